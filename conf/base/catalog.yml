@@ -1,0 +1,224 @@
+# Every entry that a run writes is versioned, with the run's id as its version.
+# The study loader sets the globals.
+
+table_file:
+  type: redoxlab.project.datasets.tables.TableFileDataset
+  setting: data.path
+  path: ${globals:data_path}
+  download: ${globals:download}
+  download_dir: ${globals:download_dir}
+  metadata: {kedro-viz: {layer: raw}}
+
+prediction_file:
+  type: redoxlab.project.datasets.tables.TableFileDataset
+  setting: prediction.path
+  path: ${globals:prediction_path}
+  metadata: {kedro-viz: {layer: raw}}
+
+raw_table:
+  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  filepath: ${globals:study_dir}/02_intermediate/raw_table.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: intermediate}}
+
+clean_table:
+  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  filepath: ${globals:study_dir}/03_primary/clean_table.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: primary}}
+
+splits:
+  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  filepath: ${globals:study_dir}/03_primary/splits.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: primary}}
+
+training_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/training_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+test_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/test_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+without_outliers_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/without_outliers_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+imputed_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/imputed_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+label_encoded_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/label_encoded_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+one_hot_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/one_hot_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+scaled_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/05_model_input/scaled_table.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+searches:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/06_models/searches.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
+comparisons:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/06_models/comparisons.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
+assessments:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/06_models/assessments.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
+model:
+  type: redoxlab.project.datasets.model.ModelDataset
+  filepath: ${globals:study_dir}/06_models/model
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
+metrics:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/metrics.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+recommendations:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/07_model_output/recommendations.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+optima:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/optima.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+explanations:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/07_model_output/explanations.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+predictions:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/predictions.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+prediction_findings:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/prediction_findings.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+description:
+  type: pickle.PickleDataset
+  filepath: ${globals:study_dir}/08_reporting/description.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+statistics:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/statistics.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+findings:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/findings.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+category_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/category_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+violin_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/violin_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+correlation_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/correlation_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+parity_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/parity_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+shap_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/shap_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+dependence_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/dependence_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+surface_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/surface_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+convergence_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/convergence_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+summary:
+  type: json.JSONDataset
+  filepath: ${globals:study_dir}/08_reporting/summary.json
+  versioned: true
+  save_args: {allow_nan: false}
+  metadata: {kedro-viz: {layer: reporting}}
+
+workbook:
+  type: redoxlab.project.datasets.tables.WorkbookDataset
+  filepath: ${globals:study_dir}/08_reporting/results.xlsx
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+report:
+  type: text.TextDataset
+  filepath: ${globals:study_dir}/08_reporting/report.html
+  versioned: true
+  fs_args:
+    open_args_load: {mode: r, encoding: utf-8}
+    open_args_save: {mode: w, encoding: utf-8}
+  metadata: {kedro-viz: {layer: reporting}}

@@ -1,0 +1,2 @@
+prediction:
+  path: null  # the table of conditions to predict

@@ -1,0 +1,3 @@
+reporting:
+  shap_rows: 300  # at most this many rows are explained
+  surfaces: 3     # response surfaces for each target

@@ -1,0 +1,1 @@
+"""From a table of electrochemical experiments to models, explanations and best conditions."""

@@ -1,0 +1,55 @@
+"""The values that a quantity can physically take."""
+
+import math
+import re
+
+import numpy as np
+
+from redoxlab.study import Target
+
+Limits = tuple[float, float]
+
+UNLIMITED: Limits = (-math.inf, math.inf)
+PH_SCALE: Limits = (-1.0, 15.0)  # strong acids and bases pass 0 and 14 a little
+_BY_KIND: dict[str, Limits] = {
+    "removal": (0.0, 100.0),
+    "power_density": (0.0, math.inf),
+    "voltage": (0.0, math.inf),
+}
+_NOISE = 0.05  # a reading this share of the span past a limit is noise, not a fault
+_SHARE_OF_A_WHOLE = re.compile(r"remov|degrad|efficien|conversion|recovery", re.IGNORECASE)
+_OTHER_UNIT = re.compile(r"/|[(\[][^%]*$|current|farad", re.IGNORECASE)  # these can pass 100
+_PH = re.compile(r"((initial|final|solution)[ _]?)?ph([ _]?(0|value|initial))?", re.IGNORECASE)
+
+
+def declared_limits(target: Target) -> Limits:
+    """What the study says of a target, by `range` or else by `kind`."""
+    return target.range or _BY_KIND.get(target.kind or "", UNLIMITED)
+
+
+def target_limits(name: str, target: Target, values: np.ndarray) -> Limits:
+    """The declared limits or, where there are none, those that the header and values imply.
+
+    A header such as "Removal (%)" over values within 0-100 means a percentage, and over
+    values within 0-1 a fraction. Other results that were never negative stay so.
+    """
+    declared = declared_limits(target)
+    if declared != UNLIMITED:
+        return declared
+    if _SHARE_OF_A_WHOLE.search(name) and not _OTHER_UNIT.search(name):
+        for whole in (1.0, 100.0):
+            if np.mean(impossible(values, (0.0, whole))) <= _NOISE:
+                return (0.0, whole)
+    return (0.0, math.inf) if values.min() >= 0 else UNLIMITED
+
+
+def input_limits(name: str) -> Limits:
+    return PH_SCALE if _PH.fullmatch(name) else UNLIMITED
+
+
+def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:
+    """Which values lie beyond the limits by more than measurement noise."""
+    low, high = limits
+    known = values[~np.isnan(values)]
+    span = high - low if math.isfinite(high - low) else np.abs(known).max(initial=0.0)
+    return (values < low - _NOISE * span) | (values > high + _NOISE * span)

@@ -1,0 +1,59 @@
+"""`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import click
+from kedro.framework.cli.project import run as kedro_run
+from kedro.framework.startup import bootstrap_project
+from kedro.utils import find_kedro_project
+
+from redoxlab.errors import StudyError, suggest
+from redoxlab.project.overrides import parse_overrides
+from redoxlab.project.stages import SETTINGS_BEHIND
+
+
+class _RunCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Join repeated `--params`: click keeps only the last, which could drop `study=`."""
+        others, overrides = [], []
+        remaining = iter(args)
+        for arg in remaining:
+            name, equals, value = arg.partition("=")
+            if name == "--params":
+                overrides.append(value if equals else next(remaining, ""))
+            else:
+                others.append(arg)
+        joined = ["--params", ",".join(overrides)] if overrides else []
+        return super().parse_args(ctx, others + joined)
+
+
+def _options() -> list[click.Parameter]:
+    options = [copy.copy(option) for option in kedro_run.params]
+    for option in options:
+        if isinstance(option, click.Option) and option.name == "params":
+            option.callback = None
+            option.help = "Settings as name=value, with commas between: study=lab/my.yml,seed=3"
+    return options
+
+
+@click.command(cls=_RunCommand, params=_options())
+def run(params: str | dict[str, Any], **options: Any) -> None:
+    """Run a study."""
+    try:
+        project = find_kedro_project(Path.cwd())
+        if project is None:
+            raise StudyError("This folder is not inside a redoxlab project.")
+        for name in filter(None, [*options["pipelines"], options["pipeline"]]):
+            if name not in (*SETTINGS_BEHIND, "__default__"):
+                raise StudyError(f"There is no pipeline '{name}'. {suggest(name, SETTINGS_BEHIND)}")
+        overrides = parse_overrides(params) if isinstance(params, str) else params
+        bootstrap_project(project)
+        click.get_current_context().invoke(kedro_run, params=overrides, **options)
+    except Exception as error:
+        # Kedro wraps whatever a dataset raises.
+        cause = error if isinstance(error, StudyError) else error.__cause__
+        if isinstance(cause, StudyError):
+            raise click.ClickException(str(cause)) from None
+        raise

@@ -1,0 +1,29 @@
+"""The error that a user can put right, shown as a message with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+_MOST_CHOICES_LISTED = 20
+
+
+class StudyError(Exception):
+    """A setting or a file is wrong. The message names it and says what to do."""
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A sentence with the choice nearest to `name`, or with the choices when none is near."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    if not by_lower:
+        return ""
+    near = difflib.get_close_matches(name.lower(), by_lower, n=1)
+    near = near or [choice for choice in by_lower if choice.startswith(name.lower())]
+    if near:
+        return f"Did you mean '{by_lower[near[0]]}'?"
+    listed = ", ".join(f"'{choice}'" for choice in list(by_lower.values())[:_MOST_CHOICES_LISTED])
+    return f"Choose from {listed}{', ...' if len(by_lower) > _MOST_CHOICES_LISTED else '.'}"
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut to one line."""
+    lines = str(error).strip().splitlines()
+    return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__

@@ -1,0 +1,1 @@
+"""What the table holds and what drives a fitted model."""

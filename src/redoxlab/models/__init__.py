@@ -1,0 +1,1 @@
+"""The zoo, its preprocessing, search and validation, and the fitted model."""

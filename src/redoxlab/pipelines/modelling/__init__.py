@@ -1,0 +1,1 @@
+"""Tune the zoo, choose a model, and fit it on all rows."""

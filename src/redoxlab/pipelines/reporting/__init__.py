@@ -1,0 +1,1 @@
+"""Explain the chosen models, draw the figures and write the report."""

@@ -1,0 +1,74 @@
+from typing import Any
+
+import pandas as pd
+
+from redoxlab.explain.description import Description, describe_table
+from redoxlab.explain.explanation import Explanation, explain
+from redoxlab.models.comparison import Comparison
+from redoxlab.models.fitted import FittedModel
+from redoxlab.models.splits import Splits
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.charts import Chart, Picture
+from redoxlab.report.data_figures import category_charts, correlation_charts, violin_charts
+from redoxlab.report.dependence_figures import dependence_charts, surface_chart
+from redoxlab.report.model_figures import parity_chart
+from redoxlab.report.page import render_page
+from redoxlab.report.results import Results
+from redoxlab.report.shap_figures import shap_charts
+from redoxlab.report.summary import summarise
+from redoxlab.report.swarm_figures import convergence_chart
+from redoxlab.report.tables import findings_table, workbook_sheets
+from redoxlab.study import Study
+from redoxlab.tables.cleaning import CleanTable
+
+
+def describe(table: CleanTable) -> tuple[Description, pd.DataFrame]:
+    description = describe_table(table)
+    return description, description.frame
+
+
+def explain_models(model: FittedModel, study: Study) -> dict[str, Explanation]:
+    return {name: explain(t, study.reporting, study.seed) for name, t in model.targets.items()}
+
+
+def draw_table(
+    table: CleanTable, description: Description
+) -> tuple[list[Chart], list[Chart], list[Chart]]:
+    frame = table.frame
+    return category_charts(frame), violin_charts(frame), correlation_charts(description)
+
+
+def draw_parity(table: CleanTable, comparisons: dict[str, Comparison]) -> list[Chart]:
+    return [parity_chart(table.targets[name].dropna(), c) for name, c in comparisons.items()]
+
+
+def draw_explanations(
+    model: FittedModel, explanations: dict[str, Explanation]
+) -> tuple[list[Chart], list[Chart], list[Chart]]:
+    shap, dependence, surfaces = [], [], []
+    for name, explanation in explanations.items():
+        target = model.targets[name]
+        shap += shap_charts(name, explanation.attribution)
+        dependence += dependence_charts(target, explanation.curves)
+        surfaces += [surface_chart(target, surface) for surface in explanation.surfaces]
+    return shap, dependence, surfaces
+
+
+def draw_convergence(recommendations: Recommendations) -> list[Chart]:
+    optima = recommendations.optima
+    return [convergence_chart(name, o) for name, o in optima.items() if o.convergence.size]
+
+
+def write_report(
+    study: Study,
+    splits: Splits,
+    comparisons: dict[str, Comparison],
+    model: FittedModel,
+    recommendations: Recommendations,
+    description: Description,
+    explanations: dict[str, Explanation],
+    **pictures: list[Picture],
+) -> tuple[dict[str, Any], pd.DataFrame, dict[str, pd.DataFrame], str]:
+    results = Results(study, splits, comparisons, model, recommendations, description, explanations)
+    findings = findings_table(results.findings)
+    return summarise(results), findings, workbook_sheets(results), render_page(results, pictures)

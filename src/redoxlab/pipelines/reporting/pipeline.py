@@ -1,0 +1,60 @@
+from kedro.pipeline import Node, Pipeline
+
+from redoxlab.pipelines.reporting import nodes
+
+_RESULTS = ["splits", "comparisons", "model", "recommendations", "description", "explanations"]
+_FIGURES = [
+    *("category", "violin", "correlation", "parity"),
+    *("shap", "dependence", "surface", "convergence"),
+]
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline(
+        [
+            Node(
+                nodes.describe,
+                "clean_table",
+                ["description", "statistics"],
+                name="describe_the_table",
+            ),
+            Node(
+                nodes.explain_models,
+                ["model", "params:study"],
+                "explanations",
+                name="explain_the_model",
+            ),
+            Node(
+                nodes.draw_table,
+                ["clean_table", "description"],
+                ["category_figures", "violin_figures", "correlation_figures"],
+                name="draw_the_table",
+            ),
+            Node(
+                nodes.draw_parity,
+                ["clean_table", "comparisons"],
+                "parity_figures",
+                name="draw_predicted_against_measured",
+            ),
+            Node(
+                nodes.draw_explanations,
+                ["model", "explanations"],
+                ["shap_figures", "dependence_figures", "surface_figures"],
+                name="draw_the_explanations",
+            ),
+            Node(
+                nodes.draw_convergence,
+                "recommendations",
+                "convergence_figures",
+                name="draw_the_convergence",
+            ),
+            Node(
+                nodes.write_report,
+                {"study": "params:study"}
+                | {name: name for name in _RESULTS}
+                | {name: f"{name}_figures" for name in _FIGURES},
+                ["summary", "findings", "workbook", "report"],
+                name="write_the_report",
+            ),
+        ]
+    )

@@ -1,0 +1,21 @@
+"""The context that kedro-viz and notebooks get."""
+
+from typing import Any
+
+from kedro.framework.context import KedroContext
+from kedro.io import CatalogProtocol
+
+from redoxlab.project.records import last_run_with
+
+_NO_RUN = "no-complete-run"
+
+
+class StudyContext(KedroContext):
+    @property
+    def catalog(self) -> CatalogProtocol:
+        """Loads the last complete run, never a file of one that failed or is still going."""
+        loader: Any = self.config_loader
+        record = last_run_with(loader.study_dir, ["raw_table"])
+        known = record.datasets if record else {}
+        versioned = [name for name, entry in loader["catalog"].items() if entry.get("versioned")]
+        return self._get_catalog(load_versions={n: known.get(n, _NO_RUN) for n in versioned})

@@ -1,0 +1,98 @@
+"""Tables that users give, and tables that they open in a spreadsheet."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from kedro.io import AbstractDataset, DatasetError
+from kedro_datasets._typing import TablePreview
+from kedro_datasets.pickle import PickleDataset
+
+from redoxlab.errors import StudyError
+from redoxlab.project.datasets.base import LocalDataset
+from redoxlab.study import Download
+from redoxlab.tables.files import TableFile, download_file, open_file
+from redoxlab.tables.grids import guard_formula
+
+_PREVIEW_ROWS = 20
+
+
+def _preview(frame: pd.DataFrame) -> TablePreview:
+    return TablePreview(json.loads(frame.head(_PREVIEW_ROWS).to_json(orient="split")))
+
+
+class TableFileDataset(AbstractDataset[None, TableFile]):
+    """The user's own file, which is only ever read."""
+
+    def __init__(
+        self,
+        setting: str,
+        path: str | None,
+        download: dict[str, str] | None = None,
+        download_dir: str = "",
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        self._setting, self._path = setting, path
+        self._download, self._download_dir = download, Path(download_dir)
+        self.metadata = metadata
+
+    def load(self) -> TableFile:
+        if self._path:
+            return open_file(Path(self._path), self._setting)
+        if self._download:
+            download = Download(**self._download)
+            return download_file(download, self._download_dir / download.sha256[:12])
+        raise StudyError(f"{self._setting} is missing: add {self._setting}=FILE to --params.")
+
+    def save(self, data: None) -> None:
+        raise DatasetError("The user's table is never written to.")
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._path}
+
+
+class TabularPickleDataset(PickleDataset):
+    """A pickled object whose `frame` is shown in kedro-viz."""
+
+    def preview(self) -> TablePreview:
+        return _preview(self.load().frame)
+
+
+class CsvDataset(LocalDataset[pd.DataFrame, pd.DataFrame]):
+    """A CSV that Excel opens correctly: marked as UTF-8, with no text taken for a formula."""
+
+    def save(self, data: pd.DataFrame) -> None:
+        def guard(cell: object) -> object:
+            return guard_formula(cell) if isinstance(cell, str) else cell
+
+        frame = data.reset_index(allow_duplicates=True) if data.index.name else data
+        frame = frame.astype(object).map(guard).rename(columns=guard)
+        frame.to_csv(self.path_to_save(), index=False, encoding="utf-8-sig")
+
+    def load(self) -> pd.DataFrame:
+        # By default pandas would read the labels None and NA as missing.
+        return pd.read_csv(self.path_to_load(), keep_default_na=False, na_values=[""])
+
+    def preview(self) -> TablePreview:
+        return _preview(self.load())
+
+
+class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]):
+    def save(self, data: dict[str, pd.DataFrame]) -> None:
+        with pd.ExcelWriter(self.path_to_save(), "xlsxwriter") as writer:
+            for name, frame in data.items():
+                sheet = writer.book.add_worksheet(name)
+                # Left alone, XlsxWriter turns text such as "=A1" or "{=A1}" into formulas.
+                sheet.add_write_handler(str, _write_text)
+                frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+                sheet.autofit(400)
+
+    def load(self) -> dict[str, pd.DataFrame]:
+        return pd.read_excel(
+            self.path_to_load(), None, engine="calamine", keep_default_na=False, na_values=[""]
+        )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int | None:
+    return sheet.write_string(row, column, text, *style) if text else None

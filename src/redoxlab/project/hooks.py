@@ -1,0 +1,81 @@
+"""Begin and end each run, and tell the user what it found."""
+
+import logging
+from typing import Any
+
+import click
+from kedro.framework.context import KedroContext
+from kedro.framework.hooks import hook_impl
+from kedro.framework.project import pipelines
+from kedro.io import DataCatalog
+from kedro.pipeline import Pipeline
+from kedro.pipeline.node import Node
+
+from redoxlab.errors import StudyError
+
+logger = logging.getLogger(__name__)
+
+_FILES_TO_NAME = {"optima": "Optima", "predictions": "Predictions", "report": "Report"}
+
+
+class RunHooks:
+    """Imports are late, so that a wrong setting is reported before scikit-learn loads."""
+
+    @hook_impl
+    def after_context_created(self, context: KedroContext) -> None:
+        self._loader: Any = context.config_loader
+
+    @hook_impl
+    def before_pipeline_run(
+        self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
+    ) -> None:
+        from redoxlab.project.run import Run
+
+        if run_params["load_versions"]:
+            raise StudyError("--load-versions would mix the results of different runs.")
+        pipelines.set_requested(None)
+        study, study_dir = self._loader.study, self._loader.study_dir
+        try:
+            study_dir.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StudyError(
+                f"output_dir: cannot write to {study_dir}: {error.strerror}."
+            ) from None
+        self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
+        logger.info("Study %s, run %s", study.study, self._run.run_id)
+
+    @hook_impl
+    def before_node_run(self, node: Node) -> None:
+        logger.info("%s", node.name.replace("_", " ").capitalize())
+
+    @hook_impl
+    def on_pipeline_error(self) -> None:
+        self._run.discard()
+
+    @hook_impl
+    def after_pipeline_run(self, catalog: DataCatalog) -> None:
+        from redoxlab.report.tables import findings_table
+        from redoxlab.report.terminal import finding_lines, result_lines
+        from redoxlab.report.wording import SIMULATED
+
+        run = self._run
+        run.complete()
+        lines = [""]
+        if "clean_table" in run.written:
+            table = catalog.load("clean_table")
+            lines.append(
+                f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used."
+            )
+            if "findings" not in run.written:
+                lines += finding_lines(findings_table(table.findings))
+        for name in ("findings", "prediction_findings"):
+            if name in run.written:
+                lines += finding_lines(catalog.load(name))
+        if run.study.data.simulated:
+            lines.append(SIMULATED)
+        if "model" in run.versions:
+            advised = {"recommendations", "report"} & run.written
+            recommendations = catalog.load("recommendations") if advised else None
+            lines += result_lines(catalog.load("model"), recommendations)
+        files = [f"{t}: {run.path_of(n)}" for n, t in _FILES_TO_NAME.items() if n in run.written]
+        click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))

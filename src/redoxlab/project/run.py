@@ -1,0 +1,118 @@
+"""One run of some pipelines: what it builds on, which versions it reads, and its record."""
+
+import shutil
+from pathlib import Path
+
+from kedro.framework.project import pipelines
+from kedro.io import AbstractVersionedDataset, DataCatalog, Version
+from kedro.pipeline import Pipeline
+
+from redoxlab.errors import StudyError
+from redoxlab.project.records import RunRecord, last_run_with, library_versions, write_record
+from redoxlab.project.stages import SETTINGS_BEHIND, changes
+from redoxlab.study import Study, parse_study
+from redoxlab.tables.files import open_file
+
+
+class Run:
+    """Left alone, each versioned dataset would load its own latest file, from whichever run."""
+
+    def __init__(
+        self, run_id: str, study: Study, study_dir: Path, pipeline: Pipeline, catalog: DataCatalog
+    ) -> None:
+        self.run_id, self.study, self.study_dir, self.catalog = run_id, study, study_dir, catalog
+        self._stage_of = {
+            name: stage for stage in SETTINGS_BEHIND for name in pipelines[stage].all_outputs()
+        }
+        self.written = self._versioned(pipeline.all_outputs())
+        self._needed = self._versioned(pipeline.inputs())
+        self._base = self._find_base() if self._needed else None
+        self.versions = self._inherited() | dict.fromkeys(self.written, run_id)
+        for name, version in self.versions.items():
+            # Kedro has no public way to pin a load version once the catalog exists.
+            self._dataset(name)._version = Version(version, run_id)
+        for name in self._needed:
+            if not catalog.exists(name):
+                raise StudyError(f"{self.path_of(name)} has been deleted. Run every stage again.")
+
+    def path_of(self, name: str) -> Path:
+        return Path(self._dataset(name)._get_load_path())
+
+    def complete(self) -> None:
+        if not self.written:
+            return
+        fresh_table = "raw_table" in self.written or self._base is None
+        stages = {self._stage_of[name] for name in self.written}
+        record = RunRecord(
+            run_id=self.run_id,
+            pipelines=[stage for stage in SETTINGS_BEHIND if stage in stages],
+            builds_on=self._base and self._base.run_id,
+            settings=self.study.model_dump(mode="json"),
+            data_sha256=(
+                self._base.data_sha256
+                if self._base and not fresh_table
+                else self.catalog.load("raw_table").sha256
+            ),
+            libraries=library_versions(),
+            datasets=dict(sorted(self.versions.items())),
+        )
+        write_record(self.study_dir, record)
+
+    def discard(self) -> None:
+        """Remove what a failed run wrote, so that nobody takes it for a result."""
+        for name in self.written:
+            shutil.rmtree(self.path_of(name).parent, ignore_errors=True)
+
+    def _dataset(self, name: str) -> AbstractVersionedDataset:
+        dataset = self.catalog[name]
+        if not isinstance(dataset, AbstractVersionedDataset):
+            raise TypeError(f"'{name}' is not a versioned dataset")
+        return dataset
+
+    def _versioned(self, names: set[str]) -> set[str]:
+        config = self.catalog.config_resolver.config
+        return {name for name in names if config.get(name, {}).get("versioned")}
+
+    def _find_base(self) -> RunRecord:
+        stages = [s for s in SETTINGS_BEHIND if s in {self._stage_of[n] for n in self._needed}]
+        base = last_run_with(self.study_dir, self._needed)
+        if base is None:
+            raise StudyError(
+                f"The study '{self.study.study}' has no complete run of {' and '.join(stages)} "
+                f"under {self.study.output_dir} to build on. Run it without --pipelines first."
+            )
+        before = parse_study(base.settings)
+        changed = [change for stage in stages for change in changes(stage, before, self.study)]
+        if self._table_hash(before, base) != base.data_sha256:
+            changed.append("the table (data.path) has other contents")
+        if changed:
+            raise StudyError(
+                f"Cannot build on the run {base.run_id}: {'; '.join(dict.fromkeys(changed))}. "
+                "Give that run's settings again, or run without --pipelines."
+            )
+        return base
+
+    def _table_hash(self, before: Study, base: RunRecord) -> str:
+        data = self.study.data
+        if data.path is None and data.download:
+            return data.download.sha256
+        if data.path is None or (data.path == before.data.path and not data.path.exists()):
+            return base.data_sha256  # the run holds its own copy
+        return open_file(data.path).sha256
+
+    def _inherited(self) -> dict[str, str]:
+        """The base run's datasets that still hold: same settings, and nothing upstream redone."""
+        if self._base is None:
+            return {}
+        everything = sum((pipelines[stage] for stage in SETTINGS_BEHIND), Pipeline([]))
+        redone = self.written & everything.all_inputs()
+        outdated = everything.from_inputs(*redone).all_outputs() if redone else set()
+        if stale := sorted({self._stage_of[name] for name in self._needed & outdated}):
+            raise StudyError(f"These stages cannot run together without {' and '.join(stale)}.")
+        before = parse_study(self._base.settings)
+        unchanged = {stage for stage in SETTINGS_BEHIND if not changes(stage, before, self.study)}
+        return {
+            name: version
+            for name, version in self._base.datasets.items()
+            if name not in outdated and self._stage_of.get(name) in unchanged
+        }

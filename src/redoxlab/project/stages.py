@@ -1,0 +1,54 @@
+"""Which settings each stage's results depend on, and whether they have changed."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from redoxlab.study import Study
+
+_DATA_PROCESSING = (
+    *("seed", "data.sheet", "data.encoding", "data.decimal"),
+    *("targets", "columns", "cleaning", "validation"),
+)
+_MODELLING = (*_DATA_PROCESSING, "modelling")
+_OPTIMIZATION = (*_MODELLING, "goals", "optimization")
+
+# The table itself is compared by its hash, so it may be moved or renamed.
+SETTINGS_BEHIND = {
+    "data_processing": _DATA_PROCESSING,
+    "modelling": _MODELLING,
+    "optimization": _OPTIMIZATION,
+    "reporting": (*_OPTIMIZATION, "reporting", "title", "data.description", "data.simulated"),
+    "prediction": (*_MODELLING, "prediction"),
+}
+
+
+def changes(stage: str, before: Study, now: Study) -> list[str]:
+    """A phrase for each setting behind the stage that differs."""
+    old, new = _settings_behind(stage, before), _settings_behind(stage, now)
+    return [
+        f"{key} was {old.get(key, 'not set')} and is now {new.get(key, 'not set')}"
+        for key in old | new
+        if old.get(key) != new.get(key)
+    ]
+
+
+def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
+    settings = study.model_dump(mode="json", exclude={"targets": {"__all__": {"goal"}}})
+    # A goal steers only the search for an optimum.
+    goals = {1: "maximize", -1: "minimize", 0: "none"}
+    settings["goals"] = {name: goals[target.direction] for name, target in study.targets.items()}
+    flat = {"targets": sorted(study.targets), **dict(_flatten(settings))}
+    return {
+        key: value
+        for key, value in flat.items()
+        if any(key == used or key.startswith(f"{used}.") for used in SETTINGS_BEHIND[stage])
+    }
+
+
+def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        # An empty grid is a setting too: it asks for the library's defaults.
+        if isinstance(value, Mapping) and (value or prefix == "modelling.grids."):
+            yield from _flatten(value, f"{prefix}{key}.") if value else [(prefix + key, {})]
+        elif value is not None and value != {}:
+            yield prefix + key, value

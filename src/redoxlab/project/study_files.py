@@ -1,0 +1,108 @@
+"""Find a study's file, and merge it with the defaults and the overrides."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from redoxlab.errors import StudyError, suggest
+from redoxlab.models.zoo import grids_for
+from redoxlab.project.yaml_text import load_yaml
+from redoxlab.study import Study, parse_study
+
+Settings = dict[str, Any]
+
+_PATHS = [("output_dir",), ("data", "path"), ("prediction", "path")]
+
+
+def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Study, Path]:
+    """The checked study, with absolute paths, and the folder for all that its runs write."""
+    if overrides.get("study"):
+        file = _find(str(overrides["study"]), conf / "studies", Path.cwd())
+    else:
+        file = _find(str(defaults.get("study")), conf / "studies", conf.parent)
+    written = _anchored(_read(file), file.parent)
+    overrides = _anchored(overrides, Path.cwd())
+    settings = _merge(_merge(_anchored(defaults, conf.parent), written), overrides)
+    _forget_replaced_table(settings, written, overrides)
+    study = parse_study(settings | {"study": file.stem})
+    grids_for(study.modelling)
+    place = re.sub(r"[^\w.-]+", "_", file.stem).strip(".")
+    if file.parent != (conf / "studies").resolve():
+        place += f"-{_fingerprint(file, study.output_dir)}"
+    return study, study.output_dir / place
+
+
+def _find(name: str, bundled: Path, folder: Path) -> Path:
+    for file in (bundled / f"{name}.yml", folder / Path(name).expanduser()):
+        if file.is_file():
+            return file.resolve()
+    if Path(name).suffix or Path(name).name != name:
+        raise StudyError(f"study: there is no file {name}.")
+    names = sorted(file.stem for file in bundled.glob("*.yml"))
+    raise StudyError(f"study: there is no study '{name}'. {suggest(name, names)}")
+
+
+def _read(file: Path) -> Settings:
+    if file.suffix.lower() not in (".yml", ".yaml", ".json", ".txt", ""):
+        raise StudyError(f"study: {file.name} is not a YAML file. A table is named by data.path.")
+    try:
+        settings = load_yaml(file.read_bytes())
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise StudyError(f"{file.name}{line}: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise StudyError(f"{file.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    if not isinstance(settings, dict):
+        raise StudyError(f"{file.name} should hold settings, such as 'data:' and 'targets:'.")
+    if isinstance(names := settings.get("targets"), str | list):
+        # As a mapping, bare names can take overrides.
+        settings["targets"] = dict.fromkeys(map(str, [names] if isinstance(names, str) else names))
+    return settings
+
+
+def _anchored(settings: Settings, folder: Path) -> Settings:
+    """Each layer's relative paths start from its own folder."""
+    for *parents, key in _PATHS:
+        section = settings.get(parents[0]) if parents else settings
+        if isinstance(section, Mapping) and isinstance(section.get(key), str | Path):
+            entry = {key: str((folder / Path(section[key]).expanduser()).resolve())}
+            settings = _merge(settings, {parents[0]: entry} if parents else entry)
+    return settings
+
+
+def _merge(under: Settings, over: Settings, path: tuple[str, ...] = ()) -> Settings:
+    merged = dict(under)
+    for key, value in over.items():
+        if isinstance(merged.get(key), dict) and path != ("modelling", "grids"):
+            if isinstance(value, dict):
+                value = _merge(merged[key], value, (*path, key))
+            elif value is None and not path:
+                continue  # a heading with nothing under it
+        merged[key] = value
+    return merged
+
+
+def _forget_replaced_table(settings: Settings, written: Settings, overrides: Settings) -> None:
+    """What a study says about its own table is not true of one that replaces it."""
+    own, other = written.get("data"), overrides.get("data")
+    if not (
+        isinstance(own, dict) and isinstance(other, dict) and own.get("path") and other.get("path")
+    ):
+        return
+    name = Path(str(other["path"])).name
+    if name != Path(str(own["path"])).name:
+        simulated = bool(own.get("simulated")) and "simulated" in name.lower()
+        settings["data"] |= {"description": None, "simulated": simulated} | other
+        settings["title"] = overrides.get("title", name)
+
+
+def _fingerprint(file: Path, output_dir: Path) -> str:
+    """Tells a/study.yml from b/study.yml, and holds when both folders are moved together."""
+    same_drive = file.drive == output_dir.drive
+    route = Path(os.path.relpath(file, output_dir)) if same_drive else file
+    return hashlib.sha256(route.as_posix().encode()).hexdigest()[:6]

@@ -1,0 +1,119 @@
+"""What all figures share: one style, and a title and caption that travel with each."""
+
+import io
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from redoxlab.models.scales import Scale
+from redoxlab.report.wording import number_text
+
+T = TypeVar("T")
+
+BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#767676"  # Okabe-Ito colours suit colour-blind readers
+_PANELS_PER_FIGURE = 12
+_CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+_INSTALLED = set(font_manager.fontManager.get_font_names())
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a header may hold "$"
+    "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED)],
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 150,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    screen_width: int  # in CSS pixels
+    png: bytes
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    figure: Figure
+
+    def render(self) -> Picture:
+        buffer = io.BytesIO()
+        with styled():  # tick labels are made while saving
+            self.figure.savefig(buffer, format="png")
+        return Picture(
+            self.title, self.caption, round(100 * self.figure.get_figwidth()), buffer.getvalue()
+        )
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_STYLE):
+        yield
+
+
+def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
+    text = str(text)
+    if len(text) > width * lines:
+        # Long names tend to differ at their ends, where the unit or the abbreviation is.
+        half = width * lines // 2 - 1
+        text = f"{text[:half]}…{text[-half:]}"
+    return textwrap.fill(text, width)
+
+
+def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """A grid of `count` panels, each of the given size in inches."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(width * columns, height * rows))
+    return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+def pages(items: Sequence[T], title: str) -> Iterator[tuple[str, Sequence[T]]]:
+    """Split panels over several figures where one would be unreadable."""
+    starts = range(0, len(items), _PANELS_PER_FIGURE)
+    for number, start in enumerate(starts, 1):
+        suffix = f" ({number} of {len(starts)})" if len(starts) > 1 else ""
+        yield title + suffix, items[start : start + _PANELS_PER_FIGURE]
+
+
+def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
+    """Label an axis on which `scale.warp` of the values was plotted."""
+    if scale.knee is None:
+        axis.set_label_text(wrapped(name, width))
+        return
+    decades = 10.0 ** np.arange(np.ceil(np.log10(scale.knee)), np.floor(np.log10(scale.high)) + 1)
+    decades = decades[:: -(-len(decades) // 5)]
+    ticks = [0.0, *decades] if scale.low == 0 else list(decades)
+    axis.set_ticks(scale.warp(ticks), [f"{tick:g}" for tick in ticks])
+    axis.set_label_text(wrapped(f"{name}, log scale", width))
+
+
+def bar_panels(bars: Sequence[pd.Series], titles: Sequence[str], unit: str) -> Figure:
+    """Horizontal bars of one thickness, a panel for each series, stacked."""
+    heights = [len(values) + 3 for values in bars]
+    figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.4))
+    axes = figure.subplots(len(bars), squeeze=False, height_ratios=[len(b) + 0.4 for b in bars])
+    for ax, values, title in zip(axes[:, 0], bars, titles, strict=True):
+        drawn = ax.barh(range(len(values)), values, color=BLUE, height=0.7)
+        ax.bar_label(drawn, [number_text(value) for value in values], padding=3, fontsize=8)
+        ax.set_yticks(range(len(values)), [wrapped(label, 48, 1) for label in values.index])
+        ax.set_ylim(len(values) - 0.3, -0.7)
+        ax.margins(x=0.08)
+        ax.set_title(wrapped(title, 60, 1), loc="left", fontweight="bold")
+    axes[-1, 0].set_xlabel(wrapped(unit, 70))
+    return figure

@@ -1,0 +1,51 @@
+"""Predicted against measured, for every model."""
+
+import pandas as pd
+
+from redoxlab.models.comparison import Comparison
+from redoxlab.models.zoo import ZOO
+from redoxlab.report.charts import BLUE, GREY, ORANGE, Chart, panels, styled, wrapped
+from redoxlab.report.wording import r2_text
+
+
+@styled()
+def parity_chart(measured: pd.Series, comparison: Comparison) -> Chart:
+    working = {name: c for name, c in comparison.contenders.items() if c.error is None}
+    has_test = not next(iter(working.values())).predictions["test"].empty
+    held_out, held_out_name = ("test", "Test") if has_test else ("cv", "Held out")
+    everything = pd.concat(
+        [measured, *(c.predictions[part] for c in working.values() for part in ("train", held_out))]
+    )
+    margin = 0.04 * (everything.max() - everything.min())
+    limits = (everything.min() - margin, everything.max() + margin)
+    size = 9 if len(measured) > 200 else 22
+    figure, axes = panels(len(working), 3, 3.2, 3.3)
+    for ax, (name, contender) in zip(axes, working.items(), strict=True):
+        ax.plot(limits, limits, color=GREY, lw=0.8, zorder=0)
+        for part, label, colour, marker in [
+            ("train", "Train", BLUE, "o"),
+            (held_out, held_out_name, ORANGE, "^"),
+        ]:
+            predicted = contender.predictions[part]
+            label = f"{label} R² {r2_text(contender.scores[part].r2)}"
+            alpha = 0.4 if part == "train" else 0.8
+            x = measured[predicted.index]
+            ax.scatter(x, predicted, size, colour, marker=marker, alpha=alpha, lw=0, label=label)
+        ax.set(xlim=limits, ylim=limits, aspect="equal")
+        ax.set_title(ZOO[name].title, fontweight="bold", pad=16)
+        ax.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.5, 0.98),
+            ncols=2,
+            fontsize=7.5,
+            handletextpad=0,
+            columnspacing=0.6,
+            borderaxespad=0,
+        )
+    width = 40 * min(3, len(working))
+    figure.supxlabel(wrapped(f"Measured {measured.name}", width), fontsize=10)
+    figure.supylabel(wrapped(f"Predicted {measured.name}", 40 * -(-len(working) // 3)), fontsize=10)
+    caption = "Each model with its best hyperparameters, in order of cross-validated error."
+    if not has_test:
+        caption += " There are no test rows: held-out points come from cross-validation."
+    return Chart(f"Predicted against measured: {measured.name}", caption, figure)

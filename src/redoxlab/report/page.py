@@ -1,0 +1,46 @@
+"""report.html: one file, with its figures inside."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+import jinja2
+import yaml
+
+from redoxlab.models.zoo import ZOO
+from redoxlab.report import wording
+from redoxlab.report.charts import Picture
+from redoxlab.report.results import Results
+
+
+def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("redoxlab.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": wording.number_text,
+        "r2": wording.r2_text,
+        "setting": wording.setting_text,
+        "params": wording.params_text,
+        "rows": wording.rows_text,
+        "base64": lambda content: base64.b64encode(content).decode(),
+    }
+    # The page gets passed around, so it names the table's file but none of the user's folders.
+    settings = results.study.model_dump(
+        mode="json",
+        exclude_none=True,
+        exclude={"output_dir": True, "prediction": True, "compute": True, "data": {"path"}},
+    )
+    return environment.get_template("report.html.jinja").render(
+        results=results,
+        study=results.study,
+        table=results.model.table,
+        splits=results.splits,
+        pictures=pictures,
+        settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
+        wording=wording,
+        zoo=ZOO,
+    )

@@ -1,0 +1,63 @@
+"""SHAP bars and beeswarm."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+
+from redoxlab.explain.shap_values import Attribution
+from redoxlab.report.charts import GREY, Chart, bar_panels, styled, wrapped
+
+_MOST_INPUTS = 25
+_COLOURS = "viridis"
+
+
+@styled()
+def shap_charts(target: str, attribution: Attribution) -> list[Chart]:
+    importance = attribution.importance.head(_MOST_INPUTS)
+    basis = f"By {attribution.method} on {len(attribution.rows)} rows."
+    if len(attribution.importance) > _MOST_INPUTS:
+        basis += f" The {_MOST_INPUTS} leading inputs are shown."
+    bars = bar_panels([importance], [""], f"Mean absolute SHAP value, in units of {target}")
+    return [
+        Chart(
+            f"Importance: {target}",
+            f"How far each input moves a prediction, on average. {basis}",
+            bars,
+        ),
+        Chart(
+            f"SHAP beeswarm: {target}",
+            "Each dot is a row. To the right of zero, the input raised its prediction. Colour is "
+            f"the rank of the input's value; labels are grey. {basis}",
+            _beeswarm(target, attribution, list(importance.index)),
+        ),
+    ]
+
+
+def _beeswarm(target: str, attribution: Attribution, names: list[str]) -> Figure:
+    figure = Figure(figsize=(7.5, 1.4 + 0.34 * len(names)))
+    ax = figure.add_subplot()
+    ax.axvline(0, color=GREY, lw=0.8)
+    bin_width = np.ptp(attribution.values.to_numpy()) / 100 or 1.0
+    for position, name in enumerate(names):
+        values, column = attribution.values[name], attribution.rows[name]
+        y = position + _offsets(values, bin_width)
+        if pd.api.types.is_float_dtype(column):
+            ranks = (column.rank() - 1) / (len(column) - 1)
+            ax.scatter(values, y, 9, ranks, cmap=_COLOURS, vmin=0, vmax=1, lw=0)
+        else:
+            ax.scatter(values, y, 9, GREY, alpha=0.7, lw=0)
+    ax.set_yticks(range(len(names)), [wrapped(name, 48, 1) for name in names])
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.set_xlabel(wrapped(f"SHAP value, in units of {target}", 60))
+    bar = figure.colorbar(ScalarMappable(cmap=_COLOURS), ax=ax, aspect=3 * len(names) + 6)
+    bar.set_ticks([0, 1], labels=["Low", "High"])
+    bar.set_label("Value of the input", labelpad=-14)
+    return figure
+
+
+def _offsets(values: pd.Series, bin_width: float) -> np.ndarray:
+    """Stack dots that would overlap, alternately above and below the line."""
+    place = values.groupby((values / bin_width).round()).cumcount().to_numpy()
+    layer = (place + 1) // 2 * np.where(place % 2, 1, -1)
+    return layer * 0.4 / max(4, np.abs(layer).max())

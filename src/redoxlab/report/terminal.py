@@ -1,0 +1,44 @@
+"""The lines that a run prints when it ends."""
+
+import textwrap
+
+import pandas as pd
+
+from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.wording import headline, outcome_text, scores_text, setting_text
+
+_MOST_FINDINGS = 10
+
+
+def finding_lines(findings: pd.DataFrame) -> list[str]:
+    """The first lines of a table of findings."""
+    lines = []
+    for message, rows in findings[["message", "rows"]].fillna("").head(_MOST_FINDINGS).to_numpy():
+        brief = textwrap.shorten(str(rows), 40, placeholder=" ...")
+        lines.append(f"  - {message} Rows: {brief}" if brief else f"  - {message}")
+    if len(findings) > _MOST_FINDINGS:
+        lines.append(f"  - and {len(findings) - _MOST_FINDINGS} more findings")
+    return lines
+
+
+def result_lines(model: FittedModel, recommendations: Recommendations | None) -> list[str]:
+    lines = []
+    for name, target in model.targets.items():
+        lines += ["", name, f"  {headline(target)}"]
+        lines += [
+            f"  On new {level}: {scores_text(scores)}."
+            for level, scores in target.assessment.scores.items()
+            if level != target.assessment.level
+        ]
+        if target.verdict:
+            lines.append(f"  {target.verdict} Nothing is recommended for it.")
+        if recommendations and (optima := recommendations.optima.get(name)):
+            cases = len(optima.settings)
+            label = "Optimum" if cases == 1 else f"Optimum, the first of {cases} cases"
+            lines.append(f"  {label}. {outcome_text(name, optima)}")
+            lines += [
+                f"    {column}: {setting_text(value)}{' (given)' * (column in optima.given)}"
+                for column, value in optima.settings.iloc[0].items()
+            ]
+    return lines

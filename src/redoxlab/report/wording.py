@@ -1,0 +1,73 @@
+"""The sentences and number formats that the terminal and the page share."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from redoxlab.models.fitted import TargetModel
+from redoxlab.models.metrics import Scores
+from redoxlab.models.zoo import ZOO, Params
+from redoxlab.optimize.recommend import Optima
+
+SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
+LEVEL_MEANINGS = {
+    "rows": "another row drawn from the same experiments",
+    "runs": "an experiment that the model has not seen",
+    "sources": "work from another paper or laboratory",
+}
+
+
+def number_text(value: float | None, digits: int = 3) -> str:
+    """Rounded to significant digits, but never within the whole number: 1484, not 1.48e+03."""
+    if value is None or math.isnan(value):
+        return "–"
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def r2_text(value: float | None) -> str:
+    return "–" if value is None or math.isnan(value) else f"{value:.3f}"
+
+
+def setting_text(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def scores_text(scores: Scores) -> str:
+    return f"R² {r2_text(scores.r2)}, RMSE {number_text(scores.rmse)}"
+
+
+def params_text(params: Params) -> str:
+    return ", ".join(f"{name}={value}" for name, value in params.items())
+
+
+def rows_text(rows: Sequence[int], most: int | None = None) -> str:
+    """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
+    spans = [
+        [row for _, row in span] for _, span in groupby(enumerate(rows), lambda p: p[1] - p[0])
+    ]
+    parts = [f"{span[0]}" if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans]
+    if most is not None and len(parts) > most:
+        return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
+    return ", ".join(parts)
+
+
+def headline(model: TargetModel) -> str:
+    assessment = model.assessment
+    level = assessment.level
+    return (
+        f"Best model: {ZOO[model.fitted.recipe.model].title}. On new {level}: "
+        f"{scores_text(assessment.scores[level])} "
+        f"(predicting the mean: RMSE {number_text(assessment.baselines[level].rmse)})."
+    )
+
+
+def outcome_text(target: str, optima: Optima) -> str:
+    """What the first recommendation is predicted to give."""
+    row = optima.predictions.iloc[0]
+    value, low, high = (number_text(row[f"{target} {p}"]) for p in ("predicted", "low", "high"))
+    text = f"{'Highest' if optima.direction > 0 else 'Lowest'} predicted: {value} "
+    text += f"(90 % interval {low} to {high})"
+    best_measured = optima.evidence["best_measured"].iloc[0]
+    if not math.isnan(best_measured):
+        text += f"; best measured: {number_text(best_measured)}"
+    return f"{text}." if row["in_domain"] else f"{text}. Outside the data: {row['domain_note']}."

@@ -1,0 +1,1 @@
+"""Seeded generators of the bundled simulated tables. Nothing here is a measurement."""

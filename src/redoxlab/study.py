@@ -1,0 +1,247 @@
+"""The typed settings of a study. This module imports no modelling library."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from redoxlab.errors import StudyError, suggest
+
+Goal = Literal["maximize", "minimize", "none"]
+Kind = Literal["removal", "power_density", "voltage"]
+Level = Literal["rows", "runs", "sources"]
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _without_nulls(value: Any) -> Any:
+    """`null` takes back an entry that an earlier layer of settings gave."""
+    if isinstance(value, Mapping):
+        return {key: entry for key, entry in value.items() if entry is not None}
+    return {} if value is None else value
+
+
+def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError(f"write it as [low, high]: {pair[0]:g} is above {pair[1]:g}")
+    return pair
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+Interval = Annotated[tuple[float, float], AfterValidator(_ordered)]
+Grid = dict[str, Annotated[list[Any], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]]
+Entries = BeforeValidator(_without_nulls)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, given: Any) -> Any:
+        if given is None:
+            return {}
+        if isinstance(given, Mapping):
+            for key in given:
+                if key not in cls.model_fields:
+                    hint = suggest(str(key), cls.model_fields)
+                    raise ValueError(f"unknown setting '{key}'. {hint}")
+        return given
+
+
+class Download(Section):
+    url: str
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+
+
+class TableFormat(Section):
+    """Where a table is and, where the file does not show it, how it is written."""
+
+    path: Path | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+
+
+class Data(TableFormat):
+    download: Download | None = None
+    description: str | None = None
+    simulated: bool = False
+
+
+class Target(Section):
+    goal: Goal | None = None
+    kind: Kind | None = None
+    range: Interval | None = None
+    product: tuple[str, str] | None = None
+    quotient: tuple[str, str] | None = None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.product and self.quotient:
+            raise ValueError("give product or quotient, not both")
+        if self.range and self.range[0] == self.range[1]:
+            raise ValueError("the two ends of range are equal")
+        return self
+
+    @property
+    def direction(self) -> int:
+        """+1 to maximise, -1 to minimise, 0 to predict only."""
+        # A cell's voltage peaks at open circuit, where it delivers no power.
+        goal = self.goal or ("none" if self.kind == "voltage" else "maximize")
+        return {"maximize": 1, "minimize": -1, "none": 0}[goal]
+
+
+class Columns(Section):
+    ignore: Names = []
+    keep: Names = []
+    categorical: Names = []
+    time: str | None = None
+    sweep: str | None = None
+    run: str | None = None
+    source: str | None = None
+    split: str | None = None
+
+    @model_validator(mode="after")
+    def _one_axis(self) -> Self:
+        if self.time and self.sweep:
+            raise ValueError("give time or sweep, not both: a curve has one axis")
+        return self
+
+
+class Cleaning(Section):
+    duplicates: Literal["within_curve", "all", "none"] = "within_curve"
+    outliers: Literal["slips", "three_sigma", "none"] = "slips"
+    sigma: float = Field(3.0, gt=0)
+    neighbours: int = Field(5, ge=1)
+
+
+class Validation(Section):
+    by: Literal["auto", "rows", "runs", "sources"] = "auto"
+    test_size: float = Field(0.2, gt=0, le=0.5)
+    folds: int = Field(5, ge=3)
+
+
+class Modelling(Section):
+    models: Annotated[Names, Field(min_length=1)] | None = None
+    search: Literal["grid"] = "grid"
+    grids: Annotated[dict[str, Grid], Entries] = {}
+
+
+class Swarm(Section):
+    particles: int = Field(30, ge=2)
+    iterations: int = Field(60, ge=1)
+    restarts: int = Field(3, ge=1)
+    c1: float = Field(1.5, ge=0)
+    c2: float = Field(1.5, ge=0)
+    w: float = Field(0.7, ge=0)
+    constriction: Annotated[float, Field(gt=0, le=1, strict=True)] | Literal["auto"] = 1.0
+    velocity_limit: float = Field(0.3, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _constriction_is_defined(self) -> Self:
+        if self.constriction == "auto" and self.c1 + self.c2 <= 4:
+            raise ValueError(f"constriction: auto needs c1 + c2 above 4, not {self.c1 + self.c2:g}")
+        return self
+
+    @property
+    def constriction_factor(self) -> float:
+        """The given factor, or Clerc's K = 2 / |2 - φ - √(φ² - 4φ)| with φ = c1 + c2."""
+        if self.constriction != "auto":
+            return self.constriction
+        phi = self.c1 + self.c2
+        return 2 / abs(2 - phi - math.sqrt(phi**2 - 4 * phi))
+
+
+class Optimization(Section):
+    fixed: Annotated[dict[str, bool | float | str], Entries] = {}
+    context: Names = []
+    bounds: Annotated[dict[str, Interval], Entries] = {}
+    steps: Annotated[dict[str, Annotated[float, Field(gt=0)]], Entries] = {}
+    region: Literal["near_data", "box"] = "near_data"
+    swarm: Swarm = Swarm()
+
+
+class Reporting(Section):
+    shap_rows: int = Field(300, ge=10)
+    surfaces: int = Field(3, ge=0)
+
+
+class Compute(Section):
+    workers: int | None = Field(None, ge=1)
+
+
+class Study(Section):
+    study: str = "study"
+    title: str | None = None
+    seed: int = Field(0, ge=0, lt=2**31)
+    output_dir: Path = Path("data")
+    data: Data = Data()
+    targets: dict[str, Target] = {}
+    columns: Columns = Columns()
+    cleaning: Cleaning = Cleaning()
+    validation: Validation = Validation()
+    modelling: Modelling = Modelling()
+    optimization: Optimization = Optimization()
+    reporting: Reporting = Reporting()
+    prediction: TableFormat = TableFormat()
+    compute: Compute = Compute()
+
+    @field_validator("targets", mode="before")
+    @classmethod
+    def _bare_names(cls, given: Any) -> Any:
+        names = _as_list(given)
+        return dict.fromkeys(names) if all(isinstance(name, str) for name in names) else given
+
+    @model_validator(mode="after")
+    def _has_the_essentials(self) -> Self:
+        if self.data.path is None and self.data.download is None:
+            raise ValueError("data.path is missing: name the table of experiments")
+        if not self.targets:
+            raise ValueError("targets is missing: name at least one column to predict")
+        if self.validation.by == "sources" and self.columns.source is None:
+            raise ValueError("validation.by: sources needs columns.source")
+        return self
+
+
+def parse_study(settings: Mapping[str, Any]) -> Study:
+    """Check merged settings. Each wrong setting gets one line in the error."""
+    try:
+        return Study.model_validate(settings)
+    except ValidationError as error:
+        problems: dict[str, str] = {}
+        for detail in error.errors():
+            where, what = _describe(detail)
+            problems.setdefault(where, f"{where}: {what}" if where else what)
+        raise StudyError("\n".join(problems.values())) from None
+
+
+def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
+    # pydantic adds the name of each failed member of a union to the path.
+    members = ("bool", "float", "str", "constrained-", "literal[", "function-")
+    path = [str(part) for part in detail["loc"]]
+    if len(path) > 2 and path[0] == "optimization" and path[-1].startswith(members):
+        path = path[:3]
+    if detail["type"] == "value_error":
+        return ".".join(path), str(detail["ctx"]["error"])
+    wanted = detail["msg"].replace("Input should", "should")
+    if detail["type"] in ("model_type", "dict_type"):
+        wanted = "should be a group of 'name: value' lines"
+    return ".".join(path), f"{wanted} (given: {detail['input']!r})"

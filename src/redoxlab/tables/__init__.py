@@ -1,0 +1,1 @@
+"""Reading and cleaning tables, and finding the runs in them."""

@@ -1,0 +1,146 @@
+"""From cells as typed to a typed table of inputs and targets. Nothing here is learned."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.study import Study, Target
+from redoxlab.tables.audit import audit_inputs
+from redoxlab.tables.bookkeeping import read_grouping, read_split, summary_rows
+from redoxlab.tables.findings import Finding, about_rows
+from redoxlab.tables.labels import BLANK, read_labels
+from redoxlab.tables.numbers import NumberReader, holds_numbers
+from redoxlab.tables.reading import RawTable
+from redoxlab.tables.roles import Roles, assign_roles
+from redoxlab.tables.runs import Runs, find_runs, likely_axes, link_repeats, on_single_curves
+from redoxlab.tables.targets import read_targets
+
+
+@dataclass(frozen=True)
+class CleanTable:
+    """Every frame and series is indexed by the row number that a spreadsheet shows."""
+
+    inputs: pd.DataFrame  # floats with NaN, and labels as text
+    targets: pd.DataFrame
+    target_settings: dict[str, Target]
+    runs: Runs
+    group: pd.Series  # the same for runs that repeat one curve
+    source: pd.Series | None
+    given_test: pd.Series | None
+    findings: list[Finding]
+    rows_read: int
+    file_name: str
+    sha256: str
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return pd.concat([self.inputs, self.targets], axis=1)
+
+
+def clean_table(raw: RawTable, study: Study) -> CleanTable:
+    roles = assign_roles(list(raw.frame.columns), study)
+    totals = summary_rows(raw.frame)
+    findings = about_rows("summary_row", "Rows of totals or averages were dropped.", totals)
+    if study.data.download and study.data.download.sha256 != raw.sha256:
+        message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
+        findings.append(Finding("other_file", message))
+    cells = raw.frame.drop(totals)
+
+    def noted(result: tuple[pd.Series | pd.DataFrame, list[Finding]]) -> pd.Series | pd.DataFrame:
+        findings.extend(result[1])
+        return result[0]
+
+    reader = NumberReader(cells, study.data.decimal, "data")
+    targets = noted(read_targets(cells, roles.targets, reader))
+    rows = targets.index
+    # Labels are filled down first: a row with no result may be the one that names its run.
+    run = noted(read_grouping(cells[roles.run]))[rows] if roles.run else None
+    source = noted(read_grouping(cells[roles.source]))[rows] if roles.source else None
+    given_test = noted(read_split(cells.loc[rows, roles.split])) if roles.split else None
+    inputs = noted(_read_inputs(cells.loc[rows], targets, roles, reader))
+
+    words = [*roles.targets, *(target.kind or "" for target in roles.targets.values())]
+    runs = find_runs(
+        inputs, [roles.axis] if roles.axis else likely_axes(inputs, words), run, source
+    )
+    findings += _describe_runs(runs, roles)
+    group = link_repeats(runs, inputs, targets)
+    kept = noted(_without_duplicates(inputs, targets, runs, study.cleaning.duplicates)).index
+    return CleanTable(
+        inputs=inputs.loc[kept],
+        targets=targets.loc[kept],
+        target_settings=roles.targets,
+        runs=replace(runs, number=runs.number[kept], axis=runs.axis or roles.axis),
+        group=group[kept],
+        source=None if source is None else source[kept],
+        given_test=None if given_test is None else given_test[kept],
+        findings=findings + describe_blanks(inputs.loc[kept]),
+        rows_read=len(raw.frame),
+        file_name=raw.file_name,
+        sha256=raw.sha256,
+    )
+
+
+def _read_inputs(
+    cells: pd.DataFrame, targets: pd.DataFrame, roles: Roles, reader: NumberReader
+) -> tuple[pd.DataFrame, list[Finding]]:
+    columns, notes = {}, {}
+    for name in roles.candidates:
+        numeric = name not in roles.categorical and holds_numbers(cells[name])
+        if name == roles.axis and not numeric:
+            raise StudyError(
+                f"'{name}' is the time or sweep column, so it must hold numbers, "
+                f"but row {cells.index[-1]} says '{cells[name].iloc[-1]}'."
+            )
+        columns[name], notes[name] = (reader.read if numeric else read_labels)(cells[name])
+    inputs = pd.DataFrame(columns, index=cells.index)
+    left_out = audit_inputs(inputs, targets, roles)
+    inputs = inputs.drop(columns=list(left_out))
+    if inputs.shape[1] == 0:
+        reasons = " ".join(finding.message for finding in left_out.values())
+        raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
+    return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
+
+
+def _describe_runs(runs: Runs, roles: Roles) -> list[Finding]:
+    count = runs.number.nunique()
+    if runs.method == "none":
+        return []
+    if runs.method == "replicates":
+        message = f"Most rows are replicates: each of the {count} distinct settings is one run."
+    elif runs.method == "run column":
+        message = f"The column '{roles.run}' names {count} runs."
+    else:
+        message = f"{count} runs were found along '{runs.axis}', by {runs.method}."
+    return [Finding("runs", message)]
+
+
+def _without_duplicates(
+    inputs: pd.DataFrame, targets: pd.DataFrame, runs: Runs, rule: str
+) -> tuple[pd.DataFrame, list[Finding]]:
+    frame = pd.concat([inputs, targets], axis=1, ignore_index=True)
+    drop = pd.Series(False, frame.index)
+    message = "Rows equal to an earlier row were dropped (cleaning.duplicates: all)."
+    if rule == "all":
+        drop = frame.duplicated()
+    elif rule == "within_curve":
+        drop = frame.assign(run=runs.number).duplicated() & on_single_curves(runs, inputs, targets)
+        message = "Points repeated within one curve were dropped."
+    kept = frame[~drop]
+    return kept, about_rows("duplicate_dropped", message, frame.index[drop]) + about_rows(
+        "duplicate_kept",
+        "Rows equal to an earlier row were kept: they may be replicates, or the starting points "
+        "of different runs. cleaning.duplicates: all drops them.",
+        kept.index[kept.duplicated()],
+    )
+
+
+def describe_blanks(inputs: pd.DataFrame) -> list[Finding]:
+    findings = []
+    for name, column in inputs.items():
+        message = f"A blank '{name}' is estimated from the most similar training rows."
+        findings += about_rows("imputed", message, column.index[column.isna()])
+        message = f"A blank '{name}' counts as a label of its own, {BLANK}."
+        findings += about_rows("blank_label", message, column.index[column == BLANK])
+    return findings

@@ -1,0 +1,55 @@
+"""Read a file to predict on, the same way as the table that the model was trained on."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
+
+from redoxlab.errors import StudyError, suggest
+from redoxlab.tables.cleaning import describe_blanks
+from redoxlab.tables.findings import Finding, about_rows, quoted
+from redoxlab.tables.labels import label_texts, match_label
+from redoxlab.tables.names import match_column
+from redoxlab.tables.numbers import NumberReader, cell_text
+from redoxlab.tables.reading import RawTable
+
+
+def read_inputs(
+    raw: RawTable, names: Sequence[str], labels: Mapping[str, Sequence[str]], decimal: str | None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """The inputs `names` of every row, with `labels` in the spelling that the model knows."""
+    # With inputs 't' and 'T', one must not stand in for the other.
+    spare = [header for header in raw.frame.columns if header not in names]
+    headers = {n: n if n in raw.frame.columns else match_column(n, spare) for n in names}
+    if missing := [name for name, header in headers.items() if header is None]:
+        unused = [header for header in spare if header not in headers.values()]
+        hint = suggest(missing[0], unused)
+        raise StudyError(
+            f"prediction.path: {raw.file_name} lacks the input {quoted(missing, most=10)}. "
+            + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
+        )
+    reader = NumberReader(raw.frame, decimal, "prediction")
+    columns, findings = {}, []
+    for name, header in headers.items():
+        if name in labels:
+            typed = label_texts(raw.frame[header])
+            known = {label: match_label(label, labels[name]) or label for label in typed.unique()}
+            columns[name] = typed.map(known)
+            respelt = typed[typed != columns[name]]
+            message = f"In '{name}', {quoted(respelt)} was read in the training table's spelling."
+            findings += about_rows("merged_spelling", message, respelt.index)
+        else:
+            columns[name], unread = reader.read(raw.frame[header])
+            findings += unread
+    inputs = pd.DataFrame(columns)
+    return inputs, findings + describe_blanks(inputs)
+
+
+def as_given(raw: RawTable, reserved: Collection[str]) -> pd.DataFrame:
+    """The user's cells, to pass through. Columns with a `reserved` name are renamed, not lost."""
+    taken = {*reserved, *raw.frame.columns}
+    renamed = {}
+    for header in raw.frame.columns.intersection(list(reserved)):
+        renamed[header] = header
+        while renamed[header] in taken:
+            renamed[header] += " (earlier)"
+    return raw.frame.map(cell_text).rename(columns=renamed)
