@@ -7,6 +7,7 @@ from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_ch
 from redoxlab.models.scales import Scale
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
+_PROBES = 500
 
 
 class Domain:
@@ -19,7 +20,13 @@ class Domain:
         self._most_blanks = int(measured.isna().sum(axis=1).max())
         self._rows = imputed.index
         self._points = self._embed(imputed)
-        self.reach = max(_SHORTEST_REACH, self._usual_reach(group.to_numpy()))
+        usual, wide = np.quantile(self._gaps(group.to_numpy()), [0.5, 0.9])
+        # The multiples take in the corners of an evenly filled design, which lie further from
+        # its rows than those do from each other.
+        self.reach = float(max(_SHORTEST_REACH, min(3 * usual, 2 * wide)))
+        # Rows from several papers form clusters, and a search would exploit the space between.
+        clustered = self._is_clustered(imputed, usual)
+        self.search_reach = float(max(_SHORTEST_REACH, usual)) if clustered else self.reach
 
     def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
         """For each row, the nearest training row and the distance to it."""
@@ -58,12 +65,14 @@ class Domain:
             parts.append((codes[:, None] == np.arange(len(known))) / np.sqrt(2))
         return np.hstack(parts)
 
-    def _usual_reach(self, group: np.ndarray) -> float:
-        """From the gaps between each row and the nearest row of another experiment.
+    def _is_clustered(self, imputed: pd.DataFrame, usual_gap: float) -> bool:
+        """Whether the inputs' values, recombined at random, land far from every real row."""
+        generator = np.random.default_rng(0)
+        mixed = {n: generator.choice(column.to_numpy(), _PROBES) for n, column in imputed.items()}
+        return bool(np.median(self.nearest(pd.DataFrame(mixed))[1]) > 2 * usual_gap)
 
-        The multiples take in the corners of an evenly filled design, which lie further
-        from the data than its rows do from each other.
-        """
+    def _gaps(self, group: np.ndarray) -> np.ndarray:
+        """The distance from each row to the nearest row of another experiment."""
 
         def to_other_groups(distances: np.ndarray, start: int) -> np.ndarray:
             same = group[start : start + len(distances), None] == group
@@ -73,5 +82,4 @@ class Domain:
             self._points, reduce_func=to_other_groups, working_memory=128
         )
         gaps = np.concatenate(list(chunks))
-        gaps = gaps[np.isfinite(gaps)]
-        return float(min(3 * np.median(gaps), 2 * np.quantile(gaps, 0.9))) if gaps.size else 0.0
+        return gaps[np.isfinite(gaps)] if np.isfinite(gaps).any() else np.zeros(1)

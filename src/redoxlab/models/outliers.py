@@ -37,12 +37,21 @@ def find_outliers(
                 else _input_slips(possible, y, runs, cleaning.sigma)
             )
             reasons = {"is physically impossible": column.index[beyond], "looks mistyped": slips}
+            if column is y and runs.time:
+                reasons["cannot be at time zero"] = _instant_removals(y, inputs[runs.time], limits)
         for reason, rows in reasons.items():
             values = list(dict.fromkeys(f"{value:g}" for value in column[rows]))
             shown = ", ".join(values[:4]) + (", ..." if len(values) > 4 else "")
             message = f"'{column.name}' = {shown} {reason}: not trained on, but still scored."
             findings += about_rows("outlier", message, rows)
     return findings
+
+
+def _instant_removals(y: pd.Series, time: pd.Series, limits: Limits) -> pd.Index:
+    """Over half of the possible result at time zero, in a table whose curves start from nothing."""
+    share = (y[time == 0] - limits[0]) / (limits[1] - limits[0])
+    starts_from_nothing = np.isfinite(limits).all() and (share < 0.05).mean() > 0.5
+    return share.index[(share > 0.5) & starts_from_nothing]
 
 
 def _input_slips(column: pd.Series, y: pd.Series, runs: Runs, sigma: float) -> pd.Index:

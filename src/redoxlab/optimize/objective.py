@@ -12,7 +12,7 @@ OUT_OF_REACH = 1e6  # in standard deviations of the target: worse than any predi
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
 # nearest to a measured row and, of those, the shortest run.
 _DISTANCE_TIE_BREAK = 1e-5
-_AXIS_TIE_BREAK = 1e-6
+_TIME_TIE_BREAK = 1e-6
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Objective:
     model: TargetModel
     direction: int
     cases: list[Case]
-    axis: str | None
+    time: str | None
     reach: np.ndarray | None  # for each case, the furthest from the data; None is the whole box
 
     def rows(self, units: np.ndarray) -> pd.DataFrame:
@@ -36,12 +36,11 @@ class Objective:
         rows = self.rows(units)
         cost = -self.direction * self.model.predict(rows) / self._spread
         if self.reach is not None:
-            distance = self.model.domain.nearest(rows)[1]
+            nearest, distance = self.model.domain.nearest(rows)
             cost += _DISTANCE_TIE_BREAK * distance
-            if self.axis:
-                cost += _AXIS_TIE_BREAK * self.model.domain.scales[self.axis].to_unit(
-                    rows[self.axis]
-                )
+            if self.time:
+                duration = self.model.training.inputs.loc[nearest, self.time]
+                cost += _TIME_TIE_BREAK * self.model.domain.scales[self.time].to_unit(duration)
             too_far = distance > np.repeat(self.reach, units.shape[1])
             cost = np.where(too_far, OUT_OF_REACH * (2 + distance), cost)
         return cost.reshape(units.shape[:2])

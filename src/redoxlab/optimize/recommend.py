@@ -8,10 +8,11 @@ import pandas as pd
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.optimize.dials import NumberDial
 from redoxlab.optimize.search import find_optima
-from redoxlab.optimize.space import Case, define_cases, matching
+from redoxlab.optimize.space import Case, define_cases, matching, under_way
 from redoxlab.study import Study
 from redoxlab.tables.findings import Finding
 from redoxlab.tables.names import find_column
+from redoxlab.tables.runs import Runs
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Optima:
     settings: pd.DataFrame
     predictions: pd.DataFrame
     evidence: pd.DataFrame
-    convergence: np.ndarray  # of the best case, by restart and iteration
+    convergence: np.ndarray  # mean over the cases, by restart and iteration
 
 
 @dataclass(frozen=True)
@@ -48,26 +49,31 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
 def _solve(
     model: FittedModel, target: TargetModel, direction: int, cases: list[Case], study: Study
 ) -> Optima:
-    axis = model.table.runs.axis
-    solution = find_optima(target, direction, cases, axis, study.optimization, study.seed)
+    runs = model.table.runs
+    solution = find_optima(target, direction, cases, runs.time, study.optimization, study.seed)
     settings = solution.settings
-    order = np.argsort(-direction * target.predict(settings), kind="stable")
+    predicted = target.predict(settings)
+    order = np.argsort(-direction * predicted, kind="stable")
+    best_measured = np.array([_best_measured(target, direction, case, runs) for case in cases])
+    low, high = target.interval(predicted)
     evidence = pd.DataFrame(
         {
-            "best_measured": [_best_measured(target, direction, case) for case in cases],
+            "best_measured": best_measured,
+            "leap": low > best_measured if direction > 0 else high < best_measured,
             "nearest_row": target.domain.nearest(settings)[0],
             "on_a_bound": [_on_a_bound(case, settings.iloc[i]) for i, case in enumerate(cases)],
         }
     )
     settings, evidence = (part.iloc[order].reset_index(drop=True) for part in (settings, evidence))
-    convergence = solution.convergence[order[0]]
+    convergence = solution.convergence.mean(axis=0)
     given = list(cases[0].given)
     return Optima(direction, given, settings, model.predict(settings), evidence, convergence)
 
 
-def _best_measured(target: TargetModel, direction: int, case: Case) -> float:
+def _best_measured(target: TargetModel, direction: int, case: Case, runs: Runs) -> float:
     """The best result among the rows that share the case's given inputs."""
-    y = target.training.y[matching(target.training.inputs, case.given)]
+    rows = target.training.inputs
+    y = target.training.y[matching(rows, case.given) & under_way(rows, runs)]
     return float(direction * (direction * y).max())
 
 

@@ -24,11 +24,11 @@ def find_optima(
     model: TargetModel,
     direction: int,
     cases: list[Case],
-    axis: str | None,
+    time: str | None,
     settings: Optimization,
     seed: int,
 ) -> Solution:
-    objective = Objective(model, direction, cases, axis, reach=None)
+    objective = Objective(model, direction, cases, time, reach=None)
     swarm, dimensions = settings.swarm, len(cases[0].dials)
     if dimensions == 0:
         return Solution(objective.rows(np.empty((len(cases), 1, 0))), np.empty((len(cases), 0, 0)))
@@ -38,7 +38,8 @@ def find_optima(
         anchors = np.array([_anchors(model, direction, case) for case in cases])
         # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
         closest = objective.distances(anchors).min(axis=1)
-        reach = np.where(closest <= model.domain.reach, model.domain.reach, 1.1 * closest)
+        usual = model.domain.search_reach
+        reach = np.where(closest <= usual, usual, 1.1 * closest)
         objective = replace(objective, reach=reach)
         _start_at_anchors(starts, anchors, objective.cost(anchors))
 

@@ -43,6 +43,11 @@ def matching(rows: pd.DataFrame, given: Mapping[str, float | str]) -> pd.Series:
     return (rows[list(given)] == pd.Series(given, dtype=object)).all(axis=1)
 
 
+def under_way(rows: pd.DataFrame, runs: Runs) -> pd.Series:
+    """Rows after time zero. A run of no length is no recommendation, whatever the table claims."""
+    return rows[runs.time] != 0 if runs.time and runs.curves else pd.Series(True, rows.index)
+
+
 def define_cases(
     measured: pd.DataFrame, runs: Runs, settings: Optimization
 ) -> tuple[list[Case], list[Finding]]:
@@ -76,8 +81,9 @@ def define_cases(
         given = values | fixed
         own = dict(dials)
         if near_data and runs.axis in dials:
-            along = measured.loc[matching(measured, given), runs.axis]
-            own[runs.axis] = _up_to(dials[runs.axis], along.max())
+            along = measured.loc[under_way(measured, runs), runs.axis]
+            of_case = along[matching(measured, given)]
+            own[runs.axis] = _within(_within(dials[runs.axis], along), of_case)
         cases.append(Case(given, own))
     return cases, findings
 
@@ -135,13 +141,14 @@ def _dial(
     return NumberDial(scale.between(low, high), step)
 
 
-def _up_to(dial: Dial, furthest: float) -> Dial:
-    """Stop where this case's own curves stop: another pollutant's six-day run is no evidence."""
-    if not isinstance(dial, NumberDial) or not dial.scale.low < furthest < dial.scale.high:
+def _within(dial: Dial, measured: pd.Series) -> Dial:
+    """Keep to what this case's own curves span: another pollutant's six-day run is no evidence."""
+    if not isinstance(dial, NumberDial) or measured.isna().all():
         return dial
-    low = dial.scale.low
-    high = whole_steps(low, furthest, dial.step)[1] if dial.step else furthest
-    return NumberDial(dial.scale.between(low, high), dial.step)
+    low, high = max(dial.scale.low, measured.min()), min(dial.scale.high, measured.max())
+    if dial.step:
+        low, high = whole_steps(low, high, dial.step)
+    return NumberDial(dial.scale.between(low, high), dial.step) if low <= high else dial
 
 
 def _contexts(

@@ -105,9 +105,9 @@ def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
 
 def bar_panels(bars: Sequence[pd.Series], titles: Sequence[str], unit: str) -> Figure:
     """Horizontal bars of one thickness, a panel for each series, stacked."""
-    heights = [len(values) + 3 for values in bars]
-    figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.4))
-    axes = figure.subplots(len(bars), squeeze=False, height_ratios=[len(b) + 0.4 for b in bars])
+    heights = [len(values) + 2 for values in bars]
+    figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.7))
+    axes = figure.subplots(len(bars), squeeze=False, sharex=True, height_ratios=[len(b) + 0.4 for b in bars])
     for ax, values, title in zip(axes[:, 0], bars, titles, strict=True):
         drawn = ax.barh(range(len(values)), values, color=BLUE, height=0.7)
         ax.bar_label(drawn, [number_text(value) for value in values], padding=3, fontsize=8)

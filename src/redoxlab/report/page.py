@@ -22,6 +22,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
     )
     environment.filters |= {
         "number": wording.number_text,
+        "error": wording.error_text,
         "r2": wording.r2_text,
         "setting": wording.setting_text,
         "params": wording.params_text,

@@ -15,7 +15,9 @@ def convergence_chart(target: str, optima: Optima) -> Chart:
     ax.set_xlabel("Iteration")
     ax.set_ylabel(wrapped(f"Best predicted {target}"))
     ax.ticklabel_format(useOffset=False)
-    caption = "The best prediction found so far, for the first recommendation."
+    caption = "The best prediction found so far."
+    if len(optima.settings) > 1:
+        caption = f"The best prediction found so far, averaged over {len(optima.settings)} cases."
     if restarts > 1:
         caption += f" Each of the {restarts} lines is an independent swarm."
     return Chart(f"Swarm convergence: {target}", caption, figure)

@@ -10,6 +10,7 @@ from redoxlab.models.zoo import ZOO, Params
 from redoxlab.optimize.recommend import Optima
 
 SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
+LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
 LEVEL_MEANINGS = {
     "rows": "another row drawn from the same experiments",
     "runs": "an experiment that the model has not seen",
@@ -22,6 +23,12 @@ def number_text(value: float | None, digits: int = 3) -> str:
     if value is None or math.isnan(value):
         return "–"
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def error_text(value: float | None, size: float) -> str:
+    """An error to the decimals that give `size` four digits, so that a column lines up."""
+    decimals = max(0, 3 - math.floor(math.log10(size))) if size > 0 else 3
+    return "–" if value is None else f"{value:.{decimals}f}"
 
 
 def r2_text(value: float | None) -> str:
@@ -70,4 +77,6 @@ def outcome_text(target: str, optima: Optima) -> str:
     best_measured = optima.evidence["best_measured"].iloc[0]
     if not math.isnan(best_measured):
         text += f"; best measured: {number_text(best_measured)}"
-    return f"{text}." if row["in_domain"] else f"{text}. Outside the data: {row['domain_note']}."
+    if not row["in_domain"]:
+        text += f". Outside the data: {row['domain_note']}"
+    return f"{text}. {LEAP}" if optima.evidence["leap"].iloc[0] else f"{text}."

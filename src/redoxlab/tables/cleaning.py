@@ -13,7 +13,7 @@ from redoxlab.tables.labels import BLANK, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
 from redoxlab.tables.roles import Roles, assign_roles
-from redoxlab.tables.runs import Runs, find_runs, likely_axes, link_repeats, on_single_curves
+from redoxlab.tables.runs import Runs, find_runs, likely_axes, link_repeats, on_single_curves, reads_like_time
 from redoxlab.tables.targets import read_targets
 
 
@@ -66,12 +66,14 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     )
     findings += _describe_runs(runs, roles)
     group = link_repeats(runs, inputs, targets)
+    axis = runs.axis or roles.axis
+    is_time = study.columns.time or (axis and not study.columns.sweep and reads_like_time(axis))
     kept = noted(_without_duplicates(inputs, targets, runs, study.cleaning.duplicates)).index
     return CleanTable(
         inputs=inputs.loc[kept],
         targets=targets.loc[kept],
         target_settings=roles.targets,
-        runs=replace(runs, number=runs.number[kept], axis=runs.axis or roles.axis),
+        runs=replace(runs, number=runs.number[kept], axis=axis, time=axis if is_time else None),
         group=group[kept],
         source=None if source is None else source[kept],
         given_test=None if given_test is None else given_test[kept],

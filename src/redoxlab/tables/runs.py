@@ -30,13 +30,18 @@ class Runs:
     method: Method
     axis: str | None  # the column along which curves are sampled
     curves: bool
+    time: str | None = None  # the axis, if it is a time
+
+
+def reads_like_time(name: str) -> bool:
+    return bool(_TIME_HEADER.search(name))
 
 
 def likely_axes(inputs: pd.DataFrame, target_words: list[str]) -> list[str]:
     """Columns that read like a time or, for a fuel cell's output, like a swept current."""
     names = list(inputs.select_dtypes("number"))
     swept = any(_CELL_OUTPUT.search(word) for word in target_words)
-    return [name for name in names if _TIME_HEADER.search(name)] + [
+    return [name for name in names if reads_like_time(name)] + [
         name for name in names if swept and _CURRENT_HEADER.search(name)
     ]
 
