@@ -1,6 +1,8 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
 import copy
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +43,8 @@ def _options() -> list[click.Parameter]:
 @click.command(cls=_RunCommand, params=_options())
 def run(params: str | dict[str, Any], **options: Any) -> None:
     """Run a study."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may lack a header's characters
     try:
         project = find_kedro_project(Path.cwd())
         if project is None:

@@ -107,7 +107,9 @@ def bar_panels(bars: Sequence[pd.Series], titles: Sequence[str], unit: str) -> F
     """Horizontal bars of one thickness, a panel for each series, stacked."""
     heights = [len(values) + 2 for values in bars]
     figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.7))
-    axes = figure.subplots(len(bars), squeeze=False, sharex=True, height_ratios=[len(b) + 0.4 for b in bars])
+    axes = figure.subplots(
+        len(bars), squeeze=False, sharex=True, height_ratios=[len(b) + 0.4 for b in bars]
+    )
     for ax, values, title in zip(axes[:, 0], bars, titles, strict=True):
         drawn = ax.barh(range(len(values)), values, color=BLUE, height=0.7)
         ax.bar_label(drawn, [number_text(value) for value in values], padding=3, fontsize=8)

@@ -13,7 +13,14 @@ from redoxlab.tables.labels import BLANK, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
 from redoxlab.tables.roles import Roles, assign_roles
-from redoxlab.tables.runs import Runs, find_runs, likely_axes, link_repeats, on_single_curves, reads_like_time
+from redoxlab.tables.runs import (
+    Runs,
+    find_runs,
+    likely_axes,
+    link_repeats,
+    on_single_curves,
+    reads_like_time,
+)
 from redoxlab.tables.targets import read_targets
 
 

@@ -20,6 +20,8 @@ _NUMBER_AND_UNIT = re.compile(
     r"(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
     r"(?:\s*(?P<sign>%|°C?|min|mL|mM|mA\S*|mV|cm\S?|m?g/[Ll])|\s+(?P<word>[^\W\d_]\S*))?"
 )
+# Not NFKC, which would also turn 10³ into 103.
+_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -37,7 +39,7 @@ def cell_text(cell: Cell) -> str:
 
 def _split(cell: Cell) -> tuple[str, str] | None:
     """The digits and the unit of a text cell that holds a number."""
-    match = _NUMBER_AND_UNIT.fullmatch(cell.replace("−", "-")) if isinstance(cell, str) else None
+    match = _NUMBER_AND_UNIT.fullmatch(cell.translate(_ASCII)) if isinstance(cell, str) else None
     if match is None or not _readings(match["number"]):
         return None
     return match["number"], match["sign"] or match["word"] or ""
