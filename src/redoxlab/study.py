@@ -129,14 +129,14 @@ class Columns(Section):
 class Cleaning(Section):
     duplicates: Literal["within_curve", "all", "none"] = "within_curve"
     outliers: Literal["slips", "three_sigma", "none"] = "slips"
-    sigma: float = Field(3.0, gt=0)
-    neighbours: int = Field(5, ge=1)
+    sigma: float = Field(default=3.0, gt=0)
+    neighbours: int = Field(default=5, ge=1)
 
 
 class Validation(Section):
     by: Literal["auto", "rows", "runs", "sources"] = "auto"
-    test_size: float = Field(0.2, gt=0, le=0.5)
-    folds: int = Field(5, ge=3)
+    test_size: float = Field(default=0.2, gt=0, le=0.5)
+    folds: int = Field(default=5, ge=3)
 
 
 class Modelling(Section):
@@ -146,14 +146,14 @@ class Modelling(Section):
 
 
 class Swarm(Section):
-    particles: int = Field(30, ge=2)
-    iterations: int = Field(60, ge=1)
-    restarts: int = Field(3, ge=1)
-    c1: float = Field(1.5, ge=0)
-    c2: float = Field(1.5, ge=0)
-    w: float = Field(0.7, ge=0)
+    particles: int = Field(default=30, ge=2)
+    iterations: int = Field(default=60, ge=1)
+    restarts: int = Field(default=3, ge=1)
+    c1: float = Field(default=1.5, ge=0)
+    c2: float = Field(default=1.5, ge=0)
+    w: float = Field(default=0.7, ge=0)
     constriction: Annotated[float, Field(gt=0, le=1, strict=True)] | Literal["auto"] = 1.0
-    velocity_limit: float = Field(0.3, gt=0, le=1)
+    velocity_limit: float = Field(default=0.3, gt=0, le=1)
 
     @model_validator(mode="after")
     def _constriction_is_defined(self) -> Self:
@@ -180,18 +180,18 @@ class Optimization(Section):
 
 
 class Reporting(Section):
-    shap_rows: int = Field(300, ge=10)
-    surfaces: int = Field(3, ge=0)
+    shap_rows: int = Field(default=300, ge=10)
+    surfaces: int = Field(default=3, ge=0)
 
 
 class Compute(Section):
-    workers: int | None = Field(None, ge=1)
+    workers: int | None = Field(default=None, ge=1)
 
 
 class Study(Section):
     study: str = "study"
     title: str | None = None
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     output_dir: Path = Path("data")
     data: Data = Data()
     targets: dict[str, Target] = {}

@@ -9,6 +9,7 @@ from typing import Any
 import click
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.startup import bootstrap_project
+from kedro.io import DatasetError
 from kedro.utils import find_kedro_project
 
 from redoxlab.errors import StudyError, suggest
@@ -57,7 +58,9 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
         click.get_current_context().invoke(kedro_run, params=overrides, **options)
     except Exception as error:
         # Kedro wraps whatever a dataset raises.
-        cause = error if isinstance(error, StudyError) else error.__cause__
+        cause: BaseException | None = error
+        while isinstance(cause, DatasetError):
+            cause = cause.__cause__
         if isinstance(cause, StudyError):
             raise click.ClickException(str(cause)) from None
         raise

@@ -75,7 +75,7 @@ def _target_slips(y: pd.Series, inputs: pd.DataFrame, sigma: float) -> pd.Index:
             else:
                 distance += column != column[row]
         around = y[distance[y.index.difference(suspects)].nsmallest(_NEIGHBOURS).index].abs()
-        if not around.median() / _TARGET_LEAP < abs(y[row]) < around.max() * _TARGET_LEAP:
+        if not around.min() / _TARGET_LEAP < abs(y[row]) < around.max() * _TARGET_LEAP:
             slips.append(row)
     return pd.Index(slips, dtype=y.index.dtype)
 
@@ -133,9 +133,9 @@ def _too_large(value: float, rest: pd.Series, sigma: float) -> bool:
 
 
 def _too_small(value: float, rest: pd.Series, sigma: float) -> bool:
-    # Zero is a control, and in a column that spans a decade a small value is ordinary.
+    # Zero is a control, and in a column that reaches towards zero a small value is ordinary.
     smallest = rest.iloc[0]
-    if value == 0 or value > smallest / 2 or rest.iloc[-1] > 10 * smallest:
+    if value == 0 or value > smallest / 2 or rest.iloc[-1] > 6 * smallest:
         return False
     if value % 1 == 0 and smallest - value <= np.diff(rest).max():
         return False  # pH 1 continues the series 3, 5, 7

@@ -158,7 +158,7 @@ def _contexts(
     fixed: dict[str, float | str],
     bounds: dict[str, tuple[float, float]],
 ) -> list[dict[str, float | str]]:
-    """The measured combinations of the context inputs. One that is also fixed selects among them."""
+    """The measured combinations of the context inputs. Fixing one selects among them."""
     if not set(context) - set(fixed):
         return [{}]
     rows = measured[context]

@@ -46,7 +46,7 @@ class Run:
         record = RunRecord(
             run_id=self.run_id,
             pipelines=[stage for stage in SETTINGS_BEHIND if stage in stages],
-            builds_on=self._base and self._base.run_id,
+            builds_on=self._base.run_id if self._base else None,
             settings=self.study.model_dump(mode="json"),
             data_sha256=(
                 self._base.data_sha256

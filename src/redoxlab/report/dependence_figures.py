@@ -1,5 +1,7 @@
 """Partial dependence curves and response surfaces."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -53,8 +55,9 @@ def dependence_charts(model: TargetModel, curves: dict[str, pd.Series]) -> list[
 def surface_chart(model: TargetModel, surface: Surface) -> Chart:
     first, second = str(surface.x.name), str(surface.y.name)
     x_scale, y_scale = model.domain.scales[first], model.domain.scales[second]
-    figure = Figure(figsize=(7.5, 5.6), layout="none")
-    ax = figure.add_axes((0, 0.05, 0.95, 0.97), projection="3d", computed_zorder=False)
+    figure = Figure(figsize=(7.5, 5.6))
+    figure.set_layout_engine("none")  # the layout engine misjudges 3-D axes and clips their labels
+    ax: Any = figure.add_axes((0, 0.05, 0.95, 0.97), projection="3d", computed_zorder=False)
     x, y = np.meshgrid(x_scale.warp(surface.x), y_scale.warp(surface.y))
     ax.plot_surface(x, y, surface.z, cmap="viridis", alpha=0.85, lw=0.2, edgecolor="white")
     rows, measured = model.training.inputs, model.training.y

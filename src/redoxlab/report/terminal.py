@@ -14,8 +14,9 @@ _MOST_FINDINGS = 10
 def finding_lines(findings: pd.DataFrame) -> list[str]:
     """The first lines of a table of findings."""
     lines = []
-    for message, rows in findings[["message", "rows"]].fillna("").head(_MOST_FINDINGS).to_numpy():
-        brief = textwrap.shorten(str(rows), 40, placeholder=" ...")
+    texts = findings[["message", "rows"]].convert_dtypes().astype("string").fillna("")
+    for message, rows in texts.head(_MOST_FINDINGS).to_numpy():
+        brief = textwrap.shorten(rows, 40, placeholder=" ...")
         lines.append(f"  - {message} Rows: {brief}" if brief else f"  - {message}")
     if len(findings) > _MOST_FINDINGS:
         lines.append(f"  - and {len(findings) - _MOST_FINDINGS} more findings")

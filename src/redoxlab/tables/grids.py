@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from redoxlab.errors import StudyError, suggest
@@ -68,15 +68,16 @@ def _sheet(sheet: CalamineSheet) -> Grid:
 
 
 def _decode(file: TableFile, encoding: str | None, section: str) -> str:
-    # Unrestricted, the detector garbles short Windows-1252 files.
-    choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(file.content, cp_isolation=choices, threshold=1).best()
-    if text is None:
+    # This tries a byte-order mark and then each encoding in turn. A statistical detector such as
+    # charset_normalizer takes UTF-8 with a few subscripts (Na₂SO₄) for Windows-1252.
+    choices = [encoding.lower()] if encoding else ["utf-8", "cp1252"]
+    text = UnicodeDammit(file.content, user_encodings=choices)
+    if text.original_encoding not in (*choices, "utf-8", "utf-16le", "utf-16be"):
         raise StudyError(
             f"{file.name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             f"Save it as CSV UTF-8 or xlsx, or set {section}.encoding."
         )
-    return str(text)
+    return text.unicode_markup or ""
 
 
 def _delimited(text: str, delimiter: str) -> Grid:

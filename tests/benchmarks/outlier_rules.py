@@ -1,0 +1,35 @@
+"""What each outlier rule costs on unseen runs: `python -m tests.benchmarks.outlier_rules`."""
+
+import sys
+
+import pandas as pd
+
+from redoxlab.models.metrics import score
+from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.splits import each_fold
+from redoxlab.study import Cleaning
+from tests.helpers import CARBON, SHARED, cleaned
+
+TARGET = "Removal Efficiency(%)"
+LIGHTGBM = {"n_estimators": 800, "learning_rate": 0.08, "num_leaves": 24, "min_child_samples": 5}
+MOST_COST = 1.02
+
+
+def main():
+    table = cleaned(SHARED / CARBON, targets={TARGET: {"kind": "removal"}})
+    folds = pd.read_csv(SHARED / "oxidation_carbon_anode/folds.csv", index_col="sheet_row")
+    rmse = {}
+    print("rule         rows flagged   RMSE  ratio to no rule")
+    for rule in ("none", "slips", "three_sigma"):
+        cleaning, predicted = Cleaning(outliers=rule), pd.Series(0.0, folds.index)
+        for rows, held_out in each_fold(folds["fold_runs"]):
+            model = Recipe("lightgbm", LIGHTGBM, 0).fit(prepare(table, TARGET, rows, cleaning))
+            predicted[held_out] = model.predict(table.inputs.loc[held_out])
+        rmse[rule] = score(table.targets[TARGET], predicted[folds["scored"] == 1]).rmse
+        flagged = len(folds) - len(prepare(table, TARGET, folds.index, cleaning).y)
+        print(f"{rule:12} {flagged:12} {rmse[rule]:6.2f}  {rmse[rule] / rmse['none']:.3f}")
+    return rmse["slips"] <= MOST_COST * rmse["none"]
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else f"The default rule costs more than {MOST_COST - 1:.0%}.")

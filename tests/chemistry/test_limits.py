@@ -1,0 +1,29 @@
+import math
+
+import numpy as np
+import pytest
+
+from redoxlab.chemistry.limits import impossible, target_limits
+from redoxlab.study import Target
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "values", "limits"),
+    [
+        ("y", Target(kind="removal"), [5, 50], (0, 100)),
+        ("y", Target(kind="removal", range=(0, 1)), [0.5], (0, 1)),
+        ("y", Target(kind="power_density"), [5, 50], (0, math.inf)),
+        ("COD removal (%)", Target(), [5, 100.3], (0, 100)),
+        ("Removal", Target(), [0.1, 0.9], (0, 1)),
+        ("Removal rate (mg/L/h)", Target(), [5, 50], (0, math.inf)),
+        ("Current efficiency (%)", Target(), [5, 50], (0, math.inf)),
+        ("Potential", Target(), [-0.4, 0.2], (-math.inf, math.inf)),
+    ],
+)
+def test_limits(name, target, values, limits):
+    assert target_limits(name, target, np.array(values, float)) == limits
+
+
+def test_noise_past_a_limit_is_not_impossible():
+    values = np.array([-0.4, 100.3, -20, 850, np.nan])
+    assert list(impossible(values, (0, 100))) == [False, False, True, True, False]

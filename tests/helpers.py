@@ -1,0 +1,106 @@
+"""Small simulated tables, and short ways to put them through the product."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from redoxlab.chemistry.kinetics import first_order_removal
+from redoxlab.models.splits import make_splits
+from redoxlab.pipelines.data_processing.nodes import read
+from redoxlab.pipelines.modelling import nodes as modelling
+from redoxlab.study import parse_study
+from redoxlab.tables.cleaning import clean_table
+from redoxlab.tables.files import TableFile, open_file
+
+PROJECT = Path(__file__).parents[1]
+SHARED = PROJECT.parent / "shared" / "data"
+CARBON = "oxidation_carbon_anode/DATA.xlsx"
+PFOA = "oxidation_pfoa/pfoa-data.csv"
+
+# Small ensembles, for tests whose subject is not accuracy.
+QUICK_GRIDS = {
+    "xgboost": {"n_estimators": [10, 30], "max_depth": [3]},
+    "catboost": {"iterations": [10, 30], "learning_rate": [0.3], "depth": [3]},
+    "random_forest": {"n_estimators": [5, 15]},
+    "lightgbm": {"n_estimators": [10, 40], "num_leaves": [7]},
+    "linear": {},
+    "knn": {"n_neighbors": [2, 4]},
+    "bagging": {"n_estimators": [5, 15], "max_features": [0.9]},
+    "gradient_boosting": {"n_estimators": [10, 40]},
+    "extra_trees": {"n_estimators": [5, 15]},
+}
+
+
+def shared_file(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"{name} has no licence to be bundled, and ../shared/data is absent")
+    return SHARED / name
+
+
+def curves(runs=24, seed=0):
+    """Simulated removal curves of five points, each run with conditions of its own."""
+    generator = np.random.default_rng(seed)
+    minutes = np.array([0, 10, 20, 40, 60])
+    frames = []
+    for run in range(runs):
+        current, ph = round(generator.uniform(5, 30), 1), round(generator.uniform(3, 9), 1)
+        salt = ["NaCl", "Na2SO4", "NO"][run % 3]
+        rate = 0.0012 * current * (2 if salt == "NaCl" else 1)
+        noise = generator.normal(0, 1, len(minutes)) * (minutes > 0)
+        removal = (first_order_removal(rate, minutes) + noise).clip(0, 100).round(2)
+        columns = {"j [mA/cm2]": current, "pH": ph, "Salt": salt, "Time, min": minutes}
+        frames.append(pd.DataFrame(columns | {"y": removal}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def scattered(truth, rows=80, noise=0.1, seed=0):
+    """Simulated single experiments at random a and b in 0-10."""
+    generator = np.random.default_rng(seed)
+    frame = pd.DataFrame(generator.uniform(0, 10, (rows, 2)).round(2), columns=["a", "b"])
+    return frame.assign(y=truth(frame["a"], frame["b"]) + generator.normal(0, noise, rows))
+
+
+def study_of(**settings):
+    base = {"data": {"path": "table.csv"}, "targets": "y", "compute": {"workers": 1}}
+    return parse_study(base | settings)
+
+
+def quick(*models):
+    return {"models": list(models), "grids": {name: QUICK_GRIDS[name] for name in models}}
+
+
+def as_file(content, name="table.csv"):
+    if isinstance(content, Path):
+        return open_file(content)
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False)
+    return TableFile(name, content.encode() if isinstance(content, str) else content)
+
+
+def cleaned(content, name="table.csv", **settings):
+    study = study_of(**settings)
+    return clean_table(read(as_file(content, name), study), study)
+
+
+def rows_of(findings, kind):
+    return sorted(row for finding in findings if finding.kind == kind for row in finding.rows)
+
+
+class Trained:
+    """A table taken through the nodes of data_processing and modelling."""
+
+    def __init__(self, content, **settings):
+        settings.setdefault("modelling", quick("linear"))
+        self.settings = settings
+        self.study = study = study_of(**settings)
+        self.table = table = cleaned(content, **settings)
+        self.splits = splits = make_splits(table, study.validation, study.seed)
+        self.searches = modelling.search(table, splits, study)
+        self.comparisons = modelling.compare(table, splits, self.searches, study)
+        assessments = modelling.validate(table, splits, self.searches, self.comparisons, study)
+        self.model = modelling.fit(table, splits, self.comparisons, assessments, study)
+        first = next(iter(self.comparisons))
+        self.search, self.comparison = self.searches[first], self.comparisons[first]
+        self.target = self.model.targets[first]

@@ -1,0 +1,120 @@
+"""One contract, for every model."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from redoxlab.errors import StudyError
+from redoxlab.explain.shap_values import attribute
+from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.splits import each_fold
+from redoxlab.models.zoo import ZOO, grids_for
+from redoxlab.study import Modelling
+from tests.helpers import PROJECT, Trained, curves, quick, scattered
+
+
+@pytest.fixture(scope="module", params=ZOO)
+def trained(request):
+    frame = curves().rename(columns={"pH": "温度 <$x$>"})
+    frame.loc[[3, 50], "j [mA/cm2]"] = np.nan
+    frame.loc[10:14, "Salt"] = None
+    return Trained(frame, targets={"y": {"kind": "removal"}}, modelling=quick(request.param))
+
+
+def test_it_learns_under_awkward_headers_and_with_gaps(trained):
+    assert trained.target.assessment.scores["runs"].r2 > 0.5
+    assert trained.target.assessment.predictable
+
+
+def test_each_candidates_folds_are_what_separate_fits_give(trained):
+    search, table = trained.search, trained.table
+    assert not search.failures
+    for rows, held_out in each_fold(trained.splits.fold):
+        training = prepare(table, "y", rows, trained.study.cleaning)
+        for position, recipe in enumerate(search.recipes):
+            expected = recipe.fit(training).predict(table.inputs.loc[held_out])
+            assert search.predictions(position)[held_out].to_numpy() == pytest.approx(expected)
+
+
+def test_one_strange_row_gets_a_possible_prediction_and_a_flag(trained):
+    row = trained.table.inputs.iloc[[4], ::-1].assign(**{"Salt": "KBr", "Time, min": 1e4})
+    predicted = trained.model.predict(row).iloc[0]
+    assert 0 <= predicted["y low"] <= predicted["y predicted"] <= predicted["y high"] <= 100
+    assert not predicted["in_domain"]
+    assert "Salt 'KBr' was never measured" in predicted["domain_note"]
+    assert "Time, min 10000 is outside 0 to 60" in predicted["domain_note"]
+
+
+def test_shap_values_add_up_to_the_prediction_by_the_users_columns(trained):
+    attribution = attribute(trained.target, 30, seed=0)
+    total = attribution.base + attribution.values.sum(axis=1)
+    assert total.to_numpy() == pytest.approx(trained.target.predict(attribution.rows), abs=1e-2)
+    assert list(attribution.values) == trained.model.inputs
+    assert attribution.importance.index[0] == "Time, min"
+    by_trees = ZOO[trained.comparison.best.model].shap != "permutation"
+    assert attribution.method == ("tree SHAP" if by_trees else "permutation SHAP")
+
+
+def test_it_survives_storage_and_knows_its_spread(trained):
+    restored = pickle.loads(pickle.dumps(trained.model))
+    assert restored.predict(trained.table.inputs).equals(
+        trained.model.predict(trained.table.inputs)
+    )
+    assert 0 < restored.targets["y"].spread(trained.table.inputs).mean() < 15
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_it_takes_a_single_input_of_either_kind(name):
+    frame = curves().assign(y=lambda f: 10.0 * (f["Salt"] == "NO") + f["pH"] / 10)
+    by_rows = {"modelling": quick(name), "validation": {"by": "rows"}}
+    assert Trained(frame[["Salt", "y"]], **by_rows).target.assessment.predictable
+    assert Trained(scattered(lambda a, b: a)[["a", "y"]], **by_rows).target.assessment.predictable
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_the_default_grid_suits_45_rows(name):
+    columns = {"split": "Split", "ignore": "Published prediction"}
+    trained = Trained(
+        PROJECT / "data/01_raw/mfc_power_density.csv",
+        targets="Power density (mW/m2)",
+        columns=columns,
+        validation={"by": "rows", "folds": 3},
+        modelling={"models": [name]},
+    )
+    assert not trained.search.failures
+    assert trained.comparison.contenders[name].scores["cv"].r2 > 0.25
+
+
+def test_a_log_link_falls_back_to_permutation_shap():
+    grids = {"lightgbm": {"objective": ["poisson"], "n_estimators": [20]}}
+    target = Trained(curves(), modelling={"models": ["lightgbm"], "grids": grids}).target
+    assert attribute(target, 10, seed=0).method == "permutation SHAP"
+
+
+def test_the_seed_reaches_the_model():
+    training = Trained(curves()).target.training
+    first, again, other = (
+        Recipe("random_forest", {"n_estimators": 3}, seed).fit(training).predict(training.inputs)
+        for seed in (1, 1, 2)
+    )
+    assert list(first) == list(again) != list(other)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"models": ["lightgmb"]}, "unknown model 'lightgmb'. Did you mean 'lightgbm'"),
+        ({"grids": {"lightgbm": {"num_leafs": [3]}}}, "'num_leafs'. Did you mean 'num_leaves'"),
+        ({"grids": {"xgboost": {"max_dept": [3]}}}, "'max_dept'. Did you mean 'max_depth'"),
+        ({"grids": {"knn": {"p": []}}}, "list at least one value"),
+    ],
+)
+def test_a_wrong_name_is_refused(settings, message):
+    with pytest.raises(StudyError, match=message):
+        grids_for(Modelling(**settings))
+
+
+def test_the_default_grids_pass_the_same_check():
+    defaults = {name: entry.grid for name, entry in ZOO.items()}
+    assert grids_for(Modelling(grids=defaults)) == defaults

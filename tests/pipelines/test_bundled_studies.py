@@ -1,0 +1,89 @@
+"""Every bundled study runs to its end. Their accuracy is the business of tests/benchmarks."""
+
+import json
+import subprocess
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from redoxlab.cli import cli
+from tests.helpers import CARBON, PROJECT, shared_file
+from tests.lab import kedro
+
+QUICK = (
+    "modelling.models=[lightgbm],modelling.grids.lightgbm={n_estimators: [100]},"
+    "optimization.swarm.iterations=5,reporting.surfaces=1,compute.workers=1"
+)
+
+
+def results(folder):
+    (summary,), (optima,) = folder.glob("*/*/*/*/summary.json"), folder.glob("*/*/*/*/optima.csv")
+    (report,) = folder.glob("*/*/*/*/report.html")
+    return json.loads(summary.read_text()), pd.read_csv(optima), report.read_text(encoding="utf-8")
+
+
+def run(study, folder, params=""):
+    arguments = ["run", "--params", f"study={study},output_dir={folder},{QUICK},{params}"]
+    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return results(folder)
+
+
+def git_status():
+    return subprocess.run(["git", "status", "--porcelain"], capture_output=True, cwd=PROJECT).stdout
+
+
+def test_the_default_study_as_it_comes(tmp_path):
+    before = git_status()
+    process = kedro("run", "--params", f"output_dir={tmp_path}")
+    printed = process.communicate()[0]
+    assert process.returncode == 0, printed
+    assert "Warning" not in printed
+    assert git_status() == before
+    summary, optima, page = results(tmp_path)
+    (target,) = summary["targets"].values()
+    assert [model["error"] for model in target["models"].values()] == [None] * 9
+    slips = [row for f in summary["findings"] if f["kind"] == "outlier" for row in f["rows"]]
+    assert sorted(slips) == [26, 161, 278]
+    assert summary["runs"]["count"] == 80
+    assert len(optima) == 12
+    assert optima["in_domain"].all()
+    assert "This table is simulated" in page
+    assert "This table is simulated" in printed
+
+
+def test_what_runs_write_is_ignored_by_git():
+    if not (PROJECT / ".git").exists():
+        pytest.skip("not a git checkout")
+    written = ["data/simulated_oxidation/runs/a.json", "data/downloads/a.xlsx", ".viz/stats.json"]
+    ignored = subprocess.run(["git", "check-ignore", *written], capture_output=True, text=True)
+    assert ignored.stdout.split() == written
+
+
+@pytest.mark.parametrize(("study", "rows"), [("mfc_power", 45), ("mfc_voltage", 46)])
+def test_the_polarisation_studies_optimise_power_alone(study, rows, tmp_path):
+    summary, optima, page = run(study, tmp_path)
+    assert summary["rows"] == {"read": rows, "used": rows, "train": rows - 9, "test": 9}
+    assert set(summary["targets"]) == {"Power density (mW/m2)", "Voltage (V)"}
+    assert len(summary["inputs"]) == 2
+    assert list(optima["objective"]) == ["Power density (mW/m2)"]
+    assert 750 <= optima.loc[0, "Current density (mA/m2)"] <= 1750
+    assert "This table is simulated" not in page
+
+
+def test_the_swarm_study(tmp_path):
+    _, optima, page = run("mfc_swarm", tmp_path)
+    assert list(optima["objective"]) == ["Power Density (mW/m2)", "COD Removal (%)"]
+    assert "This table is simulated" in page
+
+
+@pytest.mark.parametrize(("study", "level"), [("oxidation", "runs"), ("oxidation_paper", "rows")])
+def test_the_oxidation_studies(study, level, tmp_path):
+    summary, optima, _ = run(study, tmp_path, f"data.path={shared_file(CARBON)}")
+    assert (summary["rows"]["used"], summary["validation"]["by"]) == (1484, level)
+    assert "other_file" not in {finding["kind"] for finding in summary["findings"]}
+    assert optima["Pollutant"].nunique() == 22
+    assert optima["in_domain"].all()
+    assert (optima["Reaction time (min)"] > 0).all()
+    assert optima["Removal Efficiency(%) high"].max() <= 100

@@ -1,0 +1,171 @@
+import base64
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pytest
+import yaml
+
+from tests.helpers import PROJECT, curves, quick, scattered
+from tests.lab import Lab, kedro
+
+SCRIPT, FORMULA, TARGET = "<script>alert(1)</script>", "=SUM(A1)", "../$_x^$ ${y} (%)"
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A complete run on a table whose text is as awkward as can be."""
+    frame = curves().rename(columns={"y": TARGET, "pH": SCRIPT}).replace("NaCl", FORMULA)
+    frame = frame.replace("NO", "{=A1}").assign(Paper=np.arange(120) // 20)
+    lab = Lab(
+        tmp_path_factory.mktemp("lab"),
+        frame,
+        targets={TARGET: {"kind": "removal"}},
+        columns={"source": "Paper"},
+        title=SCRIPT,
+    )
+    lab.printed = lab.run()
+    return lab
+
+
+def test_the_run_ends_with_the_winner_its_score_the_optimum_and_the_report(lab):
+    score = lab.summary()["targets"][TARGET]["validation"]["runs"]["r2"]
+    assert f"Best model: LightGBM. On new runs: R² {score:.3f}" in lab.printed
+    assert f"Time, min: {lab.csv('optima.csv').loc[0, 'Time, min']:g}" in lab.printed
+    assert lab.printed.endswith(f"Report: {lab.versions('report.html')[0]}\n")
+
+
+def test_the_summary_has_the_public_keys(lab):
+    summary = lab.summary()
+    assert (summary["format"], summary["rows"]["read"], summary["rows"]["used"]) == (1, 120, 120)
+    assert set(summary["findings"][0]) == {"kind", "message", "rows"}
+    target = summary["targets"][TARGET]
+    assert (target["best_model"], target["predictable"]) == ("lightgbm", True)
+    assert set(target["models"]) == {"linear", "lightgbm"}
+    assert set(target["validation"]) == {"rows", "runs", "sources"}
+    parts = [model[part] for model in target["models"].values() for part in ("train", "cv", "test")]
+    for scores in [*parts, *target["validation"].values()]:
+        assert set(scores) == {"r2", "rmse", "mae", "r"}
+        assert 0.5 < scores["r2"] <= scores["r"] ** 2 + 1e-9
+    assert list(target["importance"])[:1] == ["Time, min"]
+    assert set(target["importance"]) == {"j [mA/cm2]", SCRIPT, "Salt", "Time, min"}
+
+
+def test_the_optima_have_the_public_columns(lab):
+    assert list(lab.csv("optima.csv"))[:9] == [
+        *("objective", "j [mA/cm2]", SCRIPT, "Salt", "Time, min"),
+        *(f"{TARGET} predicted", f"{TARGET} low", f"{TARGET} high", "in_domain"),
+    ]
+
+
+def test_every_figure_is_a_file_and_is_in_the_page(lab):
+    page = lab.versions("report.html")[0].read_text(encoding="utf-8")
+    figures = list(lab.output.rglob("*.png"))
+    assert {file.parent.name.removesuffix("_figures") for file in figures} == {
+        *("category", "violin", "correlation", "parity"),
+        *("shap", "dependence", "surface", "convergence"),
+    }
+    assert all(base64.b64encode(file.read_bytes()).decode() in page for file in figures)
+    assert re.findall(r'(?:src|href)="(?!data:|#)', page) == []
+    assert str(lab.folder) not in page
+
+
+def test_the_users_text_stays_text(lab):
+    page = lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert all(re.fullmatch(r"\w+\.png", file.name) for file in lab.output.rglob("*.png"))
+    book = openpyxl.load_workbook(lab.versions("results.xlsx")[0])
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {FORMULA, "{=A1}"} <= {cell.value for cell in cells}
+    assert [cell for cell in cells if cell.data_type == "f"] == []
+    assert lab.csv("optima.csv").loc[0, "Salt"] == f"'{FORMULA}"
+
+
+def test_an_optimum_read_back_gets_the_same_prediction(lab):
+    lab.run(f"prediction.path={lab.versions('optima.csv')[0]}", "prediction")
+    column = f"{TARGET} predicted"
+    assert lab.csv("predictions.csv")[column].equals(lab.csv("optima.csv")[column])
+
+
+def test_the_published_steps_are_fitted_on_the_training_rows(lab):
+    scaled = lab.csv("scaled_table.csv")
+    training = scaled.loc[scaled["part"] == "train", "j [mA/cm2]"]
+    assert (training.mean(), training.std(ddof=0)) == pytest.approx((0, 1))
+    assert "Salt = Na2SO4" in scaled
+
+
+def test_kedro_viz_shows_layers_and_previews(lab):
+    script = f"""
+import json, pathlib
+from kedro_viz.server import load_and_populate_data
+from kedro_viz.api.rest.responses.nodes import get_node_metadata_response
+from kedro_viz.api.rest.responses.pipelines import get_pipeline_response
+load_and_populate_data(pathlib.Path.cwd(), extra_params={{"study": {str(lab.study)!r}}})
+graph = get_pipeline_response("__default__")
+data = {{n.name: get_node_metadata_response(n.id) for n in graph.nodes if n.type == "data"}}
+previews = {{name: node.preview_type for name, node in data.items() if node.preview}}
+print(json.dumps([graph.layers, previews]))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    layers, previews = json.loads(done.stdout.splitlines()[-1])
+    assert layers == [
+        *("raw", "intermediate", "primary", "model_input", "models", "model_output", "reporting")
+    ]
+    assert {previews[name] for name in ("clean_table", "metrics", "optima")} == {"TablePreview"}
+    assert {previews[name] for name in ("parity_figures", "shap_figures")} == {"ImagePreview"}
+    assert previews["summary"] == "JSONPreview"
+
+
+def test_a_small_table_of_noise_still_gets_its_report(tmp_path):
+    frame = scattered(lambda a, b: 50, 20, noise=10).rename(columns={"y": "Yield"})
+    lab = Lab(tmp_path, frame, targets=["Yield"], modelling=quick("linear"))
+    assert "This table cannot predict 'Yield'" in lab.run()
+    target = lab.summary()["targets"]["Yield"]
+    assert target["predictable"] is False
+    assert target["models"]["linear"]["test"] == dict.fromkeys(["r2", "rmse", "mae", "r"])
+    assert lab.csv("optima.csv").empty
+    assert "leave-one-out" in lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert "cannot predict" in lab.run(f"prediction.path={lab.table}", "prediction")
+
+
+def test_a_wrong_optimisation_setting_stops_the_run_before_training(tmp_path):
+    output = Lab(tmp_path).run("optimization.bounds.ph2=[1,2]", succeed=False)
+    assert "there is no input 'ph2'. Did you mean 'pH'?" in output
+    assert not list(tmp_path.glob("out/*/06_models"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--params", "sed=1"], "unknown setting 'sed'. Did you mean 'seed'?"),
+        (["--params", "data.path=gone.csv"], "data.path: there is no file"),
+        (["--params", "columns.run=Sorce"], "no column 'Sorce'. Did you mean 'Source'?"),
+        (["--params", "study=mfc_powr", "--params", "seed=1"], "Did you mean 'mfc_power'?"),
+        (["--pipelines", "modeling"], "Did you mean 'modelling'?"),
+    ],
+)
+def test_a_mistake_gets_a_short_message_and_no_traceback(arguments, message, tmp_path):
+    process = kedro("run", *arguments, f"--params=output_dir={tmp_path}")
+    lines = process.communicate()[0].splitlines()
+    assert process.returncode == 1
+    assert message in lines[-1]
+    assert len(lines) <= 4, lines
+
+
+def test_settings_are_checked_before_any_modelling_library_loads():
+    script = (
+        "import sys; from click.testing import CliRunner; from redoxlab.cli import cli;"
+        "assert CliRunner().invoke(cli, ['run', '--params', 'sed=1']).exit_code == 1;"
+        "assert not {'sklearn', 'shap', 'lightgbm', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_telemetry_is_off():
+    assert yaml.safe_load((PROJECT / ".telemetry").read_text()) == {"consent": False}

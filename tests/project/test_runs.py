@@ -1,0 +1,151 @@
+"""Runs build on each other and never mix."""
+
+import hashlib
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from redoxlab.cli import cli
+from redoxlab.models.fitted import FittedModel
+from tests.helpers import curves
+from tests.lab import Lab
+
+TRAINING = "data_processing,modelling"
+
+
+@pytest.fixture
+def lab(tmp_path):
+    lab = Lab(tmp_path / "lab")
+    lab.run(pipelines=TRAINING)
+    return lab
+
+
+def predict(lab, params="", succeed=True):
+    return lab.run(f"prediction.path={lab.table},{params}", "prediction", succeed)
+
+
+def test_a_run_records_what_made_it(lab):
+    (record,) = lab.records()
+    assert record["format"] == 1
+    assert record["pipelines"] == ["data_processing", "modelling"]
+    assert record["settings"]["modelling"]["models"] == ["linear", "lightgbm"]
+    assert record["data_sha256"] == hashlib.sha256(lab.table.read_bytes()).hexdigest()
+    assert {"python", "kedro", "scikit-learn", "lightgbm"} <= set(record["libraries"])
+    on_disk = {path.parent.name.split(".")[0]: path.name for path in lab.output.glob("*/0*/*/*")}
+    assert record["datasets"] == on_disk
+
+
+def test_stages_run_one_at_a_time_and_reuse_the_model(lab):
+    lab.run("targets.y.goal=minimize,optimization.fixed.Salt=NO", "optimization")
+    assert "optimization.fixed.Salt was NO" in lab.run(
+        "targets.y.goal=minimize", "reporting", False
+    )
+    assert "goals.y was minimize" in lab.run("optimization.fixed.Salt=NO", "reporting", False)
+    lab.run("targets.y.goal=minimize,optimization.fixed.Salt=NO", "reporting")
+    trained, optimised, reported = lab.records()
+    assert reported["builds_on"] == optimised["run_id"]
+    versions = [reported["datasets"][name] for name in ("model", "optima", "report")]
+    assert versions == [trained["run_id"], optimised["run_id"], reported["run_id"]]
+    assert len(lab.versions("model")) == 1
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ("seed=3", "seed was 0 and is now 3"),
+        ("cleaning.outliers=none", "cleaning.outliers was slips and is now none"),
+        ("columns.ignore=pH", "columns.ignore was [] and is now ['pH']"),
+        ("modelling.grids.lightgbm={}", "modelling.grids.lightgbm"),
+        ("targets.pH.goal=none", "targets was ['y'] and is now ['pH', 'y']"),
+    ],
+)
+def test_a_stage_alone_refuses_a_changed_earlier_setting(lab, params, message):
+    assert message in lab.run(params, "optimization", succeed=False)
+    assert message in predict(lab, params, succeed=False)
+    assert len(lab.records()) == 1
+
+
+def test_a_stage_alone_refuses_a_changed_table_but_not_a_moved_one(lab, tmp_path):
+    shutil.copytree(lab.folder, tmp_path / "moved")
+    curves(seed=1).to_csv(lab.table, index=False)
+    assert "has other contents" in lab.run("", "optimization", succeed=False)
+    lab.study = tmp_path / "moved" / "study.yml"
+    assert "Optimum" in lab.run("", "optimization")
+
+
+def test_a_stage_alone_needs_a_complete_run(tmp_path):
+    assert "no complete run of modelling" in predict(Lab(tmp_path), succeed=False)
+
+
+def test_stages_cannot_skip_one_between_them(lab):
+    assert "without modelling" in lab.run("", "data_processing,optimization", succeed=False)
+
+
+def test_a_failed_run_leaves_nothing_and_harms_nothing(lab, monkeypatch):
+    def files():
+        return {path: path.read_bytes() for path in lab.output.rglob("*") if path.is_file()}
+
+    before = files()
+    with monkeypatch.context() as patch:
+        patch.setattr(FittedModel, "predict", lambda *_: 1 / 0)  # after a new model is saved
+        with pytest.raises(ZeroDivisionError):
+            lab.run("seed=1")
+    assert files() == before
+
+
+def test_a_killed_run_is_never_built_on(lab):
+    with lab.start("seed=1,compute.workers=2,optimization.swarm.iterations=1000000") as process:
+        assert any("Run the swarm" in line for line in process.stdout)
+        process.kill()
+        process.communicate(timeout=60)  # returns only once no worker holds the pipe
+    assert len(lab.versions("model")) == 2
+    predict(lab)
+    first, predicted = lab.records()
+    assert predicted["datasets"]["model"] == first["run_id"]
+
+
+def test_concurrent_runs_each_keep_to_their_own_versions(tmp_path):
+    lab = Lab(tmp_path)
+    models = {1: "linear", 2: "lightgbm"}
+    processes = [lab.start(f"seed={seed},modelling.models={name}") for seed, name in models.items()]
+    for process in processes:
+        output = process.communicate()[0]
+        assert process.returncode == 0, output
+        assert "Warning" not in output
+    assert [set(r["datasets"].values()) for r in lab.records()] == [
+        {r["run_id"]} for r in lab.records()
+    ]
+    summaries = [json.loads(file.read_text()) for file in lab.versions("summary.json")]
+    assert {s["seed"]: s["targets"]["y"]["best_model"] for s in summaries} == models
+
+
+def test_a_late_prediction_does_not_bring_an_older_model_back(lab):
+    predict(lab)
+    lab.run(pipelines=TRAINING)
+    _, late, newer = lab.records()
+    late["run_id"] = "9999"
+    (next(lab.output.glob("*/runs")) / "9999.json").write_text(json.dumps(late))
+    predict(lab)
+    assert lab.records()[-2]["datasets"]["model"] == newer["run_id"]
+
+
+def test_load_versions_is_refused(lab):
+    arguments = [*lab.arguments("", "optimization"), "--load-versions", "model:2020"]
+    assert "would mix" in CliRunner().invoke(cli, arguments).output
+
+
+@pytest.mark.parametrize("pattern", ["*/runs/*.json", "*/*/model/*/model/model.json"])
+def test_a_newer_format_is_refused(lab, pattern):
+    file = next(lab.output.glob(pattern))
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"format": 99}))
+    assert "written by a newer redoxlab" in predict(lab, succeed=False)
+
+
+def test_a_damaged_or_deleted_model_gets_a_message(lab):
+    (folder,) = lab.versions("model")
+    (folder / "model.joblib").write_bytes((folder / "model.joblib").read_bytes()[:200])
+    assert "no longer loads" in predict(lab, succeed=False)
+    shutil.rmtree(folder)
+    assert "has been deleted" in predict(lab, succeed=False)

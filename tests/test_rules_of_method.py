@@ -1,0 +1,221 @@
+"""The rules in docs/methods.md, in their order there."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from redoxlab.errors import StudyError
+from redoxlab.explain.shap_values import attribute
+from redoxlab.models.metrics import score
+from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.search import Search
+from redoxlab.models.splits import each_fold, make_splits
+from redoxlab.models.validation import cross_fit_choice
+from redoxlab.optimize.recommend import recommend
+from redoxlab.pipelines.data_processing.nodes import preprocess
+from redoxlab.study import Validation
+from tests.helpers import Trained, cleaned, curves, quick, rows_of, scattered
+
+REMOVAL = {"y": {"kind": "removal"}}
+
+
+def gappy_curves():
+    frame = curves(30)
+    frame.loc[[2, 33, 61, 140], "pH"] = np.nan
+    frame.loc[17, "j [mA/cm2]"] *= 100
+    return frame.assign(Run=np.arange(150) // 5)
+
+
+@pytest.mark.parametrize("rule", ["slips", "three_sigma"])
+@pytest.mark.parametrize("given_split", [True, False])
+def test_1_and_2_the_test_rows_change_neither_preprocessing_nor_the_choice(rule, given_split):
+    frame = gappy_curves()
+    settings = {"modelling": quick("linear", "knn", "lightgbm"), "cleaning": {"outliers": rule}}
+    if given_split:
+        frame["Split"] = np.where(frame["Run"] % 5 == 1, "test", "train")
+        settings["columns"] = {"split": "Split"}
+    before = Trained(frame, **settings)
+    test = before.splits.test_rows - 2
+    frame.loc[test, ["j [mA/cm2]", "y"]] *= -37
+    frame.loc[test, "Salt"] = "KBr"
+    after = Trained(frame, **settings)
+
+    def learned(trained):
+        rows, cleaning = trained.splits.training_rows, trained.study.cleaning
+        return pickle.dumps(prepare(trained.table, "y", rows, cleaning).preprocessor)
+
+    def published(trained):
+        scaled = preprocess(trained.table, trained.splits, trained.study)["scaled"]
+        return scaled[scaled["part"] == "train"]
+
+    assert learned(before) == learned(after)
+    assert published(before).equals(published(after))
+    assert np.array_equal(before.search.out_of_fold, after.search.out_of_fold)
+    assert before.comparison.best == after.comparison.best
+    assert before.target.assessment == after.target.assessment
+    tests = [t.comparison.contenders["linear"].scores["test"].rmse for t in (before, after)]
+    assert tests[1] > 10 * tests[0]
+
+
+def test_1_a_held_out_row_has_no_part_in_predicting_its_fold():
+    frame = gappy_curves()
+    before = Trained(frame, modelling=quick("knn"))
+    _, held_out = next(each_fold(before.splits.fold))
+    frame.loc[held_out[0] - 2, ["j [mA/cm2]", "y"]] = [44, 55]
+    after = Trained(frame, modelling=quick("knn"))
+    others = held_out[1:]
+    assert before.search.predictions(0)[others].equals(after.search.predictions(0)[others])
+    assert not before.search.predictions(0).equals(after.search.predictions(0))
+
+
+def test_2_the_headline_is_not_the_luckiest_candidates_score():
+    generator = np.random.default_rng(0)
+    measured = pd.Series(generator.normal(size=50))
+    guesses = generator.normal(size=(2000, 50))  # all worthless: an error of √2 is to be expected
+    search = Search(measured, [Recipe("linear", {}, 0)] * 2000, guesses)
+    luckiest = score(measured, search.predictions(search.ranked()[0]))
+    honest = score(measured, cross_fit_choice(search, pd.Series(np.arange(50) % 5)))
+    assert luckiest.rmse < 1.0
+    assert honest.rmse > 1.15
+
+
+def test_2_the_reported_headline_is_cross_fitted_and_the_final_model_has_every_row():
+    trained = Trained(curves(), modelling=quick("linear", "knn", "lightgbm"))
+    cross_fitted = cross_fit_choice(trained.search, trained.splits.fold)
+    assert trained.target.assessment.scores["runs"] == score(trained.search.measured, cross_fitted)
+    assert trained.search.measured.index.intersection(trained.splits.test_rows).empty
+    assert trained.target.training.y.index.equals(trained.table.inputs.index)
+
+
+@pytest.fixture(scope="module")
+def sourced():
+    frame = pd.concat([curves(), curves()[:10]], ignore_index=True)  # two curves appear twice
+    frame["Paper"] = np.arange(130) // 15
+    return cleaned(frame, columns={"source": "Paper"})
+
+
+@given(seed=st.integers(0, 10_000), by=st.sampled_from(["auto", "runs", "sources"]))
+def test_3_runs_and_their_repeats_stay_on_one_side_of_every_split(sourced, seed, by):
+    splits = make_splits(sourced, Validation(by=by), seed)
+    side = splits.fold.reindex(sourced.inputs.index, fill_value=-1)
+    assert (side.groupby(np.arange(130) // 5 % 24).nunique() == 1).all()
+    assert by != "sources" or (side.groupby(sourced.source).nunique() == 1).all()
+    assert 0.1 < len(splits.test_rows) / 130 < 0.3
+
+
+def test_3_new_rows_flatter_a_model_that_only_memorises_runs():
+    frame = curves(40)
+    frame["y"] = np.repeat(np.random.default_rng(0).normal(50, 10, 40), 5) + frame["y"] / 100
+    assessment = Trained(frame, modelling=quick("extra_trees")).target.assessment
+    assert assessment.level == "runs"
+    assert assessment.scores["rows"].r2 > 0.6
+    assert assessment.scores["runs"].r2 < 0.1
+    assert not assessment.predictable
+
+
+def test_3_a_given_split_that_cuts_runs_is_reported():
+    frame = curves().assign(Split=["test"] + ["train"] * 119)
+    splits = make_splits(cleaned(frame, columns={"split": "Split"}), Validation(), 0)
+    assert rows_of(splits.findings, "split_cuts_groups") == list(splits.test_rows) == [2]
+
+
+def test_4_a_small_table_without_curves_uses_leave_one_out():
+    trained = Trained(scattered(np.add, 30))
+    assert (trained.splits.fold.nunique(), len(trained.splits.test_rows)) == (30, 0)
+    assert trained.comparison.contenders["linear"].scores["test"].rmse is None
+    assert not Trained(curves(8)).splits.leave_one_out
+    assert len(Trained(scattered(np.add, 100)).splits.test_rows) == 20
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (scattered(np.add, 6), "At least 8 training rows"),
+        (curves(3), "it has 3 distinct .* needs 4"),
+    ],
+)
+def test_4_a_table_too_small_to_validate_is_refused(frame, message):
+    with pytest.raises(StudyError, match=message):
+        Trained(frame)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
+    frame = scattered(lambda a, b: 50, noise=10, seed=seed)
+    trained = Trained(frame, modelling=quick("linear", "knn", "lightgbm"))
+    assert not trained.target.assessment.predictable
+    optima = recommend(trained.model, trained.study).frame
+    assert optima.empty
+    assert list(optima)[:4] == ["objective", "a", "b", "y predicted"]
+    predicted = trained.model.predict(trained.table.inputs)
+    assert (predicted["y high"] - predicted["y low"]).min() > 25
+    assert predicted["y verdict"].str.startswith("This table cannot predict 'y'").all()
+
+
+def test_5_intervals_cover_about_nine_new_rows_in_ten():
+    model = Trained(scattered(np.add, 400, noise=1)).model
+    new = scattered(np.add, 2000, noise=1, seed=1)
+    predicted = model.predict(new)
+    assert 0.86 < new["y"].between(predicted["y low"], predicted["y high"]).mean() < 0.95
+
+
+def test_6_an_outlier_is_not_trained_on_but_is_scored():
+    frame = curves().assign(Split=["train"] * 100 + ["test"] * 20)
+    frame.loc[[8, 113], "y"] = 850
+    trained = Trained(frame, targets=REMOVAL, columns={"split": "Split"})
+    assert not {10, 115} & set(trained.target.training.y.index)
+    contender = trained.comparison.contenders["linear"]
+    assert [len(predicted) for predicted in contender.predictions.values()] == [100, 100, 20]
+    assert min(scores.rmse for scores in contender.scores.values()) > 70
+    assert trained.target.assessment.scores["runs"].rmse > 70
+
+
+def test_7_every_dropped_row_and_changed_cell_is_a_finding():
+    frame = curves().astype(object)
+    frame.loc[3, "y"], frame.loc[11, "pH"], frame.loc[21, "pH"] = None, "n.d.", 70
+    frame.loc[30, "Salt"] = "nacl"
+    trained = Trained(pd.concat([frame[:42], frame[41:]]))
+    findings = trained.table.findings + trained.target.training.outliers
+    assert {finding.kind: finding.rows for finding in findings if finding.rows} == {
+        "no_target": (5,),
+        "not_a_number": (13,),
+        "imputed": (13,),
+        "outlier": (23,),
+        "merged_spelling": (32,),
+        "duplicate_dropped": (44,),
+    }
+    assert set(range(2, 123)) - set(trained.target.training.y.index) == {5, 23, 44}
+
+
+def test_8_predictions_stay_within_the_physical_range():
+    trained = Trained(curves().rename(columns={"y": "Removal (%)"}), targets="Removal (%)")
+    extremes = trained.table.inputs[:2].assign(**{"Time, min": [-500.0, 500.0]})
+    assert list(trained.model.predict(extremes)["Removal (%) predicted"]) == [0, 100]
+
+
+def test_8_a_recommendation_stays_near_the_data():
+    frame = scattered(np.add, 300)
+    trained = Trained(frame[frame["a"] + frame["b"] < 10])  # the best corner was never measured
+    optimum = recommend(trained.model, trained.study).frame.iloc[0]
+    assert optimum["in_domain"]
+    assert 9.5 < optimum["a"] + optimum["b"] < 14
+
+
+def test_9_the_same_seed_gives_the_same_numbers_whatever_the_workers():
+    def numbers(workers, seed):
+        modelling = quick("xgboost", "catboost", "lightgbm", "knn", "random_forest")
+        trained = Trained(
+            gappy_curves(), modelling=modelling, compute={"workers": workers}, seed=seed
+        )
+        return (
+            trained.search.out_of_fold.tolist(),
+            trained.target.assessment,
+            recommend(trained.model, trained.study).frame.to_csv(),
+            attribute(trained.target, 20, seed).values.to_csv(),
+        )
+
+    assert numbers(1, seed=3) == numbers(2, seed=3) != numbers(1, seed=4)
