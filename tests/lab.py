@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -39,7 +40,7 @@ class Lab:
         """The command, in this process. Any error but a plain message fails the test."""
         result = CliRunner().invoke(cli, self.arguments(params, pipelines), catch_exceptions=False)
         assert (result.exit_code == 0) == succeed, result.output
-        return result.output
+        return result.stderr + result.stdout
 
     def start(self, params="", pipelines=None):
         """The command, as a process of its own."""
@@ -67,4 +68,8 @@ def kedro(*arguments):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
+        # A shell makes its background jobs deaf to Ctrl-C, and their children inherit that.
+        preexec_fn=None
+        if os.name == "nt"
+        else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )

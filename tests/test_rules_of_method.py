@@ -25,7 +25,7 @@ REMOVAL = {"y": {"kind": "removal"}}
 
 def gappy_curves():
     frame = curves(30)
-    frame.loc[[2, 33, 61, 140], "pH"] = np.nan
+    frame.loc[[*range(5), *range(30, 35), *range(60, 65), 140], "pH"] = np.nan
     frame.loc[17, "j [mA/cm2]"] *= 100
     return frame.assign(Run=np.arange(150) // 5)
 
@@ -183,7 +183,7 @@ def test_7_every_dropped_row_and_changed_cell_is_a_finding():
     assert {finding.kind: finding.rows for finding in findings if finding.rows} == {
         "no_target": (5,),
         "not_a_number": (13,),
-        "imputed": (13,),
+        "filled_from_run": (13,),
         "outlier": (23,),
         "merged_spelling": (32,),
         "duplicate_dropped": (44,),

@@ -1,6 +1,7 @@
 """The typed settings of a study. This module imports no modelling library."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -21,6 +22,8 @@ from redoxlab.errors import StudyError, suggest
 Goal = Literal["maximize", "minimize", "none"]
 Kind = Literal["removal", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources"]
+
+_A_COST = re.compile(r"^(?!.*(recover|efficien|yield|produc)).*(consum|cost|kWh)", re.IGNORECASE)
 
 
 def _as_list(value: Any) -> Any:
@@ -101,12 +104,14 @@ class Target(Section):
             raise ValueError("the two ends of range are equal")
         return self
 
-    @property
-    def direction(self) -> int:
-        """+1 to maximise, -1 to minimise, 0 to predict only."""
+    def goal_for(self, name: str) -> Goal:
+        """The stated goal, else the one that the kind or the name implies."""
+        if self.goal:
+            return self.goal
         # A cell's voltage peaks at open circuit, where it delivers no power.
-        goal = self.goal or ("none" if self.kind == "voltage" else "maximize")
-        return {"maximize": 1, "minimize": -1, "none": 0}[goal]
+        if self.kind == "voltage" or (self.kind is None and "voltage" in name.lower()):
+            return "none"
+        return "minimize" if self.kind is None and _A_COST.search(name) else "maximize"
 
 
 class Columns(Section):

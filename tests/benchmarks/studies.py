@@ -1,4 +1,4 @@
-"""The bundled studies and the PFOA table as users run them: `python -m tests.benchmarks.studies`."""
+"""The bundled studies and the PFOA table, whole: `python -m tests.benchmarks.studies`."""
 
 import json
 import sys

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from redoxlab.chemistry.limits import impossible, target_limits
+from redoxlab.chemistry.limits import PH_SCALE, impossible, input_limits, target_limits
 from redoxlab.study import Target
 
 
@@ -14,6 +14,8 @@ from redoxlab.study import Target
         ("y", Target(kind="removal", range=(0, 1)), [0.5], (0, 1)),
         ("y", Target(kind="power_density"), [5, 50], (0, math.inf)),
         ("COD removal (%)", Target(), [5, 100.3], (0, 100)),
+        ("Decolorization w/o UV (%)", Target(), [5, 99], (0, 100)),
+        ("Power increase (%)", Target(), [5, 99], (0, math.inf)),
         ("Removal", Target(), [0.1, 0.9], (0, 1)),
         ("Removal rate (mg/L/h)", Target(), [5, 50], (0, math.inf)),
         ("Current efficiency (%)", Target(), [5, 50], (0, math.inf)),
@@ -22,6 +24,18 @@ from redoxlab.study import Target
 )
 def test_limits(name, target, values, limits):
     assert target_limits(name, target, np.array(values, float)) == limits
+
+
+@pytest.mark.parametrize(
+    "name", ["pH", "pH (-)", "Anolyte pH", "PH of solution", "initial_pH", "pH0"]
+)
+def test_ph_is_known_by_its_header(name):
+    assert input_limits(name, np.array([3.0, 5, 7, 9, 70])) == PH_SCALE
+
+
+@pytest.mark.parametrize("name", ["Phenol", "pH buffer (mM)", "ΔpH", "pH change", "Graph"])
+def test_other_headers_are_not_ph(name):
+    assert input_limits(name, np.array([3.0, 5, 7, 9, 70])) != PH_SCALE
 
 
 def test_noise_past_a_limit_is_not_impossible():

@@ -6,7 +6,7 @@ from tests.helpers import Trained, curves, scattered
 
 def test_measured_rows_are_in_the_domain():
     frame = curves()
-    frame.loc[7, "pH"] = np.nan
+    frame.loc[5:9, "pH"] = np.nan
     trained = Trained(frame)
     assert trained.model.predict(trained.table.inputs)["in_domain"].all()
 

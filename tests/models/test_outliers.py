@@ -102,3 +102,37 @@ def test_the_carbon_anode_table():
 
 def test_the_pfoa_table_loses_nothing():
     assert outliers(shared_file(PFOA), targets="Removal efficiency %") == []
+
+
+def test_one_factor_at_a_time_loses_nothing_but_its_slip():
+    base = {"Na2SO4": 0.05, "C0": 20, "Gap": 7}
+    trials = {"Na2SO4": [0.01, 0.025, 0.1, 0.5], "C0": [10, 30, 40, 100], "Gap": [3, 5, 9, 11]}
+    frame = pd.DataFrame(
+        [base | {name: v} for name, values in trials.items() for v in values] + [base]
+    )
+    frame["y"] = [52, 55, 50, 51, 58, 54, 53, 52, 40, 70, 51, 53, 56]
+    assert outliers(frame) == []
+    frame.loc[11, "Gap"] = 110
+    assert outliers(frame) == [11]
+
+
+def test_a_record_on_a_new_material_is_spared():
+    frame = levelled().assign(Anode="Felt")
+    frame.loc[11, ["Anode", "y"]] = ["CNT", 1900]
+    assert outliers(frame) == []
+
+
+@pytest.mark.parametrize(("column", "value"), [("Current", 200), ("Current", -20)])
+def test_the_best_row_can_hold_a_slip_too(column, value):
+    frame = levelled()
+    best = frame["y"].idxmax()
+    frame.loc[best, column] = value
+    assert outliers(frame) == [best]
+
+
+@pytest.mark.parametrize("rows", [15, 30, 50])
+def test_false_alarms_in_small_clean_tables_are_rare(rows):
+    def saturating(a, b):
+        return 100 * (1 - np.exp(-a * b / 15))
+
+    assert sum(bool(outliers(scattered(saturating, rows, seed=seed))) for seed in range(40)) <= 1

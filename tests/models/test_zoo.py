@@ -17,7 +17,7 @@ from tests.helpers import PROJECT, Trained, curves, quick, scattered
 @pytest.fixture(scope="module", params=ZOO)
 def trained(request):
     frame = curves().rename(columns={"pH": "温度 <$x$>"})
-    frame.loc[[3, 50], "j [mA/cm2]"] = np.nan
+    frame.loc[50:54, "j [mA/cm2]"] = np.nan
     frame.loc[10:14, "Salt"] = None
     return Trained(frame, targets={"y": {"kind": "removal"}}, modelling=quick(request.param))
 
@@ -70,6 +70,15 @@ def test_it_takes_a_single_input_of_either_kind(name):
     by_rows = {"modelling": quick(name), "validation": {"by": "rows"}}
     assert Trained(frame[["Salt", "y"]], **by_rows).target.assessment.predictable
     assert Trained(scattered(lambda a, b: a)[["a", "y"]], **by_rows).target.assessment.predictable
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_it_learns_labels_that_have_few_rows(name):
+    anode = np.arange(48) % 6
+    frame = scattered(lambda a, b: 20.0 * (anode * 5 % 6), 48).assign(b=[f"A{n}" for n in anode])
+    frame["Split"] = ["train"] * 42 + ["test"] * 6
+    trained = Trained(frame, modelling=quick(name), columns={"split": "Split"})
+    assert trained.target.assessment.scores["rows"].r2 > 0.7
 
 
 @pytest.mark.parametrize("name", ZOO)

@@ -115,3 +115,16 @@ def test_a_switch_is_on_or_off():
 def test_impossible_settings_are_named(plane, settings, message):
     with pytest.raises(StudyError, match=message):
         optima(plane, **settings)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"fixed": {"pH": 20}}, {"bounds": {"pH": [-5, 9]}, "region": "box"}]
+)
+def test_a_ph_beyond_the_scale_is_refused(settings):
+    with pytest.raises(StudyError, match="beyond the possible"):
+        optima(Trained(curves()), **settings)
+
+
+def test_an_assumed_goal_is_a_finding(plane):
+    (finding,) = recommend(plane.model, plane.study).findings
+    assert finding.message.endswith("taken as: maximize.")

@@ -147,6 +147,7 @@ def test_a_wrong_optimisation_setting_stops_the_run_before_training(tmp_path):
         (["--params", "data.path=gone.csv"], "data.path: there is no file"),
         (["--params", "columns.run=Sorce"], "no column 'Sorce'. Did you mean 'Source'?"),
         (["--params", "study=mfc_powr", "--params", "seed=1"], "Did you mean 'mfc_power'?"),
+        (["--env", "prod"], "prod"),
         (["--pipelines", "modeling"], "Did you mean 'modelling'?"),
     ],
 )

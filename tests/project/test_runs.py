@@ -3,6 +3,8 @@
 import hashlib
 import json
 import shutil
+import signal
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -149,3 +151,12 @@ def test_a_damaged_or_deleted_model_gets_a_message(lab):
     assert "no longer loads" in predict(lab, succeed=False)
     shutil.rmtree(folder)
     assert "has been deleted" in predict(lab, succeed=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no SIGINT for one process")
+def test_an_interrupted_run_leaves_nothing(lab):
+    with lab.start("seed=1,optimization.swarm.iterations=1000000") as process:
+        assert any("Run the swarm" in line for line in process.stdout)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[0]
+    assert len(lab.versions("model")) == len(lab.records()) == 1

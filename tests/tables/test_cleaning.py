@@ -117,3 +117,18 @@ def test_the_electrocoagulation_table():
     assert not {"S.No", "Final C-1"} & set(table.inputs)
     assert {"Al", "Fe"} <= set(table.inputs["Electrode Material"])
     assert not {"al", "Fe "} & set(table.inputs["Electrode Material"])
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda y: {"C/C0": (1 - y / 100).round(3)},
+        lambda y: {"C0": 50, "Ct": (50 - y / 2).round(2)},
+        lambda y: {"Predicted": y + np.sin(y), "Removal SD": y % 3, "StdOrder": y.rank()},
+        lambda y: {"Reference No.": y.index // 10},
+    ],
+)
+def test_results_and_bookkeeping_are_no_inputs(extra):
+    frame = scattered(lambda a, b: 5 * a + 3 * b)
+    table = cleaned(frame.assign(**extra(frame["y"])), targets={"y": {"kind": "removal"}})
+    assert list(table.inputs) == ["a", "b"]

@@ -43,7 +43,8 @@ SAME_TABLE = {
     "titled.csv": "Results,,\n\n" + PLAIN + ",,\n",
     "units_row.csv": PLAIN.replace("y\n", "y\nmA/cm²,,%\n"),
     "totals.csv": PLAIN + "Total,,105.25\n",
-    "typed_units.csv": PLAIN.replace("1.5", "1.5 mA/cm²").replace(",20", ",20%"),
+    "footer.csv": PLAIN + "Mean value,,26.3\nStd. dev.,,14.8\n",
+    "typed_units.csv": PLAIN.replace("1.5", "1.5 mA/cm²"),
     "full_width.csv": PLAIN.replace("45", "４５"),
     "spaces.csv": PLAIN.replace(",", " , "),
     "book.xlsx": workbook(Results=ROWS),
@@ -69,6 +70,12 @@ def test_rows_are_numbered_as_the_spreadsheet_shows_them(name):
 def test_a_few_subscripts_are_not_garbled(encoding):
     content = ("m,y\n" + "Al,1\nNa₂SO₄,2\n" * 2).encode(encoding)
     assert set(cleaned(content).inputs["m"]) == {"Al", "Na₂SO₄"}
+
+
+def test_units_typed_throughout_a_column():
+    table = cleaned("Anode,Time,y\n304 SS,5 min,1%\n316 SS,9 min,2%\nTi,20 min,3%\n")
+    assert table.frame.to_numpy().tolist() == [["304 SS", 5, 1], ["316 SS", 9, 2], ["Ti", 20, 3]]
+    assert rows_of(table.findings, "unit_removed") == [2, 2, 3, 3, 4, 4]
 
 
 def test_a_merged_cell_holds_for_each_of_its_rows():
@@ -98,13 +105,16 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         ("a,y\n1,2\n1,5,3\n", "a.csv", "row 3 has more cells than the header"),
         ('a,y\n1,2\n"3,4\n5,6\n', "a.csv", "row 3 has a stray quotation mark"),
         ("a;y\n1,500;2\n3;4\n", "a.csv", "row 2: '1,500' could be 1.5 or 1500"),
-        ("a,y\n1,1\n2 mA,2\n3 A,3\n", "a.csv", "mixes the units 'mA', 'A' (row 4"),
+        ("a,y\n1,1\n2 mA,2\n3 A,3\n", "a.csv", "row 3: '2 mA' may be in another unit"),
+        ("t (min),y\n2 h,1\n3 h,2\n", "a.csv", "row 2: '2 h' may be in another unit"),
+        ("a,y\n1,0.5\n2,85%\n", "a.csv", "row 3: '85%' may be in another unit"),
+        ("a;y\n250;2\n1.500;4\n", "a.csv", "row 3: '1.500' could be 1500 or 1.5"),
         ("a,yy\n1,2\n", "a.csv", "there is no column 'y'. Did you mean 'yy'?"),
         ("a,y\n1,low\n2,high\n", "a.csv", "'y' holds no numbers"),
         ("a,y\n1,2\n", "a.xlsx", "cannot be opened as a workbook"),
         (workbook(Raw=ROWS, Means=ROWS), "a.xlsx", "'Raw', 'Means' all have the columns"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_bad_file_gets_a_message_with_the_cause(content, name, message):
     with pytest.raises(StudyError) as error:

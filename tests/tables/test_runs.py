@@ -88,3 +88,51 @@ def test_each_polarisation_table_has_five_curves(name, target):
     columns = {"split": "Split", "ignore": "Published prediction"}
     runs = cleaned(PROJECT / f"data/01_raw/mfc_{name}.csv", targets=target, columns=columns).runs
     assert (runs.method, runs.number.nunique(), runs.time) == ("equal conditions", 5, None)
+
+
+@pytest.mark.parametrize("header", ["t", "Tiempo (min)", "Charge (Ah/L)"])
+def test_curves_are_found_under_any_header_and_beside_a_row_counter(header):
+    frame = curves().rename(columns={"Time, min": header}).sample(frac=1, random_state=0)
+    table = cleaned(frame.assign(Run=range(1, 121)))
+    assert (table.runs.axis, table.runs.number.nunique()) == (header, 24)
+    assert "Run" not in table.inputs
+
+
+def test_a_full_factorial_has_no_curves():
+    design = pd.DataFrame(itertools.product([1, 2, 4, 8], repeat=3), columns=["a", "b", "c"])
+    assert cleaned(design.assign(y=np.arange(64.0))).runs.method == "none"
+
+
+def test_few_replicated_settings_stay_whole_whatever_numbers_them():
+    frame = scattered(np.add, 9).loc[np.repeat(range(9), 3)]
+    table = cleaned(frame.assign(Replicate=[1, 2, 3] * 9, Run=[1, 2, 3] * 9, y=np.arange(27.0)))
+    assert (table.runs.method, table.group.nunique(), list(table.inputs)) == (
+        "replicates",
+        9,
+        ["a", "b"],
+    )
+
+
+def test_conditions_typed_on_a_runs_first_row_only():
+    frame = curves()
+    sparse = frame.astype(object)
+    sparse.loc[frame["Time, min"] > 0, ["j [mA/cm2]", "pH", "Salt"]] = None
+    assert cleaned(sparse).frame.equals(cleaned(frame).frame)
+
+
+def test_kinds_of_experiment_are_an_input_and_not_runs():
+    frame = scattered(np.add).assign(Experiment=np.repeat(["EO", "EF", "PEF", "EC"], 20))
+    assert "Experiment" in cleaned(frame).inputs
+
+
+@pytest.mark.parametrize("rows", [60, 90, 200])
+def test_random_settings_on_a_grid_have_no_curves(rows):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.integers(1, [5, 5, 9], (rows, 3)), columns=["a", "b", "c"])
+    assert not cleaned(frame.assign(y=generator.random(rows))).runs.curves
+
+
+def test_the_pfoa_runs_are_found_under_a_header_that_gives_no_hint():
+    frame = pd.read_csv(shared_file(PFOA), keep_default_na=False)
+    frame = frame.rename(columns={"electrolysis time (minutes)": "x"})
+    assert cleaned(frame, targets="Removal efficiency %").runs.number.nunique() == 94

@@ -17,9 +17,10 @@ _BY_KIND: dict[str, Limits] = {
     "voltage": (0.0, math.inf),
 }
 _NOISE = 0.05  # a reading this share of the span past a limit is noise, not a fault
-_SHARE_OF_A_WHOLE = re.compile(r"remov|degrad|efficien|conversion|recovery", re.IGNORECASE)
-_OTHER_UNIT = re.compile(r"/|[(\[][^%]*$|current|farad", re.IGNORECASE)  # these can pass 100
-_PH = re.compile(r"((initial|final|solution)[ _]?)?ph([ _]?(0|value|initial))?", re.IGNORECASE)
+_REMOVAL = re.compile(r"remov|degrad|efficien|conversion|recovery", re.IGNORECASE)
+_MAY_PASS_100 = re.compile(r"current eff|farad|increase|gain|change|relative|%\s*/", re.IGNORECASE)
+_UNIT = re.compile(r"/|[(\[]\s*[^-\s]")
+_PH = re.compile(r"(?<![^\W_])ph(?![^\W\d_]|\s*(change|shift|drop))", re.IGNORECASE)
 
 
 def declared_limits(target: Target) -> Limits:
@@ -30,21 +31,28 @@ def declared_limits(target: Target) -> Limits:
 def target_limits(name: str, target: Target, values: np.ndarray) -> Limits:
     """The declared limits or, where there are none, those that the header and values imply.
 
-    A header such as "Removal (%)" over values within 0-100 means a percentage, and over
+    A header such as "RE (%)" over values within 0-100 means a percentage, and "Removal" over
     values within 0-1 a fraction. Other results that were never negative stay so.
     """
     declared = declared_limits(target)
     if declared != UNLIMITED:
         return declared
-    if _SHARE_OF_A_WHOLE.search(name) and not _OTHER_UNIT.search(name):
-        for whole in (1.0, 100.0):
-            if np.mean(impossible(values, (0.0, whole))) <= _NOISE:
-                return (0.0, whole)
+    is_percent = "%" in name and not _MAY_PASS_100.search(name)
+    wholes = [1.0, 100.0] if reads_like_removal(name) else [100.0] if is_percent else []
+    for whole in wholes:
+        if np.mean(impossible(values, (0.0, whole))) <= _NOISE:
+            return (0.0, whole)
     return (0.0, math.inf) if values.min() >= 0 else UNLIMITED
 
 
-def input_limits(name: str) -> Limits:
-    return PH_SCALE if _PH.fullmatch(name) else UNLIMITED
+def reads_like_removal(name: str) -> bool:
+    unit_fits = "%" in name or not _UNIT.search(name)
+    return bool(_REMOVAL.search(name) and unit_fits and not _MAY_PASS_100.search(name))
+
+
+def input_limits(name: str, values: np.ndarray) -> Limits:
+    is_ph = _PH.search(name) and not _UNIT.search(name.replace("(pH)", ""))
+    return PH_SCALE if is_ph and np.mean(impossible(values, PH_SCALE)) < 0.25 else UNLIMITED
 
 
 def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:

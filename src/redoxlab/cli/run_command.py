@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from kedro.config import MissingConfigException
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.startup import bootstrap_project
 from kedro.io import DatasetError
@@ -61,6 +62,7 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
         cause: BaseException | None = error
         while isinstance(cause, DatasetError):
             cause = cause.__cause__
-        if isinstance(cause, StudyError):
+        no_such_nodes = isinstance(cause, ValueError) and str(cause).startswith("Pipeline ")
+        if no_such_nodes or isinstance(cause, StudyError | MissingConfigException):
             raise click.ClickException(str(cause)) from None
         raise

@@ -100,6 +100,13 @@ class FittedModel:
             if target.verdict:
                 columns[f"{name} verdict"] = target.verdict
         by_target = [target.objections(inputs) for target in self.targets.values() if len(inputs)]
-        notes = [next(filter(None, reasons), "") for reasons in zip(*by_target, strict=True)]
+        notes = [self._note(reasons) for reasons in zip(*by_target, strict=True)]
         columns |= {IN_DOMAIN: np.array([not note for note in notes], bool), DOMAIN_NOTE: notes}
         return pd.DataFrame(columns, index=inputs.index)
+
+    def _note(self, reasons: tuple[str, ...]) -> str:
+        """Targets with gaps have domains of their own."""
+        if len(set(reasons)) == 1:
+            return reasons[0]
+        named = zip(self.targets, reasons, strict=True)
+        return "; ".join(f"for {name}, {reason}" for name, reason in named if reason)

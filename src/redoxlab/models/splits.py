@@ -10,7 +10,7 @@ from redoxlab.errors import StudyError
 from redoxlab.study import Level, Validation
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.runs import join_groups
+from redoxlab.tables.groups import join_groups
 
 FEWEST_FOLDS = 3
 FEWEST_TRAINING_ROWS = 8

@@ -127,7 +127,8 @@ ZOO: dict[str, Entry] = {
             # LightGBM's own minimum counts allow no split at all in a few dozen rows.
             "min_child_samples": 5,
             "min_data_in_bin": 1,
-            "min_data_per_group": 5,
+            "min_data_per_group": 3,
+            "cat_smooth": 1,  # a label with fewer rows than this is never split on
         },
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],

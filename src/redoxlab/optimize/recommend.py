@@ -38,10 +38,15 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
     optima, findings = {}, []
     for name, settings in study.targets.items():
         target = model.targets[find_column(name, model.targets, "targets")]
-        if settings.direction and target.assessment.predictable:
+        goal = settings.goal_for(name)
+        if settings.goal is None:
+            message = f"The study gives no goal for '{target.name}', so it was taken as: {goal}."
+            findings.append(Finding("assumed_goal", message))
+        direction = {"maximize": 1, "minimize": -1, "none": 0}[goal]
+        if direction and target.assessment.predictable:
             measured = model.table.inputs.loc[target.training.inputs.index]
             cases, narrowed = define_cases(measured, model.table.runs, study.optimization)
-            optima[target.name] = _solve(model, target, settings.direction, cases, study)
+            optima[target.name] = _solve(model, target, direction, cases, study)
             findings += narrowed
     return Recommendations(optima, _as_table(model, optima), list(dict.fromkeys(findings)))
 
@@ -52,6 +57,9 @@ def _solve(
     runs = model.table.runs
     solution = find_optima(target, direction, cases, runs.time, study.optimization, study.seed)
     settings = solution.settings
+    for name, column in model.table.inputs.loc[target.training.y.index].items():
+        if name not in cases[0].given and column.isna().all():
+            settings[name] = np.nan  # never recorded for this target, so there is nothing to advise
     predicted = target.predict(settings)
     order = np.argsort(-direction * predicted, kind="stable")
     best_measured = np.array([_best_measured(target, direction, case, runs) for case in cases])
@@ -59,7 +67,7 @@ def _solve(
     evidence = pd.DataFrame(
         {
             "best_measured": best_measured,
-            "leap": low > best_measured if direction > 0 else high < best_measured,
+            "beyond_measured": low > best_measured if direction > 0 else high < best_measured,
             "nearest_row": target.domain.nearest(settings)[0],
             "on_a_bound": [_on_a_bound(case, settings.iloc[i]) for i, case in enumerate(cases)],
         }

@@ -7,14 +7,16 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from redoxlab.chemistry.limits import input_limits
 from redoxlab.errors import StudyError, suggest
 from redoxlab.models.scales import Scale
 from redoxlab.optimize.dials import Dial, LabelDial, NumberDial, whole_steps
 from redoxlab.study import Optimization
 from redoxlab.tables.findings import Finding
+from redoxlab.tables.groups import typical_values
 from redoxlab.tables.labels import BLANK, match_label
 from redoxlab.tables.names import find_column
-from redoxlab.tables.runs import Runs, typical_values
+from redoxlab.tables.runs import Runs
 
 T = TypeVar("T")
 
@@ -104,6 +106,7 @@ def _fixed_value(column: pd.Series, value: bool | float | str) -> float | str:
     if pd.api.types.is_float_dtype(column):
         if not isinstance(value, float):
             raise StudyError(f"{setting}: the column holds numbers, and '{value}' is not one.")
+        _check_possible(column, value, setting)
         return value
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     label = match_label(text, column.unique())
@@ -112,6 +115,12 @@ def _fixed_value(column: pd.Series, value: bool | float | str) -> float | str:
             f"{setting}: '{text}' was never measured. {suggest(text, column.unique())}"
         )
     return label
+
+
+def _check_possible(column: pd.Series, value: float, setting: str) -> None:
+    low, high = input_limits(str(column.name), column.to_numpy())
+    if not low <= value <= high:
+        raise StudyError(f"{setting}: {value:g} is beyond the possible {low:g} to {high:g}.")
 
 
 def _dial(
@@ -128,6 +137,9 @@ def _dial(
                 f"{scale.low:g} to {scale.high:g}, where the model has no evidence."
             )
         low, high = max(low, scale.low), min(high, scale.high)
+    elif bounds:
+        for end in bounds:
+            _check_possible(column, end, f"optimization.bounds.{column.name}")
     if step is None and set(column.dropna()) == {0.0, 1.0}:
         step = 1.0  # a switch
     if step is not None:

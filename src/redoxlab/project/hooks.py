@@ -1,5 +1,6 @@
 """Begin and end each run, and tell the user what it found."""
 
+import atexit
 import logging
 from typing import Any
 
@@ -42,6 +43,7 @@ class RunHooks:
                 f"output_dir: cannot write to {study_dir}: {error.strerror}."
             ) from None
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
+        atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
 
     @hook_impl
@@ -59,6 +61,7 @@ class RunHooks:
         from redoxlab.report.wording import SIMULATED
 
         run = self._run
+        atexit.unregister(run.discard)
         run.complete()
         lines = [""]
         if "clean_table" in run.written:

@@ -43,8 +43,12 @@ def check_format(found: object, known: int, file: Path) -> None:
         raise StudyError(f"{file} was written by a newer redoxlab (format {found}). Upgrade it.")
 
 
+def record_file(study_dir: Path, run_id: str) -> Path:
+    return study_dir / "runs" / f"{run_id}.json"
+
+
 def write_record(study_dir: Path, record: RunRecord) -> None:
-    file = study_dir / "runs" / f"{record.run_id}.json"
+    file = record_file(study_dir, record.run_id)
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")
     draft.write_text(record.model_dump_json(indent=2), encoding="utf-8")

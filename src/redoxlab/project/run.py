@@ -8,7 +8,13 @@ from kedro.io import AbstractVersionedDataset, DataCatalog, Version
 from kedro.pipeline import Pipeline
 
 from redoxlab.errors import StudyError
-from redoxlab.project.records import RunRecord, last_run_with, library_versions, write_record
+from redoxlab.project.records import (
+    RunRecord,
+    last_run_with,
+    library_versions,
+    record_file,
+    write_record,
+)
 from redoxlab.project.stages import SETTINGS_BEHIND, changes
 from redoxlab.study import Study, parse_study
 from redoxlab.tables.files import open_file
@@ -60,6 +66,8 @@ class Run:
 
     def discard(self) -> None:
         """Remove what a failed run wrote, so that nobody takes it for a result."""
+        if record_file(self.study_dir, self.run_id).exists():
+            return
         for name in self.written:
             shutil.rmtree(self.path_of(name).parent, ignore_errors=True)
 

@@ -35,8 +35,7 @@ def changes(stage: str, before: Study, now: Study) -> list[str]:
 def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
     settings = study.model_dump(mode="json", exclude={"targets": {"__all__": {"goal"}}})
     # A goal steers only the search for an optimum.
-    goals = {1: "maximize", -1: "minimize", 0: "none"}
-    settings["goals"] = {name: goals[target.direction] for name, target in study.targets.items()}
+    settings["goals"] = {name: target.goal_for(name) for name, target in study.targets.items()}
     flat = {"targets": sorted(study.targets), **dict(_flatten(settings))}
     return {
         key: value

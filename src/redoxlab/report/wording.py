@@ -36,7 +36,7 @@ def r2_text(value: float | None) -> str:
 
 
 def setting_text(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}".replace("nan", "unknown") if isinstance(value, float) else str(value)
 
 
 def scores_text(scores: Scores) -> str:
@@ -79,4 +79,4 @@ def outcome_text(target: str, optima: Optima) -> str:
         text += f"; best measured: {number_text(best_measured)}"
     if not row["in_domain"]:
         text += f". Outside the data: {row['domain_note']}"
-    return f"{text}. {LEAP}" if optima.evidence["leap"].iloc[0] else f"{text}."
+    return f"{text}. {LEAP}" if optima.evidence["beyond_measured"].iloc[0] else f"{text}."

@@ -9,8 +9,12 @@ from redoxlab.tables.findings import Finding, about_rows
 from redoxlab.tables.labels import BLANK, label_texts, read_labels
 
 _SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|min|max)[.:]?", re.IGNORECASE
+    r"((grand |sub)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?"
+    r"|sd|std|stdev|standard)"
+    r"\.?( ?(values?|dev(iation)?|error))?[.:]?",
+    re.IGNORECASE,
 )
+RUN_HEADER = re.compile(r"(run|experiment|exp\.?)[ _]?(id|no\.?|number|#)?", re.IGNORECASE)
 _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BLANK: False}
 
 
@@ -21,6 +25,17 @@ def summary_rows(cells: pd.DataFrame) -> pd.Index:
     words = label_texts(first)
     marked = words.str.fullmatch(_SUMMARY)
     return cells.index[marked & (words.map(words.value_counts()) <= max(1, 0.1 * len(cells)))]
+
+
+def guess_run_column(cells: pd.DataFrame) -> str | None:
+    """A column headed 'Run' or the like, whose numbered labels each mark one block of rows."""
+    for name in filter(RUN_HEADER.fullmatch, cells.columns):
+        labels = label_texts(cells[name])
+        labels = labels[labels != BLANK]
+        in_blocks = (labels != labels.shift()).sum() == labels.nunique()
+        if in_blocks and labels.nunique() > 3 and labels.str.contains(r"\d").all():
+            return str(name)
+    return None
 
 
 def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:

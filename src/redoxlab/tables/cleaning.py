@@ -1,27 +1,24 @@
 """From cells as typed to a typed table of inputs and targets. Nothing here is learned."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.study import Study, Target
 from redoxlab.tables.audit import audit_inputs
-from redoxlab.tables.bookkeeping import read_grouping, read_split, summary_rows
+from redoxlab.tables.bookkeeping import guess_run_column, read_grouping, read_split, summary_rows
 from redoxlab.tables.findings import Finding, about_rows
 from redoxlab.tables.labels import BLANK, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
+from redoxlab.tables.repeats import link_repeats, without_duplicates
 from redoxlab.tables.roles import Roles, assign_roles
-from redoxlab.tables.runs import (
-    Runs,
-    find_runs,
-    likely_axes,
-    link_repeats,
-    on_single_curves,
-    reads_like_time,
-)
+from redoxlab.tables.runs import Runs, find_runs, likely_axes, reads_like_time
 from redoxlab.tables.targets import read_targets
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,11 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
     cells = raw.frame.drop(totals)
+    unclaimed = [name for name in roles.candidates if name not in roles.keep]
+    if roles.run is None and (guess := guess_run_column(cells[unclaimed])):
+        roles = replace(roles, run=guess, candidates=[n for n in roles.candidates if n != guess])
 
-    def noted(result: tuple[pd.Series | pd.DataFrame, list[Finding]]) -> pd.Series | pd.DataFrame:
+    def noted(result: tuple[T, list[Finding]]) -> T:
         findings.extend(result[1])
         return result[0]
 
@@ -72,10 +72,11 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
         inputs, [roles.axis] if roles.axis else likely_axes(inputs, words), run, source
     )
     findings += _describe_runs(runs, roles)
+    inputs = noted(_fill_from_own_run(inputs, runs))
     group = link_repeats(runs, inputs, targets)
     axis = runs.axis or roles.axis
     is_time = study.columns.time or (axis and not study.columns.sweep and reads_like_time(axis))
-    kept = noted(_without_duplicates(inputs, targets, runs, study.cleaning.duplicates)).index
+    kept = noted(without_duplicates(inputs, targets, runs, study.cleaning.duplicates))
     return CleanTable(
         inputs=inputs.loc[kept],
         targets=targets.loc[kept],
@@ -115,34 +116,33 @@ def _read_inputs(
 def _describe_runs(runs: Runs, roles: Roles) -> list[Finding]:
     count = runs.number.nunique()
     if runs.method == "none":
-        return []
+        message = (
+            "No curves were found, so each row counts as an experiment of its own. If some rows "
+            "come from one experiment, name columns.run, or the scores will be too good."
+        )
+        return [Finding("runs", message)]
     if runs.method == "replicates":
         message = f"Most rows are replicates: each of the {count} distinct settings is one run."
     elif runs.method == "run column":
         message = f"The column '{roles.run}' names {count} runs."
     else:
         message = f"{count} runs were found along '{runs.axis}', by {runs.method}."
+        if not roles.axis:
+            message += " If the rows are separate experiments, set validation.by: rows."
     return [Finding("runs", message)]
 
 
-def _without_duplicates(
-    inputs: pd.DataFrame, targets: pd.DataFrame, runs: Runs, rule: str
-) -> tuple[pd.DataFrame, list[Finding]]:
-    frame = pd.concat([inputs, targets], axis=1, ignore_index=True)
-    drop = pd.Series(False, frame.index)
-    message = "Rows equal to an earlier row were dropped (cleaning.duplicates: all)."
-    if rule == "all":
-        drop = frame.duplicated()
-    elif rule == "within_curve":
-        drop = frame.assign(run=runs.number).duplicated() & on_single_curves(runs, inputs, targets)
-        message = "Points repeated within one curve were dropped."
-    kept = frame[~drop]
-    return kept, about_rows("duplicate_dropped", message, frame.index[drop]) + about_rows(
-        "duplicate_kept",
-        "Rows equal to an earlier row were kept: they may be replicates, or the starting points "
-        "of different runs. cleaning.duplicates: all drops them.",
-        kept.index[kept.duplicated()],
-    )
+def _fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, list[Finding]]:
+    """A run's conditions are often typed on its first row only."""
+    filled, findings = inputs.copy(), []
+    for name in inputs.columns.drop(runs.axis) if runs.curves else []:
+        known = inputs[name].where(inputs[name] != BLANK)
+        by_run = known.groupby(runs.number)
+        rows = known.index[known.isna() & (by_run.transform("nunique") == 1)]
+        filled.loc[rows, name] = by_run.transform("first")[rows]
+        message = f"A blank '{name}' was given the value that the rest of its run has."
+        findings += about_rows("filled_from_run", message, rows)
+    return filled, findings
 
 
 def describe_blanks(inputs: pd.DataFrame) -> list[Finding]:

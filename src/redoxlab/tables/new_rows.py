@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from redoxlab.errors import StudyError, suggest
+from redoxlab.study import Study
 from redoxlab.tables.cleaning import describe_blanks
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.labels import label_texts, match_label
@@ -14,7 +15,7 @@ from redoxlab.tables.reading import RawTable
 
 
 def read_inputs(
-    raw: RawTable, names: Sequence[str], labels: Mapping[str, Sequence[str]], decimal: str | None
+    raw: RawTable, names: Sequence[str], labels: Mapping[str, Sequence[str]], study: Study
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """The inputs `names` of every row, with `labels` in the spelling that the model knows."""
     # With inputs 't' and 'T', one must not stand in for the other.
@@ -27,7 +28,7 @@ def read_inputs(
             f"prediction.path: {raw.file_name} lacks the input {quoted(missing, most=10)}. "
             + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
         )
-    reader = NumberReader(raw.frame, decimal, "prediction")
+    reader = NumberReader(raw.frame, study.prediction.decimal, "prediction", study.data.decimal)
     columns, findings = {}, []
     for name, header in headers.items():
         if name in labels:

@@ -2,15 +2,16 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.grids import Cell
 
+_LARGEST = 1e30  # tree models compute in single precision
 _NO_VALUE = re.compile(
     r"|[-–—?./]+|#.+|n[./]?\s?[adrm]\.?|nan|null|none|missing|b\.?d\.?l\.?|-?inf", re.IGNORECASE
 )
@@ -63,45 +64,53 @@ def _notation_shown(cells: Iterable[Cell]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
+def _unit(cell: Cell) -> str | None:
+    """Empty for a bare number, and None for a cell that holds no number."""
+    if isinstance(cell, float):
+        return ""
+    parts = _split(cell)
+    return parts[1] if parts else None
+
+
 def holds_numbers(cells: pd.Series) -> bool:
-    """Whether most cells that say anything are numbers. '0.1 NaCl' beside '0.1 KCl' are labels."""
+    """Whether most cells that say anything are numbers."""
     said = [c for c in cells if isinstance(c, float) or not _NO_VALUE.fullmatch(c)]
-    parts = [_split(cell) for cell in said]
-    if len({part[1] for part in parts if part and part[1]}) > 1 and not any(
-        isinstance(cell, float) or (part and not part[1])
-        for cell, part in zip(said, parts, strict=True)
-    ):
-        return False
-    exact = sum(isinstance(c, float) or bool(p) for c, p in zip(said, parts, strict=True))
-    inexact = sum(isinstance(cell, str) and bool(_INEXACT.fullmatch(cell)) for cell in said)
-    return exact > 0 and 2 * (exact + inexact) > len(said)
+    units = [_unit(cell) for cell in said]
+    inexact = [isinstance(cell, str) and bool(_INEXACT.fullmatch(cell)) for cell in said]
+    kinds = {unit for unit, vague in zip(units, inexact, strict=True) if not vague}
+    if "" not in kinds and len(kinds) > 1:
+        return False  # '304 SS' beside 'Ti', and '0.1 NaCl' beside '0.1 KCl', are labels
+    exact = sum(unit is not None for unit in units)
+    return exact > 0 and 2 * (exact + sum(inexact)) > len(said)
 
 
 class NumberReader:
     """Reads the columns of one table, whose other cells can settle what '1,500' means."""
 
-    def __init__(self, table: pd.DataFrame, decimal: str | None, section: str) -> None:
+    def __init__(
+        self, table: pd.DataFrame, decimal: str | None, section: str, habit: str | None = None
+    ) -> None:
+        """`decimal` is declared for this file; `habit` serves where the file shows nothing."""
         self._declared = decimal
         self._section = section
-        self._shown_by_table = _notation_shown(set(table.to_numpy().ravel()))
+        self._usual = _notation_shown(set(table.to_numpy().ravel())) or habit
 
     def read(self, cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
         distinct = list(dict.fromkeys(cells))
-        units = list(dict.fromkeys(p[1] for p in map(_split, distinct) if p and p[1]))
-        if len(units) > 1:
-            row = next(row for row, c in cells.items() if (p := _split(c)) and p[1] == units[1])
-            raise StudyError(
-                f"'{cells.name}' mixes the units {quoted(units)} (row {row}: '{cells[row]}'). "
-                "Convert them to one unit, or list the column under columns.categorical."
-            )
-        notation = self._declared or _notation_shown(distinct) or self._shown_by_table
-        value_of = {cell: self._value(cell, notation, cells) for cell in distinct}
-        values = cells.map(value_of).astype(float).replace([np.inf, -np.inf], np.nan)
+        findings = _check_units(cells)
+        notation = self._declared or _notation_shown(distinct) or self._usual
+        # 1.500 is one and a half, unless it stands among numbers such as 250.
+        hundreds = any(re.fullmatch(r"\d{3}", cell) for cell in distinct if isinstance(cell, str))
+        value_of = {cell: self._value(cell, notation, hundreds, cells) for cell in distinct}
+        values = cells.map(value_of).astype(float)
+        values = values.where(values.abs() < _LARGEST)
         unread = cells[values.isna() & (cells != "")]
         message = f"'{cells.name}' holds numbers, so {quoted(unread)} was read as blank."
-        return values, about_rows("not_a_number", message, unread.index)
+        if self._section == "data" and any(str(cell).isalpha() for cell in unread):
+            message += " If it holds labels, list it under columns.categorical."
+        return values, findings + about_rows("not_a_number", message, unread.index)
 
-    def _value(self, cell: Cell, notation: str | None, cells: pd.Series) -> float:
+    def _value(self, cell: Cell, notation: str | None, hundreds: bool, cells: pd.Series) -> float:
         if isinstance(cell, float):
             return cell
         parts = _split(cell)
@@ -110,10 +119,29 @@ class NumberReader:
         readings = _readings(parts[0])
         if notation in readings:
             return readings[notation]
-        if len(set(readings.values())) == 1 or "," not in parts[0]:
+        if len(set(readings.values())) == 1 or not (hundreds or "," in parts[0]):
             return next(iter(readings.values()))
         raise StudyError(
             f"'{cells.name}', row {cells.index[cells == cell][0]}: '{cell}' could be "
             f"{readings['comma']:g} or {readings['point']:g}. "
             f"Set {self._section}.decimal to comma or point."
         )
+
+
+def _check_units(cells: pd.Series) -> list[Finding]:
+    """A unit typed in a cell must be the header's, or else the only one in the column."""
+    units = cells.map({cell: _unit(cell) for cell in set(cells)}).dropna()
+    header = unicodedata.normalize("NFKC", str(cells.name))
+    words = set(re.split(r"[\s()\[\],]+", header)) | ({"%"} & set(header))
+    own = {unit for unit in set(units) if unicodedata.normalize("NFKC", unit) in words}
+    foreign = units[~units.isin(own | {""})]
+    if foreign.empty:
+        return []
+    if units.nunique() > 1 or re.search(r"[(\[]", header):
+        row = foreign.index[0]
+        raise StudyError(
+            f"'{cells.name}', row {row}: '{cells[row]}' may be in another unit than the rest of "
+            "the column. Write all its numbers in one unit, without the unit."
+        )
+    message = f"In '{cells.name}', the unit {quoted(foreign)} was taken off the numbers."
+    return about_rows("unit_removed", message, foreign.index)

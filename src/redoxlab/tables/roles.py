@@ -1,13 +1,10 @@
 """Which column plays which part, from the study and the table's headers."""
 
-import re
 from dataclasses import dataclass
 
 from redoxlab.errors import StudyError
 from redoxlab.study import Study, Target
 from redoxlab.tables.names import find_column, match_column
-
-_RUN_HEADER = re.compile(r"(run|experiment|exp\.?)[ _]?(id|no\.?|number|#)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,4 @@ def assign_roles(headers: list[str], study: Study) -> Roles:
         if clash:
             raise StudyError(why.format(min(clash)))
     candidates = [h for h in headers if h not in not_inputs | ignored]
-    if run is None:
-        run = next((h for h in candidates if _RUN_HEADER.fullmatch(h) and h not in keep), None)
-    candidates = [header for header in candidates if header != run]
     return Roles(targets, candidates, keep, categorical, axis, run, source, split)

@@ -1,0 +1,38 @@
+"""Groupings of rows, held as a number for each row."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+def numbered(*keys: pd.Series | pd.DataFrame) -> pd.Series:
+    """The same number for rows that agree in all keys, counting in order of first appearance."""
+    frame = pd.concat(keys, axis=1, ignore_index=True)
+    return frame.groupby([frame[name] for name in frame], sort=False, dropna=False).ngroup()
+
+
+def typical_values(conditions: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
+    """A row for each group, with the most common value of each condition."""
+    return conditions.groupby(group).agg(_most_common)
+
+
+def _most_common(values: pd.Series) -> object:
+    counts = Counter(values.dropna())
+    return counts.most_common(1)[0][0] if counts else np.nan
+
+
+def join_groups(one: pd.Series, other: pd.Series) -> pd.Series:
+    """The finest grouping that splits no group of either."""
+    first, second = pd.factorize(one)[0], pd.factorize(other)[0]
+    offset = first.max() + 1
+    component = components(first, second + offset, offset + second.max() + 1)
+    return pd.Series(pd.factorize(component[first])[0], one.index)
+
+
+def components(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
+    """For each of `size` items its connected group, given links from `first` to `second`."""
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
+    return connected_components(links, directed=False)[1]
