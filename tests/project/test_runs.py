@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -160,3 +161,15 @@ def test_an_interrupted_run_leaves_nothing(lab):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[0]
     assert len(lab.versions("model")) == len(lab.records()) == 1
+
+
+def test_a_stored_model_keeps_what_made_it_in_open_formats(lab):
+    (folder,) = lab.versions("model")
+    card = json.loads((folder / "model.json").read_text())
+    assert (card["format"], card["settings"]["seed"], card["runs"]["time"]) == (1, 0, "Time, min")
+    assert card["targets"]["y"]["model"] == "lightgbm"
+    assert card["targets"]["y"]["assessment"]["half_width"] > 0
+    assert pd.read_parquet(folder / "training_table.parquet").to_dict("list") == curves().to_dict(
+        "list"
+    )
+    assert pd.read_parquet(folder / "runs.parquet")["run"].nunique() == 24

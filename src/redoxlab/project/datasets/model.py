@@ -3,8 +3,10 @@
 import json
 import pickle
 import zlib
+from dataclasses import asdict
 
 import joblib
+import pandas as pd
 from kedro_datasets._typing import JSONPreview
 
 from redoxlab.errors import StudyError, first_line
@@ -19,15 +21,22 @@ class ModelDataset(LocalDataset[FittedModel, FittedModel]):
     def save(self, data: FittedModel) -> None:
         folder = self.path_to_save()
         folder.mkdir()
+        table = data.table
         card = {
             "format": MODEL_FORMAT,
             "libraries": library_versions(),
             "settings": data.study.model_dump(mode="json"),
             "inputs": data.inputs,
-            "targets": {name: vars(target.fitted.recipe) for name, target in data.targets.items()},
+            "runs": {key: value for key, value in vars(table.runs).items() if key != "number"},
+            "targets": {
+                name: asdict(target.fitted.recipe) | {"assessment": asdict(target.assessment)}
+                for name, target in data.targets.items()
+            },
         }
         (folder / "model.json").write_text(json.dumps(card, indent=2))
-        data.table.frame.rename_axis(None).to_parquet(folder / "training_table.parquet", index=True)
+        grouping = {"run": table.runs.number, "group": table.group, "source": table.source}
+        for name, frame in [("training_table", table.frame), ("runs", pd.DataFrame(grouping))]:
+            frame.rename_axis(None).to_parquet(folder / f"{name}.parquet", index=True)
         joblib.dump(data, folder / "model.joblib", compress=3)
 
     def load(self) -> FittedModel:
