@@ -115,8 +115,7 @@ ZOO: dict[str, Entry] = {
             "n_estimators": [100, 400, 800],
             "learning_rate": [0.08],
             "num_leaves": [6, 24],
-            "min_child_samples": [3],
-            "max_cat_to_onehot": [4, 255],  # split off sets of labels, or one label at a time
+            "min_child_samples": [2, 5],
             "extra_trees": [False, True],
         },
         {
