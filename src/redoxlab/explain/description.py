@@ -8,6 +8,7 @@ from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.labels import BLANK
 
 _NUMERIC = ["mean", "std", "min", "25%", "50%", "75%", "max"]
+_COLUMNS = ["column", "role", "values", "missing", "distinct", *_NUMERIC, "most common"]
 
 
 @dataclass(frozen=True)
@@ -36,5 +37,7 @@ def describe_table(table: CleanTable) -> Description:
             row["most common"] = known.mode().get(0)
             coded[name] = pd.Series(pd.factorize(known, sort=True)[0], known.index, dtype=float)
         rows.append(row)
-    statistics = pd.DataFrame(rows).rename(columns={"std": "std. dev.", "50%": "median"})
+    statistics = pd.DataFrame(rows, columns=_COLUMNS).rename(
+        columns={"std": "std. dev.", "50%": "median"}
+    )
     return Description(statistics, {m: coded.corr(m.lower()) for m in ("Pearson", "Spearman")})

@@ -24,7 +24,7 @@ class Optima:
     settings: pd.DataFrame
     predictions: pd.DataFrame
     evidence: pd.DataFrame
-    convergence: np.ndarray  # mean over the cases, by restart and iteration
+    convergence: np.ndarray  # mean over the cases, by (best, median particle), restart, iteration
 
 
 @dataclass(frozen=True)

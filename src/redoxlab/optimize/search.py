@@ -17,7 +17,7 @@ _MOST_ANCHORS = 300
 @dataclass(frozen=True)
 class Solution:
     settings: pd.DataFrame  # a row for each case
-    convergence: np.ndarray  # best prediction so far, by case, restart and iteration
+    convergence: np.ndarray  # predictions by case, (best, median particle), restart and iteration
 
 
 def find_optima(
@@ -31,7 +31,9 @@ def find_optima(
     objective = Objective(model, direction, cases, time, reach=None)
     swarm, dimensions = settings.swarm, len(cases[0].dials)
     if dimensions == 0:
-        return Solution(objective.rows(np.empty((len(cases), 1, 0))), np.empty((len(cases), 0, 0)))
+        return Solution(
+            objective.rows(np.empty((len(cases), 1, 0))), np.empty((len(cases), 2, 0, 0))
+        )
     generator = np.random.default_rng(seed)
     starts = generator.random((len(cases), swarm.restarts, swarm.particles, dimensions))
     if settings.region == "near_data":
@@ -51,7 +53,8 @@ def find_optima(
     history = flight.history.reshape(len(cases), swarm.restarts, -1)
     positions = flight.positions.reshape(len(cases), swarm.restarts, dimensions)
     best = _polish(objective, positions[np.arange(len(cases)), history[:, :, -1].argmin(axis=1)])
-    return Solution(objective.rows(best[:, None]), objective.predictions(history))
+    progress = np.stack([history, flight.typical.reshape(history.shape)], axis=1)
+    return Solution(objective.rows(best[:, None]), objective.predictions(progress))
 
 
 def _anchors(model: TargetModel, direction: int, case: Case) -> np.ndarray:

@@ -31,6 +31,7 @@ with _logging_left_alone():
 class Flight:
     positions: np.ndarray  # the best of each swarm
     history: np.ndarray  # the best cost so far: a row for each swarm, a column for each iteration
+    typical: np.ndarray  # likewise, the median of the particles' own best costs
 
 
 def fly(
@@ -58,7 +59,7 @@ def fly(
     for wall, swarm in zip(walls, swarms, strict=True):
         wall.memory = swarm.position
 
-    history = []
+    history, typical = [], []
     with seeded_globally(seed):
         for _ in progress(range(settings.iterations), "Swarm"):
             costs = cost(np.array([swarm.position for swarm in swarms]))
@@ -69,4 +70,6 @@ def fly(
                 swarm.velocity = star.compute_velocity(swarm, (-limit, limit), clamp, cube)
                 swarm.position = star.compute_position(swarm, cube, wall)
             history.append([swarm.best_cost for swarm in swarms])
-    return Flight(np.array([swarm.best_pos for swarm in swarms]), np.array(history).T)
+            typical.append(np.median([swarm.pbest_cost for swarm in swarms], axis=1))
+    positions = np.array([swarm.best_pos for swarm in swarms])
+    return Flight(positions, np.array(history).T, np.array(typical).T)

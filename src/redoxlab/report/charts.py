@@ -97,7 +97,11 @@ def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
         axis.set_label_text(wrapped(name, width))
         return
     decades = 10.0 ** np.arange(np.ceil(np.log10(scale.knee)), np.floor(np.log10(scale.high)) + 1)
-    decades = decades[:: -(-len(decades) // 5)]
+    if len(decades) < 3:
+        finer = np.outer([decades[0] / 10, *decades], [1, 3]).ravel()
+        decades = finer[(finer >= scale.knee) & (finer <= scale.high)]
+    else:
+        decades = decades[:: -(-len(decades) // 5)]
     ticks = [0.0, *decades] if scale.low == 0 else list(decades)
     axis.set_ticks(scale.warp(ticks), [f"{tick:g}" for tick in ticks])
     axis.set_label_text(wrapped(f"{name}, log scale", width))

@@ -3,21 +3,29 @@
 import numpy as np
 
 from redoxlab.optimize.recommend import Optima
-from redoxlab.report.charts import BLUE, Chart, panels, styled, wrapped
+from redoxlab.report.charts import BLUE, ORANGE, Chart, panels, styled, wrapped
 
 
 @styled()
 def convergence_chart(target: str, optima: Optima) -> Chart:
     figure, (ax,) = panels(1, 1, 6.5, 3.2)
-    restarts, iterations = optima.convergence.shape
-    for history in optima.convergence:
-        ax.step(np.arange(1, iterations + 1), history, where="post", color=BLUE, alpha=0.7)
-    ax.set_xlabel("Iteration")
-    ax.set_ylabel(wrapped(f"Best predicted {target}"))
-    ax.ticklabel_format(useOffset=False)
-    caption = "The best prediction found so far."
+    best, typical = optima.convergence
+    iterations = np.arange(1, best.shape[1] + 1)
+    for curves, colour, style, label in [
+        (best, BLUE, "-", "Best particle"),
+        (typical, ORANGE, "--", "Median particle"),
+    ]:
+        lines = ax.plot(iterations, curves.T, color=colour, ls=style, alpha=0.8)
+        lines[0].set_label(label)
+    # On a plateau the axis would otherwise zoom in on rounding.
+    low, high = ax.get_ylim()
+    least_margin = 0.005 * max(abs(low), abs(high))
+    ax.set_ylim(low - least_margin, high + least_margin)
+    ax.set(xlabel="Iteration", ylabel=wrapped(f"Predicted {target}"))
+    ax.legend()
+    caption = "The best prediction that each particle has found so far."
     if len(optima.settings) > 1:
-        caption = f"The best prediction found so far, averaged over {len(optima.settings)} cases."
-    if restarts > 1:
-        caption += f" Each of the {restarts} lines is an independent swarm."
+        caption += f" Averaged over {len(optima.settings)} cases."
+    if len(best) > 1:
+        caption += f" Each of the {len(best)} pairs of lines is an independent swarm."
     return Chart(f"Swarm convergence: {target}", caption, figure)
