@@ -12,7 +12,7 @@ import yaml
 from tests.helpers import PROJECT, curves, quick, scattered
 from tests.lab import Lab, kedro
 
-SCRIPT, FORMULA, TARGET = "<script>alert(1)</script>", "=SUM(A1)", "../$_x^$ ${y} (%)"
+SCRIPT, FORMULA, TARGET = "<script>alert(1)</script>", "=SUM(A1)", "../$_x^$ ${y} 温度 (%)"
 
 
 @pytest.fixture(scope="module")

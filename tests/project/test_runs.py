@@ -113,8 +113,8 @@ def test_concurrent_runs_each_keep_to_their_own_versions(tmp_path):
     lab = Lab(tmp_path)
     models = {1: "linear", 2: "lightgbm"}
     processes = [lab.start(f"seed={seed},modelling.models={name}") for seed, name in models.items()]
-    for process in processes:
-        output = process.communicate()[0]
+    outputs = [process.communicate()[0] for process in processes]
+    for process, output in zip(processes, outputs, strict=True):
         assert process.returncode == 0, output
         assert "Warning" not in output
     assert [set(r["datasets"].values()) for r in lab.records()] == [
@@ -134,9 +134,12 @@ def test_a_late_prediction_does_not_bring_an_older_model_back(lab):
     assert lab.records()[-2]["datasets"]["model"] == newer["run_id"]
 
 
-def test_load_versions_is_refused(lab):
-    arguments = [*lab.arguments("", "optimization"), "--load-versions", "model:2020"]
-    assert "would mix" in CliRunner().invoke(cli, arguments).output
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--load-versions=model:2020", "would mix"), ("--runner=ThreadRunner", "compute.workers")],
+)
+def test_options_that_would_change_results_are_refused(lab, option, message):
+    assert message in CliRunner().invoke(cli, [*lab.arguments("", "optimization"), option]).output
 
 
 @pytest.mark.parametrize("pattern", ["*/runs/*.json", "*/*/model/*/model/model.json"])

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,7 +54,9 @@ class Chart:
 
     def render(self) -> Picture:
         buffer = io.BytesIO()
-        with styled():  # tick labels are made while saving
+        with styled(), warnings.catch_warnings():  # tick labels are made while saving
+            # A character that no font has shows as a box; a warning for each one adds nothing.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
             self.figure.savefig(buffer, format="png")
         return Picture(
             self.title, self.caption, round(100 * self.figure.get_figwidth()), buffer.getvalue()
