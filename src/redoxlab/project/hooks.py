@@ -34,9 +34,9 @@ class RunHooks:
 
         if run_params["load_versions"]:
             raise StudyError("--load-versions would mix the results of different runs.")
-        if "SequentialRunner" not in run_params["runner"]:
+        if any(kind in run_params["runner"] for kind in ("ThreadRunner", "ParallelRunner")):
             # Threads would share the seeds and the figure style; processes would nest worker pools.
-            raise StudyError("--runner is not supported. compute.workers sets the cores to use.")
+            raise StudyError("This runner is not supported. compute.workers sets the cores to use.")
         pipelines.set_requested(None)
         study, study_dir = self._loader.study, self._loader.study_dir
         try:
