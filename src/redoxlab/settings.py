@@ -6,8 +6,9 @@ from redoxlab.project.context import StudyContext
 from redoxlab.project.hooks import RunHooks
 from redoxlab.project.loader import StudyConfigLoader
 
-# Kedro 1.7 calls a function that OmegaConf 2.4 deprecates. Users can do nothing about it.
+# Users can do nothing about these: Kedro 1.7 with OmegaConf 2.4, and IPython 8 on Python 3.14.
 warnings.filterwarnings("ignore", "register_new_resolver", module="kedro.config")
+warnings.filterwarnings("ignore", "'return' in a 'finally' block", SyntaxWarning)
 
 HOOKS = (RunHooks(),)
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -31,11 +32,17 @@ def run_tasks(tasks: Sequence[Callable[[], T]], label: str, workers: int | None)
         with threadpool_limits(1):
             return [task() for task in progress(tasks, label)]
     with joblib.parallel_config(
-        "loky", inner_max_num_threads=1, initializer=_exit_with, initargs=(os.getpid(),)
+        "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
     ):
         parallel = joblib.Parallel(count, return_as="generator", batch_size=1, max_nbytes=None)
         results = parallel(joblib.delayed(task)() for task in tasks)
         return list(progress(results, label, len(tasks)))
+
+
+def _start_worker(parent: int) -> None:
+    # Python 3.14 would warn in each worker while it compiles IPython, which CatBoost imports.
+    warnings.filterwarnings("ignore", category=SyntaxWarning)
+    _exit_with(parent)
 
 
 def _exit_with(parent: int) -> None:

@@ -71,7 +71,7 @@ def correlation_charts(description: Description) -> list[Chart]:
 def _heat_map(matrix: pd.DataFrame, method: str) -> Figure:
     count = len(matrix)
     side = min(3.6 + 0.4 * count, 16)
-    figure = Figure(figsize=(side + 0.8, side - 0.5))
+    figure = Figure(figsize=(side + 0.8, side - 0.5), layout="compressed")
     ax = figure.add_subplot()
     image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
     names = [wrapped(name, 40, 1) for name in matrix.columns]
