@@ -7,7 +7,7 @@ from redoxlab.chemistry.limits import Limits, impossible, input_limits
 from redoxlab.models.lone_values import DECIMAL_SHIFTS, lone_values, stray_signs
 from redoxlab.models.scales import Scale
 from redoxlab.study import Cleaning
-from redoxlab.tables.findings import Finding, about_rows
+from redoxlab.tables.findings import Finding, about_rows, listed
 from redoxlab.tables.runs import Runs
 
 _NEIGHBOURS = 5
@@ -42,8 +42,7 @@ def find_outliers(
             if column is y and runs.time:
                 reasons["cannot be at time zero"] = _instant_removals(y, inputs[runs.time], limits)
         for reason, rows in reasons.items():
-            values = list(dict.fromkeys(f"{value:g}" for value in column[rows]))
-            shown = ", ".join(values[:4]) + (", ..." if len(values) > 4 else "")
+            shown = listed(f"{value:g}" for value in column[rows])
             message = f"'{column.name}' = {shown} {reason}: not trained on, but still scored."
             findings += about_rows("outlier", message, rows)
     return findings

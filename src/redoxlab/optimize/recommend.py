@@ -60,10 +60,10 @@ def _solve(
     for name, column in model.table.inputs.loc[target.training.y.index].items():
         if name not in cases[0].given and column.isna().all():
             settings[name] = np.nan  # never recorded for this target, so there is nothing to advise
-    predicted = target.predict(settings)
-    order = np.argsort(-direction * predicted, kind="stable")
+    predictions = model.predict(settings)
+    predicted, low, high = (predictions[f"{target.name} {p}"] for p in ("predicted", "low", "high"))
+    order = np.argsort(-direction * predicted.to_numpy(), kind="stable")
     best_measured = np.array([_best_measured(target, direction, case, runs) for case in cases])
-    low, high = target.interval(predicted)
     evidence = pd.DataFrame(
         {
             "best_measured": best_measured,
@@ -72,10 +72,12 @@ def _solve(
             "on_a_bound": [_on_a_bound(case, settings.iloc[i]) for i, case in enumerate(cases)],
         }
     )
-    settings, evidence = (part.iloc[order].reset_index(drop=True) for part in (settings, evidence))
+    settings, predictions, evidence = (
+        part.iloc[order].reset_index(drop=True) for part in (settings, predictions, evidence)
+    )
     convergence = solution.convergence.mean(axis=0)
     given = list(cases[0].given)
-    return Optima(direction, given, settings, model.predict(settings), evidence, convergence)
+    return Optima(direction, given, settings, predictions, evidence, convergence)
 
 
 def _best_measured(target: TargetModel, direction: int, case: Case, runs: Runs) -> float:

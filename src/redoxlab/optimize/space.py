@@ -78,15 +78,15 @@ def define_cases(
         and name in free
         and (low < measured[name].min() or high > measured[name].max())
     ]
-    cases = []
-    for values in _contexts(measured, runs, context, fixed, bounds):
-        given = values | fixed
-        own = dict(dials)
-        if near_data and runs.axis in dials:
-            along = measured.loc[under_way(measured, runs), runs.axis]
-            of_case = along[matching(measured, given)]
-            own[runs.axis] = _within(_within(dials[runs.axis], along), of_case)
-        cases.append(Case(given, own))
+    givens = [values | fixed for values in _contexts(measured, runs, context, fixed, bounds)]
+    if not near_data or runs.axis is None or runs.axis not in dials:
+        return [Case(given, dials) for given in givens], findings
+    along = measured.loc[under_way(measured, runs), runs.axis]
+    any_curve = _within(dials[runs.axis], along)
+    cases = [
+        Case(given, dials | {runs.axis: _within(any_curve, along[matching(measured, given)])})
+        for given in givens
+    ]
     return cases, findings
 
 

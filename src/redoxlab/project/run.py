@@ -47,7 +47,6 @@ class Run:
     def complete(self) -> None:
         if not self.written:
             return
-        fresh_table = "raw_table" in self.written or self._base is None
         stages = {self._stage_of[name] for name in self.written}
         record = RunRecord(
             run_id=self.run_id,
@@ -56,7 +55,7 @@ class Run:
             settings=self.study.model_dump(mode="json"),
             data_sha256=(
                 self._base.data_sha256
-                if self._base and not fresh_table
+                if self._base and "raw_table" not in self.written
                 else self.catalog.load("raw_table").sha256
             ),
             libraries=library_versions(),

@@ -17,7 +17,11 @@ def about_rows(kind: str, message: str, rows: Iterable[int]) -> list[Finding]:
     return [Finding(kind, message, numbers)] if numbers else []
 
 
-def quoted(values: Iterable[object], most: int = 4) -> str:
-    """The first few distinct values, for a message."""
-    distinct = list(dict.fromkeys(f"'{value}'" for value in values))
+def listed(texts: Iterable[str], most: int = 4) -> str:
+    """The first few distinct texts, for a message."""
+    distinct = list(dict.fromkeys(texts))
     return ", ".join(distinct[:most]) + (", ..." if len(distinct) > most else "")
+
+
+def quoted(values: Iterable[object], most: int = 4) -> str:
+    return listed((f"'{value}'" for value in values), most)

@@ -66,12 +66,13 @@ def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series
     """Under a header that gives no hint, only many long curves on a shared schedule will do."""
     found: list[tuple[float, Runs]] = []
     for axis, position in inputs.select_dtypes("number").drop(columns=tried).items():
-        if CURVE_POINTS < position.nunique() <= len(position) / 4:
-            runs = _along(inputs, axis, paper)
-            sizes = curve_sizes(runs.number, position) if runs else pd.Series(dtype=int)
+        if not CURVE_POINTS < position.nunique() <= len(position) / 4:
+            continue
+        if runs := _along(inputs, axis, paper):
+            sizes = curve_sizes(runs.number, position)
             long = sizes[sizes > CURVE_POINTS]
             # Random settings on a grid line up too, but they repeat points and skip others.
-            if runs and len(long) >= 8 and long.sum() > 0.8 * len(position):
+            if len(long) >= 8 and long.sum() > 0.8 * len(position):
                 found.append((long.mean(), runs))
     found.sort(key=lambda option: -option[0])
     # A full factorial lines up equally well along each factor, and has no axis.
