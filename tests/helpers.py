@@ -1,5 +1,6 @@
 """Small simulated tables, and short ways to put them through the product."""
 
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,10 @@ QUICK_GRIDS = {
     "bagging": {"n_estimators": [5, 15], "max_features": [0.9]},
     "gradient_boosting": {"n_estimators": [10, 40]},
     "extra_trees": {"n_estimators": [5, 15]},
+    "svr": {"C": [10]},
+    "gaussian_process": {"max_iter": [8]},
+    "neural_network": {"hidden_layer_sizes": [[8]], "max_iter": [60]},
+    "quadratic": {},
 }
 
 
@@ -60,6 +65,29 @@ def scattered(truth, rows=80, noise=0.1, seed=0):
     generator = np.random.default_rng(seed)
     frame = pd.DataFrame(generator.uniform(0, 10, (rows, 2)).round(2), columns=["a", "b"])
     return frame.assign(y=truth(frame["a"], frame["b"]) + generator.normal(0, noise, rows))
+
+
+BOX = {"pH": (3, 9), "j (mA/cm2)": (5, 45), "Salt (g/L)": (0.5, 2.5), "Time (min)": (20, 60)}
+PEAK = np.array([0.3, -0.25, 0.1, 0.45])  # in coded units
+
+
+def box_truth(frame):
+    """A quadratic with its top, 92, at `PEAK`."""
+    x = np.column_stack([(2 * frame[n] - a - b) / (b - a) for n, (a, b) in BOX.items()]) - PEAK
+    return 92 - x**2 @ [14, 10, 8, 9] + 5 * x[:, 0] * x[:, 1] - 4 * x[:, 2] * x[:, 3]
+
+
+def box_behnken(noise=1.0, seed=0):
+    """A simulated design of four factors: 24 edge points and the centre six times."""
+    coded = np.zeros((30, 4))
+    edges = product(combinations(range(4), 2), product([-1, 1], repeat=2))
+    for row, (pair, signs) in enumerate(edges):
+        coded[row, list(pair)] = signs
+    low, high = np.transpose(list(BOX.values()))
+    frame = pd.DataFrame((low + high + coded * (high - low)) / 2, columns=list(BOX))
+    generator = np.random.default_rng(seed)
+    frame["y"] = (box_truth(frame) + generator.normal(0, noise, 30)).round(2)
+    return frame.sample(frac=1, random_state=seed, ignore_index=True)
 
 
 def study_of(**settings):
@@ -99,7 +127,7 @@ class Trained:
         self.splits = splits = make_splits(table, study.validation, study.seed)
         self.searches = modelling.search(table, splits, study)
         self.comparisons = modelling.compare(table, splits, self.searches, study)
-        assessments = modelling.validate(table, splits, self.searches, self.comparisons, study)
+        assessments = modelling.validate(table, splits, self.comparisons, study)
         self.model = modelling.fit(table, splits, self.comparisons, assessments, study)
         first = next(iter(self.comparisons))
         self.search, self.comparison = self.searches[first], self.comparisons[first]

@@ -13,8 +13,8 @@ from redoxlab.explain.shap_values import attribute
 from redoxlab.models.metrics import score
 from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.search import Search
+from redoxlab.models.selection import Selection
 from redoxlab.models.splits import each_fold, make_splits
-from redoxlab.models.validation import cross_fit_choice
 from redoxlab.optimize.recommend import recommend
 from redoxlab.pipelines.data_processing.nodes import preprocess
 from redoxlab.study import Validation
@@ -78,15 +78,21 @@ def test_2_the_headline_is_not_the_luckiest_candidates_score():
     guesses = generator.normal(size=(2000, 50))  # all worthless: an error of √2 is to be expected
     search = Search(measured, [Recipe("linear", {}, 0)] * 2000, guesses)
     luckiest = score(measured, search.predictions(search.ranked()[0]))
-    honest = score(measured, cross_fit_choice(search, pd.Series(np.arange(50) % 5)))
+    rows = pd.Series(np.arange(50))
+    selection = Selection(search, rows % 5, rows, ["linear"])
+    honest = score(measured, selection.predictions(selection.cross_fit(selection.single)))
     assert luckiest.rmse < 1.0
     assert honest.rmse > 1.15
 
 
 def test_2_the_reported_headline_is_cross_fitted_and_the_final_model_has_every_row():
     trained = Trained(curves(), modelling=quick("linear", "knn", "lightgbm"))
-    cross_fitted = cross_fit_choice(trained.search, trained.splits.fold)
-    assert trained.target.assessment.scores["runs"] == score(trained.search.measured, cross_fitted)
+    splits = trained.splits
+    selection = Selection(trained.search, splits.fold, splits.group, ["linear", "knn", "lightgbm"])
+    cross_fitted = selection.predictions(selection.cross_fit(selection.better_of_both))
+    assert trained.target.assessment.results["runs"].scores == score(
+        trained.search.measured, cross_fitted
+    )
     assert trained.search.measured.index.intersection(trained.splits.test_rows).empty
     assert trained.target.training.y.index.equals(trained.table.inputs.index)
 
@@ -112,8 +118,8 @@ def test_3_new_rows_flatter_a_model_that_only_memorises_runs():
     frame["y"] = np.repeat(np.random.default_rng(0).normal(50, 10, 40), 5) + frame["y"] / 100
     assessment = Trained(frame, modelling=quick("extra_trees")).target.assessment
     assert assessment.level == "runs"
-    assert assessment.scores["rows"].r2 > 0.6
-    assert assessment.scores["runs"].r2 < 0.1
+    assert assessment.results["rows"].scores.r2 > 0.6
+    assert assessment.results["runs"].scores.r2 < 0.1
     assert not assessment.predictable
 
 
@@ -156,6 +162,15 @@ def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
     assert predicted["y verdict"].str.startswith("This table cannot predict 'y'").all()
 
 
+def test_5_knowing_that_curves_start_from_nothing_is_no_skill():
+    frame = curves(40)
+    later = frame["Time, min"] > 0
+    frame.loc[later, "y"] = np.random.default_rng(0).uniform(40, 90, later.sum())
+    target = Trained(frame, targets=REMOVAL, modelling=quick("linear", "lightgbm")).target
+    assert target.assessment.headline.scores.r2 > 0.6
+    assert target.verdict.endswith("does not clearly beat predicting the mean after time zero.")
+
+
 def test_5_intervals_cover_about_nine_new_rows_in_ten():
     model = Trained(scattered(np.add, 400, noise=1)).model
     new = scattered(np.add, 2000, noise=1, seed=1)
@@ -171,7 +186,7 @@ def test_6_an_outlier_is_not_trained_on_but_is_scored():
     contender = trained.comparison.contenders["linear"]
     assert [len(predicted) for predicted in contender.predictions.values()] == [100, 100, 20]
     assert min(scores.rmse for scores in contender.scores.values()) > 70
-    assert trained.target.assessment.scores["runs"].rmse > 70
+    assert trained.target.assessment.results["runs"].scores.rmse > 70
 
 
 def test_7_every_dropped_row_and_changed_cell_is_a_finding():

@@ -171,6 +171,12 @@ correlation_figures:
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
+search_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/search_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 parity_figures:
   type: redoxlab.project.datasets.figures.FiguresDataset
   filepath: ${globals:study_dir}/08_reporting/parity_figures

@@ -1,4 +1,7 @@
 modelling:
   models: null  # the whole zoo
-  search: grid
+  search: grid  # or random, bayesian, or a list to compare them
+  evaluations: null  # candidates for each model; null is the whole grid, or 30
+  forms: [plain, log_inputs, charge, kinetic, rate]
+  blend: true
   grids: {}     # the default grids are in src/redoxlab/models/zoo.py

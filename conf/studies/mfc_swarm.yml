@@ -13,6 +13,8 @@ validation:
   by: rows
 modelling:
   models: [random_forest, gradient_boosting]
+  forms: [plain]
+  blend: false
 optimization:
   region: box
   bounds:

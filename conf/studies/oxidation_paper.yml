@@ -17,6 +17,8 @@ validation:
   by: rows
 modelling:
   search: grid
+  forms: [plain]
+  blend: false
   models:
     [xgboost, catboost, random_forest, lightgbm, linear, knn, bagging, gradient_boosting, extra_trees]
 optimization:

@@ -10,6 +10,10 @@ class StudyError(Exception):
     """A setting or a file is wrong. The message names it and says what to do."""
 
 
+class Unsupported(Exception):
+    """A model does not suit the table and steps aside. The message says why."""
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence with the choice nearest to `name`, or with the choices when none is near."""
     by_lower = {choice.lower(): choice for choice in choices}

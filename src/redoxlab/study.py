@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,8 @@ from redoxlab.errors import StudyError, suggest
 Goal = Literal["maximize", "minimize", "none"]
 Kind = Literal["removal", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources"]
+Strategy = Literal["grid", "random", "bayesian"]
+FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
 
 _A_COST = re.compile(r"^(?!.*(recover|efficien|yield|produc)).*(consum|cost|kWh)", re.IGNORECASE)
 
@@ -45,7 +47,8 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+OneOrMore = BeforeValidator(_as_list)
+Names = Annotated[list[str], OneOrMore]
 Interval = Annotated[tuple[float, float], AfterValidator(_ordered)]
 Grid = dict[str, Annotated[list[Any], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]]
 Entries = BeforeValidator(_without_nulls)
@@ -146,8 +149,11 @@ class Validation(Section):
 
 class Modelling(Section):
     models: Annotated[Names, Field(min_length=1)] | None = None
-    search: Literal["grid"] = "grid"
+    search: Annotated[list[Strategy], OneOrMore, Field(min_length=1)] = ["grid"]
+    evaluations: int | None = Field(default=None, ge=1)
     grids: Annotated[dict[str, Grid], Entries] = {}
+    forms: Annotated[list[FormName], OneOrMore, Field(min_length=1)] = list(get_args(FormName))
+    blend: bool = True
 
 
 class Swarm(Section):

@@ -27,7 +27,7 @@ def test_scores_agree_with_scikit_learn():
 
 def test_the_search_agrees_with_grid_search_cv_on_the_same_folds():
     sizes = [1, 3, 9]
-    modelling = {"models": ["knn"], "grids": {"knn": {"n_neighbors": sizes}}}
+    modelling = {"models": ["knn"], "grids": {"knn": {"n_neighbors": sizes}}, "forms": "plain"}
     trained = Trained(scattered(np.multiply, 100, noise=5), modelling=modelling)
     fold = trained.splits.fold
     reference = GridSearchCV(
@@ -47,7 +47,7 @@ def test_one_failing_model_is_reported_and_the_rest_go_on():
         curves(), modelling={"models": ["knn", "linear"], "grids": grids}
     ).comparison
     assert comparison.best.model == "linear"
-    assert "n_neighbors" in comparison.contenders["knn"].error
+    assert "n_neighbors" in comparison.contenders["knn"].setback.reason
     assert [finding.kind for finding in comparison.findings] == ["model_failed"]
 
 
@@ -68,6 +68,7 @@ def test_each_target_gets_its_own_model_and_rows():
     modelling = {
         "models": ["linear", "extra_trees"],
         "grids": {"extra_trees": {"n_estimators": [10]}},
+        "blend": False,
     }
     trained = Trained(frame, targets=["y", "z"], modelling=modelling)
     assert [c.best.model for c in trained.comparisons.values()] == ["linear", "extra_trees"]

@@ -9,7 +9,7 @@ from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.splits import each_fold
-from redoxlab.models.zoo import ZOO, grids_for
+from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Modelling
 from tests.helpers import PROJECT, Trained, curves, quick, scattered
 
@@ -23,13 +23,13 @@ def trained(request):
 
 
 def test_it_learns_under_awkward_headers_and_with_gaps(trained):
-    assert trained.target.assessment.scores["runs"].r2 > 0.5
+    assert trained.target.assessment.results["runs"].scores.r2 > 0.5
     assert trained.target.assessment.predictable
 
 
 def test_each_candidates_folds_are_what_separate_fits_give(trained):
     search, table = trained.search, trained.table
-    assert not search.failures
+    assert not search.setbacks
     for rows, held_out in each_fold(trained.splits.fold):
         training = prepare(table, "y", rows, trained.study.cleaning)
         for position, recipe in enumerate(search.recipes):
@@ -52,8 +52,29 @@ def test_shap_values_add_up_to_the_prediction_by_the_users_columns(trained):
     assert total.to_numpy() == pytest.approx(trained.target.predict(attribution.rows), abs=1e-2)
     assert list(attribution.values) == trained.model.inputs
     assert attribution.importance.index[0] == "Time, min"
-    by_trees = ZOO[trained.comparison.best.model].shap != "permutation"
-    assert attribution.method == ("tree SHAP" if by_trees else "permutation SHAP")
+    assert attribution.method == "permutation SHAP"  # trees know nothing of the rule at time zero
+
+
+@pytest.mark.parametrize("name", [name for name in ZOO if ZOO[name].shap != "permutation"])
+def test_a_plain_tree_model_gets_tree_shap(name):
+    target = Trained(curves(), modelling=quick(name) | {"forms": "plain"}).target
+    attribution = attribute(target, 30, seed=0)
+    total = attribution.base + attribution.values.sum(axis=1)
+    assert total.to_numpy() == pytest.approx(target.predict(attribution.rows), abs=1e-2)
+    assert attribution.method == "tree SHAP"
+
+
+def test_removal_starts_from_nothing(trained):
+    start = trained.table.inputs.assign(**{"Time, min": 0.0})
+    assert not trained.target.predict(start).any()
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_its_space_holds_only_settings_that_it_takes(name):
+    modelling = {"models": [name], "search": "random", "evaluations": 2}
+    trained = Trained(scattered(np.add, 70), modelling=modelling, validation={"folds": 3})
+    assert not trained.search.setbacks
+    assert set(ZOO[name].space) <= set(ZOO[name].hyperparameters())
 
 
 def test_it_survives_storage_and_knows_its_spread(trained):
@@ -78,7 +99,7 @@ def test_it_learns_labels_that_have_few_rows(name):
     frame = scattered(lambda a, b: 20.0 * (anode * 5 % 6), 48).assign(b=[f"A{n}" for n in anode])
     frame["Split"] = ["train"] * 42 + ["test"] * 6
     trained = Trained(frame, modelling=quick(name), columns={"split": "Split"})
-    assert trained.target.assessment.scores["rows"].r2 > 0.7
+    assert trained.target.assessment.results["rows"].scores.r2 > 0.7
 
 
 @pytest.mark.parametrize("name", ZOO)
@@ -91,7 +112,7 @@ def test_the_default_grid_suits_45_rows(name):
         validation={"by": "rows", "folds": 3},
         modelling={"models": [name]},
     )
-    assert not trained.search.failures
+    assert not trained.search.setbacks
     assert trained.comparison.contenders[name].scores["cv"].r2 > 0.25
 
 
@@ -121,9 +142,9 @@ def test_the_seed_reaches_the_model():
 )
 def test_a_wrong_name_is_refused(settings, message):
     with pytest.raises(StudyError, match=message):
-        grids_for(Modelling(**settings))
+        models_for(Modelling(**settings))
 
 
 def test_the_default_grids_pass_the_same_check():
     defaults = {name: entry.grid for name, entry in ZOO.items()}
-    assert grids_for(Modelling(grids=defaults)) == defaults
+    assert models_for(Modelling(grids=defaults)) == list(ZOO)

@@ -1,6 +1,7 @@
 """Every bundled study runs to its end. Their accuracy is the business of tests/benchmarks."""
 
 import json
+import math
 import subprocess
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from redoxlab.cli import cli
+from redoxlab.models.zoo import ZOO
 from tests.helpers import CARBON, PROJECT, shared_file
 from tests.lab import kedro
 
@@ -43,7 +45,9 @@ def test_the_default_study_as_it_comes(tmp_path):
     assert git_status() == before
     summary, optima, page = results(tmp_path)
     (target,) = summary["targets"].values()
-    assert [model["error"] for model in target["models"].values()] == [None] * 9
+    assert {name: model["error"] for name, model in target["models"].items()} == dict.fromkeys(
+        [*ZOO, "blend"]
+    )
     slips = [row for f in summary["findings"] if f["kind"] == "outlier" for row in f["rows"]]
     assert sorted(slips) == [26, 161, 278]
     assert summary["runs"]["count"] == 80
@@ -70,6 +74,18 @@ def test_the_polarisation_studies_optimise_power_alone(study, rows, tmp_path):
     assert list(optima["objective"]) == ["Power density (mW/m2)"]
     assert 750 <= optima.loc[0, "Current density (mA/m2)"] <= 1750
     assert "This table is simulated" not in page
+
+
+def test_the_search_study(tmp_path):
+    summary, _, page = run(
+        "mfc_search", tmp_path, "modelling.models=[svr],modelling.evaluations=12"
+    )
+    (target,) = summary["targets"].values()
+    searches = {line["search"]: line["evaluations"] for line in target["searches"]}
+    assert searches == {"grid": 12, "random": 12, "bayesian": 12}
+    lowest = min(line["log_1_plus_mse"] for line in target["searches"])
+    assert lowest == pytest.approx(math.log(1 + target["models"]["svr"]["cv"]["rmse"] ** 2))
+    assert "Search strategies: Power density" in page
 
 
 def test_the_swarm_study(tmp_path):

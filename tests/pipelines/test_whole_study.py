@@ -25,6 +25,7 @@ def lab(tmp_path_factory):
         frame,
         targets={TARGET: {"kind": "removal"}},
         columns={"source": "Paper"},
+        modelling=quick("linear", "lightgbm", "quadratic") | {"search": ["grid", "random"]},
         title=SCRIPT,
     )
     lab.printed = lab.run()
@@ -33,7 +34,10 @@ def lab(tmp_path_factory):
 
 def test_the_run_ends_with_the_winner_its_score_the_optimum_and_the_report(lab):
     score = lab.summary()["targets"][TARGET]["validation"]["runs"]["r2"]
-    assert f"Best model: LightGBM. On new runs: R² {score:.3f}" in lab.printed
+    assert re.search(
+        f"Best model: .*Linear regression .*\\n  On new runs: R² {score:.3f}", lab.printed
+    )
+    assert "The headline is the score on new runs, because" in lab.printed
     assert f"Time, min: {lab.csv('optima.csv').loc[0, 'Time, min']:g}" in lab.printed
     assert lab.printed.endswith(f"Report: {lab.versions('report.html')[0]}\n")
 
@@ -43,15 +47,37 @@ def test_the_summary_has_the_public_keys(lab):
     assert (summary["format"], summary["rows"]["read"], summary["rows"]["used"]) == (1, 120, 120)
     assert set(summary["findings"][0]) == {"kind", "message", "rows"}
     target = summary["targets"][TARGET]
-    assert (target["best_model"], target["predictable"]) == ("lightgbm", True)
-    assert set(target["models"]) == {"linear", "lightgbm"}
+    assert target["predictable"]
+    assert target["best_model"] == next(iter(target["models"]))
+    assert set(target["models"]) - {"blend"} == {"linear", "lightgbm", "quadratic"}
     assert set(target["validation"]) == {"rows", "runs", "sources"}
     parts = [model[part] for model in target["models"].values() for part in ("train", "cv", "test")]
     for scores in [*parts, *target["validation"].values()]:
-        assert set(scores) == {"r2", "rmse", "mae", "r"}
+        assert set(scores) >= {"r2", "rmse", "mae", "r"}
         assert 0.5 < scores["r2"] <= scores["r"] ** 2 + 1e-9
     assert list(target["importance"])[:1] == ["Time, min"]
     assert set(target["importance"]) == {"j [mA/cm2]", SCRIPT, "Salt", "Time, min"}
+
+
+def test_each_level_has_its_spread_and_its_baseline(lab):
+    target = lab.summary()["targets"][TARGET]
+    page = lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert target["headline"]["level"] == "runs"
+    assert [scores["groups"] for scores in target["validation"].values()] == [95, 19, 6]
+    for level, scores in target["validation"].items():
+        assert scores["rmse_low"] < scores["rmse"] < scores["rmse_high"]
+        assert scores["rmse_high"] < target["baseline"][level]["rmse"]
+        assert f"{scores['r2_low']:.3f} to {scores['r2_high']:.3f}" in page
+
+
+def test_the_quadratic_and_the_time_course_are_reported(lab):
+    target = lab.summary()["targets"][TARGET]
+    page = lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert target["quadratic"]["equation"] in page
+    assert "Points of one curve are not" in page
+    assert ("never fell with time" in page) == (target["time_course"]["falling"] == 0)
+    sheets = openpyxl.load_workbook(lab.versions("results.xlsx")[0]).sheetnames
+    assert {"ANOVA", "Quadratic terms", "Searches"} <= set(sheets)
 
 
 def test_the_optima_have_the_public_columns(lab):
@@ -65,7 +91,7 @@ def test_every_figure_is_a_file_and_is_in_the_page(lab):
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
     figures = list(lab.output.rglob("*.png"))
     assert {file.parent.name.removesuffix("_figures") for file in figures} == {
-        *("category", "violin", "correlation", "parity"),
+        *("category", "violin", "correlation", "search", "parity"),
         *("shap", "dependence", "surface", "convergence"),
     }
     assert all(base64.b64encode(file.read_bytes()).decode() in page for file in figures)

@@ -170,8 +170,9 @@ def test_a_stored_model_keeps_what_made_it_in_open_formats(lab):
     (folder,) = lab.versions("model")
     card = json.loads((folder / "model.json").read_text())
     assert (card["format"], card["settings"]["seed"], card["runs"]["time"]) == (1, 0, "Time, min")
-    assert card["targets"]["y"]["model"] == "lightgbm"
-    assert card["targets"]["y"]["assessment"]["half_width"] > 0
+    chosen = card["targets"]["y"]
+    assert {member["model"] for member in chosen.get("members", [chosen])} <= {"linear", "lightgbm"}
+    assert card["targets"]["y"]["assessment"]["results"]["runs"]["beats_the_mean"]
     assert pd.read_parquet(folder / "training_table.parquet").to_dict("list") == curves().to_dict(
         "list"
     )

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import joblib
@@ -15,7 +15,7 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def progress(items: Iterable[T] | None, label: str, total: int | None = None) -> tqdm:
     # A log file gets a line now and then; a terminal gets a moving bar.
     seconds = 0.2 if sys.stderr.isatty() else 10.0
     bar_format = "  {desc}: {percentage:3.0f}%|{bar:25}| {n_fmt}/{total_fmt} [{elapsed}]"
@@ -23,6 +23,10 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterab
 
 
 def run_tasks(tasks: Sequence[Callable[[], T]], label: str, workers: int | None) -> list[T]:
+    return list(progress(each_result(tasks, workers), label, len(tasks)))
+
+
+def each_result(tasks: Sequence[Callable[[], T]], workers: int | None) -> Iterator[T]:
     """Results in the order of the tasks. `workers=None` uses every core.
 
     Each task gets one thread, so that sums run in the same order whatever the workers.
@@ -30,13 +34,13 @@ def run_tasks(tasks: Sequence[Callable[[], T]], label: str, workers: int | None)
     count = workers or joblib.cpu_count()
     if count == 1:
         with threadpool_limits(1):
-            return [task() for task in progress(tasks, label)]
+            yield from (task() for task in tasks)
+        return
     with joblib.parallel_config(
         "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
     ):
         parallel = joblib.Parallel(count, return_as="generator", batch_size=1, max_nbytes=None)
-        results = parallel(joblib.delayed(task)() for task in tasks)
-        return list(progress(results, label, len(tasks)))
+        yield from parallel(joblib.delayed(task)() for task in tasks)
 
 
 def _start_worker(parent: int) -> None:

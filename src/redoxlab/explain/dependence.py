@@ -34,6 +34,11 @@ def response_surface(model: TargetModel, first: str, second: str, seed: int) -> 
     return Surface(x, y, means.reshape(len(y), len(x)))
 
 
+def curves_along(model: TargetModel, name: str, points: int, rows: pd.DataFrame) -> np.ndarray:
+    """Predictions with a row for each grid value of the input, and a column for each of `rows`."""
+    return _predictions(model, _grid(model, name, points).to_frame(), rows)
+
+
 def _grid(model: TargetModel, name: str, points: int) -> pd.Series:
     units = np.linspace(0, 1, points)
     return pd.Series(np.unique(model.domain.scales[name].from_unit(units)), name=name)
@@ -44,5 +49,9 @@ def _mean_predictions(
 ) -> np.ndarray:
     known = model.training.inputs
     rows = known.sample(min(most_rows, len(known)), random_state=seed)
+    return _predictions(model, settings, rows).mean(axis=1)
+
+
+def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     every_pair = settings.merge(rows.drop(columns=settings.columns), how="cross")
-    return model.predict(every_pair).reshape(len(settings), len(rows)).mean(axis=1)
+    return model.predict(every_pair).reshape(len(settings), len(rows))

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 import shap
 
-from redoxlab.compute.randomness import seeded_globally
 from redoxlab.models.fitted import TargetModel
-from redoxlab.models.recipe import FittedRecipe
+from redoxlab.models.recipe import FittedRecipe, Recipe
 from redoxlab.models.zoo import ZOO
 
 _BACKGROUND_ROWS = 30
-_PERMUTATIONS = 2  # each is walked forwards and backwards
+_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,18 @@ class Attribution:
 def attribute(model: TargetModel, most_rows: int, seed: int) -> Attribution:
     known = model.training.inputs
     rows = known.sample(min(most_rows, len(known)), random_state=seed).sort_index()
-    if ZOO[model.fitted.recipe.model].shap != "permutation":
+    if isinstance(model.fitted, FittedRecipe) and _is_plain_trees(model.fitted.recipe):
         attribution = _by_trees(model.fitted, rows)
         if attribution is not None:
             return attribution
     background = known.sample(min(_BACKGROUND_ROWS, len(known)), random_state=seed + 1)
     return _by_permutation(model, rows, background, seed)
+
+
+def _is_plain_trees(recipe: Recipe) -> bool:
+    """Tree SHAP adds up neither through a link or a rule, nor over a derived input."""
+    form = recipe.form
+    return ZOO[recipe.model].shap != "permutation" and form.clock is None and form.charge is None
 
 
 def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:
@@ -52,10 +57,10 @@ def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:
     raw = fitted.estimator.predict(x)
     if not np.allclose(base + encoded.sum(axis=1), raw, rtol=1e-4, atol=1e-3 * raw.std()):
         return None
-    origins = [column for column, _ in fitted.preprocessor.origins(entry.encoding)]
+    origins = [column for column, _ in fitted.encoder.origins(entry.encoding)]
     values = pd.DataFrame(encoded, rows.index).T.groupby(origins).sum().T[rows.columns]
     # Where a physical limit cut the prediction short, every share shrinks in proportion.
-    bounded = fitted.bounded(raw)
+    bounded = fitted.finish(rows, raw)
     shrink = np.divide(bounded - base, raw - base, out=np.ones(len(raw)), where=bounded != raw)
     return Attribution(values.mul(shrink, axis=0), base, rows, "tree SHAP")
 
@@ -80,18 +85,26 @@ def _explain_members(bag: Any, x: Any) -> tuple[np.ndarray, float]:
 def _by_permutation(
     model: TargetModel, rows: pd.DataFrame, background: pd.DataFrame, seed: int
 ) -> Attribution:
-    # shap mixes numbers only, so it is handed positions in a pool of cells, labels included.
-    pool = pd.concat([rows, background])
-    cells = {name: column.array for name, column in pool.items()}
-    positions = np.repeat(np.arange(len(pool), dtype=float)[:, None], pool.shape[1], axis=1)
+    """Turn each background row into the explained row, one input at a time, in a random order.
 
-    def predict(mixed: np.ndarray) -> np.ndarray:
-        taken = zip(cells.items(), mixed.astype(int).T, strict=True)
-        return model.predict(pd.DataFrame({name: column[at] for (name, column), at in taken}))
-
-    with seeded_globally(seed):
-        explainer = shap.PermutationExplainer(predict, positions[len(rows) :])
-        evaluations = _PERMUTATIONS * (2 * pool.shape[1] + 1)
-        result = explainer(positions[: len(rows)], max_evals=evaluations, silent=True)
-    values = pd.DataFrame(result.values, rows.index, rows.columns)
-    return Attribution(values, float(np.ravel(result.base_values)[0]), rows, "permutation SHAP")
+    The steps add up to the prediction whatever the order. shap's own permutation explainer walks
+    all background rows in the same order, so it needs several times the predictions.
+    """
+    generator, (count, width) = np.random.default_rng(seed), background.shape
+    pool = pd.concat([background, rows])
+    starts = model.predict(background)
+    shares = []
+    at_once = max(1, _CELLS_AT_ONCE // (count * width * width))
+    for explained in np.split(np.arange(count, len(pool)), range(at_once, len(rows), at_once)):
+        # turn[row, background row, input] is the step at which the input changes.
+        turn = generator.random((len(explained), count, width)).argsort()
+        turn[:, 1::2] = width - 1 - turn[:, : count - 1 : 2]  # reversed orders cancel much noise
+        changed = turn[:, :, None] <= np.arange(width)[:, None]
+        taken = np.where(changed, explained[:, None, None, None], np.arange(count)[:, None, None])
+        cells = zip(pool.items(), taken.reshape(-1, width).T, strict=True)
+        mixed = pd.DataFrame({name: column.array[at] for (name, column), at in cells})
+        walks = model.predict(mixed).reshape(turn.shape)
+        steps = np.diff(walks, prepend=np.broadcast_to(starts[:, None], (*turn.shape[:2], 1)))
+        shares.append(np.take_along_axis(steps, turn, axis=2).mean(axis=1))
+    values = pd.DataFrame(np.vstack(shares), rows.index, rows.columns)
+    return Attribution(values, float(starts.mean()), rows, "permutation SHAP")

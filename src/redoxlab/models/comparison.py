@@ -1,4 +1,4 @@
-"""Each model in its best form, scored on the training rows, the folds and the test rows."""
+"""Each model in its best form and their blend, scored on training rows, folds and test rows."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -6,12 +6,14 @@ from functools import partial
 import pandas as pd
 
 from redoxlab.compute.queue import run_tasks
-from redoxlab.errors import first_line
+from redoxlab.models.blend import BLEND, Blend, Choice, pooled
 from redoxlab.models.metrics import Scores, score
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.search import Search, report_failures
+from redoxlab.models.search import Histories, Search, report_setbacks
+from redoxlab.models.selection import FoldChoice, Selection
 from redoxlab.models.splits import Splits
-from redoxlab.models.zoo import grids_for
+from redoxlab.models.trials import Setback
+from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding
@@ -21,64 +23,103 @@ PARTS = ("train", "cv", "test")
 
 @dataclass(frozen=True)
 class Contender:
-    recipe: Recipe | None = None
+    recipe: Choice | None = None
     predictions: dict[str, pd.Series] = field(default_factory=dict)  # by part
     scores: dict[str, Scores] = field(default_factory=lambda: dict.fromkeys(PARTS, Scores()))
-    error: str | None = None
+    setback: Setback | None = None  # why it has no scores
 
 
 @dataclass(frozen=True)
 class Comparison:
-    best: Recipe
-    contenders: dict[str, Contender]  # best first, failed models last
+    target: str
+    best: Choice
+    contenders: dict[str, Contender]  # the best, then by cross-validated error, then the unscored
     candidates: list[tuple[Recipe, Scores]]  # all that were cross-validated, best first
+    cross_fitted: pd.Series  # each fold by what would have been chosen without it
+    fold_choices: list[FoldChoice]  # the same, but always a blend or never, as `best` is
+    histories: Histories
     findings: list[Finding]
+
+    def best_of(self, model: str) -> Recipe | None:
+        return next((recipe for recipe, _ in self.candidates if recipe.model == model), None)
 
 
 def compare_models(table: CleanTable, splits: Splits, search: Search, study: Study) -> Comparison:
     target = str(search.measured.name)
     y = table.targets[target].dropna()
-    ranked = search.ranked()
-    best_forms: dict[str, int] = {}
-    for position in ranked:
-        best_forms.setdefault(search.recipes[position].model, position)
     training = prepare(table, target, splits.training_rows, study.cleaning)
+    best_forms: dict[str, int] = {}
+    for position in search.ranked():
+        best_forms.setdefault(search.recipes[position].model, position)
     inputs = table.inputs.loc[y.index]
     tasks = [partial(_try_recipe, search.recipes[p], training, inputs) for p in best_forms.values()]
-    results = run_tasks(tasks, f"Testing for {target}", study.compute.workers)
+    outcomes = run_tasks(tasks, f"Testing for {target}", study.compute.workers)
+    results = dict(zip(best_forms, outcomes, strict=True))
+    fits = {model: result for model, result in results.items() if not isinstance(result, Setback)}
+    setbacks = {model: result for model, result in results.items() if isinstance(result, Setback)}
+    report_setbacks(target, setbacks, set(fits))
+    setbacks = search.setbacks | setbacks
 
-    contenders, failures = {}, []
-    for (model, position), result in zip(best_forms.items(), results, strict=True):
-        if isinstance(result, str):
-            failures.append((search.recipes[position], result))
-            continue
-        predictions = {
-            "train": result[search.measured.index],
-            "cv": search.predictions(position),
-            "test": result[y.index.intersection(splits.test_rows)],
-        }
-        scores = {part: score(y, predicted) for part, predicted in predictions.items()}
-        contenders[model] = Contender(search.recipes[position], predictions, scores)
-    report_failures(target, failures, set(contenders))
+    def contender(recipe: Choice, fit: pd.Series, cv: pd.Series) -> Contender:
+        test = fit[y.index.intersection(splits.test_rows)]
+        predictions = {"train": fit[search.measured.index], "cv": cv, "test": test}
+        return Contender(recipe, predictions, {p: score(y, v) for p, v in predictions.items()})
 
-    errors = {recipe.model: error for recipe, error in search.failures + failures}
-    findings = [
-        Finding(
-            "model_failed",
-            f"{'Some candidates of' if model in contenders else 'The model'} {model} "
-            f"failed for '{target}': {error}",
-        )
-        for model, error in errors.items()
-    ]
-    best = search.recipes[best_forms[next(iter(contenders))]]
-    for model in grids_for(study.modelling):
-        contenders.setdefault(model, Contender(error=errors.get(model)))
-    candidates = [(search.recipes[p], score(y, search.predictions(p))) for p in ranked]
-    return Comparison(best, contenders, candidates, training.outliers + findings)
+    contenders = {
+        model: contender(search.recipes[p], fits[model], search.predictions(p))
+        for model, p in best_forms.items()
+        if model in fits
+    }
+    selection = Selection(search, splits.fold, splits.group, fits)
+    blending = study.modelling.blend and len(fits) > 1
+    rule = selection.better_of_both if blending else selection.single
+    best = selection.choose(rule)
+    if blending and isinstance(blend := selection.choose(selection.blend), Blend):
+        mean, _ = pooled([fits[member.model] for member in blend.members], blend.weights)
+        cv = selection.predictions(selection.cross_fit(selection.blend))
+        contenders[BLEND] = contender(blend, pd.Series(mean, y.index), cv)
+    order = sorted(contenders, key=lambda n: (n != best.model, contenders[n].scores["cv"].rmse))
+    unscored = [model for model in models_for(study.modelling) if model not in fits]
+    return Comparison(
+        target,
+        best,
+        {name: contenders[name] for name in order}
+        | {model: Contender(setback=setbacks[model]) for model in unscored},
+        [(search.recipes[p], score(y, search.predictions(p))) for p in search.ranked()],
+        selection.predictions(selection.cross_fit(rule)),
+        selection.cross_fit(selection.blend if isinstance(best, Blend) else selection.single),
+        search.histories,
+        [
+            *training.outliers,
+            *search.findings,
+            *_failures(target, setbacks, set(fits)),
+            *_samples(training, list(fits)),
+        ],
+    )
 
 
-def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series | str:
+def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series | Setback:
     try:
         return pd.Series(recipe.fit(training).predict(inputs), inputs.index)
     except Exception as error:  # each library raises its own kinds
-        return first_line(error)
+        return Setback.of(error)
+
+
+def _failures(target: str, setbacks: dict[str, Setback], working: set[str]) -> list[Finding]:
+    return [
+        Finding(
+            "model_failed",
+            f"{'Some candidates of' if model in working else 'The model'} {model} "
+            f"failed for '{target}': {setback.reason}",
+        )
+        for model, setback in setbacks.items()
+        if not setback.stepped_aside
+    ]
+
+
+def _samples(training: TrainingSet, models: list[str]) -> list[Finding]:
+    return [
+        Finding("model_sampled", f"The model {model} learns from at most {most} rows, at random.")
+        for model in models
+        if (most := ZOO[model].most_rows) and len(training.y) > most
+    ]

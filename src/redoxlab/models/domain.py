@@ -33,6 +33,11 @@ class Domain:
         positions, distances = pairwise_distances_argmin_min(self._embed(imputed), self._points)
         return self._rows[positions], distances
 
+    def gaps_to(self, imputed: pd.DataFrame, rows: pd.Index) -> np.ndarray:
+        """The distance to the nearest of some of the training rows."""
+        points = self._points[self._rows.isin(rows)]
+        return pairwise_distances_argmin_min(self._embed(imputed), points)[1]
+
     def objections(self, given: pd.DataFrame, imputed: pd.DataFrame) -> list[str]:
         """For each row, why it is outside the domain, or "" if it is inside."""
         reasons: list[list[str]] = [[] for _ in range(len(given))]

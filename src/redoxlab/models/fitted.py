@@ -6,8 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from redoxlab.models.blend import FittedChoice
+from redoxlab.models.calibration import held_out_forecasts
+from redoxlab.models.comparison import Comparison
 from redoxlab.models.domain import Domain
-from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet, prepare
+from redoxlab.models.intervals import Signs, Widths
+from redoxlab.models.recipe import TrainingSet, prepare
 from redoxlab.models.splits import Splits, assign_folds, each_fold
 from redoxlab.models.validation import Assessment
 from redoxlab.study import Study
@@ -19,43 +23,49 @@ DOMAIN_NOTE = "domain_note"
 
 
 class TargetModel:
-    """The chosen recipe for one target, refitted on all rows."""
+    """The chosen model or blend for one target, refitted on all rows."""
 
     def __init__(
         self,
-        name: str,
-        recipe: Recipe,
+        comparison: Comparison,
         assessment: Assessment,
         table: CleanTable,
         splits: Splits,
         study: Study,
     ) -> None:
-        self.name = name
+        self.name = name = comparison.target
         self.assessment = assessment
         self.training: TrainingSet = prepare(table, name, table.inputs.index, study.cleaning)
-        self.fitted: FittedRecipe = recipe.fit(self.training)
+        self.fitted: FittedChoice = comparison.best.fit(self.training)
         rows = self.training.inputs.index
         self.domain = Domain(table.inputs.loc[rows], self.training.inputs, table.group[rows])
+        held_out = held_out_forecasts(table, splits, comparison, self.training, self.domain, study)
+        self.widths = Widths(held_out, self.training, comparison.best.clock, assessment.predictable)
         self._table, self._cleaning = table, study.cleaning
         self._fold = assign_folds(splits.group[rows], study.validation.folds, study.seed)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         return self.fitted.predict(inputs)
 
-    def interval(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The 90 % prediction interval, within the target's physical limits."""
-        half_width, bounded = self.assessment.half_width, self.fitted.bounded
-        return bounded(predicted - half_width), bounded(predicted + half_width)
+    def forecast(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        """`predicted`, its 90 % interval from `low` to `high`, and the domain's `objection`."""
+        if inputs.empty:
+            return pd.DataFrame(columns=["predicted", "low", "high", "objection"], dtype=float)
+        imputed = self.training.preprocessor.impute(inputs)
+        predicted, disagreement = self.fitted.vote(imputed)
+        signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
+        objections = self.domain.objections(inputs, imputed)
+        half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
+        low, high = np.clip([predicted - half, predicted + half], *self.training.limits)
+        columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
+        return pd.DataFrame(columns, inputs.index)
 
     def spread(self, inputs: pd.DataFrame) -> np.ndarray:
         """The standard deviation of the fold models' predictions."""
         return np.std([model.predict(inputs) for model in self.fold_models], axis=0, ddof=1)
 
-    def objections(self, inputs: pd.DataFrame) -> list[str]:
-        return self.domain.objections(inputs, self.fitted.preprocessor.impute(inputs))
-
     @cached_property
-    def fold_models(self) -> list[FittedRecipe]:
+    def fold_models(self) -> list[FittedChoice]:
         """Fitted on first use: stored, they would multiply the size of every run."""
         return [
             self.fitted.recipe.fit(prepare(self._table, self.name, rows, self._cleaning))
@@ -67,9 +77,10 @@ class TargetModel:
         """What to tell the user when the model is of no use."""
         if self.assessment.predictable:
             return None
+        when = " after time zero" if self.fitted.recipe.clock else ""
         return (
             f"This table cannot predict '{self.name}': on new {self.assessment.level} the best "
-            "model does not clearly beat predicting the mean."
+            f"model does not clearly beat predicting the mean{when}."
         )
 
 
@@ -93,13 +104,13 @@ class FittedModel:
         """For rows under the user's column names: predictions, intervals and the domain flag."""
         inputs = inputs[self.inputs].fillna(dict.fromkeys(self.labels, BLANK))
         columns: dict[str, object] = {}
+        by_target = []
         for name, target in self.targets.items():
-            predicted = target.predict(inputs)
-            low, high = target.interval(predicted)
-            columns |= {f"{name} predicted": predicted, f"{name} low": low, f"{name} high": high}
+            forecast = target.forecast(inputs)
+            by_target.append(forecast.pop("objection"))
+            columns |= {f"{name} {part}": values.to_numpy() for part, values in forecast.items()}
             if target.verdict:
                 columns[f"{name} verdict"] = target.verdict
-        by_target = [target.objections(inputs) for target in self.targets.values() if len(inputs)]
         notes = [self._note(reasons) for reasons in zip(*by_target, strict=True)]
         columns |= {IN_DOMAIN: np.array([not note for note in notes], bool), DOMAIN_NOTE: notes}
         return pd.DataFrame(columns, index=inputs.index)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+_RESAMPLES = 1000
+_ENDS = [0.05, 0.95]
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -30,3 +33,29 @@ def score(measured: pd.Series, predicted: pd.Series) -> Scores:
         mae=float(np.mean(np.abs(y - estimate))),
         r=float(np.corrcoef(y, estimate)[0, 1]) if varies and np.ptp(estimate) > 0 else None,
     )
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Where a score falls in nine of ten tables like this one."""
+
+    r2_low: float | None
+    r2_high: float | None
+    rmse_low: float
+    rmse_high: float
+
+
+def spread(measured: pd.Series, predicted: pd.Series, group: pd.Series, seed: int) -> Spread:
+    """By a bootstrap of whole groups, since their rows err together."""
+    y = measured[predicted.index] - measured[predicted.index].mean()
+    squared = (measured[predicted.index] - predicted) ** 2
+    terms = pd.DataFrame({"rows": 1.0, "y": y, "y²": y**2, "squared": squared})
+    totals = terms.groupby(group).sum().to_numpy()
+    generator = np.random.default_rng(seed)
+    draws = [generator.choice(totals, len(totals)).sum(axis=0) for _ in range(_RESAMPLES)]
+    rows, sums, squares, errors = np.transpose(draws)
+    variation = squares - sums**2 / rows
+    varies = variation > 1e-12 * squares
+    r2 = 1 - errors[varies] / variation[varies]
+    r2_low, r2_high = np.quantile(r2, _ENDS).tolist() if varies.any() else (None, None)
+    return Spread(r2_low, r2_high, *np.quantile(np.sqrt(errors / rows), _ENDS).tolist())

@@ -11,11 +11,8 @@ from sklearn.preprocessing import StandardScaler
 Encoding = Literal["one_hot", "scaled", "label", "category"]
 
 
-class Preprocessor(BaseEstimator):
-    """Takes rows under the user's column names: floats with NaN, and labels as text."""
-
-    def __init__(self, neighbours: int = 5) -> None:
-        self.neighbours = neighbours
+class Encoder(BaseEstimator):
+    """Takes rows under the user's column names: floats, and labels as text."""
 
     def fit(self, inputs: pd.DataFrame) -> Self:
         self.columns_ = list(inputs.columns)
@@ -24,28 +21,8 @@ class Preprocessor(BaseEstimator):
             name: pd.Index(inputs[name].unique()) for name in inputs if name not in self.numeric_
         }
         if self.numeric_:
-            numbers = self._numbers(inputs)
-            # A column that is empty in this fold becomes a constant, which no model uses.
-            numbers[:, np.isnan(numbers).all(axis=0)] = 0.0
-            self.scaler_ = StandardScaler().fit(numbers)
-            self.imputer_ = KNNImputer(n_neighbors=self.neighbours)
-            self.imputer_.fit(self._with_labels(self.scaler_.transform(numbers), inputs))
+            self.scaler_ = StandardScaler().fit(self._numbers(inputs))
         return self
-
-    def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """Fill blank numbers from the nearest training rows, by z-scores and labels."""
-        rows = inputs[self.columns_]
-        numbers = self._numbers(rows)
-        gaps = np.isnan(numbers)
-        if not gaps.any():
-            return rows
-        gappy = gaps.any(axis=1)
-        scaled = self._with_labels(self.scaler_.transform(numbers[gappy]), rows[gappy])
-        estimates = self.imputer_.transform(scaled)[:, : len(self.numeric_)]
-        numbers[gaps] = self.scaler_.inverse_transform(estimates)[gaps[gappy]]
-        rows = rows.copy()
-        rows[self.numeric_] = numbers
-        return rows
 
     def encode(self, imputed: pd.DataFrame, encoding: Encoding) -> np.ndarray | pd.DataFrame:
         """Numbers first, then labels. An unseen label is all zeros, -1 or missing."""
@@ -82,3 +59,34 @@ class Preprocessor(BaseEstimator):
             for name, known in self.labels_.items()
         ]
         return np.hstack([numbers, *one_hot])
+
+
+class Preprocessor(Encoder):
+    """An encoder that also fills blank numbers."""
+
+    def __init__(self, neighbours: int = 5) -> None:
+        self.neighbours = neighbours
+
+    def fit(self, inputs: pd.DataFrame) -> Self:
+        # A column that is empty in this fold becomes a constant, which no model uses.
+        inputs = inputs.fillna(dict.fromkeys(inputs.columns[inputs.isna().all()], 0.0))
+        super().fit(inputs)
+        if self.numeric_:
+            self.imputer_ = KNNImputer(n_neighbors=self.neighbours)
+            self.imputer_.fit(self.encode(inputs, "scaled"))
+        return self
+
+    def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        """Fill blank numbers from the nearest training rows, by z-scores and labels."""
+        rows = inputs[self.columns_]
+        numbers = self._numbers(rows)
+        gaps = np.isnan(numbers)
+        if not gaps.any():
+            return rows
+        gappy = gaps.any(axis=1)
+        estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
+        filled = self.scaler_.inverse_transform(estimates[:, : len(self.numeric_)])
+        numbers[gaps] = filled[gaps[gappy]]
+        rows = rows.copy()
+        rows[self.numeric_] = numbers
+        return rows

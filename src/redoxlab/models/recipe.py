@@ -1,14 +1,15 @@
-"""The one path from training rows to a model: outliers, imputation, encoding, fit, limits."""
+"""The one path from training rows to a model: outliers, imputation, form, encoding, fit, limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.limits import Limits, target_limits
+from redoxlab.models.forms import Clock, FittedForm, Form
 from redoxlab.models.outliers import find_outliers
-from redoxlab.models.preprocessing import Preprocessor
+from redoxlab.models.preprocessing import Encoder, Preprocessor
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning import CleanTable
@@ -43,32 +44,53 @@ class Recipe:
     model: str
     params: Params
     seed: int
+    form: Form = field(default_factory=Form)
+
+    @property
+    def clock(self) -> Clock | None:
+        return self.form.clock
 
     def fit(self, training: TrainingSet) -> "FittedRecipe":
-        entry, preprocessor = ZOO[self.model], training.preprocessor
-        label_columns = range(len(preprocessor.numeric_), len(preprocessor.columns_))
-        estimator = entry.build(self.params, self.seed, label_columns)
-        estimator.fit(preprocessor.encode(training.inputs, entry.encoding), training.y.to_numpy())
-        return FittedRecipe(self, preprocessor, estimator, training.limits)
+        entry, form = ZOO[self.model], FittedForm.of(self.form, training.inputs)
+        inputs = training.inputs[form.informative(training.inputs)]
+        if entry.most_rows and len(inputs) > entry.most_rows:
+            inputs = inputs.sample(entry.most_rows, random_state=self.seed)
+        response, precision = form.response(inputs, training.y[inputs.index].to_numpy())
+        weighted = {}
+        if precision is not None and entry.weighting:
+            weights = precision**entry.weighting
+            weighted["sample_weight"] = weights / weights.mean()
+        shown = form.inputs(inputs)
+        encoder = Encoder().fit(shown)
+        estimator = entry.build(self.params, self.seed, encoder)
+        estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
+        return FittedRecipe(self, training.preprocessor, form, encoder, estimator, training.limits)
 
 
 @dataclass(frozen=True)
 class FittedRecipe:
     recipe: Recipe
     preprocessor: Preprocessor
+    form: FittedForm
+    encoder: Encoder
     estimator: Any
     limits: Limits
 
-    def encode(self, inputs: pd.DataFrame) -> np.ndarray | pd.DataFrame:
-        imputed = self.preprocessor.impute(inputs)
-        return self.preprocessor.encode(imputed, ZOO[self.recipe.model].encoding)
+    def encode(self, imputed: pd.DataFrame) -> np.ndarray | pd.DataFrame:
+        return self.encoder.encode(self.form.inputs(imputed), ZOO[self.recipe.model].encoding)
 
-    def bounded(self, raw: np.ndarray) -> np.ndarray:
-        if not np.isfinite(raw).all():
+    def finish(self, imputed: pd.DataFrame, response: np.ndarray) -> np.ndarray:
+        """The estimator's response for these rows, in the target's units and within its limits."""
+        if not np.isfinite(response).all():
             raise ValueError("the model gave a prediction that is not a number")
-        return np.clip(np.asarray(raw, dtype=float), *self.limits)
+        return np.clip(self.form.restore(imputed, np.asarray(response, dtype=float)), *self.limits)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         if inputs.empty:
             return np.empty(0)
-        return self.bounded(self.estimator.predict(self.encode(inputs)))
+        imputed = self.preprocessor.impute(inputs)
+        return self.finish(imputed, self.estimator.predict(self.encode(imputed)))
+
+    def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """As a blend's: a single model never disagrees with itself."""
+        return self.predict(inputs), np.zeros(len(inputs))

@@ -15,16 +15,25 @@ class Scale:
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
+        """Logarithmic only where a linear scale would crowd most values into a corner."""
+        scale = cls.logarithmic(values)
+        if scale.knee is None:
+            return scale
+        known = np.asarray(values, dtype=float)
+        crowded = scale.high >= 50 * scale.knee and np.median(known[known > 0]) < 0.2 * scale.high
+        return scale if crowded else replace(scale, knee=None)
+
+    @classmethod
+    def logarithmic(cls, values: ArrayLike) -> Self:
+        """Logarithmic wherever the values are not negative and span a decade."""
         known = np.asarray(values, dtype=float)
         known = known[~np.isnan(known)]
         if known.size == 0:
             return cls(0.0, 0.0)
         low, high = float(known.min()), float(known.max())
         positive = known[known > 0]
-        if low >= 0 and positive.size:
-            knee = float(np.quantile(positive, 0.05, method="lower"))
-            if high >= 50 * knee and np.median(positive) < 0.2 * high:
-                return cls(low, high, knee)
+        if low >= 0 and positive.size and high >= 10 * positive.min():
+            return cls(low, high, float(np.quantile(positive, 0.05, method="lower")))
         return cls(low, high)
 
     def between(self, low: float, high: float) -> Self:

@@ -1,24 +1,28 @@
-"""Grid search: every candidate of every model, on one set of folds of the training rows."""
+"""The search: candidates of every model, on one set of folds of the training rows."""
 
 import logging
-from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import ParameterGrid
 
-from redoxlab.compute.queue import run_tasks
-from redoxlab.errors import StudyError, first_line
-from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.splits import Splits, each_fold
-from redoxlab.models.zoo import ZOO, grids_for
-from redoxlab.study import Study
+from redoxlab.compute.queue import progress
+from redoxlab.errors import StudyError
+from redoxlab.models.form_choice import forms_for
+from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.splits import Splits
+from redoxlab.models.strategies import Plan, plan_search
+from redoxlab.models.trials import Setback, Trials
+from redoxlab.models.zoo import ZOO, models_for
+from redoxlab.study import Strategy, Study
 from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.findings import Finding
 
 logger = logging.getLogger(__name__)
+
+# For each model and strategy, the mean squared error of each candidate in the order tried.
+Histories = dict[tuple[str, Strategy], list[float]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,9 @@ class Search:
     measured: pd.Series
     recipes: list[Recipe]
     out_of_fold: np.ndarray  # a row for each recipe, a column for each of `measured`
-    failures: list[tuple[Recipe, str]] = field(default_factory=list)
+    setbacks: dict[str, Setback] = field(default_factory=dict)  # by model
+    histories: Histories = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
 
     @property
     def squared_errors(self) -> np.ndarray:
@@ -44,65 +50,50 @@ class Search:
 
 def search_models(table: CleanTable, splits: Splits, target: str, study: Study) -> Search:
     measured = table.targets.loc[splits.training_rows, target].dropna()
-    folds = []
-    for training_rows, held_out in each_fold(splits.fold[measured.index]):
-        training = prepare(table, target, training_rows, study.cleaning)
-        folds.append((training, training.preprocessor.impute(table.inputs.loc[held_out])))
-    families = [
-        family
-        for model, grid in grids_for(study.modelling).items()
-        for family in _families(model, grid, study.seed)
-    ]
-    tasks = [partial(_try_family, family, *fold) for family in families for fold in folds]
-    results = iter(run_tasks(tasks, f"Tuning for {target}", study.compute.workers))
-    order = np.concatenate([held_out.index for _, held_out in folds]).argsort()
-    recipes, out_of_fold, failures = [], [], []
-    for family in families:
-        by_fold = [next(results) for _ in folds]
-        if error := next((result for result in by_fold if isinstance(result, str)), None):
-            failures += [(recipe, error) for recipe in family]
+    training = prepare(table, target, splits.training_rows, study.cleaning)
+    forms, findings = forms_for(table, training, study.modelling.forms)
+    plans, setbacks = {}, {}
+    for model in models_for(study.modelling):
+        own_forms = [form for form in forms if form.name not in ZOO[model].skips]
+        if not own_forms:
+            setbacks[model] = Setback("it takes none of modelling.forms.", stepped_aside=True)
+            continue
+        for strategy in study.modelling.search:
+            plans[model, strategy] = plan_search(model, strategy, own_forms, study)
+    trials = Trials(table, measured, splits.fold[measured.index], study)
+    histories = _follow(plans, trials, f"Tuning for {target}")
+    recipes, out_of_fold = [], []
+    for recipe, outcome in trials.outcomes.values():
+        if isinstance(outcome, Setback):
+            setbacks[recipe.model] = outcome
         else:
-            recipes += family
-            out_of_fold += list(np.hstack(by_fold)[:, order])
-    report_failures(target, failures, {recipe.model for recipe in recipes})
-    return Search(measured, recipes, np.array(out_of_fold), failures)
+            recipes.append(recipe)
+            out_of_fold.append(outcome)
+    report_setbacks(target, setbacks, {recipe.model for recipe in recipes})
+    return Search(measured, recipes, np.array(out_of_fold), setbacks, histories, findings)
 
 
-def report_failures(target: str, failures: list[tuple[Recipe, str]], working: set[str]) -> None:
-    errors = {recipe.model: error for recipe, error in failures}
+def report_setbacks(target: str, setbacks: dict[str, Setback], working: set[str]) -> None:
     if not working:
-        lines = "".join(f"\n  {model}: {error}" for model, error in errors.items())
+        lines = "".join(f"\n  {model}: {setback.reason}" for model, setback in setbacks.items())
         raise StudyError(f"Every model failed for '{target}':{lines}")
-    for model, error in errors.items():
-        what = "Some candidates of" if model in working else "The model"
-        logger.warning("%s %s failed for '%s'; the rest go on. %s", what, model, target, error)
+    for model, setback in setbacks.items():
+        if not setback.stepped_aside:
+            what = "Some candidates of" if model in working else "The model"
+            text = "%s %s failed for '%s'; the rest go on. %s"
+            logger.warning(text, what, model, target, setback.reason)
 
 
-def _families(model: str, grid: dict[str, list[Any]], seed: int) -> list[list[Recipe]]:
-    """The grid's recipes, grouped where they differ only in the size of the ensemble."""
-    size = ZOO[model].size
-    families = defaultdict(list)
-    for position, params in enumerate(ParameterGrid(grid)):
-        # DART rescales earlier trees as it adds more, so its first trees are no smaller model.
-        nested = (
-            type(params.get(size)) is int and params[size] > 0 and "dart" not in params.values()
-        )
-        key = repr(params | {size: None}) if nested else position
-        families[key].append(Recipe(model, params, seed))
-    return list(families.values())
-
-
-def _try_family(
-    family: list[Recipe], training: TrainingSet, held_out: pd.DataFrame
-) -> np.ndarray | str:
-    """A row of predictions for each recipe, or what went wrong."""
-    entry = ZOO[family[0].model]
-    try:
-        if len(family) == 1 or entry.size is None or entry.stages is None:
-            return np.array([recipe.fit(training).predict(held_out) for recipe in family])
-        sizes = [recipe.params[entry.size] for recipe in family]
-        largest = family[int(np.argmax(sizes))].fit(training)
-        stages = entry.stages(largest.estimator, largest.encode(held_out), sizes)
-        return largest.bounded(np.array(stages))
-    except Exception as error:  # each library raises its own kinds
-        return first_line(error)
+def _follow(plans: dict[tuple[str, Strategy], Plan], trials: Trials, label: str) -> Histories:
+    """Every plan's next round goes into one queue."""
+    histories: Histories = {key: [] for key in plans}
+    asked = {key: next(plan.rounds) for key, plan in plans.items()}
+    with progress(None, label, sum(plan.candidates for plan in plans.values())) as bar:
+        while asked:
+            trials.run([recipe for recipes in asked.values() for recipe in recipes], bar.update)
+            for key in list(asked):
+                errors = [trials.error(recipe) for recipe in asked.pop(key)]
+                histories[key] += errors
+                with suppress(StopIteration):
+                    asked[key] = plans[key].rounds.send(errors)
+    return histories

@@ -4,87 +4,106 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from redoxlab.compute.queue import run_tasks
-from redoxlab.models.metrics import Scores, score
-from redoxlab.models.recipe import Recipe, prepare
-from redoxlab.models.search import Search
+from redoxlab.errors import first_line
+from redoxlab.models.blend import Choice
+from redoxlab.models.comparison import Comparison
+from redoxlab.models.forms import needs_a_model
+from redoxlab.models.metrics import Scores, Spread, score, spread
+from redoxlab.models.recipe import prepare
 from redoxlab.models.splits import FEWEST_FOLDS, Splits, assign_folds, each_fold, groups_by_level
 from redoxlab.study import Cleaning, Level, Study
 from redoxlab.tables.cleaning import CleanTable
 
-COVERAGE = 0.9
 STANDARD_ERRORS = 2.0
+_ABSENT: dict[Level, str] = {
+    "runs": "the table has no curves or replicates, and no columns.run",
+    "sources": "the study names no columns.source",
+}
+
+
+@dataclass(frozen=True)
+class LevelResult:
+    scores: Scores
+    spread: Spread
+    baseline: Scores  # of predicting the mean of the other folds
+    beats_the_mean: bool
+    groups: int
 
 
 @dataclass(frozen=True)
 class Assessment:
     level: Level  # the study's own, which gives the headline
-    scores: dict[Level, Scores]
-    baselines: dict[Level, Scores]  # of predicting the mean of the other folds
-    predictable: bool
-    half_width: float  # of the prediction interval
+    results: dict[Level, LevelResult]
+    unscored: dict[Level, str]  # why the other levels have no result
+
+    @property
+    def headline(self) -> LevelResult:
+        return self.results[self.level]
+
+    @property
+    def predictable(self) -> bool:
+        return self.headline.beats_the_mean
 
 
-def assess(
-    table: CleanTable, splits: Splits, search: Search, best: Recipe, study: Study
-) -> Assessment:
-    y = search.measured
-    own_fold = splits.fold[y.index]
-    cross_fitted = cross_fit_choice(search, own_fold)
-    scores, baselines = {}, {}
-    for level, group in groups_by_level(table).items():
+def assess(table: CleanTable, splits: Splits, comparison: Comparison, study: Study) -> Assessment:
+    y = table.targets.loc[comparison.cross_fitted.index, comparison.target]
+    modelled = y.index[needs_a_model(comparison.best.clock, table.inputs.loc[y.index])]
+    levels = {level: group[y.index] for level, group in groups_by_level(table).items()}
+    results, unscored = {}, {level: why for level, why in _ABSENT.items() if level not in levels}
+    for level, group in levels.items():
+        predicted: pd.Series | str
         if level == splits.level:
-            fold, predicted = own_fold, cross_fitted
+            fold, predicted = splits.fold[y.index], comparison.cross_fitted
         else:
             count = len(y) if splits.leave_one_out else study.validation.folds
-            fold = assign_folds(group[y.index], count, study.seed)
-            if fold.nunique() < FEWEST_FOLDS:
-                continue
-            tasks = [
-                partial(_refit, best, table, str(y.name), study.cleaning, *rows)
-                for rows in each_fold(fold)
-            ]
-            results = run_tasks(tasks, f"Scoring on new {level}", study.compute.workers)
-            if any(result is None for result in results):
-                continue
-            predicted = pd.concat(results)
-        scores[level], baselines[level] = score(y, predicted), score(y, _mean_of_others(y, fold))
-    gain = (y - _mean_of_others(y, own_fold)) ** 2 - (y - cross_fitted) ** 2
-    predictable = _clearly_positive(gain, splits.group[y.index])
-    return Assessment(splits.level, scores, baselines, predictable, _half_width(y - cross_fitted))
+            fold = assign_folds(group, count, study.seed)
+            predicted = _cross_validate(table, comparison, fold, level, study)
+        if isinstance(predicted, str):
+            unscored[level] = predicted
+            continue
+        results[level] = LevelResult(
+            score(y, predicted),
+            spread(y, predicted, group, study.seed),
+            score(y, _mean_of_others(y, fold)),
+            # To know that nothing is removed at time zero is no skill.
+            _beats_the_mean(*(values[modelled] for values in (y, predicted, fold, group))),
+            group.nunique(),
+        )
+    return Assessment(splits.level, results, unscored)
 
 
-def cross_fit_choice(search: Search, fold: pd.Series) -> pd.Series:
-    """Each fold's predictions by the candidate that did best on the other folds.
-
-    The winner's own cross-validated score is the best of many, and so too good.
-    """
-    squared = search.squared_errors
-    predicted = np.empty(len(fold))
-    for number in np.unique(fold):
-        held_out = (fold == number).to_numpy()
-        chosen = squared[:, ~held_out].sum(axis=1).argmin()
-        predicted[held_out] = search.out_of_fold[chosen, held_out]
-    return pd.Series(predicted, fold.index)
+def _cross_validate(
+    table: CleanTable, comparison: Comparison, fold: pd.Series, level: Level, study: Study
+) -> pd.Series | str:
+    """The chosen model's predictions without retuning, or why there are none."""
+    if fold.nunique() < FEWEST_FOLDS:
+        return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
+    tasks = [
+        partial(_refit, comparison.best, table, comparison.target, study.cleaning, *rows)
+        for rows in each_fold(fold)
+    ]
+    results = run_tasks(tasks, f"Scoring on new {level}", study.compute.workers)
+    failure = next((result for result in results if isinstance(result, str)), None)
+    return failure or pd.concat(results)
 
 
 def _refit(
-    recipe: Recipe,
+    choice: Choice,
     table: CleanTable,
     target: str,
     cleaning: Cleaning,
     training_rows: pd.Index,
     held_out: pd.Index,
-) -> pd.Series | None:
-    """None where the recipe cannot be fitted, as when the other sources are a few rows only."""
+) -> pd.Series | str:
+    """It may not fit, as when the other sources are a few rows only."""
     try:
-        fitted = recipe.fit(prepare(table, target, training_rows, cleaning))
+        fitted = choice.fit(prepare(table, target, training_rows, cleaning))
         return pd.Series(fitted.predict(table.inputs.loc[held_out]), held_out)
-    except Exception:  # each library raises its own kinds
-        return None
+    except Exception as error:  # each library raises its own kinds
+        return f"the model cannot be fitted without one of them ({first_line(error)})"
 
 
 def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:
@@ -92,15 +111,12 @@ def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:
     return (y.sum() - by_fold.transform("sum")) / (len(y) - by_fold.transform("size"))
 
 
-def _clearly_positive(gain: pd.Series, group: pd.Series) -> bool:
+def _beats_the_mean(y: pd.Series, predicted: pd.Series, fold: pd.Series, group: pd.Series) -> bool:
     """The rows of a group err together, so the standard error is clustered by group."""
+    if fold.nunique() < 2:
+        return False
+    gain = (y - _mean_of_others(y, fold)) ** 2 - (y - predicted) ** 2
     deviations = (gain - gain.mean()).groupby(group).sum()
     count = len(deviations)
     standard_error = math.sqrt(count / (count - 1) * (deviations**2).sum()) / len(gain)
     return bool(gain.mean() > STANDARD_ERRORS * standard_error)
-
-
-def _half_width(errors: pd.Series) -> float:
-    """The conformal quantile of the absolute errors."""
-    rank = min(len(errors), math.ceil((len(errors) + 1) * COVERAGE))
-    return float(np.sort(errors.abs())[rank - 1])

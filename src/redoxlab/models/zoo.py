@@ -12,13 +12,24 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from redoxlab.errors import StudyError, suggest
-from redoxlab.study import Modelling
+from redoxlab.study import FormName, Modelling
 
 if TYPE_CHECKING:
-    from redoxlab.models.preprocessing import Encoding
+    from redoxlab.models.preprocessing import Encoder, Encoding
 
 Params = dict[str, Any]
 Stages = Callable[[Any, Any, Sequence[int]], list[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Any value from `low` to `high`, evenly on a log scale. Whole numbers if the ends are."""
+
+    low: float
+    high: float
+
+
+Space = dict[str, Span | list[Any]]
 
 
 @dataclass(frozen=True)
@@ -26,22 +37,33 @@ class Entry:
     title: str
     estimator: str  # import path of a scikit-learn style regressor
     encoding: "Encoding"
-    grid: dict[str, list[Any]]
+    grid: dict[str, list[Any]]  # the first value of each is used to compare the forms
+    space: Space  # for random and Bayesian search
     fixed: Params = field(default_factory=dict)
     seed: str | None = "random_state"
     label_columns: str | None = None  # the parameter that lists the categorical columns
+    column_groups: str | None = None  # the parameter that says which one-hot columns go together
+    skips: tuple[FormName, ...] = ()  # forms in which it does not compete
+    # A kinetic form weights each row by its precision to this power. Full weights would leave
+    # most models, but not a Gaussian process, with too few rows near 0 and 100 %.
+    weighting: float = 0.0
+    most_rows: int | None = None  # beyond this, it learns from a random sample
     # One fit of the largest ensemble scores all sizes: `stages` predicts with its first members.
     size: str | None = None
     stages: Stages | None = None
     shap: Literal["tree", "members", "permutation"] = "tree"
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
 
-    def build(self, params: Params, seed: int, label_columns: Sequence[int] = ()) -> Any:
+    def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
         settings = dict(self.fixed)
         if self.seed:
             settings[self.seed] = seed
         if self.label_columns:
-            settings[self.label_columns] = tuple(label_columns)  # a list would break `clone`
+            labels = range(len(encoder.numeric_), len(encoder.columns_))
+            settings[self.label_columns] = tuple(labels)  # a list would break `clone`
+        if self.column_groups:
+            origins = encoder.origins(self.encoding)
+            settings[self.column_groups] = [encoder.columns_.index(name) for name, _ in origins]
         return pkgutil.resolve_name(self.estimator)(**settings | params)
 
     def hyperparameters(self) -> list[str]:
@@ -70,15 +92,31 @@ def _boosting_stages(model: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarra
     return [staged[min(size, len(staged)) - 1] for size in sizes]  # it may have stopped early
 
 
-_FOREST_GRID: dict[str, list[Any]] = {"n_estimators": [150], "max_features": [0.5, 1.0]}
+_BY_RANK: tuple[FormName, ...] = ("log_inputs",)  # a logarithm does not change a best split
+_FOREST_SPACE: Space = {
+    "n_estimators": [150],
+    "max_features": Span(0.2, 1.0),
+    "min_samples_leaf": Span(1, 8),
+}
+_BOOSTING_SPACE: Space = {"n_estimators": Span(20, 800), "learning_rate": Span(0.02, 0.5)}
+_OWN = "redoxlab.models.estimators"
 
 ZOO: dict[str, Entry] = {
     "xgboost": Entry(
         "XGBoost",
         "xgboost:XGBRegressor",
         "category",
-        {"n_estimators": [100, 300, 600], "learning_rate": [0.08], "max_depth": [2, 4, 6]},
-        {"n_jobs": 1, "enable_categorical": True, "subsample": 0.8, "colsample_bytree": 0.8},
+        {"n_estimators": [100, 300, 600], "learning_rate": [0.08], "max_depth": [6, 4, 2]},
+        _BOOSTING_SPACE | {"max_depth": Span(2, 8), "min_child_weight": Span(0.5, 10.0)},
+        {
+            "n_jobs": 1,
+            "enable_categorical": True,
+            "max_cat_to_onehot": 255,
+            "subsample": 0.8,
+            "colsample_bynode": 0.5,
+        },
+        skips=_BY_RANK,
+        weighting=0.25,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, iteration_range=(0, n)) for n in sizes],
     ),
@@ -86,16 +124,25 @@ ZOO: dict[str, Entry] = {
         "CatBoost",
         "catboost:CatBoostRegressor",
         "label",
-        {"iterations": [200, 500, 1000], "learning_rate": [0.08], "depth": [3, 6]},
+        {"iterations": [200, 500, 1000], "learning_rate": [0.08], "depth": [6, 3]},
+        {
+            "iterations": Span(100, 1500),
+            "learning_rate": Span(0.02, 0.3),
+            "depth": Span(2, 8),
+            "l2_leaf_reg": Span(0.3, 30.0),
+        },
         {
             "thread_count": 1,
             "verbose": False,
             "allow_writing_files": False,
             "learning_rate": 0.08,  # left unset, it would depend on the number of iterations
             "one_hot_max_size": 255,
+            "rsm": 0.5,
         },
         seed="random_seed",
         label_columns="cat_features",
+        skips=_BY_RANK,
+        weighting=0.25,
         size="iterations",
         stages=lambda model, x, sizes: [model.predict(x, ntree_end=n) for n in sizes],
     ),
@@ -103,7 +150,9 @@ ZOO: dict[str, Entry] = {
         "Random forest",
         "sklearn.ensemble:RandomForestRegressor",
         "one_hot",
-        _FOREST_GRID,
+        {"n_estimators": [150], "max_features": [0.34, 0.67]},  # with all, it is bagging
+        _FOREST_SPACE,
+        skips=_BY_RANK,
         size="n_estimators",
         stages=_forest_stages,
     ),
@@ -114,8 +163,14 @@ ZOO: dict[str, Entry] = {
         {
             "n_estimators": [100, 400, 800],
             "learning_rate": [0.08],
-            "num_leaves": [6, 24],
-            "min_child_samples": [2, 5],
+            "num_leaves": [24, 6],
+            "min_child_samples": [5, 2],
+            "extra_trees": [True, False],
+        },
+        _BOOSTING_SPACE
+        | {
+            "num_leaves": Span(4, 64),
+            "min_child_samples": Span(1, 20),
             "extra_trees": [False, True],
         },
         {
@@ -130,6 +185,8 @@ ZOO: dict[str, Entry] = {
             "min_data_per_group": 3,
             "cat_smooth": 1,  # a label with fewer rows than this is never split on
         },
+        skips=_BY_RANK,
+        weighting=0.25,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],
         also_takes=(
@@ -142,14 +199,17 @@ ZOO: dict[str, Entry] = {
         "sklearn.linear_model:LinearRegression",
         "scaled",
         {},
+        {},
         seed=None,
+        weighting=0.5,
         shap="permutation",
     ),
     "knn": Entry(
         "K nearest neighbours",
         "sklearn.neighbors:KNeighborsRegressor",
         "scaled",
-        {"n_neighbors": [1, 2, 3, 5, 7], "weights": ["uniform", "distance"], "p": [1, 2]},
+        {"n_neighbors": [3, 1, 2, 5, 7], "weights": ["distance", "uniform"], "p": [1, 2]},
+        {"n_neighbors": Span(1, 7), "weights": ["distance", "uniform"], "p": [1, 2]},
         seed=None,
         shap="permutation",
     ),
@@ -157,7 +217,9 @@ ZOO: dict[str, Entry] = {
         "Bagging",
         "sklearn.ensemble:BaggingRegressor",
         "one_hot",
-        {"n_estimators": [100], "max_samples": [0.7, 1.0]},
+        {"n_estimators": [60], "max_samples": [0.7, 1.0]},
+        {"n_estimators": [100], "max_samples": Span(0.4, 1.0), "bootstrap": [True, False]},
+        skips=_BY_RANK,
         size="n_estimators",
         stages=_bagging_stages,
         shap="members",
@@ -166,8 +228,11 @@ ZOO: dict[str, Entry] = {
         "Gradient boosting",
         "sklearn.ensemble:GradientBoostingRegressor",
         "one_hot",
-        {"n_estimators": [100, 300, 600], "learning_rate": [0.08], "max_depth": [3, 5]},
-        {"subsample": 0.8},
+        {"n_estimators": [100, 250, 500], "learning_rate": [0.08], "max_depth": [5, 3]},
+        _BOOSTING_SPACE | {"max_depth": Span(1, 6), "min_samples_leaf": Span(1, 8)},
+        {"subsample": 0.8, "max_features": 0.34},
+        skips=_BY_RANK,
+        weighting=0.25,
         size="n_estimators",
         stages=_boosting_stages,
     ),
@@ -175,15 +240,84 @@ ZOO: dict[str, Entry] = {
         "Extra trees",
         "sklearn.ensemble:ExtraTreesRegressor",
         "one_hot",
-        _FOREST_GRID,
+        {"n_estimators": [150], "max_features": [0.5, 1.0]},
+        _FOREST_SPACE,
         size="n_estimators",
         stages=_forest_stages,
+    ),
+    "svr": Entry(
+        "Support vector regression",
+        f"{_OWN}.standardised:SupportVectors",
+        "scaled",
+        {"kernel": ["gaussian", "polynomial"], "C": [10, 1, 100]},
+        {
+            "kernel": ["gaussian", "polynomial"],
+            "degree": [2, 3, 4],
+            "C": Span(0.1, 1000.0),
+            "gamma": Span(0.01, 3.0),
+            "epsilon": Span(0.001, 0.5),
+        },
+        seed=None,
+        weighting=0.5,
+        most_rows=4000,
+        shap="permutation",
+    ),
+    "gaussian_process": Entry(
+        "Gaussian process",
+        f"{_OWN}.gaussian_process:GaussianProcess",
+        "scaled",
+        {
+            "kernel": ["matern32", "exponential", "squared_exponential"],
+            "basis": ["constant", "quadratic"],
+        },
+        {
+            "kernel": [
+                *("squared_exponential", "exponential", "matern32", "matern52"),
+                "rational_quadratic",
+            ],
+            "basis": ["none", "constant", "linear", "quadratic"],
+            "ard": [True, False],
+            "scales": [1, 2],
+        },
+        seed=None,
+        column_groups="column_groups",
+        weighting=1.0,
+        most_rows=4000,
+        shap="permutation",
+    ),
+    "neural_network": Entry(
+        "Neural network",
+        f"{_OWN}.standardised:NeuralNetwork",
+        "scaled",
+        {
+            "hidden_layer_sizes": [[16, 16], [24], [12, 12, 12]],
+            "activation": ["tanh", "relu", "sigmoid"],
+            "alpha": [0.1],
+        },
+        {
+            "hidden_layer_sizes": [[width] * depth for depth in (1, 2, 3) for width in (4, 12, 36)],
+            "activation": ["tanh", "relu", "sigmoid"],
+            "alpha": Span(1e-5, 10.0),
+        },
+        weighting=0.5,
+        shap="permutation",
+    ),
+    "quadratic": Entry(
+        "Quadratic response surface",
+        f"{_OWN}.quadratic:Quadratic",
+        "one_hot",
+        {},
+        {},
+        seed=None,
+        label_columns="label_columns",
+        skips=("log_inputs", "charge", "kinetic", "rate"),  # its equation is in the table's units
+        shap="permutation",
     ),
 }
 
 
-def grids_for(modelling: Modelling) -> dict[str, dict[str, list[Any]]]:
-    """The grid of each model asked for, after checking every name in the settings."""
+def models_for(modelling: Modelling) -> list[str]:
+    """The models asked for, after checking every name in the settings."""
     for setting, names in [("models", modelling.models or []), ("grids", modelling.grids)]:
         for name in names:
             if name not in ZOO:
@@ -199,4 +333,4 @@ def grids_for(modelling: Modelling) -> dict[str, dict[str, list[Any]]]:
                 raise StudyError(f"modelling.grids.{name}: unknown hyperparameter '{key}'. {hint}")
             if not values:
                 raise StudyError(f"modelling.grids.{name}.{key}: list at least one value.")
-    return {name: modelling.grids.get(name, ZOO[name].grid) for name in modelling.models or ZOO}
+    return list(dict.fromkeys(modelling.models or ZOO))

@@ -16,6 +16,7 @@ RECORD_FORMAT = 1
 _LIBRARIES = {
     *("redoxlab", "kedro", "kedro-datasets", "numpy", "scipy", "pandas", "scikit-learn"),
     *("lightgbm", "catboost", "xgboost", "xgboost-cpu", "shap", "pyswarms", "matplotlib"),
+    *("optuna", "statsmodels"),
 }
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from redoxlab.errors import StudyError, suggest
-from redoxlab.models.zoo import grids_for
+from redoxlab.models.zoo import models_for
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Study, parse_study
 
@@ -30,7 +30,7 @@ def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Stu
     settings = _merge(_merge(_anchored(defaults, conf.parent), written), overrides)
     _forget_replaced_table(settings, written, overrides)
     study = parse_study(settings | {"study": file.stem})
-    grids_for(study.modelling)
+    models_for(study.modelling)
     place = re.sub(r"[^\w.-]+", "_", file.stem).strip(".")
     if file.parent != (conf / "studies").resolve():
         place += f"-{_fingerprint(file, study.output_dir)}"

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from redoxlab.models.comparison import Comparison
-from redoxlab.models.zoo import ZOO
 from redoxlab.report.charts import BLUE, GREY, ORANGE, Chart, panels, styled, wrapped
+from redoxlab.report.model_wording import title
 from redoxlab.report.wording import r2_text
 
 
 @styled()
 def parity_chart(measured: pd.Series, comparison: Comparison) -> Chart:
-    working = {name: c for name, c in comparison.contenders.items() if c.error is None}
+    working = {name: c for name, c in comparison.contenders.items() if c.recipe}
     has_test = not next(iter(working.values())).predictions["test"].empty
     held_out, held_out_name = ("test", "Test") if has_test else ("cv", "Held out")
     everything = pd.concat(
@@ -32,7 +32,7 @@ def parity_chart(measured: pd.Series, comparison: Comparison) -> Chart:
             x = measured[predicted.index]
             ax.scatter(x, predicted, size, colour, marker=marker, alpha=alpha, lw=0, label=label)
         ax.set(xlim=limits, ylim=limits, aspect="equal")
-        ax.set_title(ZOO[name].title, fontweight="bold", pad=16)
+        ax.set_title(title(name), fontweight="bold", pad=16)
         ax.legend(
             loc="lower center",
             bbox_to_anchor=(0.5, 0.98),
@@ -45,7 +45,7 @@ def parity_chart(measured: pd.Series, comparison: Comparison) -> Chart:
     width = 40 * min(3, len(working))
     figure.supxlabel(wrapped(f"Measured {measured.name}", width), fontsize=10)
     figure.supylabel(wrapped(f"Predicted {measured.name}", 40 * -(-len(working) // 3)), fontsize=10)
-    caption = "Each model with its best hyperparameters, in order of cross-validated error."
+    caption = "Each model at its best: the chosen one, then the rest by cross-validated error."
     if not has_test:
         caption += " There are no test rows: held-out points come from cross-validation."
     return Chart(f"Predicted against measured: {measured.name}", caption, figure)

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import jinja2
 import yaml
 
-from redoxlab.models.zoo import ZOO
-from redoxlab.report import wording
+from redoxlab.report import model_wording, wording
 from redoxlab.report.charts import Picture
 from redoxlab.report.results import Results
+from redoxlab.report.tables import search_lines
 
 
 def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> str:
@@ -25,7 +25,6 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "error": wording.error_text,
         "r2": wording.r2_text,
         "setting": wording.setting_text,
-        "params": wording.params_text,
         "rows": wording.rows_text,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
@@ -43,5 +42,6 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         pictures=pictures,
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
         wording=wording,
-        zoo=ZOO,
+        words=model_wording,
+        search_lines=search_lines,
     )

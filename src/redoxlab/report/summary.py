@@ -3,7 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
+from redoxlab.explain.response_surface import ResponseSurface
+from redoxlab.models.blend import Blend
+from redoxlab.models.comparison import Contender
+from redoxlab.report.model_wording import equation_text, headline_reason
 from redoxlab.report.results import Results
+from redoxlab.report.tables import level_scores, search_lines
 
 SUMMARY_FORMAT = 1
 
@@ -41,18 +48,43 @@ def summarise(results: Results) -> dict[str, Any]:
 
 def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
-    assessment = model.assessment
+    assessment, explanation = model.assessment, results.explanations[name]
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
         "verdict": model.verdict,
         "rows_trained_on": len(model.training.y),
-        "models": {
-            zoo_name: {part: asdict(scores) for part, scores in contender.scores.items()}
-            | {"params": contender.recipe and contender.recipe.params, "error": contender.error}
-            for zoo_name, contender in comparison.contenders.items()
-        },
-        "validation": {level: asdict(scores) for level, scores in assessment.scores.items()},
-        "baseline": {level: asdict(scores) for level, scores in assessment.baselines.items()},
-        "importance": results.explanations[name].attribution.importance.to_dict(),
+        "models": {key: _contender(value) for key, value in comparison.contenders.items()},
+        "headline": {"level": assessment.level, "reason": headline_reason(assessment)},
+        "validation": {level: level_scores(r) for level, r in assessment.results.items()},
+        "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
+        "searches": search_lines(comparison),
+        "importance": explanation.attribution.importance.to_dict(),
+        "time_course": explanation.time_course and asdict(explanation.time_course),
+        "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),
     }
+
+
+def _contender(contender: Contender) -> dict[str, Any]:
+    recipe, setback = contender.recipe, contender.setback
+    entry: dict[str, Any] = {part: asdict(scores) for part, scores in contender.scores.items()}
+    entry |= dict.fromkeys(["form", "params", "error", "left_out"])
+    if isinstance(recipe, Blend):
+        entry["weights"] = dict(zip((m.model for m in recipe.members), recipe.weights, strict=True))
+    elif recipe:
+        entry |= {"form": recipe.form.name, "params": recipe.params}
+    elif setback:
+        entry["left_out" if setback.stepped_aside else "error"] = setback.reason
+    return entry
+
+
+def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
+    tables = {"coefficients": surface.coefficients, "anova": surface.anova}
+    return {
+        "equation": equation_text(surface, "actual"),
+        "symbols": surface.symbols,
+        "r2": surface.r2,
+        "adjusted_r2": surface.adjusted_r2,
+        "predicted_r2": surface.predicted_r2,
+        "lack_of_fit_p": surface.lack_of_fit_p,
+    } | {name: table.replace({np.nan: None}).to_dict("records") for name, table in tables.items()}

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.models.comparison import Comparison
+from redoxlab.models.validation import LevelResult
+from redoxlab.report.model_wording import equation_text, form_text, settings_text
 from redoxlab.report.results import Results
-from redoxlab.report.wording import params_text, rows_text
+from redoxlab.report.wording import rows_text
 from redoxlab.tables.findings import Finding
 
 
@@ -20,12 +24,35 @@ def metrics_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
             for metric, value in asdict(scores).items()
         }
         | {
-            "hyperparameters": params_text(contender.recipe.params) if contender.recipe else "",
-            "error": contender.error,
+            "form": contender.recipe and form_text(contender.recipe),
+            "hyperparameters": contender.recipe and settings_text(contender.recipe),
+            "why unscored": contender.setback and contender.setback.reason,
         }
         for target, comparison in comparisons.items()
         for name, contender in comparison.contenders.items()
     )
+
+
+def level_scores(result: LevelResult) -> dict[str, Any]:
+    verdict = {"groups": result.groups, "beats_the_mean": result.beats_the_mean}
+    return asdict(result.scores) | asdict(result.spread) | verdict
+
+
+def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
+    """How each strategy did for each model, by the polarisation paper's log(1 + MSE)."""
+    lines = []
+    for (model, strategy), errors in comparison.histories.items():
+        scored = bool(np.isfinite(errors).any())
+        lines.append(
+            {
+                "model": model,
+                "search": strategy,
+                "evaluations": len(errors),
+                "log_1_plus_mse": float(np.log1p(min(errors))) if scored else None,
+                "found_at": int(np.argmin(errors)) + 1 if scored else None,
+            }
+        )
+    return lines
 
 
 def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
@@ -37,16 +64,23 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
     comparisons, explanations = results.comparisons, results.explanations
     data = results.study.data
     validation = [
-        {"target": name, "new": level, **asdict(scores)}
-        | {"rmse of the mean": model.assessment.baselines[level].rmse}
+        {"target": name, "new": level, "headline": level == model.assessment.level}
+        | level_scores(result)
+        | {"rmse of the mean": result.baseline.rmse}
         for name, model in results.model.targets.items()
-        for level, scores in model.assessment.scores.items()
+        for level, result in model.assessment.results.items()
     ]
     candidates = [
-        {"target": name, "model": recipe.model, "hyperparameters": params_text(recipe.params)}
+        {"target": name, "model": recipe.model, "form": form_text(recipe)}
+        | {"hyperparameters": settings_text(recipe)}
         | {f"cv {metric}": value for metric, value in asdict(scores).items()}
         for name, comparison in comparisons.items()
         for recipe, scores in comparison.candidates
+    ]
+    searches = [
+        {"target": name} | line
+        for name, comparison in comparisons.items()
+        for line in search_lines(comparison)
     ]
     importance = [
         {"target": name, "input": column, "mean absolute SHAP": value}
@@ -71,6 +105,8 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
         "Validation": pd.DataFrame(validation),
         "Metrics": metrics_table(comparisons),
         "Candidates": pd.DataFrame(candidates),
+        "Searches": pd.DataFrame(searches),
+        **_quadratic_sheets(results),
         "Importance": pd.DataFrame(importance),
         "Partial dependence": pd.DataFrame(dependence),
         "Findings": findings_table(results.findings),
@@ -82,4 +118,25 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
         "Clean table": results.model.table.frame.reset_index(allow_duplicates=True),
         "Splits": results.splits.frame.reset_index(),
         "About": pd.DataFrame(about.items(), columns=["item", "value"]),
+    }
+
+
+def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
+    surfaces = {name: e.quadratic for name, e in results.explanations.items() if e.quadratic}
+    if not surfaces:
+        return {}
+    fits = [
+        {"target": name, "rows": s.rows, "r2": s.r2, "adjusted r2": s.adjusted_r2}
+        | {"predicted r2": s.predicted_r2, "lack of fit p": s.lack_of_fit_p}
+        | {"equation": equation_text(s, "actual")}
+        for name, s in surfaces.items()
+    ]
+
+    def stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(tables, names=["target"]).reset_index("target")
+
+    return {
+        "Quadratic": pd.DataFrame(fits),
+        "Quadratic terms": stacked({name: s.coefficients for name, s in surfaces.items()}),
+        "ANOVA": stacked({name: s.anova for name, s in surfaces.items()}),
     }

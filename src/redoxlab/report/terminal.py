@@ -6,7 +6,8 @@ import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.report.wording import headline, outcome_text, scores_text, setting_text
+from redoxlab.report.model_wording import choice_text, headline_reason, level_lines
+from redoxlab.report.wording import outcome_text, setting_text
 
 _MOST_FINDINGS = 10
 
@@ -26,12 +27,9 @@ def finding_lines(findings: pd.DataFrame) -> list[str]:
 def result_lines(model: FittedModel, recommendations: Recommendations | None) -> list[str]:
     lines = []
     for name, target in model.targets.items():
-        lines += ["", name, f"  {headline(target)}"]
-        lines += [
-            f"  On new {level}: {scores_text(scores)}."
-            for level, scores in target.assessment.scores.items()
-            if level != target.assessment.level
-        ]
+        lines += ["", name, f"  Best model: {choice_text(target.fitted.recipe)}."]
+        lines += [f"  {line}" for line in level_lines(target)]
+        lines.append(f"  {headline_reason(target.assessment)}")
         if target.verdict:
             lines.append(f"  {target.verdict} Nothing is recommended for it.")
         if recommendations and (optima := recommendations.optima.get(name)):

@@ -4,18 +4,10 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
-from redoxlab.models.fitted import TargetModel
-from redoxlab.models.metrics import Scores
-from redoxlab.models.zoo import ZOO, Params
 from redoxlab.optimize.recommend import Optima
 
 SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
 LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
-LEVEL_MEANINGS = {
-    "rows": "another row drawn from the same experiments",
-    "runs": "an experiment that the model has not seen",
-    "sources": "work from another paper or laboratory",
-}
 
 
 def number_text(value: float | None, digits: int = 3) -> str:
@@ -39,14 +31,6 @@ def setting_text(value: object) -> str:
     return f"{value:.10g}".replace("nan", "unknown") if isinstance(value, float) else str(value)
 
 
-def scores_text(scores: Scores) -> str:
-    return f"R² {r2_text(scores.r2)}, RMSE {number_text(scores.rmse)}"
-
-
-def params_text(params: Params) -> str:
-    return ", ".join(f"{name}={value}" for name, value in params.items())
-
-
 def rows_text(rows: Sequence[int], most: int | None = None) -> str:
     """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
     spans = [
@@ -56,16 +40,6 @@ def rows_text(rows: Sequence[int], most: int | None = None) -> str:
     if most is not None and len(parts) > most:
         return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
     return ", ".join(parts)
-
-
-def headline(model: TargetModel) -> str:
-    assessment = model.assessment
-    level = assessment.level
-    return (
-        f"Best model: {ZOO[model.fitted.recipe.model].title}. On new {level}: "
-        f"{scores_text(assessment.scores[level])} "
-        f"(predicting the mean: RMSE {number_text(assessment.baselines[level].rmse)})."
-    )
 
 
 def outcome_text(target: str, optima: Optima) -> str:

@@ -35,12 +35,16 @@ def reads_like_time(name: str) -> bool:
     return bool(_TIME_HEADER.search(name))
 
 
+def reads_like_current(name: str) -> bool:
+    return bool(_CURRENT_HEADER.search(name))
+
+
 def likely_axes(inputs: pd.DataFrame, target_words: list[str]) -> list[str]:
     """Columns that read like a time or, for a fuel cell's output, like a swept current."""
     names = list(inputs.select_dtypes("number"))
     swept = any(_CELL_OUTPUT.search(word) for word in target_words)
     return [name for name in names if reads_like_time(name)] + [
-        name for name in names if swept and _CURRENT_HEADER.search(name)
+        name for name in names if swept and reads_like_current(name)
     ]
 
 

@@ -18,15 +18,10 @@ def compare(
 
 
 def validate(
-    table: CleanTable,
-    splits: Splits,
-    searches: dict[str, Search],
-    comparisons: dict[str, Comparison],
-    study: Study,
+    table: CleanTable, splits: Splits, comparisons: dict[str, Comparison], study: Study
 ) -> dict[str, Assessment]:
     return {
-        name: assess(table, splits, searches[name], comparison.best, study)
-        for name, comparison in comparisons.items()
+        name: assess(table, splits, comparison, study) for name, comparison in comparisons.items()
     }
 
 
@@ -38,7 +33,7 @@ def fit(
     study: Study,
 ) -> FittedModel:
     targets = {
-        name: TargetModel(name, comparison.best, assessments[name], table, splits, study)
+        name: TargetModel(comparison, assessments[name], table, splits, study)
         for name, comparison in comparisons.items()
     }
     return FittedModel(targets, table, study)

@@ -18,7 +18,7 @@ def create_pipeline() -> Pipeline:
             Node(metrics_table, "comparisons", "metrics", name="tabulate_the_scores"),
             Node(
                 nodes.validate,
-                [*data, "searches", "comparisons", "params:study"],
+                [*data, "comparisons", "params:study"],
                 "assessments",
                 name="validate_the_choice",
             ),

@@ -14,6 +14,7 @@ from redoxlab.report.dependence_figures import dependence_charts, surface_chart
 from redoxlab.report.model_figures import parity_chart
 from redoxlab.report.page import render_page
 from redoxlab.report.results import Results
+from redoxlab.report.search_figures import search_chart
 from redoxlab.report.shap_figures import shap_charts
 from redoxlab.report.summary import summarise
 from redoxlab.report.swarm_figures import convergence_chart
@@ -27,8 +28,13 @@ def describe(table: CleanTable) -> tuple[Description, pd.DataFrame]:
     return description, description.frame
 
 
-def explain_models(model: FittedModel, study: Study) -> dict[str, Explanation]:
-    return {name: explain(t, study.reporting, study.seed) for name, t in model.targets.items()}
+def explain_models(
+    model: FittedModel, comparisons: dict[str, Comparison], study: Study
+) -> dict[str, Explanation]:
+    return {
+        name: explain(target, study.reporting, study.seed, comparisons[name].best_of("quadratic"))
+        for name, target in model.targets.items()
+    }
 
 
 def draw_table(
@@ -40,6 +46,12 @@ def draw_table(
 
 def draw_parity(table: CleanTable, comparisons: dict[str, Comparison]) -> list[Chart]:
     return [parity_chart(table.targets[name].dropna(), c) for name, c in comparisons.items()]
+
+
+def draw_searches(comparisons: dict[str, Comparison], study: Study) -> list[Chart]:
+    if study.modelling.search == ["grid"]:
+        return []
+    return [search_chart(name, comparison.histories) for name, comparison in comparisons.items()]
 
 
 def draw_explanations(

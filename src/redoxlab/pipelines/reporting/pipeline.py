@@ -4,7 +4,7 @@ from redoxlab.pipelines.reporting import nodes
 
 _RESULTS = ["splits", "comparisons", "model", "recommendations", "description", "explanations"]
 _FIGURES = [
-    *("category", "violin", "correlation", "parity"),
+    *("category", "violin", "correlation", "search", "parity"),
     *("shap", "dependence", "surface", "convergence"),
 ]
 
@@ -20,7 +20,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 nodes.explain_models,
-                ["model", "params:study"],
+                ["model", "comparisons", "params:study"],
                 "explanations",
                 name="explain_the_model",
             ),
@@ -35,6 +35,12 @@ def create_pipeline() -> Pipeline:
                 ["clean_table", "comparisons"],
                 "parity_figures",
                 name="draw_predicted_against_measured",
+            ),
+            Node(
+                nodes.draw_searches,
+                ["comparisons", "params:study"],
+                "search_figures",
+                name="draw_the_searches",
             ),
             Node(
                 nodes.draw_explanations,

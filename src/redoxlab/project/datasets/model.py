@@ -29,7 +29,9 @@ class ModelDataset(LocalDataset[FittedModel, FittedModel]):
             "inputs": data.inputs,
             "runs": {key: value for key, value in vars(table.runs).items() if key != "number"},
             "targets": {
-                name: asdict(target.fitted.recipe) | {"assessment": asdict(target.assessment)}
+                name: {"model": target.fitted.recipe.model}
+                | asdict(target.fitted.recipe)
+                | {"assessment": asdict(target.assessment)}
                 for name, target in data.targets.items()
             },
         }

@@ -1,0 +1,54 @@
+"""A weighted mean of several models' predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from redoxlab.models.forms import Clock
+from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
+
+BLEND = "blend"
+
+
+@dataclass(frozen=True)
+class Blend:
+    members: tuple[Recipe, ...]  # heaviest first
+    weights: tuple[float, ...]  # positive, with a sum of 1
+
+    model: ClassVar[str] = BLEND
+
+    @property
+    def clock(self) -> Clock | None:
+        return self.members[0].clock  # every form of a target has the same
+
+    def fit(self, training: TrainingSet) -> "FittedBlend":
+        return FittedBlend(self, [member.fit(training) for member in self.members])
+
+
+@dataclass(frozen=True)
+class FittedBlend:
+    recipe: Blend
+    members: list[FittedRecipe]
+
+    def predict(self, inputs: pd.DataFrame) -> np.ndarray:
+        return self.vote(inputs)[0]
+
+    def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        imputed = self.members[0].preprocessor.impute(inputs)
+        return pooled([member.predict(imputed) for member in self.members], self.recipe.weights)
+
+
+def pooled(predictions: ArrayLike, weights: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean of the members' predictions, and their standard deviation about it."""
+    members, shares = np.asarray(predictions), np.array(weights)[:, None]
+    # Rounding must not carry the mean past a physical limit at which all members stand.
+    mean = np.clip((shares * members).sum(axis=0), members.min(axis=0), members.max(axis=0))
+    return mean, np.sqrt((shares * (members - mean) ** 2).sum(axis=0))
+
+
+Choice = Recipe | Blend
+FittedChoice = FittedRecipe | FittedBlend

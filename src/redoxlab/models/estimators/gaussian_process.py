@@ -1,0 +1,176 @@
+"""Gaussian process regression (Rasmussen and Williams 2006, chapters 2 and 5).
+
+scikit-learn's holds an n × n matrix for each length scale and cannot share one between the
+one-hot columns of a label, which makes it too slow for a thousand rows in every fold.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.optimize import minimize
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from redoxlab.errors import suggest
+from redoxlab.models.estimators.kernels import KERNELS, squared_distances
+
+BASES = ("none", "constant", "linear", "quadratic")
+_JITTER = 1e-6
+_BLOCK_ROWS = 400
+_ROWS_AT_ONCE = 64  # keeps a block of covariances in the processor's cache
+
+
+class _Settings(NamedTuple):
+    """What the marginal likelihood tunes. Variances are in units of the target's variance."""
+
+    lengths: np.ndarray  # a row for each kernel of the sum, a column for each encoded column
+    signals: np.ndarray  # the variance of each kernel
+    trend: float  # of each basis function's coefficient
+    weighted_noise: float  # divided by a row's weight
+    noise: float
+
+
+class GaussianProcess(RegressorMixin, BaseEstimator):
+    """Takes z-scores and one-hot labels.
+
+    `ard` gives each of the user's columns a length scale of its own; `column_groups` says which
+    encoded columns belong together. With `scales=2` the covariance is the sum of a broad kernel
+    and a fine one. `basis` adds a trend: "quadratic" has squares but no products.
+    """
+
+    def __init__(
+        self,
+        kernel: str = "matern32",
+        basis: str = "constant",
+        ard: bool = True,
+        scales: int = 2,
+        max_iter: int = 25,
+        column_groups: Sequence[int] | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.basis = basis
+        self.ard = ard
+        self.scales = scales
+        self.max_iter = max_iter
+        self.column_groups = column_groups
+
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        for name, known in [("kernel", KERNELS), ("basis", BASES)]:
+            if (value := getattr(self, name)) not in known:
+                raise ValueError(f"unknown {name} '{value}'. {suggest(str(value), known)}")
+        groups = np.arange(x.shape[1]) if self.column_groups is None else self.column_groups
+        self.inputs_ = max(groups) + 1
+        self.groups_ = np.asarray(groups) * bool(self.ard)
+        self.centre_ = 0.0 if self.basis == "none" else float(y.mean())
+        self.size_ = float(np.sqrt(np.mean((y - self.centre_) ** 2))) or 1.0
+        y = (y - self.centre_) / self.size_
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        looseness = np.median(weights) / weights
+
+        blocks = [(x[rows], y[rows], looseness[rows]) for rows in _blocks(x, np.arange(len(y)))]
+        start, _ = self._prior()
+        tuned = minimize(
+            self._loss,
+            start,
+            (blocks,),
+            method="L-BFGS-B",
+            jac=True,
+            bounds=np.column_stack([start - 9, start + 7]),
+            options={"maxiter": self.max_iter, "ftol": 1e-4},
+        )
+        self.settings_ = settings = self._unpack(tuned.x)
+        covariance = self._covariance(x, x)
+        covariance.flat[:: len(y) + 1] += _noise(settings, looseness)
+        self.x_, self.coefficients_ = x, cho_solve(cho_factor(covariance), y)
+        return self
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        blocks = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
+        means = [self._covariance(block, self.x_) @ self.coefficients_ for block in blocks]
+        return self.centre_ + self.size_ * np.concatenate(means)
+
+    def _covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        settings = self.settings_
+        total = settings.trend * self._basis(first) @ self._basis(second).T
+        for lengths, signal in zip(settings.lengths, settings.signals, strict=True):
+            distances = squared_distances(first / lengths, second / lengths)
+            total += signal * KERNELS[self.kernel](distances)[0]
+        return total
+
+    def _basis(self, x: np.ndarray) -> np.ndarray:
+        powers = {"linear": [x], "quadratic": [x, x**2]}.get(self.basis, [x[:, :0]])
+        return np.hstack(powers) / np.sqrt(self.inputs_)
+
+    def _prior(self) -> tuple[np.ndarray, np.ndarray]:
+        """Means and standard deviations of the settings' logarithms, in the order of `_Settings`.
+
+        Without a prior, a few dozen rows would drive length scales to extremes.
+        """
+        fineness = np.arange(self.scales)
+        lengths = np.repeat(0.5 * (np.log(self.inputs_) - fineness), self.groups_.max() + 1)
+        means = np.concatenate([lengths, -2.0 * fineness, [-3.0, -3.0, -4.0]])
+        return means, np.repeat([1.5, 2.0, 3.0], [len(lengths), self.scales, 3])
+
+    def _unpack(self, logarithms: np.ndarray) -> _Settings:
+        lengths, signals, rest = np.split(np.exp(logarithms), [-3 - self.scales, -3])
+        return _Settings(lengths.reshape(self.scales, -1)[:, self.groups_], signals, *rest)
+
+    def _loss(
+        self, logarithms: np.ndarray, blocks: list[tuple[np.ndarray, np.ndarray, np.ndarray]]
+    ) -> tuple[float, np.ndarray]:
+        """The negative log posterior of the settings for each ten rows, and its gradient."""
+        settings, (means, deviations) = self._unpack(logarithms), self._prior()
+        surprise = (logarithms - means) / deviations
+        losses, gradients = zip(*(self._misfit(settings, *block) for block in blocks), strict=True)
+        loss = sum(losses) + 0.5 * surprise @ surprise
+        tens = sum(len(y) for _, y, _ in blocks) / 10
+        return loss / tens, (sum(gradients) + surprise / deviations) / tens
+
+    def _misfit(
+        self, settings: _Settings, x: np.ndarray, y: np.ndarray, looseness: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        """The negative log marginal likelihood, and its gradient by the settings' logarithms."""
+        basis, count = self._basis(x), len(y)
+        scaled = [x / lengths for lengths in settings.lengths]
+        kernels = [KERNELS[self.kernel](squared_distances(z, z)) for z in scaled]
+        covariance = settings.trend * basis @ basis.T
+        for (value, _), signal in zip(kernels, settings.signals, strict=True):
+            covariance += signal * value
+        covariance.flat[:: count + 1] += _noise(settings, looseness)
+        lower, _ = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+        coefficients = cho_solve((lower, True), y, check_finite=False)
+        loss = 0.5 * y @ coefficients + np.log(lower.diagonal()).sum()
+
+        # d loss = Σ pull * d covariance / 2. LAPACK fills one triangle of the inverse.
+        pull = np.tril(lapack.dpotri(lower, lower=True, overwrite_c=True)[0])
+        pull = pull + pull.T
+        pull.flat[:: count + 1] /= 2
+        pull -= np.outer(coefficients, coefficients)
+        by_length, by_signal = [], []
+        for z, (value, slope), signal in zip(scaled, kernels, settings.signals, strict=True):
+            # Σ g_ij (z_i - z_j)² for each column, without an n × n matrix for each.
+            g = slope() * pull
+            spread = 2 * g.sum(axis=1) @ z**2 - 2 * (z * (g @ z)).sum(axis=0)
+            by_length.append(-signal * np.bincount(self.groups_, spread))
+            by_signal.append(0.5 * signal * np.vdot(pull, value))
+        by_rest = [
+            0.5 * settings.trend * np.vdot(basis, pull @ basis),
+            0.5 * settings.weighted_noise * pull.diagonal() @ looseness,
+            0.5 * settings.noise * pull.trace(),
+        ]
+        return loss, np.concatenate([*by_length, by_signal, by_rest])
+
+
+def _blocks(x: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    """Groups of neighbouring rows. Tuning takes them as independent, so its cost grows as n."""
+    if len(rows) <= _BLOCK_ROWS:
+        return [rows]
+    centred = x[rows] - x[rows].mean(axis=0)
+    longest_axis = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    halves = np.array_split(rows[np.argsort(centred @ longest_axis, kind="stable")], 2)
+    return [block for half in halves for block in _blocks(x, half)]
+
+
+def _noise(settings: _Settings, looseness: np.ndarray) -> np.ndarray:
+    return settings.weighted_noise * looseness + settings.noise + _JITTER

@@ -1,0 +1,94 @@
+"""Choose a model or a blend from out-of-fold errors, and score that choosing on other rows."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.blend import Blend, Choice, pooled
+from redoxlab.models.search import Search
+from redoxlab.models.stacking import stack_a_few, trust_in_rows
+
+Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
+Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
+
+
+@dataclass(frozen=True)
+class FoldChoice:
+    """What a rule chose without one fold's errors, and what that predicts for the fold."""
+
+    choice: Choice
+    rows: pd.Index
+    predicted: np.ndarray
+    disagreement: np.ndarray
+
+
+class Selection:
+    def __init__(
+        self, search: Search, fold: pd.Series, group: pd.Series, models: Collection[str]
+    ) -> None:
+        """Only candidates of `models` are considered."""
+        self._search, rows = search, search.measured.index
+        self._fold, self._group = fold[rows].to_numpy(), pd.factorize(group[rows])[0]
+        self._errors = search.out_of_fold - search.measured.to_numpy()
+        self._squared = self._errors**2
+        names = np.array([recipe.model for recipe in search.recipes])
+        self._by_model = [np.flatnonzero(names == model) for model in models]
+        self._all_rows = np.ones(len(rows), bool)
+
+    def single(self, seen: np.ndarray) -> Weights:
+        return {int(self._best_of_each(seen)[0]): 1.0}
+
+    def blend(self, seen: np.ndarray) -> Weights:
+        pool = self._best_of_each(seen)
+        errors = self._errors[pool][:, seen]
+        weights = stack_a_few(errors * np.sqrt(trust_in_rows(errors, self._group[seen])))
+        return {int(pool[member]): weight for member, weight in weights.items()}
+
+    def better_of_both(self, seen: np.ndarray) -> Weights:
+        """The best candidate's own score is the luckiest of many, so both are cross-fitted."""
+        trust = trust_in_rows(self._errors[self._best_of_each(seen)][:, seen], self._group[seen])
+        single, blend = (trust @ self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
+        return self.blend(seen) if blend < single else self.single(seen)
+
+    def choose(self, rule: Rule) -> Choice:
+        return self._as_choice(rule(self._all_rows))
+
+    def cross_fit(self, rule: Rule) -> list[FoldChoice]:
+        search = self._search
+        return [
+            FoldChoice(
+                self._as_choice(weights),
+                search.measured.index[held_out],
+                *pooled(search.out_of_fold[list(weights)][:, held_out], list(weights.values())),
+            )
+            for held_out, weights in self._without_each_fold(rule, self._all_rows)
+        ]
+
+    def predictions(self, folds: list[FoldChoice]) -> pd.Series:
+        parts = [pd.Series(fold.predicted, fold.rows) for fold in folds]
+        return pd.concat(parts)[self._search.measured.index]
+
+    def _without_each_fold(
+        self, rule: Rule, seen: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, Weights]]:
+        for number in np.unique(self._fold[seen]):
+            held_out = self._fold == number
+            yield held_out, rule(seen & ~held_out)
+
+    def _errors_of(self, rule: Rule, seen: np.ndarray) -> np.ndarray:
+        errors = np.empty(len(seen))
+        for held_out, weights in self._without_each_fold(rule, seen):
+            errors[held_out] = list(weights.values()) @ self._errors[list(weights)][:, held_out]
+        return errors[seen]
+
+    def _best_of_each(self, seen: np.ndarray) -> np.ndarray:
+        """Each model's best candidate, best first."""
+        totals = self._squared.sum(axis=1, where=seen)
+        best = np.array([own[totals[own].argmin()] for own in self._by_model])
+        return best[np.argsort(totals[best], kind="stable")]
+
+    def _as_choice(self, weights: Weights) -> Choice:
+        members = tuple(self._search.recipes[position] for position in weights)
+        return members[0] if len(members) == 1 else Blend(members, tuple(weights.values()))

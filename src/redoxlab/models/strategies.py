@@ -1,0 +1,131 @@
+"""Which candidates of one model to try. A plan goes in fixed rounds, whatever the workers."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import ParameterGrid
+
+from redoxlab.models.forms import Form
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.zoo import ZOO, Params, Space, Span
+from redoxlab.study import Strategy, Study
+
+# Yields a round of candidates and is sent their mean squared errors, infinite where one failed.
+Rounds = Generator[list[Recipe], list[float], None]
+
+DEFAULT_EVALUATIONS = 30
+_RANDOM_START = 10  # evaluations before a Bayesian search has a model to go by
+_BAYESIAN_ROUND = 2
+_FRESH_TRIES = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    candidates: int
+    rounds: Rounds
+
+
+def plan_search(model: str, strategy: Strategy, forms: list[Form], study: Study) -> Plan:
+    settings, entry = study.modelling, ZOO[model]
+    given = settings.grids.get(model)
+    if strategy == "grid" and settings.evaluations is None:
+        return _whole_grid(model, entry.grid if given is None else given, forms, study.seed)
+    space = entry.space if given is None else dict[str, Span | list[Any]](given)
+    wanted = settings.evaluations or DEFAULT_EVALUATIONS
+    points = _lattice(space, math.ceil(wanted / len(forms)))
+    lattice = [Recipe(model, params, study.seed, form) for params in points for form in forms]
+    count = min(wanted, len(lattice))
+    if strategy == "grid":
+        order = np.random.default_rng(study.seed).permutation(len(lattice))[:count]
+        return Plan(count, _one_round([lattice[position] for position in order]))
+    return Plan(count, _sampled(model, space, forms, strategy, count, study.seed))
+
+
+def _whole_grid(model: str, grid: dict[str, list[Any]], forms: list[Form], seed: int) -> Plan:
+    """The grid's first candidate in every form, then the rest in the form that did best."""
+    points = list(ParameterGrid(grid))
+    # Smaller ensembles come free with the largest.
+    size = {ZOO[model].size: None}
+    first = [params for params in points if params | size == points[0] | size]
+    rest = [params for params in points if params not in first]
+
+    def rounds() -> Rounds:
+        errors = yield [Recipe(model, params, seed, form) for form in forms for params in first]
+        best = forms[int(np.argmin(errors)) // len(first)]
+        yield [Recipe(model, params, seed, best) for params in rest]
+
+    return Plan(len(forms) * len(first) + len(rest), rounds())
+
+
+def _one_round(recipes: list[Recipe]) -> Rounds:
+    yield recipes
+
+
+def _lattice(space: Space, wanted: int) -> list[Params]:
+    """The coarsest even grid over the space with that many points, or else its finest."""
+    points: list[Params] = []
+    for levels in range(2, wanted + 3):
+        finer = list(ParameterGrid({name: _levels(v, levels) for name, v in space.items()}))
+        if len(finer) >= wanted or len(finer) == len(points):
+            return finer
+        points = finer
+    return points
+
+
+def _levels(values: Span | list[Any], count: int) -> list[Any]:
+    if isinstance(values, list):
+        return values
+    # The middles of equal cells: two levels at the very ends would both be poor.
+    levels = np.geomspace(values.low, values.high, 2 * count + 1)[1::2]
+    return sorted({_tidy(level, values) for level in levels})
+
+
+def _tidy(value: float, span: Span) -> float:
+    """Three digits, so that a reported hyperparameter is the one that was used."""
+    return round(value) if isinstance(span.low, int) else float(f"{value:.3g}")
+
+
+def _sampled(
+    model: str, space: Space, forms: list[Form], strategy: Strategy, count: int, seed: int
+) -> Rounds:
+    import optuna  # slow to import, and the default search does without it
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    at_random = optuna.samplers.RandomSampler(seed)
+    by_parzen = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_START)
+    history = optuna.create_study(sampler=at_random if strategy == "random" else by_parzen)
+
+    def draw(trial: optuna.Trial, name: str, values: Span | list[Any]) -> Any:
+        if isinstance(values, list):  # by position: Optuna would refuse a list of layer sizes
+            return values[trial.suggest_categorical(name, range(len(values)))]
+        if isinstance(values.low, int):
+            return trial.suggest_int(name, values.low, int(values.high), log=True)
+        return _tidy(trial.suggest_float(name, values.low, values.high, log=True), values)
+
+    tried: list[Recipe] = []
+
+    def fresh() -> optuna.Trial:
+        """A sampler repeats itself among a few choices, which would waste the budget."""
+        sampler = history.sampler
+        for attempt in range(1, _FRESH_TRIES + 1):
+            trial = history.ask()
+            params = {name: draw(trial, name, values) for name, values in space.items()}
+            recipe = Recipe(model, params, seed, draw(trial, "form", list(forms)))
+            if recipe not in tried or attempt == _FRESH_TRIES:
+                break
+            history.tell(trial, state=optuna.trial.TrialState.FAIL)
+            history.sampler = at_random
+        history.sampler = sampler
+        tried.append(recipe)
+        return trial
+
+    size = count if strategy == "random" else _RANDOM_START
+    while len(tried) < count:
+        trials = [fresh() for _ in range(min(size, count - len(tried)))]
+        errors = yield tried[-len(trials) :]
+        for trial, error in zip(trials, errors, strict=True):
+            history.tell(trial, error)
+        size = _BAYESIAN_ROUND

@@ -1,0 +1,93 @@
+import re
+
+import numpy as np
+import pytest
+from statsmodels.formula.api import ols
+from statsmodels.stats.anova import anova_lm
+
+from redoxlab.explain.response_surface import analyse_surface
+from redoxlab.optimize.recommend import recommend
+from redoxlab.report.model_wording import equation_text
+from tests.helpers import BOX, Trained, box_behnken, box_truth, quick, scattered
+
+FORMULA = "y ~ (a + b + c + d)**2 + I(a**2) + I(b**2) + I(c**2) + I(d**2)"
+
+
+def surface_of(frame):
+    trained = Trained(frame, modelling=quick("quadratic"))
+    return trained, analyse_surface(trained.comparison.best, trained.target.training)
+
+
+@pytest.fixture(scope="module")
+def design():
+    frame = box_behnken()
+    coded = {
+        letter: (2 * frame[name] - low - high) / (high - low)
+        for letter, (name, (low, high)) in zip("abcd", BOX.items(), strict=True)
+    }
+    return frame.assign(**coded), *surface_of(frame)
+
+
+def test_the_analysis_of_variance_agrees_with_a_fit_by_formula(design):
+    frame, _, surface = design
+    fit, anova = ols(FORMULA, frame).fit(), surface.anova.set_index("source")
+    expected = anova_lm(fit, typ=3)
+    for ours, theirs in [("pH", "a"), ("pH × j (mA/cm2)", "a:b"), ("(Time (min))²", "I(d ** 2)")]:
+        found = anova.loc[ours, ["sum of squares", "df", "F", "p"]]
+        assert found.tolist() == pytest.approx(expected.loc[theirs].tolist())
+    assert anova.loc["Model", ["F", "p"]].tolist() == pytest.approx([fit.fvalue, fit.f_pvalue])
+    assert (surface.r2, surface.adjusted_r2) == pytest.approx((fit.rsquared, fit.rsquared_adj))
+
+
+def test_lack_of_fit_is_the_test_against_a_mean_for_each_setting(design):
+    frame, _, surface = design
+    settings = frame.assign(setting=frame.groupby(list(BOX)).ngroup())
+    _, p, _ = ols("y ~ C(setting)", settings).fit().compare_f_test(ols(FORMULA, frame).fit())
+    assert surface.lack_of_fit_p == pytest.approx(p)
+    assert surface.anova["df"].tolist()[-4:] == [15, 10, 5, 29]
+
+
+def test_lack_of_fit_finds_a_shape_that_is_not_quadratic():
+    frame = box_behnken()
+    frame["y"] += (frame["pH"] - 6) ** 2 * (frame["Salt (g/L)"] - 1.5)
+    assert surface_of(frame)[1].lack_of_fit_p < 0.01
+    assert surface_of(scattered(np.multiply, 30))[1].lack_of_fit_p is None
+
+
+def test_predicted_r2_is_that_of_leaving_out_each_row(design):
+    frame, _, surface = design
+    left_out = [ols(FORMULA, frame.drop(n)).fit().predict(frame.loc[[n]])[n] for n in frame.index]
+    press = ((frame["y"] - left_out) ** 2).sum()
+    assert surface.predicted_r2 == pytest.approx(1 - press / (30 * frame["y"].var(ddof=0)))
+
+
+def test_the_printed_equation_gives_the_models_predictions():
+    frame = box_behnken().assign(Anode=["Pt", "BDD", "Ti"] * 10)
+    frame["y"] += 5 * (frame["Anode"] == "Ti")
+    trained, surface = surface_of(frame)
+    columns = dict(frame.items()) | {f"[Anode = {n}]": frame["Anode"] == n for n in frame["Anode"]}
+    values = {symbol: columns[name] for symbol, name in surface.symbols.items()}
+    expression = re.sub(r"(?<=\d) x", " * x", equation_text(surface, "actual").removeprefix("y = "))
+    by_hand = eval(expression.replace("−", "-").replace("²", "**2"), values)
+    assert by_hand.to_numpy() == pytest.approx(trained.target.predict(frame), abs=1e-3)
+    assert surface.anova.set_index("source").loc["Anode", "df"] == 2
+
+
+def test_terms_that_the_design_cannot_tell_apart_are_named():
+    frame = scattered(np.add, 40).assign(a=[-1, 1, -1, 1, 0] * 8, b=[-1, -1, 1, 1, 0] * 8)
+    assert surface_of(frame)[1].aliased == ["(b)²"]
+
+
+def test_a_quadratic_without_enough_rows_steps_aside_and_is_no_failure():
+    comparison = Trained(box_behnken()[:14], modelling=quick("linear", "quadratic")).comparison
+    assert comparison.contenders["quadratic"].setback.stepped_aside
+    assert comparison.best_of("quadratic") is None
+    assert comparison.findings == []
+
+
+def test_a_box_behnken_design_gets_its_surface_and_its_optimum():
+    modelling = quick("quadratic", "linear", "extra_trees")
+    trained = Trained(box_behnken(), targets={"y": {"kind": "removal"}}, modelling=modelling)
+    assert trained.splits.leave_one_out
+    assert trained.target.assessment.headline.scores.r2 > 0.9
+    assert box_truth(recommend(trained.model, trained.study).frame)[0] > 91.5

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from redoxlab.errors import StudyError
+from redoxlab.explain.time_course import check_time_course
+from tests.helpers import Trained, curves, quick, rows_of, scattered
+
+REMOVAL = {"y": {"kind": "removal"}}
+TIME = "Time, min"
+
+
+def forms_of(trained):
+    return {recipe.form.name for recipe in trained.search.recipes}
+
+
+def first_order(whole=100):
+    """Simulated without noise: ln k is linear in the pH."""
+    frame = curves()
+    return frame.assign(y=-whole * np.expm1(-np.exp(0.3 * frame["pH"] - 5.5) * frame[TIME]))
+
+
+@pytest.mark.parametrize("whole", [100, 1])
+def test_a_linear_model_of_the_rate_recovers_first_order_decay(whole):
+    trained = Trained(first_order(whole).rename(columns={"y": "Removal"}), targets="Removal")
+    assert trained.comparison.best.form.name == "rate"
+    assert trained.target.assessment.headline.scores.rmse < 1e-6
+    early = trained.table.inputs.assign(**{TIME: 2.5})
+    expected = -whole * np.expm1(-np.exp(0.3 * early["pH"] - 5.5) * 2.5)
+    assert trained.target.predict(early) == pytest.approx(expected.to_numpy())
+
+
+def test_cross_validation_passes_over_a_kinetic_form_that_is_worse():
+    frame = curves()
+    frame["y"] = (frame[TIME] > 0) * (0.9 * frame[TIME] + 4 * frame["pH"])
+    trained = Trained(frame, targets=REMOVAL)
+    assert {"kinetic", "rate"} <= forms_of(trained)
+    assert trained.comparison.best.form.name == "plain"
+
+
+def test_an_input_that_spans_decades_goes_on_a_log_scale():
+    frame = scattered(lambda a, b: a + b)
+    trained = Trained(frame.assign(a=10 ** (frame["a"] / 2), b=frame["b"] + 20))
+    assert trained.comparison.best.form.name == "log_inputs"
+    assert list(trained.target.fitted.form.scales) == ["a"]
+    assert trained.target.assessment.headline.scores.r2 > 0.98
+
+
+def test_current_times_time_is_offered_as_an_input():
+    frame = curves()
+    frame["y"] = np.log1p(frame["j [mA/cm2]"] * frame[TIME] / 30)
+    trained = Trained(frame)
+    assert trained.comparison.best.form.charge == ("j [mA/cm2]", TIME)
+    assert trained.model.inputs == ["j [mA/cm2]", "pH", "Salt", TIME]
+
+
+def test_only_a_removal_that_grows_along_a_time_gets_a_kinetic_form():
+    assert "kinetic" in forms_of(Trained(curves(), targets=REMOVAL))
+    assert "kinetic" not in forms_of(Trained(curves()))
+    ageing = curves().query(f"`{TIME}` > 0").assign(y=lambda f: 100 - f["y"])
+    assert Trained(ageing, targets=REMOVAL).comparison.best.clock is None
+
+
+def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():
+    adsorbing = curves().assign(y=lambda f: 20 + 0.7 * f["y"])
+    trained = Trained(adsorbing, targets=REMOVAL)
+    assert "kinetic" not in forms_of(trained)
+    flagged = rows_of(trained.comparison.findings, "no_kinetic_form")
+    assert set(trained.table.inputs.loc[flagged, TIME]) == {0}
+    assert trained.target.predict(trained.table.inputs.loc[flagged]).mean() > 15
+
+
+def test_forms_that_do_not_suit_the_target_are_refused():
+    with pytest.raises(StudyError, match="none of kinetic suits 'y'. Add one of: plain"):
+        Trained(curves(), modelling=quick("linear") | {"forms": "kinetic"})
+
+
+def test_a_curve_is_called_rising_only_where_a_time_grid_shows_it():
+    rising = check_time_course(Trained(first_order(), targets=REMOVAL).target, TIME, seed=0)
+    assert (rising.curves, rising.falling, rising.largest_fall) == (24, 0, 0)
+    frame = first_order()
+    frame.loc[frame[TIME] == 60, "y"] *= 0.5
+    kinetic = quick("extra_trees") | {"forms": "kinetic"}
+    dipping = check_time_course(Trained(frame, targets=REMOVAL, modelling=kinetic).target, TIME, 0)
+    assert dipping.falling == 24
+    assert dipping.largest_fall > 20
