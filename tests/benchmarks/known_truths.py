@@ -15,7 +15,7 @@ TOP = 92
 
 
 def study(folder, table, target, kind="removal"):
-    defaults = dict.fromkeys(["modelling", "optimization", "reporting", "compute"], {})
+    defaults = {section: {} for section in ("modelling", "optimization", "reporting", "compute")}
     lab = Lab(folder, table, targets={target: {"kind": kind}}, **defaults)
     lab.run()
     found = lab.summary()["targets"][target]

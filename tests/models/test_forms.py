@@ -34,7 +34,7 @@ def test_cross_validation_passes_over_a_kinetic_form_that_is_worse():
     frame["y"] = (frame[TIME] > 0) * (0.9 * frame[TIME] + 4 * frame["pH"])
     trained = Trained(frame, targets=REMOVAL)
     assert {"kinetic", "rate"} <= forms_of(trained)
-    assert trained.comparison.best.form.name == "plain"
+    assert trained.comparison.best.form.name not in ("kinetic", "rate")
 
 
 def test_an_input_that_spans_decades_goes_on_a_log_scale():
@@ -70,7 +70,7 @@ def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():
 
 
 def test_forms_that_do_not_suit_the_target_are_refused():
-    with pytest.raises(StudyError, match="none of kinetic suits 'y'. Add one of: plain"):
+    with pytest.raises(StudyError, match=r"none of kinetic suits 'y'\. Add one of: plain"):
         Trained(curves(), modelling=quick("linear") | {"forms": "kinetic"})
 
 

@@ -13,6 +13,8 @@ from redoxlab.models.stacking import stack_a_few, trust_in_rows
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
 
+_WORTH_A_BLEND = 0.98  # of the squared error: in a near tie, one model is easier to publish
+
 
 @dataclass(frozen=True)
 class FoldChoice:
@@ -50,7 +52,7 @@ class Selection:
         """The best candidate's own score is the luckiest of many, so both are cross-fitted."""
         trust = trust_in_rows(self._errors[self._best_of_each(seen)][:, seen], self._group[seen])
         single, blend = (trust @ self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
-        return self.blend(seen) if blend < single else self.single(seen)
+        return self.blend(seen) if blend < _WORTH_A_BLEND * single else self.single(seen)
 
     def choose(self, rule: Rule) -> Choice:
         return self._as_choice(rule(self._all_rows))

@@ -113,7 +113,8 @@ def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:
 
 def _beats_the_mean(y: pd.Series, predicted: pd.Series, fold: pd.Series, group: pd.Series) -> bool:
     """The rows of a group err together, so the standard error is clustered by group."""
-    if fold.nunique() < 2:
+    # With few groups the other folds' mean is so poor that a model with R² below 0 can beat it.
+    if fold.nunique() < 2 or (score(y, predicted).r2 or 0) <= 0:
         return False
     gain = (y - _mean_of_others(y, fold)) ** 2 - (y - predicted) ** 2
     deviations = (gain - gain.mean()).groupby(group).sum()
