@@ -59,3 +59,13 @@ def spread(measured: pd.Series, predicted: pd.Series, group: pd.Series, seed: in
     r2 = 1 - errors[varies] / variation[varies]
     r2_low, r2_high = np.quantile(r2, _ENDS).tolist() if varies.any() else (None, None)
     return Spread(r2_low, r2_high, *np.quantile(np.sqrt(errors / rows), _ENDS).tolist())
+
+
+def clearly_positive(values: np.ndarray, group: np.ndarray, standard_errors: float) -> bool:
+    """Whether the mean is that far above zero, with the standard error clustered by group."""
+    deviations = np.bincount(np.unique(group, return_inverse=True)[1], values - values.mean())
+    count = len(deviations)
+    if count < 2:
+        return False
+    standard_error = math.sqrt(count / (count - 1) * (deviations**2).sum()) / len(values)
+    return bool(values.mean() > standard_errors * standard_error)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.blend import Blend, Choice, pooled
+from redoxlab.models.metrics import clearly_positive
 from redoxlab.models.search import Search
 from redoxlab.models.stacking import stack_a_few, trust_in_rows
 
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
 
-_WORTH_A_BLEND = 0.98  # of the squared error: in a near tie, one model is easier to publish
+_NEARLY_ALONE = 0.85  # beyond this weight, the rest are not worth their complexity
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,17 @@ class Selection:
         return {int(pool[member]): weight for member, weight in weights.items()}
 
     def better_of_both(self, seen: np.ndarray) -> Weights:
-        """The best candidate's own score is the luckiest of many, so both are cross-fitted."""
-        trust = trust_in_rows(self._errors[self._best_of_each(seen)][:, seen], self._group[seen])
-        single, blend = (trust @ self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
-        return self.blend(seen) if blend < _WORTH_A_BLEND * single else self.single(seen)
+        """The blend, unless it is nearly one model, or a single model proves better.
+
+        The best candidate's own score is the luckiest of many, so both are cross-fitted. A tie
+        goes to the blend, which depends less on the luck of the folds.
+        """
+        weights, group = self.blend(seen), self._group[seen]
+        if max(weights.values()) >= _NEARLY_ALONE:
+            return {next(iter(weights)): 1.0}
+        trust = trust_in_rows(self._errors[self._best_of_each(seen)][:, seen], group)
+        single, blend = (trust * self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
+        return self.single(seen) if clearly_positive(blend - single, group, 1.0) else weights
 
     def choose(self, rule: Rule) -> Choice:
         return self._as_choice(rule(self._all_rows))

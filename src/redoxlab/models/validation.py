@@ -1,6 +1,5 @@
 """How well the whole procedure predicts what it has not seen, and whether that is of any use."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +10,7 @@ from redoxlab.errors import first_line
 from redoxlab.models.blend import Choice
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.forms import needs_a_model
-from redoxlab.models.metrics import Scores, Spread, score, spread
+from redoxlab.models.metrics import Scores, Spread, clearly_positive, score, spread
 from redoxlab.models.recipe import prepare
 from redoxlab.models.splits import FEWEST_FOLDS, Splits, assign_folds, each_fold, groups_by_level
 from redoxlab.study import Cleaning, Level, Study
@@ -112,12 +111,8 @@ def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:
 
 
 def _beats_the_mean(y: pd.Series, predicted: pd.Series, fold: pd.Series, group: pd.Series) -> bool:
-    """The rows of a group err together, so the standard error is clustered by group."""
     # With few groups the other folds' mean is so poor that a model with R² below 0 can beat it.
     if fold.nunique() < 2 or (score(y, predicted).r2 or 0) <= 0:
         return False
     gain = (y - _mean_of_others(y, fold)) ** 2 - (y - predicted) ** 2
-    deviations = (gain - gain.mean()).groupby(group).sum()
-    count = len(deviations)
-    standard_error = math.sqrt(count / (count - 1) * (deviations**2).sum()) / len(gain)
-    return bool(gain.mean() > STANDARD_ERRORS * standard_error)
+    return clearly_positive(gain.to_numpy(), group.to_numpy(), STANDARD_ERRORS)
