@@ -162,13 +162,24 @@ def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
     assert predicted["y verdict"].str.startswith("This table cannot predict 'y'").all()
 
 
-def test_5_knowing_that_curves_start_from_nothing_is_no_skill():
-    frame = curves(40)
-    later = frame["Time, min"] > 0
-    frame.loc[later, "y"] = np.random.default_rng(0).uniform(40, 90, later.sum())
-    target = Trained(frame, targets=REMOVAL, modelling=quick("linear", "lightgbm")).target
+@pytest.mark.parametrize(
+    ("start", "times", "targets"),
+    [
+        (0, [0, 10, 20, 40], REMOVAL),
+        (0, [0, 60], REMOVAL),
+        (0, [0, 20, 60], "y"),
+        (150, [0, 60], "y"),
+    ],
+)
+def test_5_knowing_where_every_curve_starts_is_no_skill(start, times, targets):
+    frame = curves(40).assign(Run=np.arange(200) // 5).query("`Time, min` in @times")
+    noise = np.random.default_rng(0).uniform(40, 90, len(frame))
+    frame = frame.assign(y=np.where(frame["Time, min"] > 0, noise, start))
+    settings = {"modelling": quick("linear", "lightgbm"), "columns": {"run": "Run"}}
+    target = Trained(frame, targets=targets, **settings).target
     assert target.assessment.headline.scores.r2 > 0.6
-    assert target.verdict.endswith("does not clearly beat predicting the mean after time zero.")
+    assert target.assessment.headline.r2_after_the_start < 0.1
+    assert target.verdict.endswith("beyond knowing where every curve starts.")
 
 
 def test_5_intervals_cover_about_nine_new_rows_in_ten():

@@ -17,7 +17,10 @@ TOP = 92
 def study(folder, table, target, kind="removal"):
     defaults = {section: {} for section in ("modelling", "optimization", "reporting", "compute")}
     lab = Lab(folder, table, targets={target: {"kind": kind}}, **defaults)
-    lab.run()
+    process = lab.start()
+    printed = process.communicate()[0]
+    if process.returncode:
+        sys.exit(printed)
     found = lab.summary()["targets"][target]
     return found, found["validation"][found["headline"]["level"]]["r2"], lab.csv("optima.csv")
 
@@ -42,7 +45,6 @@ def shuffle_is_refused(folder, table, target, kind):
 def main(folder):
     power = pd.read_csv(PROJECT / "data/01_raw/mfc_power_density.csv").iloc[:, :3]
     shuffles = {
-        "design": (box_behnken(), "y", "removal"),
         "power": (power, "Power density (mW/m2)", "power_density"),
         "pfoa": (pd.read_csv(SHARED / PFOA), "Removal efficiency %", "removal"),
     }

@@ -1,6 +1,8 @@
 import re
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
@@ -8,8 +10,9 @@ from statsmodels.stats.anova import anova_lm
 from redoxlab.explain.response_surface import analyse_surface
 from redoxlab.optimize.recommend import recommend
 from redoxlab.report.model_wording import equation_text
-from tests.helpers import BOX, Trained, box_behnken, box_truth, quick, scattered
+from tests.helpers import BOX, Trained, box_behnken, box_truth, curves, quick, scattered
 
+FACTORS = ["pH", "j (mA/cm2)", "Time (min)"]
 FORMULA = "y ~ (a + b + c + d)**2 + I(a**2) + I(b**2) + I(c**2) + I(d**2)"
 
 
@@ -86,8 +89,49 @@ def test_a_quadratic_without_enough_rows_steps_aside_and_is_no_failure():
 
 
 def test_a_box_behnken_design_gets_its_surface_and_its_optimum():
-    modelling = quick("quadratic", "linear", "extra_trees")
+    modelling = quick("quadratic", "linear", "knn", "extra_trees") | {"forms": "plain"}
     trained = Trained(box_behnken(), targets={"y": {"kind": "removal"}}, modelling=modelling)
     assert trained.splits.leave_one_out
+    assert trained.comparison.best.model == "quadratic"
     assert trained.target.assessment.headline.scores.r2 > 0.9
     assert box_truth(recommend(trained.model, trained.study).frame)[0] > 91.5
+
+
+def three_factor_design(coded):
+    low, high = np.transpose([BOX[name] for name in FACTORS])
+    frame = pd.DataFrame((low + high + np.array(coded) * (high - low)) / 2, columns=FACTORS)
+    noise = np.random.default_rng(0).normal(0, 1, len(frame))
+    return frame.assign(y=box_truth(frame.assign(**{"Salt (g/L)": 1.5})) + noise)
+
+
+@pytest.mark.parametrize(
+    "coded",
+    [
+        [*product([-1, 1], repeat=3), *(1.68 * np.eye(3)), *(-1.68 * np.eye(3)), *np.zeros((6, 3))],
+        [*product([-1, 0, 1], repeat=3)],
+    ],
+    ids=["central composite", "full factorial"],
+)
+def test_time_as_a_factor_does_not_spoil_a_design(coded):
+    modelling = quick("quadratic", "linear")
+    frame = three_factor_design(coded)
+    target = Trained(frame, targets={"y": {"kind": "removal"}}, modelling=modelling).target
+    assert target.assessment.predictable
+    assert target.assessment.headline.scores.r2 > 0.9
+
+
+def test_the_smallest_design_knows_its_spread():
+    frame = three_factor_design([(*pair, 0) for pair in product([-1, 0, 1], repeat=2)])
+    trained = Trained(frame.drop(columns="Time (min)"), modelling=quick("quadratic"))
+    assert 0 < trained.target.spread(trained.table.inputs).max() < 3
+
+
+def test_a_label_that_goes_with_a_number_is_named_as_left_out():
+    frame = scattered(np.add, 40).assign(b=[10, 25] * 20, Anode=["BDD", "Pt"] * 20)
+    assert surface_of(frame)[1].aliased == ["[Anode = Pt]"]
+
+
+def test_the_equation_says_from_which_time_it_holds():
+    trained = Trained(curves(), targets={"y": {"kind": "removal"}}, modelling=quick("quadratic"))
+    surface = analyse_surface(trained.comparison.best, trained.target.training)
+    assert (surface.rows, surface.holds_from) == (96, ("Time, min", 10))

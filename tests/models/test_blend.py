@@ -14,7 +14,7 @@ from redoxlab.models.stacking import stack_a_few
 from tests.helpers import Trained, quick, scattered
 
 MODELLING = quick("linear", "knn", "lightgbm")
-FRAME = scattered(lambda a, b: 3 * a + 8 * (b > 5), 120, noise=3)
+FRAME = scattered(lambda a, b: 3 * a + 16 * (b > 5), 120, noise=3)
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +24,8 @@ def trained():
     return trained
 
 
-def selection_among(guesses, measured):
-    rows, names = pd.Series(range(len(measured))), [f"m{n}" for n in range(len(guesses))]
+def selection_among(guesses, measured, names=None):
+    rows, names = pd.Series(range(len(measured))), names or [f"m{n}" for n in range(len(guesses))]
     search = Search(pd.Series(measured), [Recipe(name, {}, 0) for name in names], guesses)
     return Selection(search, rows % 5, rows, names)
 
@@ -105,3 +105,12 @@ def test_it_can_be_turned_off_and_needs_two_models():
 def test_a_model_that_is_right_is_not_diluted():
     trained = Trained(scattered(np.add), modelling=MODELLING)
     assert trained.comparison.best.model == "linear"
+
+
+@pytest.mark.parametrize(("leader", "chosen"), [("knn", "blend"), ("quadratic", "quadratic")])
+def test_a_tie_goes_to_the_blend_unless_the_best_model_is_an_equation(leader, chosen):
+    generator = np.random.default_rng(0)
+    guesses = generator.normal(size=30) + generator.normal(size=(2, 30)) * 0.1
+    guesses *= [[1], [1.001]] / np.linalg.norm(guesses, axis=1, keepdims=True)
+    selection = selection_among(guesses, np.zeros(30), [leader, "svr"])
+    assert selection.choose(selection.better_of_both).model == chosen

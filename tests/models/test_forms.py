@@ -69,6 +69,24 @@ def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():
     assert trained.target.predict(trained.table.inputs.loc[flagged]).mean() > 15
 
 
+def test_growth_is_judged_within_curves():
+    frame = first_order().query(f"`{TIME}` > 0")
+    minutes = frame[TIME] * np.exp(0.9 * (6 - frame["pH"]))  # slow runs go on for much longer
+    frame = frame.assign(
+        y=frame["y"] / 4 + 8 * frame["pH"], Run=frame.index // 5, **{TIME: minutes}
+    )
+    assert frame[TIME].corr(frame["y"], "spearman") < 0
+    assert "rate" in forms_of(Trained(frame, targets=REMOVAL, columns={"run": "Run"}))
+
+
+def test_a_time_that_is_not_the_treatments_gets_no_rule():
+    frame = scattered(lambda a, b: 50 + a + b).assign(b=lambda f: f["b"] + 1)
+    calcined = Trained(frame.rename(columns={"b": "Calcination time (h)"}), targets=REMOVAL)
+    assert not any(recipe.clock for recipe in calcined.search.recipes)
+    treated = Trained(frame.rename(columns={"b": "Reaction time (h)"}), targets=REMOVAL)
+    assert {r.form.name for r in treated.search.recipes if r.clock} == {"kinetic", "rate"}
+
+
 def test_forms_that_do_not_suit_the_target_are_refused():
     with pytest.raises(StudyError, match=r"none of kinetic suits 'y'\. Add one of: plain"):
         Trained(curves(), modelling=quick("linear") | {"forms": "kinetic"})

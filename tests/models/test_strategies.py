@@ -38,6 +38,20 @@ def test_a_search_spends_its_budget_on_distinct_candidates_and_follows_the_seed(
     assert [recipe.params for recipe in first] != [recipe.params for recipe in other]
 
 
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(("model", "size"), [("knn", 28), ("gaussian_process", 80)])
+def test_a_small_space_is_tried_whole_and_once(strategy, model, size):
+    recipes = tried(strategy, error=lambda _: 1.0, model=model, evaluations=100)
+    assert len(recipes) == len({repr(recipe) for recipe in recipes}) == size
+
+
+def test_a_grid_spends_nothing_on_a_setting_without_effect():
+    gaussian = [r for r in tried("grid", evaluations=100) if r.params["kernel"] == "gaussian"]
+    assert {frozenset(r.params) for r in gaussian} == {
+        frozenset(["C", "epsilon", "gamma", "kernel"])
+    }
+
+
 def test_a_bayesian_search_learns_from_its_errors():
     random, bayesian = (tried(name, evaluations=50)[25:] for name in ("random", "bayesian"))
     assert np.median([*map(bowl, bayesian)]) < 0.6 * np.median([*map(bowl, random)])

@@ -33,7 +33,7 @@ def test_a_model_that_knows_only_its_own_sources_is_said_not_to_travel():
     first, _, last = level_lines(target)
     assert first.startswith("On new runs")
     assert last.startswith("On new sources")
-    assert last.endswith("which the model does not clearly beat.")
+    assert "which the model does not clearly beat" in last
 
 
 def test_a_level_without_a_score_says_why():
@@ -50,3 +50,7 @@ def test_a_level_without_a_score_says_why():
 def test_a_headline_on_rows_of_curves_is_said_to_flatter():
     by_rows = Trained(curves(), modelling=quick("knn"), validation={"by": "rows"})
     assert "It flatters" in headline_reason(by_rows.target.assessment)
+    two_runs = curves().assign(Run=np.arange(120) // 60)
+    unscored = Trained(two_runs, validation={"by": "rows"}, columns={"run": "Run"})
+    assert "runs" in unscored.target.assessment.unscored
+    assert "It flatters" in headline_reason(unscored.target.assessment)

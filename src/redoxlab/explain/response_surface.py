@@ -22,6 +22,7 @@ _COEFFICIENT_COLUMNS = ["term", "symbol", "actual", "coded", "coded standard err
 @dataclass(frozen=True)
 class ResponseSurface:
     rows: int
+    holds_from: tuple[str, float] | None  # the time before which removal follows a rule instead
     coefficients: pd.DataFrame  # term, symbol, actual, coded, and the standard error of that
     symbols: dict[str, str]
     anova: pd.DataFrame  # source, sum of squares, df, mean square, F, p
@@ -60,19 +61,21 @@ def analyse_surface(recipe: Recipe, training: TrainingSet) -> ResponseSurface | 
         (_name(term, names), _symbol(term, symbols), value, *coded.get(term, (np.nan, np.nan)))
         for term, value in actual.items()
     ]
-    sources = [_name(term, [column for column, _ in origins]) for term in quadratic.terms_]
+    columns = [column for column, _ in origins]
+    references = {(columns.index(column),) for column in fitted.encoder.labels_}
     centres, halves = quadratic.centres_, quadratic.half_ranges_
     return ResponseSurface(
         rows=len(y),
+        holds_from=(recipe.clock.time, fitted.form.earliest) if recipe.clock else None,
         coefficients=pd.DataFrame(coefficients, columns=_COEFFICIENT_COLUMNS),
         symbols={symbol: names[column] for column, symbol in symbols.items()},
-        anova=_anova(fit, sources, y, inputs),
+        anova=_anova(fit, [_name(term, columns) for term in quadratic.terms_], y, inputs),
         coding={
             names[i]: (float(centres[i] - halves[i]), float(centres[i] + halves[i]))
             for i in range(quadratic.numbers_)
             if (i,) in actual
         },
-        aliased=[_name(term, names) for term in quadratic.aliased_],
+        aliased=[_name(term, names) for term in quadratic.aliased_ if term not in references],
         r2=float(fit.rsquared),
         adjusted_r2=float(fit.rsquared_adj),
         predicted_r2=_predicted_r2(fit),

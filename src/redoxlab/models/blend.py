@@ -23,7 +23,9 @@ class Blend:
 
     @property
     def clock(self) -> Clock | None:
-        return self.members[0].clock  # every form of a target has the same
+        """Only if every member follows it."""
+        clocks = {member.clock for member in self.members}
+        return clocks.pop() if len(clocks) == 1 else None
 
     def fit(self, training: TrainingSet) -> "FittedBlend":
         return FittedBlend(self, [member.fit(training) for member in self.members])

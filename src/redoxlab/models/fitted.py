@@ -42,7 +42,8 @@ class TargetModel:
         held_out = held_out_forecasts(table, splits, comparison, self.training, self.domain, study)
         self.widths = Widths(held_out, self.training, comparison.best.clock, assessment.predictable)
         self._table, self._cleaning = table, study.cleaning
-        self._fold = assign_folds(splits.group[rows], study.validation.folds, study.seed)
+        count = len(rows) if splits.leave_one_out else study.validation.folds
+        self._fold = assign_folds(splits.group[rows], count, study.seed)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         return self.fitted.predict(inputs)
@@ -77,7 +78,8 @@ class TargetModel:
         """What to tell the user when the model is of no use."""
         if self.assessment.predictable:
             return None
-        when = " after time zero" if self.fitted.recipe.clock else ""
+        starts_alike = self.assessment.headline.r2_after_the_start is not None
+        when = ", beyond knowing where every curve starts" if starts_alike else ""
         return (
             f"This table cannot predict '{self.name}': on new {self.assessment.level} the best "
             f"model does not clearly beat predicting the mean{when}."

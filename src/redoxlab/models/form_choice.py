@@ -1,36 +1,46 @@
 """Which forms make sense for a target. Cross-validation then chooses among them."""
 
-import numpy as np
+import re
+
 import pandas as pd
 
 from redoxlab.chemistry.limits import reads_like_removal
 from redoxlab.errors import StudyError
 from redoxlab.models.forms import KINETIC_FORMS, Clock, Form, log_scales
 from redoxlab.models.recipe import TrainingSet
+from redoxlab.models.starts import MOST_EXCEPTIONS, NOISE, time_column
 from redoxlab.study import FormName
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.runs import reads_like_current, reads_like_time
+from redoxlab.tables.findings import Finding
+from redoxlab.tables.runs import reads_like_current
 
-_NOTHING = 0.05  # of complete removal: a reading at time zero up to this is noise
-_MOST_LATE_STARTS = 0.1  # of the rows at time zero
+# Not a calcination time, say: without any, a sample would still be treated.
+_TREATMENT_TIME = re.compile(
+    r"^(time|duration|t)\b|reaction|electrolysis|treatment|oxidation|coagulation|contact",
+    re.IGNORECASE,
+)
 
 
 def forms_for(
     table: CleanTable, training: TrainingSet, asked: list[FormName]
 ) -> tuple[list[Form], list[Finding]]:
     numbers = training.inputs.select_dtypes("number")
-    time = table.runs.time or _only([name for name in numbers if reads_like_time(name)])
-    time = time if time in numbers else None
-    current = _only([name for name in numbers if reads_like_current(name) and name != time])
-    clock, findings = None, list[Finding]()
-    if time and set(asked) & set(KINETIC_FORMS):
-        clock, findings = _find_clock(table, training, time)
-    possible = {"plain": Form("plain", clock)}
+    time = time_column(table)
+    currents = [name for name in numbers if reads_like_current(name) and name != time]
+    clock, for_all, findings = None, None, list[Finding]()
+    complete = complete_removal(table, training)
+    if time and complete and set(asked) & set(KINETIC_FORMS):
+        # In a design, time is a factor like any other, and only a kinetic form may assume more.
+        is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
+        if is_shown or table.runs.time or _TREATMENT_TIME.search(time):
+            findings = _objections(table, training, time, complete)
+            clock = None if findings else Clock(time, complete)
+        for_all = clock if is_shown else None
+    possible = {"plain": Form("plain", for_all)}
     if log_scales(numbers):
-        possible["log_inputs"] = Form("log_inputs", clock)
-    if time and current:
-        possible["charge"] = Form("charge", clock, (current, time))
+        possible["log_inputs"] = Form("log_inputs", for_all)
+    if time and len(currents) == 1:
+        possible["charge"] = Form("charge", for_all, (currents[0], time))
     if clock:
         possible |= {name: Form(name, clock) for name in KINETIC_FORMS}
     forms = [form for name, form in possible.items() if name in asked]
@@ -52,30 +62,28 @@ def complete_removal(table: CleanTable, training: TrainingSet) -> float | None:
     return None
 
 
-def _find_clock(
-    table: CleanTable, training: TrainingSet, time: str
-) -> tuple[Clock | None, list[Finding]]:
-    complete = complete_removal(table, training)
-    if complete is None:
-        return None, []
+def _objections(
+    table: CleanTable, training: TrainingSet, time: str, complete: float
+) -> list[Finding]:
+    """Why the target is no removal that grows from nothing along this time."""
     y, times = training.y, training.inputs[time]
     at_zero = y[times == 0]
-    late_starts = at_zero.index[at_zero > _NOTHING * complete]
+    late_starts = at_zero.index[at_zero > NOISE * complete]
     if (times < 0).any():
         reason, rows = "some times are negative", times.index[times < 0]
-    elif len(late_starts) > _MOST_LATE_STARTS * len(at_zero):
+    elif len(late_starts) > MOST_EXCEPTIONS * len(at_zero):
         reason, rows = "removal is under way at time zero", late_starts
+    elif not _grows(y, times, table):
+        reason, rows = f"it does not grow along '{time}'", times.index[:0]
     else:
-        # A reactor's days in service are a time too, but removal does not grow along them.
-        grows = np.cov(times.rank(), y.rank())[0, 1] > 0
-        return Clock(time, complete) if grows and _has_spread(times) else None, []
+        return []
     message = f"'{y.name}' was not modelled in kinetic form, nor held to 0 at time zero: {reason}."
-    return None, about_rows("no_kinetic_form", message, rows)
+    return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))))]
 
 
-def _has_spread(times: pd.Series) -> bool:
-    return times[times > 0].nunique() > 1
-
-
-def _only(names: list[str]) -> str | None:
-    return names[0] if len(names) == 1 else None
+def _grows(y: pd.Series, times: pd.Series, table: CleanTable) -> bool:
+    """Within curves, if there are any: slow runs are sampled for longer than fast ones."""
+    on_curves = table.runs.curves and table.runs.time == times.name
+    ranks = times.rank()
+    centres = ranks.groupby(table.runs.number).transform("mean") if on_curves else ranks.mean()
+    return bool(((ranks - centres) * y.rank()).sum() > 0)

@@ -50,7 +50,7 @@ class Widths:
         errors = np.abs(held_out.measured[modelled] - signs.predicted)
         self.level = _conformal_quantile(errors)  # the half width that ignores the signs
         at_zero = training.y[~needs_a_model(clock, training.inputs)].abs()
-        self.at_time_zero = 0.0 if at_zero.empty else float(at_zero.quantile(COVERAGE))
+        self.at_time_zero = self.level if at_zero.empty else float(at_zero.quantile(COVERAGE))
         self._sizes, self._factor = None, 1.0
         if adapt and len(errors) >= _FEWEST_TO_ADAPT and np.ptp(fold) and np.median(errors) > 0:
             expected = np.empty(len(errors))

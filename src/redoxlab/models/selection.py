@@ -10,6 +10,7 @@ from redoxlab.models.blend import Blend, Choice, pooled
 from redoxlab.models.metrics import clearly_positive
 from redoxlab.models.search import Search
 from redoxlab.models.stacking import stack_a_few, trust_in_rows
+from redoxlab.models.zoo import EQUATIONS
 
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
@@ -50,17 +51,21 @@ class Selection:
         return {int(pool[member]): weight for member, weight in weights.items()}
 
     def better_of_both(self, seen: np.ndarray) -> Weights:
-        """The blend, unless it is nearly one model, or a single model proves better.
+        """The best candidate's own score is the luckiest of many, so both are cross-fitted.
 
-        The best candidate's own score is the luckiest of many, so both are cross-fitted. A tie
-        goes to the blend, which depends less on the luck of the folds.
+        A tie goes to the blend, which depends less on the luck of the folds, unless the best
+        candidate is an equation: between the points of a design, other members would only dent it.
         """
-        weights, group = self.blend(seen), self._group[seen]
+        weights, group, pool = self.blend(seen), self._group[seen], self._best_of_each(seen)
         if max(weights.values()) >= _NEARLY_ALONE:
             return {next(iter(weights)): 1.0}
-        trust = trust_in_rows(self._errors[self._best_of_each(seen)][:, seen], group)
+        trust = trust_in_rows(self._errors[pool][:, seen], group)
         single, blend = (trust * self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
-        return self.single(seen) if clearly_positive(blend - single, group, 1.0) else weights
+        if self._search.recipes[pool[0]].model in EQUATIONS:
+            blend_wins = clearly_positive(single - blend, group, standard_errors=2)
+        else:
+            blend_wins = not clearly_positive(blend - single, group, standard_errors=1)
+        return weights if blend_wins else self.single(seen)
 
     def choose(self, rule: Rule) -> Choice:
         return self._as_choice(rule(self._all_rows))

@@ -11,6 +11,7 @@ from redoxlab.study import Level, Validation
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding, about_rows
 from redoxlab.tables.groups import join_groups
+from redoxlab.tables.runs import CURVE_POINTS
 
 FEWEST_FOLDS = 3
 FEWEST_TRAINING_ROWS = 8
@@ -57,7 +58,9 @@ def make_splits(table: CleanTable, validation: Validation, seed: int) -> Splits:
     group = levels[level]
     findings = []
     given = table.given_test if table.given_test is not None and table.given_test.any() else None
-    small = len(group) < SMALL_TABLE_ROWS and not table.runs.curves
+    # A three-level factorial with time as a factor lines up as curves, and needs all of them.
+    has_curves = table.runs.curves and _most_points(table) > CURVE_POINTS
+    small = len(group) < SMALL_TABLE_ROWS and not has_curves
     leave_one_out = small and given is None
     if given is not None:
         is_test = given
@@ -81,6 +84,10 @@ def make_splits(table: CleanTable, validation: Validation, seed: int) -> Splits:
     splits = Splits(level, group, fold, group.index[is_test], leave_one_out, findings)
     _check_size(table, splits)
     return splits
+
+
+def _most_points(table: CleanTable) -> int:
+    return int(table.inputs[table.runs.axis].groupby(table.runs.number).nunique().max())
 
 
 def _shuffled_sizes(group: pd.Series, seed: int) -> pd.Series:

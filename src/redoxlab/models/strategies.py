@@ -10,7 +10,7 @@ from sklearn.model_selection import ParameterGrid
 
 from redoxlab.models.forms import Form
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.zoo import ZOO, Params, Space, Span
+from redoxlab.models.zoo import ZOO, Entry, Params, Space, Span
 from redoxlab.study import Strategy, Study
 
 # Yields a round of candidates and is sent their mean squared errors, infinite where one failed.
@@ -19,7 +19,7 @@ Rounds = Generator[list[Recipe], list[float], None]
 DEFAULT_EVALUATIONS = 30
 _RANDOM_START = 10  # evaluations before a Bayesian search has a model to go by
 _BAYESIAN_ROUND = 2
-_FRESH_TRIES = 20
+_FRESH_TRIES = 1000
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ def plan_search(model: str, strategy: Strategy, forms: list[Form], study: Study)
         return _whole_grid(model, entry.grid if given is None else given, forms, study.seed)
     space = entry.space if given is None else dict[str, Span | list[Any]](given)
     wanted = settings.evaluations or DEFAULT_EVALUATIONS
-    points = _lattice(space, math.ceil(wanted / len(forms)))
-    lattice = [Recipe(model, params, study.seed, form) for params in points for form in forms]
-    count = min(wanted, len(lattice))
+    count = int(min(wanted, _size(space) * len(forms)))
     if strategy == "grid":
+        points = _lattice(entry, space, math.ceil(count / len(forms)))
+        lattice = [Recipe(model, params, study.seed, form) for params in points for form in forms]
         order = np.random.default_rng(study.seed).permutation(len(lattice))[:count]
-        return Plan(count, _one_round([lattice[position] for position in order]))
+        return Plan(len(order), _one_round([lattice[position] for position in order]))
     return Plan(count, _sampled(model, space, forms, strategy, count, study.seed))
 
 
@@ -64,20 +64,32 @@ def _one_round(recipes: list[Recipe]) -> Rounds:
     yield recipes
 
 
-def _lattice(space: Space, wanted: int) -> list[Params]:
-    """The coarsest even grid over the space with that many points, or else its finest."""
-    points: list[Params] = []
+def _size(space: Space) -> float:
+    return math.prod(len(every) if (every := _every(v)) else math.inf for v in space.values())
+
+
+def _every(values: Span | list[Any]) -> list[Any] | None:
+    """None for a range of real numbers."""
+    if isinstance(values, list):
+        return values
+    return list(range(values.low, int(values.high) + 1)) if isinstance(values.low, int) else None
+
+
+def _lattice(entry: Entry, space: Space, wanted: int) -> list[Params]:
+    """The coarsest even grid over the space with that many distinct points."""
     for levels in range(2, wanted + 3):
-        finer = list(ParameterGrid({name: _levels(v, levels) for name, v in space.items()}))
-        if len(finer) >= wanted or len(finer) == len(points):
-            return finer
-        points = finer
-    return points
+        grid = ParameterGrid({name: _levels(values, levels) for name, values in space.items()})
+        points = {repr(params): params for params in map(entry.effective, grid)}
+        if len(points) >= wanted:
+            break
+    return list(points.values())
 
 
 def _levels(values: Span | list[Any], count: int) -> list[Any]:
     if isinstance(values, list):
         return values
+    if (every := _every(values)) and len(every) <= count:
+        return every
     # The middles of equal cells: two levels at the very ends would both be poor.
     levels = np.geomspace(values.low, values.high, 2 * count + 1)[1::2]
     return sorted({_tidy(level, values) for level in levels})
@@ -112,7 +124,7 @@ def _sampled(
         sampler = history.sampler
         for attempt in range(1, _FRESH_TRIES + 1):
             trial = history.ask()
-            params = {name: draw(trial, name, values) for name, values in space.items()}
+            params = ZOO[model].effective({n: draw(trial, n, v) for n, v in space.items()})
             recipe = Recipe(model, params, seed, draw(trial, "form", list(forms)))
             if recipe not in tried or attempt == _FRESH_TRIES:
                 break

@@ -9,10 +9,10 @@ from redoxlab.compute.queue import run_tasks
 from redoxlab.errors import first_line
 from redoxlab.models.blend import Choice
 from redoxlab.models.comparison import Comparison
-from redoxlab.models.forms import needs_a_model
 from redoxlab.models.metrics import Scores, Spread, clearly_positive, score, spread
 from redoxlab.models.recipe import prepare
 from redoxlab.models.splits import FEWEST_FOLDS, Splits, assign_folds, each_fold, groups_by_level
+from redoxlab.models.starts import common_starts
 from redoxlab.study import Cleaning, Level, Study
 from redoxlab.tables.cleaning import CleanTable
 
@@ -28,6 +28,7 @@ class LevelResult:
     scores: Scores
     spread: Spread
     baseline: Scores  # of predicting the mean of the other folds
+    r2_after_the_start: float | None  # where all curves start alike
     beats_the_mean: bool
     groups: int
 
@@ -43,13 +44,18 @@ class Assessment:
         return self.results[self.level]
 
     @property
+    def splits_runs(self) -> bool:
+        """Whether the headline holds out single rows of a table that has runs."""
+        return self.level == "rows" and self.unscored.get("runs") != _ABSENT["runs"]
+
+    @property
     def predictable(self) -> bool:
         return self.headline.beats_the_mean
 
 
 def assess(table: CleanTable, splits: Splits, comparison: Comparison, study: Study) -> Assessment:
     y = table.targets.loc[comparison.cross_fitted.index, comparison.target]
-    modelled = y.index[needs_a_model(comparison.best.clock, table.inputs.loc[y.index])]
+    later = y.index.difference(common_starts(table, y))
     levels = {level: group[y.index] for level, group in groups_by_level(table).items()}
     results, unscored = {}, {level: why for level, why in _ABSENT.items() if level not in levels}
     for level, group in levels.items():
@@ -67,8 +73,9 @@ def assess(table: CleanTable, splits: Splits, comparison: Comparison, study: Stu
             score(y, predicted),
             spread(y, predicted, group, study.seed),
             score(y, _mean_of_others(y, fold)),
-            # To know that nothing is removed at time zero is no skill.
-            _beats_the_mean(*(values[modelled] for values in (y, predicted, fold, group))),
+            # To know where every curve starts is no skill.
+            score(y, predicted[later]).r2 if len(later) < len(y) else None,
+            _beats_the_mean(*(values[later] for values in (y, predicted, fold, group))),
             group.nunique(),
         )
     return Assessment(splits.level, results, unscored)

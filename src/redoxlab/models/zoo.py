@@ -52,6 +52,8 @@ class Entry:
     size: str | None = None
     stages: Stages | None = None
     shap: Literal["tree", "members", "permutation"] = "tree"
+    is_equation: bool = False
+    idle: Callable[[Params], tuple[str, ...]] = lambda _: ()  # hyperparameters without effect
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
 
     def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
@@ -65,6 +67,9 @@ class Entry:
             origins = encoder.origins(self.encoding)
             settings[self.column_groups] = [encoder.columns_.index(name) for name, _ in origins]
         return pkgutil.resolve_name(self.estimator)(**settings | params)
+
+    def effective(self, params: Params) -> Params:
+        return {name: value for name, value in params.items() if name not in self.idle(params)}
 
     def hyperparameters(self) -> list[str]:
         estimator = pkgutil.resolve_name(self.estimator)
@@ -203,6 +208,7 @@ ZOO: dict[str, Entry] = {
         seed=None,
         weighting=0.5,
         shap="permutation",
+        is_equation=True,
     ),
     "knn": Entry(
         "K nearest neighbours",
@@ -260,6 +266,7 @@ ZOO: dict[str, Entry] = {
         seed=None,
         weighting=0.5,
         most_rows=4000,
+        idle=lambda params: ("degree",) if params.get("kernel") == "gaussian" else (),
         shap="permutation",
     ),
     "gaussian_process": Entry(
@@ -312,8 +319,10 @@ ZOO: dict[str, Entry] = {
         label_columns="label_columns",
         skips=("log_inputs", "charge", "kinetic", "rate"),  # its equation is in the table's units
         shap="permutation",
+        is_equation=True,
     ),
 }
+EQUATIONS = {name for name, entry in ZOO.items() if entry.is_equation}
 
 
 def models_for(modelling: Modelling) -> list[str]:

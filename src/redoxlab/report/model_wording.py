@@ -60,6 +60,10 @@ def level_lines(model: TargetModel) -> list[str]:
 def _level_text(level: Level, result: LevelResult) -> str:
     scores, spread = result.scores, result.spread
     verdict = "" if result.beats_the_mean else ", which the model does not clearly beat"
+    if verdict and result.r2_after_the_start is not None:
+        verdict += (
+            f" after the curves' common start (there, R² {r2_text(result.r2_after_the_start)})"
+        )
     return (
         f"On new {level}: R² {r2_text(scores.r2)} ({r2_text(spread.r2_low)} to "
         f"{r2_text(spread.r2_high)}), RMSE {number_text(scores.rmse)}; predicting the mean gives "
@@ -68,7 +72,7 @@ def _level_text(level: Level, result: LevelResult) -> str:
 
 
 def headline_reason(assessment: Assessment) -> str:
-    level, levels = assessment.level, {*assessment.results}
+    level = assessment.level
     if level == "runs":
         why = (
             "because your next experiment is a new run, while a new row has neighbours from its "
@@ -76,14 +80,14 @@ def headline_reason(assessment: Assessment) -> str:
         )
     elif level == "sources":
         why = "because the study asks for it, with validation.by: sources."
-    elif "runs" in levels:
+    elif assessment.splits_runs:
         why = (
             "because the study asks for it, with validation.by: rows. It flatters: the model has "
             "seen other points of each run. For a new experiment, such as an optimum, expect the "
             "score on new runs and errors beyond the intervals."
         )
     else:
-        why = "because no runs could be held out: each row is taken as an experiment of its own."
+        why = "because the table shows no runs: each row is taken as an experiment of its own."
     return f"The headline is the score on new {level}, {why}"
 
 

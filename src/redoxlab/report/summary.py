@@ -82,6 +82,7 @@ def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
     tables = {"coefficients": surface.coefficients, "anova": surface.anova}
     return {
         "equation": equation_text(surface, "actual"),
+        "holds_from": surface.holds_from and dict([surface.holds_from]),
         "symbols": surface.symbols,
         "r2": surface.r2,
         "adjusted_r2": surface.adjusted_r2,

@@ -34,7 +34,9 @@ def metrics_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
 
 
 def level_scores(result: LevelResult) -> dict[str, Any]:
-    verdict = {"groups": result.groups, "beats_the_mean": result.beats_the_mean}
+    verdict: dict[str, Any] = {"groups": result.groups, "beats_the_mean": result.beats_the_mean}
+    if result.r2_after_the_start is not None:
+        verdict["r2_after_the_start"] = result.r2_after_the_start
     return asdict(result.scores) | asdict(result.spread) | verdict
 
 

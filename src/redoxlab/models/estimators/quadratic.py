@@ -50,7 +50,7 @@ class Quadratic(RegressorMixin, BaseEstimator):
             )
         told_apart = _independent(self._columns(x, terms))
         self.terms_ = [term for term, kept in zip(terms, told_apart, strict=True) if kept]
-        self.aliased_ = [t for t in terms if t not in self.terms_ and t[0] < numbers]
+        self.aliased_ = [term for term in terms if term not in self.terms_]
         self.coefficients_ = np.linalg.lstsq(self.design(x), y)[0]
         return self
 
