@@ -1,13 +1,11 @@
-"""The bundled studies and the PFOA table, whole: `python -m tests.benchmarks.studies`."""
+"""The bundled studies, whole: `python -m tests.benchmarks.studies`."""
 
 import json
 import sys
 import tempfile
 from pathlib import Path
 
-import yaml
-
-from tests.helpers import CARBON, PFOA, SHARED
+from tests.helpers import CARBON, SHARED
 from tests.lab import kedro
 
 PAPERS_LEADING_INPUTS = ["Reaction time (min)", "Pollutant", "Current density (mA/cm²)"]
@@ -26,17 +24,11 @@ def shown(scores):
 
 
 def main(folder):
-    pfoa = {
-        "data": {"path": str(SHARED / PFOA)},
-        "targets": {"Removal efficiency %": {"kind": "removal"}},
-    }
-    (folder / "pfoa.yml").write_text(yaml.safe_dump(pfoa))
     studies = {
         name: f"study={name},data.path={SHARED / CARBON}"
         for name in ("oxidation_paper", "oxidation")
     }
-    studies["pfoa"] = f"study={folder / 'pfoa.yml'}"
-    for name in ("mfc_power", "mfc_voltage", "mfc_swarm", "simulated_oxidation"):
+    for name in ("mfc_power", "mfc_voltage", "mfc_search", "mfc_swarm", "simulated_oxidation"):
         studies[name] = f"study={name}"
     results = {}
     for study, params in studies.items():
@@ -46,6 +38,11 @@ def main(folder):
             print(f"{study}, {name}: {best}; test: {shown(target['models'][best]['test'])}")
             for level, scores in target["validation"].items():
                 print(f"    new {level}: {shown(scores)}", flush=True)
+
+    (searched,) = results["mfc_search"].values()
+    print("mfc_search, lowest log(1 + MSE):")
+    for line in searched["searches"]:
+        print("    {model:18} {search:9} {log_1_plus_mse:.2f} of {evaluations}".format(**line))
 
     (paper,) = results["oxidation_paper"].values()
     print("oxidation_paper, by model:")

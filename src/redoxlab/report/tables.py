@@ -131,6 +131,7 @@ def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
         {"target": name, "rows": s.rows, "r2": s.r2, "adjusted r2": s.adjusted_r2}
         | {"predicted r2": s.predicted_r2, "lack of fit p": s.lack_of_fit_p}
         | {"equation": equation_text(s, "actual")}
+        | {"coded as -1 to 1": "; ".join(f"{n}: {a:g} to {b:g}" for n, (a, b) in s.coding.items())}
         for name, s in surfaces.items()
     ]
 
