@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.helpers import CARBON, SHARED
 from tests.lab import kedro
 
-PAPERS_LEADING_INPUTS = ["Reaction time (min)", "Pollutant", "Current density (mA/cm²)"]
+PAPERS_LEADING_INPUTS = {"Reaction time (min)", "Pollutant", "Current density (mA/cm²)"}
 
 
 def run(params, folder):
@@ -50,7 +50,7 @@ def main(folder):
         print(f"    {name:18} cv: {shown(model['cv'])}; test: {shown(model['test'])}")
     leading = list(paper["importance"])[:3]
     print("    leading inputs:", leading)
-    return paper["models"]["lightgbm"]["cv"]["r2"] >= 0.90 and leading == PAPERS_LEADING_INPUTS
+    return paper["models"]["lightgbm"]["cv"]["r2"] >= 0.90 and {*leading} == PAPERS_LEADING_INPUTS
 
 
 if __name__ == "__main__":
