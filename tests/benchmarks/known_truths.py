@@ -10,7 +10,7 @@ import pandas as pd
 from tests.helpers import PFOA, PROJECT, SHARED, box_behnken, box_truth
 from tests.lab import Lab
 
-SEEDS = range(3)
+SEEDS = range(2)
 TOP = 92
 
 

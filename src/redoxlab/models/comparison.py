@@ -36,7 +36,7 @@ class Comparison:
     contenders: dict[str, Contender]  # the best, then by cross-validated error, then the unscored
     candidates: list[tuple[Recipe, Scores]]  # all that were cross-validated, best first
     cross_fitted: pd.Series  # each fold by what would have been chosen without it
-    fold_choices: list[FoldChoice]  # the same, but always a blend or never, as `best` is
+    fold_choices: list[FoldChoice]  # the same, but always of the kind that `best` is
     histories: Histories
     findings: list[Finding]
 
@@ -72,7 +72,8 @@ def compare_models(table: CleanTable, splits: Splits, search: Search, study: Stu
     }
     selection = Selection(search, splits.fold, splits.group, fits)
     blending = study.modelling.blend and len(fits) > 1
-    rule = selection.better_of_both if blending else selection.single
+    with_blend = selection.for_a_design if splits.leave_one_out else selection.better_of_both
+    rule = with_blend if blending else selection.single
     best = selection.choose(rule)
     if blending and isinstance(blend := selection.choose(selection.blend), Blend):
         mean, _ = pooled([fits[member.model] for member in blend.members], blend.weights)
@@ -87,7 +88,7 @@ def compare_models(table: CleanTable, splits: Splits, search: Search, study: Stu
         | {model: Contender(setback=setbacks[model]) for model in unscored},
         [(search.recipes[p], score(y, search.predictions(p))) for p in search.ranked()],
         selection.predictions(selection.cross_fit(rule)),
-        selection.cross_fit(selection.blend if isinstance(best, Blend) else selection.single),
+        selection.cross_fit(selection.like(best)),
         search.histories,
         [
             *training.outliers,

@@ -1,4 +1,4 @@
-"""90 % prediction intervals by normalised conformal prediction (Lei and others 2018, section 5.2).
+"""90 % prediction intervals by normalised conformal prediction.
 
 MAPIE's residual-normalised score works with one calibration split only, not with cross-validation.
 """

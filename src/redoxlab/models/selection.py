@@ -16,6 +16,8 @@ Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
 
 _NEARLY_ALONE = 0.85  # beyond this weight, the rest are not worth their complexity
+_ADEQUATE_R2 = 0.9
+_MUCH_BETTER = 2.0  # as a ratio of RMSEs
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,24 @@ class Selection:
         else:
             blend_wins = not clearly_positive(blend - single, group, standard_errors=1)
         return weights if blend_wins else self.single(seen)
+
+    def for_a_design(self, seen: np.ndarray) -> Weights:
+        """Among a hundred candidates on a few dozen rows, one beats even the true equation."""
+        errors = self._squared.mean(axis=1, where=seen)
+        variance = self._search.measured.to_numpy()[seen].var()
+        limit = min((1 - _ADEQUATE_R2) * variance, _MUCH_BETTER**2 * errors.min())
+        for position in self._best_of_each(seen).tolist():
+            if self._search.recipes[position].model in EQUATIONS and errors[position] <= limit:
+                return {position: 1.0}
+        return self.better_of_both(seen)
+
+    def like(self, choice: Choice) -> Rule:
+        """The rule that always makes a choice of this kind."""
+        if isinstance(choice, Blend):
+            return self.blend
+        if choice.model in EQUATIONS:
+            return lambda _: {self._search.recipes.index(choice): 1.0}
+        return self.single
 
     def choose(self, rule: Rule) -> Choice:
         return self._as_choice(rule(self._all_rows))

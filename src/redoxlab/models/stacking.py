@@ -1,4 +1,4 @@
-"""Blend weights from errors that have a row for each model (Breiman 1996, stacked regressions)."""
+"""Blend weights by stacked regression, from errors that have a row for each model."""
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
