@@ -117,6 +117,18 @@ optima:
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
+pareto:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/pareto.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+next_experiments:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/07_model_output/next_experiments.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
 explanations:
   type: pickle.PickleDataset
   filepath: ${globals:study_dir}/07_model_output/explanations.pkl
@@ -204,6 +216,12 @@ surface_figures:
 convergence_figures:
   type: redoxlab.project.datasets.figures.FiguresDataset
   filepath: ${globals:study_dir}/08_reporting/convergence_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+front_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/front_figures
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 

@@ -1,5 +1,7 @@
 optimization:
   region: near_data      # or box: anywhere within the bounds
+  caution: null          # in standard deviations; null is 1 near the data and 0 in the box
+  batch_size: 5          # runs in next_experiments.csv
   swarm:
     particles: 30
     iterations: 60

@@ -8,6 +8,10 @@ targets:
 columns:
   time: Reaction time (min)
   source: Source
+  roles:  # the units are in the headers
+    current_density: Current density (mA/cm²)
+    area: Effective area (cm²)
+    volume: Reactor volume (mL)
 optimization:
   context: [Pollutant, Pollutant Concentration (mg/L)]
   steps: {Initial pH: 0.1, Reaction time (min): 1}

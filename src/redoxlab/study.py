@@ -24,6 +24,7 @@ Kind = Literal["removal", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources"]
 Strategy = Literal["grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
+Value = bool | float | str
 
 _A_COST = re.compile(r"^(?!.*(recover|efficien|yield|produc)).*(consum|cost|kWh)", re.IGNORECASE)
 
@@ -117,6 +118,43 @@ class Target(Section):
         return "minimize" if self.kind is None and _A_COST.search(name) else "maximize"
 
 
+class Role(Section):
+    """Where a physical quantity is found: in a column, or as one value for all rows."""
+
+    column: str | None = None
+    value: float | None = Field(default=None, gt=0)
+    unit: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, given: Any) -> Any:
+        return {"column": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if self.column is not None and self.value is not None:
+            raise ValueError("give column or value, not both")
+        if self.value is not None and self.unit is None:
+            raise ValueError("unit is missing: a value needs one")
+        return self
+
+
+class PhysicalRoles(Section):
+    current: Role | None = None
+    current_density: Role | None = None
+    area: Role | None = None
+    volume: Role | None = None
+    cell_voltage: Role | None = None
+    time: Role | None = None
+
+    @model_validator(mode="after")
+    def _each_has_an_origin(self) -> Self:
+        for name, role in self:
+            if role and name != "time" and role.column is None and role.value is None:
+                raise ValueError(f"{name} needs a column or a value")
+        return self
+
+
 class Columns(Section):
     ignore: Names = []
     keep: Names = []
@@ -126,6 +164,7 @@ class Columns(Section):
     run: str | None = None
     source: str | None = None
     split: str | None = None
+    roles: PhysicalRoles = PhysicalRoles()
 
     @model_validator(mode="after")
     def _one_axis(self) -> Self:
@@ -181,13 +220,47 @@ class Swarm(Section):
         return 2 / abs(2 - phi - math.sqrt(phi**2 - 4 * phi))
 
 
+class Constraint(Section):
+    """A weighted sum of inputs, targets, charge or energy, held above `min` or below `max`."""
+
+    terms: dict[str, float] = Field(min_length=1)
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _limits_something(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        if not any(self.terms.values()):
+            raise ValueError("every weight is 0")
+        return self
+
+
 class Optimization(Section):
-    fixed: Annotated[dict[str, bool | float | str], Entries] = {}
+    fixed: Annotated[dict[str, Value], Entries] = {}
     context: Names = []
+    free: Names = []
     bounds: Annotated[dict[str, Interval], Entries] = {}
     steps: Annotated[dict[str, Annotated[float, Field(gt=0)]], Entries] = {}
+    log_scale: Names = []
+    categories: Annotated[
+        dict[str, Annotated[list[Value], OneOrMore, Field(min_length=1)]], Entries
+    ] = {}
+    objectives: Annotated[dict[str, Literal["maximize", "minimize"]], Entries] = {}
+    constraints: Annotated[list[Constraint], OneOrMore] = []
+    batch_size: int = Field(default=5, ge=0, le=100)
     region: Literal["near_data", "box"] = "near_data"
+    caution: float | None = Field(default=None, ge=0, le=5)
     swarm: Swarm = Swarm()
+
+    @property
+    def near_data(self) -> bool:
+        return self.region == "near_data"
+
+    @property
+    def deviations(self) -> float:
+        """The caution, in standard deviations. The swarm paper's search of the box has none."""
+        return float(self.near_data) if self.caution is None else self.caution
 
 
 class Reporting(Section):
@@ -248,6 +321,8 @@ def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
     # pydantic adds the name of each failed member of a union to the path.
     members = ("bool", "float", "str", "constrained-", "literal[", "function-")
     path = [str(part) for part in detail["loc"]]
+    if path[:2] == ["optimization", "constraints"] and len(path) > 2:
+        path[1:3] = [f"constraints, number {int(path[2]) + 1}"]
     if len(path) > 2 and path[0] == "optimization" and path[-1].startswith(members):
         path = path[:3]
     if detail["type"] == "value_error":

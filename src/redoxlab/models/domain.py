@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
 
 from redoxlab.models.scales import Scale
@@ -25,13 +26,22 @@ class Domain:
         # its rows than those do from each other.
         self.reach = float(max(_SHORTEST_REACH, min(3 * usual, 2 * wide)))
         # Rows from several papers form clusters, and a search would exploit the space between.
-        clustered = self._is_clustered(imputed, usual)
-        self.search_reach = float(max(_SHORTEST_REACH, usual)) if clustered else self.reach
+        self.clustered = self._is_clustered(imputed, usual)
+        self.search_reach = float(max(_SHORTEST_REACH, usual)) if self.clustered else self.reach
 
     def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
         """For each row, the nearest training row and the distance to it."""
         positions, distances = pairwise_distances_argmin_min(self._embed(imputed), self._points)
         return self._rows[positions], distances
+
+    def neighbours(self, imputed: pd.DataFrame, count: int) -> list[list[int]]:
+        """For each row, the nearest training rows, nearest first."""
+        order = self.between(imputed, None).argsort(axis=1, kind="stable")
+        return self._rows.to_numpy()[order[:, :count]].tolist()
+
+    def between(self, first: pd.DataFrame, second: pd.DataFrame | None) -> np.ndarray:
+        """The distances from each imputed row to each of `second`, or to each training row."""
+        return cdist(self._embed(first), self._points if second is None else self._embed(second))
 
     def gaps_to(self, imputed: pd.DataFrame, rows: pd.Index) -> np.ndarray:
         """The distance to the nearest of some of the training rows."""

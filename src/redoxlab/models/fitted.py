@@ -11,15 +11,14 @@ from redoxlab.models.calibration import held_out_forecasts
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.domain import Domain
 from redoxlab.models.intervals import Signs, Widths
-from redoxlab.models.recipe import TrainingSet, prepare
+from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior
+from redoxlab.models.recipe import Recipe, TrainingSet, prepare
 from redoxlab.models.splits import Splits, assign_folds, each_fold
 from redoxlab.models.validation import Assessment
 from redoxlab.study import Study
+from redoxlab.tables.added_columns import DOMAIN_NOTE, IN_DOMAIN
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.labels import BLANK
-
-IN_DOMAIN = "in_domain"
-DOMAIN_NOTE = "domain_note"
 
 
 class TargetModel:
@@ -42,6 +41,9 @@ class TargetModel:
         held_out = held_out_forecasts(table, splits, comparison, self.training, self.domain, study)
         self.widths = Widths(held_out, self.training, comparison.best.clock, assessment.predictable)
         self._table, self._cleaning = table, study.cleaning
+        self._process = comparison.best_of(GAUSSIAN_PROCESS) or Recipe(
+            GAUSSIAN_PROCESS, {}, study.seed, comparison.candidates[0][0].form
+        )
         count = len(rows) if splits.leave_one_out else study.validation.folds
         self._fold = assign_folds(splits.group[rows], count, study.seed)
 
@@ -72,6 +74,10 @@ class TargetModel:
             self.fitted.recipe.fit(prepare(self._table, self.name, rows, self._cleaning))
             for rows, _ in each_fold(self._fold)
         ]
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior(self._process, self.training)
 
     @property
     def verdict(self) -> str | None:

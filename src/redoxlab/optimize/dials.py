@@ -1,7 +1,7 @@
 """Inputs that the lab can set, each mapped to one side of the unit cube."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,10 @@ class NumberDial:
     scale: Scale
     step: float | None = None
 
+    @property
+    def span(self) -> float:
+        return self.scale.high - self.scale.low
+
     def to_unit(self, values: pd.Series) -> np.ndarray:
         return np.clip(self.scale.to_unit(values), 0, 1)
 
@@ -23,14 +27,32 @@ class NumberDial:
         values = self.scale.from_unit(units)
         if low == high:
             return values
+        rounded = np.clip(self.rounded(values), low, high)
+        return np.where(units <= 0, low, np.where(units >= 1, high, rounded))
+
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        steps = self._steps(values)
+        return _tidy(np.round(values / steps) * steps, steps)
+
+    def within(self, low: float, high: float) -> "NumberDial | None":
+        """The same dial over the part of its range that it can reach between `low` and `high`."""
+        low, high = max(self.scale.low, low), min(self.scale.high, high)
+        if self.step:
+            low, high = _whole_steps(low, high, self.step)
+        elif low < high:
+            # A table may give 9.87321 for a setting that nobody can dial.
+            first, last = (_whole_steps(e, e, float(self._steps(np.array(e)))) for e in (low, high))
+            ends = (low if _is_short(low) else first[0], high if _is_short(high) else last[1])
+            low, high = ends if ends[0] <= ends[1] else (low, high)
+        return replace(self, scale=self.scale.between(low, high)) if low <= high else None
+
+    def _steps(self, values: np.ndarray) -> float | np.ndarray:
+        """Left unsaid, three digits of the range or, on a log scale, of the value."""
         if self.step is not None:
-            steps: float | np.ndarray = self.step
-        else:
-            # Three digits of the range or, on a log scale, of the value.
-            size = high - low if self.scale.knee is None else np.maximum(values, self.scale.knee)
-            steps = 10.0 ** (np.floor(np.log10(np.minimum(size, high - low))) - 2)
-        rounded = np.clip(_tidy(np.round(values / steps) * steps, steps), low, high)
-        return np.select([units <= 0, units >= 1], [low, high], rounded)
+            return self.step
+        span = self.span or abs(self.scale.high) or 1.0
+        size = span if self.scale.knee is None else np.maximum(values, self.scale.knee)
+        return 10.0 ** (np.floor(np.log10(np.minimum(size, span))) - 2)
 
 
 @dataclass(frozen=True)
@@ -48,7 +70,11 @@ class LabelDial:
 Dial = NumberDial | LabelDial
 
 
-def whole_steps(low: float, high: float, step: float) -> tuple[float, float]:
+def _is_short(value: float) -> bool:
+    return float(f"{value:.4g}") == value
+
+
+def _whole_steps(low: float, high: float, step: float) -> tuple[float, float]:
     """The first and last multiples of `step` within the bounds."""
     counts = np.array([math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)])
     first, last = _tidy(counts * step, step)

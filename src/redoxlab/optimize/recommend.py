@@ -1,116 +1,139 @@
-"""The recommended conditions for each target that has a goal and can be predicted."""
+"""The optima, the trade-off front and the next experiments of a study."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from redoxlab.models.fitted import FittedModel, TargetModel
-from redoxlab.optimize.dials import NumberDial
-from redoxlab.optimize.search import find_optima
-from redoxlab.optimize.space import Case, define_cases, matching, under_way
+from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.batch import Batch, propose
+from redoxlab.optimize.conflicts import Miss, check_plan
+from redoxlab.optimize.evidence import header_of, outcomes
+from redoxlab.optimize.front import Front, find_front
+from redoxlab.optimize.givens import matching
+from redoxlab.optimize.goals import Aim, Limit
+from redoxlab.optimize.optima import Optima, solve
+from redoxlab.optimize.plan import Plan, make_plan
+from redoxlab.optimize.problem import Problem, pose
+from redoxlab.optimize.sheets import Sheets
 from redoxlab.study import Study
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.names import find_column
-from redoxlab.tables.runs import Runs
+from redoxlab.tables.findings import Finding, listed, quoted
 
-
-@dataclass(frozen=True)
-class Optima:
-    """One target's recommendations: a row for each case, best first."""
-
-    direction: int
-    given: list[str]
-    settings: pd.DataFrame
-    predictions: pd.DataFrame
-    evidence: pd.DataFrame
-    convergence: np.ndarray  # mean over the cases, by (best, median particle), restart, iteration
+NO_OPTIMUM = "no_optimum"
+_BEYOND_THE_DATA = (
+    0.1  # of its range: how far a next experiment may take an input towards its bounds
+)
 
 
 @dataclass(frozen=True)
 class Recommendations:
-    optima: dict[str, Optima]
-    frame: pd.DataFrame
+    aims: list[Aim]
+    limits: list[Limit]
+    quantities: list[str]  # the headers of charge and energy, as far as they are computed
+    optima: dict[str, Optima]  # by objective
+    misses: list[Miss]
+    front: Front | None
+    batch: Batch | None
+    frame: pd.DataFrame  # optima.csv
+    front_frame: pd.DataFrame
+    batch_frame: pd.DataFrame
     findings: list[Finding]
 
 
+# Sums then run in the same order on any number of cores, and a search is sensitive to that.
+@threadpool_limits.wrap(1)
 def recommend(model: FittedModel, study: Study) -> Recommendations:
-    optima, findings = {}, []
-    for name, settings in study.targets.items():
-        target = model.targets[find_column(name, model.targets, "targets")]
-        goal = settings.goal_for(name)
-        if settings.goal is None:
-            message = f"The study gives no goal for '{target.name}', so it was taken as: {goal}."
-            findings.append(Finding("assumed_goal", message))
-        direction = {"maximize": 1, "minimize": -1, "none": 0}[goal]
-        if direction and target.assessment.predictable:
-            measured = model.table.inputs.loc[target.training.inputs.index]
-            cases, narrowed = define_cases(measured, model.table.runs, study.optimization)
-            optima[target.name] = _solve(model, target, direction, cases, study)
-            findings += narrowed
-    return Recommendations(optima, _as_table(model, optima), list(dict.fromkeys(findings)))
+    plan = make_plan(model.table, study)
+    check_plan(plan)
 
+    def unknown(*names: str) -> list[str]:
+        return [
+            t for t in plan.targets_behind(names) if not model.targets[t].assessment.predictable
+        ]
 
-def _solve(
-    model: FittedModel, target: TargetModel, direction: int, cases: list[Case], study: Study
-) -> Optima:
-    runs = model.table.runs
-    solution = find_optima(target, direction, cases, runs.time, study.optimization, study.seed)
-    settings = solution.settings
-    for name, column in model.table.inputs.loc[target.training.y.index].items():
-        if name not in cases[0].given and column.isna().all():
-            settings[name] = np.nan  # never recorded for this target, so there is nothing to advise
-    predictions = model.predict(settings)
-    predicted, low, high = (predictions[f"{target.name} {p}"] for p in ("predicted", "low", "high"))
-    order = np.argsort(-direction * predicted.to_numpy(), kind="stable")
-    best_measured = np.array([_best_measured(target, direction, case, runs) for case in cases])
-    evidence = pd.DataFrame(
-        {
-            "best_measured": best_measured,
-            "beyond_measured": low > best_measured if direction > 0 else high < best_measured,
-            "nearest_row": target.domain.nearest(settings)[0],
-            "on_a_bound": [_on_a_bound(case, settings.iloc[i]) for i, case in enumerate(cases)],
-        }
-    )
-    settings, predictions, evidence = (
-        part.iloc[order].reset_index(drop=True) for part in (settings, predictions, evidence)
-    )
-    convergence = solution.convergence.mean(axis=0)
-    given = list(cases[0].given)
-    return Optima(direction, given, settings, predictions, evidence, convergence)
-
-
-def _best_measured(target: TargetModel, direction: int, case: Case, runs: Runs) -> float:
-    """The best result among the rows that share the case's given inputs."""
-    rows = target.training.inputs
-    y = target.training.y[matching(rows, case.given) & under_way(rows, runs)]
-    return float(direction * (direction * y).max())
-
-
-def _on_a_bound(case: Case, row: pd.Series) -> str:
-    return "; ".join(
-        name
-        for name, dial in case.dials.items()
-        if isinstance(dial, NumberDial)
-        and dial.scale.low < dial.scale.high
-        and row[name] in (dial.scale.low, dial.scale.high)
-    )
-
-
-def _as_table(model: FittedModel, optima: dict[str, Optima]) -> pd.DataFrame:
-    tables = [
-        pd.concat(
-            [
-                pd.Series(name, o.settings.index, name="objective"),
-                o.settings,
-                o.predictions,
-                o.evidence,
-            ],
-            axis=1,
+    hopes = [limit for limit in plan.limits if unknown(*limit.terms)]
+    limits = [limit for limit in plan.limits if limit not in hopes]
+    aims = [] if hopes else [aim for aim in plan.aims if not unknown(aim.name)]
+    findings = plan.findings + [
+        Finding(
+            NO_OPTIMUM,
+            f"No optimum for '{aim.name}': it rests on {quoted(behind)}, "
+            "which this table cannot predict.",
         )
-        for name, o in optima.items()
+        for aim in plan.aims
+        if (behind := unknown(aim.name, *(name for limit in hopes for name in limit.terms)))
+        and behind != [aim.name]
     ]
-    if tables:
-        return pd.concat(tables, ignore_index=True)
-    predicted = model.predict(model.table.inputs.iloc[:0])
-    return pd.DataFrame(columns=["objective", *model.inputs, *predicted.columns])
+    optima: dict[str, Optima] = {}
+    misses, front, batch = [], None, None
+    for aim in aims:
+        problem = pose(plan, model, [aim], limits)
+        found, missed = solve(model, problem)
+        optima |= {aim.name: found} if found else {}
+        misses += missed
+        findings += problem.space.findings + _about_misses(missed, len(problem.cases))
+    if len(aims) > 1:
+        problem = pose(plan, model, aims, limits)
+        front = find_front(
+            model, problem, _as_starts(problem, [o.settings for o in optima.values()])
+        )
+    if (batch_aims := aims or plan.aims) and study.optimization.batch_size:
+        problem = pose(plan, model, batch_aims, limits, _BEYOND_THE_DATA)
+        known = [front.settings] if front else [o.settings for o in optima.values()]
+        batch = propose(model, problem, _as_starts(problem, known), hopes)
+        findings += problem.space.findings
+    sheets = Sheets(plan, outcomes(model, plan, plan.conditions.iloc[:0]))
+    return Recommendations(
+        plan.aims,
+        plan.limits,
+        [header_of(name, plan) for name in plan.quantities],
+        optima,
+        misses,
+        front,
+        batch,
+        sheets.optima(optima.values()),
+        sheets.front(front),
+        sheets.batch(batch, batch_aims),
+        list(dict.fromkeys(findings + _unopposed(plan))),
+    )
+
+
+def _as_starts(problem: Problem, known: list[pd.DataFrame]) -> np.ndarray:
+    """Each case's own rows of `known` in its cube, repeated to make as many for every case."""
+    if not known:
+        return problem.anchors[:, :0]
+    rows = pd.concat(known)
+    each = [case.units(rows[matching(rows, case.context)]) for case in problem.cases]
+    most = max(map(len, each))
+    return np.array(
+        [
+            np.resize(units if len(units) else anchors, (most, anchors.shape[1]))
+            for units, anchors in zip(each, problem.anchors, strict=True)
+        ]
+    )
+
+
+def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
+    findings = []
+    for reason in dict.fromkeys(miss.reason for miss in misses):
+        alike = [miss for miss in misses if miss.reason == reason]
+        message = f"No optimum for '{alike[0].objective}'"
+        if cases > 1:
+            message += f" in {len(alike)} of {cases} cases ({listed(miss.case for miss in alike)})"
+        message += f": {reason}."
+        if len(alike) == 1 and alike[0].nearest:
+            message += f" The nearest has {alike[0].nearest}."
+        findings.append(Finding(NO_OPTIMUM, message))
+    return findings
+
+
+def _unopposed(plan: Plan) -> list[Finding]:
+    names = [aim.name for aim in plan.aims] + [name for a in plan.limits for name in a.terms]
+    if not plan.aims or plan.targets_behind(names):
+        return []
+    message = (
+        "No objective or constraint names a result, so the optimum may achieve nothing. "
+        "Add a constraint, such as a removal of at least 90 %."
+    )
+    return [Finding("unopposed", message)]

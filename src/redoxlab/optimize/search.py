@@ -1,73 +1,72 @@
-"""Find the best settings for every case of one target."""
+"""Find the best settings for every case of one objective."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from redoxlab.models.fitted import TargetModel
-from redoxlab.optimize.objective import Objective
-from redoxlab.optimize.space import Case
+from redoxlab.optimize.problem import Problem, Scored
 from redoxlab.optimize.swarm import fly
-from redoxlab.study import Optimization
+from redoxlab.study import Swarm
 
-_MOST_ANCHORS = 300
+Cost = Callable[[np.ndarray], np.ndarray]  # from (cases, points, dimensions) to (cases, points)
+
+FAULTY = 100.0  # above the cost of every point without a fault
+# A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
+# nearest to a measured row.
+_TIE_BREAK = 1e-5
+_NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
 
 @dataclass(frozen=True)
 class Solution:
-    settings: pd.DataFrame  # a row for each case
-    convergence: np.ndarray  # predictions by case, (best, median particle), restart and iteration
+    units: np.ndarray  # a row for each case
+    convergence: (
+        np.ndarray
+    )  # cautious estimates by case, (best, median particle), restart, iteration
 
 
-def find_optima(
-    model: TargetModel,
-    direction: int,
-    cases: list[Case],
-    time: str | None,
-    settings: Optimization,
-    seed: int,
-) -> Solution:
-    objective = Objective(model, direction, cases, time, reach=None)
-    swarm, dimensions = settings.swarm, len(cases[0].dials)
+def ranked(problem: Problem, scored: Scored, badness: np.ndarray) -> np.ndarray:
+    """One number that orders points by their fault and then by `badness`."""
+    tie_break = _TIE_BREAK * scored.distance * problem.plan.choices.near_data
+    return np.where(scored.fault > 0, FAULTY * scored.fault, np.arcsinh(badness) + tie_break)
+
+
+def find_optima(problem: Problem) -> Solution:
+    (aim,), settings = problem.aims, problem.plan.study.optimization
+    # Charge and energy span decades, and the least of them may be tiny beside the usual.
+    size = problem.size_of({aim.name: 1}) * (1e-6 if problem.plan.is_computed(aim.name) else 1)
+
+    def cost(units: np.ndarray) -> np.ndarray:
+        scored = problem.score(units)
+        return ranked(problem, scored, -aim.direction * scored.cautious[0] / size)
+
+    units, costs = minimise(problem, cost, problem.anchors, settings.swarm)
+    return Solution(units, -aim.direction * size * np.sinh(np.where(costs < FAULTY, costs, np.nan)))
+
+
+def minimise(
+    problem: Problem, cost: Cost, anchors: np.ndarray, swarm: Swarm
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best point of each case, and the costs on the way there."""
+    count, _, dimensions = anchors.shape
     if dimensions == 0:
-        return Solution(
-            objective.rows(np.empty((len(cases), 1, 0))), np.empty((len(cases), 2, 0, 0))
-        )
-    generator = np.random.default_rng(seed)
-    starts = generator.random((len(cases), swarm.restarts, swarm.particles, dimensions))
-    if settings.region == "near_data":
-        anchors = np.array([_anchors(model, direction, case) for case in cases])
-        # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
-        closest = objective.distances(anchors).min(axis=1)
-        usual = model.domain.search_reach
-        reach = np.where(closest <= usual, usual, 1.1 * closest)
-        objective = replace(objective, reach=reach)
-        _start_at_anchors(starts, anchors, objective.cost(anchors))
+        return np.empty((count, 0)), np.empty((count, 2, 0, 0))
+    seed = problem.plan.study.seed
+    starts = np.random.default_rng(seed).random(
+        (count, swarm.restarts, swarm.particles, dimensions)
+    )
+    if problem.plan.choices.near_data:
+        _start_at_anchors(starts, anchors, cost(anchors))
 
-    def cost(positions: np.ndarray) -> np.ndarray:
-        by_case = positions.reshape(len(cases), -1, dimensions)
-        return objective.cost(by_case).reshape(positions.shape[:2])
+    def by_swarm(positions: np.ndarray) -> np.ndarray:
+        return cost(positions.reshape(count, -1, dimensions)).reshape(positions.shape[:2])
 
-    flight = fly(cost, starts.reshape(-1, swarm.particles, dimensions), swarm, seed)
-    history = flight.history.reshape(len(cases), swarm.restarts, -1)
-    positions = flight.positions.reshape(len(cases), swarm.restarts, dimensions)
-    best = _polish(objective, positions[np.arange(len(cases)), history[:, :, -1].argmin(axis=1)])
-    progress = np.stack([history, flight.typical.reshape(history.shape)], axis=1)
-    return Solution(objective.rows(best[:, None]), objective.predictions(progress))
-
-
-def _anchors(model: TargetModel, direction: int, case: Case) -> np.ndarray:
-    """The measured rows most like the case, best first, moved into its search space."""
-    rows = model.training.inputs
-    unlike = np.zeros(len(rows))
-    for name, value in case.given.items():
-        if scale := model.domain.scales.get(name):
-            unlike += (scale.to_unit(rows[name]) - scale.to_unit(value)) ** 2
-        else:
-            unlike += (rows[name] != value).to_numpy()
-    order = np.lexsort((-direction * model.training.y.to_numpy(), unlike))
-    return case.units(rows.iloc[order[:_MOST_ANCHORS]])
+    flight = fly(by_swarm, starts.reshape(-1, swarm.particles, dimensions), swarm, seed)
+    history = flight.history.reshape(count, swarm.restarts, -1)
+    positions = flight.positions.reshape(count, swarm.restarts, dimensions)
+    best = _polish(problem, cost, positions[np.arange(count), history[:, :, -1].argmin(axis=1)])
+    return best, np.stack([history, flight.typical.reshape(history.shape)], axis=1)
 
 
 def _start_at_anchors(starts: np.ndarray, anchors: np.ndarray, costs: np.ndarray) -> None:
@@ -78,15 +77,15 @@ def _start_at_anchors(starts: np.ndarray, anchors: np.ndarray, costs: np.ndarray
         starts[case, :, : particles // 2] = anchors[case, order[ranks % len(order)]]
 
 
-def _polish(objective: Objective, best: np.ndarray) -> np.ndarray:
-    """Try each input at its bounds and at the nearest row's value: a swarm only nears those."""
-    model, every_case = objective.model, np.arange(len(best))
-    nearest = model.training.inputs.loc[model.domain.nearest(objective.rows(best[:, None]))[0]]
-    measured = np.vstack([case.units(nearest.iloc[[i]]) for i, case in enumerate(objective.cases)])
-    for dimension in range(best.shape[1]):
-        trials = np.repeat(best[:, None], 4, axis=1)
-        trials[:, 1, dimension] = 0.0
-        trials[:, 2, dimension] = 1.0
-        trials[:, 3, dimension] = measured[:, dimension]
-        best = trials[every_case, objective.cost(trials).argmin(axis=1)]
+def _polish(problem: Problem, cost: Cost, best: np.ndarray) -> np.ndarray:
+    """Try each input nudged, and at its bounds and the nearest row's value, which a swarm nears."""
+    guide, every_case = problem.guides[0], np.arange(len(best))
+    rows = guide.training.preprocessor.impute(problem.space.rows(best[:, None]))
+    nearest = guide.training.inputs.loc[guide.domain.nearest(rows)[0]]
+    measured = np.vstack([case.units(nearest.iloc[[i]]) for i, case in enumerate(problem.cases)])
+    for dimension, now in enumerate(best.T.copy()):
+        tried = [now, 0 * now, 0 * now + 1, measured[:, dimension], *(now + _NUDGES[:, None])]
+        trials = np.repeat(best[:, None], len(tried), axis=1)
+        trials[:, :, dimension] = np.clip(tried, 0, 1).T
+        best = trials[every_case, cost(trials).argmin(axis=1)]
     return best

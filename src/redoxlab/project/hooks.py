@@ -16,7 +16,13 @@ from redoxlab.errors import StudyError
 
 logger = logging.getLogger(__name__)
 
-_FILES_TO_NAME = {"optima": "Optima", "predictions": "Predictions", "report": "Report"}
+_FILES_TO_NAME = {
+    "optima": "Optima",
+    "pareto": "Trade-off",
+    "next_experiments": "Next experiments",
+    "predictions": "Predictions",
+    "report": "Report",
+}
 
 
 class RunHooks:
@@ -60,7 +66,7 @@ class RunHooks:
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
         from redoxlab.report.tables import findings_table
-        from redoxlab.report.terminal import finding_lines, result_lines
+        from redoxlab.report.terminal import advice_lines, finding_lines, result_lines
         from redoxlab.report.wording import SIMULATED
 
         run = self._run
@@ -74,14 +80,21 @@ class RunHooks:
             )
             if "findings" not in run.written:
                 lines += finding_lines(findings_table(table.findings))
+        advised = {"recommendations", "report"} & run.written
+        advice = catalog.load("recommendations") if advised else None
+        said_later = [finding.message for finding in advice.findings] if advice else []
         for name in ("findings", "prediction_findings"):
             if name in run.written:
-                lines += finding_lines(catalog.load(name))
+                findings = catalog.load(name)
+                lines += finding_lines(findings[~findings["message"].isin(said_later)])
         if run.study.data.simulated:
             lines.append(SIMULATED)
         if "model" in run.versions:
-            advised = {"recommendations", "report"} & run.written
-            recommendations = catalog.load("recommendations") if advised else None
-            lines += result_lines(catalog.load("model"), recommendations)
-        files = [f"{t}: {run.path_of(n)}" for n, t in _FILES_TO_NAME.items() if n in run.written]
+            lines += result_lines(catalog.load("model"))
+        named = run.written
+        if advice:
+            lines += advice_lines(advice)
+            unmade = {"pareto": advice.front, "next_experiments": advice.batch}
+            named = named - {name for name, made in unmade.items() if made is None}
+        files = [f"{t}: {run.path_of(n)}" for n, t in _FILES_TO_NAME.items() if n in named]
         click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))

@@ -11,7 +11,7 @@ from redoxlab.study import Target
 
 # Below these, a key is a column's name, which may hold dots of its own.
 _BY_COLUMN = re.compile(
-    rf"(optimization)\.(fixed|bounds|steps)\.(.+)|(targets)\.(.+?)(?:\.({'|'.join(Target.model_fields)}))?"
+    rf"(optimization)\.(fixed|bounds|steps|categories|objectives)\.(.+)|(targets)\.(.+?)(?:\.({'|'.join(Target.model_fields)}))?"
 )
 
 

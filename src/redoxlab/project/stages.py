@@ -10,7 +10,7 @@ _DATA_PROCESSING = (
     *("targets", "columns", "cleaning", "validation"),
 )
 _MODELLING = (*_DATA_PROCESSING, "modelling")
-_OPTIMIZATION = (*_MODELLING, "goals", "optimization")
+_OPTIMIZATION = (*_MODELLING, "goals", "roles", "optimization")
 
 # The table itself is compared by its hash, so it may be moved or renamed.
 SETTINGS_BEHIND = {
@@ -36,6 +36,7 @@ def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
     settings = study.model_dump(mode="json", exclude={"targets": {"__all__": {"goal"}}})
     # A goal steers only the search for an optimum.
     settings["goals"] = {name: target.goal_for(name) for name, target in study.targets.items()}
+    settings["roles"] = settings["columns"].pop("roles")  # nor does any model depend on these
     flat = {"targets": sorted(study.targets), **dict(_flatten(settings))}
     return {
         key: value

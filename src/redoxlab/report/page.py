@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import jinja2
 import yaml
 
-from redoxlab.report import model_wording, wording
+from redoxlab.optimize.leeway import leeway_text
+from redoxlab.report import advice_wording, model_wording, wording
 from redoxlab.report.charts import Picture
 from redoxlab.report.results import Results
 from redoxlab.report.tables import search_lines
@@ -26,6 +27,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "r2": wording.r2_text,
         "setting": wording.setting_text,
         "rows": wording.rows_text,
+        "predicted": lambda target: f"{target} predicted",
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     # The page gets passed around, so it names the table's file but none of the user's folders.
@@ -42,6 +44,8 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         pictures=pictures,
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
         wording=wording,
+        advice=advice_wording,
+        leeway_text=leeway_text,
         words=model_wording,
         search_lines=search_lines,
     )

@@ -8,9 +8,10 @@ import numpy as np
 from redoxlab.explain.response_surface import ResponseSurface
 from redoxlab.models.blend import Blend
 from redoxlab.models.comparison import Contender
+from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.model_wording import equation_text, headline_reason
 from redoxlab.report.results import Results
-from redoxlab.report.tables import level_scores, search_lines
+from redoxlab.report.tables import level_scores, misses_table, search_lines
 
 SUMMARY_FORMAT = 1
 
@@ -43,6 +44,23 @@ def summarise(results: Results) -> dict[str, Any]:
             asdict(finding) | {"rows": list(finding.rows)} for finding in results.findings
         ],
         "targets": {name: _target(results, name) for name in results.model.targets},
+        "optimization": _optimization(results.recommendations),
+    }
+
+
+def _optimization(recommendations: Recommendations) -> dict[str, Any]:
+    objectives = {}
+    for aim in recommendations.aims:
+        optima = recommendations.optima.get(aim.name)
+        objectives[aim.name] = {
+            "goal": "maximize" if aim.direction > 0 else "minimize",
+            "optima": len(optima.settings) if optima else 0,
+            "inputs": optima and optima.parts,
+        }
+    return {
+        "objectives": objectives,
+        "constraints": [str(limit) for limit in recommendations.limits],
+        "without_an_optimum": misses_table(recommendations).to_dict("records"),
     }
 
 

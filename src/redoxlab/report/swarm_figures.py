@@ -7,8 +7,9 @@ from redoxlab.report.charts import BLUE, ORANGE, Chart, panels, styled, wrapped
 
 
 @styled()
-def convergence_chart(target: str, optima: Optima) -> Chart:
+def convergence_chart(optima: Optima) -> Chart:
     figure, (ax,) = panels(1, 1, 6.5, 3.2)
+    target = optima.header.removesuffix(" predicted")
     best, typical = optima.convergence
     iterations = np.arange(1, best.shape[1] + 1)
     for curves, colour, style, label in [
@@ -21,11 +22,11 @@ def convergence_chart(target: str, optima: Optima) -> Chart:
     low, high = ax.get_ylim()
     least_margin = 0.005 * max(abs(low), abs(high))
     ax.set_ylim(low - least_margin, high + least_margin)
-    ax.set(xlabel="Iteration", ylabel=wrapped(f"Predicted {target}"))
+    ax.set(xlabel="Iteration", ylabel=wrapped(target))
     ax.legend()
-    caption = "The best prediction that each particle has found so far."
+    caption = "The best that each particle has found so far, as the search judges it."
     if len(optima.settings) > 1:
-        caption += f" Averaged over {len(optima.settings)} cases."
+        caption += f" For the first of {len(optima.settings)} cases."
     if len(best) > 1:
         caption += f" Each of the {len(best)} pairs of lines is an independent swarm."
     return Chart(f"Swarm convergence: {target}", caption, figure)

@@ -9,6 +9,9 @@ import pandas as pd
 
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.validation import LevelResult
+from redoxlab.optimize.givens import case_text
+from redoxlab.optimize.leeway import leeway_text
+from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.model_wording import equation_text, form_text, settings_text
 from redoxlab.report.results import Results
 from redoxlab.report.wording import rows_text
@@ -103,7 +106,7 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
         "description": data.description,
     }
     return {
-        "Optima": results.recommendations.frame,
+        **_advice_sheets(results.recommendations),
         "Validation": pd.DataFrame(validation),
         "Metrics": metrics_table(comparisons),
         "Candidates": pd.DataFrame(candidates),
@@ -121,6 +124,33 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
         "Splits": results.splits.frame.reset_index(),
         "About": pd.DataFrame(about.items(), columns=["item", "value"]),
     }
+
+
+def misses_table(recommendations: Recommendations) -> pd.DataFrame:
+    rows = [(m.objective, m.case, m.reason, m.nearest) for m in recommendations.misses]
+    return pd.DataFrame(rows, columns=["objective", "case", "reason", "nearest"])
+
+
+def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
+    leeway = [
+        {"objective": name, "case": case_text(row[optima.named("context")])}
+        | {"input": column, "optimum": row[column]}
+        | (
+            {"or": leeway_text(room)}
+            if isinstance(room, list)
+            else {"from": room[0], "to": room[1]}
+        )
+        for name, optima in recommendations.optima.items()
+        for (_, row), rooms in zip(optima.settings.iterrows(), optima.leeway, strict=True)
+        for column, room in rooms.items()
+    ]
+    optional = {
+        "Nearly as good": pd.DataFrame(leeway),
+        "Without an optimum": misses_table(recommendations),
+        "Trade-off": recommendations.front_frame,
+        "Next experiments": recommendations.batch_frame,
+    }
+    return {"Optima": recommendations.frame} | {n: t for n, t in optional.items() if len(t)}
 
 
 def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:

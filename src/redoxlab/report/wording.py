@@ -4,10 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
-from redoxlab.optimize.recommend import Optima
-
 SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
-LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
 
 
 def number_text(value: float | None, digits: int = 3) -> str:
@@ -40,17 +37,3 @@ def rows_text(rows: Sequence[int], most: int | None = None) -> str:
     if most is not None and len(parts) > most:
         return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
     return ", ".join(parts)
-
-
-def outcome_text(target: str, optima: Optima) -> str:
-    """What the first recommendation is predicted to give."""
-    row = optima.predictions.iloc[0]
-    value, low, high = (number_text(row[f"{target} {p}"]) for p in ("predicted", "low", "high"))
-    text = f"{'Highest' if optima.direction > 0 else 'Lowest'} predicted: {value} "
-    text += f"(90 % interval {low} to {high})"
-    best_measured = optima.evidence["best_measured"].iloc[0]
-    if not math.isnan(best_measured):
-        text += f"; best measured: {number_text(best_measured)}"
-    if not row["in_domain"]:
-        text += f". Outside the data: {row['domain_note']}"
-    return f"{text}. {LEAP}" if optima.evidence["beyond_measured"].iloc[0] else f"{text}."

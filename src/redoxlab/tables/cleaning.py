@@ -7,9 +7,10 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.study import Study, Target
+from redoxlab.tables.added_columns import added_earlier
 from redoxlab.tables.audit import audit_inputs
 from redoxlab.tables.bookkeeping import guess_run_column, read_grouping, read_split, summary_rows
-from redoxlab.tables.findings import Finding, about_rows
+from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.labels import BLANK, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
@@ -33,6 +34,8 @@ class CleanTable:
     source: pd.Series | None
     given_test: pd.Series | None
     findings: list[Finding]
+    cells: pd.DataFrame  # the user's own columns, as typed, but for unused text
+    roles: Roles
     rows_read: int
     file_name: str
     sha256: str
@@ -46,10 +49,16 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     roles = assign_roles(list(raw.frame.columns), study)
     totals = summary_rows(raw.frame)
     findings = about_rows("summary_row", "Rows of totals or averages were dropped.", totals)
+    unnamed = set(roles.candidates) - roles.keep - {roles.axis}
+    added = [name for name in added_earlier(raw.frame, roles.targets) if name in unnamed]
+    if added:
+        message = f"Columns that an earlier run added are no inputs: {quoted(added, most=20)}."
+        findings.append(Finding("column_left_out", message))
+        roles = replace(roles, candidates=[n for n in roles.candidates if n not in added])
     if study.data.download and study.data.download.sha256 != raw.sha256:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
-    cells = raw.frame.drop(totals)
+    cells = raw.frame.drop(index=totals, columns=added)
     unclaimed = [name for name in roles.candidates if name not in roles.keep]
     if roles.run is None and (guess := guess_run_column(cells[unclaimed])):
         roles = replace(roles, run=guess, candidates=[n for n in roles.candidates if n != guess])
@@ -86,6 +95,8 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
         source=None if source is None else source[kept],
         given_test=None if given_test is None else given_test[kept],
         findings=findings + describe_blanks(inputs.loc[kept]),
+        cells=_without_unused_text(cells, {*inputs, roles.run, roles.source, roles.split}),
+        roles=roles,
         rows_read=len(raw.frame),
         file_name=raw.file_name,
         sha256=raw.sha256,
@@ -111,6 +122,16 @@ def _read_inputs(
         reasons = " ".join(finding.message for finding in left_out.values())
         raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
     return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
+
+
+def _without_unused_text(cells: pd.DataFrame, used: set[str | None]) -> pd.DataFrame:
+    """A stored model holds its table, and may be passed on: private notes stay out of it."""
+    kept = cells.copy()
+    for name, column in cells.items():
+        alike = column.nunique() == 1
+        if name not in used and not alike and not holds_numbers(column):
+            kept[name] = ""
+    return kept
 
 
 def _describe_runs(runs: Runs, roles: Roles) -> list[Finding]:

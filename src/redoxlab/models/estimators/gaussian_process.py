@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 
@@ -80,15 +80,43 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
             options={"maxiter": self.max_iter, "ftol": 1e-4},
         )
         self.settings_ = settings = self._unpack(tuned.x)
-        covariance = self._covariance(x, x)
-        covariance.flat[:: len(y) + 1] += _noise(settings, looseness)
-        self.x_, self.coefficients_ = x, cho_solve(cho_factor(covariance), y)
+        self.x_, self.noise_ = x, _noise(settings, looseness)
+        self.coefficients_ = cho_solve(cho_factor(self._noisy_covariance()), y)
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         blocks = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
         means = [self._covariance(block, self.x_) @ self.coefficients_ for block in blocks]
         return self.centre_ + self.size_ * np.concatenate(means)
+
+    def whitener(self) -> np.ndarray:
+        """L⁻¹, where L Lᵀ is the training rows' covariance. Too large to keep in every fit."""
+        return lapack.dtrtri(cholesky(self._noisy_covariance(), lower=True), lower=True)[0]
+
+    def marginals(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior mean and standard deviation of the noiseless response."""
+        mean, explained = self._condition(x, whitener)
+        settings = self.settings_
+        prior = settings.trend * (self._basis(x) ** 2).sum(axis=1) + settings.signals.sum()
+        return mean, self.size_ * np.sqrt(np.maximum(prior - (explained**2).sum(axis=0), 0))
+
+    def joint(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior mean, and a lower square root of the posterior covariance."""
+        mean, explained = self._condition(x, whitener)
+        covariance = self._covariance(x, x) - explained.T @ explained
+        covariance.flat[:: len(x) + 1] += _JITTER * max(1.0, self.settings_.signals.sum())
+        return mean, self.size_ * cholesky(covariance, lower=True)
+
+    def _condition(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        blocks = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
+        across = np.vstack([self._covariance(block, self.x_) for block in blocks])
+        mean = self.centre_ + self.size_ * (across @ self.coefficients_)
+        return mean, blas.dtrmm(1.0, whitener, across.T, lower=True, overwrite_b=True)
+
+    def _noisy_covariance(self) -> np.ndarray:
+        covariance = self._covariance(self.x_, self.x_)
+        covariance.flat[:: len(self.x_) + 1] += self.noise_
+        return covariance
 
     def _covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         settings = self.settings_

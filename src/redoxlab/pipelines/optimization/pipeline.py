@@ -14,6 +14,11 @@ def create_pipeline() -> Pipeline:
                 name="check_the_search_space",
             ),
             Node(recommend, ["model", "params:study"], "recommendations", name="run_the_swarm"),
-            Node(nodes.tabulate, "recommendations", "optima", name="tabulate_the_optima"),
+            Node(
+                nodes.tabulate,
+                "recommendations",
+                ["optima", "pareto", "next_experiments"],
+                name="tabulate_the_recommendations",
+            ),
         ]
     )

@@ -1,8 +1,9 @@
 import pandas as pd
 
-from redoxlab.models.fitted import IN_DOMAIN, FittedModel
+from redoxlab.models.fitted import FittedModel
 from redoxlab.report.tables import findings_table
 from redoxlab.study import Study
+from redoxlab.tables.added_columns import IN_DOMAIN
 from redoxlab.tables.files import TableFile
 from redoxlab.tables.findings import about_rows
 from redoxlab.tables.new_rows import as_given, read_inputs

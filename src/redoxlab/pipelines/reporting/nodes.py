@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.explain.description import Description, describe_table
@@ -11,6 +12,7 @@ from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.charts import Chart, Picture
 from redoxlab.report.data_figures import category_charts, correlation_charts, violin_charts
 from redoxlab.report.dependence_figures import dependence_charts, surface_chart
+from redoxlab.report.front_figures import front_charts
 from redoxlab.report.model_figures import parity_chart
 from redoxlab.report.page import render_page
 from redoxlab.report.results import Results
@@ -66,9 +68,10 @@ def draw_explanations(
     return shap, dependence, surfaces
 
 
-def draw_convergence(recommendations: Recommendations) -> list[Chart]:
-    optima = recommendations.optima
-    return [convergence_chart(name, o) for name, o in optima.items() if o.convergence.size]
+def draw_recommendations(recommendations: Recommendations) -> tuple[list[Chart], list[Chart]]:
+    optima, front = recommendations.optima.values(), recommendations.front
+    convergence = [convergence_chart(o) for o in optima if np.isfinite(o.convergence).any()]
+    return convergence, front_charts(front) if front else []
 
 
 def write_report(

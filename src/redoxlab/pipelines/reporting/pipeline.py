@@ -5,7 +5,7 @@ from redoxlab.pipelines.reporting import nodes
 _RESULTS = ["splits", "comparisons", "model", "recommendations", "description", "explanations"]
 _FIGURES = [
     *("category", "violin", "correlation", "search", "parity"),
-    *("shap", "dependence", "surface", "convergence"),
+    *("shap", "dependence", "surface", "convergence", "front"),
 ]
 
 
@@ -49,10 +49,10 @@ def create_pipeline() -> Pipeline:
                 name="draw_the_explanations",
             ),
             Node(
-                nodes.draw_convergence,
+                nodes.draw_recommendations,
                 "recommendations",
-                "convergence_figures",
-                name="draw_the_convergence",
+                ["convergence_figures", "front_figures"],
+                name="draw_the_recommendations",
             ),
             Node(
                 nodes.write_report,

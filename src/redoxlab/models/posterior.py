@@ -1,0 +1,49 @@
+"""How unsure the data leave a result, apart from the noise of measuring it.
+
+The winning model may be a forest, which cannot say. A Gaussian process of the same rows can.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.recipe import Recipe, TrainingSet
+
+GAUSSIAN_PROCESS = "gaussian_process"
+_MOST_ROWS = 1500  # the cost of each variance grows as their square
+
+
+class Band(NamedTuple):
+    centre: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Posterior:
+    """Takes imputed rows, and answers in the target's units and within its limits."""
+
+    def __init__(self, recipe: Recipe, training: TrainingSet) -> None:
+        if len(training.y) > _MOST_ROWS:
+            y = training.y.sample(_MOST_ROWS, random_state=recipe.seed)
+            training = replace(training, inputs=training.inputs.loc[y.index], y=y)
+        self.fitted = recipe.fit(training)
+        self._process = self.fitted.estimator
+        self._whitener = self._process.whitener()
+
+    def band(self, imputed: pd.DataFrame, deviations: float) -> Band:
+        mean, deviation = self._process.marginals(self.fitted.encode(imputed), self._whitener)
+        shifts = deviations * np.outer([0, -1, 1], deviation)
+        return Band(*self.fitted.finish(imputed, mean + shifts))
+
+    def draws(self, imputed: pd.DataFrame, normals: np.ndarray) -> np.ndarray:
+        """Surfaces that fit the data, from standard `normals` of the shape (draws, rows)."""
+        mean, root = self._process.joint(self.fitted.encode(imputed), self._whitener)
+        return self.fitted.finish(imputed, mean + normals @ root.T)
+
+    @property
+    def leave_one_out_error(self) -> float:
+        """The RMSE of the process's own response (Rasmussen and Williams 2006, equation 5.12)."""
+        residuals = self._process.coefficients_ / (self._whitener**2).sum(axis=0)
+        return float(self._process.size_ * np.sqrt(np.mean(residuals**2)))

@@ -1,0 +1,138 @@
+"""The next experiments, by expected improvement over surfaces drawn from the posterior.
+
+Each run is the one that adds most to those chosen before it, which keeps a batch varied.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.fitted import FittedModel, TargetModel
+from redoxlab.optimize.candidates import candidates
+from redoxlab.optimize.evidence import nearest_rows, outcomes
+from redoxlab.optimize.goals import Limit
+from redoxlab.optimize.outlook import WINNERS_SAY, numbers_of, total
+from redoxlab.optimize.problem import Problem
+
+_DRAWS = 256
+_MOST_RIVALS = 300  # measured rows that a run has to beat
+_SPACING = 0.15  # between two runs, where an input's range counts as 1
+_SOFTNESS = 0.02  # ranks the runs that no draw favours, in units of the objective's spread
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The most promising run first."""
+
+    settings: pd.DataFrame
+    outcomes: pd.DataFrame
+    nearest_rows: list[list[int]]
+    explores: bool  # no model can be trusted yet
+
+
+def propose(
+    model: FittedModel, problem: Problem, optima: np.ndarray, hopes: list[Limit]
+) -> Batch | None:
+    """`hopes` are limits on targets that cannot be predicted: they steer, and rule nothing out."""
+    plan = problem.plan
+    scored = problem.score(candidates(problem, optima))
+    usable, generator = problem.usable(scored), np.random.default_rng(plan.study.seed)
+    limits = problem.limits + hopes
+    names = [aim.name for aim in problem.aims] + [name for a in limits for name in a.terms]
+    targets = [model.targets[name] for name in plan.targets_behind(names)]
+    parts, gains, labels = [], [], []
+    for number, case in enumerate(problem.cases):
+        own = scored.rows.iloc[number * usable.shape[1] + np.flatnonzero(usable[number])]
+        if own.empty:
+            continue
+        peers = problem.measured.loc[generator.permutation(case.own)[:_MOST_RIVALS]]
+        rivals = problem.space.only([number]).rows(case.units(peers)[None]).drop_duplicates()
+        rows = pd.concat([own.drop_duplicates(), rivals], ignore_index=True)
+        worth = _worth(problem, _draw(rows, targets, generator), limits, generator)
+        new, old = worth[:, : -len(rivals)], worth[:, -len(rivals) :]
+        parts.append(rows.iloc[: -len(rivals)])
+        gains.append(new - old.max(axis=1, keepdims=True))
+        labels.append(tuple(value for value in case.context.values() if isinstance(value, str)))
+    if not parts:
+        return None
+    rows = pd.concat(parts, ignore_index=True)
+    case_of = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    chosen = _choose(problem, rows, np.hstack(gains), case_of, labels)
+    settings = rows.iloc[chosen].reset_index(drop=True)
+    explores = not all(target.assessment.predictable for target in targets)
+    return Batch(
+        settings, outcomes(model, plan, settings), nearest_rows(problem, settings), explores
+    )
+
+
+def _draw(
+    rows: pd.DataFrame, targets: list[TargetModel], generator: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """Every numeric column in the shape (draws, rows), each draw a way that the truth may be."""
+    columns = {n: np.broadcast_to(v, (_DRAWS, len(rows))) for n, v in numbers_of(rows).items()}
+    for target in targets:
+        imputed = target.training.preprocessor.impute(rows)
+        draws = target.posterior.draws(imputed, generator.normal(size=(_DRAWS, len(rows))))
+        if target.assessment.predictable:
+            draws += WINNERS_SAY * (
+                target.predict(imputed) - target.posterior.band(imputed, 0).centre
+            )
+        columns[target.name] = np.clip(draws, *target.training.limits)
+    return columns
+
+
+def _worth(
+    problem: Problem,
+    columns: dict[str, np.ndarray],
+    limits: list[Limit],
+    generator: np.random.Generator,
+) -> np.ndarray:
+    """How good each row is in each draw. One that breaks a limit is as bad as the worst."""
+    electricity, each = problem.plan.electricity, []
+    for aim in problem.aims:
+        values = total({aim.name: 1}, columns, electricity, wary=True)
+        if len(problem.aims) == 1 and problem.plan.is_computed(aim.name):
+            each.append(aim.direction * np.log(np.maximum(values, 1e-12)))  # a saving is a ratio
+        else:
+            each.append(aim.direction * values / problem.size_of({aim.name: 1}))
+    worth = np.nan_to_num(each[0], nan=0.0)
+    if len(each) > 1:
+        # Each draw weighs the objectives in its own way, so a batch spreads along the front.
+        best = [np.nanmax(values.mean(axis=0)) for values in each]
+        shortfalls = np.nan_to_num([top - values for top, values in zip(best, each, strict=True)])
+        weighted = generator.dirichlet(np.ones(len(each)), _DRAWS).T[:, :, None] * shortfalls
+        worth = -(weighted.max(axis=0) + 0.05 * weighted.sum(axis=0))
+    met = np.ones(worth.shape, bool)
+    for limit in limits:
+        met &= limit.direction * (total(limit.terms, columns, electricity) - limit.bound) >= -1e-9
+    return np.where(met, worth, worth.min(axis=1, keepdims=True) - _SOFTNESS)
+
+
+def _choose(
+    problem: Problem,
+    rows: pd.DataFrame,
+    gains: np.ndarray,
+    case_of: np.ndarray,
+    labels: list[tuple[str, ...]],
+) -> list[int]:
+    guide, runs = problem.guides[0], problem.plan.table.runs
+    shown = guide.training.preprocessor.impute(rows)
+    repeats = guide.domain.nearest(shown)[1] < 1e-6
+    if runs.curves and runs.axis in shown and len(problem.cases[0].dials) > 1:
+        shown[runs.axis] = 0.0  # two points of one curve are one experiment
+    chosen: list[int] = []
+    gaps, taken = np.full(len(rows), np.inf), Counter[tuple[str, ...]]()
+    while len(chosen) < problem.plan.study.optimization.batch_size and gaps.max() > 0:
+        # The logarithm of the mean of a softened max(gain, 0), which is never quite zero.
+        promise = np.log(np.logaddexp(0, np.maximum(gains / _SOFTNESS, -500)).mean(axis=0))
+        promise -= np.log1p([taken[own] for own in labels])[case_of]  # each pollutant gets a turn
+        open_ = gaps >= min(_SPACING, gaps.max() / 2)
+        fresh = open_ & ~repeats
+        pick = int(np.argmax(np.where(fresh if fresh.any() else open_, promise, -np.inf)))
+        chosen.append(pick)
+        taken[labels[case_of[pick]]] += 1
+        gains[:, case_of == case_of[pick]] -= np.maximum(gains[:, [pick]], 0)
+        gaps = np.minimum(gaps, guide.domain.between(shown, shown.iloc[[pick]])[:, 0])
+    return chosen

@@ -1,0 +1,155 @@
+"""What the study says of each input, checked against the table, and the dials that follow."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.limits import input_limits
+from redoxlab.errors import StudyError, suggest
+from redoxlab.models.scales import Scale
+from redoxlab.optimize.dials import Dial, LabelDial, NumberDial
+from redoxlab.study import Optimization, Value
+from redoxlab.tables.labels import BLANK, match_label
+from redoxlab.tables.names import find_column
+
+T = TypeVar("T")
+Setting = float | str
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The settings of `optimization` that name inputs, in the table's own spelling."""
+
+    fixed: dict[str, Setting]
+    context: list[str]
+    free: list[str]
+    bounds: dict[str, tuple[float, float]]
+    steps: dict[str, float]
+    log_scale: list[str]
+    categories: dict[str, list[str]]
+    near_data: bool
+
+    @property
+    def searched(self) -> set[str]:
+        """The inputs that the study treats as dials."""
+        named = {*self.free, *self.bounds, *self.steps, *self.log_scale}
+        return named - {*self.fixed, *self.context}
+
+    def allow(self, rows: pd.DataFrame) -> pd.Series:
+        """Which rows break no bound and no list of categories, in the columns that they have."""
+        allowed = pd.Series(True, rows.index)
+        for name in rows.columns.intersection(list(self.bounds)):
+            allowed &= rows[name].between(*self.bounds[name])
+        for name in rows.columns.intersection(list(self.categories)):
+            allowed &= rows[name].isin(self.categories[name])
+        return allowed
+
+    def dial(self, column: pd.Series, leeway: float = 0.0) -> Dial:
+        """`leeway` is how far stated bounds may pass the data, as a share of the measured range."""
+        name = str(column.name)
+        if not pd.api.types.is_float_dtype(column):
+            known = [label for label in column.unique() if label != BLANK] or [BLANK]
+            return LabelDial(self.categories.get(name, known))
+        scale = Scale.of(column)
+        low, high = self.bounds.get(name, (scale.low, scale.high))
+        if self.near_data:
+            if low > scale.high or high < scale.low:
+                raise StudyError(
+                    f"optimization.bounds.{name}: {low:g} to {high:g} lies outside the measured "
+                    f"{scale.low:g} to {scale.high:g}, where the model has no evidence."
+                )
+            margin, possible = (
+                leeway * (scale.high - scale.low),
+                input_limits(name, column.to_numpy()),
+            )
+            low = max(low, min(scale.low, max(scale.low - margin, possible[0], scale.low / 2)))
+            high = min(high, max(scale.high, min(scale.high + margin, possible[1])))
+        elif name in self.bounds:
+            for end in (low, high):
+                _check_possible(column, end, f"optimization.bounds.{name}")
+        if name in self.log_scale:
+            if low < 0 or high <= 0:
+                raise StudyError(f"optimization.log_scale: '{name}' must be positive.")
+            scale = Scale(low, high, low / 10 or float(np.min(column[column > 0], initial=high)))
+        step = self.steps.get(name, 1.0 if set(column.dropna()) == {0.0, 1.0} else None)  # a switch
+        dial = NumberDial(scale.between(low, high), step).within(low, high)
+        if dial is None:
+            raise StudyError(
+                f"optimization.steps.{name}: no multiple of {step:g} lies "
+                f"between {low:g} and {high:g}."
+            )
+        return dial
+
+
+def read_choices(inputs: pd.DataFrame, settings: Optimization) -> Choices:
+    def listed(setting: str, names: Iterable[str], numeric: bool = False) -> list[str]:
+        return list(_by_header(dict.fromkeys(names), inputs, setting, numeric))
+
+    choices = Choices(
+        fixed={
+            name: _value(inputs[name], value, "fixed")
+            for name, value in _by_header(settings.fixed, inputs, "fixed").items()
+        },
+        context=listed("context", settings.context),
+        free=listed("free", settings.free),
+        bounds=_by_header(settings.bounds, inputs, "bounds", numeric=True),
+        steps=_by_header(settings.steps, inputs, "steps", numeric=True),
+        log_scale=listed("log_scale", settings.log_scale, numeric=True),
+        categories={
+            name: _labels(inputs[name], values)
+            for name, values in _by_header(settings.categories, inputs, "categories").items()
+        },
+        near_data=settings.near_data,
+    )
+    for name, value in choices.fixed.items():
+        if not choices.allow(pd.DataFrame({name: [value]})).all():
+            what = "bounds" if name in choices.bounds else "categories"
+            raise StudyError(f"optimization.fixed: {name} = {value} is outside its {what}.")
+    if both := [name for name in choices.free if name in [*choices.fixed, *choices.context]]:
+        raise StudyError(f"optimization.free: '{both[0]}' is also named as fixed or context.")
+    return choices
+
+
+def _by_header(
+    entries: Mapping[str, T], inputs: pd.DataFrame, setting: str, numeric: bool = False
+) -> dict[str, T]:
+    setting = f"optimization.{setting}"
+    found = {find_column(n, inputs.columns, setting, "input"): v for n, v in entries.items()}
+    for name in found:
+        if numeric and not pd.api.types.is_float_dtype(inputs[name]):
+            raise StudyError(f"{setting}: '{name}' holds labels, not numbers.")
+    return found
+
+
+def _labels(column: pd.Series, values: list[Value]) -> list[str]:
+    if pd.api.types.is_float_dtype(column):
+        raise StudyError(
+            f"optimization.categories: '{column.name}' holds numbers. Give it bounds and steps, "
+            "or list it under columns.categorical."
+        )
+    return list(dict.fromkeys(str(_value(column, value, "categories")) for value in values))
+
+
+def _value(column: pd.Series, value: Value, section: str) -> Setting:
+    setting = f"optimization.{section}.{column.name}"
+    if pd.api.types.is_float_dtype(column):
+        if not isinstance(value, float):
+            raise StudyError(f"{setting}: the column holds numbers, and '{value}' is not one.")
+        _check_possible(column, value, setting)
+        return value
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    label = match_label(text, column.unique())
+    if label is None:
+        raise StudyError(
+            f"{setting}: '{text}' was never measured. {suggest(text, column.unique())}"
+        )
+    return label
+
+
+def _check_possible(column: pd.Series, value: float, setting: str) -> None:
+    low, high = input_limits(str(column.name), column.to_numpy())
+    if not low <= value <= high:
+        raise StudyError(f"{setting}: {value:g} is beyond the possible {low:g} to {high:g}.")

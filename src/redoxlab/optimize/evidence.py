@@ -1,0 +1,81 @@
+"""What stands beside a set of conditions: its predictions, and the measured rows behind it."""
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.dials import NumberDial
+from redoxlab.optimize.givens import matching
+from redoxlab.optimize.outlook import numbers_of, total
+from redoxlab.optimize.plan import Plan
+from redoxlab.optimize.problem import Problem
+from redoxlab.optimize.space import Case
+from redoxlab.tables.added_columns import QUANTITY_HEADERS, apart_from
+
+_NEIGHBOURS = 3
+
+
+def header_of(name: str, plan: Plan) -> str:
+    """The column that holds the value of a target, an input or a quantity."""
+    if plan.is_computed(name):
+        return apart_from(QUANTITY_HEADERS[name], [*plan.table.cells, *plan.table.targets])
+    return f"{name} predicted" if name in plan.table.targets else name
+
+
+def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
+    """The prediction columns, and charge and energy where the study allows."""
+    frame = model.predict(settings)
+
+    def ends(costs: str, removal: str) -> dict[str, np.ndarray]:
+        meter = plan.electricity.removal
+        parts = {n: removal if meter and n == meter.column else costs for n in model.targets}
+        return numbers_of(settings) | {
+            n: frame[f"{n} {p}"].to_numpy(float) for n, p in parts.items()
+        }
+
+    for quantity in plan.quantities:
+        scenarios = {"": ends("predicted", "predicted")}
+        if plan.targets_behind([quantity]):
+            scenarios |= {" low": ends("low", "high"), " high": ends("high", "low")}
+        for suffix, columns in scenarios.items():
+            # 0.8, not 0.8000000000000002.
+            values = np.broadcast_to(plan.electricity.compute(quantity, columns), len(frame))
+            frame[header_of(quantity, plan) + suffix] = [float(f"{v:.12g}") for v in values]
+    return frame
+
+
+def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[list[int]]:
+    guide = problem.guides[0]
+    return guide.domain.neighbours(guide.training.preprocessor.impute(settings), _NEIGHBOURS)
+
+
+def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
+    """The best value and its row, among the case's own rows that meet the study's demands."""
+    (aim,), plan = problem.aims, problem.plan
+    rows = plan.frame.loc[case.own]
+    eligible = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
+    for name in (plan.headers.only("time"), plan.headers.drive):
+        # A run of no length or no current is no recommendation, whatever the table claims.
+        if isinstance(dial := case.dials.get(name or ""), NumberDial) and dial.scale.low > 0:
+            eligible &= rows[name] != 0
+    columns = numbers_of(rows)
+    for limit in plan.limits:
+        room = limit.direction * (total(limit.terms, columns, plan.electricity) - limit.bound)
+        eligible &= room >= -1e-9
+    values = pd.Series(total({aim.name: 1}, columns, plan.electricity), rows.index)[
+        eligible
+    ].dropna()
+    if values.empty:
+        return np.nan, None
+    row = (aim.direction * values).idxmax()
+    return float(f"{values[row]:.12g}"), int(row)
+
+
+def on_a_bound(case: Case, row: pd.Series) -> list[str]:
+    return [
+        name
+        for name, dial in case.dials.items()
+        if isinstance(dial, NumberDial)
+        and dial.span
+        and row[name] in (dial.scale.low, dial.scale.high)
+    ]

@@ -1,0 +1,107 @@
+"""What the study asks for: objectives and constraints, in the table's own spelling."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from redoxlab.errors import StudyError, suggest
+from redoxlab.optimize.electricity import Electricity
+from redoxlab.study import Study
+from redoxlab.tables.added_columns import QUANTITY_HEADERS
+from redoxlab.tables.findings import Finding
+from redoxlab.tables.names import find_column, header_key, match_column
+
+Terms = dict[str, float]
+
+_DIRECTIONS = {"maximize": 1, "minimize": -1}
+
+
+@dataclass(frozen=True)
+class Aim:
+    name: str  # a target, an input or a quantity such as charge
+    direction: int  # 1 for the highest, -1 for the lowest
+
+
+@dataclass(frozen=True)
+class Limit:
+    """One side of a constraint."""
+
+    terms: Terms
+    direction: int  # 1 for at least, -1 for at most
+    bound: float
+
+    @property
+    def sum_text(self) -> str:
+        parts = [
+            f"{'−' if weight < 0 else '+'} {f'{abs(weight):g} × ' * (abs(weight) != 1)}'{name}'"
+            for name, weight in self.terms.items()
+        ]
+        return " ".join(parts).removeprefix("+ ")
+
+    def __str__(self) -> str:
+        return f"{self.sum_text} at {'least' if self.direction > 0 else 'most'} {self.bound:g}"
+
+
+class Names:
+    """Resolves what an objective or a constraint may name."""
+
+    def __init__(self, columns: pd.DataFrame, electricity: Electricity) -> None:
+        self._columns, self._electricity = columns, electricity
+
+    def find(self, name: str, setting: str) -> str:
+        quantity = next((q for q in QUANTITY_HEADERS if _means(name, q)), None)
+        column = match_column(name, self._columns)
+        if quantity and name not in self._columns:
+            missing = self._electricity.missing_for(quantity)
+            if not missing:
+                return quantity
+            if column is None:
+                raise StudyError(f"{setting}: {quantity} needs {', and '.join(missing)}.")
+        if column is None:
+            hint = suggest(name, [*self._columns, *QUANTITY_HEADERS])
+            raise StudyError(f"{setting}: there is no target, input or quantity '{name}'. {hint}")
+        if not pd.api.types.is_float_dtype(self._columns[column]):
+            raise StudyError(
+                f"{setting}: '{column}' holds labels. optimization.categories limits those."
+            )
+        return column
+
+
+def _means(name: str, quantity: str) -> bool:
+    spellings = (quantity, quantity.replace("_", " "), QUANTITY_HEADERS[quantity])
+    return header_key(name) in map(header_key, spellings)
+
+
+def read_aims(study: Study, names: Names, targets: list[str]) -> tuple[list[Aim], list[Finding]]:
+    if objectives := study.optimization.objectives:
+        found = {names.find(n, "optimization.objectives"): goal for n, goal in objectives.items()}
+        return [Aim(name, _DIRECTIONS[goal]) for name, goal in found.items()], []
+    aims, findings = [], []
+    for name, settings in study.targets.items():
+        target, goal = find_column(name, targets, "targets"), settings.goal_for(name)
+        if settings.goal is None:
+            message = f"The study gives no goal for '{target}', so it was taken as: {goal}."
+            findings.append(Finding("assumed_goal", message))
+        if goal in _DIRECTIONS:
+            aims.append(Aim(target, _DIRECTIONS[goal]))
+    return aims, findings
+
+
+def read_limits(study: Study, names: Names) -> list[Limit]:
+    limits = []
+    for constraint in study.optimization.constraints:
+        terms: Terms = {}
+        for name, weight in constraint.terms.items():
+            found = names.find(name, "optimization.constraints")
+            terms[found] = terms.get(found, 0.0) + weight
+        terms = {name: weight for name, weight in terms.items() if weight}
+        if not terms:
+            raise StudyError("optimization.constraints: the weights of one constraint cancel out.")
+        sides = [(1, constraint.min), (-1, constraint.max)]
+        limits += [Limit(terms, side, bound) for side, bound in sides if bound is not None]
+    return limits
+
+
+def equalities(limits: list[Limit]) -> list[Limit]:
+    """The lower sides of the sums that are held to one value."""
+    return [a for a in limits if a.direction > 0 and Limit(a.terms, -1, a.bound) in limits]

@@ -1,0 +1,62 @@
+"""What the models expect of some settings, and what to count on if they err on the good side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.fitted import TargetModel
+from redoxlab.optimize.electricity import Columns, Electricity
+from redoxlab.optimize.goals import Terms
+
+# Where the winning model and the Gaussian process differ, the truth is taken to lie halfway: a
+# bump that only one of them has is likely to be noise.
+WINNERS_SAY = 0.5
+
+
+def total(
+    terms: Terms, columns: Columns, electricity: Electricity, wary: bool = False
+) -> np.ndarray:
+    """A weighted sum of columns and of quantities such as charge."""
+    values = [
+        weight * (columns[name] if name in columns else electricity.compute(name, columns, wary))
+        for name, weight in terms.items()
+    ]
+    return sum(values[1:], values[0])
+
+
+def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {str(name): column.to_numpy() for name, column in rows.select_dtypes("number").items()}
+
+
+@dataclass(frozen=True)
+class Outlook:
+    columns: dict[str, np.ndarray]  # the settings, and each target as predicted
+    doubts: dict[str, np.ndarray]  # for each target, a cautious low and a cautious high
+    electricity: Electricity
+
+    def expected(self, terms: Terms) -> np.ndarray:
+        return total(terms, self.columns, self.electricity)
+
+    def cautious(self, terms: Terms, direction: int) -> np.ndarray:
+        """The sum, moved against `direction`. Targets are taken to err independently."""
+        expected = self.expected(terms)
+        squares = np.zeros(len(expected))
+        for name, ends in self.doubts.items():
+            either = total(terms, self.columns | {name: ends}, self.electricity, wary=True)
+            squares += np.atleast_2d(direction * (expected - either)).max(axis=0).clip(min=0) ** 2
+        return expected - direction * np.sqrt(squares)
+
+
+def look_at(
+    rows: pd.DataFrame, targets: list[TargetModel], deviations: float, electricity: Electricity
+) -> Outlook:
+    columns, doubts = numbers_of(rows), {}
+    for target in targets:
+        imputed = target.training.preprocessor.impute(rows)
+        columns[target.name] = predicted = target.predict(imputed)
+        if deviations and len(rows):
+            centre, *ends = target.posterior.band(imputed, deviations)
+            shifted = np.array(ends) + WINNERS_SAY * (predicted - centre)
+            doubts[target.name] = np.clip(shifted, *target.training.limits)
+    return Outlook(columns, doubts, electricity)

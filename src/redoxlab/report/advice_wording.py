@@ -1,0 +1,90 @@
+"""The sentences about recommendations that the terminal and the page share."""
+
+import math
+
+import pandas as pd
+
+from redoxlab.optimize.batch import Batch
+from redoxlab.optimize.front import Front
+from redoxlab.optimize.goals import Aim
+from redoxlab.optimize.optima import Optima
+from redoxlab.optimize.space import Part
+from redoxlab.report.wording import number_text
+
+LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
+THIN_MARGIN = "The prediction meets the constraints, but the cautious estimate does not."
+PART_NOTES: dict[Part, str] = {
+    "context": "given",
+    "fixed": "fixed",
+    "held": "as most used",
+    "follows": "follows the rest",
+    "free": "",
+}
+
+
+def aim_text(aim: Aim, header: str) -> str:
+    return f"{'Highest' if aim.direction > 0 else 'Lowest'} {header.removesuffix(' predicted')}"
+
+
+def range_text(row: pd.Series, header: str) -> str:
+    """The 90 % interval of a column's value, or "" for one that is known exactly."""
+    ends = [row.get(f"{header.removesuffix(' predicted')} {end}") for end in ("low", "high")]
+    return "" if ends[0] is None else " to ".join(number_text(end) for end in ends)
+
+
+def value_text(row: pd.Series, header: str) -> str:
+    interval = range_text(row, header)
+    return number_text(row[header]) + (f" (90 % interval {interval})" if interval else "")
+
+
+def outcome_text(optima: Optima) -> str:
+    """What the first recommendation is predicted to give."""
+    row, evidence = (
+        pd.concat([optima.settings.iloc[0], optima.outcomes.iloc[0]]),
+        optima.evidence.iloc[0],
+    )
+    predicted = "predicted " * bool(range_text(row, optima.header))
+    sentences = [
+        f"{aim_text(optima.aim, optima.header)}: {predicted}{value_text(row, optima.header)}."
+    ]
+    sentences += [
+        f"{name} is predicted to be {value_text(row, f'{name} predicted')}."
+        for name in optima.targets
+        if name != optima.aim.name
+    ]
+    if math.isnan(evidence["best_measured"]):
+        sentences.append("No measured row meets the same demands.")
+    else:
+        value, number = number_text(evidence["best_measured"]), evidence["best_measured_row"]
+        measured = f"the best measured, {value} in row {number}"
+        gain = evidence["gain"]
+        sentences.append(
+            f"That is {number_text(gain)} better than {measured}."
+            if gain > 0
+            else f"That does not beat {measured}."
+        )
+    if not row["in_domain"]:
+        sentences.append(f"Outside the data: {row['domain_note']}.")
+    sentences += [LEAP] * bool(evidence["beyond_measured"]) + [THIN_MARGIN] * bool(
+        evidence["thin_margin"]
+    )
+    return " ".join(sentences)
+
+
+def front_text(front: Front) -> str:
+    rows = front.frame
+    first, cases = rows[front.compromise].iloc[0], front.compromise.sum()
+    values = " and ".join(
+        f"{h.removesuffix(' predicted')} {value_text(first, h)}" for h in front.headers
+    )
+    which = f" of the first of {cases} cases" if cases > 1 else ""
+    if len(rows) == cases:
+        return f"The objectives do not compete. The best setting{which} gives {values}."
+    return f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
+
+
+def batch_text(batch: Batch) -> str:
+    runs = f"{len(batch.settings)} run{'s are' if len(batch.settings) > 1 else ' is'} proposed"
+    if batch.explores:
+        return f"{runs} to explore, not as advice: with more rows, the table may come to predict."
+    return f"{runs}, for what they may improve on the best measured rows."

@@ -1,0 +1,56 @@
+"""The trade-off between objectives."""
+
+from itertools import combinations
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from redoxlab.optimize.front import Front
+from redoxlab.optimize.givens import case_text
+from redoxlab.report.charts import BLUE, GREY, ORANGE, Chart, pages, panels, styled, wrapped
+
+_CAPTION = (
+    "No point of the front can be bettered in one objective without a loss in another. The "
+    "compromise is the one nearest to the best of all, with each objective scaled to its span on "
+    "the front. Bars are 90 % intervals."
+)
+
+
+@styled()
+def front_charts(front: Front) -> list[Chart]:
+    # A result goes up the page and a cost along it.
+    order = sorted(range(len(front.aims)), key=lambda a: front.headers[a].endswith(" predicted"))
+    views = [(case, *pair) for case in np.unique(front.case) for pair in combinations(order, 2)]
+    charts = []
+    for title, page in pages(views, "Trade-off"):
+        size = (6.5, 4.2) if len(views) == 1 else (3.3, 2.8)
+        figure, axes = panels(len(page), 3, *size)
+        for ax, view in zip(axes, page, strict=True):
+            _draw(ax, front, *view)
+        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        charts.append(Chart(title, _CAPTION, figure))
+    return charts
+
+
+def _draw(ax: Axes, front: Front, case: int, across: int, up: int) -> None:
+    rows, marked = front.frame[front.case == case], front.compromise[front.case == case]
+    headers = [front.headers[across], front.headers[up]]
+    names = [header.removesuffix(" predicted") for header in headers]
+    x, y = rows[headers].to_numpy(float).T
+    measured = front.measured[case][[across, up]]
+    ax.plot(*measured, "x", color=GREY, ms=3.5, mew=0.8, alpha=0.7, label="Measured")
+    ax.plot(x, y, "o", color=BLUE, ms=3.5, label="Front, predicted")
+    chosen = rows[marked].iloc[0]
+    x_bar, y_bar = (
+        np.abs([[chosen.get(f"{name} {end}", value) - value] for end in ("low", "high")])
+        for name, value in zip(names, chosen[headers], strict=True)
+    )
+    ax.errorbar(
+        x[marked], y[marked], y_bar, x_bar, "*", color=ORANGE, ms=12, label="Compromise", zorder=3
+    )
+    ax.set(xlabel=wrapped(names[0]), ylabel=wrapped(names[1]))
+    if np.nanmin(x) > 0 and np.nanmax([*x, *measured[0]]) > 100 * np.nanmin(x):
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")  # the default needs mathtext, which is off
+    if front.context:
+        ax.set_title(wrapped(case_text(chosen[front.context]), lines=2))

@@ -1,0 +1,47 @@
+"""The columns that redoxlab adds to rows. They come back when a filled-in batch is appended."""
+
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+
+OBJECTIVE = "objective"
+IN_DOMAIN = "in_domain"
+DOMAIN_NOTE = "domain_note"
+NEAREST_ROWS = "nearest_rows"
+QUANTITY_HEADERS = {
+    "charge": "charge (Ah/L)",
+    "energy": "energy (kWh/m³)",
+    "energy_per_order": "energy per order (kWh/m³)",
+}
+_EVIDENCE = (
+    *("best_measured", "best_measured_row", "gain", "beyond_measured", NEAREST_ROWS),
+    *("on_a_bound", "nearly_as_good", "thin_margin", "compromise"),
+)
+_OURS = " (redoxlab)"
+
+
+def apart_from(name: str, users: Collection[str]) -> str:
+    """The header for a column of ours, which yields to one of the user's."""
+    return name + _OURS if name in users else name
+
+
+def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
+    """The columns of a table that an earlier run wrote."""
+    parts = ("predicted", "low", "high", "verdict")
+    predictions = [f"{target} {part}" for target in targets for part in parts]
+    certain = [name for name in [*predictions, IN_DOMAIN, DOMAIN_NOTE] if name in cells]
+    # A researcher may have a "gain" or a "charge (Ah/L)" too, but not in those rows alone.
+    ours = (cells[certain] != "").any(axis=1)
+    computed = [f"{h}{end}" for h in QUANTITY_HEADERS.values() for end in ("", " low", " high")]
+    possible = [OBJECTIVE, *_EVIDENCE, *computed]
+    return [
+        name
+        for name in cells.columns
+        if name in certain
+        or (name.endswith(_OURS) and name.removesuffix(_OURS) in possible)
+        or (
+            name in possible
+            and name + _OURS not in cells
+            and ("_" in name or (ours.any() and (cells.loc[~ours, name] == "").all()))
+        )
+    ]
