@@ -4,7 +4,6 @@ The winning model may be a forest, which cannot say. A Gaussian process of the s
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,6 @@ from redoxlab.models.recipe import Recipe, TrainingSet
 
 GAUSSIAN_PROCESS = "gaussian_process"
 _MOST_ROWS = 1500  # the cost of each variance grows as their square
-
-
-class Band(NamedTuple):
-    centre: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
 
 
 class Posterior:
@@ -32,10 +25,11 @@ class Posterior:
         self._process = self.fitted.estimator
         self._whitener = self._process.whitener()
 
-    def band(self, imputed: pd.DataFrame, deviations: float) -> Band:
+    def band(self, imputed: pd.DataFrame, deviations: float) -> np.ndarray:
+        """The centre, the low end and the high end, as three rows."""
         mean, deviation = self._process.marginals(self.fitted.encode(imputed), self._whitener)
         shifts = deviations * np.outer([0, -1, 1], deviation)
-        return Band(*self.fitted.finish(imputed, mean + shifts))
+        return self.fitted.finish(imputed, mean + shifts)
 
     def draws(self, imputed: pd.DataFrame, normals: np.ndarray) -> np.ndarray:
         """Surfaces that fit the data, from standard `normals` of the shape (draws, rows)."""

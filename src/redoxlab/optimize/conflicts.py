@@ -72,7 +72,9 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
         else:
             conflict = _smallest_conflict(problem.limits, met)
             where = "near the data" if problem.plan.choices.near_data else "within the bounds"
-            reason = f"no setting was found {where} that is predicted to have {_together(conflict)}"
+            reason = (
+                f"no setting was found {where} that can be expected to have {_together(conflict)}"
+            )
             sums = {a.sum_text: scored.sums[problem.limits.index(a), number, 0] for a in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
         misses.append(Miss(problem.aims[0].name, case.context, reason, nearest))

@@ -61,7 +61,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         {
             "best_measured": measured,
             "best_measured_row": pd.array(rows, dtype="Int64"),
-            "gain": aim.direction * (scored.expected[0, order, 0] - measured),
+            "gain": (aim.direction * (scored.expected[0, order, 0] - measured)).round(10) + 0.0,
             "beyond_measured": surely > 0,
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
             NEAREST_ROWS: ["; ".join(map(str, rows)) for rows in nearest_rows(problem, settings)],

@@ -32,11 +32,17 @@ def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
 @dataclass(frozen=True)
 class Outlook:
     columns: dict[str, np.ndarray]  # the settings, and each target as predicted
-    doubts: dict[str, np.ndarray]  # for each target, a cautious low and a cautious high
+    halfway: dict[str, np.ndarray]  # each target, between that and the Gaussian process
+    doubts: dict[str, np.ndarray]  # each target's cautious low and cautious high
     electricity: Electricity
 
     def expected(self, terms: Terms) -> np.ndarray:
         return total(terms, self.columns, self.electricity)
+
+    def sober(self, terms: Terms, direction: int) -> np.ndarray:
+        """The prediction or the halfway value, whichever lies less in `direction`."""
+        halfway = total(terms, self.columns | self.halfway, self.electricity)
+        return direction * np.minimum(direction * self.expected(terms), direction * halfway)
 
     def cautious(self, terms: Terms, direction: int) -> np.ndarray:
         """The sum, moved against `direction`. Targets are taken to err independently."""
@@ -51,12 +57,12 @@ class Outlook:
 def look_at(
     rows: pd.DataFrame, targets: list[TargetModel], deviations: float, electricity: Electricity
 ) -> Outlook:
-    columns, doubts = numbers_of(rows), {}
+    columns, halfway, doubts = numbers_of(rows), {}, {}
     for target in targets:
         imputed = target.training.preprocessor.impute(rows)
         columns[target.name] = predicted = target.predict(imputed)
         if deviations and len(rows):
-            centre, *ends = target.posterior.band(imputed, deviations)
-            shifted = np.array(ends) + WINNERS_SAY * (predicted - centre)
-            doubts[target.name] = np.clip(shifted, *target.training.limits)
-    return Outlook(columns, doubts, electricity)
+            band = target.posterior.band(imputed, deviations)
+            band = np.clip(band + WINNERS_SAY * (predicted - band[0]), *target.training.limits)
+            halfway[target.name], doubts[target.name] = band[0], band[1:]
+    return Outlook(columns, halfway, doubts, electricity)

@@ -84,7 +84,7 @@ class Problem:
 
         expected = for_all([outlook.expected({aim.name: 1}) for aim in self.aims])
         cautious = for_all([outlook.cautious({aim.name: 1}, aim.direction) for aim in self.aims])
-        sums = for_all([outlook.expected(limit.terms) for limit in self.limits])
+        sums = for_all([outlook.sober(limit.terms, limit.direction) for limit in self.limits])
         wary = for_all([outlook.cautious(limit.terms, limit.direction) for limit in self.limits])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
