@@ -49,8 +49,8 @@ def main():
         wins = (loop < random).sum(axis=0)
         for side, measure in enumerate(["best row run", "final optimum"]):
             print(
-                f"{name} (simulated), {measure}: nearer in {wins[side]} of {len(SEEDS)} seeds; mean "
-                f"shortfall {loop[:, side].mean():.2f} %, at random {random[:, side].mean():.2f} %",
+                f"{name} (simulated), {measure}: nearer in {wins[side]} of {len(SEEDS)} seeds; "
+                f"mean shortfall {loop[:, side].mean():.2f} %, at random {random[:, side].mean():.2f} %",
                 flush=True,
             )
         passed &= wins.min() >= FEWEST_WINS

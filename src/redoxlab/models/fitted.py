@@ -11,8 +11,8 @@ from redoxlab.models.calibration import held_out_forecasts
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.domain import Domain
 from redoxlab.models.intervals import Signs, Widths
-from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior
-from redoxlab.models.recipe import Recipe, TrainingSet, prepare
+from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior, smooth_process
+from redoxlab.models.recipe import TrainingSet, prepare
 from redoxlab.models.splits import Splits, assign_folds, each_fold
 from redoxlab.models.validation import Assessment
 from redoxlab.study import Study
@@ -41,9 +41,8 @@ class TargetModel:
         held_out = held_out_forecasts(table, splits, comparison, self.training, self.domain, study)
         self.widths = Widths(held_out, self.training, comparison.best.clock, assessment.predictable)
         self._table, self._cleaning = table, study.cleaning
-        self._process = comparison.best_of(GAUSSIAN_PROCESS) or Recipe(
-            GAUSSIAN_PROCESS, {}, study.seed, comparison.candidates[0][0].form
-        )
+        model = comparison.best_of(GAUSSIAN_PROCESS) or comparison.candidates[0][0]
+        self._process = smooth_process(model, table.runs.curves)
         count = len(rows) if splits.leave_one_out else study.validation.folds
         self._fold = assign_folds(splits.group[rows], count, study.seed)
 

@@ -14,6 +14,17 @@ GAUSSIAN_PROCESS = "gaussian_process"
 _MOST_ROWS = 1500  # the cost of each variance grows as their square
 
 
+def smooth_process(like: Recipe, curves: bool) -> Recipe:
+    """A Gaussian process in the form of another recipe, and with its basis if it has one.
+
+    A rough kernel may predict well, but it passes through every reading and is sure of the
+    luckiest. Only curves get a second, fine scale, for what sets one run apart from the next.
+    """
+    basis = like.params.get("basis", "constant")
+    params = {"kernel": "matern52", "basis": basis, "scales": 2 if curves else 1}
+    return replace(like, model=GAUSSIAN_PROCESS, params=params)
+
+
 class Posterior:
     """Takes imputed rows, and answers in the target's units and within its limits."""
 
