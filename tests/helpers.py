@@ -9,6 +9,7 @@ import pytest
 
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.models.splits import make_splits
+from redoxlab.optimize.recommend import recommend
 from redoxlab.pipelines.data_processing.nodes import read
 from redoxlab.pipelines.modelling import nodes as modelling
 from redoxlab.study import parse_study
@@ -65,6 +66,42 @@ def scattered(truth, rows=80, noise=0.1, seed=0):
     generator = np.random.default_rng(seed)
     frame = pd.DataFrame(generator.uniform(0, 10, (rows, 2)).round(2), columns=["a", "b"])
     return frame.assign(y=truth(frame["a"], frame["b"]) + generator.normal(0, noise, rows))
+
+
+J, TIME, AREA, VOLUME = "j (mA/cm2)", "Time (min)", "Area (cm2)", "Volume (mL)"
+REMOVAL = {"y": {"kind": "removal", "goal": "maximize"}}
+ROLES = {"current_density": J, "area": AREA, "volume": VOLUME}
+
+
+def treated(rows):
+    """The true removal. Dye goes twice as fast as phenol, and a low current wastes least."""
+    speed = (
+        np.where(rows["Pollutant"] == "Dye", 2.0, 1.0) * (20 / rows["Initial conc (mg/L)"]) ** 0.3
+    )
+    rate = 2.5 * speed * rows[J] / (rows[J] + 20) * rows[AREA] / rows[VOLUME]
+    return first_order_removal(rate * np.exp(-(((rows["pH"] - 5) / 6) ** 2)), rows[TIME])
+
+
+def treatments(rows=120, seed=0):
+    """Simulated batch treatments of two pollutants, most of them on one rig."""
+    generator = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "Pollutant": generator.choice(["Phenol", "Dye"], rows),
+            "Initial conc (mg/L)": generator.choice([20, 50], rows),
+            AREA: generator.choice([10, 16], rows, p=[0.7, 0.3]),
+            VOLUME: generator.choice([250, 200], rows, p=[0.7, 0.3]),
+            "pH": generator.uniform(3, 9, rows).round(1),
+            J: generator.uniform(5, 40, rows).round(1),
+            TIME: generator.uniform(10, 120, rows).round(),
+        }
+    )
+    return frame.assign(y=(treated(frame) + generator.normal(0, 0.7, rows)).clip(0, 100).round(2))
+
+
+def smooth(*forms):
+    grids = {"gaussian_process": {}}
+    return {"models": ["gaussian_process"], "grids": grids, "forms": list(forms) or ["plain"]}
 
 
 BOX = {"pH": (3, 9), "j (mA/cm2)": (5, 45), "Salt (g/L)": (0.5, 2.5), "Time (min)": (20, 60)}
@@ -132,3 +169,9 @@ class Trained:
         first = next(iter(self.comparisons))
         self.search, self.comparison = self.searches[first], self.comparisons[first]
         self.target = self.model.targets[first]
+
+    def advice(self, roles=None, **optimization):
+        """The recommendations under other settings. There is a batch only if one is asked for."""
+        settings = {"optimization": {"batch_size": 0, "swarm": {"iterations": 25}} | optimization}
+        settings["columns"] = self.settings.get("columns", {}) | {"roles": roles or {}}
+        return recommend(self.model, study_of(**self.settings | settings))

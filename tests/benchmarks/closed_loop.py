@@ -50,7 +50,8 @@ def main():
         for side, measure in enumerate(["best row run", "final optimum"]):
             print(
                 f"{name} (simulated), {measure}: nearer in {wins[side]} of {len(SEEDS)} seeds; "
-                f"mean shortfall {loop[:, side].mean():.2f} %, at random {random[:, side].mean():.2f} %",
+                f"mean shortfall {loop[:, side].mean():.2f} %, "
+                f"at random {random[:, side].mean():.2f} %",
                 flush=True,
             )
         passed &= wins.min() >= FEWEST_WINS

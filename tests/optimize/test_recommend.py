@@ -1,20 +1,15 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.errors import StudyError
 from redoxlab.optimize.recommend import recommend
-from tests.helpers import Trained, curves, quick, scattered, study_of
-
-
-@pytest.fixture(scope="module")
-def plane():
-    frame = scattered(lambda a, b: 50 + 2 * a - b, 150).assign(c=["Ti", "NO", "Pt"] * 50)
-    frame["y"] += 5 * (frame["c"] == "NO")
-    return Trained(frame)
+from tests.helpers import REMOVAL, TIME, J, Trained, curves, quick, scattered, smooth, study_of
 
 
 def optima(trained, targets=None, **optimization):
-    settings = trained.settings | {"optimization": optimization}
+    settings = trained.settings | {"optimization": {"batch_size": 0} | optimization}
     study = study_of(**settings | ({"targets": targets} if targets else {}))
     return recommend(trained.model, study).frame
 
@@ -109,6 +104,13 @@ def test_a_switch_is_on_or_off():
         ({"bounds": {"c": [1, 2]}}, "'c' holds labels"),
         ({"bounds": {"a": [50, 60]}}, "lies outside the measured"),
         ({"bounds": {"a": [1.2, 1.4]}, "steps": {"a": 1}}, "no multiple of 1"),
+        ({"categories": {"c": ["Ti", "Au"]}}, "'Au' was never measured"),
+        ({"categories": {"a": [1, 2]}}, "'a' holds numbers"),
+        ({"categories": {"c": ["Ti"]}, "fixed": {"c": "Pt"}}, "outside its categories"),
+        ({"free": ["a"], "fixed": {"a": 1}}, "also named as fixed or context"),
+        ({"log_scale": ["c"]}, "'c' holds labels"),
+        ({"objectives": {"yy": "minimize"}}, "no target, input or quantity 'yy'. Did you mean 'y'"),
+        ({"objectives": {"a": "minimize"}, "fixed": {"a": 1}}, "'a' is given, not chosen"),
         ({"context": ["a"]}, "1 to 100 are allowed"),
     ],
 )
@@ -128,3 +130,74 @@ def test_a_ph_beyond_the_scale_is_refused(settings):
 def test_an_assumed_goal_is_a_finding(plane):
     (finding,) = recommend(plane.model, plane.study).findings
     assert finding.message.endswith("taken as: maximize.")
+
+
+def test_only_the_allowed_categories_are_chosen(plane):
+    assert optima(plane, categories={"c": ["ti", "Pt"]}).loc[0, "c"] in ("Ti", "Pt")
+    assert set(optima(plane, categories={"c": ["Ti", "NO"]}, context=["c"])["c"]) == {"Ti", "NO"}
+
+
+def test_a_log_scale_resolves_small_values():
+    frame = scattered(lambda a, b: b, 120, noise=0.02).assign(a=np.linspace(0.013, 90, 120))
+    trained, least = Trained(frame), {"objectives": {"a": "minimize"}}
+    least["constraints"] = [{"terms": {"a": 1}, "min": 0.0234}]
+    assert optima(trained, **least).loc[0, "a"] == 0.1
+    assert optima(trained, log_scale=["a"], **least).loc[0, "a"] == 0.0234
+
+
+def test_a_bound_is_rounded_to_what_a_lab_can_dial():
+    frame = scattered(lambda a, b: a + b).assign(a=lambda rows: rows["a"] + 0.001234)
+    assert optima(Trained(frame)).loc[0, "a"] == round(frame["a"].max() - 0.001234, 2)
+
+
+def test_the_evidence_beside_an_optimum(plane):
+    best, table = optima(plane, bounds={"a": [0, 8]}).iloc[0], plane.table.frame
+    allowed = table[table["a"] <= 8]
+    assert (best["best_measured"], best["best_measured_row"]) == pytest.approx(
+        (allowed["y"].max(), allowed["y"].idxmax())
+    )
+    assert best["gain"] == pytest.approx(best["y predicted"] - best["best_measured"])
+    nearest = table.loc[[int(row) for row in best["nearest_rows"].split("; ")]]
+    assert list(nearest["c"]) == ["NO"] * 3
+    assert (nearest[["a", "b"]] - best[["a", "b"]]).abs().max().max() < 3
+
+
+def test_how_far_each_setting_may_move(plane):
+    found = plane.advice().optima["y"]
+    (leeway,), best = found.leeway, found.settings.iloc[0]
+    tolerance = 0.02 * np.ptp(plane.table.targets["y"])
+    assert leeway["a"] == pytest.approx((best["a"] - tolerance / 2, best["a"]), abs=0.1)
+    assert leeway["b"] == pytest.approx((best["b"], best["b"] + tolerance), abs=0.1)
+    assert leeway["c"] == ["NO"]
+
+
+def test_caution_keeps_a_forest_off_a_lucky_reading():
+    frame = scattered(lambda a, b: 90 - 0.3 * (a - 3) ** 2 - 0.3 * (b - 7) ** 2, 150, noise=1.5)
+    lucky = ((frame["a"] - 7) ** 2 + (frame["b"] - 7) ** 2).idxmin()
+    frame.loc[lucky, "y"] = frame["y"].max() + 2
+    trained = Trained(frame, modelling=quick("extra_trees"))
+    assert optima(trained, caution=0).loc[0, "a"] == pytest.approx(frame.loc[lucky, "a"], abs=0.3)
+    assert optima(trained).loc[0, ["a", "b"]].tolist() == pytest.approx([3, 7], abs=1.6)
+
+
+def test_on_a_plateau_the_shortest_time_and_least_charge_win():
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({J: generator.uniform(10, 40, 120), TIME: np.geomspace(3, 240, 120)})
+
+    def truth(rows):
+        return first_order_removal(0.15 * rows[J] / (rows[J] + 10), rows[TIME])
+
+    frame["y"] = (truth(frame) + generator.normal(0, 0.5, 120)).clip(0, 100)
+    best = Trained(frame, targets=REMOVAL, modelling=smooth("log_inputs")).advice().frame
+    assert truth(best)[0] > 97.5
+    assert best.loc[0, TIME] < 75
+    assert best.loc[0, TIME] * best.loc[0, J] < 0.15 * 240 * 40
+
+
+def test_a_users_column_keeps_its_name_beside_ours():
+    frame = scattered(lambda a, b: a + b).rename(columns={"a": "objective", "b": "gain"})
+    advice = Trained(frame).advice(batch_size=2)
+    for table in (advice.frame, advice.batch_frame):
+        assert table.columns.is_unique
+        assert set(table["objective (redoxlab)"]) == {"y"}
+    assert advice.frame.loc[0, "gain"] == frame["gain"].max()

@@ -6,10 +6,22 @@ import sys
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 import yaml
 
-from tests.helpers import PROJECT, curves, quick, scattered
+from tests.helpers import (
+    AREA,
+    PROJECT,
+    ROLES,
+    TIME,
+    J,
+    curves,
+    quick,
+    scattered,
+    smooth,
+    treatments,
+)
 from tests.lab import Lab, kedro
 
 SCRIPT, FORMULA, TARGET = "<script>alert(1)</script>", "=SUM(A1)", "../$_x^$ ${y} 温度 (%)"
@@ -146,6 +158,48 @@ print(json.dumps([graph.layers, previews]))
     assert {previews[name] for name in ("clean_table", "metrics", "optima")} == {"TablePreview"}
     assert {previews[name] for name in ("parity_figures", "shap_figures")} == {"ImagePreview"}
     assert previews["summary"] == "JSONPreview"
+
+
+def test_other_demands_need_no_training_and_a_batch_goes_back_in(tmp_path):
+    lab = Lab(tmp_path, treatments().replace("Dye", SCRIPT), modelling=smooth("charge"))
+    lab.run("", "data_processing,modelling")
+    settings = yaml.safe_load(lab.study.read_text())
+    settings["columns"] = {"roles": ROLES | {"cell_voltage": {"value": 5, "unit": "V"}}}
+    settings["optimization"] |= {
+        "objectives": {"energy": "minimize", "y": "maximize"},
+        "constraints": [{"terms": {"y": 1}, "min": 90}, {"terms": {TIME: 1}, "max": 25}],
+    }
+    lab.study.write_text(yaml.safe_dump(settings, sort_keys=False))
+    printed = lab.run("optimization.batch_size=3", "optimization,reporting")
+    assert len(lab.versions("searches.pkl")) == 1
+    assert "No optimum for 'energy' in 2 of 4 cases (Phenol / " in printed
+    assert f"Trade-off: {lab.versions('pareto.csv')[0]}" in printed
+    public = {"objective", *lab.summary()["inputs"], "y predicted", "y low", "y high", "in_domain"}
+    for name in ("optima.csv", "pareto.csv", "next_experiments.csv"):
+        table = lab.csv(name)
+        assert public <= set(table)
+        assert set(table["Pollutant"]) == {SCRIPT}
+        assert ((table["y predicted"] >= 90) & (table[TIME] <= 25)).all()
+        assert list(table["energy (kWh/m³)"]) == pytest.approx(list(table[J] * table[TIME] / 300))
+    found = lab.summary()["optimization"]
+    assert found["objectives"]["energy"]["inputs"][AREA] == "held"
+    assert len(found["without_an_optimum"]) == 4
+    page = lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert all(text in page for text in ('alt="Trade-off"', "Without an optimum", 'id="next"'))
+    sheets = openpyxl.load_workbook(lab.versions("results.xlsx")[0]).sheetnames
+    assert {"Trade-off", "Next experiments", "Nearly as good"} <= set(sheets)
+
+    pd.concat([pd.read_csv(lab.table), table.assign(y=95)]).to_csv(lab.table, index=False)
+    assert "123 rows read, 123 used" in lab.run("", "data_processing")
+    assert set(lab.csv("training_table.csv")) == {"row", *treatments()}
+
+
+def test_an_impossible_constraint_stops_the_run_before_training(tmp_path):
+    params = "optimization.constraints=[{terms: {pH: 1}, min: 8}, {terms: {pH: 1}, max: 4}]"
+    output = Lab(tmp_path).run(params, succeed=False)
+    assert "nothing can have 'pH' at least 8 together with 'pH' at most 4" in output
+    assert not list(tmp_path.glob("out/*/06_models"))
 
 
 def test_a_small_table_of_noise_still_gets_its_report(tmp_path):

@@ -41,17 +41,28 @@ class Outlook:
 
     def sober(self, terms: Terms, direction: int) -> np.ndarray:
         """The prediction or the halfway value, whichever lies less in `direction`."""
-        halfway = total(terms, self.columns | self.halfway, self.electricity)
-        return direction * np.minimum(direction * self.expected(terms), direction * halfway)
+        return _lesser(self.expected(terms), self._halfway(terms), direction)
 
     def cautious(self, terms: Terms, direction: int) -> np.ndarray:
-        """The sum, moved against `direction`. Targets are taken to err independently."""
-        expected = self.expected(terms)
-        squares = np.zeros(len(expected))
+        """The halfway value less its margin, but never beyond the prediction."""
+        wary = self._halfway(terms) - direction * self.margin(terms, direction)
+        return _lesser(self.expected(terms), wary, direction)
+
+    def margin(self, terms: Terms, direction: int) -> np.ndarray:
+        """How far the sum may fall back from `direction`, if targets err independently."""
+        columns, halfway = self.columns | self.halfway, self._halfway(terms)
+        squares = np.zeros(len(halfway))
         for name, ends in self.doubts.items():
-            either = total(terms, self.columns | {name: ends}, self.electricity, wary=True)
-            squares += np.atleast_2d(direction * (expected - either)).max(axis=0).clip(min=0) ** 2
-        return expected - direction * np.sqrt(squares)
+            either = total(terms, columns | {name: ends}, self.electricity, wary=True)
+            squares += np.atleast_2d(direction * (halfway - either)).max(axis=0).clip(min=0) ** 2
+        return np.sqrt(squares)
+
+    def _halfway(self, terms: Terms) -> np.ndarray:
+        return total(terms, self.columns | self.halfway, self.electricity, wary=True)
+
+
+def _lesser(one: np.ndarray, other: np.ndarray, direction: int) -> np.ndarray:
+    return direction * np.minimum(direction * one, direction * other)
 
 
 def look_at(

@@ -17,6 +17,9 @@ from redoxlab.optimize.space import Case, Space, define_space
 # plus a fraction that tells how badly.
 THIN_MARGIN, BREAKS_A_LIMIT, OUT_OF_REACH = 1, 2, 3
 
+# A search ends on the edge of a constraint, just where the model is most hopeful. Caution there
+# is that many times the usual.
+_AT_AN_EDGE = 2
 _MOST_ANCHORS = 300
 _FEWEST_SHARED_ROWS = 8
 _ROUNDING = 1e-9
@@ -85,10 +88,10 @@ class Problem:
         expected = for_all([outlook.expected({aim.name: 1}) for aim in self.aims])
         cautious = for_all([outlook.cautious({aim.name: 1}, aim.direction) for aim in self.aims])
         sums = for_all([outlook.sober(limit.terms, limit.direction) for limit in self.limits])
-        wary = for_all([outlook.cautious(limit.terms, limit.direction) for limit in self.limits])
+        margins = for_all([a.direction * outlook.margin(a.terms, a.direction) for a in self.limits])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
-        doubt = self._breaches(wary).sum(axis=0)
+        doubt = self._breaches(sums - _AT_AN_EDGE * margins).sum(axis=0)
         distance, near = distance.reshape(breach.shape), near.reshape(breach.shape)
         fault = np.select(
             [~near, breach > 0, doubt > 0],

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from redoxlab.optimize.problem import Problem, Scored
+from redoxlab.optimize.problem import BREAKS_A_LIMIT, Problem, Scored
 from redoxlab.optimize.swarm import fly
 from redoxlab.study import Swarm
 
 Cost = Callable[[np.ndarray], np.ndarray]  # from (cases, points, dimensions) to (cases, points)
 
-FAULTY = 100.0  # above the cost of every point without a fault
+_GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
 # nearest to a measured row.
 _TIE_BREAK = 1e-5
@@ -27,9 +27,12 @@ class Solution:
 
 
 def ranked(problem: Problem, scored: Scored, badness: np.ndarray) -> np.ndarray:
-    """One number that orders points by their fault and then by `badness`."""
-    tie_break = _TIE_BREAK * scored.distance * problem.plan.choices.near_data
-    return np.where(scored.fault > 0, FAULTY * scored.fault, np.arcsinh(badness) + tie_break)
+    """One number that orders points by their fault and then by `badness`.
+
+    Within a thin margin both count, so that a hair of safety is not bought at any price.
+    """
+    merit = np.arcsinh(badness) + _TIE_BREAK * scored.distance * problem.plan.choices.near_data
+    return _GRADE * scored.fault + np.where(scored.fault < BREAKS_A_LIMIT, merit, _GRADE / 2)
 
 
 def find_optima(problem: Problem) -> Solution:
@@ -42,7 +45,9 @@ def find_optima(problem: Problem) -> Solution:
         return ranked(problem, scored, -aim.direction * scored.cautious[0] / size)
 
     units, costs = minimise(problem, cost, problem.anchors, settings.swarm)
-    return Solution(units, -aim.direction * size * np.sinh(np.where(costs < FAULTY, costs, np.nan)))
+    return Solution(
+        units, -aim.direction * size * np.sinh(np.where(costs < _GRADE / 2, costs, np.nan))
+    )
 
 
 def minimise(
