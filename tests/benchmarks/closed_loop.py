@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.optimize.recommend import recommend
-from tests.benchmarks.landscapes import LANDSCAPES, TARGET
+from tests.benchmarks.landscapes import LANDSCAPES, RANGES, TARGET
 from tests.helpers import Trained
 
 SEEDS, START, BATCHES, SIZE = range(10), 20, 4, 5
@@ -21,7 +21,10 @@ MODELLING = {
 
 def advice(table, seed):
     targets = {TARGET: {"kind": "removal"}}
-    trained = Trained(table, targets=targets, modelling=MODELLING, seed=seed)
+    # The loop is told the box from which the random rows are drawn.
+    trained = Trained(
+        table, targets=targets, modelling=MODELLING, optimization={"bounds": RANGES}, seed=seed
+    )
     return recommend(trained.model, trained.study)
 
 

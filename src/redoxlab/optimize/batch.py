@@ -18,7 +18,7 @@ from redoxlab.optimize.problem import Problem
 
 _DRAWS = 256
 _MOST_RIVALS = 300  # measured rows that a run has to beat
-_SPACING = 0.15  # between two runs, where an input's range counts as 1
+_SPACING = 0.25  # between two runs, where an input's range counts as 1
 _SOFTNESS = 0.02  # ranks the runs that no draw favours, in units of the objective's spread
 
 
