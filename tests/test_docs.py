@@ -9,7 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from redoxlab.project.yaml_text import load_yaml
-from redoxlab.study import Study, Target, parse_study
+from redoxlab.study import Constraint, Role, Study, Target, parse_study
 from tests.helpers import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
@@ -25,7 +25,9 @@ def test_every_setting_is_in_the_reference():
     reference = (PROJECT / "docs/study-file.md").read_text(encoding="utf-8")
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)`|## (\w+)", reference))
     documented = {name for pair in documented for name in pair}
-    assert {*setting_names(Study), *setting_names(Target)} - documented == set()
+    assert {
+        name for part in (Study, Target, Role, Constraint) for name in setting_names(part)
+    } - documented == set()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/study-file.md"])
@@ -41,7 +43,7 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 def test_the_notebook_runs(tmp_path):

@@ -97,7 +97,9 @@ def test_what_the_model_rules_out_is_named_and_gets_no_optimum(lab):
 def test_a_hard_case_goes_without_while_an_easy_one_is_solved(lab):
     advice = lab.advice(constraints=[at_least(90, y=1), {"terms": {TIME: 1}, "max": 25}])
     assert set(advice.frame["Pollutant"]) == {"Dye"}
-    assert sorted(miss.case for miss in advice.misses) == ["Phenol / 20", "Phenol / 50"]
+    assert sorted(miss.case for miss in advice.misses) == [
+        f"Phenol, Initial conc (mg/L) {c}" for c in (20, 50)
+    ]
     assert (advice.frame["y predicted"] >= 90).all()
 
 

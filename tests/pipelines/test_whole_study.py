@@ -172,7 +172,7 @@ def test_other_demands_need_no_training_and_a_batch_goes_back_in(tmp_path):
     lab.study.write_text(yaml.safe_dump(settings, sort_keys=False))
     printed = lab.run("optimization.batch_size=3", "optimization,reporting")
     assert len(lab.versions("searches.pkl")) == 1
-    assert "No optimum for 'energy' in 2 of 4 cases (Phenol / " in printed
+    assert "No optimum for 'energy' in 2 of 4 cases ('Phenol, Initial" in printed
     assert f"Trade-off: {lab.versions('pareto.csv')[0]}" in printed
     public = {"objective", *lab.summary()["inputs"], "y predicted", "y low", "y high", "in_domain"}
     for name in ("optima.csv", "pareto.csv", "next_experiments.csv"):

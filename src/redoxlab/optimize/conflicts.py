@@ -31,7 +31,7 @@ class Miss:
 
     @property
     def case(self) -> str:
-        return case_text(self.context.values())
+        return case_text(self.context)
 
 
 def check_plan(plan: Plan) -> None:

@@ -1,6 +1,6 @@
 """What the lab is given and does not choose: the context of each case, and its rig."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -73,8 +73,8 @@ def find_givens(
     return givens, findings
 
 
-def case_text(context: Iterable[Setting]) -> str:
-    return " / ".join(value if isinstance(value, str) else f"{value:.10g}" for value in context)
+def case_text(context: Mapping[str, Setting]) -> str:
+    return ", ".join(v if isinstance(v, str) else f"{n} {v:.10g}" for n, v in context.items())
 
 
 def matching(rows: pd.DataFrame, given: Mapping[str, Setting]) -> pd.Series:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from redoxlab.optimize.dials import NumberDial
-from redoxlab.optimize.problem import BREAKS_A_LIMIT, Problem
+from redoxlab.optimize.problem import Problem
 
 Leeway = dict[str, tuple[float, float] | list[str]]
 
@@ -13,9 +13,10 @@ _OFFSETS = np.concatenate([[0.002, 0.005], np.arange(0.01, 0.1, 0.01), np.arange
 
 
 def find_leeway(problem: Problem, best: np.ndarray) -> list[Leeway]:
-    """Nearly as good: predicted within the tolerance, within the limits and near the data."""
+    """Nearly as good: predicted within the tolerance, as safe in its limits, and near the data."""
     (aim,), middle = problem.aims, len(_OFFSETS)
-    optimum = problem.score(best[:, None]).expected[0]
+    at_best = problem.score(best[:, None])
+    optimum = at_best.expected[0]
     tolerance = COST_TOLERANCE * np.abs(optimum)
     if aim.name in problem.plan.table.targets:
         tolerance = TARGET_TOLERANCE * np.ptp(problem.measured[aim.name].dropna())
@@ -29,7 +30,7 @@ def find_leeway(problem: Problem, best: np.ndarray) -> list[Leeway]:
         trials[:, :, dimension] = along
         scored = problem.score(trials)
         loss = aim.direction * (optimum - scored.expected[0])
-        good = (scored.fault < BREAKS_A_LIMIT) & (loss <= tolerance)
+        good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
         values = scored.rows[name].to_numpy().reshape(good.shape)
         for leeway, tried, is_good in zip(found, values, good, strict=True):
             if isinstance(dial, NumberDial):

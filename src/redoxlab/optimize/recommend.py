@@ -18,7 +18,7 @@ from redoxlab.optimize.plan import Plan, make_plan
 from redoxlab.optimize.problem import Problem, pose
 from redoxlab.optimize.sheets import Sheets
 from redoxlab.study import Study
-from redoxlab.tables.findings import Finding, listed, quoted
+from redoxlab.tables.findings import Finding, quoted
 
 NO_OPTIMUM = "no_optimum"
 _BEYOND_THE_DATA = (
@@ -120,7 +120,8 @@ def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
         alike = [miss for miss in misses if miss.reason == reason]
         message = f"No optimum for '{alike[0].objective}'"
         if cases > 1:
-            message += f" in {len(alike)} of {cases} cases ({listed(miss.case for miss in alike)})"
+            names = quoted((miss.case for miss in alike), most=3)
+            message += f" in {len(alike)} of {cases} cases ({names})"
         message += f": {reason}."
         if len(alike) == 1 and alike[0].nearest:
             message += f" The nearest has {alike[0].nearest}."

@@ -15,6 +15,8 @@ _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
 # nearest to a measured row.
 _TIE_BREAK = 1e-5
+# A level that the lab has used, such as 10 mM, is worth this much merit over 9.99.
+_NEGLIGIBLE, _LEVEL_ROWS = 1e-3, 5
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
 
@@ -88,9 +90,13 @@ def _polish(problem: Problem, cost: Cost, best: np.ndarray) -> np.ndarray:
     rows = guide.training.preprocessor.impute(problem.space.rows(best[:, None]))
     nearest = guide.training.inputs.loc[guide.domain.nearest(rows)[0]]
     measured = np.vstack([case.units(nearest.iloc[[i]]) for i, case in enumerate(problem.cases)])
-    for dimension, now in enumerate(best.T.copy()):
-        tried = [now, 0 * now, 0 * now + 1, measured[:, dimension], *(now + _NUDGES[:, None])]
+    for side, name in enumerate(problem.cases[0].dials):
+        now = best[:, side]
+        tried = [now, measured[:, side], 0 * now, 0 * now + 1, *(now + _NUDGES[:, None])]
         trials = np.repeat(best[:, None], len(tried), axis=1)
-        trials[:, :, dimension] = np.clip(tried, 0, 1).T
-        best = trials[every_case, cost(trials).argmin(axis=1)]
+        trials[:, :, side] = np.clip(tried, 0, 1).T
+        costs = cost(trials)
+        is_a_level = nearest[name].map(guide.training.inputs[name].value_counts()) >= _LEVEL_ROWS
+        costs[:, 1] -= _NEGLIGIBLE * is_a_level.to_numpy() * problem.plan.choices.near_data
+        best = trials[every_case, costs.argmin(axis=1)]
     return best

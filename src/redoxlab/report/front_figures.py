@@ -53,4 +53,4 @@ def _draw(ax: Axes, front: Front, case: int, across: int, up: int) -> None:
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")  # the default needs mathtext, which is off
     if front.context:
-        ax.set_title(wrapped(case_text(chosen[front.context]), lines=2))
+        ax.set_title(wrapped(case_text(chosen[front.context].to_dict()), lines=2))

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Mapping, Sequence
 
 import jinja2
+import pandas as pd
 import yaml
 
 from redoxlab.optimize.leeway import leeway_text
@@ -28,6 +29,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "setting": wording.setting_text,
         "rows": wording.rows_text,
         "predicted": lambda target: f"{target} predicted",
+        "alike": _alike_in_every_row,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     # The page gets passed around, so it names the table's file but none of the user's folders.
@@ -49,3 +51,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         words=model_wording,
         search_lines=search_lines,
     )
+
+
+def _alike_in_every_row(rows: pd.DataFrame) -> dict[str, object]:
+    return {str(n): column.iloc[0] for n, column in rows.items() if column.nunique(False) == 1}

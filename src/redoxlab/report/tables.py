@@ -133,7 +133,7 @@ def misses_table(recommendations: Recommendations) -> pd.DataFrame:
 
 def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
     leeway = [
-        {"objective": name, "case": case_text(row[optima.named("context")])}
+        {"objective": name, "case": case_text(row[optima.named("context")].to_dict())}
         | {"input": column, "optimum": row[column]}
         | (
             {"or": leeway_text(room)}
