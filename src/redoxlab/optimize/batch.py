@@ -29,6 +29,7 @@ class Batch:
     settings: pd.DataFrame
     outcomes: pd.DataFrame
     nearest_rows: list[list[int]]
+    context: list[str]
     explores: bool  # no model can be trusted yet
 
 
@@ -62,9 +63,8 @@ def propose(
     chosen = _choose(problem, rows, np.hstack(gains), case_of, labels)
     settings = rows.iloc[chosen].reset_index(drop=True)
     explores = not all(target.assessment.predictable for target in targets)
-    return Batch(
-        settings, outcomes(model, plan, settings), nearest_rows(problem, settings), explores
-    )
+    nearest, context = nearest_rows(problem, settings), list(problem.cases[0].context)
+    return Batch(settings, outcomes(model, plan, settings), nearest, context, explores)
 
 
 def _draw(

@@ -17,6 +17,7 @@ from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.goals import Aim
 from redoxlab.optimize.outlook import numbers_of, total
 from redoxlab.optimize.problem import THIN_MARGIN, Problem
+from redoxlab.optimize.space import Part
 
 Config.warnings["not_compiled"] = False  # it would print advice on how to build pymoo
 
@@ -30,12 +31,16 @@ class Front:
 
     aims: list[Aim]
     headers: list[str]  # of their values, in `settings` or `outcomes`
-    context: list[str]
+    parts: dict[str, Part]
     settings: pd.DataFrame
     outcomes: pd.DataFrame
     case: np.ndarray
     compromise: np.ndarray
     measured: list[np.ndarray]  # for each case, its own rows' values by aim
+
+    @property
+    def context(self) -> list[str]:
+        return [name for name, part in self.parts.items() if part == "context"]
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -67,7 +72,7 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     return Front(
         problem.aims,
         [header_of(aim.name, problem.plan) for aim in problem.aims],
-        list(problem.cases[0].context),
+        problem.space.parts,
         settings,
         outcomes(model, problem.plan, settings),
         np.array(cases),

@@ -23,7 +23,7 @@ class Optima:
 
     aim: Aim
     header: str  # of the objective's value, in `settings` or `outcomes`
-    targets: list[str]  # those that the objective and the constraints rest on
+    targets: list[str]  # those that can be predicted
     parts: dict[str, Part]
     settings: pd.DataFrame
     outcomes: pd.DataFrame
@@ -75,7 +75,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
     optima = Optima(
         aim,
         header,
-        [target.name for target in problem.targets],
+        [name for name, target in model.targets.items() if target.assessment.predictable],
         problem.space.parts,
         settings,
         predicted,

@@ -7,6 +7,7 @@ import pandas as pd
 from redoxlab.optimize.batch import Batch
 from redoxlab.optimize.front import Front
 from redoxlab.optimize.goals import Aim
+from redoxlab.optimize.leeway import leeway_text
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space import Part
 from redoxlab.report.wording import number_text
@@ -29,12 +30,24 @@ def aim_text(aim: Aim, header: str) -> str:
 def range_text(row: pd.Series, header: str) -> str:
     """The 90 % interval of a column's value, or "" for one that is known exactly."""
     ends = [row.get(f"{header.removesuffix(' predicted')} {end}") for end in ("low", "high")]
-    return "" if ends[0] is None else " to ".join(number_text(end) for end in ends)
+    return (
+        ""
+        if ends[0] is None
+        else " to ".join(number_text(end).replace("–", "undefined") for end in ends)
+    )
 
 
 def value_text(row: pd.Series, header: str) -> str:
     interval = range_text(row, header)
     return number_text(row[header]) + (f" (90 % interval {interval})" if interval else "")
+
+
+def room_text(room: tuple[float, float] | list[str], chosen: object) -> str:
+    """What else is nearly as good as the chosen setting, briefly."""
+    if isinstance(room, list):
+        others = [label for label in room if label != chosen]
+        return f"or {others[0]}" if len(others) == 1 else f"or {len(others)} others" * bool(others)
+    return leeway_text(room) if room[0] < room[1] else ""
 
 
 def outcome_text(optima: Optima) -> str:

@@ -7,7 +7,6 @@ import jinja2
 import pandas as pd
 import yaml
 
-from redoxlab.optimize.leeway import leeway_text
 from redoxlab.report import advice_wording, model_wording, wording
 from redoxlab.report.charts import Picture
 from redoxlab.report.results import Results
@@ -47,7 +46,6 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
         wording=wording,
         advice=advice_wording,
-        leeway_text=leeway_text,
         words=model_wording,
         search_lines=search_lines,
     )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.optimize.space import Part
 from redoxlab.report.advice_wording import PART_NOTES, batch_text, front_text, outcome_text
 from redoxlab.report.model_wording import choice_text, headline_reason, level_lines
 from redoxlab.report.wording import setting_text
@@ -37,18 +38,23 @@ def result_lines(model: FittedModel) -> list[str]:
 
 
 def advice_lines(recommendations: Recommendations) -> list[str]:
-    lines = []
+    lines, front = [], recommendations.front
+    if front:
+        lines += ["", f"Trade-off. {front_text(front)}"]
+        lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
     for optima in recommendations.optima.values():
         cases = len(optima.settings)
-        label = "Optimum" if cases == 1 else f"Optimum, the first of {cases} cases"
+        label = "Optimum" + " of one objective alone" * bool(front)
+        label += f", the first of {cases} cases" * (cases > 1)
         lines += ["", f"{label}. {outcome_text(optima)}"]
-        for column, value in optima.settings.iloc[0].items():
-            note = PART_NOTES[optima.parts[column]]
-            lines.append(f"    {column}: {setting_text(value)}{f' ({note})' * bool(note)}")
+        lines += [] if front else _setting_lines(optima.settings.iloc[0], optima.parts)
     if recommendations.findings:
         lines += ["", *(f"  - {finding.message}" for finding in recommendations.findings)]
-    if recommendations.front:
-        lines += ["", f"Trade-off. {front_text(recommendations.front)}"]
     if recommendations.batch:
         lines += ["", f"Next experiments. {batch_text(recommendations.batch)}"]
     return lines
+
+
+def _setting_lines(row: pd.Series, parts: dict[str, Part]) -> list[str]:
+    notes = {name: f" ({PART_NOTES[part]})" * (part != "free") for name, part in parts.items()}
+    return [f"    {name}: {setting_text(value)}{notes[name]}" for name, value in row.items()]
