@@ -1,13 +1,16 @@
 """The `redoxlab` command."""
 
+import logging
 import os
 
 
 def main() -> None:
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
-    from redoxlab.cli import cli
+    logging.disable(logging.INFO)  # on import, Kedro announces which logging settings it found
+    from redoxlab.cli import commands
 
-    cli(prog_name="redoxlab")
+    logging.disable(logging.NOTSET)
+    commands(prog_name="redoxlab")
 
 
 if __name__ == "__main__":

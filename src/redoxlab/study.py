@@ -159,6 +159,7 @@ class Columns(Section):
     ignore: Names = []
     keep: Names = []
     categorical: Names = []
+    aliases: Annotated[dict[str, dict[str, Annotated[str, Field(min_length=1)]]], Entries] = {}
     time: str | None = None
     sweep: str | None = None
     run: str | None = None
@@ -167,9 +168,12 @@ class Columns(Section):
     roles: PhysicalRoles = PhysicalRoles()
 
     @model_validator(mode="after")
-    def _one_axis(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.time and self.sweep:
             raise ValueError("give time or sweep, not both: a curve has one axis")
+        for column, synonyms in self.aliases.items():
+            if chained := [name for name in synonyms.values() if synonyms.get(name, name) != name]:
+                raise ValueError(f"aliases.{column}: '{chained[0]}' is itself renamed")
         return self
 
 

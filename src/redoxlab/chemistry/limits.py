@@ -19,7 +19,15 @@ _BY_KIND: dict[str, Limits] = {
 _NOISE = 0.05  # a reading this share of the span past a limit is noise, not a fault
 _REMOVAL = re.compile(r"remov|degrad|efficien|conversion|recovery", re.IGNORECASE)
 _MAY_PASS_100 = re.compile(r"current eff|farad|increase|gain|change|relative|%\s*/", re.IGNORECASE)
+_OF_ELECTRICITY = re.compile(r"co[lu]+ombic|columbic|energy", re.IGNORECASE)
 _UNIT = re.compile(r"/|[(\[]\s*[^-\s]")
+_AMOUNT = re.compile(
+    r"conc|\bdos(e|age)|time\b|duration|area|volume|spacing|\bgap\b|distance|\bc[0₀]|g ?/ ?l\b|ppm"
+    r"|[(\[,] ?(min|[mµμ]M)\b",
+    re.IGNORECASE,
+)
+_SIGNED = re.compile(r"\b(log\d*|ln|diff\w*|delta|change|shift|coded)\b|Δ", re.IGNORECASE)
+_WIDEST_CODE = 3.0  # the star points of a composite design
 _PH = re.compile(r"(?<![^\W_])ph(?![^\W\d_]|\s*(change|shift|drop))", re.IGNORECASE)
 
 
@@ -47,12 +55,35 @@ def target_limits(name: str, target: Target, values: np.ndarray) -> Limits:
 
 def reads_like_removal(name: str) -> bool:
     unit_fits = "%" in name or not _UNIT.search(name)
-    return bool(_REMOVAL.search(name) and unit_fits and not _MAY_PASS_100.search(name))
+    return bool(
+        _REMOVAL.search(name)
+        and unit_fits
+        and not (_MAY_PASS_100.search(name) or _OF_ELECTRICITY.search(name))
+    )
 
 
-def input_limits(name: str, values: np.ndarray) -> Limits:
-    is_ph = _PH.search(name) and not _UNIT.search(name.replace("(pH)", ""))
-    return PH_SCALE if is_ph and np.mean(impossible(values, PH_SCALE)) < 0.25 else UNLIMITED
+def complete_removal(name: str, target: Target, limits: Limits) -> float | None:
+    """The value of complete removal, or None for a target that is no removal."""
+    low, high = limits
+    if (target.kind == "removal" or reads_like_removal(name)) and low == 0 and high <= 100:
+        return 100.0 if high > 1 else 1.0
+    return None
+
+
+def input_limits(name: str, values: np.ndarray, is_time: bool = False) -> Limits:
+    """By the header, unless the column as a whole is on another scale, as a coded factor is."""
+    known = values[~np.isnan(values)]
+    is_coded = known.size == 0 or (
+        known.min() < 0
+        and math.isclose(-known.min(), known.max(), rel_tol=0.1)
+        and known.max() <= _WIDEST_CODE
+    )
+    if is_coded:
+        return UNLIMITED
+    if _PH.search(name) and not _UNIT.search(name.replace("(pH)", "")):
+        return PH_SCALE if np.mean(impossible(known, PH_SCALE)) < 0.25 else UNLIMITED
+    is_an_amount = is_time or (_AMOUNT.search(name) and not _SIGNED.search(name))
+    return (0.0, math.inf) if is_an_amount and np.mean(known < 0) < 0.25 else UNLIMITED
 
 
 def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:

@@ -6,6 +6,16 @@ from functools import cache
 
 import pint
 
+# For each role, the unit that the formulas take, and one to suggest.
+ROLE_UNITS = {
+    "current": ("A", "mA"),
+    "current_density": ("A/m^2", "mA/cm^2"),
+    "area": ("m^2", "cm^2"),
+    "volume": ("L", "mL"),
+    "cell_voltage": ("V", "V"),
+    "time": ("h", "min"),
+}
+
 # Pint evaluates arithmetic, so it is given only names, each with a one-digit power.
 _NAME_AND_POWER = re.compile(r"([^\W\d]+)(?:\^?(-?\d))?")
 _AT_THE_END = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]\W*$")
@@ -41,3 +51,8 @@ def unit_in_header(header: str, like: str) -> str | None:
             e for e in endings if len(e) > 1 or not re.search(rf"\w\s+{re.escape(e)}$", header)
         ]
     return next((ending for ending in endings if conversion(ending, like)), None)
+
+
+def written_unit(header: str, below: str | None, like: str) -> str | None:
+    """The unit that a table itself gives, in a header or in the row of units `below` it."""
+    return unit_in_header(header, like) or (below if below and conversion(below, like) else None)

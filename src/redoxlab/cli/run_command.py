@@ -1,8 +1,6 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
 import copy
-import io
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ from kedro.framework.startup import bootstrap_project
 from kedro.io import DatasetError
 from kedro.utils import find_kedro_project
 
+from redoxlab.cli.console import tolerate_any_character
 from redoxlab.errors import StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.stages import SETTINGS_BEHIND
@@ -45,8 +44,7 @@ def _options() -> list[click.Parameter]:
 @click.command(cls=_RunCommand, params=_options())
 def run(params: str | dict[str, Any], **options: Any) -> None:
     """Run a study."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console may lack a header's characters
+    tolerate_any_character()
     try:
         project = find_kedro_project(Path.cwd())
         if project is None:

@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from redoxlab.chemistry.limits import reads_like_removal
+from redoxlab.chemistry.limits import complete_removal
 from redoxlab.errors import StudyError
 from redoxlab.models.forms import KINETIC_FORMS, Clock, Form, log_scales
 from redoxlab.models.recipe import TrainingSet
-from redoxlab.models.starts import MOST_EXCEPTIONS, NOISE, time_column
+from redoxlab.models.starts import MOST_EXCEPTIONS, NOISE
 from redoxlab.study import FormName
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding
@@ -25,10 +25,11 @@ def forms_for(
     table: CleanTable, training: TrainingSet, asked: list[FormName]
 ) -> tuple[list[Form], list[Finding]]:
     numbers = training.inputs.select_dtypes("number")
-    time = time_column(table)
+    time = table.time
     currents = [name for name in numbers if reads_like_current(name) and name != time]
     clock, for_all, findings = None, None, list[Finding]()
-    complete = complete_removal(table, training)
+    target = str(training.y.name)
+    complete = complete_removal(target, table.target_settings[target], training.limits)
     if time and complete and set(asked) & set(KINETIC_FORMS):
         # In a design, time is a factor like any other, and only a kinetic form may assume more.
         is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
@@ -50,16 +51,6 @@ def forms_for(
             f"Add one of: {', '.join(possible)}."
         )
     return forms, findings
-
-
-def complete_removal(table: CleanTable, training: TrainingSet) -> float | None:
-    """The value of complete removal, or None for a target that is no removal."""
-    name = str(training.y.name)
-    low, high = training.limits
-    is_removal = table.target_settings[name].kind == "removal" or reads_like_removal(name)
-    if is_removal and low == 0 and high <= 100:
-        return 100.0 if high > 1 else 1.0
-    return None
 
 
 def _objections(

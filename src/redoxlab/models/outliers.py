@@ -1,13 +1,16 @@
 """Which training rows not to learn from. No rule here takes a row out of a score."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import Limits, impossible, input_limits
+from redoxlab.chemistry.limits import Limits
 from redoxlab.models.lone_values import DECIMAL_SHIFTS, lone_values, stray_signs
 from redoxlab.models.scales import Scale
 from redoxlab.study import Cleaning
 from redoxlab.tables.findings import Finding, about_rows, listed
+from redoxlab.tables.physical import NOT_TRAINED_ON, impossible_rows
 from redoxlab.tables.runs import Runs
 
 _NEIGHBOURS = 5
@@ -21,38 +24,28 @@ def find_outliers(
     """One finding for each column with outliers, judged on these rows alone."""
     if cleaning.outliers == "none":
         return []
-    columns = [*(column for _, column in inputs.select_dtypes("number").items()), y]
-    findings = []
-    for column in columns:
+    impossible = impossible_rows(inputs, y, runs, limits)
+    findings = [
+        replace(finding, message=finding.message + NOT_TRAINED_ON) for finding in impossible
+    ]
+    unsound = [row for finding in impossible for row in finding.rows]
+    for column in [*(column for _, column in inputs.select_dtypes("number").items()), y]:
         if cleaning.outliers == "three_sigma":
             far = (column - column.mean()).abs() > cleaning.sigma * column.std()
-            reasons = {f"lies over {cleaning.sigma:g}σ from the mean": column.index[far]}
+            rows, reason = (
+                column.index[far].difference(unsound),
+                f"lies over {cleaning.sigma:g}σ from the mean",
+            )
+        elif column is y:
+            rows, reason = _target_slips(y.drop(unsound), inputs, cleaning.sigma), "looks mistyped"
         else:
-            own_limits = (
-                limits if column is y else input_limits(str(column.name), column.to_numpy())
-            )
-            beyond = impossible(column.to_numpy(), own_limits)
-            possible = column[~beyond].dropna()
-            slips = (
-                _target_slips(possible, inputs, cleaning.sigma)
-                if column is y
-                else _input_slips(possible, y, runs, cleaning.sigma)
-            )
-            reasons = {"is physically impossible": column.index[beyond], "looks mistyped": slips}
-            if column is y and runs.time:
-                reasons["cannot be at time zero"] = _instant_removals(y, inputs[runs.time], limits)
-        for reason, rows in reasons.items():
-            shown = listed(f"{value:g}" for value in column[rows])
-            message = f"'{column.name}' = {shown} {reason}: not trained on, but still scored."
-            findings += about_rows("outlier", message, rows)
+            possible = column.drop(unsound).dropna()
+            rows, reason = _input_slips(possible, y, runs, cleaning.sigma), "looks mistyped"
+        shown = listed(f"{value:g}" for value in column[rows])
+        findings += about_rows(
+            "outlier", f"'{column.name}' = {shown} {reason}{NOT_TRAINED_ON}", rows
+        )
     return findings
-
-
-def _instant_removals(y: pd.Series, time: pd.Series, limits: Limits) -> pd.Index:
-    """Over half of the possible result at time zero, in a table whose curves start from nothing."""
-    share = (y[time == 0] - limits[0]) / (limits[1] - limits[0])
-    starts_from_nothing = np.isfinite(limits).all() and (share < 0.05).mean() > 0.5
-    return share.index[(share > 0.5) & starts_from_nothing]
 
 
 def _input_slips(column: pd.Series, y: pd.Series, runs: Runs, sigma: float) -> pd.Index:

@@ -11,9 +11,12 @@ from redoxlab.chemistry.limits import input_limits
 from redoxlab.errors import StudyError, suggest
 from redoxlab.models.scales import Scale
 from redoxlab.optimize.dials import Dial, LabelDial, NumberDial
-from redoxlab.study import Optimization, Value
+from redoxlab.study import Optimization, Study, Value
+from redoxlab.tables.aliases import standard_label
+from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.labels import BLANK, match_label
-from redoxlab.tables.names import find_column
+from redoxlab.tables.names import find_column, match_column
+from redoxlab.tables.numbers import cell_text, possible_values
 
 T = TypeVar("T")
 Setting = float | str
@@ -84,13 +87,20 @@ class Choices:
         return dial
 
 
-def read_choices(inputs: pd.DataFrame, settings: Optimization) -> Choices:
+def read_choices(table: CleanTable, study: Study) -> Choices:
+    inputs, settings = table.inputs, _without_constants(table, study.optimization)
+
+    def standard(name: str, value: Value) -> Value:
+        return (
+            standard_label(value, name, study.columns.aliases) if isinstance(value, str) else value
+        )
+
     def listed(setting: str, names: Iterable[str], numeric: bool = False) -> list[str]:
         return list(_by_header(dict.fromkeys(names), inputs, setting, numeric))
 
     choices = Choices(
         fixed={
-            name: _value(inputs[name], value, "fixed")
+            name: _value(inputs[name], standard(name, value), "fixed")
             for name, value in _by_header(settings.fixed, inputs, "fixed").items()
         },
         context=listed("context", settings.context),
@@ -99,7 +109,7 @@ def read_choices(inputs: pd.DataFrame, settings: Optimization) -> Choices:
         steps=_by_header(settings.steps, inputs, "steps", numeric=True),
         log_scale=listed("log_scale", settings.log_scale, numeric=True),
         categories={
-            name: _labels(inputs[name], values)
+            name: _labels(inputs[name], [standard(name, value) for value in values])
             for name, values in _by_header(settings.categories, inputs, "categories").items()
         },
         near_data=settings.near_data,
@@ -111,6 +121,32 @@ def read_choices(inputs: pd.DataFrame, settings: Optimization) -> Choices:
     if both := [name for name in choices.free if name in [*choices.fixed, *choices.context]]:
         raise StudyError(f"optimization.free: '{both[0]}' is also named as fixed or context.")
     return choices
+
+
+def _without_constants(table: CleanTable, settings: Optimization) -> Optimization:
+    """A column that never varies is no input, but to call it given, at its own value, is true."""
+    others = table.cells.columns.difference(list(table.frame))
+    constants = {}
+    for name in [*settings.fixed, *settings.context]:
+        header = None if match_column(name, table.inputs) else match_column(name, others)
+        if header and len(values := set(table.cells[header]) - {""}) == 1:
+            constants[name] = cell_text(values.pop())
+    for name, value in settings.fixed.items():
+        text = cell_text(value if isinstance(value, float) else str(value))
+        if name in constants and not _is_alike(value, constants[name]):
+            raise StudyError(
+                f"optimization.fixed: '{name}' is {constants[name]} in every row, "
+                f"so the table cannot tell what {text} would do."
+            )
+    fixed = {name: value for name, value in settings.fixed.items() if name not in constants}
+    context = [name for name in settings.context if name not in constants]
+    return settings.model_copy(update={"fixed": fixed, "context": context})
+
+
+def _is_alike(value: Value, typed: str) -> bool:
+    if isinstance(value, float):
+        return value in possible_values(typed)
+    return match_label(str(value), [typed]) is not None
 
 
 def _by_header(

@@ -1,7 +1,7 @@
 """Of current, current density and cell voltage a lab sets one, and the others follow.
 
 Searched apart, they would give an optimum that cannot exist: the removal of a high current for the
-energy of a low one.
+energy of a low one. The same goes for a charge or an energy that the table lists as an input.
 """
 
 from dataclasses import dataclass
@@ -9,16 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from redoxlab.errors import StudyError
 from redoxlab.models.forms import Form
 from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior
 from redoxlab.models.preprocessing import Preprocessor
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
+from redoxlab.optimize.derived import Product, find_products
+from redoxlab.optimize.dials import four_digits
 from redoxlab.optimize.plan import Plan
-from redoxlab.tables.findings import Finding
+from redoxlab.tables.findings import Finding, quoted
 
 Rows = dict[str, np.ndarray]
 
-_FEWEST_ROWS = 8
+_FEWEST_ROWS, _ROWS_FOR_ALL_INPUTS = 3, 20
+_MISMATCH = 0.1
 _LEAST_R2 = 0.5  # below this, the table shows a voltage that was varied in its own right
 
 
@@ -30,7 +34,7 @@ class Estimated:
     fitted: FittedRecipe
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
-        return {self.name: _four_digits(self.fitted.predict(pd.DataFrame(rows)))}
+        return {self.name: four_digits(self.fitted.predict(pd.DataFrame(rows)))}
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class ByArea:
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
         area = rows[self.area] ** self.power if self.area else 1.0
-        return {self.name: _four_digits(self.factors[case] * rows[self.leader] * area)}
+        return {self.name: four_digits(self.factors[case] * rows[self.leader] * area)}
 
 
 class Circuit:
@@ -62,23 +66,34 @@ class Circuit:
             )
 
         currents = by_precedence(headers.only("current_density"), headers.only("current"))
-        tied = len(currents) == 2 and currents[1] not in stated and len(self._ratios(*currents))
-        self._tied = currents if tied else []
+        self._tied = currents if len(currents) == 2 and len(self._ratios(*currents)) else []
+        if self._tied and currents[1] in stated:
+            self._check_both_set(*currents)
+            self._tied = []
         pair = by_precedence(*currents[:1], headers.only("cell_voltage"))
         unset = [n for n in pair if n not in inputs or (n != pair[0] and n not in stated)]
-        known = [name for name in inputs if name not in unset + self._tied[1:]]
+        taken = {*stated, *pair, *currents, *headers.rig, *headers.concentrations}
+        suspects = [name for name in inputs if name not in taken | {headers.only("time")}]
+        numbers = measured.drop(columns=self._tied[1:]).select_dtypes("number")
+        self._products = find_products(numbers, suspects)
+        derived = [product.name for product in self._products]
+        unset += [
+            name for name in headers.by_role["spent"] if name in suspects and name not in derived
+        ]
+        known = [name for name in inputs if name not in unset + derived + self._tied[1:]]
         self._estimated = [found for name in unset if (found := self._estimate(name, known))]
-        self.following = [follower.name for follower in self._estimated] + self._tied[1:]
+        self.following = [f.name for f in self._estimated] + self._tied[1:] + derived
 
-    def followers(self, peers: list[pd.Index]) -> list[Estimated | ByArea]:
+    def followers(self, peers: list[pd.Index]) -> list[Estimated | ByArea | Product]:
         """In the order in which they can be worked out, for cases with these measured rows."""
-        if not self._tied:
-            return [*self._estimated]
-        leader, name = self._tied
-        ratios = self._ratios(leader, name)
-        own = pd.Series([ratios[ratios.index.isin(rows)].median() for rows in peers])
-        factors = own.fillna(ratios.median()).to_numpy()
-        return [*self._estimated, ByArea(name, leader, self._area, self._power(name), factors)]
+        tied = []
+        if self._tied:
+            leader, name = self._tied
+            ratios = self._ratios(leader, name)
+            own = pd.Series([ratios[ratios.index.isin(rows)].median() for rows in peers])
+            factors = own.fillna(ratios.median()).to_numpy()
+            tied.append(ByArea(name, leader, self._area, self._power(name), factors))
+        return [*self._estimated, *tied, *self._products]
 
     def findings(self) -> list[Finding]:
         how = {
@@ -86,10 +101,34 @@ class Circuit:
         }
         if self._tied:
             how[self._tied[1]] = f"follows '{self._tied[0]}', as it does in that rig's rows"
+        how |= {p.name: f"is worked out from {quoted(p.powers, 10)}" for p in self._products}
         return [
-            Finding("follows", f"'{name}' cannot be set apart from the rest, so it {text}.")
+            Finding(
+                "follows",
+                f"'{name}' cannot be set apart from the rest, so it {text}."
+                + " Its step is not used." * (name in self._plan.choices.steps),
+            )
             for name, text in how.items()
         ]
+
+    def _check_both_set(self, leader: str, name: str) -> None:
+        """Two fixed values must fit some rig. Otherwise one of the two has to follow."""
+        choices, measured, area = self._plan.choices, self._measured, self._area
+        fixed, advice = (
+            choices.fixed,
+            f"Name only one of '{leader}' and '{name}': the other follows.",
+        )
+        if {leader, name} & set(choices.free):
+            raise StudyError(f"optimization.free: current is density times area. {advice}")
+        if leader in fixed and name in fixed:
+            areas = (
+                pd.Series(fixed.get(area, measured[area]), measured.index) ** self._power(name)
+                if area
+                else 1.0
+            )
+            possible = self._ratios(leader, name) * float(fixed[leader]) * areas
+            if not np.isclose(possible, float(fixed[name]), rtol=_MISMATCH).any():
+                raise StudyError(f"optimization.fixed: on no rig do these currents agree. {advice}")
 
     @property
     def _area(self) -> str | None:
@@ -109,6 +148,13 @@ class Circuit:
         y = self._measured[name].dropna()
         if len(y) < _FEWEST_ROWS or not inputs:
             return None
+        drive = self._plan.headers.drive
+        if (
+            len(y) < _ROWS_FOR_ALL_INPUTS
+            and drive in inputs
+            and name not in self._plan.table.inputs
+        ):
+            inputs = [str(drive)]
         rows = self._measured.loc[y.index, inputs]
         preprocessor = Preprocessor().fit(rows)
         training = TrainingSet(preprocessor.impute(rows), y, preprocessor, (y.min(), y.max()), [])
@@ -117,7 +163,3 @@ class Circuit:
         r2 = 1 - (posterior.leave_one_out_error / y.std()) ** 2
         is_input = name in self._plan.table.inputs
         return None if is_input and r2 < _LEAST_R2 else Estimated(name, posterior.fitted)
-
-
-def _four_digits(values: np.ndarray) -> np.ndarray:
-    return np.array([float(f"{value:.4g}") for value in values])

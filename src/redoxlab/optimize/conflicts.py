@@ -11,6 +11,7 @@ from redoxlab.errors import StudyError
 from redoxlab.optimize.candidates import candidates
 from redoxlab.optimize.choices import Setting
 from redoxlab.optimize.dials import NumberDial
+from redoxlab.optimize.evidence import best_measured
 from redoxlab.optimize.givens import case_text
 from redoxlab.optimize.goals import Limit
 from redoxlab.optimize.plan import Plan
@@ -72,11 +73,15 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
         else:
             conflict = _smallest_conflict(problem.limits, met)
             where = "near the data" if problem.plan.choices.near_data else "within the bounds"
+            rig = map(problem.space.parts.get, problem.plan.headers.rig)
+            where += ", on the usual rig," * ("held" in rig)
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
             )
             sums = {a.sum_text: scored.sums[problem.limits.index(a), number, 0] for a in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
+            if row := best_measured(problem, case)[1]:
+                nearest += f", though row {row} measured enough"
         misses.append(Miss(problem.aims[0].name, case.context, reason, nearest))
     return misses
 

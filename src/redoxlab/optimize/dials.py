@@ -84,3 +84,7 @@ def _whole_steps(low: float, high: float, step: float) -> tuple[float, float]:
 def _tidy(values: np.ndarray, steps: float | np.ndarray) -> np.ndarray:
     """0.3, not the 0.30000000000000004 that 3 × 0.1 gives."""
     return np.round(values, 4 - math.floor(np.log10(np.min(steps)))) + 0.0
+
+
+def four_digits(values: np.ndarray) -> np.ndarray:
+    return np.array([float(f"{value:.4g}") for value in values])

@@ -7,28 +7,18 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.energy import charge_per_volume, energy_per_order, energy_per_volume
-from redoxlab.chemistry.limits import reads_like_removal, target_limits
-from redoxlab.chemistry.units import conversion, unit_in_header
+from redoxlab.chemistry.limits import complete_removal, target_limits
+from redoxlab.chemistry.units import ROLE_UNITS, conversion, written_unit
 from redoxlab.errors import StudyError
-from redoxlab.models.starts import time_column
 from redoxlab.study import Role, Study
 from redoxlab.tables.added_columns import QUANTITY_HEADERS
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding
+from redoxlab.tables.headers import reading_like
 from redoxlab.tables.names import find_column
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 
 Columns = Mapping[str, np.ndarray]
-
-# The unit that the formulas take, and one to suggest.
-_UNITS = {
-    "current": ("A", "mA"),
-    "current_density": ("A/m^2", "mA/cm^2"),
-    "area": ("m^2", "cm^2"),
-    "volume": ("L", "mL"),
-    "cell_voltage": ("V", "V"),
-    "time": ("h", "min"),
-}
 
 
 @dataclass(frozen=True)
@@ -106,14 +96,14 @@ class Electricity:
 def read_electricity(table: CleanTable, study: Study) -> tuple[Electricity, list[Finding]]:
     meters, lacking, findings = {}, {}, []
     for name, role in study.columns.roles:
-        setting, (wanted, usual) = f"columns.roles.{name}", _UNITS[name]
-        if name == "time" and not (role and (role.column or role.value)) and time_column(table):
-            role = Role(column=time_column(table), unit=role and role.unit)
+        setting, (wanted, usual) = f"columns.roles.{name}", ROLE_UNITS[name]
+        if name == "time" and not (role and (role.column or role.value)) and table.time:
+            role = Role(column=table.time, unit=role and role.unit)
         if role is None or not (role.column or role.value):
             lacking[name] = setting + " (or current_density and area)" * (name == "current")
             continue
         column = role.column and _number_column(table, role.column, setting)
-        written = column and unit_in_header(column, wanted)
+        written = column and written_unit(column, table.units.get(column), wanted)
         if (unit := role.unit or written) is None:
             problem = f"{setting}.unit, since the header '{column}' gives no unit such as {usual}"
             if name != "time":
@@ -124,12 +114,13 @@ def read_electricity(table: CleanTable, study: Study) -> tuple[Electricity, list
         if factor is None:
             noun = name.replace("_", " ")
             raise StudyError(f"{setting}.unit: '{unit}' is no unit of {noun}, such as {usual}.")
-        if written and not np.isclose(conversion(written, unit) or 0, 1):
+        if written and not np.isclose(conversion(written, wanted) or 0, factor, atol=0):
             message = f"'{column}' is taken in {unit}, as {setting} says, against its header."
             findings.append(Finding("unit_differs", message))
         if column:
             meters[name] = Meter(column, factor, f"'{column}' in {unit}")
         else:
+            _check_constant(table, name)
             meters[name] = Meter(None, factor * role.value, f"{role.value:g} {unit}")
     electricity = Electricity(meters, *_removal(table), lacking)
     columns = list(electricity.columns.values())
@@ -152,6 +143,18 @@ def conditions_of(table: CleanTable, electricity: Electricity, study: Study) -> 
     return conditions
 
 
+def _check_constant(table: CleanTable, role: str) -> None:
+    """The removal of one setting must not be priced at another."""
+    numbers = table.inputs.select_dtypes("number")
+    kin = ["current", "current_density"] if role.startswith("current") else [role]
+    varied = [table.time] if role == "time" else [n for k in kin for n in reading_like(k, numbers)]
+    if any(varied):
+        raise StudyError(
+            f"columns.roles.{role} gives one value, but the input '{varied[0]}' varies. Name a "
+            "column as the role, and give your own value under optimization.fixed."
+        )
+
+
 def _number_column(table: CleanTable, name: str, setting: str) -> str:
     column = find_column(name, list(dict.fromkeys([*table.cells, *table.targets])), setting)
     if column in table.frame:
@@ -164,12 +167,10 @@ def _number_column(table: CleanTable, name: str, setting: str) -> str:
 
 
 def _removal(table: CleanTable) -> tuple[Meter | None, float]:
-    """The first target that is a removal."""
-    for name, target in table.target_settings.items():
+    """The first target of that kind, or else the first whose header reads like one."""
+    for name, target in sorted(table.target_settings.items(), key=lambda t: t[1].kind != "removal"):
         y = table.targets[name].dropna().to_numpy()
-        low, high = target_limits(name, target, y)
-        if (target.kind == "removal" or reads_like_removal(name)) and low == 0 and high <= 100:
-            complete = 100.0 if high > 1 else 1.0
+        if complete := complete_removal(name, target, target_limits(name, target, y)):
             most = y[y < complete].max(initial=0.5 * complete) / complete
             return Meter(name, 1 / complete, f"'{name}'"), float(most)
     return None, 1.0

@@ -7,7 +7,6 @@ import pandas as pd
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.config import Config
 from pymoo.core.problem import Problem as Cube
-from pymoo.operators.survival.rank_and_crowding import RankAndCrowding
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
 from redoxlab.compute.queue import progress
@@ -21,6 +20,7 @@ from redoxlab.optimize.space import Part
 
 Config.warnings["not_compiled"] = False  # it would print advice on how to build pymoo
 
+_RESOLUTION = 0.002  # of a target's spread
 _MOST_GENERATIONS = 100
 _POPULATION_IN_ALL, _POPULATIONS = 400, (24, 100)  # for each case, the least and the most
 
@@ -51,12 +51,17 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     """`optima`, in the shape (cases, points, dimensions), give the front's ends to start from."""
     scored = problem.score(_evolve(problem, optima))
     usable = problem.usable(scored)
+    # On a plateau, a hundredth of a point more is no reason to spend twice the energy.
+    cautious = scored.cautious.copy()
+    for values, aim in zip(cautious, problem.aims, strict=True):
+        if aim.name in problem.plan.table.targets:
+            values[:] = np.round(values / (_RESOLUTION * problem.size_of({aim.name: 1})))
     positions, cases, compromises = [], [], []
     for number, fault in enumerate(scored.fault):
         sure = usable[number] & (fault < THIN_MARGIN)
         kept = np.flatnonzero(sure if sure.any() else usable[number])
         # The search compares cautious estimates, but the table shows predictions.
-        for values in (scored.cautious, scored.expected):
+        for values in (cautious, scored.expected):
             costs, first = np.unique(
                 _costs(problem, values)[number, kept], axis=0, return_index=True
             )
@@ -106,11 +111,11 @@ def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
         return starts[:, :1]
     size, study = int(np.clip(_POPULATION_IN_ALL // cases, *_POPULATIONS)), problem.plan.study
     cube = Cube(n_var=dimensions, n_obj=len(problem.aims), n_ieq_constr=1, xl=0.0, xu=1.0)
+    # The default crowding distance: in pymoo 0.6.2, "pcd" crashes where an objective is level.
     searches = [
         NSGA2(
             size,
             sampling=points,
-            survival=RankAndCrowding(crowding_func="pcd"),
             eliminate_duplicates=False,  # so that every case always has as many offspring
         ).setup(cube, seed=study.seed, termination=("n_gen", np.inf))
         for points in starts

@@ -7,9 +7,9 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.optimize.choices import Choices, Setting
-from redoxlab.optimize.headers import Headers
 from redoxlab.tables.findings import Finding, quoted
 from redoxlab.tables.groups import numbered, typical_values
+from redoxlab.tables.headers import Headers
 from redoxlab.tables.labels import BLANK
 from redoxlab.tables.runs import Runs
 
@@ -43,7 +43,7 @@ def find_givens(
     amounts = unnamed(headers.concentrations)
     if not choices.context and _has_levels(experiments, assumed, amounts):
         assumed, amounts = assumed + amounts, []
-    rig = unnamed(headers.rig)
+    rig = [name for name in unnamed(headers.rig) if name not in unmodelled]
     held = list(dict.fromkeys(amounts + rig + unmodelled))
     contexts, findings = _contexts(experiments, assumed, choices, headers)
     if assumed:

@@ -9,10 +9,10 @@ from redoxlab.errors import StudyError
 from redoxlab.optimize.choices import Choices, read_choices
 from redoxlab.optimize.electricity import Electricity, conditions_of, read_electricity
 from redoxlab.optimize.goals import Aim, Limit, Names, equalities, read_aims, read_limits
-from redoxlab.optimize.headers import Headers, read_headers
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding
+from redoxlab.tables.headers import Headers, read_headers
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Plan:
 
 
 def make_plan(table: CleanTable, study: Study) -> Plan:
-    choices = read_choices(table.inputs, study.optimization)
+    choices = read_choices(table, study)
     electricity, findings = read_electricity(table, study)
     conditions = conditions_of(table, electricity, study)
     names = Names(pd.concat([conditions, table.targets], axis=1), electricity)
     aims, assumed = read_aims(study, names, list(table.targets))
-    headers = read_headers(table, conditions, electricity.columns)
+    headers = read_headers(conditions, table.time, table.target_settings, electricity.columns)
     limits = read_limits(study, names)
     plan = Plan(
         table, study, conditions, choices, headers, electricity, aims, limits, assumed + findings

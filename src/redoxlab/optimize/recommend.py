@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from redoxlab.errors import StudyError
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.batch import Batch, propose
 from redoxlab.optimize.conflicts import Miss, check_plan
@@ -65,23 +66,40 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
         if (behind := unknown(aim.name, *(name for limit in hopes for name in limit.terms)))
         and behind != [aim.name]
     ]
+
+    def posed(some: list[Aim], leeway: float = 0) -> Problem | None:
+        try:
+            return pose(plan, model, some, limits, leeway)
+        except StudyError as error:  # the plan fits the table, but not the rows of these targets
+            names = quoted(aim.name for aim in some)
+            message = (
+                f"No advice on {names}: too few rows have a result for what is asked ({error})"
+            )
+            findings.append(Finding(NO_OPTIMUM, message))
+            return None
+
     optima: dict[str, Optima] = {}
     misses, front, batch = [], None, None
-    for aim in aims:
-        problem = pose(plan, model, [aim], limits)
-        found, missed = solve(model, problem)
-        optima |= {aim.name: found} if found else {}
-        misses += missed
-        findings += problem.space.findings + _about_misses(missed, len(problem.cases))
-    if len(aims) > 1:
-        problem = pose(plan, model, aims, limits)
-        front = find_front(
-            model, problem, _as_starts(problem, [o.settings for o in optima.values()])
+    for aim in list(aims):
+        if problem := posed([aim]):
+            found, missed = solve(model, problem)
+            optima |= {aim.name: found} if found else {}
+            misses += missed
+            findings += problem.space.findings + _about_misses(missed, len(problem.cases))
+        else:
+            aims.remove(aim)
+    known = [found.settings for found in optima.values()]
+    if len(aims) > 1 and (problem := posed(aims)):
+        front = find_front(model, problem, _as_starts(problem, known))
+    batch_aims = aims or plan.aims
+    if (
+        batch_aims
+        and study.optimization.batch_size
+        and (problem := posed(batch_aims, _BEYOND_THE_DATA))
+    ):
+        batch = propose(
+            model, problem, _as_starts(problem, [front.settings] if front else known), hopes
         )
-    if (batch_aims := aims or plan.aims) and study.optimization.batch_size:
-        problem = pose(plan, model, batch_aims, limits, _BEYOND_THE_DATA)
-        known = [front.settings] if front else [o.settings for o in optima.values()]
-        batch = propose(model, problem, _as_starts(problem, known), hopes)
         findings += problem.space.findings
     sheets = Sheets(plan, outcomes(model, plan, plan.conditions.iloc[:0]))
     return Recommendations(

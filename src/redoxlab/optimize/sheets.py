@@ -11,7 +11,9 @@ from redoxlab.optimize.goals import Aim
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.plan import Plan
 from redoxlab.tables.added_columns import NEAREST_ROWS, OBJECTIVE, apart_from
+from redoxlab.tables.grids import Cell
 from redoxlab.tables.labels import BLANK, label_texts
+from redoxlab.tables.unfit_columns import DATE
 
 EXPLORATION = "exploration"
 NEW_SOURCE = "New experiments"
@@ -54,7 +56,7 @@ class Sheets:
             elif name in settings and name in self._plan.headers.rig:
                 columns[name] = settings[name]
             else:
-                columns[name] = cells.iloc[0] if cells.nunique() == 1 else ""
+                columns[name] = _constant(cells)
         return pd.DataFrame(columns, settings.index)
 
     def _table(
@@ -72,6 +74,11 @@ class Sheets:
 
     def _empty(self) -> pd.DataFrame:
         return self._table([], self._plan.conditions.iloc[:0], self._no_outcomes, pd.DataFrame())
+
+
+def _constant(cells: pd.Series) -> Cell:
+    values = set(cells) - {""}
+    return values.pop() if len(values) == 1 and not DATE.fullmatch(str(*values)) else ""
 
 
 def _new_runs(cells: pd.Series) -> Iterator[int | str]:

@@ -103,8 +103,7 @@ def define_space(plan: Plan, rows: pd.Index, clustered: bool = False, leeway: fl
             number,
             given.context,
             given.context | choices.fixed | given.held,
-            dials
-            | (_as_treated(plan, measured, dials, given, clustered) if choices.near_data else {}),
+            dials | _as_treated(plan, measured, dials, given, clustered),
             given.own,
         )
         for number, given in enumerate(givens)
@@ -122,7 +121,7 @@ def define_space(plan: Plan, rows: pd.Index, clustered: bool = False, leeway: fl
 def _as_treated(
     plan: Plan, measured: pd.DataFrame, dials: dict[str, Dial], given: Given, clustered: bool
 ) -> dict[str, Dial]:
-    """Time and current stay above zero, and within what this case's own runs span.
+    """Time and current stay above zero and, near the data, within what this case's runs span.
 
     Another pollutant's six-day run is no evidence, and nor is another paper's tiny current.
     """
@@ -131,10 +130,10 @@ def _as_treated(
     for name, dial in dials.items():
         if name in (axis, time, drive) and isinstance(dial, NumberDial):
             values = measured[name]
-            if name in (time, drive) and values.min() == 0 and values.nunique() > 2:
+            if name in (time, drive) and values.min() >= 0 and values.nunique() > 2:
                 values = values[values > 0]
-                dial = dial.within(values.min(), np.inf) or dial
-            if name == axis or clustered:
+                dial = (dial.scale.low <= 0 and dial.within(values.min(), np.inf)) or dial
+            if plan.choices.near_data and (name == axis or clustered):
                 own = values[values.index.isin(given.peers if name == axis else given.kin)].dropna()
                 dial = (len(own) and dial.within(own.min(), own.max())) or dial
             kept[name] = dial

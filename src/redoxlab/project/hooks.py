@@ -65,8 +65,8 @@ class RunHooks:
 
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
-        from redoxlab.report.tables import findings_table
-        from redoxlab.report.terminal import advice_lines, finding_lines, result_lines
+        from redoxlab.report.finding_lines import finding_lines, findings_table
+        from redoxlab.report.terminal import advice_lines, result_lines
         from redoxlab.report.wording import SIMULATED
 
         run = self._run

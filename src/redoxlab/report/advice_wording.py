@@ -60,11 +60,6 @@ def outcome_text(optima: Optima) -> str:
     sentences = [
         f"{aim_text(optima.aim, optima.header)}: {predicted}{value_text(row, optima.header)}."
     ]
-    sentences += [
-        f"{name} is predicted to be {value_text(row, f'{name} predicted')}."
-        for name in optima.targets
-        if name != optima.aim.name
-    ]
     if math.isnan(evidence["best_measured"]):
         sentences.append("No measured row meets the same demands.")
     else:
@@ -76,6 +71,13 @@ def outcome_text(optima: Optima) -> str:
             if gain > 0
             else f"That does not beat {measured}."
         )
+        if gain < 0 and (evidence["thin_margin"] or optima.aim.name not in optima.targets):
+            sentences.append("Repeating that row may serve you better.")
+    sentences += [
+        f"{name} is predicted to be {value_text(row, f'{name} predicted')}."
+        for name in optima.targets
+        if name != optima.aim.name
+    ]
     if not row["in_domain"]:
         sentences.append(f"Outside the data: {row['domain_note']}.")
     sentences += [LEAP] * bool(evidence["beyond_measured"]) + [THIN_MARGIN] * bool(

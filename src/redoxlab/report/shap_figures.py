@@ -7,18 +7,24 @@ from matplotlib.figure import Figure
 
 from redoxlab.explain.shap_values import Attribution
 from redoxlab.report.charts import GREY, Chart, bar_panels, styled, wrapped
+from redoxlab.report.wording import SOURCE_PROXY
 
 _MOST_INPUTS = 25
 _COLOURS = "viridis"
 
 
 @styled()
-def shap_charts(target: str, attribution: Attribution) -> list[Chart]:
+def shap_charts(target: str, attribution: Attribution, source_proxies: list[str]) -> list[Chart]:
     importance = attribution.importance.head(_MOST_INPUTS)
     basis = f"By {attribution.method} on {len(attribution.rows)} rows."
     if len(attribution.importance) > _MOST_INPUTS:
         basis += f" The {_MOST_INPUTS} leading inputs are shown."
-    bars = bar_panels([importance], [""], f"Mean absolute SHAP value, in units of {target}")
+    labels = {name: name + " †" * (name in source_proxies) for name in importance.index}
+    if set(labels) & set(source_proxies):
+        basis += f" † {SOURCE_PROXY}"
+    bars = bar_panels(
+        [importance.rename(labels)], [""], f"Mean absolute SHAP value, in units of {target}"
+    )
     return [
         Chart(
             f"Importance: {target}",
@@ -29,12 +35,12 @@ def shap_charts(target: str, attribution: Attribution) -> list[Chart]:
             f"SHAP beeswarm: {target}",
             "Each dot is a row. To the right of zero, the input raised its prediction. Colour is "
             f"the rank of the input's value; labels are grey. {basis}",
-            _beeswarm(target, attribution, list(importance.index)),
+            _beeswarm(target, attribution, labels),
         ),
     ]
 
 
-def _beeswarm(target: str, attribution: Attribution, names: list[str]) -> Figure:
+def _beeswarm(target: str, attribution: Attribution, names: dict[str, str]) -> Figure:
     figure = Figure(figsize=(7.5, 1.4 + 0.34 * len(names)))
     ax = figure.add_subplot()
     ax.axvline(0, color=GREY, lw=0.8)
@@ -47,7 +53,7 @@ def _beeswarm(target: str, attribution: Attribution, names: list[str]) -> Figure
             ax.scatter(values, y, 9, ranks, cmap=_COLOURS, vmin=0, vmax=1, lw=0)
         else:
             ax.scatter(values, y, 9, GREY, alpha=0.7, lw=0)
-    ax.set_yticks(range(len(names)), [wrapped(name, 48, 1) for name in names])
+    ax.set_yticks(range(len(names)), [wrapped(label, 48, 1) for label in names.values()])
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.set_xlabel(wrapped(f"SHAP value, in units of {target}", 60))
     bar = figure.colorbar(ScalarMappable(cmap=_COLOURS), ax=ax, aspect=3 * len(names) + 6)

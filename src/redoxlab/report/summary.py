@@ -30,6 +30,7 @@ def summarise(results: Results) -> dict[str, Any]:
             "test": len(splits.test_rows),
         },
         "inputs": results.model.inputs,
+        "source_proxies": table.audit.source_proxies,
         "runs": {
             "count": table.runs.number.nunique(),
             "found_by": table.runs.method,
@@ -78,6 +79,7 @@ def _target(results: Results, name: str) -> dict[str, Any]:
         "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
         "searches": search_lines(comparison),
         "importance": explanation.attribution.importance.to_dict(),
+        "noise_floor": results.model.table.audit.noise_floors[name],
         "time_course": explanation.time_course and asdict(explanation.time_course),
         "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),
     }

@@ -1,6 +1,6 @@
 """A run's results as flat tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,10 +12,9 @@ from redoxlab.models.validation import LevelResult
 from redoxlab.optimize.givens import case_text
 from redoxlab.optimize.leeway import leeway_text
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.finding_lines import findings_table
 from redoxlab.report.model_wording import equation_text, form_text, settings_text
 from redoxlab.report.results import Results
-from redoxlab.report.wording import rows_text
-from redoxlab.tables.findings import Finding
 
 
 def metrics_table(comparisons: Mapping[str, Comparison]) -> pd.DataFrame:
@@ -60,11 +59,6 @@ def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
     return lines
 
 
-def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [(finding.kind, finding.message, rows_text(finding.rows)) for finding in findings]
-    return pd.DataFrame(rows, columns=["kind", "message", "rows"])
-
-
 def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
     comparisons, explanations = results.comparisons, results.explanations
     data = results.study.data
@@ -89,6 +83,7 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
     ]
     importance = [
         {"target": name, "input": column, "mean absolute SHAP": value}
+        | {"stands for its source": column in results.model.table.audit.source_proxies}
         for name, explanation in explanations.items()
         for column, value in explanation.attribution.importance.items()
     ]

@@ -1,7 +1,5 @@
 """The lines that a run prints when it ends."""
 
-import textwrap
-
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
@@ -10,20 +8,6 @@ from redoxlab.optimize.space import Part
 from redoxlab.report.advice_wording import PART_NOTES, batch_text, front_text, outcome_text
 from redoxlab.report.model_wording import choice_text, headline_reason, level_lines
 from redoxlab.report.wording import setting_text
-
-_MOST_FINDINGS = 10
-
-
-def finding_lines(findings: pd.DataFrame) -> list[str]:
-    """The first lines of a table of findings."""
-    lines = []
-    texts = findings[["message", "rows"]].convert_dtypes().astype("string").fillna("")
-    for message, rows in texts.head(_MOST_FINDINGS).to_numpy():
-        brief = textwrap.shorten(rows, 40, placeholder=" ...")
-        lines.append(f"  - {message} Rows: {brief}" if brief else f"  - {message}")
-    if len(findings) > _MOST_FINDINGS:
-        lines.append(f"  - and {len(findings) - _MOST_FINDINGS} more findings")
-    return lines
 
 
 def result_lines(model: FittedModel) -> list[str]:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
+SOURCE_PROXY = (
+    "Mostly stands for its source: the effect may be any other difference between sources."
+)
 
 
 def number_text(value: float | None, digits: int = 3) -> str:

@@ -8,16 +8,26 @@ import pandas as pd
 from redoxlab.errors import StudyError
 from redoxlab.study import Study, Target
 from redoxlab.tables.added_columns import added_earlier
-from redoxlab.tables.audit import audit_inputs
-from redoxlab.tables.bookkeeping import guess_run_column, read_grouping, read_split, summary_rows
+from redoxlab.tables.aliases import check_aliases, merge_aliases
+from redoxlab.tables.audit import Audit, audit_rows
+from redoxlab.tables.bookkeeping import (
+    guess_run_column,
+    read_grouping,
+    read_split,
+    summary_rows,
+    unmarked_total,
+)
+from redoxlab.tables.currents import check_currents
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.labels import BLANK, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
 from redoxlab.tables.repeats import link_repeats, without_duplicates
 from redoxlab.tables.roles import Roles, assign_roles
-from redoxlab.tables.runs import Runs, find_runs, likely_axes, reads_like_time
+from redoxlab.tables.runs import Runs, find_runs, likely_axes, reads_like_time, time_of
+from redoxlab.tables.size_limits import MOST_LABELS
 from redoxlab.tables.targets import read_targets
+from redoxlab.tables.unfit_columns import unfit_columns
 
 T = TypeVar("T")
 
@@ -35,10 +45,16 @@ class CleanTable:
     given_test: pd.Series | None
     findings: list[Finding]
     cells: pd.DataFrame  # the user's own columns, as typed, but for unused text
+    units: dict[str, str]  # from a row of units
     roles: Roles
+    audit: Audit
     rows_read: int
     file_name: str
     sha256: str
+
+    @property
+    def time(self) -> str | None:
+        return time_of(self.inputs, self.runs)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -47,8 +63,15 @@ class CleanTable:
 
 def clean_table(raw: RawTable, study: Study) -> CleanTable:
     roles = assign_roles(list(raw.frame.columns), study)
-    totals = summary_rows(raw.frame)
-    findings = about_rows("summary_row", "Rows of totals or averages were dropped.", totals)
+    findings = list(raw.findings)
+
+    def noted(result: tuple[T, list[Finding]]) -> T:
+        findings.extend(result[1])
+        return result[0]
+
+    if study.data.download and study.data.download.sha256 != raw.sha256:
+        message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
+        findings.append(Finding("other_file", message))
     unnamed = set(roles.candidates) - roles.keep - {roles.axis}
     added = [name for name in added_earlier(raw.frame, roles.targets) if name in unnamed]
     if added:
@@ -58,16 +81,17 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     if study.data.download and study.data.download.sha256 != raw.sha256:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
-    cells = raw.frame.drop(index=totals, columns=added)
+    cells = raw.frame.drop(columns=added)
+    reader = NumberReader(cells, study.data.decimal, "data")
+    totals = summary_rows(cells)
+    totals = totals.union(unmarked_total(cells.drop(totals), reader))
+    findings += about_rows("summary_row", "Rows of totals or averages were dropped.", totals)
+    check_aliases(cells, study.columns.aliases)
+    cells = noted(merge_aliases(cells.drop(totals), study.columns.aliases))
     unclaimed = [name for name in roles.candidates if name not in roles.keep]
     if roles.run is None and (guess := guess_run_column(cells[unclaimed])):
         roles = replace(roles, run=guess, candidates=[n for n in roles.candidates if n != guess])
 
-    def noted(result: tuple[T, list[Finding]]) -> T:
-        findings.extend(result[1])
-        return result[0]
-
-    reader = NumberReader(cells, study.data.decimal, "data")
     targets = noted(read_targets(cells, roles.targets, reader))
     rows = targets.index
     # Labels are filled down first: a row with no result may be the one that names its run.
@@ -86,17 +110,24 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     axis = runs.axis or roles.axis
     is_time = study.columns.time or (axis and not study.columns.sweep and reads_like_time(axis))
     kept = noted(without_duplicates(inputs, targets, runs, study.cleaning.duplicates))
+    inputs, targets = inputs.loc[kept], targets.loc[kept]
+    source = None if source is None else source[kept]
+    runs = replace(runs, number=runs.number[kept], axis=axis, time=axis if is_time else None)
+    findings += check_currents(cells.loc[kept], raw.units, study.columns.roles, reader)
+    audit = audit_rows(inputs, targets, roles.targets, runs, source, study)
     return CleanTable(
-        inputs=inputs.loc[kept],
-        targets=targets.loc[kept],
+        inputs=inputs,
+        targets=targets,
         target_settings=roles.targets,
-        runs=replace(runs, number=runs.number[kept], axis=axis, time=axis if is_time else None),
+        runs=runs,
         group=group[kept],
-        source=None if source is None else source[kept],
+        source=source,
         given_test=None if given_test is None else given_test[kept],
-        findings=findings + describe_blanks(inputs.loc[kept]),
+        findings=findings + audit.findings + describe_blanks(inputs),
         cells=_without_unused_text(cells, {*inputs, roles.run, roles.source, roles.split}),
+        units=raw.units,
         roles=roles,
+        audit=audit,
         rows_read=len(raw.frame),
         file_name=raw.file_name,
         sha256=raw.sha256,
@@ -116,11 +147,17 @@ def _read_inputs(
             )
         columns[name], notes[name] = (reader.read if numeric else read_labels)(cells[name])
     inputs = pd.DataFrame(columns, index=cells.index)
-    left_out = audit_inputs(inputs, targets, roles)
+    left_out = unfit_columns(inputs, targets, roles)
     inputs = inputs.drop(columns=list(left_out))
     if inputs.shape[1] == 0:
         reasons = " ".join(finding.message for finding in left_out.values())
         raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
+    for name, count in inputs.select_dtypes(exclude="number").nunique().items():
+        if count > MOST_LABELS:
+            raise StudyError(
+                f"'{name}' has {count:,} different labels, and the limit is {MOST_LABELS:,}. "
+                "List it under columns.ignore, or name it as columns.run or columns.source."
+            )
     return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
 
 

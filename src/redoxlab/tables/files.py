@@ -9,6 +9,7 @@ import pooch
 
 from redoxlab.errors import StudyError, first_line, suggest
 from redoxlab.study import Download
+from redoxlab.tables.size_limits import MOST_FILE_BYTES, check_bytes
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class TableFile:
 
 def open_file(path: Path, setting: str = "data.path") -> TableFile:
     try:
+        check_bytes(path.stat().st_size, MOST_FILE_BYTES, f"{setting}: {path.name} has")
         return TableFile(path.name, path.read_bytes())
     except FileNotFoundError:
         tables = [near.name for near in path.parent.glob(f"*{path.suffix}") if near.is_file()]

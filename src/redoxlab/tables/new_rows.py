@@ -6,6 +6,7 @@ import pandas as pd
 
 from redoxlab.errors import StudyError, suggest
 from redoxlab.study import Study
+from redoxlab.tables.aliases import merge_aliases
 from redoxlab.tables.cleaning import describe_blanks
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.labels import label_texts, match_label
@@ -29,20 +30,21 @@ def read_inputs(
             + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
         )
     reader = NumberReader(raw.frame, study.prediction.decimal, "prediction", study.data.decimal)
-    columns, findings = {}, []
+    columns = {}
+    cells, findings = merge_aliases(raw.frame, study.columns.aliases)
     for name, header in headers.items():
         if name in labels:
-            typed = label_texts(raw.frame[header])
+            typed = label_texts(cells[header])
             known = {label: match_label(label, labels[name]) or label for label in typed.unique()}
             columns[name] = typed.map(known)
             respelt = typed[typed != columns[name]]
             message = f"In '{name}', {quoted(respelt)} was read in the training table's spelling."
             findings += about_rows("merged_spelling", message, respelt.index)
         else:
-            columns[name], unread = reader.read(raw.frame[header])
+            columns[name], unread = reader.read(cells[header])
             findings += unread
     inputs = pd.DataFrame(columns)
-    return inputs, findings + describe_blanks(inputs)
+    return inputs, raw.findings + findings + describe_blanks(inputs)
 
 
 def as_given(raw: RawTable, reserved: Collection[str]) -> pd.DataFrame:

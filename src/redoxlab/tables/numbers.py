@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
@@ -13,7 +14,10 @@ from redoxlab.tables.grids import Cell
 
 _LARGEST = 1e30  # tree models compute in single precision
 _NO_VALUE = re.compile(
-    r"|[-–—?./]+|#.+|n[./]?\s?[adrm]\.?|nan|null|none|missing|b\.?d\.?l\.?|-?inf", re.IGNORECASE
+    r"|[-–—?./]+|#.+|n[./]?\s?[adrm]\.?|nan|null|none|missing|b\.?d\.?l\.?|-?inf"
+    r"|traces?|not (detected|determined|measured|reported|available|given)"
+    r"|below (lo[dq]|detection.*)",
+    re.IGNORECASE,
 )
 # A bound, an estimate or a range: meant as a number, but not one.
 _INEXACT = re.compile(r"[<>≤≥~≈]=?\s*\S+.*|[\d.,]+\s*(-|–|to|±|\+/-)\s*[\d.,]+(\s.*)?")
@@ -38,6 +42,7 @@ def cell_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
+@lru_cache(maxsize=2**17)  # each cell is asked about several times
 def _split(cell: Cell) -> tuple[str, str] | None:
     """The digits and the unit of a text cell that holds a number."""
     match = _NUMBER_AND_UNIT.fullmatch(cell.translate(_ASCII)) if isinstance(cell, str) else None
@@ -57,6 +62,11 @@ def _readings(digits: str) -> dict[str, float]:
     }
 
 
+def possible_values(text: str) -> list[float]:
+    parts = _split(text)
+    return list(_readings(parts[0]).values()) if parts else []
+
+
 def _notation_shown(cells: Iterable[Cell]) -> str | None:
     """The decimal mark, if some cells can be read one way only and they agree."""
     readings = (_readings(parts[0]) for parts in map(_split, cells) if parts)
@@ -70,6 +80,12 @@ def _unit(cell: Cell) -> str | None:
         return ""
     parts = _split(cell)
     return parts[1] if parts else None
+
+
+def is_a_word(cell: Cell) -> bool:
+    """Text that is no number, nor stands in for one."""
+    is_text = isinstance(cell, str) and _split(cell) is None
+    return is_text and not (_NO_VALUE.fullmatch(str(cell)) or _INEXACT.fullmatch(str(cell)))
 
 
 def holds_numbers(cells: pd.Series) -> bool:

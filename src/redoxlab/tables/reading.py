@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import PurePath
 
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.study import TableFormat
 from redoxlab.tables.files import TableFile
-from redoxlab.tables.findings import quoted
-from redoxlab.tables.grids import Cell, Grid, read_grids
+from redoxlab.tables.findings import Finding, about_rows, quoted
+from redoxlab.tables.grids import Cell, Grid, column_letters, filled
 from redoxlab.tables.names import header_key
-from redoxlab.tables.numbers import cell_text
+from redoxlab.tables.numbers import cell_text, holds_numbers, is_a_word
+from redoxlab.tables.text_files import text_grids
+from redoxlab.tables.workbooks import WORKBOOKS, sheet_grids
 
 UNNAMED = "(unnamed column"
 _DEEPEST_HEADER = 200
@@ -21,6 +25,8 @@ _DEEPEST_HEADER = 200
 @dataclass(frozen=True)
 class RawTable:
     frame: pd.DataFrame  # cells as typed, indexed by the row number that a spreadsheet shows
+    units: dict[str, str]  # from a row of units under the header
+    findings: list[Finding]
     file_name: str
     sha256: str
     sheet: str | None
@@ -31,42 +37,52 @@ class _Header:
     grid: Grid
     position: int
     matches: int
-    width: int
+    names: set[str]
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
 
 
 def read_table(
     file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
 ) -> RawTable:
     """Read the table whose header row holds most of the `expected` column names."""
-    header = _find_header(file, read_grids(file, form, section), expected, section)
-    grid = header.grid
-    if grid.fault:
-        raise StudyError(f"{file.name}: {grid.fault}.")
-    names = [" ".join(cell_text(cell).splitlines()) for cell in grid.rows[header.position]]
-    below = enumerate(grid.rows[header.position + 1 :], start=header.position + 2)
-    rows = {number: row for number, row in below if _filled(row)}
-    if not rows:
-        raise StudyError(f"{file.name} has no rows below its header.")
+    if PurePath(file.name).suffix.lower() in WORKBOOKS:
+        grids = sheet_grids(file, form.sheet, section)
+    else:
+        grids = text_grids(file, form.encoding, section)
+    header = _find_header(file, grids, expected, section)
+    everything = header.grid.rows()
+    titles, *below = everything[header.position :]
+    rows = {n: row for n, row in enumerate(below, header.position + 2) if filled(row)}
+    titles = _widest_titles(file, titles, rows, header.position + 1)
     for number, row in rows.items():
-        if _filled(row[len(names) :]):
+        extra = row[len(titles) :]
+        # Lines of next_experiments.csv bring cells of their own, among them in_domain.
+        if filled(extra) and not {"True", "False"} & set(extra):
             raise StudyError(
                 f"{file.name}: row {number} has more cells than the header. "
                 "A comma inside a number or a label needs quotation marks around the cell."
             )
-    repeated = [name for name, count in Counter(names).items() if name and count > 1]
-    if repeated:
-        raise StudyError(f"{file.name}: the header {quoted(repeated)} is repeated. Rename one.")
-    columns = {}
-    for position, name in enumerate(names):
-        cells = [row[position] if position < len(row) else "" for row in rows.values()]
-        if name or _filled(cells):
-            columns[name or f"{UNNAMED} {position + 1})"] = cells
-    frame = pd.DataFrame(columns, index=pd.Index(rows, name="row"), dtype=object)
-    return RawTable(frame, file.name, file.sha256, grid.sheet)
-
-
-def _filled(cells: list[Cell]) -> int:
-    return sum(cell != "" for cell in cells)
+    titles += [""] * (max(map(len, rows.values()), default=0) - len(titles))
+    padded = [row[: len(titles)] + [""] * (len(titles) - len(row)) for row in rows.values()]
+    frame = pd.DataFrame(padded, pd.Index(rows, int, name="row"), range(len(titles)), dtype=object)
+    frame, units, findings = _without_headings(frame, titles)
+    above = [n for n, row in enumerate(everything[: header.position], 1) if filled(row)]
+    findings += about_rows("above_header", "Rows above the header were skipped.", above)
+    if frame.empty:
+        raise StudyError(f"{file.name} has no rows below its header.")
+    used = [n for n, title in enumerate(titles) if title != "" or (frame[n] != "").any()]
+    names, renamed = _names(file, {n: titles[n] for n in used}, units, frame, expected)
+    return RawTable(
+        frame[list(names)].set_axis(list(names.values()), axis=1),
+        {names[position]: unit for position, unit in units.items() if position in names},
+        findings + renamed,
+        file.name,
+        file.sha256,
+        header.grid.sheet,
+    )
 
 
 def _find_header(
@@ -74,10 +90,10 @@ def _find_header(
 ) -> _Header:
     keys = {header_key(name) for name in expected}
     candidates = [
-        _Header(grid, position, len(keys & {header_key(cell_text(c)) for c in row}), _filled(row))
+        _Header(grid, position, len(keys & names), names)
         for grid in grids
-        for position, row in enumerate(grid.rows[:_DEEPEST_HEADER])
-        if _filled(row)
+        for position, row in enumerate(grid.head(_DEEPEST_HEADER))
+        if (names := {header_key(cell_text(cell)) for cell in row if cell != ""})
     ]
     if not candidates:
         raise StudyError(f"{file.name} is empty.")
@@ -89,4 +105,90 @@ def _find_header(
             f"{file.name}: the sheets {quoted(rivals)} all have the columns asked for. "
             f"Choose one with {section}.sheet."
         )
-    return best
+    # Where blocks are pasted together, a later header may have more columns than the first.
+    return next(
+        h
+        for h in candidates
+        if h is best
+        or (
+            h.grid is best.grid
+            and h.matches == best.matches
+            and h.width > 1
+            and h.names <= best.names
+            and h.position < best.position - 1
+        )
+    )
+
+
+def _widest_titles(
+    file: TableFile, titles: list[Cell], rows: dict[int, list[Cell]], number: int
+) -> list[Cell]:
+    """The header, with any columns that a repeat of it further down adds."""
+    names = {title for title in titles if title != ""}
+    for other, row in rows.items():
+        if len(names) > 1 and len(names.intersection(row)) > max(1, len(names) / 2):
+            pairs = list(zip_longest(titles, row, fillvalue=""))
+            if all("" in pair or pair[0] == pair[1] for pair in pairs):
+                titles = [title or cell for title, cell in pairs]
+            elif other > number + 1:  # directly below, it is the second line of the header
+                raise StudyError(
+                    f"{file.name}: row {other} repeats the header of row {number}, but with other "
+                    "columns or in another order. Put all rows under one header."
+                )
+    return titles
+
+
+def _without_headings(
+    frame: pd.DataFrame, titles: list[Cell]
+) -> tuple[pd.DataFrame, dict[int, str], list[Finding]]:
+    """Take off a row of units, and the header and units wherever blocks were pasted together."""
+    # A header cell that is merged down over the row of units stands in both.
+    cells = frame.where(frame != pd.Series(titles, dtype=object), "")
+    again = frame.index[(cells == "").all(axis=1)]
+    findings = about_rows("repeated_header", "Rows that repeat the header were skipped.", again)
+    frame, cells = frame.drop(again), cells.drop(again)
+    if len(frame) < 2:
+        return frame, {}, findings
+    first = cells.iloc[0]
+    words = {position: cell for position, cell in first.items() if is_a_word(cell)}
+    numbers = [position for position in first.index if holds_numbers(first[[position]])]
+    if numbers or not any(holds_numbers(frame[n].iloc[1:_DEEPEST_HEADER]) for n in words):
+        return frame, {}, findings
+    alike = frame.index[(cells == first).all(axis=1)]
+    findings += about_rows(
+        "units_row", "A row without numbers under the header holds units.", alike
+    )
+    return frame.drop(alike), {n: word.strip("()[] ") for n, word in words.items()}, findings
+
+
+def _names(
+    file: TableFile,
+    titles: dict[int, Cell],
+    units: dict[int, str],
+    frame: pd.DataFrame,
+    expected: Collection[str],
+) -> tuple[dict[int, str], list[Finding]]:
+    """A distinct name for each column that says something of its own."""
+    texts = {n: " ".join(cell_text(title).splitlines()) for n, title in titles.items()}
+    names = {n: text or f"{UNNAMED} {column_letters(n)})" for n, text in texts.items()}
+    findings = []
+    for name in [name for name, count in Counter(names.values()).items() if count > 1]:
+        first, *others = positions = [n for n in names if names[n] == name]
+        letters = ", ".join(map(column_letters, positions))
+        where = f"The header '{name}' is repeated, in columns {letters}"
+        if all(frame[n].equals(frame[first]) for n in others):
+            names = {n: text for n, text in names.items() if n not in others}
+            findings.append(
+                Finding("repeated_header", f"{where}, over the same cells. One is used.")
+            )
+        elif len({units.get(n) for n in positions} - {None}) == len(positions):
+            names |= {n: f"{name} ({units[n]})" for n in positions}
+        elif header_key(name) in map(header_key, expected):
+            raise StudyError(f"{file.name}: {where[0].lower()}{where[1:]}. Rename all but one.")
+        else:
+            names |= {n: f"{name} (column {column_letters(n)})" for n in positions}
+            message = f"{where}. They are told apart as {quoted(names[n] for n in positions)}."
+            findings.append(Finding("repeated_header", message))
+    if clash := [name for name, count in Counter(names.values()).items() if count > 1]:
+        raise StudyError(f"{file.name}: the header {quoted(clash)} is repeated. Rename one.")
+    return names, findings

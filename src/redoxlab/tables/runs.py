@@ -39,6 +39,15 @@ def reads_like_current(name: str) -> bool:
     return bool(_CURRENT_HEADER.search(name))
 
 
+def time_of(inputs: pd.DataFrame, runs: Runs) -> str | None:
+    """The input that is the time, whether or not curves run along it."""
+    numbers = list(inputs.select_dtypes("number"))
+    if runs.time:
+        return runs.time if runs.time in numbers else None
+    times = [name for name in numbers if reads_like_time(name)]
+    return times[0] if len(times) == 1 else None
+
+
 def likely_axes(inputs: pd.DataFrame, target_words: list[str]) -> list[str]:
     """Columns that read like a time or, for a fuel cell's output, like a swept current."""
     names = list(inputs.select_dtypes("number"))

@@ -51,6 +51,6 @@ def _check(name: str, target: Target, values: np.ndarray) -> None:
     if target.kind == "removal" and not target.range and values.max() <= 1.05:
         raise StudyError(
             f"targets.{name}.kind: removal means 0-100 %, but the largest value is "
-            f"{values.max():g}. Percent-formatted cells hold fractions: multiply them by 100, "
+            f"{values.max():g}. If these are fractions, multiply them by 100 "
             "or add range: [0, 1] (range: [0, 100] if removal really was this low)."
         )

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
-from redoxlab.report.tables import findings_table
+from redoxlab.report.finding_lines import findings_table
 from redoxlab.study import Study
 from redoxlab.tables.added_columns import IN_DOMAIN
 from redoxlab.tables.files import TableFile

@@ -12,6 +12,7 @@ from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.charts import Chart, Picture
 from redoxlab.report.data_figures import category_charts, correlation_charts, violin_charts
 from redoxlab.report.dependence_figures import dependence_charts, surface_chart
+from redoxlab.report.finding_lines import findings_table
 from redoxlab.report.front_figures import front_charts
 from redoxlab.report.model_figures import parity_chart
 from redoxlab.report.page import render_page
@@ -20,7 +21,7 @@ from redoxlab.report.search_figures import search_chart
 from redoxlab.report.shap_figures import shap_charts
 from redoxlab.report.summary import summarise
 from redoxlab.report.swarm_figures import convergence_chart
-from redoxlab.report.tables import findings_table, workbook_sheets
+from redoxlab.report.tables import workbook_sheets
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
 
@@ -62,7 +63,7 @@ def draw_explanations(
     shap, dependence, surfaces = [], [], []
     for name, explanation in explanations.items():
         target = model.targets[name]
-        shap += shap_charts(name, explanation.attribution)
+        shap += shap_charts(name, explanation.attribution, model.table.audit.source_proxies)
         dependence += dependence_charts(target, explanation.curves)
         surfaces += [surface_chart(target, surface) for surface in explanation.surfaces]
     return shap, dependence, surfaces

@@ -1,0 +1,59 @@
+"""`redoxlab new`: a study file and an audit from a table, without training."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from redoxlab.cli.console import tolerate_any_character
+from redoxlab.errors import StudyError
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--target",
+    required=True,
+    multiple=True,
+    metavar="COLUMN",
+    help="A result to predict. May be repeated.",
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="The study file. By default FILE with .yml.",
+)
+@click.option("--sheet", help="A workbook's sheet, if several have the target.")
+@click.option("--encoding", help="Of a text file that is not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where 1,500 is ambiguous.")
+def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | None) -> None:
+    """Write a study file for the table in FILE, and show what is wrong inside it."""
+    from redoxlab.project.new_study import draft_study
+    from redoxlab.report.finding_lines import finding_lines, findings_table
+
+    tolerate_any_character()
+    output = output or file.resolve().with_suffix(".yml")
+    if output.suffix.lower() not in (".yml", ".yaml"):
+        raise click.ClickException(f"--output: the name of {output} should end in .yml.")
+    given = {name: value for name, value in form.items() if value}
+    try:
+        draft = draft_study(file, list(target), given, output.parent)
+    except StudyError as error:
+        message = str(error)
+        for name in form:
+            message = message.replace(f"data.{name}", f"--{name}")
+        raise click.ClickException(message) from None
+    table = draft.table
+    click.echo(f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used.")
+    click.echo("\n".join(finding_lines(findings_table(draft.findings), briefly=False)))
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.open("x", encoding="utf-8") as study_file:
+            study_file.write(draft.text)
+    except OSError as error:
+        raise click.ClickException(
+            f"{output} was not written: {error.strerror}. Name another file with --output."
+        ) from None
+    click.echo(f"\nStudy file: {output}")
+    click.echo(f"Check it, then run: kedro run --params {shlex.quote(f'study={output}')}")

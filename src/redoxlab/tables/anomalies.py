@@ -1,0 +1,92 @@
+"""What looks wrong inside a table. These are reported, and change nothing."""
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.tables.findings import Finding, about_rows
+from redoxlab.tables.groups import numbered, typical_values
+from redoxlab.tables.runs import Runs, time_of
+
+_COLLAPSE = 0.2  # of complete removal
+_VERY_DIFFERENT = 0.2  # of the target's range
+_FEWEST_REPEATS = 3
+_FEWEST_SOURCES = 3
+_MOSTLY = 0.8
+
+
+def drifts(inputs: pd.DataFrame, runs: Runs) -> list[Finding]:
+    if not runs.curves or inputs.shape[1] < 2:
+        return []
+    conditions = inputs.drop(columns=runs.axis)
+    conditions = conditions.loc[:, (conditions.groupby(runs.number).nunique() > 1).any()]
+    usual = typical_values(conditions, runs.number) if conditions.shape[1] else {}
+    findings = []
+    for name, column in conditions.items():
+        rows = column.index[column.notna() & (column != runs.number.map(usual[name]))]
+        count = runs.number[rows].nunique()
+        message = (
+            f"'{name}' drifts within {count} of {runs.number.nunique()} runs: these rows differ "
+            "from the rest of theirs."
+        )
+        findings += about_rows("drift", message, rows)
+    return findings
+
+
+def collapses(inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float) -> list[Finding]:
+    """Removal that falls far below what its run had reached at an earlier time."""
+    if not (runs.curves and runs.time):
+        return []
+    points = pd.DataFrame({"run": runs.number, "time": inputs[runs.time], "y": y}).dropna()
+    means = points.groupby(["run", "time"])["y"].mean()
+    earlier = means.groupby("run").cummax().groupby("run").shift().rename("earlier")
+    points = points.join(earlier, on=["run", "time"])
+    falls = (points["earlier"] - points["y"]).loc[lambda fall: fall > _COLLAPSE * complete]
+    message = (
+        f"'{y.name}' collapses within a run, by up to {falls.max():.3g}. "
+        "A value may be mistyped, or two runs may stand as one."
+    )
+    return about_rows("collapse", message, falls.index)
+
+
+def scatter_of_repeats(
+    inputs: pd.DataFrame, y: pd.Series, runs: Runs
+) -> tuple[float | None, list[Finding]]:
+    """The noise floor, which is the pooled standard deviation of rows with equal inputs."""
+    if time := time_of(inputs, runs):
+        y = y[inputs.loc[y.index, time] != 0]  # every curve starts alike
+    repeats = y.groupby(numbered(inputs.loc[y.index]))
+    spans = repeats.transform("max") - repeats.transform("min")
+    apart = spans[spans > _VERY_DIFFERENT * (y.quantile(0.99) - y.quantile(0.01))]
+    message = (
+        f"Rows with equal inputs differ in '{y.name}' by up to {apart.max():.3g}. "
+        "A condition that matters may be missing from the table."
+    )
+    findings = about_rows("conflicting_repeats", message, apart.index)
+    freedom, squares = len(y) - repeats.ngroups, ((y - repeats.transform("mean")) ** 2).sum()
+    if freedom < _FEWEST_REPEATS or not (spans > 0).any():
+        return None, findings
+    floor = float(np.sqrt(squares / freedom))
+    message = (
+        f"Repeats of the same inputs scatter by {floor:.3g} in '{y.name}' (pooled standard "
+        f"deviation of {(repeats.size() > 1).sum()} settings). That is a noise floor: no model's "
+        "true RMSE can be much lower."
+    )
+    return floor, [*findings, Finding("noise_floor", message)]
+
+
+def source_proxies(inputs: pd.DataFrame, source: pd.Series | None) -> list[str]:
+    """Inputs that hardly vary within a source, or whose labels each come from a single one."""
+    if source is None or source.nunique() < _FEWEST_SOURCES:
+        return []
+    proxies = []
+    for name, column in inputs.items():
+        counts = column.groupby([source, column]).size()
+        by_value = counts.groupby(level=1)
+        # Goodman and Kruskal's λ: the share of wrong guesses at the value that the source spares.
+        wrong_without = counts.sum() - by_value.sum().max()
+        wrong_with = counts.sum() - counts.groupby(level=0).max().sum()
+        is_label = not pd.api.types.is_float_dtype(column)
+        lone = is_label and by_value.ngroups > 2 and (by_value.size() == 1).mean() >= _MOSTLY
+        if wrong_without > 0 and (lone or wrong_with <= (1 - _MOSTLY) * wrong_without):
+            proxies.append(str(name))
+    return proxies

@@ -1,0 +1,150 @@
+"""What python-calamine does not tell of a workbook.
+
+That is which cells are shown as percentages, which are merged in an ods file, and how far a sheet
+reaches: calamine fills the whole rectangle, so one stray cell in the far corner takes all memory.
+"""
+
+import io
+import re
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+import openpyxl
+import xlrd
+from openpyxl.utils import column_index_from_string
+
+from redoxlab.tables.files import TableFile
+from redoxlab.tables.size_limits import MOST_CELLS, MOST_UNPACKED_BYTES, check_bytes, check_extent
+
+Position = tuple[int, int]  # row and column, from 0
+
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format: 0"%" only appends the sign
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>(?!</)')
+_PERCENT_STYLE = re.compile(rb'numFmtId="(9|10)"|formatCode="[^"]*%')
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_CHUNK_BYTES = 2**24
+
+
+class Markup:
+    def percent_cells(self, sheet: str) -> Iterator[Position]:
+        return iter([])
+
+    def merges(self, sheet: str) -> list[tuple[Position, Position]]:
+        return []
+
+
+def read_markup(file: TableFile) -> Markup:
+    """Refuses a workbook that is too large to open."""
+    if file.content.startswith(xlrd.compdoc.SIGNATURE):
+        return _Xls(file)
+    if not zipfile.is_zipfile(io.BytesIO(file.content)):
+        return Markup()  # calamine will say what is wrong with it
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    unpacked = sum(member.file_size for member in archive.infolist())
+    check_bytes(unpacked, MOST_UNPACKED_BYTES, f"{file.name} unpacks to")
+    return _Ods(file, archive) if "content.xml" in archive.namelist() else _Xlsx(file, archive)
+
+
+def _is_percent(number_format: str) -> bool:
+    return "%" in _LITERAL.sub("", number_format)
+
+
+def _check_rectangle(rows: int, columns: int, file: TableFile) -> None:
+    """A long log on another sheet does no harm, unless it cannot even be opened."""
+    if rows * columns > 2 * MOST_CELLS:
+        check_extent(rows, columns, f"A sheet of {file.name}")
+
+
+class _Xls(Markup):
+    def __init__(self, file: TableFile) -> None:
+        self._file = file
+
+    def percent_cells(self, sheet: str) -> Iterator[Position]:
+        book = xlrd.open_workbook(
+            file_contents=self._file.content, formatting_info=True, logfile=io.StringIO()
+        )
+        formats = [book.format_map.get(style.format_key) for style in book.xf_list]
+        percent = [bool(found and _is_percent(found.format_str)) for found in formats]
+        for row, cells in enumerate(book.sheet_by_name(sheet).get_rows()):
+            yield from ((row, n) for n, cell in enumerate(cells) if percent[cell.xf_index])
+
+
+class _Xlsx(Markup):
+    def __init__(self, file: TableFile, archive: zipfile.ZipFile) -> None:
+        self._file, self._has_percentages = file, False
+        for name in archive.namelist():
+            if name.endswith("styles.xml"):
+                self._has_percentages |= bool(_PERCENT_STYLE.search(archive.read(name)))
+            elif "worksheets/" in name and name.endswith(".xml"):
+                self._check_reach(archive, name)
+
+    def _check_reach(self, archive: zipfile.ZipFile, name: str) -> None:
+        rows, columns, tail = 0, 0, b""
+        with archive.open(name) as member:
+            while chunk := member.read(_CHUNK_BYTES):
+                if found := _FILLED_CELL.findall(tail + chunk):
+                    letters = {column.decode() for column, _ in found}
+                    rows = max(rows, int(found[-1][1]))  # rows are stored in order
+                    columns = max(columns, *map(column_index_from_string, letters))
+                    _check_rectangle(rows, columns, self._file)
+                tail = chunk[-200:]
+
+    def percent_cells(self, sheet: str) -> Iterator[Position]:
+        if not self._has_percentages:
+            return
+        with warnings.catch_warnings(action="ignore"):  # of features that it would not save again
+            book = openpyxl.load_workbook(io.BytesIO(self._file.content), read_only=True)
+            book[sheet].reset_dimensions()  # some programs state them wrongly
+            cells = [
+                (cell.row - 1, cell.column - 1)
+                for row in book[sheet].iter_rows()
+                for cell in row
+                if cell.value is not None and _is_percent(cell.number_format)
+            ]
+        yield from cells
+
+
+class _Ods(Markup):
+    def __init__(self, file: TableFile, archive: zipfile.ZipFile) -> None:
+        self._file = file
+        self._percent: dict[str, list[tuple[range, range]]] = defaultdict(list)
+        self._merges: dict[str, list[tuple[Position, Position]]] = defaultdict(list)
+        sheet, row, self._width = "", 0, 0
+        with archive.open("content.xml") as content:
+            for event, element in ElementTree.iterparse(content, ("start", "end")):
+                if (event, element.tag) == ("start", f"{_TABLE}table"):
+                    sheet, row, self._width = element.get(f"{_TABLE}name", ""), 0, 0
+                elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
+                    rows = range(row, row + _count(element, "rows-repeated"))
+                    self._note_row(sheet, rows, element)
+                    row = rows.stop
+                    element.clear()
+
+    def _note_row(self, sheet: str, rows: range, element: ElementTree.Element) -> None:
+        columns = range(0)
+        for cell in element:
+            columns = range(columns.stop, columns.stop + _count(cell, "columns-repeated"))
+            if (kind := cell.get(_VALUE_TYPE)) is None:
+                continue
+            self._width = max(self._width, columns.stop)
+            _check_rectangle(rows.stop, self._width, self._file)
+            if kind == "percentage":
+                self._percent[sheet].append((rows, columns))
+            down, across = (_count(cell, f"{way}-spanned") - 1 for way in ("rows", "columns"))
+            if down or across:
+                corners = (rows.start, columns.start), (rows.start + down, columns.start + across)
+                self._merges[sheet].append(corners)
+
+    def percent_cells(self, sheet: str) -> Iterator[Position]:
+        return ((r, c) for rows, columns in self._percent[sheet] for r in rows for c in columns)
+
+    def merges(self, sheet: str) -> list[tuple[Position, Position]]:
+        return self._merges[sheet]
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
