@@ -210,7 +210,7 @@ def test_7_every_dropped_row_and_changed_cell_is_a_finding():
         "no_target": (5,),
         "not_a_number": (13,),
         "filled_from_run": (13,),
-        "outlier": (23,),
+        "impossible": (23,),
         "merged_spelling": (32,),
         "duplicate_dropped": (44,),
     }

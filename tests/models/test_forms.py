@@ -57,7 +57,12 @@ def test_only_a_removal_that_grows_along_a_time_gets_a_kinetic_form():
     assert "kinetic" in forms_of(Trained(curves(), targets=REMOVAL))
     assert "kinetic" not in forms_of(Trained(curves()))
     ageing = curves().query(f"`{TIME}` > 0").assign(y=lambda f: 100 - f["y"])
-    assert Trained(ageing, targets=REMOVAL).comparison.best.clock is None
+    assert (
+        Trained(
+            ageing.rename(columns={"y": "Removal (%)"}), targets="Removal (%)"
+        ).comparison.best.clock
+        is None
+    )
 
 
 def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():

@@ -4,14 +4,14 @@ import pytest
 
 from redoxlab.models.recipe import prepare
 from redoxlab.study import Cleaning
-from tests.helpers import CARBON, PFOA, cleaned, curves, rows_of, scattered, shared_file
+from tests.helpers import CARBON, PFOA, cleaned, curves, scattered, shared_file
 
 
 def outliers(content, rule="slips", **settings):
     """Positions in the frame, which start two above the spreadsheet's rows."""
     table = cleaned(content, **settings)
     training = prepare(table, table.targets.columns[0], table.inputs.index, Cleaning(outliers=rule))
-    rows = sorted(set(rows_of(training.outliers, "outlier")))
+    rows = sorted({row for finding in training.outliers for row in finding.rows})
     assert sorted(table.inputs.index.difference(training.y.index)) == rows
     return [row - 2 for row in rows]
 
@@ -95,7 +95,7 @@ def test_clean_tables_lose_nothing(seed):
 
 def test_the_carbon_anode_table():
     settings = {"targets": {"Removal Efficiency(%)": {"kind": "removal"}}}
-    assert len(outliers(shared_file(CARBON), "three_sigma", **settings)) == 165
+    assert len(outliers(shared_file(CARBON), "three_sigma", **settings)) == 172
     time_zero_rows = [177, 305, 311, 317, 323, 1285, 1318]
     assert outliers(shared_file(CARBON), **settings) == [row - 2 for row in time_zero_rows]
 

@@ -144,3 +144,45 @@ def test_a_time_without_a_unit_is_asked_for():
         lab.advice(ROLES, objectives={"charge": "minimize"})
     advice = lab.advice(ROLES | {"time": {"unit": "min"}}, fixed=DYE | {J: 20, "Time": 60})
     assert advice.frame.loc[0, CHARGE] == 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "tolerance"),
+    [
+        ("Charge (Ah/L)", lambda f: f[J] * f[AREA] * f[TIME] / f[VOLUME] / 60, 0.01),
+        ("A/V (1/m)", lambda f: 100 * f[AREA] / f[VOLUME], 0.01),
+        ("Energy (kWh/m3)", lambda f: volts(f) * f[J] * f[AREA] * f[TIME] / f[VOLUME] / 60, 0.4),
+    ],
+)
+def test_an_input_that_is_worked_out_from_others_is_no_dial(name, formula, tolerance):
+    frame = treatments().assign(**{name: lambda rows: formula(rows).round(3)})
+    advice = trained(frame).advice(
+        ROLES, fixed=DYE, objectives={"charge": "minimize"}, constraints=NINETY
+    )
+    assert advice.optima["charge"].parts[name] == "follows"
+    assert advice.frame.loc[0, name] == pytest.approx(formula(advice.frame)[0], rel=tolerance)
+    assert treated(advice.frame)[0] > 87
+
+
+def test_orders_are_those_of_the_declared_removal():
+    frame = treatments()
+    frame.insert(0, "Conversion (%)", 90 - frame["pH"] ** 2)
+    targets = {"Conversion (%)": {"goal": "none"}} | REMOVAL
+    advice = Trained(frame, targets=targets).advice(ROLES | FIVE_VOLTS)
+    assert advice.findings[0].message.endswith("Its orders are those of 'y'.")
+    assert "unit_differs" not in {finding.kind for finding in advice.findings}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"fixed": {J: 35, "I (mA)": 100}}, "on no rig do these currents agree"),
+        ({"fixed": {"I (mA)": 100}, "free": [J]}, "Name only one of"),
+        ({"roles": ROLES | {"area": {"value": 50, "unit": "cm2"}}}, r"'Area \(cm2\)' varies"),
+        ({"roles": ROLES | {"time": {"value": 1, "unit": "h"}}}, r"'Time \(min\)' varies"),
+    ],
+)
+def test_what_no_rig_can_do_is_refused(settings, message):
+    lab = Trained(treatments().assign(**{"I (mA)": lambda rows: rows[J] * rows[AREA]}))
+    with pytest.raises(StudyError, match=message):
+        lab.advice(**settings)

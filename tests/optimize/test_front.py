@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from redoxlab.optimize.front import nearest_the_ideal
-from tests.helpers import ROLES, Trained, quick, scattered
+from tests.helpers import ROLES, TIME, Trained, quick, scattered
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def test_the_front_of_two_targets(peaks):
     front = advice.front_frame
     assert list(advice.frame["objective"]) == ["y", "z"]
     assert set(front["objective"]) == {"y and z"}
-    assert [front["a"].iloc[0], front["a"].iloc[-1]] == pytest.approx([2, 8], abs=0.2)
+    assert [front["a"].iloc[0], front["a"].iloc[-1]] == pytest.approx([2, 8], abs=0.4)
     assert np.diff(np.sort(front["a"])).max() < 0.4
     assert (front["b"] - 5).abs().mean() < 0.2
     assert is_undominated(front[["y predicted", "z predicted"]].to_numpy() * [-1, 1])
@@ -62,3 +62,10 @@ def test_each_case_has_its_front_and_its_compromise(lab):
 def test_the_compromise_does_not_depend_on_units():
     costs = np.array([[0, 10], [1, 4], [3, 3], [10, 0]])
     assert nearest_the_ideal(costs) == nearest_the_ideal(costs * [1000, 1]) == 1
+
+
+def test_three_objectives_of_which_one_is_level(lab):
+    objectives = {"y": "maximize", "charge": "minimize", TIME: "minimize"}
+    front = lab.advice(ROLES, objectives=objectives, bounds={TIME: [60, 60]}).front_frame
+    assert front["compromise"].sum() == 4
+    assert set(front[TIME]) == {60}

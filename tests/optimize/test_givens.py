@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from redoxlab.errors import StudyError
 from redoxlab.optimize.plan import make_plan
 from redoxlab.optimize.space import define_space
 from tests.helpers import (
@@ -9,8 +10,10 @@ from tests.helpers import (
     CARBON,
     PFOA,
     REMOVAL,
+    TIME,
     VOLUME,
     J,
+    Trained,
     cleaned,
     shared_file,
     study_of,
@@ -127,3 +130,44 @@ def test_the_defaults_on_the_measured_tables():
     )
     pfoa = space_of(shared_file(PFOA), targets="Removal efficiency %")
     assert not_free(pfoa) == dict.fromkeys(["initial con. mg/L", "water matrix"], "context")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Antibiotic", "C_0 (mg/L)", "A (cm2)", "V (mL)"],
+        ["Dye", "Concentration (mg/L)", "Anode area", "Working volume"],
+        ["Compound", "Phenol concentration (ppm)", "electrode_area_cm2", "volume_L"],
+    ],
+)
+def test_other_headers_for_what_is_given(names):
+    frame = treatments().rename(
+        columns=dict(zip(["Pollutant", AMOUNT, AREA, VOLUME], names, strict=True))
+    )
+    assert not_free(space_of(frame)) == dict(
+        zip(names, ["context"] * 2 + ["held"] * 2, strict=True)
+    )
+
+
+def test_a_column_that_never_varies_may_be_called_given_at_its_own_value():
+    frame = treatments().assign(**{"Pollutant": "Dye", VOLUME: 250})
+    assert len(space_of(frame, fixed={VOLUME: 250}, context=["Pollutant"]).cases) == 2
+    with pytest.raises(StudyError, match="is 250 in every row, so the table cannot tell what 500"):
+        space_of(frame, fixed={VOLUME: 500})
+
+
+def test_the_box_has_no_run_of_no_length():
+    (case, *_) = space_of(treatments(), region="box", bounds={TIME: [0, 200]}).cases
+    assert (case.dials[TIME].scale.low, case.dials[TIME].scale.high) == (
+        treatments()[TIME].min(),
+        200,
+    )
+
+
+def test_a_target_that_one_pollutant_lacks_does_not_stop_the_other_target():
+    frame = treatments().assign(TOC=lambda f: (f["y"] / 2 + f["pH"]).where(f["Pollutant"] != "Dye"))
+    advice = Trained(frame, targets=["y", "TOC"]).advice(
+        categories={"Pollutant": ["Dye"]}, batch_size=2
+    )
+    assert set(advice.frame["objective"]) == set(advice.batch_frame["objective"]) == {"y"}
+    assert any(f.message.startswith("No advice on 'TOC'") for f in advice.findings)

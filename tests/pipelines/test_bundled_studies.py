@@ -48,7 +48,12 @@ def test_the_default_study_as_it_comes(tmp_path):
     assert {name: model["error"] for name, model in target["models"].items()} == dict.fromkeys(
         [*ZOO, "blend"]
     )
-    slips = [row for f in summary["findings"] if f["kind"] == "outlier" for row in f["rows"]]
+    slips = [
+        row
+        for f in summary["findings"]
+        if f["kind"] in ("outlier", "impossible")
+        for row in f["rows"]
+    ]
     assert sorted(slips) == [26, 161, 278]
     assert summary["runs"]["count"] == 80
     assert len(optima) == 12
@@ -115,3 +120,20 @@ def test_the_least_charge_study(tmp_path):
         milliamperes = table["Current density (mA/cm²)"] * table["Effective area (cm²)"]
         charge = milliamperes * table["Reaction time (min)"] / 60 / table["Reactor volume (mL)"]
         assert list(table["charge (Ah/L)"]) == pytest.approx(list(charge))
+
+
+def test_the_electrocoagulation_table_needs_only_its_target_and_source(tmp_path):
+    settings = {
+        "data": {"path": str(shared_file("electrocoagulation/Project_updated_trial.csv"))},
+        "targets": {"Removal-C-1": {"kind": "removal"}},
+        "columns": {"source": "Reference No."},
+    }
+    (tmp_path / "study.yml").write_text(json.dumps(settings))
+    summary, optima, page = run(tmp_path / "study.yml", tmp_path)
+    said = " ".join(finding["message"] for finding in summary["findings"])
+    assert all(
+        text in said for text in ("'Final C-1' is not", "'S.No' is not", "'al' was read as 'Al'")
+    )
+    assert "Reactor Volume" in summary["source_proxies"]
+    assert "† Mostly stands for its source" in page
+    assert set(optima["C-1"]) == {"As", "F"}

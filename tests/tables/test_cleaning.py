@@ -107,7 +107,7 @@ def test_settings_that_do_not_fit_the_table(settings, message):
 
 
 def test_fractions_are_not_taken_for_percentages():
-    with pytest.raises(StudyError, match="Percent-formatted cells"):
+    with pytest.raises(StudyError, match="If these are fractions"):
         cleaned("a,y\n1,0.2\n5,0.85\n", targets={"y": {"kind": "removal"}})
 
 

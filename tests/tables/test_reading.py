@@ -1,29 +1,21 @@
+import csv
 import io
 
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from redoxlab.errors import StudyError
+from redoxlab.tables.grids import guard_formula
 from tests.helpers import cleaned, rows_of
+from tests.tables.books import BOOKS, xlsx
 
 PLAIN = "j (mA/cm²),Salt,y\n1.5,NaCl,10.25\n2,None,20\n1250,NA,30\n4,NO,45\n"
 
 
-def workbook(merge=None, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    if merge:
-        sheet.merge_cells(merge)
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
+def workbook(**sheets):
+    return xlsx(sheets)
 
 
 ROWS = [
@@ -45,6 +37,11 @@ SAME_TABLE = {
     "totals.csv": PLAIN + "Total,,105.25\n",
     "footer.csv": PLAIN + "Mean value,,26.3\nStd. dev.,,14.8\n",
     "typed_units.csv": PLAIN.replace("1.5", "1.5 mA/cm²"),
+    "spreads.csv": PLAIN.replace("10.25", "10.25 ± 0.4").replace("45", "45±2"),
+    "dated.csv": "".join(
+        f"{d},{line}\n"
+        for d, line in zip(["Date", 45352, 45353, 45360, 45361], PLAIN.splitlines(), strict=True)
+    ),
     "full_width.csv": PLAIN.replace("45", "４５"),
     "spaces.csv": PLAIN.replace(",", " , "),
     "book.xlsx": workbook(Results=ROWS),
@@ -78,9 +75,24 @@ def test_units_typed_throughout_a_column():
     assert rows_of(table.findings, "unit_removed") == [2, 2, 3, 3, 4, 4]
 
 
-def test_a_merged_cell_holds_for_each_of_its_rows():
-    content = workbook(merge="A2:A3", Results=[["a", "y"], [5, 1], [None, 2], [7, 3]])
-    assert list(cleaned(content, "a.xlsx").inputs["a"]) == [5, 5, 7]
+def test_a_repeated_header():
+    assert list(cleaned("a,a,y\n1.5,1.5,3\n4,4,5\n").inputs) == ["a"]
+    assert list(cleaned("a,a,y\n1.5,2,3\n4,7,5\n").inputs) == ["a (column A)", "a (column B)"]
+    assert list(cleaned("j,j,y\nmA,A/m2,\n1.5,2,3\n4,7,5\n").inputs) == ["j (mA)", "j (A/m2)"]
+
+
+@pytest.mark.parametrize("header", ["a,y,objective,in_domain\n", ""])
+def test_lines_of_a_batch_pasted_under_the_table(header):
+    table = cleaned(f"a,y\n1.5,3\n4,5\n{header}7,2,y,True\n9,8,y,False\n")
+    assert table.frame.to_dict("list") == {"a": [1.5, 4, 7, 9], "y": [3, 5, 2, 8]}
+
+
+@pytest.mark.parametrize(
+    "cell", ["n.d.", "-", "#DIV/0!", "<0.1", "5-7", "not detected", "(0.25)", "12*"]
+)
+def test_a_column_that_is_mostly_non_numbers_stays_numeric(cell):
+    table = cleaned("a,y\n1.5,1\n3,2\n" + "".join(f"{cell},{n}\n" for n in range(3, 9)))
+    assert table.inputs["a"].dropna().tolist() == [1.5, 3]
 
 
 def test_a_header_matches_in_another_form_and_keeps_its_own_spelling():
@@ -101,7 +113,8 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         ("", "a.csv", "a.csv is empty"),
         (b"a,y\n\x81\x8d,1\n", "a.csv", "is not text in UTF-8, UTF-16 or Windows-1252"),
         ("a,y\n", "a.csv", "no rows below its header"),
-        ("a,a,y\n1,2,3\n", "a.csv", "the header 'a' is repeated"),
+        ("a,y,y\n1,2,3\n", "a.csv", "the header 'y' is repeated, in columns B, C"),
+        ("a,b,y\n1,2,3\n4,5,6\nb,a,y\n7,8,9\n", "a.csv", "row 4 repeats the header of row 1"),
         ("a,y\n1,2\n1,5,3\n", "a.csv", "row 3 has more cells than the header"),
         ('a,y\n1,2\n"3,4\n5,6\n', "a.csv", "row 3 has a stray quotation mark"),
         ("a;y\n1,500;2\n3;4\n", "a.csv", "row 2: '1,500' could be 1.5 or 1500"),
@@ -114,7 +127,7 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         ("a,y\n1,2\n", "a.xlsx", "cannot be opened as a workbook"),
         (workbook(Raw=ROWS, Means=ROWS), "a.xlsx", "'Raw', 'Means' all have the columns"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_bad_file_gets_a_message_with_the_cause(content, name, message):
     with pytest.raises(StudyError) as error:
@@ -131,11 +144,53 @@ def test_settings_settle_what_is_ambiguous():
     assert list(cleaned(japanese, data={"path": "a", "encoding": "shift_jis"}).inputs) == ["温度"]
 
 
-@given(
-    st.lists(st.floats(-1e9, 1e9).map(lambda v: round(v, 6)), min_size=3, max_size=8, unique=True),
-    st.sampled_from([(",", "."), (";", ","), ("\t", ".")]),
-)
-def test_numbers_survive_a_round_trip(values, notation):
-    frame = pd.DataFrame({"a": [0.25 * n for n in range(len(values))], "y": values})
-    text = frame.to_csv(index=False, sep=notation[0], decimal=notation[1])
-    assert list(cleaned(text).targets["y"]) == values
+HEADERS = ["j [mA/cm2]", "Gap, cm", "initial con. mg/L", "cost_$_per_m3_$", "温度", 'a "b"; c']
+LABELS = ["2,4-D", "None", "NA", "NO", "Ti/SnO₂", "=A1", "a;b", "<script>", "'${x}'"]
+TEXT_FORMS = [
+    (",", ".", "utf-8"),
+    (";", ",", "utf-8-sig"),
+    ("\t", ".", "utf-16"),
+    (",", ",", "utf-8"),
+]
+
+
+@st.composite
+def tables(draw):
+    count = draw(st.integers(3, 7))
+    numbers = st.floats(-1e9, 1e9).map(lambda v: round(v, 5))
+    *inputs, label = draw(st.lists(st.sampled_from(HEADERS), min_size=2, max_size=4, unique=True))
+    # The first rows hold what a real table has too: a clear decimal mark, and some variety.
+    columns = {
+        name: [
+            0.25,
+            *draw(st.lists(numbers | st.none(), min_size=count - 1, max_size=count - 1)),
+            7.5,
+        ]
+        for name in inputs
+    }
+    columns[label] = draw(
+        st.lists(st.sampled_from(LABELS), min_size=count + 1, max_size=count + 1, unique=True)
+    )
+    columns["y"] = [*draw(st.lists(numbers, min_size=count, max_size=count, unique=True)), 0.123456]
+    return pd.DataFrame(columns)[draw(st.permutations(list(columns)))]
+
+
+@given(tables(), st.sampled_from([*TEXT_FORMS, *BOOKS]), st.integers(0, 2), st.booleans())
+def test_a_table_survives_a_round_trip(frame, form, title_rows, with_units):
+    units = [["kg" if frame[name].dtype == float else None for name in frame]] * with_units
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = [*[["Results"]] * title_rows, list(frame), *units, *cells]
+    if form in BOOKS:
+        # A text that begins with "=" would be saved as a formula.
+        rows = [[guard_formula(c) if isinstance(c, str) else c for c in row] for row in rows]
+        table = cleaned(BOOKS[form]({"Data": rows}), f"a.{form}")
+    else:
+        delimiter, decimal, encoding = form
+        text = io.StringIO()
+        typed = [
+            [repr(c).replace(".", decimal) if isinstance(c, float) else c for c in r] for r in rows
+        ]
+        csv.writer(text, delimiter=delimiter).writerows(typed)
+        table = cleaned(text.getvalue().encode(encoding))
+    frame.index += title_rows + with_units + 2
+    pd.testing.assert_frame_equal(table.frame[list(frame)], frame, check_names=False)

@@ -19,8 +19,11 @@ _NO_VALUE = re.compile(
     r"|below (lo[dq]|detection.*)",
     re.IGNORECASE,
 )
-# A bound, an estimate or a range: meant as a number, but not one.
-_INEXACT = re.compile(r"[<>≤≥~≈]=?\s*\S+.*|[\d.,]+\s*(-|–|to|±|\+/-)\s*[\d.,]+(\s.*)?")
+# A bound, an estimate, a range or a marked number: meant as a number, but not plainly one.
+_INEXACT = re.compile(
+    r"[<>≤≥~≈]=?\s*\S+.*|[\d.,]+\s*(-|–|to)\s*[\d.,]+(\s.*|%)?|\([\d.,]+\)|[\d.,]+[-*†?]+"
+)
+_SPREAD = re.compile(r"\s*(±|\+/-)\s*[\d.,]+")
 _NUMBER_AND_UNIT = re.compile(
     r"(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
     r"(?:\s*(?P<sign>%|°C?|min|mL|mM|mA\S*|mV|cm\S?|m?g/[Ll])|\s+(?P<word>[^\W\d_]\S*))?"
@@ -45,7 +48,9 @@ def cell_text(cell: Cell) -> str:
 @lru_cache(maxsize=2**17)  # each cell is asked about several times
 def _split(cell: Cell) -> tuple[str, str] | None:
     """The digits and the unit of a text cell that holds a number."""
-    match = _NUMBER_AND_UNIT.fullmatch(cell.translate(_ASCII)) if isinstance(cell, str) else None
+    if not isinstance(cell, str):
+        return None
+    match = _NUMBER_AND_UNIT.fullmatch(_SPREAD.sub("", cell.translate(_ASCII), count=1))
     if match is None or not _readings(match["number"]):
         return None
     return match["number"], match["sign"] or match["word"] or ""
@@ -124,6 +129,11 @@ class NumberReader:
         message = f"'{cells.name}' holds numbers, so {quoted(unread)} was read as blank."
         if self._section == "data" and any(str(cell).isalpha() for cell in unread):
             message += " If it holds labels, list it under columns.categorical."
+        with_spread = [cell for cell in distinct if isinstance(cell, str) and _SPREAD.search(cell)]
+        said = f"In '{cells.name}', only the number before the ± was used."
+        findings += about_rows(
+            "spread_removed", said, values[cells.isin(with_spread)].dropna().index
+        )
         return values, findings + about_rows("not_a_number", message, unread.index)
 
     def _value(self, cell: Cell, notation: str | None, hundreds: bool, cells: pd.Series) -> float:

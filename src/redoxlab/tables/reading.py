@@ -14,7 +14,7 @@ from redoxlab.tables.files import TableFile
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.grids import Cell, Grid, column_letters, filled
 from redoxlab.tables.names import header_key
-from redoxlab.tables.numbers import cell_text, holds_numbers, is_a_word
+from redoxlab.tables.numbers import cell_text, holds_numbers, is_a_word, possible_values
 from redoxlab.tables.text_files import text_grids
 from redoxlab.tables.workbooks import WORKBOOKS, sheet_grids
 
@@ -42,6 +42,10 @@ class _Header:
     @property
     def width(self) -> int:
         return len(self.names)
+
+    @property
+    def is_all_text(self) -> bool:
+        return self.matches > 0 and not any(map(possible_values, self.names))
 
 
 def read_table(
@@ -98,7 +102,8 @@ def _find_header(
     if not candidates:
         raise StudyError(f"{file.name} is empty.")
     # With no match the widest row is taken, so that the caller can suggest a name from it.
-    best = max(candidates, key=lambda header: (header.matches, header.width))
+    # A row of results may hold a target's name too, as those of next_experiments.csv do.
+    best = max(candidates, key=lambda h: (h.matches, h.width > 1, h.is_all_text, h.width))
     rivals = {h.grid.sheet: None for h in candidates if h.matches == best.matches and h.width > 1}
     if best.matches and len(rivals) > 1:
         raise StudyError(

@@ -18,6 +18,7 @@ _BOOKKEEPING = {
         r"rep(licate|eat|etition)?s?( ?(no\.?|#))?|trial|blocks?|pt ?type|std|(std|run)[ _]?order",
         re.IGNORECASE,
     ),
+    "it holds dates": re.compile(r"(.*[ _])?(date|datum|timestamp)([ _(].*)?", re.IGNORECASE),
     "it holds a fit to the results, or their error": re.compile(
         r".*(\b(predict(ed|ions?)|fitted|sd|stdev|std\.? dev|errors?)\b|±).*|residuals?",
         re.IGNORECASE,
