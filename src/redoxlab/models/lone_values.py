@@ -19,15 +19,16 @@ def lone_values(column: pd.Series, sigma: float, low_side: bool) -> pd.Index:
         return found
     size = column.abs().sort_values(kind="stable")
     once = ~size.duplicated(keep=False)
-    for count in range(_most_slips(column), 0, -1):
+    for count in range(min(_most_slips(column), once[::-1].cummin().sum()), 0, -1):
         top, rest = size.iloc[-count:], size.iloc[:-count]
-        if once[top.index].all() and all(_too_large(value, rest, sigma) for value in top):
+        if all(_too_large(value, rest, sigma) for value in top):
             found, size = top.index, rest
             break
     low_side = low_side and column.size >= _FEWEST_FOR_LOW_SIDE
-    for count in range(_most_slips(column) if low_side else 0, 0, -1):
+    most = min(_most_slips(column), once.cummin().sum()) if low_side else 0
+    for count in range(most, 0, -1):
         bottom, rest = size.iloc[:count], size.iloc[count:]
-        if once[bottom.index].all() and all(_too_small(value, rest, sigma) for value in bottom):
+        if all(_too_small(value, rest, sigma) for value in bottom):
             return found.union(bottom.index)
     return found
 

@@ -1,6 +1,5 @@
 """Groupings of rows, held as a number for each row."""
 
-from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -16,12 +15,16 @@ def numbered(*keys: pd.Series | pd.DataFrame) -> pd.Series:
 
 def typical_values(conditions: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
     """A row for each group, with the most common value of each condition."""
-    return conditions.groupby(group).agg(_most_common)
+    group = group[conditions.index]
+    typical = {name: _most_common(column, group) for name, column in conditions.items()}
+    return pd.DataFrame(typical, index=np.unique(group))
 
 
-def _most_common(values: pd.Series) -> object:
-    counts = Counter(values.dropna())
-    return counts.most_common(1)[0][0] if counts else np.nan
+def _most_common(values: pd.Series, group: pd.Series) -> pd.Series:
+    """Of equally common values, the first."""
+    counts = values.groupby([group, values]).transform("size").dropna()
+    rows = counts.groupby(group).idxmax()
+    return values[rows].set_axis(rows.index)
 
 
 def join_groups(one: pd.Series, other: pd.Series) -> pd.Series:

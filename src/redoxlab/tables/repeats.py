@@ -62,7 +62,7 @@ def _copied_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) -> pd
     for key, run in zip(point, runs.number[inner], strict=True):
         runs_at[key].add(run)
     shared = Counter(pair for found in runs_at.values() for pair in combinations(sorted(found), 2))
-    sizes = point.groupby(runs.number).nunique()
+    sizes = point.groupby(runs.number).nunique().to_dict()
     pairs = [
         (a, b)
         for (a, b), count in shared.items()
