@@ -183,3 +183,44 @@ def test_the_carbon_anode_table():
     assert any(f.kind == "drift" and "'Spacing (cm)'" in f.message for f in table.findings)
     assert table.audit.noise_floors["Removal Efficiency(%)"] == pytest.approx(5, abs=0.5)
     assert table.inputs.shape[1] == 14
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda f: {"Left": (f[AMOUNT] * (1 - f["y"] / 100)).round()},
+        lambda f: {"Final conc (mg/L)": 50 - f["y"] / 3 + f["pH"]},
+        lambda f: {"y1": f["y"] + f["pH"] - 6, "y2": f["y"] - f["pH"] + 6},
+        lambda f: {"Test": range(101, 221), "Obs.": ["foam", "clear"] * 60},
+    ],
+)
+def test_more_results_and_bookkeeping_that_are_left_out(extra):
+    frame = treatments()
+    assert list(cleaned(frame.assign(**extra(frame)), targets=REMOVAL).frame) == list(frame)
+
+
+def test_power_density_is_given_away_by_voltage_with_current_and_area():
+    frame = scattered(lambda a, b: 0.1 + 0.05 * a, noise=0.02).rename(columns={"y": "U"})
+    frame = frame.assign(I=[1, 2, 4, 8] * 20, Area=[7, 12, 25, 12, 7] * 16)
+    frame["y"] = frame["U"] * frame["I"] / frame["Area"]
+    assert "U" not in cleaned(frame, targets={"y": {"kind": "power_density"}}).inputs
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Cycle", range(1, 81)),
+        ("NO (ppm)", np.random.default_rng(0).permutation(80)),
+        ("Temperature (±1 °C)", [20, 30] * 40),
+        ("Pt type", ["foil", "mesh"] * 40),
+        ("Reference", ["Ag/AgCl (3 M KCl)", "SCE"] * 40),
+    ],
+)
+def test_real_inputs_that_only_look_like_bookkeeping(name, values):
+    assert name in cleaned(scattered(np.add).assign(**{name: values})).inputs
+
+
+def test_a_lone_instant_removal_and_a_ph_under_other_headers():
+    frame = treatments().rename(columns={"pH": "pH (initial)"})
+    frame.loc[0, [TIME, "y"]], frame.loc[4, "pH (initial)"] = [0, 85], 15.5
+    assert rows_of(cleaned(frame, targets=REMOVAL).findings, "impossible") == [2, 6]

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from redoxlab.errors import StudyError
 from redoxlab.tables.grids import guard_formula
-from tests.helpers import cleaned, rows_of
+from redoxlab.tables.new_rows import read_inputs
+from redoxlab.tables.reading import read_table
+from tests.helpers import as_file, cleaned, rows_of, study_of
 from tests.tables.books import BOOKS, xlsx
 
 PLAIN = "j (mA/cm²),Salt,y\n1.5,NaCl,10.25\n2,None,20\n1250,NA,30\n4,NO,45\n"
@@ -119,8 +121,8 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         ('a,y\n1,2\n"3,4\n5,6\n', "a.csv", "row 3 has a stray quotation mark"),
         ("a;y\n1,500;2\n3;4\n", "a.csv", "row 2: '1,500' could be 1.5 or 1500"),
         ("a,y\n1,1\n2 mA,2\n3 A,3\n", "a.csv", "row 3: '2 mA' may be in another unit"),
-        ("t (min),y\n2 h,1\n3 h,2\n", "a.csv", "row 2: '2 h' may be in another unit"),
-        ("a,y\n1,0.5\n2,85%\n", "a.csv", "row 3: '85%' may be in another unit"),
+        ("t (min),y\n2 V,1\n3 V,2\n", "a.csv", "row 2: '2 V' may be in another unit"),
+        ("a,y\n1,0.5\n2,85%\n", "a.csv", "row 2: '0.5' among percentages"),
         ("a;y\n250;2\n1.500;4\n", "a.csv", "row 3: '1.500' could be 1500 or 1.5"),
         ("a,yy\n1,2\n", "a.csv", "there is no column 'y'. Did you mean 'yy'?"),
         ("a,y\n1,low\n2,high\n", "a.csv", "'y' holds no numbers"),
@@ -194,3 +196,97 @@ def test_a_table_survives_a_round_trip(frame, form, title_rows, with_units):
         table = cleaned(text.getvalue().encode(encoding))
     frame.index += title_rows + with_units + 2
     pd.testing.assert_frame_equal(table.frame[list(frame)], frame, check_names=False)
+
+
+def column_of(header, *cells, above=""):
+    lines = "".join(f'"{cell}",{number * number}\n' for number, cell in enumerate(cells))
+    return cleaned(f'"{header}",y\n{above}{lines}').inputs[header].fillna(-1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "values"),
+    [
+        ("Voltage (V)", ["5V", "10", "15 V"], [5, 10, 15]),
+        ("Speed", ["100rpm", "250rpm", "300 rpm"], [100, 250, 300]),
+        ("T (°C)", ["25℃", "30 °C", "RT"], [25, 30, -1]),
+        ("j (mA/cm2)", ["10 mA cm-2", "5 mA/cm²", "20 A/m2"], [10, 5, 2]),
+        ("Conc (mg/L)", ["30 mg/l", "10 mg L-1", "0.5 g/L"], [30, 10, 500]),
+        ("Time, min", ["30 mins", "1 h", "90 s"], [30, 60, 1.5]),
+        ("Time", ["10 min", "20 min", "1h"], [10, 20, 60]),
+        ("E", ["–0.5", "−0.8", "0.2"], [-0.5, -0.8, 0.2]),
+        ("k", ["1.2×10-3", "2 x 10^2", "5×10⁻¹"], [0.0012, 200, 0.5]),
+        ("Cost", ["$1.20", "$3", "$7.5"], [1.2, 3, 7.5]),
+        ("Share", ["31.1%", "55", "0"], [31.1, 55, 0]),
+        ("Anode", ["304 SS", "316 SS", "316L"], ["304 SS", "316 SS", "316L"]),
+        ("Salt", ["0.1 M NaCl", "0.1 M KCl", "none"], ["0.1 M NaCl", "0.1 M KCl", "none"]),
+    ],
+)
+def test_numbers_with_their_units(header, cells, values):
+    assert column_of(header, *cells) == values
+
+
+def test_a_row_of_units_says_what_typed_units_become():
+    assert column_of("Time", "30 min", "2 h", "45", above="min,\n") == [30, 120, 45]
+
+
+BODY = "1,2.5,10.1\n4,7.5,20.4\n2,1.5,33.2\n8,3.5,41.7\n5,9.5,57.3\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,y\n" + BODY + "Mean ± SD,,32.5\nOverall average,,32.5\nTotal (n=5),,162.7\n",
+        "a,b,y\n" + BODY + "20,24.5,162.7\n4,4.9,32.54\n",
+        "a,b,y\n" + BODY.replace("\n", "\nAverage,,1.5\n"),
+        "a,b,y\n" + BODY + "\nconc,abs,fit\n1,0.1,0.11\n2,0.2,0.21\n",
+        "a,b,y,,conc,abs\n" + BODY.replace("\n", ",,1,0.1\n", 1).replace("20.4", "20.4,,2,0.3"),
+        "Conditions,,y\na,b,\n" + BODY,
+        "a,b,y\n" + BODY + "Measured on Monday, by day, twice, indoors\n",
+    ],
+    ids=range(7),
+)
+def test_what_stands_around_a_table_is_not_trained_on(text):
+    assert cleaned(text).frame.equals(
+        cleaned("a,b,y\n" + BODY).frame.set_axis(cleaned(text).frame.index)
+    )
+
+
+def test_means_among_the_rows_are_dropped_but_a_label_of_that_name_is_not():
+    blocks = "SD,1,2\nPt,2,7\nMean,1.5,4.5\nPt,3,1\nTi,5,9\nMean,4,5\n"
+    assert list(cleaned("m,a,y\n" + blocks).inputs["m"]) == ["SD", "Pt", "Pt", "Ti"]
+    levels = "Low,1,2\nAverage,2,7\nHigh,4,4\nLow,3,1\nAverage,5,9\nTotal phenols,6,8\n"
+    assert len(cleaned("m,a,y\n" + levels).inputs) == 6
+
+
+def test_headings_and_clock_times_are_named():
+    assert rows_of(
+        cleaned(f"a,b,y\nAl anode,,\n{BODY}Fe anode,,\n3,3,3\n").findings, "heading"
+    ) == [2, 8]
+    with pytest.raises(StudyError, match="row 2: '00:10:00' could be hours, minutes"):
+        cleaned("Time,y\n00:10:00,1\n00:20:00,5\n")
+
+
+def test_the_content_counts_where_the_name_misleads():
+    assert len(cleaned(PLAIN.replace(",", "\t"), "instrument.xls").inputs) == 4
+    assert len(cleaned(workbook(Results=ROWS), "book.csv").inputs) == 4
+
+
+def test_a_sheet_of_explanations_is_no_rival():
+    readme = [["Column", "Meaning"], ["Salt", "the electrolyte"], ["y", "removal"]]
+    assert len(cleaned(workbook(README=readme, Results=ROWS), "a.xlsx").inputs) == 4
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "values"),
+    [
+        ("t,y\nmin,\n10,1\n60,5\n", "t\nh\n0.5\n", [30]),
+        ("t,y\n10 min,1\n60 min,5\n", "t\n1 h\n15\n", [60, 15]),
+        ("t;y\n470;1,5\n1000;5\n", "t\n1.000\n", [1000]),
+        ("t,y\n1.5,1\n4,5\n", "t\n2,5\n3,5\n", [2.5, 3.5]),
+        ("t,y\n1.5,1\n4,5\n", "t,y\n,tbd\n3,\n", [-1, 3]),
+    ],
+)
+def test_a_file_to_predict_on_is_read_in_the_tables_terms(training, new, values):
+    study = study_of()
+    raw = read_table(as_file(new), study.prediction, ["t"], "prediction")
+    assert read_inputs(raw, cleaned(training), {}, study)[0]["t"].fillna(-1).tolist() == values

@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from redoxlab.errors import StudyError
 from tests.helpers import cleaned, rows_of
 from tests.tables.books import BOOKS, Percent, saved
 
@@ -70,3 +71,17 @@ def test_a_format_that_only_appends_the_sign_scales_nothing():
         cell.number_format = '0.0" %"'
     book.active["F9"].number_format = "0%"
     assert list(cleaned(saved(book.save), "a.xlsx").targets["y"]) == [12.5, 7, 85, 40]
+
+
+@pytest.mark.parametrize("suffix", BOOKS)
+def test_a_fraction_among_percentages_is_named(suffix):
+    rows = [HEADER, *([*row[:3], Percent(row[3] / 100)] for row in ROWS), ["Pt", "Cu", 9, 0.4]]
+    with pytest.raises(StudyError, match=r"cell D6 could be 0\.4 % or 40 %"):
+        cleaned(BOOKS[suffix]({"Results": rows}), f"book.{suffix}")
+
+
+@pytest.mark.parametrize("suffix", BOOKS)
+def test_a_damaged_workbook_gets_a_message(suffix):
+    content = BOOKS[suffix]({"Results": [HEADER, *ROWS]})
+    with pytest.raises(StudyError, match="cannot be opened as a workbook"):
+        cleaned(content[: len(content) // 4], f"book.{suffix}")

@@ -28,7 +28,8 @@ _AMOUNT = re.compile(
 )
 _SIGNED = re.compile(r"\b(log\d*|ln|diff\w*|delta|change|shift|coded)\b|Δ", re.IGNORECASE)
 _WIDEST_CODE = 3.0  # the star points of a composite design
-_PH = re.compile(r"(?<![^\W_])ph(?![^\W\d_]|\s*(change|shift|drop))", re.IGNORECASE)
+_OF_A_DOSE = re.compile(r"/|%|\b(m?M|m?[Ll]|m?g|min|h)\b")
+_PH = re.compile(r"(?<![^\W_])ph[if]?(?![^\W\d_]|\s*(change|shift|drop))", re.IGNORECASE)
 
 
 def declared_limits(target: Target) -> Limits:
@@ -80,7 +81,7 @@ def input_limits(name: str, values: np.ndarray, is_time: bool = False) -> Limits
     )
     if is_coded:
         return UNLIMITED
-    if _PH.search(name) and not _UNIT.search(name.replace("(pH)", "")):
+    if _PH.search(name) and not _OF_A_DOSE.search(name):
         return PH_SCALE if np.mean(impossible(known, PH_SCALE)) < 0.25 else UNLIMITED
     is_an_amount = is_time or (_AMOUNT.search(name) and not _SIGNED.search(name))
     return (0.0, math.inf) if is_an_amount and np.mean(known < 0) < 0.25 else UNLIMITED

@@ -27,17 +27,22 @@ def _registry() -> pint.UnitRegistry:
     return pint.UnitRegistry()
 
 
+@cache
 def conversion(unit: str, to: str) -> float | None:
-    """The factor from `unit` to the unit `to`, or None if it is no unit of that kind."""
+    """The factor from `unit` to the unit `to`, or None if they are no units of one kind."""
+    one, other = _for_pint(unit), _for_pint(to)
+    try:
+        return float(_registry().Quantity(1.0, one).to(other).magnitude) if one and other else None
+    except Exception:  # Pint's parser raises many kinds, its own and Python's
+        return None
+
+
+def _for_pint(unit: str) -> str | None:
     text = unicodedata.normalize("NFKC", unit).replace("−", "-").replace("**", "^")
     text = " ".join(re.split(r"[\s·⋅.*]+", text.strip()))
     if _NAME_AND_POWER.sub("", text).strip(" /") or _CAPITALS_SLIP.search(text):
         return None
-    powers = _NAME_AND_POWER.sub(lambda m: f"{m[1]}**{m[2]}" if m[2] else m[1], text)
-    try:
-        return float(_registry().Quantity(1.0, powers).to(to).magnitude)
-    except Exception:  # Pint's parser raises many kinds, its own and Python's
-        return None
+    return _NAME_AND_POWER.sub(lambda m: f"{m[1]}**{m[2]}" if m[2] else m[1], text)
 
 
 def unit_in_header(header: str, like: str) -> str | None:

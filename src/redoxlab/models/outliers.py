@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import Limits
+from redoxlab.chemistry.limits import Limits, complete_removal
 from redoxlab.models.lone_values import DECIMAL_SHIFTS, lone_values, stray_signs
 from redoxlab.models.scales import Scale
 from redoxlab.study import Cleaning
+from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding, about_rows, listed
 from redoxlab.tables.physical import NOT_TRAINED_ON, impossible_rows
 from redoxlab.tables.runs import Runs
@@ -19,12 +20,14 @@ _TARGET_LEAP = 5.0  # times what the most similar experiments gave
 
 
 def find_outliers(
-    inputs: pd.DataFrame, y: pd.Series, runs: Runs, limits: Limits, cleaning: Cleaning
+    table: CleanTable, y: pd.Series, limits: Limits, cleaning: Cleaning
 ) -> list[Finding]:
-    """One finding for each column with outliers, judged on these rows alone."""
+    """One finding for each column with outliers, judged on the rows of `y` alone."""
+    inputs, runs, name = table.inputs.loc[y.index], table.runs, str(y.name)
     if cleaning.outliers == "none":
         return []
-    impossible = impossible_rows(inputs, y, runs, limits)
+    is_removal = bool(complete_removal(name, table.target_settings[name], limits))
+    impossible = impossible_rows(inputs, y, runs, limits, is_removal)
     findings = [
         replace(finding, message=finding.message + NOT_TRAINED_ON) for finding in impossible
     ]

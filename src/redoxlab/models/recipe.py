@@ -31,7 +31,7 @@ def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) 
     y = table.targets.loc[rows, target].dropna()
     inputs = table.inputs.loc[y.index]
     limits = target_limits(target, table.target_settings[target], y.to_numpy())
-    outliers = find_outliers(inputs, y, table.runs, limits, cleaning)
+    outliers = find_outliers(table, y, limits, cleaning)
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
     return TrainingSet(

@@ -128,15 +128,15 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
     for name, y in table.targets.items():
         known = y.dropna().index
         folds = splits.fold[splits.training_rows.intersection(known)]
-        if len(folds) < FEWEST_TRAINING_ROWS:
-            raise StudyError(
-                f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
-                f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed."
-            )
-        if folds.nunique() < FEWEST_FOLDS:
+        if folds.nunique() < FEWEST_FOLDS and splits.level != "rows":
             raise StudyError(
                 f"Too few {splits.level} to validate '{name}': it has "
                 f"{splits.group[known].nunique()} distinct ones, {folds.nunique()} of them for "
                 f"training, and needs {FEWEST_FOLDS + spare}, {FEWEST_FOLDS} of them for training. "
                 "validation.by: rows would score new points of the same experiments only."
+            )
+        if len(folds) < FEWEST_TRAINING_ROWS:
+            raise StudyError(
+                f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
+                f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed."
             )

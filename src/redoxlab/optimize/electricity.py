@@ -134,7 +134,7 @@ def conditions_of(table: CleanTable, electricity: Electricity, study: Study) -> 
     conditions = table.inputs.copy()
     for role, column in electricity.columns.items():
         if column not in table.frame:
-            values = NumberReader(table.cells, study.data.decimal, "data").read(
+            values = NumberReader(table.cells, study.data.decimal, "data", units=table.units).read(
                 table.cells[column]
             )[0]
             if values[conditions.index].isna().all():

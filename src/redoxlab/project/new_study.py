@@ -13,7 +13,7 @@ from redoxlab.errors import StudyError
 from redoxlab.models.outliers import find_outliers
 from redoxlab.models.splits import make_splits
 from redoxlab.study import Study, parse_study
-from redoxlab.tables.bookkeeping import SOURCE_HEADER, holds_a_split
+from redoxlab.tables.bookkeeping import holds_a_split, names_sources
 from redoxlab.tables.cleaning import CleanTable, clean_table
 from redoxlab.tables.files import open_file
 from redoxlab.tables.findings import Finding
@@ -41,15 +41,20 @@ def draft_study(path: Path, targets: list[str], form: Settings, folder: Path) ->
         settings["data"]["sheet"] = raw.sheet
     settings["targets"] = {name: _kind_of(name, raw.units.get(name, "")) for name in names}
     settings["columns"] = _bookkeeping(raw, names)
-    findings = []
-    try:
-        table = clean_table(raw, parse_study(settings))
-    except StudyError as error:
-        if ".kind" not in str(error):
-            raise
-        findings.append(Finding("kind", f"No kind was written, since it would not fit. {error}"))
-        settings["targets"] = {name: {} for name in names}
-        table = clean_table(raw, parse_study(settings))
+    findings = [
+        Finding("runs", f"'{name}' was taken as columns.{key}, so it is no input.")
+        for key, name in settings["columns"].items()
+    ]
+    table = None
+    while table is None:
+        try:
+            table = clean_table(raw, parse_study(settings))
+        except StudyError as error:
+            unfit = [name for name in names if str(error).startswith(f"targets.{name}.kind")]
+            if not unfit:
+                raise
+            findings.append(Finding("kind", f"No kind was written, since it does not fit. {error}"))
+            settings["targets"][unfit[0]] = {}
     study = parse_study(settings)
     findings += table.findings + _slips(table, study)
     try:
@@ -74,12 +79,7 @@ def _kind_of(name: str, unit: str) -> Settings:
 
 def _bookkeeping(raw: RawTable, targets: list[str]) -> Settings:
     others = raw.frame.drop(columns=targets)
-    sources = [
-        name
-        for name, cells in others.items()
-        if (SOURCE_HEADER.fullmatch(name) or name.lower() in ("source", "lab", "laboratory"))
-        and cells[cells != ""].nunique() > 1
-    ]
+    sources = [name for name, cells in others.items() if names_sources(cells)]
     splits = [name for name, cells in others.items() if holds_a_split(cells)]
     return {key: found[0] for key, found in [("source", sources), ("split", splits)] if found}
 
@@ -89,7 +89,7 @@ def _slips(table: CleanTable, study: Study) -> list[Finding]:
     for name, target in table.target_settings.items():
         y = table.targets[name].dropna()
         limits = target_limits(name, target, y.to_numpy())
-        findings += find_outliers(table.inputs.loc[y.index], y, table.runs, limits, study.cleaning)
+        findings += find_outliers(table, y, limits, study.cleaning)
     return findings
 
 

@@ -35,10 +35,11 @@ def audit_rows(
         y = targets[name].dropna()
         check_course(inputs, y, target, runs)
         limits = target_limits(name, target, y.to_numpy())
-        impossible = impossible_rows(inputs.loc[y.index], y, runs, limits)
+        complete = complete_removal(name, target, limits)
+        impossible = impossible_rows(inputs.loc[y.index], y, runs, limits, bool(complete))
         findings += [replace(finding, message=finding.message + fate) for finding in impossible]
         sound = y.drop([row for finding in impossible for row in finding.rows])
-        if complete := complete_removal(name, target, limits):
+        if complete:
             findings += anomalies.collapses(inputs, sound, runs, complete)
         floors[name], scatter = anomalies.scatter_of_repeats(inputs, sound, runs)
         findings += scatter

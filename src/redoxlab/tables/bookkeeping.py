@@ -1,6 +1,5 @@
-"""The cells that describe a table's rows and are no inputs: runs, sources, the split, totals."""
+"""The cells that describe a table's rows and are no inputs: runs, sources and the split."""
 
-import math
 import re
 
 import pandas as pd
@@ -8,51 +7,14 @@ import pandas as pd
 from redoxlab.errors import StudyError
 from redoxlab.tables.findings import Finding, about_rows
 from redoxlab.tables.labels import BLANK, label_texts, read_labels
-from redoxlab.tables.numbers import NumberReader, holds_numbers
 
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?"
-    r"|sd|std|stdev|standard)"
-    r"\.?( ?(values?|dev(iation)?|error))?[.:]?",
-    re.IGNORECASE,
-)
 RUN_HEADER = re.compile(r"(run|experiment|exp\.?)[ _]?(id|no\.?|number|#)?", re.IGNORECASE)
-SOURCE_HEADER = re.compile(
-    r"(ref(erence)?|paper|doi|authors?|citation|study|publication)s?\.?[ _]?(no\.?|id|#)?",
+_SOURCE_HEADER = re.compile(
+    r"(?:(paper|doi|authors?|citation|study|publication|lab|laboratory)|ref(erence)?|source)s?"
+    r"\.?[ _]?(no\.?|id|#)?",
     re.IGNORECASE,
 )
-_FEWEST_TO_TOTAL = 5
 _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BLANK: False}
-
-
-def summary_rows(cells: pd.DataFrame) -> pd.Index:
-    """Rows that begin with 'Total', 'Mean' or the like, unless that is an everyday label there."""
-    filled = (cells != "").to_numpy()
-    first = pd.Series(cells.to_numpy()[range(len(cells)), filled.argmax(axis=1)], cells.index)
-    words = label_texts(first)
-    marked = words.str.fullmatch(_SUMMARY)
-    return cells.index[marked & (words.map(words.value_counts()) <= max(1, 0.1 * len(cells)))]
-
-
-def unmarked_total(cells: pd.DataFrame, reader: NumberReader) -> pd.Index:
-    """The last row, if each of its numbers is the sum of its column, or each is the mean."""
-    last = cells.iloc[-1:]
-    numeric = [name for name in cells if holds_numbers(last[name])]
-    if len(cells) < _FEWEST_TO_TOTAL or not numeric:
-        return cells.index[:0]
-    sums, means = True, True
-    for name in numeric:
-        try:
-            column = reader.read(cells[name])[0]
-        except StudyError:
-            return cells.index[:0]  # said in its turn, if the column is used
-        value, above = column.iloc[-1], column.iloc[:-1]
-        sums &= value > above.max() and math.isclose(value, above.sum(), rel_tol=1e-3)
-        # The centre of a design is the mean of each input too, but its result is not, exactly.
-        means &= math.isclose(value, above.mean(), rel_tol=1e-7)
-        if not (sums or means):
-            return cells.index[:0]
-    return last.index
 
 
 def guess_run_column(cells: pd.DataFrame) -> str | None:
@@ -75,6 +37,16 @@ def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     message = f"A blank '{cells.name}' was taken to continue the one above."
     findings += about_rows("filled_down", message, labels.index[blank])
     return labels.mask(blank).ffill().fillna(BLANK), findings
+
+
+def names_sources(cells: pd.Series) -> bool:
+    """A 'Source' may be a river and a 'Reference' an electrode: those need a number or a year."""
+    header = _SOURCE_HEADER.fullmatch(str(cells.name))
+    if header is None:
+        return False
+    labels = label_texts(cells).loc[lambda texts: texts != BLANK]
+    cited = labels.str.contains(r"\b\d+[a-z]?\b(?! ?M\b)|et al").mean() > 0.5
+    return labels.nunique() > 1 and bool(header[1] or cited)
 
 
 def holds_a_split(cells: pd.Series) -> bool:

@@ -10,22 +10,17 @@ from redoxlab.study import Study, Target
 from redoxlab.tables.added_columns import added_earlier
 from redoxlab.tables.aliases import check_aliases, merge_aliases
 from redoxlab.tables.audit import Audit, audit_rows
-from redoxlab.tables.bookkeeping import (
-    guess_run_column,
-    read_grouping,
-    read_split,
-    summary_rows,
-    unmarked_total,
-)
+from redoxlab.tables.bookkeeping import guess_run_column, read_grouping, read_split
 from redoxlab.tables.currents import check_currents
 from redoxlab.tables.findings import Finding, about_rows, quoted
-from redoxlab.tables.labels import BLANK, read_labels
+from redoxlab.tables.labels import BLANK, label_texts, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
 from redoxlab.tables.repeats import link_repeats, without_duplicates
 from redoxlab.tables.roles import Roles, assign_roles
 from redoxlab.tables.runs import Runs, find_runs, likely_axes, reads_like_time, time_of
 from redoxlab.tables.size_limits import MOST_LABELS
+from redoxlab.tables.summary_rows import summary_rows
 from redoxlab.tables.targets import read_targets
 from redoxlab.tables.unfit_columns import unfit_columns
 
@@ -45,7 +40,8 @@ class CleanTable:
     given_test: pd.Series | None
     findings: list[Finding]
     cells: pd.DataFrame  # the user's own columns, as typed, but for unused text
-    units: dict[str, str]  # from a row of units
+    units: dict[str, str]  # from a row of units, or as typed in the cells
+    decimal: str | None
     roles: Roles
     audit: Audit
     rows_read: int
@@ -81,10 +77,15 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     if study.data.download and study.data.download.sha256 != raw.sha256:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
+    if aside := [name for name in raw.aside if name in unnamed and name not in added]:
+        message = f"{quoted(aside, 20)} stands apart as a short table of its own, and is no input."
+        findings.append(
+            Finding("column_left_out", f"{message} List it under columns.keep to use it.")
+        )
+        roles = replace(roles, candidates=[n for n in roles.candidates if n not in aside])
     cells = raw.frame.drop(columns=added)
-    reader = NumberReader(cells, study.data.decimal, "data")
+    reader = NumberReader(cells, study.data.decimal, "data", units=raw.units)
     totals = summary_rows(cells)
-    totals = totals.union(unmarked_total(cells.drop(totals), reader))
     findings += about_rows("summary_row", "Rows of totals or averages were dropped.", totals)
     check_aliases(cells, study.columns.aliases)
     cells = noted(merge_aliases(cells.drop(totals), study.columns.aliases))
@@ -113,7 +114,7 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     inputs, targets = inputs.loc[kept], targets.loc[kept]
     source = None if source is None else source[kept]
     runs = replace(runs, number=runs.number[kept], axis=axis, time=axis if is_time else None)
-    findings += check_currents(cells.loc[kept], raw.units, study.columns.roles, reader)
+    findings += check_currents(cells.loc[kept], reader.units, study.columns.roles, reader)
     audit = audit_rows(inputs, targets, roles.targets, runs, source, study)
     return CleanTable(
         inputs=inputs,
@@ -125,7 +126,8 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
         given_test=None if given_test is None else given_test[kept],
         findings=findings + audit.findings + describe_blanks(inputs),
         cells=_without_unused_text(cells, {*inputs, roles.run, roles.source, roles.split}),
-        units=raw.units,
+        units=reader.units,
+        decimal=study.data.decimal or reader.usual,
         roles=roles,
         audit=audit,
         rows_read=len(raw.frame),
@@ -140,6 +142,8 @@ def _read_inputs(
     columns, notes = {}, {}
     for name in roles.candidates:
         numeric = name not in roles.categorical and holds_numbers(cells[name])
+        if not numeric and name not in roles.categorical:
+            _check_for_clock_times(cells[name])
         if name == roles.axis and not numeric:
             raise StudyError(
                 f"'{name}' is the time or sweep column, so it must hold numbers, "
@@ -159,6 +163,15 @@ def _read_inputs(
                 "List it under columns.ignore, or name it as columns.run or columns.source."
             )
     return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
+
+
+def _check_for_clock_times(cells: pd.Series) -> None:
+    clocks = cells[label_texts(cells).str.fullmatch(r"(\d+ days?, )?\d+:\d\d(:\d\d)?")]
+    if 2 * len(clocks) > len(cells) and reads_like_time(str(cells.name)):
+        raise StudyError(
+            f"'{cells.name}', row {clocks.index[0]}: '{clocks.iloc[0]}' could be hours, minutes or "
+            "a time of day. Write durations as plain numbers, or list it under columns.ignore."
+        )
 
 
 def _without_unused_text(cells: pd.DataFrame, used: set[str | None]) -> pd.DataFrame:

@@ -12,6 +12,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 
 class Grid(Protocol):
     sheet: str | None
+    hidden: bool
 
     def head(self, count: int) -> Rows:
         """The first rows, in which to look for the header."""

@@ -1,6 +1,5 @@
 """Groupings of rows, held as a number for each row."""
 
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array

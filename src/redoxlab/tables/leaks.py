@@ -6,12 +6,18 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.limits import reads_like_removal
+from redoxlab.tables.headers import reading_like
 
 _FEWEST_ROWS, _MOST_ROWS = 8, 400
 _MOST_SUSPECTS = 60
 # How far a formula may miss in nine rows of ten, in standard deviations of the target. One that is
 # known from chemistry gets room for rounding; any other must be closer than an experiment can be.
 _KNOWN, _UNKNOWN = 0.03, 0.003
+_MOST_ROUNDING = _REPLICATES = 0.4
+_REPLICATE = re.compile(r"(\brep\w*|\btrial|\brun|^r)[ ._#]*\d\b", re.IGNORECASE)
+_WHAT_IS_LEFT = re.compile(
+    r"^(final|residual|remaining)\b.*(conc|g ?/ ?l|ppm)|^c_?[tf]\b", re.IGNORECASE
+)
 _RATE_CONSTANT = re.compile(r"^k(?![a-z])|\bk_?(obs|app)|rate const", re.IGNORECASE)
 
 
@@ -29,6 +35,12 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
     with np.errstate(all="ignore"):
         decay = -np.log1p(-np.where(y < 0.99 * whole, y / whole, np.nan))
         alone = _on_a_line(values, y, _UNKNOWN) & (values.shape[1] > 1)
+        stem = re.split(r"[(\[]", str(target.name))[0].strip()
+        repeats = [
+            bool(_REPLICATE.search(name) or re.match(rf"{re.escape(stem)}\W*\d", name))
+            for name in numbers
+        ]
+        alone |= np.array(repeats, bool) & _agree(values, y, _REPLICATES)
         if is_removal:
             # What is left, as in C/C0 or its logarithm, or removal itself on another scale.
             alone |= _proportional(values, whole - y) | _proportional(values, y)
@@ -39,7 +51,9 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
             measured = (distinct[a] > distinct) | (
                 (distinct[a] == distinct) & (a > np.arange(len(distinct)))
             )
-            partners = _agree(whole * (1 - x / values), y, _KNOWN)
+            partners = _agree(
+                whole * (1 - x / values), y, _KNOWN, whole * _step(x) / 2 / np.abs(values)
+            )
             if is_removal:
                 partners |= _proportional(x / values, whole - y) | _proportional(
                     x / values, y, _UNKNOWN
@@ -50,6 +64,8 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
                 partners |= measured & (
                     _proportional(x * values, y) | _proportional(x**2 / values, y)
                 )
+                for area in reading_like("area", numbers):
+                    partners |= measured & _proportional(x * values / numbers[[area]].to_numpy(), y)
             if is_voltage:
                 partners |= _proportional(x / values, y) | (measured & _proportional(x * values, y))
             partners[a] = False
@@ -58,6 +74,8 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
                 found[numbers.columns[a]] = (
                     f"together with '{partner}' it gives '{target.name}' away"
                 )
+    named = [name for name in numbers if is_removal and _WHAT_IS_LEFT.search(name)]
+    found = dict.fromkeys(named, "it is what the treatment left, and so a result") | found
     return found | dict.fromkeys(numbers.columns[alone], f"it gives '{target.name}' away")
 
 
@@ -77,11 +95,20 @@ def _quantiles(columns: np.ndarray, share: float) -> np.ndarray:
     return np.where(counts >= _FEWEST_ROWS, ordered[at, np.arange(len(at))], np.nan)
 
 
-def _agree(formulas: np.ndarray, y: np.ndarray, tolerance: float) -> np.ndarray:
+def _step(column: np.ndarray) -> float:
+    """To what the values were rounded."""
+    known = column[np.isfinite(column)]
+    return next((10.0**-n for n in range(5) if np.allclose(known.round(n), known, 0, 1e-9)), 0.0)
+
+
+def _agree(
+    formulas: np.ndarray, y: np.ndarray, tolerance: float, rounding: np.ndarray | float = 0.0
+) -> np.ndarray:
     """For each column of `formulas`, whether it equals y in the rows that have both."""
     both = np.where(np.isfinite(formulas), y, np.nan)
     spread = (_quantiles(both, 0.95) - _quantiles(both, 0.05)) / 3
-    return _quantiles(np.abs(formulas - y), 0.9) < tolerance * spread
+    misses = np.abs(formulas - y) - np.minimum(rounding, _MOST_ROUNDING * spread)
+    return _quantiles(misses, 0.9) < tolerance * spread
 
 
 def _proportional(formulas: np.ndarray, y: np.ndarray, tolerance: float = _KNOWN) -> np.ndarray:

@@ -4,21 +4,24 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
+from redoxlab.chemistry.units import unit_in_header
 from redoxlab.errors import StudyError, suggest
 from redoxlab.study import Study
 from redoxlab.tables.aliases import merge_aliases
-from redoxlab.tables.cleaning import describe_blanks
+from redoxlab.tables.cleaning import CleanTable, describe_blanks
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.labels import label_texts, match_label
 from redoxlab.tables.names import match_column
 from redoxlab.tables.numbers import NumberReader, cell_text
 from redoxlab.tables.reading import RawTable
+from redoxlab.tables.typed_units import factor_between
 
 
 def read_inputs(
-    raw: RawTable, names: Sequence[str], labels: Mapping[str, Sequence[str]], study: Study
+    raw: RawTable, table: CleanTable, labels: Mapping[str, Sequence[str]], study: Study
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """The inputs `names` of every row, with `labels` in the spelling that the model knows."""
+    """The `table`'s inputs for every row, in its units and in its spelling of the `labels`."""
+    names = list(table.inputs)
     # With inputs 't' and 'T', one must not stand in for the other.
     spare = [header for header in raw.frame.columns if header not in names]
     headers = {n: n if n in raw.frame.columns else match_column(n, spare) for n in names}
@@ -29,7 +32,10 @@ def read_inputs(
             f"prediction.path: {raw.file_name} lacks the input {quoted(missing, most=10)}. "
             + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
         )
-    reader = NumberReader(raw.frame, study.prediction.decimal, "prediction", study.data.decimal)
+    units = {str(headers[name]): unit for name, unit in table.units.items() if name in headers}
+    reader = NumberReader(
+        raw.frame, study.prediction.decimal, "prediction", table.decimal, units | raw.units
+    )
     columns = {}
     cells, findings = merge_aliases(raw.frame, study.columns.aliases)
     for name, header in headers.items():
@@ -43,8 +49,17 @@ def read_inputs(
         else:
             columns[name], unread = reader.read(cells[header])
             findings += unread
+            columns[name] *= _to_the_tables_unit(name, raw.units.get(str(header)), table)
     inputs = pd.DataFrame(columns)
     return inputs, raw.findings + findings + describe_blanks(inputs)
+
+
+def _to_the_tables_unit(name: str, unit: str | None, table: CleanTable) -> float:
+    own = unit and (table.units.get(name) or unit_in_header(name, unit))
+    factor = factor_between(unit, own) if unit and own else 1.0
+    if factor is None:
+        raise StudyError(f"prediction.path: '{name}' is in {unit}, but was trained in {own}.")
+    return factor
 
 
 def as_given(raw: RawTable, reserved: Collection[str]) -> pd.DataFrame:

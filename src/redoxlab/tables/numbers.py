@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ import pandas as pd
 from redoxlab.errors import StudyError
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.grids import Cell
+from redoxlab.tables.typed_units import UNIT, in_one_unit
 
 _LARGEST = 1e30  # tree models compute in single precision
 _NO_VALUE = re.compile(
@@ -25,11 +25,16 @@ _INEXACT = re.compile(
 )
 _SPREAD = re.compile(r"\s*(±|\+/-)\s*[\d.,]+")
 _NUMBER_AND_UNIT = re.compile(
-    r"(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
-    r"(?:\s*(?P<sign>%|°C?|min|mL|mM|mA\S*|mV|cm\S?|m?g/[Ll])|\s+(?P<word>[^\W\d_]\S*))?"
+    r"(?P<money>[$€£])?(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
+    # 316L is a steel, and 304 SS too.
+    rf"(?:(?!L$)\s*(?P<unit>{UNIT.pattern})|\s+(?P<word>[a-zµμ]\S*))?"
 )
+_TIMES_TEN = re.compile(r"\s*[×x*]\s*10(?:\^|(?=[-+⁻⁰¹²³⁴⁵⁶⁷⁸⁹]))([-+⁻]?[\d⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # Not NFKC, which would also turn 10³ into 103.
-_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
+_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    map(ord, "−–"), ord("-")
+)
 
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -50,10 +55,12 @@ def _split(cell: Cell) -> tuple[str, str] | None:
     """The digits and the unit of a text cell that holds a number."""
     if not isinstance(cell, str):
         return None
-    match = _NUMBER_AND_UNIT.fullmatch(_SPREAD.sub("", cell.translate(_ASCII), count=1))
+    text = _SPREAD.sub("", cell.translate(_ASCII), count=1)
+    text = _TIMES_TEN.sub(lambda power: f"e{power[1].translate(_SUPERSCRIPTS)}", text)
+    match = _NUMBER_AND_UNIT.fullmatch(text)
     if match is None or not _readings(match["number"]):
         return None
-    return match["number"], match["sign"] or match["word"] or ""
+    return match["number"], match["unit"] or match["word"] or match["money"] or ""
 
 
 def _readings(digits: str) -> dict[str, float]:
@@ -99,8 +106,8 @@ def holds_numbers(cells: pd.Series) -> bool:
     units = [_unit(cell) for cell in said]
     inexact = [isinstance(cell, str) and bool(_INEXACT.fullmatch(cell)) for cell in said]
     kinds = {unit for unit, vague in zip(units, inexact, strict=True) if not vague}
-    if "" not in kinds and len(kinds) > 1:
-        return False  # '304 SS' beside 'Ti', and '0.1 NaCl' beside '0.1 KCl', are labels
+    if len(kinds) > 1 and not any(unit == "" or UNIT.fullmatch(unit or "") for unit in kinds):
+        return False  # '304 steel' beside 'Ti' is a label
     exact = sum(unit is not None for unit in units)
     return exact > 0 and 2 * (exact + sum(inexact)) > len(said)
 
@@ -109,22 +116,29 @@ class NumberReader:
     """Reads the columns of one table, whose other cells can settle what '1,500' means."""
 
     def __init__(
-        self, table: pd.DataFrame, decimal: str | None, section: str, habit: str | None = None
+        self,
+        table: pd.DataFrame,
+        decimal: str | None,
+        section: str,
+        habit: str | None = None,
+        units: dict[str, str] | None = None,
     ) -> None:
         """`decimal` is declared for this file; `habit` serves where the file shows nothing."""
-        self._declared = decimal
-        self._section = section
-        self._usual = _notation_shown(set(table.to_numpy().ravel())) or habit
+        self._declared, self._section = decimal, section
+        self.usual = _notation_shown(set(table.to_numpy().ravel())) or habit
+        self.units = dict(units or {})  # by column; those found in the cells are added
 
     def read(self, cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
         distinct = list(dict.fromkeys(cells))
-        findings = _check_units(cells)
-        notation = self._declared or _notation_shown(distinct) or self._usual
+        notation = self._declared or _notation_shown(distinct) or self.usual
         # 1.500 is one and a half, unless it stands among numbers such as 250.
         hundreds = any(re.fullmatch(r"\d{3}", cell) for cell in distinct if isinstance(cell, str))
         value_of = {cell: self._value(cell, notation, hundreds, cells) for cell in distinct}
         values = cells.map(value_of).astype(float)
         values = values.where(values.abs() < _LARGEST)
+        typed = cells[values.notna()].map({cell: _unit(cell) for cell in distinct})
+        values, unit, findings = in_one_unit(values, typed, self.units.get(str(cells.name)))
+        self.units |= {str(cells.name): unit} if unit else {}
         unread = cells[values.isna() & (cells != "")]
         message = f"'{cells.name}' holds numbers, so {quoted(unread)} was read as blank."
         if self._section == "data" and any(str(cell).isalpha() for cell in unread):
@@ -152,22 +166,3 @@ class NumberReader:
             f"{readings['comma']:g} or {readings['point']:g}. "
             f"Set {self._section}.decimal to comma or point."
         )
-
-
-def _check_units(cells: pd.Series) -> list[Finding]:
-    """A unit typed in a cell must be the header's, or else the only one in the column."""
-    units = cells.map({cell: _unit(cell) for cell in set(cells)}).dropna()
-    header = unicodedata.normalize("NFKC", str(cells.name))
-    words = set(re.split(r"[\s()\[\],]+", header)) | ({"%"} & set(header))
-    own = {unit for unit in set(units) if unicodedata.normalize("NFKC", unit) in words}
-    foreign = units[~units.isin(own | {""})]
-    if foreign.empty:
-        return []
-    if units.nunique() > 1 or re.search(r"[(\[]", header):
-        row = foreign.index[0]
-        raise StudyError(
-            f"'{cells.name}', row {row}: '{cells[row]}' may be in another unit than the rest of "
-            "the column. Write all its numbers in one unit, without the unit."
-        )
-    message = f"In '{cells.name}', the unit {quoted(foreign)} was taken off the numbers."
-    return about_rows("unit_removed", message, foreign.index)

@@ -11,26 +11,28 @@ from redoxlab.tables.runs import Runs, curve_sizes, time_of
 
 NOT_TRAINED_ON = ": not trained on, but still scored."
 _LARGE_AT_ONCE = 0.25  # of the full result
+_FEW_STARTS = 3
 _CLEAR_FALL = 0.1
 
 
 def impossible_rows(
-    inputs: pd.DataFrame, y: pd.Series, runs: Runs, limits: Limits
+    inputs: pd.DataFrame, y: pd.Series, runs: Runs, limits: Limits, is_removal: bool
 ) -> list[Finding]:
     """One finding for each column and reason. `y` has no blanks."""
     time = time_of(inputs, runs)
     cases = []
     for name, column in inputs.select_dtypes("number").items():
-        own = input_limits(str(name), column.to_numpy(), is_time=name == time)
-        # A measurement may stray past a limit, but nobody sets a time below zero.
-        beyond = column < 0 if own == (0, np.inf) else impossible(column.to_numpy(), own)
+        # A measured result may stray past a limit by its noise, but a setting may not.
+        low, high = input_limits(str(name), column.to_numpy(), is_time=name == time)
+        beyond = (column < low) | (column > high)
         cases.append((column[beyond], "is physically impossible"))
     beyond = impossible(y.to_numpy(), limits)
     cases.append((y[beyond], "is physically impossible"))
     if time and np.isfinite(limits).all():
         starts = y[(inputs[time] == 0) & ~beyond]
         share = (starts - limits[0]) / (limits[1] - limits[0])
-        starts_from_nothing = (share < 0.05).mean() > 0.5
+        is_rare = is_removal and not runs.curves and len(starts) <= _FEW_STARTS
+        starts_from_nothing = is_rare or (share < 0.05).mean() > 0.5
         cases.append(
             (starts[(share > _LARGE_AT_ONCE) & starts_from_nothing], "cannot be at time zero")
         )
@@ -58,7 +60,7 @@ def check_course(inputs: pd.DataFrame, y: pd.Series, target: Target, runs: Runs)
         falls = (curves.first() - curves.last() > _CLEAR_FALL * complete).mean() > 0.5
     else:
         start, later = y[times == 0], y[times > 0].median()
-        falls = len(start) >= 3 and start.median() > max(
+        falls = len(start) > _FEW_STARTS and start.median() > max(
             0.5 * complete, later + _CLEAR_FALL * complete
         )
     if falls:

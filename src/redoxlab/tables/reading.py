@@ -1,10 +1,9 @@
 """Find the table in a file. Cells stay as they were typed; `cleaning` gives them types."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import PurePath
 
 import pandas as pd
 
@@ -13,19 +12,21 @@ from redoxlab.study import TableFormat
 from redoxlab.tables.files import TableFile
 from redoxlab.tables.findings import Finding, about_rows, quoted
 from redoxlab.tables.grids import Cell, Grid, column_letters, filled
+from redoxlab.tables.layout import find_body, set_aside
 from redoxlab.tables.names import header_key
-from redoxlab.tables.numbers import cell_text, holds_numbers, is_a_word, possible_values
+from redoxlab.tables.numbers import cell_text, possible_values
 from redoxlab.tables.text_files import text_grids
-from redoxlab.tables.workbooks import WORKBOOKS, sheet_grids
+from redoxlab.tables.workbooks import is_a_workbook, sheet_grids
 
 UNNAMED = "(unnamed column"
-_DEEPEST_HEADER = 200
+_DEEPEST_HEADER, _ROWS_TO_TELL = 200, 20
 
 
 @dataclass(frozen=True)
 class RawTable:
     frame: pd.DataFrame  # cells as typed, indexed by the row number that a spreadsheet shows
     units: dict[str, str]  # from a row of units under the header
+    aside: list[str]  # columns of another table, to the right
     findings: list[Finding]
     file_name: str
     sha256: str
@@ -38,10 +39,17 @@ class _Header:
     position: int
     matches: int
     names: set[str]
+    heads_numbers: bool  # whether any stand under a name that was asked for
+    fits: bool  # whether the next rows are no wider
 
     @property
     def width(self) -> int:
         return len(self.names)
+
+    @property
+    def standing(self) -> tuple[int, bool, bool, bool]:
+        """A title, a sheet of explanations or a hidden copy may hold the same names."""
+        return self.matches, self.width > 1, self.heads_numbers, not self.grid.hidden
 
     @property
     def is_all_text(self) -> bool:
@@ -52,7 +60,7 @@ def read_table(
     file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
 ) -> RawTable:
     """Read the table whose header row holds most of the `expected` column names."""
-    if PurePath(file.name).suffix.lower() in WORKBOOKS:
+    if is_a_workbook(file):
         grids = sheet_grids(file, form.sheet, section)
     else:
         grids = text_grids(file, form.encoding, section)
@@ -64,7 +72,8 @@ def read_table(
     for number, row in rows.items():
         extra = row[len(titles) :]
         # Lines of next_experiments.csv bring cells of their own, among them in_domain.
-        if filled(extra) and not {"True", "False"} & set(extra):
+        has_numbers = filled(extra) and any(possible_values(cell_text(cell)) for cell in row)
+        if has_numbers and not {"True", "False"} & set(extra):
             raise StudyError(
                 f"{file.name}: row {number} has more cells than the header. "
                 "A comma inside a number or a label needs quotation marks around the cell."
@@ -72,7 +81,8 @@ def read_table(
     titles += [""] * (max(map(len, rows.values()), default=0) - len(titles))
     padded = [row[: len(titles)] + [""] * (len(titles) - len(row)) for row in rows.values()]
     frame = pd.DataFrame(padded, pd.Index(rows, int, name="row"), range(len(titles)), dtype=object)
-    frame, units, findings = _without_headings(frame, titles)
+    body = find_body(frame, titles, file.name)
+    frame, titles, units, findings = body.frame, body.titles, body.units, body.findings
     above = [n for n, row in enumerate(everything[: header.position], 1) if filled(row)]
     findings += about_rows("above_header", "Rows above the header were skipped.", above)
     if frame.empty:
@@ -82,6 +92,7 @@ def read_table(
     return RawTable(
         frame[list(names)].set_axis(list(names.values()), axis=1),
         {names[position]: unit for position, unit in units.items() if position in names},
+        [names[n] for n in set_aside(frame, titles) if n in names],
         findings + renamed,
         file.name,
         file.sha256,
@@ -93,18 +104,13 @@ def _find_header(
     file: TableFile, grids: list[Grid], expected: Collection[str], section: str
 ) -> _Header:
     keys = {header_key(name) for name in expected}
-    candidates = [
-        _Header(grid, position, len(keys & names), names)
-        for grid in grids
-        for position, row in enumerate(grid.head(_DEEPEST_HEADER))
-        if (names := {header_key(cell_text(cell)) for cell in row if cell != ""})
-    ]
+    candidates = [header for grid in grids for header in _candidates(grid, keys)]
     if not candidates:
         raise StudyError(f"{file.name} is empty.")
     # With no match the widest row is taken, so that the caller can suggest a name from it.
     # A row of results may hold a target's name too, as those of next_experiments.csv do.
-    best = max(candidates, key=lambda h: (h.matches, h.width > 1, h.is_all_text, h.width))
-    rivals = {h.grid.sheet: None for h in candidates if h.matches == best.matches and h.width > 1}
+    best = max(candidates, key=lambda h: (h.standing, h.is_all_text, h.width, h.fits))
+    rivals = {h.grid.sheet: None for h in candidates if h.standing == best.standing and h.width > 1}
     if best.matches and len(rivals) > 1:
         raise StudyError(
             f"{file.name}: the sheets {quoted(rivals)} all have the columns asked for. "
@@ -125,6 +131,20 @@ def _find_header(
     )
 
 
+def _candidates(grid: Grid, keys: set[str]) -> Iterator[_Header]:
+    rows = grid.head(_DEEPEST_HEADER + _ROWS_TO_TELL)
+    for position, row in enumerate(rows[:_DEEPEST_HEADER]):
+        spelt = [header_key(cell_text(cell)) for cell in row]
+        asked = [n for n, key in enumerate(spelt) if key in keys]
+        below = rows[position + 1 : position + 1 + _ROWS_TO_TELL] if asked else []
+        under = [cell_text(other[n]) for other in below for n in asked if n < len(other)]
+        fits = not any(filled(other[len(row) :]) for other in below)
+        if names := set(spelt) - {""}:
+            yield _Header(
+                grid, position, len(keys & names), names, any(map(possible_values, under)), fits
+            )
+
+
 def _widest_titles(
     file: TableFile, titles: list[Cell], rows: dict[int, list[Cell]], number: int
 ) -> list[Cell]:
@@ -141,29 +161,6 @@ def _widest_titles(
                     "columns or in another order. Put all rows under one header."
                 )
     return titles
-
-
-def _without_headings(
-    frame: pd.DataFrame, titles: list[Cell]
-) -> tuple[pd.DataFrame, dict[int, str], list[Finding]]:
-    """Take off a row of units, and the header and units wherever blocks were pasted together."""
-    # A header cell that is merged down over the row of units stands in both.
-    cells = frame.where(frame != pd.Series(titles, dtype=object), "")
-    again = frame.index[(cells == "").all(axis=1)]
-    findings = about_rows("repeated_header", "Rows that repeat the header were skipped.", again)
-    frame, cells = frame.drop(again), cells.drop(again)
-    if len(frame) < 2:
-        return frame, {}, findings
-    first = cells.iloc[0]
-    words = {position: cell for position, cell in first.items() if is_a_word(cell)}
-    numbers = [position for position in first.index if holds_numbers(first[[position]])]
-    if numbers or not any(holds_numbers(frame[n].iloc[1:_DEEPEST_HEADER]) for n in words):
-        return frame, {}, findings
-    alike = frame.index[(cells == first).all(axis=1)]
-    findings += about_rows(
-        "units_row", "A row without numbers under the header holds units.", alike
-    )
-    return frame.drop(alike), {n: word.strip("()[] ") for n, word in words.items()}, findings
 
 
 def _names(

@@ -5,25 +5,27 @@ reaches: calamine fills the whole rectangle, so one stray cell in the far corner
 """
 
 import io
+import posixpath
 import re
-import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-import openpyxl
 import xlrd
-from openpyxl.utils import column_index_from_string
 
 from redoxlab.tables.files import TableFile
 from redoxlab.tables.size_limits import MOST_CELLS, MOST_UNPACKED_BYTES, check_bytes, check_extent
 
 Position = tuple[int, int]  # row and column, from 0
 
+XLS_SIGNATURE = xlrd.compdoc.SIGNATURE
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format: 0"%" only appends the sign
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>(?!</)')
-_PERCENT_STYLE = re.compile(rb'numFmtId="(9|10)"|formatCode="[^"]*%')
+_FILLED_CELL = re.compile(
+    rb'(<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>)(?=[^<]|<[^/])'
+)
+_STYLE = re.compile(rb'\bs="(\d+)"')
+_BUILT_IN_PERCENTAGES = {"9": "0%", "10": "0.00%"}
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _CHUNK_BYTES = 2**24
@@ -39,7 +41,7 @@ class Markup:
 
 def read_markup(file: TableFile) -> Markup:
     """Refuses a workbook that is too large to open."""
-    if file.content.startswith(xlrd.compdoc.SIGNATURE):
+    if file.content.startswith(XLS_SIGNATURE):
         return _Xls(file)
     if not zipfile.is_zipfile(io.BytesIO(file.content)):
         return Markup()  # calamine will say what is wrong with it
@@ -75,37 +77,54 @@ class _Xls(Markup):
 
 class _Xlsx(Markup):
     def __init__(self, file: TableFile, archive: zipfile.ZipFile) -> None:
-        self._file, self._has_percentages = file, False
+        self._archive = archive
         for name in archive.namelist():
-            if name.endswith("styles.xml"):
-                self._has_percentages |= bool(_PERCENT_STYLE.search(archive.read(name)))
-            elif "worksheets/" in name and name.endswith(".xml"):
-                self._check_reach(archive, name)
-
-    def _check_reach(self, archive: zipfile.ZipFile, name: str) -> None:
-        rows, columns, tail = 0, 0, b""
-        with archive.open(name) as member:
-            while chunk := member.read(_CHUNK_BYTES):
-                if found := _FILLED_CELL.findall(tail + chunk):
-                    letters = {column.decode() for column, _ in found}
-                    rows = max(rows, int(found[-1][1]))  # rows are stored in order
-                    columns = max(columns, *map(column_index_from_string, letters))
-                    _check_rectangle(rows, columns, self._file)
-                tail = chunk[-200:]
+            if "worksheets/" in name and name.endswith(".xml"):
+                rows = columns = 0
+                for found in self._filled_cells(name):
+                    rows = max(rows, int(found[-1][2]))  # rows are stored in order
+                    columns = max(columns, *map(_column_number, {cell[1] for cell in found}))
+                    _check_rectangle(rows, columns, file)
 
     def percent_cells(self, sheet: str) -> Iterator[Position]:
-        if not self._has_percentages:
+        if not (styles := self._percent_styles()):
             return
-        with warnings.catch_warnings(action="ignore"):  # of features that it would not save again
-            book = openpyxl.load_workbook(io.BytesIO(self._file.content), read_only=True)
-            book[sheet].reset_dimensions()  # some programs state them wrongly
-            cells = [
-                (cell.row - 1, cell.column - 1)
-                for row in book[sheet].iter_rows()
-                for cell in row
-                if cell.value is not None and _is_percent(cell.number_format)
-            ]
-        yield from cells
+        (link,) = [
+            s for s in self._part("xl/workbook.xml", "sheets/{*}sheet") if s.get("name") == sheet
+        ]
+        identity = next(value for key, value in link.items() if key.endswith("}id"))
+        links = self._part("xl/_rels/workbook.xml.rels", "Relationship")
+        target = next(other.get("Target", "") for other in links if other.get("Id") == identity)
+        for found in self._filled_cells(posixpath.join("/xl", target).lstrip("/")):
+            for tag, letters, row in found:
+                if int(next(iter(_STYLE.findall(tag)), 0)) in styles:
+                    yield int(row) - 1, _column_number(letters) - 1
+
+    def _percent_styles(self) -> set[int]:
+        formats = _BUILT_IN_PERCENTAGES | {
+            own.get("numFmtId", ""): own.get("formatCode", "")
+            for own in self._part("xl/styles.xml", "numFmts/{*}numFmt")
+        }
+        styles = enumerate(self._part("xl/styles.xml", "cellXfs/{*}xf"))
+        return {n for n, style in styles if _is_percent(formats.get(style.get("numFmtId", ""), ""))}
+
+    def _part(self, name: str, path: str) -> list[ElementTree.Element]:
+        if name not in self._archive.namelist():
+            return []
+        return ElementTree.fromstring(self._archive.read(name)).findall(f"{{*}}{path}")
+
+    def _filled_cells(self, name: str) -> Iterator[list[tuple[bytes, bytes, bytes]]]:
+        """In batches: each cell's opening tag, column and row. A few may come twice."""
+        tail = b""
+        with self._archive.open(name) as member:
+            while chunk := member.read(_CHUNK_BYTES):
+                if found := _FILLED_CELL.findall(tail + chunk):
+                    yield found
+                tail = chunk[-200:]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 class _Ods(Markup):

@@ -38,7 +38,10 @@ def read_targets(
 
 def _check(name: str, target: Target, values: np.ndarray) -> None:
     if values.size == 0:
-        raise StudyError(f"targets: '{name}' holds no numbers. A target must be numeric.")
+        raise StudyError(
+            f"targets: '{name}' holds no numbers. A target must be numeric. "
+            "If it holds formulas, open the workbook and save it, so that their values are stored."
+        )
     if np.ptp(values) == 0:
         raise StudyError(f"targets: '{name}' is {values[0]:g} in every row: nothing to predict.")
     setting = "range" if target.range else "kind"

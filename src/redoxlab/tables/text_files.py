@@ -37,6 +37,7 @@ class _Delimited:
     text: str
     delimiter: str
     sheet: str | None = None
+    hidden: bool = False
 
     def head(self, count: int) -> Rows:
         rows: Rows = []

@@ -4,26 +4,32 @@ import re
 
 import pandas as pd
 
-from redoxlab.tables.bookkeeping import RUN_HEADER, SOURCE_HEADER, holds_a_split
+from redoxlab.tables.bookkeeping import RUN_HEADER, holds_a_split, names_sources
 from redoxlab.tables.findings import Finding
 from redoxlab.tables.labels import BLANK
 from redoxlab.tables.leaks import give_aways
 from redoxlab.tables.reading import UNNAMED
 from redoxlab.tables.roles import Roles
 
-_COUNTER_HEADER = re.compile(r"\b(no|nr|id|index|row|serial|order|sample|entry)\b|#", re.IGNORECASE)
-_NOTES_HEADER = re.compile(r"(.*\b)?(note|comment|remark|observation)s?", re.IGNORECASE)
+_COUNTER_HEADER = re.compile(
+    r"\b(no|nr|id|index|row|serial|order|sample|entry|test|n[º°])\b|#", re.IGNORECASE
+)
+_A_QUANTITY = re.compile(
+    r"[(\[]\s*[^\W\d]|[%°] ?[C)]|\b(time|day|hour|cycle)s?\b|\bof\b", re.IGNORECASE
+)
+_NOTES_HEADER = re.compile(
+    r"(.*\b)?(note|comment|remark|observation|obs\.?)s?( ?\(.*)?", re.IGNORECASE
+)
 _BOOKKEEPING = {
     "it organises the experiments and is no condition": re.compile(
-        r"rep(licate|eat|etition)?s?( ?(no\.?|#))?|trial|blocks?|pt ?type|std|(std|run)[ _]?order",
+        r"rep(licate|eat|etition)?s?( ?(no\.?|#))?|trial|blocks?|pttype|std|(std|run)[ _]?order",
         re.IGNORECASE,
     ),
     "it holds dates": re.compile(r"(.*[ _])?(date|datum|timestamp)([ _(].*)?", re.IGNORECASE),
     "it holds a fit to the results, or their error": re.compile(
-        r".*(\b(predict(ed|ions?)|fitted|sd|stdev|std\.? dev|errors?)\b|±).*|residuals?",
+        r".*(\b(predict(ed|ions?)|fitted|sd|stdev|std\.? dev|errors?)\b|±(?! ?\d)).*|residuals?",
         re.IGNORECASE,
     ),
-    "it names where the rows come from, which belongs under columns.source": SOURCE_HEADER,
 }
 DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?")
 
@@ -60,6 +66,10 @@ def _unfit(column: pd.Series, alone: bool) -> str | None:
     for reason, header in _BOOKKEEPING.items():
         if header.fullmatch(name):
             return reason
+    if names_sources(known):
+        return "it names where the rows come from, which belongs under columns.source"
+    if numeric and _A_QUANTITY.search(name):
+        return None
     if numeric:
         serial = known.is_unique and (known % 1 == 0).all() and known.size > 5
         in_step = not alone and known.iloc[0] in (0, 1) and (known.diff() == 1).mean() > 0.8
@@ -70,5 +80,5 @@ def _unfit(column: pd.Series, alone: bool) -> str | None:
     if known.str.fullmatch(DATE).mean() > 0.5:
         return "it holds dates"
     if _NOTES_HEADER.fullmatch(name) or known.nunique() > max(10, 0.7 * known.size):
-        return "it is free text"
+        return "it is free text, or its labels hardly repeat"
     return None

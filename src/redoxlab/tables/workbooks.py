@@ -1,22 +1,26 @@
 """xlsx, xls and ods: a grid for each sheet, with its cells as the spreadsheet shows them."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from xml.etree.ElementTree import ParseError
+from pathlib import PurePath
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from redoxlab.errors import StudyError, suggest
 from redoxlab.tables.files import TableFile
-from redoxlab.tables.grids import Grid, Rows, as_cell, filled
-from redoxlab.tables.sheet_markup import Markup, read_markup
+from redoxlab.tables.grids import Grid, Rows, as_cell, column_letters, filled
+from redoxlab.tables.sheet_markup import XLS_SIGNATURE, Markup, read_markup
 from redoxlab.tables.size_limits import check_extent
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+_FEWEST_PERCENTAGES = 3
+
+
+def is_a_workbook(file: TableFile) -> bool:
+    """Not by ".xls" alone: instruments give that name to text."""
+    named = PurePath(file.name).suffix.lower() in (".xlsx", ".xlsm", ".ods")
+    return named or file.content.startswith((b"PK\x03\x04", XLS_SIGNATURE))
 
 
 def sheet_grids(file: TableFile, wanted: str | None, section: str) -> list[Grid]:
@@ -27,14 +31,20 @@ def sheet_grids(file: TableFile, wanted: str | None, section: str) -> list[Grid]
     if wanted is not None and wanted not in names:
         hint = suggest(wanted, names)
         raise StudyError(f"{section}.sheet: {file.name} has no sheet '{wanted}'. {hint}")
-    return [_Sheet(file, book, markup, name) for name in ([wanted] if wanted else names)]
+    shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
+    return [
+        _Sheet(file, book, markup, name, name not in shown)
+        for name in ([wanted] if wanted else names)
+    ]
 
 
 @contextmanager
 def _opening(file: TableFile) -> Iterator[None]:
     try:
         yield
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError) as error:
+    except StudyError:
+        raise
+    except Exception as error:  # a damaged file fails in many ways, in each of three libraries
         raise StudyError(f"{file.name} cannot be opened as a workbook: {error}.") from None
 
 
@@ -44,6 +54,7 @@ class _Sheet:
     book: CalamineWorkbook
     markup: Markup
     sheet: str | None
+    hidden: bool
 
     def head(self, count: int) -> Rows:
         return self._read(count)
@@ -60,13 +71,9 @@ class _Sheet:
                 sheet.end[0] + 1, sheet.end[1] + 1, f"The sheet '{name}' of {self.file.name}"
             )
         rows = [[as_cell(v) for v in row] for row in sheet.to_python(False, count)]
-        for row, column in self.markup.percent_cells(name) if count is None else []:
-            if (
-                row < len(rows)
-                and column < len(rows[row])
-                and isinstance(v := rows[row][column], float)
-            ):
-                rows[row][column] = float(f"{100 * v:.15g}")
+        if count is None:
+            with _opening(self.file):
+                self._show_percentages(rows, set(self.markup.percent_cells(name)))
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or self.markup.merges(name):
             if top < len(rows) and left < len(rows[top]):
                 # Alone in its row, a cell that spans columns is a title or a footnote.
@@ -74,3 +81,22 @@ class _Sheet:
                 for cells in rows[top : bottom + 1]:
                     cells[left:end] = [rows[top][left]] * len(cells[left:end])
         return rows
+
+    def _show_percentages(self, rows: Rows, cells: set[tuple[int, int]]) -> None:
+        for column in sorted({column for _, column in cells}):
+            numbers = {
+                n: v
+                for n, row in enumerate(rows)
+                for v in row[column : column + 1]
+                if isinstance(v, float)
+            }
+            shown = [n for n in numbers if (n, column) in cells]
+            for number, value in numbers.items():
+                if (number, column) in cells:
+                    rows[number][column] = float(f"{100 * value:.15g}")
+                elif 0 < value <= 1 and len(shown) >= _FEWEST_PERCENTAGES:
+                    raise StudyError(
+                        f"{self.file.name}: cell {column_letters(column)}{number + 1} could be "
+                        f"{value:g} % or {100 * value:g} %. Format it as a percentage, as the "
+                        "rest of its column is."
+                    )

@@ -12,7 +12,7 @@ from redoxlab.tables.reading import read_table
 
 def predict(file: TableFile, model: FittedModel, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     raw = read_table(file, study.prediction, model.inputs, "prediction")
-    inputs, findings = read_inputs(raw, model.inputs, model.labels, study)
+    inputs, findings = read_inputs(raw, model.table, model.labels, study)
     predicted = model.predict(inputs)
     message = "These rows lie outside the model's domain; the column domain_note says why."
     findings = (
