@@ -212,12 +212,13 @@ def test_power_density_is_given_away_by_voltage_with_current_and_area():
         ("Cycle", range(1, 81)),
         ("NO (ppm)", np.random.default_rng(0).permutation(80)),
         ("Temperature (±1 °C)", [20, 30] * 40),
+        ("CF thickness (mm)", [3, 5] * 40),
         ("Pt type", ["foil", "mesh"] * 40),
         ("Reference", ["Ag/AgCl (3 M KCl)", "SCE"] * 40),
     ],
 )
 def test_real_inputs_that_only_look_like_bookkeeping(name, values):
-    assert name in cleaned(scattered(np.add).assign(**{name: values})).inputs
+    assert name in cleaned(scattered(np.add).assign(**{name: values}), targets=REMOVAL).inputs
 
 
 def test_a_lone_instant_removal_and_a_ph_under_other_headers():

@@ -114,10 +114,8 @@ class Circuit:
     def _check_both_set(self, leader: str, name: str) -> None:
         """Two fixed values must fit some rig. Otherwise one of the two has to follow."""
         choices, measured, area = self._plan.choices, self._measured, self._area
-        fixed, advice = (
-            choices.fixed,
-            f"Name only one of '{leader}' and '{name}': the other follows.",
-        )
+        fixed = choices.fixed
+        advice = f"Name only one of '{leader}' and '{name}': the other follows."
         if {leader, name} & set(choices.free):
             raise StudyError(f"optimization.free: current is density times area. {advice}")
         if leader in fixed and name in fixed:

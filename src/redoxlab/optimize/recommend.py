@@ -22,9 +22,8 @@ from redoxlab.study import Study
 from redoxlab.tables.findings import Finding, quoted
 
 NO_OPTIMUM = "no_optimum"
-_BEYOND_THE_DATA = (
-    0.1  # of its range: how far a next experiment may take an input towards its bounds
-)
+# How far a next experiment may take an input towards its bounds, as a share of its range.
+_BEYOND_THE_DATA = 0.1
 
 
 @dataclass(frozen=True)

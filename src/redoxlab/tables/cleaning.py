@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import pandas as pd
 
-from redoxlab.errors import StudyError
 from redoxlab.study import Study, Target
 from redoxlab.tables.added_columns import added_earlier
 from redoxlab.tables.aliases import check_aliases, merge_aliases
@@ -13,16 +12,14 @@ from redoxlab.tables.audit import Audit, audit_rows
 from redoxlab.tables.bookkeeping import guess_run_column, read_grouping, read_split
 from redoxlab.tables.currents import check_currents
 from redoxlab.tables.findings import Finding, about_rows, quoted
-from redoxlab.tables.labels import BLANK, label_texts, read_labels
+from redoxlab.tables.input_columns import describe_blanks, fill_from_own_run, read_input_columns
 from redoxlab.tables.numbers import NumberReader, holds_numbers
 from redoxlab.tables.reading import RawTable
 from redoxlab.tables.repeats import link_repeats, without_duplicates
 from redoxlab.tables.roles import Roles, assign_roles
 from redoxlab.tables.runs import Runs, find_runs, likely_axes, reads_like_time, time_of
-from redoxlab.tables.size_limits import MOST_LABELS
 from redoxlab.tables.summary_rows import summary_rows
 from redoxlab.tables.targets import read_targets
-from redoxlab.tables.unfit_columns import unfit_columns
 
 T = TypeVar("T")
 
@@ -68,21 +65,8 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     if study.data.download and study.data.download.sha256 != raw.sha256:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
-    unnamed = set(roles.candidates) - roles.keep - {roles.axis}
-    added = [name for name in added_earlier(raw.frame, roles.targets) if name in unnamed]
-    if added:
-        message = f"Columns that an earlier run added are no inputs: {quoted(added, most=20)}."
-        findings.append(Finding("column_left_out", message))
-        roles = replace(roles, candidates=[n for n in roles.candidates if n not in added])
-    if study.data.download and study.data.download.sha256 != raw.sha256:
-        message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
-        findings.append(Finding("other_file", message))
-    if aside := [name for name in raw.aside if name in unnamed and name not in added]:
-        message = f"{quoted(aside, 20)} stands apart as a short table of its own, and is no input."
-        findings.append(
-            Finding("column_left_out", f"{message} List it under columns.keep to use it.")
-        )
-        roles = replace(roles, candidates=[n for n in roles.candidates if n not in aside])
+    added, aside = noted(_foreign_columns(raw, roles))
+    roles = replace(roles, candidates=[n for n in roles.candidates if n not in added + aside])
     cells = raw.frame.drop(columns=added)
     reader = NumberReader(cells, study.data.decimal, "data", units=raw.units)
     totals = summary_rows(cells)
@@ -99,14 +83,14 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     run = noted(read_grouping(cells[roles.run]))[rows] if roles.run else None
     source = noted(read_grouping(cells[roles.source]))[rows] if roles.source else None
     given_test = noted(read_split(cells.loc[rows, roles.split])) if roles.split else None
-    inputs = noted(_read_inputs(cells.loc[rows], targets, roles, reader))
+    inputs = noted(read_input_columns(cells.loc[rows], targets, roles, reader))
 
     words = [*roles.targets, *(target.kind or "" for target in roles.targets.values())]
     runs = find_runs(
         inputs, [roles.axis] if roles.axis else likely_axes(inputs, words), run, source
     )
     findings += _describe_runs(runs, roles)
-    inputs = noted(_fill_from_own_run(inputs, runs))
+    inputs = noted(fill_from_own_run(inputs, runs))
     group = link_repeats(runs, inputs, targets)
     axis = runs.axis or roles.axis
     is_time = study.columns.time or (axis and not study.columns.sweep and reads_like_time(axis))
@@ -136,42 +120,19 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     )
 
 
-def _read_inputs(
-    cells: pd.DataFrame, targets: pd.DataFrame, roles: Roles, reader: NumberReader
-) -> tuple[pd.DataFrame, list[Finding]]:
-    columns, notes = {}, {}
-    for name in roles.candidates:
-        numeric = name not in roles.categorical and holds_numbers(cells[name])
-        if not numeric and name not in roles.categorical:
-            _check_for_clock_times(cells[name])
-        if name == roles.axis and not numeric:
-            raise StudyError(
-                f"'{name}' is the time or sweep column, so it must hold numbers, "
-                f"but row {cells.index[-1]} says '{cells[name].iloc[-1]}'."
-            )
-        columns[name], notes[name] = (reader.read if numeric else read_labels)(cells[name])
-    inputs = pd.DataFrame(columns, index=cells.index)
-    left_out = unfit_columns(inputs, targets, roles)
-    inputs = inputs.drop(columns=list(left_out))
-    if inputs.shape[1] == 0:
-        reasons = " ".join(finding.message for finding in left_out.values())
-        raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
-    for name, count in inputs.select_dtypes(exclude="number").nunique().items():
-        if count > MOST_LABELS:
-            raise StudyError(
-                f"'{name}' has {count:,} different labels, and the limit is {MOST_LABELS:,}. "
-                "List it under columns.ignore, or name it as columns.run or columns.source."
-            )
-    return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
-
-
-def _check_for_clock_times(cells: pd.Series) -> None:
-    clocks = cells[label_texts(cells).str.fullmatch(r"(\d+ days?, )?\d+:\d\d(:\d\d)?")]
-    if 2 * len(clocks) > len(cells) and reads_like_time(str(cells.name)):
-        raise StudyError(
-            f"'{cells.name}', row {clocks.index[0]}: '{clocks.iloc[0]}' could be hours, minutes or "
-            "a time of day. Write durations as plain numbers, or list it under columns.ignore."
-        )
+def _foreign_columns(
+    raw: RawTable, roles: Roles
+) -> tuple[tuple[list[str], list[str]], list[Finding]]:
+    """Those that an earlier run added, and those of another table."""
+    unnamed = set(roles.candidates) - roles.keep - {roles.axis}
+    added = [name for name in added_earlier(raw.frame, roles.targets) if name in unnamed]
+    aside = [name for name in raw.aside if name in unnamed and name not in added]
+    reasons = [(added, "an earlier run added them"), (aside, "they stand apart as a short table")]
+    return (added, aside), [
+        Finding("column_left_out", f"These are no inputs, since {why}: {quoted(names, 20)}.")
+        for names, why in reasons
+        if names
+    ]
 
 
 def _without_unused_text(cells: pd.DataFrame, used: set[str | None]) -> pd.DataFrame:
@@ -201,26 +162,3 @@ def _describe_runs(runs: Runs, roles: Roles) -> list[Finding]:
         if not roles.axis:
             message += " If the rows are separate experiments, set validation.by: rows."
     return [Finding("runs", message)]
-
-
-def _fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, list[Finding]]:
-    """A run's conditions are often typed on its first row only."""
-    filled, findings = inputs.copy(), []
-    for name in inputs.columns.drop(runs.axis) if runs.curves else []:
-        known = inputs[name].where(inputs[name] != BLANK)
-        by_run = known.groupby(runs.number)
-        rows = known.index[known.isna() & (by_run.transform("nunique") == 1)]
-        filled.loc[rows, name] = by_run.transform("first")[rows]
-        message = f"A blank '{name}' was given the value that the rest of its run has."
-        findings += about_rows("filled_from_run", message, rows)
-    return filled, findings
-
-
-def describe_blanks(inputs: pd.DataFrame) -> list[Finding]:
-    findings = []
-    for name, column in inputs.items():
-        message = f"A blank '{name}' is estimated from the most similar training rows."
-        findings += about_rows("imputed", message, column.index[column.isna()])
-        message = f"A blank '{name}' counts as a label of its own, {BLANK}."
-        findings += about_rows("blank_label", message, column.index[column == BLANK])
-    return findings

@@ -16,7 +16,7 @@ _KNOWN, _UNKNOWN = 0.03, 0.003
 _MOST_ROUNDING = _REPLICATES = 0.4
 _REPLICATE = re.compile(r"(\brep\w*|\btrial|\brun|^r)[ ._#]*\d\b", re.IGNORECASE)
 _WHAT_IS_LEFT = re.compile(
-    r"^(final|residual|remaining)\b.*(conc|g ?/ ?l|ppm)|^c_?[tf]\b", re.IGNORECASE
+    r"(?i:^(final|residual|remaining)\b.*(conc|g ?/ ?l|ppm))|^C_?[tf] ?($|[(\[,])"
 )
 _RATE_CONSTANT = re.compile(r"^k(?![a-z])|\bk_?(obs|app)|rate const", re.IGNORECASE)
 

@@ -8,8 +8,9 @@ from redoxlab.chemistry.units import unit_in_header
 from redoxlab.errors import StudyError, suggest
 from redoxlab.study import Study
 from redoxlab.tables.aliases import merge_aliases
-from redoxlab.tables.cleaning import CleanTable, describe_blanks
+from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding, about_rows, quoted
+from redoxlab.tables.input_columns import describe_blanks
 from redoxlab.tables.labels import label_texts, match_label
 from redoxlab.tables.names import match_column
 from redoxlab.tables.numbers import NumberReader, cell_text

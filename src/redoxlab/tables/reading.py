@@ -1,9 +1,8 @@
 """Find the table in a file. Cells stay as they were typed; `cleaning` gives them types."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import pandas as pd
 
@@ -11,7 +10,8 @@ from redoxlab.errors import StudyError
 from redoxlab.study import TableFormat
 from redoxlab.tables.files import TableFile
 from redoxlab.tables.findings import Finding, about_rows, quoted
-from redoxlab.tables.grids import Cell, Grid, column_letters, filled
+from redoxlab.tables.grids import Cell, column_letters, filled
+from redoxlab.tables.header_row import find_header, widest_titles
 from redoxlab.tables.layout import find_body, set_aside
 from redoxlab.tables.names import header_key
 from redoxlab.tables.numbers import cell_text, possible_values
@@ -19,7 +19,6 @@ from redoxlab.tables.text_files import text_grids
 from redoxlab.tables.workbooks import is_a_workbook, sheet_grids
 
 UNNAMED = "(unnamed column"
-_DEEPEST_HEADER, _ROWS_TO_TELL = 200, 20
 
 
 @dataclass(frozen=True)
@@ -33,29 +32,6 @@ class RawTable:
     sheet: str | None
 
 
-@dataclass(frozen=True)
-class _Header:
-    grid: Grid
-    position: int
-    matches: int
-    names: set[str]
-    heads_numbers: bool  # whether any stand under a name that was asked for
-    fits: bool  # whether the next rows are no wider
-
-    @property
-    def width(self) -> int:
-        return len(self.names)
-
-    @property
-    def standing(self) -> tuple[int, bool, bool, bool]:
-        """A title, a sheet of explanations or a hidden copy may hold the same names."""
-        return self.matches, self.width > 1, self.heads_numbers, not self.grid.hidden
-
-    @property
-    def is_all_text(self) -> bool:
-        return self.matches > 0 and not any(map(possible_values, self.names))
-
-
 def read_table(
     file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
 ) -> RawTable:
@@ -64,11 +40,11 @@ def read_table(
         grids = sheet_grids(file, form.sheet, section)
     else:
         grids = text_grids(file, form.encoding, section)
-    header = _find_header(file, grids, expected, section)
+    header = find_header(file, grids, expected, section)
     everything = header.grid.rows()
     titles, *below = everything[header.position :]
     rows = {n: row for n, row in enumerate(below, header.position + 2) if filled(row)}
-    titles = _widest_titles(file, titles, rows, header.position + 1)
+    titles = widest_titles(file, titles, rows, header.position + 1)
     for number, row in rows.items():
         extra = row[len(titles) :]
         # Lines of next_experiments.csv bring cells of their own, among them in_domain.
@@ -98,69 +74,6 @@ def read_table(
         file.sha256,
         header.grid.sheet,
     )
-
-
-def _find_header(
-    file: TableFile, grids: list[Grid], expected: Collection[str], section: str
-) -> _Header:
-    keys = {header_key(name) for name in expected}
-    candidates = [header for grid in grids for header in _candidates(grid, keys)]
-    if not candidates:
-        raise StudyError(f"{file.name} is empty.")
-    # With no match the widest row is taken, so that the caller can suggest a name from it.
-    # A row of results may hold a target's name too, as those of next_experiments.csv do.
-    best = max(candidates, key=lambda h: (h.standing, h.is_all_text, h.width, h.fits))
-    rivals = {h.grid.sheet: None for h in candidates if h.standing == best.standing and h.width > 1}
-    if best.matches and len(rivals) > 1:
-        raise StudyError(
-            f"{file.name}: the sheets {quoted(rivals)} all have the columns asked for. "
-            f"Choose one with {section}.sheet."
-        )
-    # Where blocks are pasted together, a later header may have more columns than the first.
-    return next(
-        h
-        for h in candidates
-        if h is best
-        or (
-            h.grid is best.grid
-            and h.matches == best.matches
-            and h.width > 1
-            and h.names <= best.names
-            and h.position < best.position - 1
-        )
-    )
-
-
-def _candidates(grid: Grid, keys: set[str]) -> Iterator[_Header]:
-    rows = grid.head(_DEEPEST_HEADER + _ROWS_TO_TELL)
-    for position, row in enumerate(rows[:_DEEPEST_HEADER]):
-        spelt = [header_key(cell_text(cell)) for cell in row]
-        asked = [n for n, key in enumerate(spelt) if key in keys]
-        below = rows[position + 1 : position + 1 + _ROWS_TO_TELL] if asked else []
-        under = [cell_text(other[n]) for other in below for n in asked if n < len(other)]
-        fits = not any(filled(other[len(row) :]) for other in below)
-        if names := set(spelt) - {""}:
-            yield _Header(
-                grid, position, len(keys & names), names, any(map(possible_values, under)), fits
-            )
-
-
-def _widest_titles(
-    file: TableFile, titles: list[Cell], rows: dict[int, list[Cell]], number: int
-) -> list[Cell]:
-    """The header, with any columns that a repeat of it further down adds."""
-    names = {title for title in titles if title != ""}
-    for other, row in rows.items():
-        if len(names) > 1 and len(names.intersection(row)) > max(1, len(names) / 2):
-            pairs = list(zip_longest(titles, row, fillvalue=""))
-            if all("" in pair or pair[0] == pair[1] for pair in pairs):
-                titles = [title or cell for title, cell in pairs]
-            elif other > number + 1:  # directly below, it is the second line of the header
-                raise StudyError(
-                    f"{file.name}: row {other} repeats the header of row {number}, but with other "
-                    "columns or in another order. Put all rows under one header."
-                )
-    return titles
 
 
 def _names(

@@ -10,6 +10,7 @@ from redoxlab.tables.labels import BLANK
 from redoxlab.tables.leaks import give_aways
 from redoxlab.tables.reading import UNNAMED
 from redoxlab.tables.roles import Roles
+from redoxlab.tables.runs import reads_like_time
 
 _COUNTER_HEADER = re.compile(
     r"\b(no|nr|id|index|row|serial|order|sample|entry|test|n[º°])\b|#", re.IGNORECASE
@@ -40,6 +41,8 @@ def unfit_columns(inputs: pd.DataFrame, targets: pd.DataFrame, roles: Roles) -> 
     numbers = inputs.select_dtypes("number").dropna(axis=1, how="all")
     for name, target in roles.targets.items():
         leaks = give_aways(numbers, targets[name], target.kind)
+        # However closely a result follows the time, the time was set.
+        leaks = {column: why for column, why in leaks.items() if not reads_like_time(column)}
         reasons = {column: reason or leaks.get(column) for column, reason in reasons.items()}
     return {
         name: Finding(
