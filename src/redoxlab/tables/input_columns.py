@@ -1,6 +1,5 @@
 """Type the input columns as numbers or labels, and deal with their blanks."""
 
-
 import pandas as pd
 
 from redoxlab.errors import StudyError
