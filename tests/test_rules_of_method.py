@@ -211,6 +211,7 @@ def test_7_every_dropped_row_and_changed_cell_is_a_finding():
         "not_a_number": (13,),
         "filled_from_run": (13,),
         "impossible": (23,),
+        "drift": (23,),
         "merged_spelling": (32,),
         "duplicate_dropped": (44,),
     }
