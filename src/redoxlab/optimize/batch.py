@@ -12,8 +12,8 @@ import pandas as pd
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.optimize.candidates import candidates
 from redoxlab.optimize.evidence import nearest_rows, outcomes
-from redoxlab.optimize.goals import Limit
-from redoxlab.optimize.outlook import WINNERS_SAY, numbers_of, total
+from redoxlab.optimize.goals import Limit, names_in
+from redoxlab.optimize.outlook import WINNERS_SAY, meets, numbers_of, total
 from redoxlab.optimize.problem import Problem
 
 _DRAWS = 256
@@ -28,7 +28,7 @@ class Batch:
 
     settings: pd.DataFrame
     outcomes: pd.DataFrame
-    nearest_rows: list[list[int]]
+    nearest_rows: list[str]
     context: list[str]
     explores: bool  # no model can be trusted yet
 
@@ -41,7 +41,7 @@ def propose(
     scored = problem.score(candidates(problem, optima))
     usable, generator = problem.usable(scored), np.random.default_rng(plan.study.seed)
     limits = problem.limits + hopes
-    names = [aim.name for aim in problem.aims] + [name for a in limits for name in a.terms]
+    names = names_in(problem.aims, limits)
     targets = [model.targets[name] for name in plan.targets_behind(names)]
     parts, gains, labels = [], [], []
     for number, case in enumerate(problem.cases):
@@ -104,7 +104,7 @@ def _worth(
         worth = -(weighted.max(axis=0) + 0.05 * weighted.sum(axis=0))
     met = np.ones(worth.shape, bool)
     for limit in limits:
-        met &= limit.direction * (total(limit.terms, columns, electricity) - limit.bound) >= -1e-9
+        met &= meets(limit, columns, electricity)
     return np.where(met, worth, worth.min(axis=1, keepdims=True) - _SOFTNESS)
 
 

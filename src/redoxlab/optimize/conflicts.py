@@ -92,13 +92,12 @@ def _together(limits: Sequence[Limit]) -> str:
 
 def _smallest_conflict(limits: list[Limit], met: Callable[[list[Limit]], bool]) -> list[Limit]:
     """Drop each limit in turn if the rest still cannot be met."""
-    conflict = list(dict.fromkeys(map(str, limits)))
-    by_text = {str(limit): limit for limit in limits}
-    for text in list(conflict):
-        rest = [other for other in conflict if other != text]
-        if rest and not met([by_text[other] for other in rest]):
+    conflict = list({str(limit): limit for limit in limits}.values())
+    for limit in list(conflict):
+        rest = [other for other in conflict if other is not limit]
+        if rest and not met(rest):
             conflict = rest
-    return [by_text[text] for text in conflict]
+    return conflict
 
 
 def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | None]:

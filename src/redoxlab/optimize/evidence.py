@@ -6,7 +6,7 @@ import pandas as pd
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.dials import NumberDial
 from redoxlab.optimize.givens import matching
-from redoxlab.optimize.outlook import numbers_of, total
+from redoxlab.optimize.outlook import meets, numbers_of, total
 from redoxlab.optimize.plan import Plan
 from redoxlab.optimize.problem import Problem
 from redoxlab.optimize.space import Case
@@ -44,9 +44,10 @@ def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataF
     return frame
 
 
-def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[list[int]]:
+def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
     guide = problem.guides[0]
-    return guide.domain.neighbours(guide.training.preprocessor.impute(settings), _NEIGHBOURS)
+    nearest = guide.domain.neighbours(guide.training.preprocessor.impute(settings), _NEIGHBOURS)
+    return ["; ".join(map(str, rows)) for rows in nearest]
 
 
 def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
@@ -60,8 +61,7 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
             eligible &= rows[name] != 0
     columns = numbers_of(rows)
     for limit in plan.limits:
-        room = limit.direction * (total(limit.terms, columns, plan.electricity) - limit.bound)
-        eligible &= room >= -1e-9
+        eligible &= meets(limit, columns, plan.electricity)
     values = pd.Series(total({aim.name: 1}, columns, plan.electricity), rows.index)[
         eligible
     ].dropna()

@@ -102,6 +102,10 @@ def read_limits(study: Study, names: Names) -> list[Limit]:
     return limits
 
 
+def names_in(aims: list[Aim], limits: list[Limit]) -> list[str]:
+    return [aim.name for aim in aims] + [name for limit in limits for name in limit.terms]
+
+
 def equalities(limits: list[Limit]) -> list[Limit]:
     """The lower sides of the sums that are held to one value."""
     return [a for a in limits if a.direction > 0 and Limit(a.terms, -1, a.bound) in limits]

@@ -64,7 +64,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
             "gain": (aim.direction * (scored.expected[0, order, 0] - measured)).round(10) + 0.0,
             "beyond_measured": surely > 0,
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
-            NEAREST_ROWS: ["; ".join(map(str, rows)) for rows in nearest_rows(problem, settings)],
+            NEAREST_ROWS: nearest_rows(problem, settings),
             "on_a_bound": ["; ".join(names) for names in bounded],
             "nearly_as_good": [
                 "; ".join(f"{name}: {leeway_text(room)}" for name, room in each.items())

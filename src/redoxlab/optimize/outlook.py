@@ -7,7 +7,7 @@ import pandas as pd
 
 from redoxlab.models.fitted import TargetModel
 from redoxlab.optimize.electricity import Columns, Electricity
-from redoxlab.optimize.goals import Terms
+from redoxlab.optimize.goals import Limit, Terms
 
 # Where the winning model and the Gaussian process differ, the truth is taken to lie halfway: a
 # bump that only one of them has is likely to be noise.
@@ -23,6 +23,10 @@ def total(
         for name, weight in terms.items()
     ]
     return sum(values[1:], values[0])
+
+
+def meets(limit: Limit, columns: Columns, electricity: Electricity) -> np.ndarray:
+    return limit.direction * (total(limit.terms, columns, electricity) - limit.bound) >= -1e-9
 
 
 def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel, TargetModel
-from redoxlab.optimize.goals import Aim, Limit, Terms
+from redoxlab.optimize.goals import Aim, Limit, Terms, names_in
 from redoxlab.optimize.outlook import look_at, numbers_of, total
 from redoxlab.optimize.plan import Plan
 from redoxlab.optimize.space import Case, Space, define_space
@@ -106,10 +107,14 @@ class Problem:
         )
         return Scored(expected, cautious, sums, breaches > 0, distance, fault, rows)
 
+    @cached_property
+    def _limit_sizes(self) -> list[float]:
+        return [self.size_of(limit.terms) for limit in self.limits]
+
     def _breaches(self, sums: np.ndarray) -> np.ndarray:
         breaches = np.zeros(sums.shape)
         for number, limit in enumerate(self.limits):
-            short = limit.direction * (limit.bound - sums[number]) / self.size_of(limit.terms)
+            short = limit.direction * (limit.bound - sums[number]) / self._limit_sizes[number]
             breaches[number] = np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
         return breaches
 
@@ -117,8 +122,7 @@ class Problem:
 def pose(
     plan: Plan, model: FittedModel, aims: list[Aim], limits: list[Limit], leeway: float = 0
 ) -> Problem:
-    names = [aim.name for aim in aims] + [name for limit in limits for name in limit.terms]
-    targets = [model.targets[name] for name in plan.targets_behind(names)]
+    targets = [model.targets[name] for name in plan.targets_behind(names_in(aims, limits))]
     guides = targets or list(model.targets.values())[:1]
     counts = pd.concat([guide.training.y for guide in guides]).index.value_counts().sort_index()
     shared = counts.index[counts == len(guides)]

@@ -13,7 +13,7 @@ from redoxlab.optimize.conflicts import Miss, check_plan
 from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.front import Front, find_front
 from redoxlab.optimize.givens import matching
-from redoxlab.optimize.goals import Aim, Limit
+from redoxlab.optimize.goals import Aim, Limit, names_in
 from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.plan import Plan, make_plan
 from redoxlab.optimize.problem import Problem, pose
@@ -62,8 +62,7 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
             "which this table cannot predict.",
         )
         for aim in plan.aims
-        if (behind := unknown(aim.name, *(name for limit in hopes for name in limit.terms)))
-        and behind != [aim.name]
+        if (behind := unknown(*names_in([aim], hopes))) and behind != [aim.name]
     ]
 
     def posed(some: list[Aim], leeway: float = 0) -> Problem | None:
@@ -147,8 +146,7 @@ def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
 
 
 def _unopposed(plan: Plan) -> list[Finding]:
-    names = [aim.name for aim in plan.aims] + [name for a in plan.limits for name in a.terms]
-    if not plan.aims or plan.targets_behind(names):
+    if not plan.aims or plan.targets_behind(names_in(plan.aims, plan.limits)):
         return []
     message = (
         "No objective or constraint names a result, so the optimum may achieve nothing. "

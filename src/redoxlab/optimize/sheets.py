@@ -37,7 +37,7 @@ class Sheets:
         """The user's own columns come first, in their order, so that the rows can be appended."""
         if batch is None:
             return self._empty()
-        rows = pd.DataFrame({NEAREST_ROWS: ["; ".join(map(str, r)) for r in batch.nearest_rows]})
+        rows = pd.DataFrame({NEAREST_ROWS: batch.nearest_rows})
         ours = self._table([] if batch.explores else aims, batch.settings[[]], batch.outcomes, rows)
         return pd.concat([self._to_fill_in(batch.settings), ours], axis=1)
 

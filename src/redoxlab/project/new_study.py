@@ -95,14 +95,8 @@ def _slips(table: CleanTable, study: Study) -> list[Finding]:
 
 def _yaml(value: Any) -> str:
     """On one line, with any text in quotes: a header may hold ':', '#' or a line break."""
-
-    def quoted(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
-        return dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"')
-
-    dumper = type("Dumper", (yaml.SafeDumper,), {})
-    dumper.add_representer(str, quoted)  # type: ignore[attr-defined]
-    text = yaml.dump(
-        [value], Dumper=dumper, default_flow_style=True, allow_unicode=True, width=10**9
+    text = yaml.safe_dump(
+        [value], default_style='"', default_flow_style=True, allow_unicode=True, width=10**9
     )
     return text.strip()[1:-1]
 

@@ -19,7 +19,7 @@ def drifts(inputs: pd.DataFrame, runs: Runs) -> list[Finding]:
         return []
     conditions = inputs.drop(columns=runs.axis)
     conditions = conditions.loc[:, (conditions.groupby(runs.number).nunique() > 1).any()]
-    usual = typical_values(conditions, runs.number) if conditions.shape[1] else {}
+    usual = typical_values(conditions, runs.number)
     findings = []
     for name, column in conditions.items():
         rows = column.index[column.notna() & (column != runs.number.map(usual[name]))]

@@ -98,7 +98,7 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     inputs, targets = inputs.loc[kept], targets.loc[kept]
     source = None if source is None else source[kept]
     runs = replace(runs, number=runs.number[kept], axis=axis, time=axis if is_time else None)
-    findings += check_currents(cells.loc[kept], reader.units, study.columns.roles, reader)
+    findings += check_currents(cells.loc[kept], study.columns.roles, reader)
     audit = audit_rows(inputs, targets, roles.targets, runs, source, study)
     return CleanTable(
         inputs=inputs,

@@ -17,7 +17,7 @@ _MISMATCH = 1.1  # as a ratio
 
 
 def check_currents(
-    cells: pd.DataFrame, units: dict[str, str], roles: PhysicalRoles, reader: NumberReader
+    cells: pd.DataFrame, roles: PhysicalRoles, reader: NumberReader
 ) -> list[Finding]:
     """Of several areas, the one that agrees best is compared."""
 
@@ -30,7 +30,9 @@ def check_currents(
             (reader.read(cells[column])[0], conversion(unit, like) if unit else None)
             for column in named
             if column and holds_numbers(cells[column])
-            for unit in [(role and role.unit) or written_unit(column, units.get(column), like)]
+            for unit in [
+                (role and role.unit) or written_unit(column, reader.units.get(column), like)
+            ]
         ]
 
     try:

@@ -58,10 +58,9 @@ def find_body(frame: pd.DataFrame, titles: list[Cell], file_name: str) -> Body:
     return Body(frame, titles, units, findings + _headings(frame))
 
 
-def set_aside(frame: pd.DataFrame, titles: list[Cell]) -> list[int]:
+def set_aside(frame: pd.DataFrame, used: list[int]) -> list[int]:
     """The columns of a short table that stands to the right, past an empty column."""
     filled = frame != ""
-    used = [n for n, title in enumerate(titles) if title != "" or filled[n].any()]
     for before, position in pairwise(used):
         right = [n for n in used if n >= position]
         if position > before + 1 and not filled[right].iloc[len(frame) // 2 :].any(axis=None):

@@ -68,7 +68,7 @@ def read_table(
     return RawTable(
         frame[list(names)].set_axis(list(names.values()), axis=1),
         {names[position]: unit for position, unit in units.items() if position in names},
-        [names[n] for n in set_aside(frame, titles) if n in names],
+        [names[n] for n in set_aside(frame, used) if n in names],
         findings + renamed,
         file.name,
         file.sha256,
