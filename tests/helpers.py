@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from redoxlab.chemistry.kinetics import first_order_removal
+from redoxlab.models.final_fit import fit_on_all_rows
 from redoxlab.models.splits import make_splits
 from redoxlab.optimize.recommend import recommend
 from redoxlab.pipelines.data_processing.nodes import read
@@ -128,8 +129,9 @@ def box_behnken(noise=1.0, seed=0):
 
 
 def study_of(**settings):
-    base = {"data": {"path": "table.csv"}, "targets": "y", "compute": {"workers": 1}}
-    return parse_study(base | settings)
+    compute = {"cache_mb": 0} | settings.get("compute", {"workers": 1})
+    base = {"data": {"path": "table.csv"}, "targets": "y"}
+    return parse_study(base | settings | {"compute": compute})
 
 
 def quick(*models):
@@ -165,7 +167,7 @@ class Trained:
         self.searches = modelling.search(table, splits, study)
         self.comparisons = modelling.compare(table, splits, self.searches, study)
         assessments = modelling.validate(table, splits, self.comparisons, study)
-        self.model = modelling.fit(table, splits, self.comparisons, assessments, study)
+        self.model = fit_on_all_rows(table, splits, self.comparisons, assessments, study)
         first = next(iter(self.comparisons))
         self.search, self.comparison = self.searches[first], self.comparisons[first]
         self.target = self.model.targets[first]

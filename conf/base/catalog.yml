@@ -16,19 +16,19 @@ prediction_file:
   metadata: {kedro-viz: {layer: raw}}
 
 raw_table:
-  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  type: redoxlab.project.datasets.tables.TabularStageDataset
   filepath: ${globals:study_dir}/02_intermediate/raw_table.pkl
   versioned: true
   metadata: {kedro-viz: {layer: intermediate}}
 
 clean_table:
-  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  type: redoxlab.project.datasets.tables.TabularStageDataset
   filepath: ${globals:study_dir}/03_primary/clean_table.pkl
   versioned: true
   metadata: {kedro-viz: {layer: primary}}
 
 splits:
-  type: redoxlab.project.datasets.tables.TabularPickleDataset
+  type: redoxlab.project.datasets.tables.TabularStageDataset
   filepath: ${globals:study_dir}/03_primary/splits.pkl
   versioned: true
   metadata: {kedro-viz: {layer: primary}}
@@ -76,19 +76,19 @@ scaled_table:
   metadata: {kedro-viz: {layer: model_input}}
 
 searches:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/06_models/searches.pkl
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
 comparisons:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/06_models/comparisons.pkl
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
 assessments:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/06_models/assessments.pkl
   versioned: true
   metadata: {kedro-viz: {layer: models}}
@@ -106,7 +106,7 @@ metrics:
   metadata: {kedro-viz: {layer: model_output}}
 
 recommendations:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/07_model_output/recommendations.pkl
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
@@ -130,8 +130,26 @@ next_experiments:
   metadata: {kedro-viz: {layer: model_output}}
 
 explanations:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/07_model_output/explanations.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+residuals:
+  type: redoxlab.project.datasets.stage.StageDataset
+  filepath: ${globals:study_dir}/07_model_output/residuals.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+electrochemistry:
+  type: redoxlab.project.datasets.stage.StageDataset
+  filepath: ${globals:study_dir}/07_model_output/electrochemistry.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+what_if:
+  type: redoxlab.project.datasets.stage.StageDataset
+  filepath: ${globals:study_dir}/07_model_output/what_if.pkl
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
@@ -148,7 +166,7 @@ prediction_findings:
   metadata: {kedro-viz: {layer: model_output}}
 
 description:
-  type: pickle.PickleDataset
+  type: redoxlab.project.datasets.stage.StageDataset
   filepath: ${globals:study_dir}/08_reporting/description.pkl
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
@@ -192,6 +210,30 @@ search_figures:
 parity_figures:
   type: redoxlab.project.datasets.figures.FiguresDataset
   filepath: ${globals:study_dir}/08_reporting/parity_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+residual_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/residual_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+kinetics_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/kinetics_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+polarisation_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/polarisation_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+interaction_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/interaction_figures
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 

@@ -1,6 +1,6 @@
 modelling:
   models: null  # the whole zoo
-  search: grid  # or random, bayesian, or a list to compare them
+  search: race  # or grid, random, bayesian, or a list to compare them
   evaluations: null  # candidates for each model; null is the whole grid, or 30
   forms: [plain, log_inputs, charge, kinetic, rate]
   blend: true

@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
 
 _MOST_CHOICES_LISTED = 20
 
@@ -12,6 +14,19 @@ class StudyError(Exception):
 
 class Unsupported(Exception):
     """A model does not suit the table and steps aside. The message says why."""
+
+
+@dataclass(frozen=True)
+class Setback:
+    """Why a model has no result, where the run goes on without it."""
+
+    reason: str
+    stepped_aside: bool  # it does not suit the table, as against failed
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        unsuited = isinstance(error, Unsupported)
+        return cls(str(error) if unsuited else first_line(error), unsuited)
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

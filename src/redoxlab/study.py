@@ -22,7 +22,7 @@ from redoxlab.errors import StudyError, suggest
 Goal = Literal["maximize", "minimize", "none"]
 Kind = Literal["removal", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources"]
-Strategy = Literal["grid", "random", "bayesian"]
+Strategy = Literal["race", "grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
 Value = bool | float | str
 
@@ -192,7 +192,7 @@ class Validation(Section):
 
 class Modelling(Section):
     models: Annotated[Names, Field(min_length=1)] | None = None
-    search: Annotated[list[Strategy], OneOrMore, Field(min_length=1)] = ["grid"]
+    search: Annotated[list[Strategy], OneOrMore, Field(min_length=1)] = ["race"]
     evaluations: int | None = Field(default=None, ge=1)
     grids: Annotated[dict[str, Grid], Entries] = {}
     forms: Annotated[list[FormName], OneOrMore, Field(min_length=1)] = list(get_args(FormName))
@@ -274,11 +274,18 @@ class Reporting(Section):
 
 class Compute(Section):
     workers: int | None = Field(default=None, ge=1)
+    scheduler: str | None = Field(default=None, min_length=1)
+    cache_mb: float = Field(default=1000, ge=0)
+
+
+class Prediction(TableFormat):
+    run: str | None = Field(default=None, min_length=1)
 
 
 class Study(Section):
     study: str = "study"
     title: str | None = None
+    experiment: str | None = Field(default=None, min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**31)
     output_dir: Path = Path("data")
     data: Data = Data()
@@ -289,7 +296,7 @@ class Study(Section):
     modelling: Modelling = Modelling()
     optimization: Optimization = Optimization()
     reporting: Reporting = Reporting()
-    prediction: TableFormat = TableFormat()
+    prediction: Prediction = Prediction()
     compute: Compute = Compute()
 
     @field_validator("targets", mode="before")

@@ -2,14 +2,16 @@
 
 import click
 
+from redoxlab.cli.compare_command import compare
+from redoxlab.cli.init_command import init
 from redoxlab.cli.new_command import new
 from redoxlab.cli.run_command import run
 
 
-@click.group(name="redoxlab", commands=[new, run])
+@click.group(name="redoxlab", commands=[init, new, run, compare])
 def commands() -> None:
     """Learn from a table of electrochemical experiments."""
 
 
-# Kedro finds `cli` here and lets its commands replace its own, so `new` stays out of it.
+# Kedro finds `cli` here and lets its commands replace its own, so the rest stay out of it.
 cli = click.Group("redoxlab", [run])

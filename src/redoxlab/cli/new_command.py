@@ -56,4 +56,4 @@ def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | 
             f"{output} was not written: {error.strerror}. Name another file with --output."
         ) from None
     click.echo(f"\nStudy file: {output}")
-    click.echo(f"Check it, then run: kedro run --params {shlex.quote(f'study={output}')}")
+    click.echo(f"Check it, then run: redoxlab run --params {shlex.quote(f'study={output}')}")

@@ -1,7 +1,6 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
 import copy
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,9 +8,9 @@ from kedro.config import MissingConfigException
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.startup import bootstrap_project
 from kedro.io import DatasetError
-from kedro.utils import find_kedro_project
 
 from redoxlab.cli.console import tolerate_any_character
+from redoxlab.cli.project_root import project_root
 from redoxlab.errors import StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.stages import SETTINGS_BEHIND
@@ -46,9 +45,7 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
     """Run a study."""
     tolerate_any_character()
     try:
-        project = find_kedro_project(Path.cwd())
-        if project is None:
-            raise StudyError("This folder is not inside a redoxlab project.")
+        project = project_root()
         for name in filter(None, [*options["pipelines"], options["pipeline"]]):
             if name not in (*SETTINGS_BEHIND, "__default__"):
                 raise StudyError(f"There is no pipeline '{name}'. {suggest(name, SETTINGS_BEHIND)}")

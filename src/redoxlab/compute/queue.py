@@ -1,62 +1,78 @@
-"""Run independent tasks on the local cores, with a progress bar."""
+"""The one queue: from the cache if possible, longest first, on local cores or on a cluster.
 
-import os
-import sys
-import threading
-import time
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+Each task gets one thread, so that sums run in the same order wherever it runs.
+"""
 
-import joblib
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any, TypeVar
+
+from redoxlab.compute.cache import MISSING, Cache, task_keys
+from redoxlab.compute.local import on_local_cores
+from redoxlab.compute.progress import progress
+from redoxlab.errors import Setback
+from redoxlab.study import Study
 
 T = TypeVar("T")
 
 
-def progress(items: Iterable[T] | None, label: str, total: int | None = None) -> tqdm:
-    # A log file gets a line now and then; a terminal gets a moving bar.
-    seconds = 0.2 if sys.stderr.isatty() else 10.0
-    bar_format = "  {desc}: {percentage:3.0f}%|{bar:25}| {n_fmt}/{total_fmt} [{elapsed}]"
-    return tqdm(items, label, total, mininterval=seconds, bar_format=bar_format)
+def attempt(function: Callable[..., T], *arguments: Any) -> T | Setback:
+    """For a task that may fail without ending the run. A setback is never cached."""
+    try:
+        return function(*arguments)
+    except Exception as error:  # each library raises its own kinds
+        return Setback.of(error)
 
 
-def run_tasks(tasks: Sequence[Callable[[], T]], label: str, workers: int | None) -> list[T]:
-    return list(progress(each_result(tasks, workers), label, len(tasks)))
+def run_tasks(
+    tasks: Sequence[partial[T]],
+    label: str,
+    study: Study,
+    efforts: Sequence[float] | None = None,
+    cached: bool = True,
+) -> list[T]:
+    """The results, in the order of the tasks."""
+    if not tasks:
+        return []
+    with closing(each_result(tasks, study, efforts, cached)) as finished:
+        results = dict(progress(finished, label, len(tasks)))
+    return [results[position] for position in range(len(tasks))]
 
 
-def each_result(tasks: Sequence[Callable[[], T]], workers: int | None) -> Iterator[T]:
-    """Results in the order of the tasks. `workers=None` uses every core.
+def each_result(
+    tasks: Sequence[partial[T]],
+    study: Study,
+    efforts: Sequence[float] | None = None,
+    cached: bool = True,
+) -> Generator[tuple[int, T], None, None]:
+    """Each task's position and result, as it ends. `efforts` guess how long each will take."""
+    compute = study.compute
+    cache = Cache(study.output_dir / ".cache", compute.cache_mb)
+    keys = task_keys(tasks) if cached and compute.cache_mb else None
+    undone = []
+    for position in range(len(tasks)):
+        if keys and (result := cache.get(keys[position])) is not MISSING:
+            yield position, result
+        else:
+            undone.append(position)
+    if efforts is not None:
+        undone.sort(key=lambda position: -efforts[position])
+    try:
+        with closing(_start([tasks[position] for position in undone], study)) as finished:
+            for number, result in finished:
+                if keys and not isinstance(result, Setback):
+                    cache.put(keys[undone[number]], result)
+                yield undone[number], result
+    finally:
+        if keys and undone:
+            cache.trim()
 
-    Each task gets one thread, so that sums run in the same order whatever the workers.
-    """
-    count = workers or joblib.cpu_count()
-    if count == 1:
-        with threadpool_limits(1):
-            yield from (task() for task in tasks)
-        return
-    with joblib.parallel_config(
-        "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
-    ):
-        parallel = joblib.Parallel(count, return_as="generator", batch_size=1, max_nbytes=None)
-        yield from parallel(joblib.delayed(task)() for task in tasks)
 
+def _start(tasks: list[partial[T]], study: Study) -> Generator[tuple[int, T], None, None]:
+    if tasks and study.compute.scheduler:
+        from redoxlab.compute.cluster import on_cluster  # slow to import
 
-def _start_worker(parent: int) -> None:
-    # Python 3.14 would warn in each worker while it compiles IPython, which CatBoost imports.
-    warnings.filterwarnings("ignore", category=SyntaxWarning)
-    _exit_with(parent)
-
-
-def _exit_with(parent: int) -> None:
-    """Idle workers would otherwise outlive a killed run by minutes."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    # On Windows a launcher stands between a worker and the run.
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
+        yield from on_cluster(tasks, study.compute.scheduler)
+    elif tasks:
+        yield from on_local_cores(tasks, study.compute.workers)

@@ -1,6 +1,7 @@
 """Partial dependence: the mean prediction when chosen inputs are set alike in every row."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,13 @@ from redoxlab.models.fitted import TargetModel
 
 _CURVE_POINTS, _CURVE_ROWS = 25, 100
 _SURFACE_POINTS, _SURFACE_ROWS = 16, 50
+MOST_LABELS = 30
+
+
+@dataclass(frozen=True)
+class Dependence:
+    mean: pd.Series  # by the input's value
+    individual: np.ndarray  # a row for each value, a column for each sampled row
 
 
 @dataclass(frozen=True)
@@ -18,38 +26,42 @@ class Surface:
     z: np.ndarray  # a row for each y, a column for each x
 
 
-def dependence_curve(model: TargetModel, name: str, seed: int) -> pd.Series:
-    if name in model.domain.labels:
-        grid = pd.Series(model.domain.labels[name], name=name)
-    else:
-        grid = _grid(model, name, _CURVE_POINTS)
-    means = _mean_predictions(model, grid.to_frame(), _CURVE_ROWS, seed)
-    return pd.Series(means, pd.Index(grid), name=model.name)
+def dependence_curves(model: TargetModel, names: list[str], seed: int) -> dict[str, Dependence]:
+    rows, curves = _sample(model, _CURVE_ROWS, seed), {}
+    for name in names:
+        grid = grid_of(model, name, _CURVE_POINTS if name in model.domain.scales else MOST_LABELS)
+        individual = _predictions(model, grid.to_frame(), rows)
+        curves[name] = Dependence(pd.Series(individual.mean(axis=1), pd.Index(grid)), individual)
+    return curves
 
 
-def response_surface(model: TargetModel, first: str, second: str, seed: int) -> Surface:
-    x, y = _grid(model, first, _SURFACE_POINTS), _grid(model, second, _SURFACE_POINTS)
-    settings = pd.DataFrame({first: np.tile(x, len(y)), second: np.repeat(y.to_numpy(), len(x))})
-    means = _mean_predictions(model, settings, _SURFACE_ROWS, seed)
+def response_surfaces(model: TargetModel, pairs: list[tuple[str, str]], seed: int) -> list[Surface]:
+    grid = partial(grid_of, model, points=_SURFACE_POINTS)
+    return [surface_over(model, grid(first), grid(second), seed) for first, second in pairs]
+
+
+def surface_over(model: TargetModel, x: pd.Series, y: pd.Series, seed: int) -> Surface:
+    settings = y.to_frame().merge(x, how="cross")
+    means = _predictions(model, settings, _sample(model, _SURFACE_ROWS, seed)).mean(axis=1)
     return Surface(x, y, means.reshape(len(y), len(x)))
 
 
 def curves_along(model: TargetModel, name: str, points: int, rows: pd.DataFrame) -> np.ndarray:
     """Predictions with a row for each grid value of the input, and a column for each of `rows`."""
-    return _predictions(model, _grid(model, name, points).to_frame(), rows)
+    return _predictions(model, grid_of(model, name, points).to_frame(), rows)
 
 
-def _grid(model: TargetModel, name: str, points: int) -> pd.Series:
+def grid_of(model: TargetModel, name: str, points: int) -> pd.Series:
+    """Even steps over the measured range, or the most common labels."""
+    if name in model.domain.labels:
+        return pd.Series(model.training.inputs[name].value_counts().index[:points], name=name)
     units = np.linspace(0, 1, points)
     return pd.Series(np.unique(model.domain.scales[name].from_unit(units)), name=name)
 
 
-def _mean_predictions(
-    model: TargetModel, settings: pd.DataFrame, most_rows: int, seed: int
-) -> np.ndarray:
+def _sample(model: TargetModel, most_rows: int, seed: int) -> pd.DataFrame:
     known = model.training.inputs
-    rows = known.sample(min(most_rows, len(known)), random_state=seed)
-    return _predictions(model, settings, rows).mean(axis=1)
+    return known.sample(min(most_rows, len(known)), random_state=seed)
 
 
 def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:

@@ -1,47 +1,86 @@
 """All that is explained about one target's model."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
-from redoxlab.compute.queue import progress
-from redoxlab.explain.dependence import Surface, dependence_curve, response_surface
+from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.errors import Setback
+from redoxlab.explain.dependence import Dependence, Surface, dependence_curves, response_surfaces
+from redoxlab.explain.interactions import Interactions, find_interactions
+from redoxlab.explain.local_effects import LocalEffects, local_effects
 from redoxlab.explain.response_surface import ResponseSurface, analyse_surface
-from redoxlab.explain.shap_values import Attribution, attribute
+from redoxlab.explain.shap_values import Attribution, attribute, importance_in_a_fold, sample_rows
 from redoxlab.explain.time_course import TimeCourse, check_time_course
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
-from redoxlab.study import Reporting
+from redoxlab.models.splits import each_fold
+from redoxlab.study import Study
+
+LEADING_INPUTS = 24  # beyond these, an input gets its importance but no curve
+_INTERACTING_INPUTS = 8
 
 
 @dataclass(frozen=True)
 class Explanation:
     attribution: Attribution
-    curves: dict[str, pd.Series]  # most important input first
+    fold_importance: pd.DataFrame  # a row for each input, a column for each fold
+    curves: dict[str, Dependence]  # most important input first
+    local_effects: dict[str, LocalEffects]
+    interactions: Interactions
     surfaces: list[Surface]
     time_course: TimeCourse | None  # for a removal along time
     quadratic: ResponseSurface | None  # wherever it competed
 
 
-def explain(
-    model: TargetModel, reporting: Reporting, seed: int, quadratic: Recipe | None = None
-) -> Explanation:
-    attribution = attribute(model, reporting.shap_rows, seed)
+def explain(model: TargetModel, study: Study, quadratic: Recipe | None = None) -> Explanation:
+    seed, label = study.seed, f"Explaining {model.name}"
+    first: list[partial[Any]] = [
+        partial(attribute, model, study.reporting.shap_rows, seed),
+        *_fold_tasks(model, study),
+        partial(check_time_course, model, seed),
+        partial(analyse_surface, quadratic, model.training),
+    ]
+    attribution, *folds, time_course, equation = run_tasks(first, label, study)
     ranked = list(attribution.importance.index)
-    curves = {
-        name: dependence_curve(model, name, seed)
-        for name in progress(ranked, f"Explaining {model.name}")
-    }
-    scales = model.domain.scales
-    numeric = [name for name in ranked if name in scales and scales[name].low < scales[name].high]
+    varying = [name for name in ranked if model.training.inputs[name].nunique() > 1]
+    numeric = [name for name in varying[:LEADING_INPUTS] if name in model.domain.scales]
     pairs = sorted(combinations(numeric, 2), key=lambda pair: numeric.index(pair[1]))
-    surfaces = [response_surface(model, *pair, seed) for pair in pairs[: reporting.surfaces]]
-    clock = model.fitted.recipe.clock
+    second: list[partial[Any]] = [
+        partial(response_surfaces, model, pairs[: study.reporting.surfaces], seed),
+        partial(dependence_curves, model, ranked[:LEADING_INPUTS], seed),
+        partial(find_interactions, model, varying[:_INTERACTING_INPUTS], seed),
+        partial(local_effects, model, numeric, seed),
+    ]
+    surfaces, curves, interactions, effects = run_tasks(second, f"{label}, input by input", study)
+    by_fold = {n: fold for n, fold in enumerate(folds, 1) if not isinstance(fold, Setback)}
     return Explanation(
         attribution,
+        pd.DataFrame(by_fold, ranked),
         curves,
+        effects,
+        interactions,
         surfaces,
-        check_time_course(model, clock.time, seed) if clock else None,
-        analyse_surface(quadratic, model.training) if quadratic else None,
+        time_course,
+        equation,
     )
+
+
+def ranked_inputs(explanations: dict[str, Explanation]) -> list[str]:
+    """By the largest share of any target's importance."""
+    each = [explanation.attribution.importance for explanation in explanations.values()]
+    shares = pd.concat([own / (own.sum() or 1.0) for own in each], axis=1).max(axis=1)
+    return list(shares.sort_values(ascending=False, kind="stable").index)
+
+
+def _fold_tasks(model: TargetModel, study: Study) -> list[partial[Any]]:
+    rows, background = sample_rows(model.training.inputs, study.reporting.shap_rows, study.seed)
+    refit = model.blueprint.choice, model.table, model.name, model.cleaning
+    return [
+        partial(attempt, importance_in_a_fold, *refit, others, own, background, study.seed)
+        for others, held_out in each_fold(model.blueprint.fold)
+        if len(own := rows[rows.index.isin(held_out)])
+    ]

@@ -4,16 +4,19 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from redoxlab.errors import Unsupported
 from redoxlab.models.estimators.quadratic import Quadratic, Term
 from redoxlab.models.recipe import Recipe, TrainingSet
 from redoxlab.tables.groups import numbered
+
+if TYPE_CHECKING:
+    from statsmodels.regression.linear_model import RegressionResults
 
 _EXACT = 1e-20  # a sum of squares below this share of the total is rounding
 _COEFFICIENT_COLUMNS = ["term", "symbol", "actual", "coded", "coded standard error"]
@@ -39,8 +42,12 @@ class ResponseSurface:
         return None if p.empty else float(p.iloc[0])
 
 
-def analyse_surface(recipe: Recipe, training: TrainingSet) -> ResponseSurface | None:
+def analyse_surface(recipe: Recipe | None, training: TrainingSet) -> ResponseSurface | None:
     """None where these rows, with labels that the folds lacked, do not support a quadratic."""
+    from statsmodels.regression.linear_model import OLS  # slow to import
+
+    if recipe is None:
+        return None
     try:
         fitted = recipe.fit(training)
     except Unsupported:
@@ -106,7 +113,7 @@ def _in_actual_units(quadratic: Quadratic) -> dict[Term, float]:
 
 
 def _anova(
-    fit: RegressionResults, sources: list[str], y: pd.Series, inputs: pd.DataFrame
+    fit: "RegressionResults", sources: list[str], y: pd.Series, inputs: pd.DataFrame
 ) -> pd.DataFrame:
     """Each term's sum of squares is what the fit would lose without it (type III)."""
     total = fit.centered_tss
@@ -138,7 +145,7 @@ def _anova(
     return pd.DataFrame(lines, columns=["source", "sum of squares", "df", "mean square", "F", "p"])
 
 
-def _predicted_r2(fit: RegressionResults) -> float | None:
+def _predicted_r2(fit: "RegressionResults") -> float | None:
     """1 - PRESS / SST, where PRESS sums the squared errors of leaving out each row in turn."""
     influence = fit.get_influence()
     if influence.hat_matrix_diag.max() > 1 - 1e-9:

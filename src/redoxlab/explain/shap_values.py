@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shap
 
+from redoxlab.models.blend import Choice, FittedChoice
 from redoxlab.models.fitted import TargetModel
-from redoxlab.models.recipe import FittedRecipe, Recipe
+from redoxlab.models.recipe import FittedRecipe, Recipe, prepare
 from redoxlab.models.zoo import ZOO
+from redoxlab.study import Cleaning
+from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.groups import numbered
 
-_BACKGROUND_ROWS = 30
+_BACKGROUND_ROWS = (6, 30)  # the fewest, in a table of very many inputs, and the most
+_PREDICTIONS = 150_000
 _CELLS_AT_ONCE = 500_000
+_MOST_ROWS_FOR_TREES = 4000  # tree SHAP visits every leaf, and a forest has one for each row
 
 
 @dataclass(frozen=True)
@@ -29,15 +34,44 @@ class Attribution:
         return self.values.abs().mean().sort_values(ascending=False, kind="stable")
 
 
+def sample_rows(
+    known: pd.DataFrame, most_rows: int, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows to explain, and the background to explain them against."""
+    rows = known.sample(min(most_rows, len(known)), random_state=seed).sort_index()
+    count = int(np.clip(2 * (_PREDICTIONS // (2 * rows.size)), *_BACKGROUND_ROWS))
+    return rows, known.sample(min(count, len(known)), random_state=seed + 1)
+
+
 def attribute(model: TargetModel, most_rows: int, seed: int) -> Attribution:
     known = model.training.inputs
-    rows = known.sample(min(most_rows, len(known)), random_state=seed).sort_index()
-    if isinstance(model.fitted, FittedRecipe) and _is_plain_trees(model.fitted.recipe):
-        attribution = _by_trees(model.fitted, rows)
+    return _attribute(model.fitted, len(known), *sample_rows(known, most_rows, seed), seed)
+
+
+def importance_in_a_fold(
+    choice: Choice,
+    table: CleanTable,
+    target: str,
+    cleaning: Cleaning,
+    training_rows: pd.Index,
+    held_out: pd.DataFrame,
+    background: pd.DataFrame,
+    seed: int,
+) -> pd.Series:
+    """Of the model refitted without a fold, on rows of that fold."""
+    fitted = choice.fit(prepare(table, target, training_rows, cleaning))
+    return _attribute(fitted, len(training_rows), held_out, background, seed).importance
+
+
+def _attribute(
+    fitted: FittedChoice, trained_on: int, rows: pd.DataFrame, background: pd.DataFrame, seed: int
+) -> Attribution:
+    is_small = trained_on <= _MOST_ROWS_FOR_TREES
+    if is_small and isinstance(fitted, FittedRecipe) and _is_plain_trees(fitted.recipe):
+        attribution = _by_trees(fitted, rows)
         if attribution is not None:
             return attribution
-    background = known.sample(min(_BACKGROUND_ROWS, len(known)), random_state=seed + 1)
-    return _by_permutation(model, rows, background, seed)
+    return _by_permutation(fitted, rows, background, seed)
 
 
 def _is_plain_trees(recipe: Recipe) -> bool:
@@ -66,6 +100,8 @@ def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:
 
 
 def _explain_trees(estimator: Any, x: Any) -> tuple[np.ndarray, float]:
+    import shap  # slow to import, and most winners do without it
+
     # With native categories the explainer must have no background data.
     explainer = shap.TreeExplainer(estimator)
     values = explainer.shap_values(x, check_additivity=False)
@@ -83,7 +119,7 @@ def _explain_members(bag: Any, x: Any) -> tuple[np.ndarray, float]:
 
 
 def _by_permutation(
-    model: TargetModel, rows: pd.DataFrame, background: pd.DataFrame, seed: int
+    model: FittedChoice, rows: pd.DataFrame, background: pd.DataFrame, seed: int
 ) -> Attribution:
     """Turn each background row into the explained row, one input at a time, in a random order.
 
@@ -92,6 +128,7 @@ def _by_permutation(
     """
     generator, (count, width) = np.random.default_rng(seed), background.shape
     pool = pd.concat([background, rows])
+    pool_codes = np.column_stack([pd.factorize(column)[0] for _, column in pool.items()])
     starts = model.predict(background)
     shares = []
     at_once = max(1, _CELLS_AT_ONCE // (count * width * width))
@@ -101,9 +138,14 @@ def _by_permutation(
         turn[:, 1::2] = width - 1 - turn[:, : count - 1 : 2]  # reversed orders cancel much noise
         changed = turn[:, :, None] <= np.arange(width)[:, None]
         taken = np.where(changed, explained[:, None, None, None], np.arange(count)[:, None, None])
-        cells = zip(pool.items(), taken.reshape(-1, width).T, strict=True)
+        taken = taken.reshape(-1, width)
+        # A step changes nothing where the two rows agree, so many of these rows are the same.
+        codes = pd.DataFrame(np.take_along_axis(pool_codes, taken, axis=0))
+        same = numbered(codes).to_numpy()
+        distinct = taken[np.unique(same, return_index=True)[1]]
+        cells = zip(pool.items(), distinct.T, strict=True)
         mixed = pd.DataFrame({name: column.array[at] for (name, column), at in cells})
-        walks = model.predict(mixed).reshape(turn.shape)
+        walks = model.predict(mixed)[same].reshape(turn.shape)
         steps = np.diff(walks, prepend=np.broadcast_to(starts[:, None], (*turn.shape[:2], 1)))
         shares.append(np.take_along_axis(steps, turn, axis=2).mean(axis=1))
     values = pd.DataFrame(np.vstack(shares), rows.index, rows.columns)

@@ -19,9 +19,12 @@ class TimeCourse:
     largest_fall: float  # in the target's units
 
 
-def check_time_course(model: TargetModel, time: str, seed: int) -> TimeCourse:
+def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
     """Predict a grid over the measured times, for a sample of the measured conditions."""
-    known = model.training.inputs
+    clock = model.fitted.recipe.clock
+    if clock is None:
+        return None
+    known, time = model.training.inputs, clock.time
     conditions = known[~known.assign(**{time: 0.0}).duplicated()]
     rows = conditions.sample(min(_CONDITIONS, len(conditions)), random_state=seed)
     curves = curves_along(model, time, _TIMES, rows)

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from redoxlab.models.forms import Clock
-from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
+from redoxlab.models.preprocessing import columns_of
+from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet, prepare
+from redoxlab.study import Cleaning
+from redoxlab.tables.cleaning import CleanTable
 
 BLEND = "blend"
 
@@ -40,8 +43,10 @@ class FittedBlend:
         return self.vote(inputs)[0]
 
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        imputed = self.members[0].preprocessor.impute(inputs)
-        return pooled([member.predict(imputed) for member in self.members], self.recipe.weights)
+        if inputs.empty:
+            return np.empty(0), np.empty(0)
+        imputed = columns_of(self.members[0].preprocessor.impute(inputs))
+        return pooled([m.predict_imputed(imputed) for m in self.members], self.recipe.weights)
 
 
 def pooled(predictions: ArrayLike, weights: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
@@ -54,3 +59,21 @@ def pooled(predictions: ArrayLike, weights: Sequence[float]) -> tuple[np.ndarray
 
 Choice = Recipe | Blend
 FittedChoice = FittedRecipe | FittedBlend
+
+
+class Votes(NamedTuple):
+    rows: pd.Index
+    predicted: np.ndarray
+    disagreement: np.ndarray
+
+
+def refit_and_vote(
+    choice: Choice,
+    table: CleanTable,
+    target: str,
+    cleaning: Cleaning,
+    training_rows: pd.Index,
+    held_out: pd.Index,
+) -> Votes:
+    fitted = choice.fit(prepare(table, target, training_rows, cleaning))
+    return Votes(held_out, *fitted.vote(table.inputs.loc[held_out]))

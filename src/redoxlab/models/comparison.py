@@ -5,15 +5,16 @@ from functools import partial
 
 import pandas as pd
 
-from redoxlab.compute.queue import run_tasks
+from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.errors import Setback
 from redoxlab.models.blend import BLEND, Blend, Choice, pooled
+from redoxlab.models.large_tables import sampling_findings
 from redoxlab.models.metrics import Scores, score
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.search import Histories, Search, report_setbacks
+from redoxlab.models.search import Histories, Search, failures, report_setbacks
 from redoxlab.models.selection import FoldChoice, Selection
 from redoxlab.models.splits import Splits
-from redoxlab.models.trials import Setback
-from redoxlab.models.zoo import ZOO, models_for
+from redoxlab.models.zoo import models_for
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding
@@ -38,7 +39,14 @@ class Comparison:
     cross_fitted: pd.Series  # each fold by what would have been chosen without it
     fold_choices: list[FoldChoice]  # the same, but always of the kind that `best` is
     histories: Histories
+    dropped: int  # candidates that a race ended early
     findings: list[Finding]
+
+    @property
+    def held_out(self) -> pd.Series:
+        """Each row's prediction by a model that had not seen it: the headline's, and the test's."""
+        test = self.contenders[self.best.model].predictions["test"]
+        return pd.concat([self.cross_fitted, test]).sort_index()
 
     def best_of(self, model: str) -> Recipe | None:
         return next((recipe for recipe, _ in self.candidates if recipe.model == model), None)
@@ -52,8 +60,9 @@ def compare_models(table: CleanTable, splits: Splits, search: Search, study: Stu
     for position in search.ranked():
         best_forms.setdefault(search.recipes[position].model, position)
     inputs = table.inputs.loc[y.index]
-    tasks = [partial(_try_recipe, search.recipes[p], training, inputs) for p in best_forms.values()]
-    outcomes = run_tasks(tasks, f"Testing for {target}", study.compute.workers)
+    recipes = [search.recipes[position] for position in best_forms.values()]
+    tasks = [partial(attempt, _try_recipe, recipe, training, inputs) for recipe in recipes]
+    outcomes = run_tasks(tasks, f"Testing for {target}", study, [r.effort for r in recipes])
     results = dict(zip(best_forms, outcomes, strict=True))
     fits = {model: result for model, result in results.items() if not isinstance(result, Setback)}
     setbacks = {model: result for model, result in results.items() if isinstance(result, Setback)}
@@ -90,37 +99,15 @@ def compare_models(table: CleanTable, splits: Splits, search: Search, study: Stu
         selection.predictions(selection.cross_fit(rule)),
         selection.cross_fit(selection.like(best)),
         search.histories,
+        search.dropped,
         [
             *training.outliers,
             *search.findings,
-            *_failures(target, setbacks, set(fits)),
-            *_samples(training, list(fits)),
+            *failures(target, setbacks, set(fits)),
+            *sampling_findings(table, len(y), list(fits)),
         ],
     )
 
 
-def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series | Setback:
-    try:
-        return pd.Series(recipe.fit(training).predict(inputs), inputs.index)
-    except Exception as error:  # each library raises its own kinds
-        return Setback.of(error)
-
-
-def _failures(target: str, setbacks: dict[str, Setback], working: set[str]) -> list[Finding]:
-    return [
-        Finding(
-            "model_failed",
-            f"{'Some candidates of' if model in working else 'The model'} {model} "
-            f"failed for '{target}': {setback.reason}",
-        )
-        for model, setback in setbacks.items()
-        if not setback.stepped_aside
-    ]
-
-
-def _samples(training: TrainingSet, models: list[str]) -> list[Finding]:
-    return [
-        Finding("model_sampled", f"The model {model} learns from at most {most} rows, at random.")
-        for model in models
-        if (most := ZOO[model].most_rows) and len(training.y) > most
-    ]
+def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series:
+    return pd.Series(recipe.fit(training).predict(inputs), inputs.index)

@@ -5,10 +5,12 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
 
+from redoxlab.models.preprocessing import codes_in, columns_of
 from redoxlab.models.scales import Scale
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
 _PROBES = 500
+MOST_GAPS = 4000
 
 
 class Domain:
@@ -48,8 +50,8 @@ class Domain:
         points = self._points[self._rows.isin(rows)]
         return pairwise_distances_argmin_min(self._embed(imputed), points)[1]
 
-    def objections(self, given: pd.DataFrame, imputed: pd.DataFrame) -> list[str]:
-        """For each row, why it is outside the domain, or "" if it is inside."""
+    def objections(self, given: pd.DataFrame, distances: np.ndarray) -> list[str]:
+        """For each row, why it is outside the domain, or "" if it is inside. See `nearest`."""
         reasons: list[list[str]] = [[] for _ in range(len(given))]
         for name, known in self.labels.items():
             for position in np.flatnonzero(~given[name].isin(known)):
@@ -66,7 +68,7 @@ class Domain:
             unusual = too_blank | (name not in self._sometimes_blank)
             for position in np.flatnonzero(np.isnan(values) & unusual):
                 reasons[position].append(f"{name} is blank")
-        far = self.nearest(imputed)[1] > self.reach
+        far = distances > self.reach
         return [
             "; ".join(found)
             or ("this combination is far from every measured row" if is_far else "")
@@ -74,9 +76,10 @@ class Domain:
         ]
 
     def _embed(self, imputed: pd.DataFrame) -> np.ndarray:
-        parts = [scale.to_unit(imputed[name])[:, None] for name, scale in self.scales.items()]
+        columns = columns_of(imputed)
+        parts = [scale.to_unit(columns[name])[:, None] for name, scale in self.scales.items()]
         for name, known in self.labels.items():
-            codes = pd.Index(known).get_indexer(imputed[name])
+            codes = codes_in(known, columns[name])
             parts.append((codes[:, None] == np.arange(len(known))) / np.sqrt(2))
         return np.hstack(parts)
 
@@ -89,12 +92,15 @@ class Domain:
     def _gaps(self, group: np.ndarray) -> np.ndarray:
         """The distance from each row to the nearest row of another experiment."""
 
+        # Every row stays a neighbour, but in a large table only some are asked for theirs.
+        asked = slice(None, None, -(-len(group) // MOST_GAPS))
+
         def to_other_groups(distances: np.ndarray, start: int) -> np.ndarray:
-            same = group[start : start + len(distances), None] == group
+            same = group[asked][start : start + len(distances), None] == group
             return np.where(same | (distances < 1e-6), np.inf, distances).min(axis=1)
 
         chunks = pairwise_distances_chunked(
-            self._points, reduce_func=to_other_groups, working_memory=128
+            self._points[asked], self._points, reduce_func=to_other_groups, working_memory=64
         )
         gaps = np.concatenate(list(chunks))
         return gaps[np.isfinite(gaps)] if np.isfinite(gaps).any() else np.zeros(1)

@@ -6,19 +6,34 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from redoxlab.models.blend import FittedChoice
-from redoxlab.models.calibration import held_out_forecasts
-from redoxlab.models.comparison import Comparison
+from redoxlab.models.blend import Choice, FittedChoice
 from redoxlab.models.domain import Domain
-from redoxlab.models.intervals import Signs, Widths
-from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior, smooth_process
-from redoxlab.models.recipe import TrainingSet, prepare
-from redoxlab.models.splits import Splits, assign_folds, each_fold
+from redoxlab.models.intervals import HeldOut, Signs, Widths
+from redoxlab.models.posterior import Posterior
+from redoxlab.models.recipe import Recipe, TrainingSet, prepare
+from redoxlab.models.splits import each_fold
 from redoxlab.models.validation import Assessment
-from redoxlab.study import Study
+from redoxlab.study import Cleaning, Study
 from redoxlab.tables.added_columns import DOMAIN_NOTE, IN_DOMAIN
 from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.findings import Finding
 from redoxlab.tables.labels import BLANK
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that the search and the validation settled. With the table, one fit gives the model."""
+
+    choice: Choice
+    process: Recipe  # for the posterior
+    assessment: Assessment
+    held_out: pd.DataFrame  # by row: its `fold` and the fields of `Signs`
+    fold: pd.Series  # of each training row, for the fold models
+
+
+def domain_of(table: CleanTable, training: TrainingSet) -> Domain:
+    rows = training.inputs.index
+    return Domain(table.inputs.loc[rows], training.inputs, table.group[rows])
 
 
 class TargetModel:
@@ -26,25 +41,33 @@ class TargetModel:
 
     def __init__(
         self,
-        comparison: Comparison,
-        assessment: Assessment,
+        blueprint: Blueprint,
         table: CleanTable,
-        splits: Splits,
-        study: Study,
+        cleaning: Cleaning,
+        training: TrainingSet,
+        domain: Domain,
+        fitted: FittedChoice,
     ) -> None:
-        self.name = name = comparison.target
-        self.assessment = assessment
-        self.training: TrainingSet = prepare(table, name, table.inputs.index, study.cleaning)
-        self.fitted: FittedChoice = comparison.best.fit(self.training)
-        rows = self.training.inputs.index
-        self.domain = Domain(table.inputs.loc[rows], self.training.inputs, table.group[rows])
-        held_out = held_out_forecasts(table, splits, comparison, self.training, self.domain, study)
-        self.widths = Widths(held_out, self.training, comparison.best.clock, assessment.predictable)
-        self._table, self._cleaning = table, study.cleaning
-        model = comparison.best_of(GAUSSIAN_PROCESS) or comparison.candidates[0][0]
-        self._process = smooth_process(model, table.runs.curves)
-        count = len(rows) if splits.leave_one_out else study.validation.folds
-        self._fold = assign_folds(splits.group[rows], count, study.seed)
+        self.name, self.assessment = str(training.y.name), blueprint.assessment
+        self.blueprint, self.table, self.cleaning = blueprint, table, cleaning
+        self.training, self.domain, self.fitted = training, domain, fitted
+        rows = blueprint.held_out
+        held_out = HeldOut(
+            training.preprocessor.impute(table.inputs.loc[rows.index]),
+            table.targets.loc[rows.index, self.name].to_numpy(),
+            Signs(*(rows[sign].to_numpy() for sign in Signs._fields)),
+            rows["fold"].to_numpy(),
+        )
+        self.widths = Widths(
+            held_out, training, blueprint.choice.clock, self.assessment.predictable
+        )
+
+    @property
+    def fingerprint(self) -> object:
+        """All that its answers depend on, for the cache."""
+        plan = self.blueprint
+        settled = repr((self.name, self.cleaning, plan.choice, self.assessment.predictable))
+        return settled, self.table.fingerprint, plan.held_out.to_numpy(), plan.fold.to_numpy()
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         return self.fitted.predict(inputs)
@@ -56,7 +79,7 @@ class TargetModel:
         imputed = self.training.preprocessor.impute(inputs)
         predicted, disagreement = self.fitted.vote(imputed)
         signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
-        objections = self.domain.objections(inputs, imputed)
+        objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
         low, high = np.clip([predicted - half, predicted + half], *self.training.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
@@ -70,13 +93,13 @@ class TargetModel:
     def fold_models(self) -> list[FittedChoice]:
         """Fitted on first use: stored, they would multiply the size of every run."""
         return [
-            self.fitted.recipe.fit(prepare(self._table, self.name, rows, self._cleaning))
-            for rows, _ in each_fold(self._fold)
+            self.fitted.recipe.fit(prepare(self.table, self.name, rows, self.cleaning))
+            for rows, _ in each_fold(self.blueprint.fold)
         ]
 
     @cached_property
     def posterior(self) -> Posterior:
-        return Posterior(self._process, self.training)
+        return Posterior(self.blueprint.process, self.training)
 
     @property
     def verdict(self) -> str | None:
@@ -96,6 +119,12 @@ class FittedModel:
     targets: dict[str, TargetModel]
     table: CleanTable
     study: Study
+    libraries: dict[str, str]  # the versions that it was chosen under
+    findings: tuple[Finding, ...] = ()  # about its loading
+
+    @property
+    def fingerprint(self) -> object:
+        return [target.fingerprint for target in self.targets.values()]
 
     @property
     def inputs(self) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.kinetics import log_decay, removal_slope, removed_at, removed_earlier
+from redoxlab.models.preprocessing import Columns
 from redoxlab.models.scales import Scale
 from redoxlab.study import FormName
 
@@ -42,7 +43,7 @@ class FittedForm:
 
     @classmethod
     def of(cls, form: Form, inputs: pd.DataFrame) -> Self:
-        scales = {} if form.name == "plain" else log_scales(_with_charge(form, inputs))
+        scales = {} if form.name == "plain" else log_scales(inputs.assign(**_charge(form, inputs)))
         times = inputs[form.clock.time] if form.clock else pd.Series([], dtype=float)
         return cls(form, scales, float(times[times > 0].min()))
 
@@ -50,18 +51,14 @@ class FittedForm:
         """Which rows to learn from: those at time zero are known by rule."""
         return needs_a_model(self.form.clock, inputs)
 
-    def inputs(self, imputed: pd.DataFrame) -> pd.DataFrame:
-        shown = imputed.copy(deep=False)
+    def inputs(self, imputed: Columns) -> Columns:
+        shown = dict(imputed)
         if clock := self.form.clock:
             shown[clock.time] = self._time(imputed, clock)
-        shown = _with_charge(self.form, shown)
-        for name, scale in self.scales.items():
-            shown[name] = scale.warp(shown[name])
-        return shown
+        shown |= _charge(self.form, shown)
+        return shown | {name: scale.warp(shown[name]) for name, scale in self.scales.items()}
 
-    def response(
-        self, imputed: pd.DataFrame, y: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """What the model fits and, where rows differ in that, each row's precision."""
         clock = self.form.clock
         if clock is None or self.form.name not in KINETIC_FORMS:
@@ -69,7 +66,7 @@ class FittedForm:
         decays = log_decay(y / clock.complete)
         return decays - self._offset(imputed, clock), removal_slope(decays) ** 2
 
-    def restore(self, imputed: pd.DataFrame, response: np.ndarray) -> np.ndarray:
+    def restore(self, imputed: Columns, response: np.ndarray) -> np.ndarray:
         """From the model's response to the target's own units."""
         clock = self.form.clock
         if clock is None:
@@ -77,14 +74,14 @@ class FittedForm:
         if self.form.name in KINETIC_FORMS:
             response = clock.complete * removed_at(response + self._offset(imputed, clock))
         # Before the earliest sample a model has no evidence, and a tree would stay level.
-        share = np.clip(imputed[clock.time].to_numpy() / self.earliest, 0, 1)
+        share = np.clip(imputed[clock.time] / self.earliest, 0, 1)
         early = removed_earlier(np.clip(response / clock.complete, 0, 1), share)
         return np.where(share < 1, clock.complete * early, response)
 
-    def _time(self, imputed: pd.DataFrame, clock: Clock) -> np.ndarray:
-        return np.maximum(imputed[clock.time].to_numpy(), self.earliest)
+    def _time(self, imputed: Columns, clock: Clock) -> np.ndarray:
+        return np.maximum(imputed[clock.time], self.earliest)
 
-    def _offset(self, imputed: pd.DataFrame, clock: Clock) -> np.ndarray | float:
+    def _offset(self, imputed: Columns, clock: Clock) -> np.ndarray | float:
         return np.log(self._time(imputed, clock)) if self.form.name == "rate" else 0.0
 
 
@@ -98,10 +95,8 @@ def log_scales(inputs: pd.DataFrame) -> dict[str, Scale]:
     return {name: scale for name, scale in scales.items() if scale.knee is not None}
 
 
-def _with_charge(form: Form, inputs: pd.DataFrame) -> pd.DataFrame:
+def _charge(form: Form, inputs: pd.DataFrame | Columns) -> Columns:
     if form.charge is None:
-        return inputs
+        return {}
     current, time = form.charge
-    extended = inputs.copy(deep=False)
-    extended[f"{current} × {time}"] = inputs[current] * inputs[time]
-    return extended
+    return {f"{current} × {time}": inputs[current] * inputs[time]}

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from redoxlab.models.preprocessing import columns_of
 from redoxlab.models.recipe import Recipe, TrainingSet
 
 GAUSSIAN_PROCESS = "gaussian_process"
-_MOST_ROWS = 1500  # the cost of each variance grows as their square
+MOST_POSTERIOR_ROWS = 1500  # the cost of each variance grows as their square
 
 
 def smooth_process(like: Recipe, curves: bool) -> Recipe:
@@ -29,8 +30,8 @@ class Posterior:
     """Takes imputed rows, and answers in the target's units and within its limits."""
 
     def __init__(self, recipe: Recipe, training: TrainingSet) -> None:
-        if len(training.y) > _MOST_ROWS:
-            y = training.y.sample(_MOST_ROWS, random_state=recipe.seed)
+        if len(training.y) > MOST_POSTERIOR_ROWS:
+            y = training.y.sample(MOST_POSTERIOR_ROWS, random_state=recipe.seed)
             training = replace(training, inputs=training.inputs.loc[y.index], y=y)
         self.fitted = recipe.fit(training)
         self._process = self.fitted.estimator
@@ -38,9 +39,10 @@ class Posterior:
 
     def band(self, imputed: pd.DataFrame, deviations: float) -> np.ndarray:
         """The centre, the low end and the high end, as three rows."""
-        mean, deviation = self._process.marginals(self.fitted.encode(imputed), self._whitener)
+        columns = columns_of(imputed)
+        mean, deviation = self._process.marginals(self.fitted.encode(columns), self._whitener)
         shifts = deviations * np.outer([0, -1, 1], deviation)
-        return self.fitted.finish(imputed, mean + shifts)
+        return self.fitted.finish(columns, mean + shifts)
 
     def draws(self, imputed: pd.DataFrame, normals: np.ndarray) -> np.ndarray:
         """Surfaces that fit the data, from standard `normals` of the shape (draws, rows)."""

@@ -1,45 +1,71 @@
 """Imputation, scaling and encoding, all learned from the rows given to `fit`."""
 
-from typing import Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
 Encoding = Literal["one_hot", "scaled", "label", "category"]
 
+MOST_DONORS = 4000  # rows that a blank is filled from
+_MEGABYTES_AT_ONCE = 32
+
+
+class Labels(NamedTuple):
+    codes: np.ndarray
+    names: list[str]
+
+
+# Rows as plain arrays. A search predicts hundreds of times, and pandas costs more than the models.
+Columns = dict[str, Any]
+
+
+def columns_of(rows: pd.DataFrame | Columns) -> Columns:
+    if not isinstance(rows, pd.DataFrame):
+        return rows
+    columns: Columns = {}
+    for name, column in rows.items():
+        if column.dtype.kind in "fiu":
+            columns[name] = column.to_numpy()
+        else:
+            codes, names = pd.factorize(column.array, use_na_sentinel=False)
+            columns[name] = Labels(codes, list(names))
+    return columns
+
 
 class Encoder(BaseEstimator):
     """Takes rows under the user's column names: floats, and labels as text."""
 
-    def fit(self, inputs: pd.DataFrame) -> Self:
-        self.columns_ = list(inputs.columns)
-        self.numeric_ = list(inputs.select_dtypes("number").columns)
-        self.labels_ = {
-            name: pd.Index(inputs[name].unique()) for name in inputs if name not in self.numeric_
-        }
+    def fit(self, inputs: pd.DataFrame | Columns) -> Self:
+        columns = columns_of(inputs)
+        self.columns_ = list(columns)
+        self.labels_ = {n: c.names for n, c in columns.items() if isinstance(c, Labels)}
+        self.numeric_ = [name for name in columns if name not in self.labels_]
         if self.numeric_:
-            self.scaler_ = StandardScaler().fit(self._numbers(inputs))
+            self.scaler_ = StandardScaler().fit(self._numbers(columns))
         return self
 
-    def encode(self, imputed: pd.DataFrame, encoding: Encoding) -> np.ndarray | pd.DataFrame:
+    def encode(
+        self, imputed: pd.DataFrame | Columns, encoding: Encoding
+    ) -> np.ndarray | pd.DataFrame:
         """Numbers first, then labels. An unseen label is all zeros, -1 or missing."""
-        numbers = self._numbers(imputed)
+        columns = columns_of(imputed)
+        numbers = self._numbers(columns)
         if encoding == "scaled" and self.numeric_:
             numbers = (numbers - self.scaler_.mean_) / self.scaler_.scale_
+        labels = [(codes_in(known, columns[n]), len(known)) for n, known in self.labels_.items()]
         if encoding in ("one_hot", "scaled"):
-            return self._with_labels(numbers, imputed)
-        columns = list(numbers.T)
-        for name, known in self.labels_.items():
-            codes = known.get_indexer(imputed[name])
-            as_category = encoding == "category"
-            columns.append(
-                pd.Categorical.from_codes(codes, range(len(known))) if as_category else codes
-            )
+            return np.hstack([numbers, *(c[:, None] == np.arange(count) for c, count in labels)])
+        encoded = [
+            pd.Categorical.from_codes(codes, range(count)) if encoding == "category" else codes
+            for codes, count in labels
+        ]
         # The boosters reject names with brackets, commas or "<", which units bring.
-        return pd.DataFrame({f"x{position}": column for position, column in enumerate(columns)})
+        return pd.DataFrame({f"x{n}": column for n, column in enumerate([*numbers.T, *encoded])})
 
     def origins(self, encoding: Encoding) -> list[tuple[str, str | None]]:
         """For each encoded column, the user's column and, if it is one-hot, the label."""
@@ -50,15 +76,26 @@ class Encoder(BaseEstimator):
             for label in (known if one_hot else [None])
         ]
 
-    def _numbers(self, rows: pd.DataFrame) -> np.ndarray:
-        return rows[self.numeric_].to_numpy(dtype=float, copy=True)
+    def _numbers(self, columns: Columns) -> np.ndarray:
+        first = next(iter(columns.values()))
+        count = len(first.codes if isinstance(first, Labels) else first)
+        numbers = np.array([_floats(columns[name]) for name in self.numeric_])
+        return numbers.reshape(len(self.numeric_), count).T
 
-    def _with_labels(self, numbers: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
-        one_hot = [
-            known.get_indexer(rows[name])[:, None] == np.arange(len(known))
-            for name, known in self.labels_.items()
-        ]
-        return np.hstack([numbers, *one_hot])
+
+def codes_in(known: list[str], column: Labels | np.ndarray) -> np.ndarray:
+    """Each row's position among the `known` labels, or -1."""
+    if not isinstance(column, Labels):  # a column of blanks alone
+        return np.full(len(column), -1)
+    position = {label: number for number, label in enumerate(known)}
+    return np.array([position.get(name, -1) for name in column.names], dtype=int)[column.codes]
+
+
+def _floats(column: Labels | np.ndarray) -> np.ndarray:
+    """A frame that was built from one row holds its numbers as objects."""
+    if isinstance(column, Labels):
+        return np.array(column.names, dtype=float)[column.codes]
+    return column.astype(float, copy=False)
 
 
 class Preprocessor(Encoder):
@@ -73,20 +110,30 @@ class Preprocessor(Encoder):
         super().fit(inputs)
         if self.numeric_:
             self.imputer_ = KNNImputer(n_neighbors=self.neighbours)
-            self.imputer_.fit(self.encode(inputs, "scaled"))
+            self.imputer_.fit(self.encode(_donors(inputs), "scaled"))
         return self
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Fill blank numbers from the nearest training rows, by z-scores and labels."""
         rows = inputs[self.columns_]
-        numbers = self._numbers(rows)
+        numbers = rows[self.numeric_].to_numpy(dtype=float, copy=True)
         gaps = np.isnan(numbers)
         if not gaps.any():
             return rows
         gappy = gaps.any(axis=1)
-        estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
+        with config_context(working_memory=_MEGABYTES_AT_ONCE):
+            estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
         filled = self.scaler_.inverse_transform(estimates[:, : len(self.numeric_)])
         numbers[gaps] = filled[gaps[gappy]]
         rows = rows.copy()
         rows[self.numeric_] = numbers
         return rows
+
+
+def _donors(inputs: pd.DataFrame) -> pd.DataFrame:
+    if len(inputs) <= MOST_DONORS:
+        return inputs
+    # A column that the sample left empty would be dropped by the imputer.
+    return inputs.loc[
+        inputs.sample(MOST_DONORS, random_state=0).index.union(inputs.notna().idxmax())
+    ]

@@ -9,7 +9,7 @@ import pandas as pd
 from redoxlab.chemistry.limits import Limits, target_limits
 from redoxlab.models.forms import Clock, FittedForm, Form
 from redoxlab.models.outliers import find_outliers
-from redoxlab.models.preprocessing import Encoder, Preprocessor
+from redoxlab.models.preprocessing import Columns, Encoder, Preprocessor, columns_of
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning import CleanTable
@@ -29,9 +29,14 @@ class TrainingSet:
 
 def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
     y = table.targets.loc[rows, target].dropna()
-    inputs = table.inputs.loc[y.index]
     limits = target_limits(target, table.target_settings[target], y.to_numpy())
-    outliers = find_outliers(table, y, limits, cleaning)
+    return without(find_outliers(table, y, limits, cleaning), table, y, limits, cleaning)
+
+
+def without(
+    outliers: list[Finding], table: CleanTable, y: pd.Series, limits: Limits, cleaning: Cleaning
+) -> TrainingSet:
+    inputs = table.inputs.loc[y.index]
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
     return TrainingSet(
@@ -50,17 +55,24 @@ class Recipe:
     def clock(self) -> Clock | None:
         return self.form.clock
 
+    @property
+    def effort(self) -> float:
+        entry = ZOO[self.model]
+        size = self.params.get(entry.size or "")
+        return entry.effort * (size / 100 if type(size) is int else 1)
+
     def fit(self, training: TrainingSet) -> "FittedRecipe":
         entry, form = ZOO[self.model], FittedForm.of(self.form, training.inputs)
         inputs = training.inputs[form.informative(training.inputs)]
         if entry.most_rows and len(inputs) > entry.most_rows:
             inputs = inputs.sample(entry.most_rows, random_state=self.seed)
-        response, precision = form.response(inputs, training.y[inputs.index].to_numpy())
+        columns = columns_of(inputs)
+        response, precision = form.response(columns, training.y[inputs.index].to_numpy())
         weighted = {}
         if precision is not None and entry.weighting:
             weights = precision**entry.weighting
             weighted["sample_weight"] = weights / weights.mean()
-        shown = form.inputs(inputs)
+        shown = form.inputs(columns)
         encoder = Encoder().fit(shown)
         estimator = entry.build(self.params, self.seed, encoder)
         estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
@@ -76,20 +88,25 @@ class FittedRecipe:
     estimator: Any
     limits: Limits
 
-    def encode(self, imputed: pd.DataFrame) -> np.ndarray | pd.DataFrame:
-        return self.encoder.encode(self.form.inputs(imputed), ZOO[self.recipe.model].encoding)
+    def encode(self, imputed: pd.DataFrame | Columns) -> np.ndarray | pd.DataFrame:
+        shown = self.form.inputs(columns_of(imputed))
+        return self.encoder.encode(shown, ZOO[self.recipe.model].encoding)
 
-    def finish(self, imputed: pd.DataFrame, response: np.ndarray) -> np.ndarray:
+    def finish(self, imputed: pd.DataFrame | Columns, response: np.ndarray) -> np.ndarray:
         """The estimator's response for these rows, in the target's units and within its limits."""
         if not np.isfinite(response).all():
             raise ValueError("the model gave a prediction that is not a number")
-        return np.clip(self.form.restore(imputed, np.asarray(response, dtype=float)), *self.limits)
+        restored = self.form.restore(columns_of(imputed), np.asarray(response, dtype=float))
+        return np.clip(restored, *self.limits)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         if inputs.empty:
             return np.empty(0)
-        imputed = self.preprocessor.impute(inputs)
-        return self.finish(imputed, self.estimator.predict(self.encode(imputed)))
+        return self.predict_imputed(columns_of(self.preprocessor.impute(inputs)))
+
+    def predict_imputed(self, imputed: Columns) -> np.ndarray:
+        options = ZOO[self.recipe.model].predict_with
+        return self.finish(imputed, self.estimator.predict(self.encode(imputed), **options))
 
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """As a blend's: a single model never disagrees with itself."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from redoxlab.compute.queue import progress
-from redoxlab.errors import StudyError
+from redoxlab.compute.progress import progress
+from redoxlab.errors import Setback, StudyError
 from redoxlab.models.form_choice import forms_for
 from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.splits import Splits
 from redoxlab.models.strategies import Plan, plan_search
-from redoxlab.models.trials import Setback, Trials
+from redoxlab.models.trials import Trials
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Strategy, Study
 from redoxlab.tables.cleaning import CleanTable
@@ -35,6 +35,7 @@ class Search:
     setbacks: dict[str, Setback] = field(default_factory=dict)  # by model
     histories: Histories = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    dropped: int = 0  # candidates that a race ended early
 
     @property
     def squared_errors(self) -> np.ndarray:
@@ -60,37 +61,51 @@ def search_models(table: CleanTable, splits: Splits, target: str, study: Study) 
             continue
         for strategy in study.modelling.search:
             plans[model, strategy] = plan_search(model, strategy, own_forms, study)
-    trials = Trials(table, measured, splits.fold[measured.index], study)
+    trials = Trials(table, measured, splits, study)
     histories = _follow(plans, trials, f"Tuning for {target}")
     recipes, out_of_fold = [], []
     for recipe, outcome in trials.outcomes.values():
         if isinstance(outcome, Setback):
             setbacks[recipe.model] = outcome
-        else:
+        elif outcome is not None:
             recipes.append(recipe)
             out_of_fold.append(outcome)
     report_setbacks(target, setbacks, {recipe.model for recipe in recipes})
-    return Search(measured, recipes, np.array(out_of_fold), setbacks, histories, findings)
+    dropped = sum(outcome is None for _, outcome in trials.outcomes.values())
+    return Search(measured, recipes, np.array(out_of_fold), setbacks, histories, findings, dropped)
 
 
 def report_setbacks(target: str, setbacks: dict[str, Setback], working: set[str]) -> None:
     if not working:
         lines = "".join(f"\n  {model}: {setback.reason}" for model, setback in setbacks.items())
         raise StudyError(f"Every model failed for '{target}':{lines}")
-    for model, setback in setbacks.items():
-        if not setback.stepped_aside:
-            what = "Some candidates of" if model in working else "The model"
-            text = "%s %s failed for '%s'; the rest go on. %s"
-            logger.warning(text, what, model, target, setback.reason)
+    for finding in failures(target, setbacks, working):
+        logger.warning("%s The rest go on.", finding.message.rstrip(".") + ".")
+
+
+def failures(target: str, setbacks: dict[str, Setback], working: set[str]) -> list[Finding]:
+    return [
+        Finding(
+            "model_failed",
+            f"{'Some candidates of' if model in working else 'The model'} {model} "
+            f"failed for '{target}': {setback.reason}",
+        )
+        for model, setback in setbacks.items()
+        if not setback.stepped_aside
+    ]
 
 
 def _follow(plans: dict[tuple[str, Strategy], Plan], trials: Trials, label: str) -> Histories:
     """Every plan's next round goes into one queue."""
     histories: Histories = {key: [] for key in plans}
     asked = {key: next(plan.rounds) for key, plan in plans.items()}
-    with progress(None, label, sum(plan.candidates for plan in plans.values())) as bar:
+    with progress(
+        None, label, trials.folds * sum(plan.candidates for plan in plans.values())
+    ) as bar:
         while asked:
-            trials.run([recipe for recipes in asked.values() for recipe in recipes], bar.update)
+            recipes = [recipe for some in asked.values() for recipe in some]
+            in_full = {repr(r) for (_, how), some in asked.items() if how != "race" for r in some}
+            trials.run(recipes, bar.update, set(map(repr, recipes)) - in_full)
             for key in list(asked):
                 errors = [trials.error(recipe) for recipe in asked.pop(key)]
                 histories[key] += errors

@@ -31,12 +31,13 @@ class Plan:
 def plan_search(model: str, strategy: Strategy, forms: list[Form], study: Study) -> Plan:
     settings, entry = study.modelling, ZOO[model]
     given = settings.grids.get(model)
-    if strategy == "grid" and settings.evaluations is None:
+    on_a_grid = strategy in ("race", "grid")
+    if on_a_grid and settings.evaluations is None:
         return _whole_grid(model, entry.grid if given is None else given, forms, study.seed)
     space = entry.space if given is None else dict[str, Span | list[Any]](given)
     wanted = settings.evaluations or DEFAULT_EVALUATIONS
     count = int(min(wanted, _size(space) * len(forms)))
-    if strategy == "grid":
+    if on_a_grid:
         points = _lattice(entry, space, math.ceil(count / len(forms)))
         lattice = [Recipe(model, params, study.seed, form) for params in points for form in forms]
         order = np.random.default_rng(study.seed).permutation(len(lattice))[:count]

@@ -1,19 +1,19 @@
 """How well the whole procedure predicts what it has not seen, and whether that is of any use."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
-from redoxlab.compute.queue import run_tasks
-from redoxlab.errors import first_line
-from redoxlab.models.blend import Choice
+from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.errors import Setback
+from redoxlab.models.blend import refit_and_vote
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.metrics import Scores, Spread, clearly_positive, score, spread
-from redoxlab.models.recipe import prepare
 from redoxlab.models.splits import FEWEST_FOLDS, Splits, assign_folds, each_fold, groups_by_level
 from redoxlab.models.starts import common_starts
-from redoxlab.study import Cleaning, Level, Study
+from redoxlab.study import Level, Study
 from redoxlab.tables.cleaning import CleanTable
 
 STANDARD_ERRORS = 2.0
@@ -38,6 +38,11 @@ class Assessment:
     level: Level  # the study's own, which gives the headline
     results: dict[Level, LevelResult]
     unscored: dict[Level, str]  # why the other levels have no result
+    has_runs: bool
+    # Digests of the scored rows with their results, and of their folds. Two headlines can be
+    # compared only where both agree.
+    scored_rows: str
+    scored_folds: str
 
     @property
     def headline(self) -> LevelResult:
@@ -46,7 +51,7 @@ class Assessment:
     @property
     def splits_runs(self) -> bool:
         """Whether the headline holds out single rows of a table that has runs."""
-        return self.level == "rows" and self.unscored.get("runs") != _ABSENT["runs"]
+        return self.level == "rows" and self.has_runs
 
     @property
     def predictable(self) -> bool:
@@ -78,7 +83,14 @@ def assess(table: CleanTable, splits: Splits, comparison: Comparison, study: Stu
             _beats_the_mean(*(values[later] for values in (y, predicted, fold, group))),
             group.nunique(),
         )
-    return Assessment(splits.level, results, unscored)
+    digests = _digest(y), _digest(splits.fold[y.index])
+    return Assessment(splits.level, results, unscored, "runs" in levels, *digests)
+
+
+def _digest(values: pd.Series) -> str:
+    return hashlib.sha256(
+        values.sort_index().to_csv(header=False, lineterminator=";").encode()
+    ).hexdigest()[:16]
 
 
 def _cross_validate(
@@ -87,29 +99,14 @@ def _cross_validate(
     """The chosen model's predictions without retuning, or why there are none."""
     if fold.nunique() < FEWEST_FOLDS:
         return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
-    tasks = [
-        partial(_refit, comparison.best, table, comparison.target, study.cleaning, *rows)
-        for rows in each_fold(fold)
-    ]
-    results = run_tasks(tasks, f"Scoring on new {level}", study.compute.workers)
-    failure = next((result for result in results if isinstance(result, str)), None)
-    return failure or pd.concat(results)
-
-
-def _refit(
-    choice: Choice,
-    table: CleanTable,
-    target: str,
-    cleaning: Cleaning,
-    training_rows: pd.Index,
-    held_out: pd.Index,
-) -> pd.Series | str:
-    """It may not fit, as when the other sources are a few rows only."""
-    try:
-        fitted = choice.fit(prepare(table, target, training_rows, cleaning))
-        return pd.Series(fitted.predict(table.inputs.loc[held_out]), held_out)
-    except Exception as error:  # each library raises its own kinds
-        return f"the model cannot be fitted without one of them ({first_line(error)})"
+    given = comparison.best, table, comparison.target, study.cleaning
+    tasks = [partial(attempt, refit_and_vote, *given, *rows) for rows in each_fold(fold)]
+    parts = []
+    for votes in run_tasks(tasks, f"Scoring on new {level}", study):
+        if isinstance(votes, Setback):  # as when the other sources are a few rows only
+            return f"the model cannot be fitted without one of them ({votes.reason})"
+        parts.append(pd.Series(votes.predicted, votes.rows))
+    return pd.concat(parts)
 
 
 def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:

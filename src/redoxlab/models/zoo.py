@@ -47,6 +47,8 @@ class Entry:
     # A kinetic form weights each row by its precision to this power. Full weights would leave
     # most models, but not a Gaussian process, with too few rows near 0 and 100 %.
     weighting: float = 0.0
+    effort: float = 0.1  # a guess at the time of a fit, or of 100 trees, to order the queue
+    predict_with: Params = field(default_factory=dict)
     most_rows: int | None = None  # beyond this, it learns from a random sample
     # One fit of the largest ensemble scores all sizes: `stages` predicts with its first members.
     size: str | None = None
@@ -122,6 +124,7 @@ ZOO: dict[str, Entry] = {
         },
         skips=_BY_RANK,
         weighting=0.25,
+        effort=0.5,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, iteration_range=(0, n)) for n in sizes],
     ),
@@ -148,8 +151,12 @@ ZOO: dict[str, Entry] = {
         label_columns="cat_features",
         skips=_BY_RANK,
         weighting=0.25,
+        effort=0.5,
+        predict_with={"thread_count": 1},  # it would take every core, whatever it was fitted with
         size="iterations",
-        stages=lambda model, x, sizes: [model.predict(x, ntree_end=n) for n in sizes],
+        stages=lambda model, x, sizes: [
+            model.predict(x, ntree_end=n, thread_count=1) for n in sizes
+        ],
     ),
     "random_forest": Entry(
         "Random forest",
@@ -158,6 +165,7 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [150], "max_features": [0.34, 0.67]},  # with all, it is bagging
         _FOREST_SPACE,
         skips=_BY_RANK,
+        effort=2.5,
         size="n_estimators",
         stages=_forest_stages,
     ),
@@ -192,6 +200,7 @@ ZOO: dict[str, Entry] = {
         },
         skips=_BY_RANK,
         weighting=0.25,
+        effort=0.5,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],
         also_takes=(
@@ -226,6 +235,7 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [60], "max_samples": [0.7, 1.0]},
         {"n_estimators": [100], "max_samples": Span(0.4, 1.0), "bootstrap": [True, False]},
         skips=_BY_RANK,
+        effort=4.0,
         size="n_estimators",
         stages=_bagging_stages,
         shap="members",
@@ -239,6 +249,7 @@ ZOO: dict[str, Entry] = {
         {"subsample": 0.8, "max_features": 0.34},
         skips=_BY_RANK,
         weighting=0.25,
+        effort=1.0,
         size="n_estimators",
         stages=_boosting_stages,
     ),
@@ -248,6 +259,7 @@ ZOO: dict[str, Entry] = {
         "one_hot",
         {"n_estimators": [150], "max_features": [0.5, 1.0]},
         _FOREST_SPACE,
+        effort=2.5,
         size="n_estimators",
         stages=_forest_stages,
     ),
@@ -265,6 +277,7 @@ ZOO: dict[str, Entry] = {
         },
         seed=None,
         weighting=0.5,
+        effort=1.0,
         most_rows=4000,
         idle=lambda params: ("degree",) if params.get("kernel") == "gaussian" else (),
         shap="permutation",
@@ -289,6 +302,7 @@ ZOO: dict[str, Entry] = {
         seed=None,
         column_groups="column_groups",
         weighting=1.0,
+        effort=4.0,
         most_rows=4000,
         shap="permutation",
     ),
@@ -307,6 +321,7 @@ ZOO: dict[str, Entry] = {
             "alpha": Span(1e-5, 10.0),
         },
         weighting=0.5,
+        effort=2.0,
         shap="permutation",
     ),
     "quadratic": Entry(

@@ -9,7 +9,7 @@ from pymoo.config import Config
 from pymoo.core.problem import Problem as Cube
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
-from redoxlab.compute.queue import progress
+from redoxlab.compute.progress import progress
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.candidates import candidates
 from redoxlab.optimize.evidence import header_of, outcomes

@@ -46,19 +46,19 @@ class _Bargain:
         self._floor = self._aim.direction * scored.cautious[0] - self._tolerance
         self._usual = np.maximum(self._efforts(scored), 1e-12)
 
-    def cost(self, units: np.ndarray) -> np.ndarray:
-        scored = self._judged(units)
-        shares = self._efforts(scored) / self._usual
+    def cost(self, units: np.ndarray, cases: np.ndarray) -> np.ndarray:
+        scored = self._judged(units, cases)
+        shares = self._efforts(scored) / self._usual[:, cases]
         return ranked(self._problem, scored, np.sqrt(shares.prod(axis=0)))
 
     def savings(self, units: np.ndarray) -> np.ndarray:
         """The share of the time or of the charge that is saved; none where it is not as good."""
-        scored = self._judged(units)
+        scored = self._judged(units, np.arange(len(units)))
         return (1 - (self._efforts(scored) / self._usual).min(axis=0)) * (scored.fault == 0)
 
-    def _judged(self, units: np.ndarray) -> Scored:
-        scored = self._problem.score(units)
-        short = self._floor - self._aim.direction * scored.cautious[0]
+    def _judged(self, units: np.ndarray, cases: np.ndarray) -> Scored:
+        scored = self._problem.only(cases).score(units)
+        short = self._floor[cases] - self._aim.direction * scored.cautious[0]
         fault = np.where(short > 0, THIN_MARGIN + short / (self._tolerance + np.abs(short)), 0)
         return replace(scored, fault=np.maximum(scored.fault, fault))
 

@@ -1,8 +1,7 @@
 """Scores points of the unit cubes: how near the data, how well within the limits, how good."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -51,6 +50,8 @@ class Problem:
     anchors: np.ndarray  # for each case, the rows that are most like it, moved into its cube
     reach: np.ndarray  # for each case, the furthest from the data
     stranded: np.ndarray  # for each case, whether it lies outside the domain while others do not
+    among_others: bool  # whether the study has several cases, however few are here
+    _sizes: dict[str, float] = field(default_factory=dict)  # shared with every part of the problem
 
     @property
     def cases(self) -> list[Case]:
@@ -69,9 +70,12 @@ class Problem:
 
     def size_of(self, terms: Terms) -> float:
         """How much a sum varies in the table, to weigh one against another."""
-        values = total(terms, numbers_of(self.measured), self.plan.electricity)
-        values = values[np.isfinite(values)]
-        return (values.size and float(np.ptp(np.quantile(values, [0.1, 0.9])))) or 1.0
+        if repr(terms) not in self._sizes:
+            values = total(terms, numbers_of(self.measured), self.plan.electricity)
+            values = values[np.isfinite(values)]
+            spread = values.size and float(np.ptp(np.quantile(values, [0.1, 0.9])))
+            self._sizes[repr(terms)] = spread or 1.0
+        return self._sizes[repr(terms)]
 
     def score(self, units: np.ndarray) -> Scored:
         """`units` has the shape (cases, points, dimensions)."""
@@ -107,14 +111,10 @@ class Problem:
         )
         return Scored(expected, cautious, sums, breaches > 0, distance, fault, rows)
 
-    @cached_property
-    def _limit_sizes(self) -> list[float]:
-        return [self.size_of(limit.terms) for limit in self.limits]
-
     def _breaches(self, sums: np.ndarray) -> np.ndarray:
         breaches = np.zeros(sums.shape)
         for number, limit in enumerate(self.limits):
-            short = limit.direction * (limit.bound - sums[number]) / self._limit_sizes[number]
+            short = limit.direction * (limit.bound - sums[number]) / self.size_of(limit.terms)
             breaches[number] = np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
         return breaches
 
@@ -131,7 +131,7 @@ def pose(
     measured = plan.frame.loc[rows]
     measured[model.inputs] = guides[0].training.preprocessor.impute(measured)
     anchors = np.array([_anchors(measured, guides[0], aims[0], case) for case in space.cases])
-    anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool)
+    anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors) > 1
     limits = limits + space.limits
     problem = Problem(plan, space, aims, limits, targets, guides, measured, anchors, *anywhere)
     if not plan.choices.near_data:

@@ -1,13 +1,16 @@
 """The optima, the trade-off front and the next experiments of a study."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from redoxlab.compute.queue import run_tasks
 from redoxlab.errors import StudyError
 from redoxlab.models.fitted import FittedModel
+from redoxlab.models.posterior import Posterior
 from redoxlab.optimize.batch import Batch, propose
 from redoxlab.optimize.conflicts import Miss, check_plan
 from redoxlab.optimize.evidence import header_of, outcomes
@@ -46,6 +49,8 @@ class Recommendations:
 def recommend(model: FittedModel, study: Study) -> Recommendations:
     plan = make_plan(model.table, study)
     check_plan(plan)
+
+    _fit_posteriors(model, plan)
 
     def unknown(*names: str) -> list[str]:
         return [
@@ -113,6 +118,18 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
         sheets.batch(batch, batch_aims),
         list(dict.fromkeys(findings + _unopposed(plan))),
     )
+
+
+def _fit_posteriors(model: FittedModel, plan: Plan) -> None:
+    """Through the queue and its cache, before each task of the search would fit its own."""
+    settings = plan.study.optimization
+    names = plan.targets_behind(names_in(plan.aims, plan.limits))
+    targets = [model.targets[name] for name in names if settings.deviations or settings.batch_size]
+    tasks = [partial(Posterior, target.blueprint.process, target.training) for target in targets]
+    for target, posterior in zip(
+        targets, run_tasks(tasks, "Second opinion", plan.study), strict=True
+    ):
+        target.posterior = posterior
 
 
 def _as_starts(problem: Problem, known: list[pd.DataFrame]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from redoxlab.optimize.problem import BREAKS_A_LIMIT, Problem, Scored
 from redoxlab.optimize.swarm import fly
 from redoxlab.study import Swarm
 
-Cost = Callable[[np.ndarray], np.ndarray]  # from (cases, points, dimensions) to (cases, points)
+# From (cases, points, dimensions), and the positions of those cases, to (cases, points).
+Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
@@ -17,6 +19,7 @@ _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 _TIE_BREAK = 1e-5
 # A level that the lab has used, such as 10 mM, is worth this much merit over 9.99.
 _NEGLIGIBLE, _LEVEL_ROWS = 1e-3, 5
+_PACE_ITERATIONS, _LOOK_AHEAD = 10, 2
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
 
@@ -42,8 +45,8 @@ def find_optima(problem: Problem) -> Solution:
     # Charge and energy span decades, and the least of them may be tiny beside the usual.
     size = problem.size_of({aim.name: 1}) * (1e-6 if problem.plan.is_computed(aim.name) else 1)
 
-    def cost(units: np.ndarray) -> np.ndarray:
-        scored = problem.score(units)
+    def cost(units: np.ndarray, cases: np.ndarray) -> np.ndarray:
+        scored = problem.only(cases).score(units)
         return ranked(problem, scored, -aim.direction * scored.cautious[0] / size)
 
     units, costs = minimise(problem, cost, problem.anchors, settings.swarm)
@@ -64,16 +67,32 @@ def minimise(
         (count, swarm.restarts, swarm.particles, dimensions)
     )
     if problem.plan.choices.near_data:
-        _start_at_anchors(starts, anchors, cost(anchors))
+        _start_at_anchors(starts, anchors, cost(anchors, np.arange(count)))
 
-    def by_swarm(positions: np.ndarray) -> np.ndarray:
-        return cost(positions.reshape(count, -1, dimensions)).reshape(positions.shape[:2])
+    def by_swarm(positions: np.ndarray, swarms: np.ndarray) -> np.ndarray:
+        return cost(positions, swarms // swarm.restarts)
 
-    flight = fly(by_swarm, starts.reshape(-1, swarm.particles, dimensions), swarm, seed)
-    history = flight.history.reshape(count, swarm.restarts, -1)
+    # One case is quick, and gets every iteration.
+    hopeful = partial(_may_yet_lead, restarts=swarm.restarts) if problem.among_others else None
+    flight = fly(by_swarm, starts.reshape(-1, swarm.particles, dimensions), swarm, seed, hopeful)
     positions = flight.positions.reshape(count, swarm.restarts, dimensions)
-    best = _polish(problem, cost, positions[np.arange(count), history[:, :, -1].argmin(axis=1)])
-    return best, np.stack([history, flight.typical.reshape(history.shape)], axis=1)
+    leaders = flight.costs.reshape(count, swarm.restarts).argmin(axis=1)
+    best = _polish(problem, cost, positions[np.arange(count), leaders])
+    courses = [
+        costs.reshape(count, swarm.restarts, -1) for costs in (flight.history, flight.typical)
+    ]
+    return best, np.stack(courses, axis=1)
+
+
+def _may_yet_lead(history: np.ndarray, restarts: int) -> np.ndarray:
+    """Which swarms, going on at their recent pace, would better the best of their case."""
+    now = history[-1]
+    if len(history) <= _PACE_ITERATIONS:
+        return np.ones(len(now), bool)
+    reach = now - _LOOK_AHEAD * (history[-1 - _PACE_ITERATIONS] - now)
+    best = np.repeat(now.reshape(-1, restarts).min(axis=1), restarts)
+    # No case is given up on while it breaks a limit.
+    return (reach < best - _NEGLIGIBLE) | (best >= _GRADE / 2)
 
 
 def _start_at_anchors(starts: np.ndarray, anchors: np.ndarray, costs: np.ndarray) -> None:
@@ -95,7 +114,7 @@ def _polish(problem: Problem, cost: Cost, best: np.ndarray) -> np.ndarray:
         tried = [now, measured[:, side], 0 * now, 0 * now + 1, *(now + _NUDGES[:, None])]
         trials = np.repeat(best[:, None], len(tried), axis=1)
         trials[:, :, side] = np.clip(tried, 0, 1).T
-        costs = cost(trials)
+        costs = cost(trials, every_case)
         is_a_level = nearest[name].map(guide.training.inputs[name].value_counts()) >= _LEVEL_ROWS
         costs[:, 1] -= _NEGLIGIBLE * is_a_level.to_numpy() * problem.plan.choices.near_data
         best = trials[every_case, costs.argmin(axis=1)]

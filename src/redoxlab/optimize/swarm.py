@@ -8,7 +8,6 @@ from unittest import mock
 
 import numpy as np
 
-from redoxlab.compute.queue import progress
 from redoxlab.compute.randomness import seeded_globally
 from redoxlab.study import Swarm
 
@@ -30,16 +29,23 @@ with _logging_left_alone():
 @dataclass(frozen=True)
 class Flight:
     positions: np.ndarray  # the best of each swarm
-    history: np.ndarray  # the best cost so far: a row for each swarm, a column for each iteration
+    costs: np.ndarray  # of those
+    history: np.ndarray  # the best cost so far, by swarm and iteration; NaN once it has landed
     typical: np.ndarray  # likewise, the median of the particles' own best costs
 
 
 def fly(
-    cost: Callable[[np.ndarray], np.ndarray], starts: np.ndarray, settings: Swarm, seed: int
+    cost: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    starts: np.ndarray,
+    settings: Swarm,
+    seed: int,
+    hopeful: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> Flight:
     """Minimise with independent swarms that move in step, so that one call scores them all.
 
-    `starts` and the argument of `cost` have the shape (swarms, particles, dimensions).
+    `starts` has the shape (swarms, particles, dimensions). `cost` takes such positions of the
+    swarms that still fly, and their numbers. From the best costs by iteration and swarm,
+    `hopeful` tells which should go on.
     Each velocity becomes K (w v + c1 r1 (own best - x) + c2 r2 (swarm's best - x)).
     """
     factor, limit = settings.constriction_factor, settings.velocity_limit
@@ -59,17 +65,27 @@ def fly(
     for wall, swarm in zip(walls, swarms, strict=True):
         wall.memory = swarm.position
 
-    history, typical = [], []
+    history: list[list[float]] = []
+    typical = []
+    flying, flown = np.arange(len(swarms)), np.zeros(len(swarms))
     with seeded_globally(seed):
-        for _ in progress(range(settings.iterations), "Swarm"):
-            costs = cost(np.array([swarm.position for swarm in swarms]))
-            for swarm, wall, current in zip(swarms, walls, costs, strict=True):
+        while flying.size and len(history) < settings.iterations:
+            costs = cost(np.array([swarms[number].position for number in flying]), flying)
+            for number, current in zip(flying, costs, strict=True):
+                swarm = swarms[number]
                 swarm.current_cost = current
                 swarm.pbest_pos, swarm.pbest_cost = backend.compute_pbest(swarm)
                 swarm.best_pos, swarm.best_cost = star.compute_gbest(swarm)
                 swarm.velocity = star.compute_velocity(swarm, (-limit, limit), clamp, cube)
-                swarm.position = star.compute_position(swarm, cube, wall)
+                swarm.position = star.compute_position(swarm, cube, walls[number])
             history.append([swarm.best_cost for swarm in swarms])
             typical.append(np.median([swarm.pbest_cost for swarm in swarms], axis=1))
-    positions = np.array([swarm.best_pos for swarm in swarms])
-    return Flight(positions, np.array(history).T, np.array(typical).T)
+            flown[flying] += 1
+            if hopeful:
+                flying = flying[hopeful(np.array(history))[flying]]
+    landed = np.arange(len(history)) >= flown[:, None]
+    return Flight(
+        np.array([swarm.best_pos for swarm in swarms]),
+        np.array(history[-1]),
+        *(np.where(landed, np.nan, np.transpose(costs)) for costs in (history, typical)),
+    )

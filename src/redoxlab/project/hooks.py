@@ -54,6 +54,11 @@ class RunHooks:
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
+        if study.compute.scheduler and set(self._run.stages) - {"data_processing", "prediction"}:
+            from redoxlab.compute.cluster import check_cluster
+
+            logger.info("Tasks go to the Dask scheduler at %s", study.compute.scheduler)
+            check_cluster(study.compute.scheduler)
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
@@ -65,6 +70,7 @@ class RunHooks:
 
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
+        from redoxlab.project.latest import publish
         from redoxlab.report.finding_lines import finding_lines, findings_table
         from redoxlab.report.terminal import advice_lines, result_lines
         from redoxlab.report.wording import SIMULATED
@@ -82,19 +88,23 @@ class RunHooks:
                 lines += finding_lines(findings_table(table.findings))
         advised = {"recommendations", "report"} & run.written
         advice = catalog.load("recommendations") if advised else None
-        said_later = [finding.message for finding in advice.findings] if advice else []
+        said_elsewhere = [finding.message for finding in advice.findings] if advice else []
+        if "model" in run.versions:  # a rebuild was announced when it happened
+            said_elsewhere += [finding.message for finding in catalog.load("model").findings]
         for name in ("findings", "prediction_findings"):
             if name in run.written:
                 findings = catalog.load(name)
-                lines += finding_lines(findings[~findings["message"].isin(said_later)])
+                lines += finding_lines(findings[~findings["message"].isin(said_elsewhere)])
         if run.study.data.simulated:
             lines.append(SIMULATED)
         if "model" in run.versions:
             lines += result_lines(catalog.load("model"))
         named = run.written
         if advice:
-            lines += advice_lines(advice)
+            lines += advice_lines(advice, catalog.load("model"))
             unmade = {"pareto": advice.front, "next_experiments": advice.batch}
             named = named - {name for name, made in unmade.items() if made is None}
-        files = [f"{t}: {run.path_of(n)}" for n, t in _FILES_TO_NAME.items() if n in named]
+        paths, notes = publish(run)
+        lines += ["", *notes] if notes else []
+        files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
         click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))

@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from kedro.config import OmegaConfigLoader
+from kedro.config import MissingConfigException, OmegaConfigLoader
+from omegaconf import OmegaConf
 
 from redoxlab.project.study_files import load_study
+from redoxlab.project.workspace import BUNDLE
 
 
 class StudyConfigLoader(OmegaConfigLoader):
@@ -34,3 +36,14 @@ class StudyConfigLoader(OmegaConfigLoader):
             "download": settings["data"]["download"],
             **{name: path and path.replace("${", r"\${") for name, path in paths.items()},
         }
+        if not (conf / "base" / "catalog.yml").exists():
+            self["catalog"] = self._bundled_catalog()
+
+    def _bundled_catalog(self) -> dict[str, Any]:
+        """For a workspace. A copy of its own would no longer fit the pipelines after an upgrade."""
+        bundled: Any = OmegaConf.load(BUNDLE / "conf" / "base" / "catalog.yml")
+        entries: Any = OmegaConf.to_container(bundled, resolve=True)
+        try:
+            return entries | self["catalog"]
+        except MissingConfigException:
+            return entries

@@ -47,7 +47,9 @@ def _is_open(item: str) -> bool:
 
 
 def _value(key: str, text: str) -> Any:
-    if key == "study" or key.endswith(("path", "output_dir")):
+    if key in ("study", "experiment", "prediction.run", "compute.scheduler") or key.endswith(
+        ("path", "output_dir")
+    ):
         return None if text == "null" else text
     if text.startswith(("[", "{", "'", '"')) or re.fullmatch(r"[\w.+~-]*", text):
         try:

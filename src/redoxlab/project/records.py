@@ -1,23 +1,15 @@
 """The record of a complete run. It is written last, so a run without one never counts."""
 
 import json
-import platform
 from collections.abc import Collection
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from redoxlab.errors import StudyError
+from redoxlab.errors import StudyError, suggest
 
 RECORD_FORMAT = 1
-
-_LIBRARIES = {
-    *("redoxlab", "kedro", "kedro-datasets", "numpy", "scipy", "pandas", "scikit-learn"),
-    *("lightgbm", "catboost", "xgboost", "xgboost-cpu", "shap", "pyswarms", "matplotlib"),
-    *("optuna", "statsmodels"),
-}
 
 
 class RunRecord(BaseModel, frozen=True):
@@ -29,14 +21,6 @@ class RunRecord(BaseModel, frozen=True):
     data_sha256: str
     libraries: dict[str, str]
     datasets: dict[str, str]  # the version of each: this run's own, or one that it builds on
-
-
-def library_versions() -> dict[str, str]:
-    found = {
-        name: next(iter(metadata.distributions(name=name)), None) for name in sorted(_LIBRARIES)
-    }
-    versions = {name: package.version for name, package in found.items() if package}
-    return {"python": platform.python_version(), **versions}
 
 
 def check_format(found: object, known: int, file: Path) -> None:
@@ -70,12 +54,39 @@ def read_records(study_dir: Path) -> list[RunRecord]:
 
 
 def last_run_with(study_dir: Path, datasets: Collection[str]) -> RunRecord | None:
+    return _newest(read_records(study_dir), datasets)
+
+
+def _newest(records: list[RunRecord], datasets: Collection[str]) -> RunRecord | None:
     """The complete run with the newest of these datasets.
 
     A slow prediction may finish after a newer training run; its older model must not win.
     """
     return max(
-        (record for record in read_records(study_dir) if set(datasets) <= set(record.datasets)),
+        (record for record in records if set(datasets) <= set(record.datasets)),
         key=lambda record: (sorted(record.datasets[name] for name in datasets), record.run_id),
         default=None,
     )
+
+
+def labelled_run(study_dir: Path, label: str, datasets: Collection[str]) -> RunRecord | None:
+    records = read_records(study_dir)
+    return _newest([r for r in records if r.settings.get("experiment") == label], datasets)
+
+
+def named_run(study_dir: Path, name: str, setting: str) -> RunRecord:
+    """The newest model under a label, or the run whose id begins so."""
+    if labelled := labelled_run(study_dir, name, ["model"]):
+        return labelled
+    records = [record for record in read_records(study_dir) if "model" in record.datasets]
+    # The label "2" must not pass for the year.
+    matches = [record for record in records if "T" in name and record.run_id.startswith(name)]
+    if len(matches) > 1:
+        ids = ", ".join(record.run_id for record in matches)
+        raise StudyError(f"{setting}: several runs begin with '{name}': {ids}.")
+    if not matches:
+        names = [record.settings.get("experiment") or record.run_id for record in records]
+        raise StudyError(
+            f"{setting}: this study has no run '{name}' with a model. {suggest(name, names)}"
+        )
+    return matches[0]

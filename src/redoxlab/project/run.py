@@ -7,11 +7,13 @@ from kedro.framework.project import pipelines
 from kedro.io import AbstractVersionedDataset, DataCatalog, Version
 from kedro.pipeline import Pipeline
 
+from redoxlab.compute.environment import library_versions
 from redoxlab.errors import StudyError
 from redoxlab.project.records import (
     RunRecord,
+    labelled_run,
     last_run_with,
-    library_versions,
+    named_run,
     record_file,
     write_record,
 )
@@ -32,7 +34,13 @@ class Run:
         }
         self.written = self._versioned(pipeline.all_outputs())
         self._needed = self._versioned(pipeline.inputs())
-        self._base = self._find_base() if self._needed else None
+        ran = {self._stage_of[name] for name in self.written}
+        self.stages = [stage for stage in SETTINGS_BEHIND if stage in ran]
+        self._base = self._find_base()
+        if self._base and self.stages == ["prediction"]:
+            # To predict changes nothing else, so the record keeps the settings behind the rest.
+            own = {name: getattr(study, name) for name in ("prediction", "compute", "output_dir")}
+            self.study = parse_study(self._base.settings).model_copy(update=own)
         self.versions = self._inherited() | dict.fromkeys(self.written, run_id)
         for name, version in self.versions.items():
             # Kedro has no public way to pin a load version once the catalog exists.
@@ -47,10 +55,9 @@ class Run:
     def complete(self) -> None:
         if not self.written:
             return
-        stages = {self._stage_of[name] for name in self.written}
         record = RunRecord(
             run_id=self.run_id,
-            pipelines=[stage for stage in SETTINGS_BEHIND if stage in stages],
+            pipelines=self.stages,
             builds_on=self._base.run_id if self._base else None,
             settings=self.study.model_dump(mode="json"),
             data_sha256=(
@@ -80,9 +87,22 @@ class Run:
         config = self.catalog.config_resolver.config
         return {name for name in names if config.get(name, {}).get("versioned")}
 
-    def _find_base(self) -> RunRecord:
+    def _find_base(self) -> RunRecord | None:
+        study = self.study
+        if self.stages == ["prediction"] and (name := study.prediction.run or study.experiment):
+            setting = "prediction.run" if study.prediction.run else "experiment"
+            return named_run(self.study_dir, name, setting)
+        if study.prediction.run and "prediction" in self.stages:
+            raise StudyError(
+                "prediction.run names a finished run: use --pipelines prediction alone."
+            )
+        return self._last_alike() if self._needed else None
+
+    def _last_alike(self) -> RunRecord:
         stages = [s for s in SETTINGS_BEHIND if s in {self._stage_of[n] for n in self._needed}]
-        base = last_run_with(self.study_dir, self._needed)
+        label = self.study.experiment
+        base = labelled_run(self.study_dir, label, self._needed) if label else None
+        base = base or last_run_with(self.study_dir, self._needed)
         if base is None:
             raise StudyError(
                 f"The study '{self.study.study}' has no complete run of {' and '.join(stages)} "
@@ -93,9 +113,16 @@ class Run:
         if self._table_hash(before, base) != base.data_sha256:
             changed.append("the table (data.path) has other contents")
         if changed:
+            advice = "Give that run's settings again, or run without --pipelines."
+            if self.stages == ["prediction"]:
+                advice += f" To use its model as it is, add prediction.run={base.run_id}."
+            why = "; ".join(dict.fromkeys(changed))
+            raise StudyError(f"Cannot build on the run {base.run_id}: {why}. {advice}")
+        release = base.libraries.get("redoxlab")
+        if self._needed != {"model"} and release != library_versions().get("redoxlab"):
             raise StudyError(
-                f"Cannot build on the run {base.run_id}: {'; '.join(dict.fromkeys(changed))}. "
-                "Give that run's settings again, or run without --pipelines."
+                f"The run {base.run_id} was made by redoxlab {release}. Its model still serves "
+                "for prediction; for other stages, run without --pipelines."
             )
         return base
 

@@ -37,7 +37,7 @@ def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
     # A goal steers only the search for an optimum.
     settings["goals"] = {name: target.goal_for(name) for name, target in study.targets.items()}
     settings["roles"] = settings["columns"].pop("roles")  # nor does any model depend on these
-    flat = {"targets": sorted(study.targets), **dict(_flatten(settings))}
+    flat = {"targets": sorted(study.targets), **dict(flatten(settings))}
     return {
         key: value
         for key, value in flat.items()
@@ -45,10 +45,10 @@ def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
     }
 
 
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in settings.items():
         # An empty grid is a setting too: it asks for the library's defaults.
         if isinstance(value, Mapping) and (value or prefix == "modelling.grids."):
-            yield from _flatten(value, f"{prefix}{key}.") if value else [(prefix + key, {})]
+            yield from flatten(value, f"{prefix}{key}.") if value else [(prefix + key, {})]
         elif value is not None and value != {}:
             yield prefix + key, value

@@ -1,6 +1,7 @@
 """The sentences about recommendations that the terminal and the page share."""
 
 import math
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,7 +11,9 @@ from redoxlab.optimize.goals import Aim
 from redoxlab.optimize.leeway import leeway_text
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space import Part
-from redoxlab.report.wording import number_text
+from redoxlab.report.wording import difference_text, number_text, with_units
+
+Units = Mapping[str, str]  # by target
 
 LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
 THIN_MARGIN = "The prediction meets the constraints, but the cautious estimate does not."
@@ -37,9 +40,10 @@ def range_text(row: pd.Series, header: str) -> str:
     )
 
 
-def value_text(row: pd.Series, header: str) -> str:
-    interval = range_text(row, header)
-    return number_text(row[header]) + (f" (90 % interval {interval})" if interval else "")
+def value_text(row: pd.Series, header: str, units: Units) -> str:
+    interval, unit = range_text(row, header), units.get(header.removesuffix(" predicted"), "")
+    value = with_units(number_text(row[header]), unit)
+    return value + (f" (90 % interval {interval})" if interval else "")
 
 
 def room_text(room: tuple[float, float] | list[str], chosen: object) -> str:
@@ -50,7 +54,7 @@ def room_text(room: tuple[float, float] | list[str], chosen: object) -> str:
     return leeway_text(room) if room[0] < room[1] else ""
 
 
-def outcome_text(optima: Optima) -> str:
+def outcome_text(optima: Optima, units: Units) -> str:
     """What the first recommendation is predicted to give."""
     row, evidence = (
         pd.concat([optima.settings.iloc[0], optima.outcomes.iloc[0]]),
@@ -58,23 +62,25 @@ def outcome_text(optima: Optima) -> str:
     )
     predicted = "predicted " * bool(range_text(row, optima.header))
     sentences = [
-        f"{aim_text(optima.aim, optima.header)}: {predicted}{value_text(row, optima.header)}."
+        f"{aim_text(optima.aim, optima.header)}: "
+        f"{predicted}{value_text(row, optima.header, units)}."
     ]
     if math.isnan(evidence["best_measured"]):
         sentences.append("No measured row meets the same demands.")
     else:
-        value, number = number_text(evidence["best_measured"]), evidence["best_measured_row"]
-        measured = f"the best measured, {value} in row {number}"
+        unit = units.get(optima.aim.name, "")
+        value = with_units(number_text(evidence["best_measured"]), unit)
+        measured = f"the best measured, {value} in row {evidence['best_measured_row']}"
         gain = evidence["gain"]
         sentences.append(
-            f"That is {number_text(gain)} better than {measured}."
+            f"That is {difference_text(gain, unit)} better than {measured}."
             if gain > 0
             else f"That does not beat {measured}."
         )
         if gain < 0 and (evidence["thin_margin"] or optima.aim.name not in optima.targets):
             sentences.append("Repeating that row may serve you better.")
     sentences += [
-        f"{name} is predicted to be {value_text(row, f'{name} predicted')}."
+        f"{name} is predicted to be {value_text(row, f'{name} predicted', units)}."
         for name in optima.targets
         if name != optima.aim.name
     ]
@@ -86,11 +92,11 @@ def outcome_text(optima: Optima) -> str:
     return " ".join(sentences)
 
 
-def front_text(front: Front) -> str:
+def front_text(front: Front, units: Units) -> str:
     rows = front.frame
     first, cases = rows[front.compromise].iloc[0], front.compromise.sum()
     values = " and ".join(
-        f"{h.removesuffix(' predicted')} {value_text(first, h)}" for h in front.headers
+        f"{h.removesuffix(' predicted')} {value_text(first, h, units)}" for h in front.headers
     )
     which = f" of the first of {cases} cases" if cases > 1 else ""
     if len(rows) == cases:

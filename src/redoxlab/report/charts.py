@@ -1,6 +1,7 @@
 """What all figures share: one style, and a title and caption that travel with each."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import matplotlib
+import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib import font_manager
@@ -21,20 +23,28 @@ from redoxlab.report.wording import number_text
 
 T = TypeVar("T")
 
-BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#767676"  # Okabe-Ito colours suit colour-blind readers
-_PANELS_PER_FIGURE = 12
+# Okabe-Ito colours suit colour-blind readers, and the markers a print in grey.
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#767676"
+SERIES = list(zip([BLUE, ORANGE, GREEN, "#CC79A7", "#000000", "#E69F00"], "os^Dvp", strict=True))
+DOTS_PER_INCH = 300
+MANY_DOTS = 1500  # beyond these, an SVG holds them as an image
 _CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
 _INSTALLED = set(font_manager.fontManager.get_font_names())
+FONTS = ("DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED))
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a header may hold "$"
-    "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED)],
+    "font.family": [*FONTS, "sans-serif"],
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "svg.fonttype": "none",  # so that an author can edit the text
+    "svg.hashsalt": "redoxlab",  # else each saving makes other ids
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
-    "savefig.dpi": 150,
+    "savefig.dpi": DOTS_PER_INCH,
 }
 
 
@@ -44,6 +54,7 @@ class Picture:
     caption: str
     screen_width: int  # in CSS pixels
     png: bytes
+    svg: bytes
 
 
 @dataclass(frozen=True)
@@ -53,24 +64,30 @@ class Chart:
     figure: Figure
 
     def render(self) -> Picture:
-        buffer = io.BytesIO()
+        png, svg = io.BytesIO(), io.BytesIO()
         with styled(), warnings.catch_warnings():  # tick labels are made while saving
             # A character that no font has shows as a box; a warning for each one adds nothing.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            self.figure.savefig(buffer, format="png")
+            self.figure.savefig(png, format="png")
+            # To lay it out again would double the time.
+            with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+                self.figure.set_layout_engine(None)
+                self.figure.savefig(svg, format="svg", metadata={"Date": None})
+        width = round(100 * self.figure.get_figwidth())
         return Picture(
-            self.title, self.caption, round(100 * self.figure.get_figwidth()), buffer.getvalue()
+            self.title, self.caption, width, png.getvalue(), _NOT_IN_XML.sub(b" ", svg.getvalue())
         )
 
 
 @contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE):
+    # From matplotlib's defaults, not from the user's matplotlibrc.
+    with matplotlib.style.context(["default", _STYLE]):
         yield
 
 
 def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
-    text = str(text)
+    text = " ".join(str(text).split())
     if len(text) > width * lines:
         # Long names tend to differ at their ends, where the unit or the abbreviation is.
         half = width * lines // 2 - 1
@@ -86,12 +103,12 @@ def panels(count: int, columns: int, width: float, height: float) -> tuple[Figur
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
 
 
-def pages(items: Sequence[T], title: str) -> Iterator[tuple[str, Sequence[T]]]:
+def pages(items: Sequence[T], title: str, most: int = 12) -> Iterator[tuple[str, Sequence[T]]]:
     """Split panels over several figures where one would be unreadable."""
-    starts = range(0, len(items), _PANELS_PER_FIGURE)
+    starts = range(0, len(items), most)
     for number, start in enumerate(starts, 1):
         suffix = f" ({number} of {len(starts)})" if len(starts) > 1 else ""
-        yield title + suffix, items[start : start + _PANELS_PER_FIGURE]
+        yield title + suffix, items[start : start + most]
 
 
 def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
@@ -110,7 +127,26 @@ def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
     axis.set_label_text(wrapped(f"{name}, log scale", width))
 
 
-def bar_panels(bars: Sequence[pd.Series], titles: Sequence[str], unit: str) -> Figure:
+def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> None:
+    entries = {
+        label: handle
+        for ax in axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+
+
+def label_sides(figure: Figure, across: str | None, up: str) -> None:
+    """One label for each side of a grid of panels."""
+    width, height = figure.get_size_inches()
+    if across:
+        figure.supxlabel(wrapped(across, int(12 * width)), fontsize=10)
+    figure.supylabel(wrapped(up, int(11 * height)), fontsize=10)
+
+
+def bar_panels(
+    bars: Sequence[pd.Series], titles: Sequence[str], unit: str, label_width: int = 48
+) -> Figure:
     """Horizontal bars of one thickness, a panel for each series, stacked."""
     heights = [len(values) + 2 for values in bars]
     figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.7))
@@ -120,7 +156,9 @@ def bar_panels(bars: Sequence[pd.Series], titles: Sequence[str], unit: str) -> F
     for ax, values, title in zip(axes[:, 0], bars, titles, strict=True):
         drawn = ax.barh(range(len(values)), values, color=BLUE, height=0.7)
         ax.bar_label(drawn, [number_text(value) for value in values], padding=3, fontsize=8)
-        ax.set_yticks(range(len(values)), [wrapped(label, 48, 1) for label in values.index])
+        ax.set_yticks(
+            range(len(values)), [wrapped(label, label_width, 1) for label in values.index]
+        )
         ax.set_ylim(len(values) - 0.3, -0.7)
         ax.margins(x=0.08)
         ax.set_title(wrapped(title, 60, 1), loc="left", fontweight="bold")

@@ -1,13 +1,13 @@
-"""Partial dependence curves and response surfaces."""
-
-from typing import Any
+"""Partial dependence with individual curves, and accumulated local effects."""
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
-from redoxlab.explain.dependence import Surface
-from redoxlab.models.fitted import TargetModel
+from redoxlab.explain.dependence import Dependence
+from redoxlab.explain.local_effects import LocalEffects
+from redoxlab.models.scales import Scale
 from redoxlab.report.charts import (
     BLUE,
     GREY,
@@ -15,67 +15,81 @@ from redoxlab.report.charts import (
     Chart,
     bar_panels,
     label_axis,
+    label_sides,
     pages,
     panels,
+    shared_legend,
     styled,
     wrapped,
 )
 
 _METHOD = "The mean prediction when this input is set alike in a sample of the measured rows."
+_INDIVIDUALS, _RUG_TICKS = 30, 200
 
 
 @styled()
-def dependence_charts(model: TargetModel, curves: dict[str, pd.Series]) -> list[Chart]:
-    scales = model.domain.scales
-    numeric = [name for name in curves if name in scales]
-    unit = f"Mean predicted {model.name}"
+def dependence_charts(
+    target: str, curves: dict[str, Dependence], rows: pd.DataFrame, scales: dict[str, Scale]
+) -> list[Chart]:
     charts = []
-    for title, shown in pages(numeric, f"Partial dependence: {model.name}"):
-        figure, axes = panels(len(shown), 3, 3.2, 2.6)
+    for title, shown in pages(list(curves), f"Partial dependence: {target}"):
+        figure, axes = panels(len(shown), 3, 3.1, 2.5)
         for ax, name in zip(axes, shown, strict=True):
-            if ax is not axes[0]:
-                ax.sharey(axes[0])
-            scale, curve = scales[name], curves[name]
-            ax.plot(scale.warp(curve.index), curve, color=BLUE, lw=1.8)
-            measured = scale.warp(model.training.inputs[name].unique())
-            ax.vlines(measured, 0, 0.04, GREY, lw=0.6, transform=ax.get_xaxis_transform())
-            label_axis(ax.xaxis, scale, name)
-        figure.supylabel(wrapped(unit, 30 * -(-len(shown) // 3)), fontsize=10)
-        caption = f"{_METHOD} All panels share one scale. Ticks mark the values in the table."
+            curve, x = curves[name], scales[name].warp(curves[name].mean.index)
+            lines = [np.column_stack([x, y]) for y in curve.individual.T[:_INDIVIDUALS]]
+            style = {"color": GREY, "lw": 0.4, "alpha": 0.5, "label": "Single rows"}
+            ax.add_collection(LineCollection(lines, **style))  # type: ignore[arg-type]
+            ax.plot(x, curve.mean, color=BLUE, lw=2.2, label="Mean")
+            _finish(ax, axes[0], scales[name], rows[name])
+        label_sides(figure, None, f"Predicted {target}")
+        shared_legend(figure, axes)
+        caption = (
+            f"{_METHOD} Where the single rows' lines are not parallel, the effect depends on other "
+            "inputs. All panels share one scale. Ticks mark the values in the table."
+        )
         charts.append(Chart(title, caption, figure))
-    labelled = [name for name in curves if name not in scales]
-    for title, shown in pages(labelled, f"Partial dependence on labels: {model.name}"):
-        bars = [curves[name].sort_values(ascending=False) for name in shown]
-        caption = f"{_METHOD} Many of these combinations may never have been measured."
-        charts.append(Chart(title, caption, bar_panels(bars, shown, unit)))
     return charts
 
 
 @styled()
-def surface_chart(model: TargetModel, surface: Surface) -> Chart:
-    first, second = str(surface.x.name), str(surface.y.name)
-    x_scale, y_scale = model.domain.scales[first], model.domain.scales[second]
-    figure = Figure(figsize=(7.5, 5.6))
-    figure.set_layout_engine("none")  # the layout engine misjudges 3-D axes and clips their labels
-    ax: Any = figure.add_axes((0, 0.05, 0.95, 0.97), projection="3d", computed_zorder=False)
-    x, y = np.meshgrid(x_scale.warp(surface.x), y_scale.warp(surface.y))
-    ax.plot_surface(x, y, surface.z, cmap="viridis", alpha=0.85, lw=0.2, edgecolor="white")
-    rows, measured = model.training.inputs, model.training.y
-    size = 4 if len(rows) > 200 else 16
-    points = x_scale.warp(rows[first]), y_scale.warp(rows[second]), measured
-    ax.scatter(*points, s=size, color=ORANGE, lw=0, alpha=0.7, depthshade=False)
-    label_axis(ax.xaxis, x_scale, first, 44)
-    label_axis(ax.yaxis, y_scale, second, 44)
-    ax.set_zlabel(wrapped(model.name, 40))
-    ax.view_init(24, _facing_uphill(surface.z))
-    caption = (
-        "The surface is the mean prediction over the other inputs; dots are measured rows, which "
-        "also differ in those. Where there are no dots, the surface is a guess."
-    )
-    return Chart(f"Response surface: {model.name} over {first} and {second}", caption, figure)
+def label_dependence_charts(target: str, curves: dict[str, Dependence]) -> list[Chart]:
+    charts = []
+    caption = f"{_METHOD} Many of these combinations may never have been measured."
+    for title, shown in pages(list(curves), f"Partial dependence on labels: {target}", 4):
+        bars = [curves[name].mean.sort_values(ascending=False) for name in shown]
+        charts.append(Chart(title, caption, bar_panels(bars, shown, f"Mean predicted {target}")))
+    return charts
 
 
-def _facing_uphill(z: np.ndarray) -> float:
-    """The azimuth that puts the lowest corner in front, so that the surface hides nothing."""
-    corners = {-130.0: z[0, 0], -50.0: z[0, -1], 130.0: z[-1, 0], 50.0: z[-1, -1]}
-    return min(corners, key=corners.__getitem__)
+@styled()
+def local_effect_charts(
+    target: str, effects: dict[str, LocalEffects], rows: pd.DataFrame, scales: dict[str, Scale]
+) -> list[Chart]:
+    charts = []
+    for title, shown in pages(list(effects), f"Accumulated local effects: {target}"):
+        figure, axes = panels(len(shown), 3, 3.1, 2.6)
+        for ax, name in zip(axes, shown, strict=True):
+            found = effects[name]
+            ax.axhline(0, color=GREY, lw=0.6)
+            ax.plot(scales[name].warp(found.curve.index), found.curve, "o-", color=ORANGE, ms=2.5)
+            partner = f"Moves with {found.partner} ({found.correlation:.2f})"
+            ax.set_title(wrapped(partner, 40, 2), fontsize=8, color=GREY, y=1)
+            _finish(ax, axes[0], scales[name], rows[name])
+        label_sides(figure, None, f"Effect on {target}")
+        caption = (
+            "For inputs that move with another, whose partial dependence rests on combinations "
+            "that were never measured. Each row moves only to neighbouring values; zero is the "
+            "average row. In brackets is the rank correlation, or with labels its ratio."
+        )
+        charts.append(Chart(title, caption, figure))
+    return charts
+
+
+def _finish(ax: Axes, first: Axes, scale: Scale, measured: pd.Series) -> None:
+    if ax is not first:
+        ax.sharey(first)
+    values = measured.dropna().drop_duplicates().sort_values()
+    rug = scale.warp(values.iloc[:: 1 + len(values) // _RUG_TICKS])
+    ax.vlines(rug, 0, 0.04, "black", lw=0.6, transform=ax.get_xaxis_transform())
+    ax.margins(y=0.08)
+    label_axis(ax.xaxis, scale, str(measured.name))

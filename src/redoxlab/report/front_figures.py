@@ -7,7 +7,17 @@ from matplotlib.axes import Axes
 
 from redoxlab.optimize.front import Front
 from redoxlab.optimize.givens import case_text
-from redoxlab.report.charts import BLUE, GREY, ORANGE, Chart, pages, panels, styled, wrapped
+from redoxlab.report.charts import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Chart,
+    pages,
+    panels,
+    shared_legend,
+    styled,
+    wrapped,
+)
 
 _CAPTION = (
     "No point of the front can be bettered in one objective without a loss in another. The "
@@ -27,7 +37,7 @@ def front_charts(front: Front) -> list[Chart]:
         figure, axes = panels(len(page), 3, *size)
         for ax, view in zip(axes, page, strict=True):
             _draw(ax, front, *view)
-        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        shared_legend(figure, axes)
         charts.append(Chart(title, _CAPTION, figure))
     return charts
 

@@ -2,15 +2,20 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import jinja2
-import pandas as pd
 import yaml
 
-from redoxlab.report import advice_wording, model_wording, wording
+from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.report import advice_wording, curve_tables, curve_wording, model_wording, wording
+from redoxlab.report.answers import answers
 from redoxlab.report.charts import Picture
+from redoxlab.report.methods import EMBRACE, checklist
 from redoxlab.report.results import Results
 from redoxlab.report.tables import search_lines
+from redoxlab.report.what_if_data import panel_data
+from redoxlab.tables.column_units import target_units, with_unit
 
 
 def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> str:
@@ -21,6 +26,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= {
         "number": wording.number_text,
         "error": wording.error_text,
@@ -28,7 +34,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "setting": wording.setting_text,
         "rows": wording.rows_text,
         "predicted": lambda target: f"{target} predicted",
-        "alike": _alike_in_every_row,
+        "text_columns": lambda frame: list(frame.select_dtypes(exclude="number")),
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     # The page gets passed around, so it names the table's file but none of the user's folders.
@@ -37,19 +43,25 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         exclude_none=True,
         exclude={"output_dir": True, "prediction": True, "compute": True, "data": {"path"}},
     )
+    table = results.model.table
     return environment.get_template("report.html.jinja").render(
         results=results,
         study=results.study,
-        table=results.model.table,
+        table=table,
         splits=results.splits,
         pictures=pictures,
+        answers=answers(results),
+        panel=panel_data(results),
+        checklist=checklist(results),
+        embrace=EMBRACE,
+        good_fit=GOOD_FIT,
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
+        units=target_units(table),
+        label=partial(with_unit, table),
         wording=wording,
         advice=advice_wording,
         words=model_wording,
+        curve_tables=curve_tables,
+        curve_words=curve_wording,
         search_lines=search_lines,
     )
-
-
-def _alike_in_every_row(rows: pd.DataFrame) -> dict[str, object]:
-    return {str(n): column.iloc[0] for n, column in rows.items() if column.nunique(False) == 1}

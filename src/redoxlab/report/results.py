@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from redoxlab.explain.description import Description
+from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.explanation import Explanation
+from redoxlab.explain.residuals import Residuals
+from redoxlab.explain.what_if import WhatIf
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.splits import Splits
@@ -21,6 +24,9 @@ class Results:
     recommendations: Recommendations
     description: Description
     explanations: dict[str, Explanation]
+    residuals: dict[str, Residuals]
+    electrochemistry: Electrochemistry
+    what_if: WhatIf
 
     @property
     def findings(self) -> list[Finding]:
@@ -32,6 +38,8 @@ class Results:
             *(f for target in self.model.targets.values() for f in target.training.outliers),
             *(f for comparison in self.comparisons.values() for f in comparison.findings),
             *self.recommendations.findings,
+            *self.electrochemistry.findings,
+            *self.model.findings,
         ]:
             rows.setdefault((finding.kind, finding.message), set()).update(finding.rows)
         return [Finding(*key, tuple(sorted(numbers))) for key, numbers in rows.items()]

@@ -3,14 +3,19 @@
 import numpy as np
 
 from redoxlab.models.search import Histories
-from redoxlab.report.charts import BLUE, GREY, ORANGE, Chart, panels, styled
+from redoxlab.report.charts import BLUE, GREEN, GREY, ORANGE, Chart, panels, styled
 from redoxlab.report.model_wording import title
 
-_LINES = {"grid": (GREY, ":"), "random": (ORANGE, "--"), "bayesian": (BLUE, "-")}
+_LINES = {
+    "race": (GREEN, "-."),
+    "grid": (GREY, ":"),
+    "random": (ORANGE, "--"),
+    "bayesian": (BLUE, "-"),
+}
 
 
 @styled()
-def search_chart(target: str, histories: Histories) -> Chart:
+def search_charts(target: str, histories: Histories) -> list[Chart]:
     models = list(dict.fromkeys(model for model, _ in histories))
     figure, axes = panels(len(models), 3, 3.3, 2.7)
     for (model, strategy), errors in histories.items():
@@ -25,4 +30,4 @@ def search_chart(target: str, histories: Histories) -> Chart:
     figure.supxlabel("Evaluations", fontsize=10)
     figure.supylabel("Lowest log(1 + MSE) so far", fontsize=10)
     caption = "The cross-validated error of the best candidate so far, on the same folds."
-    return Chart(f"Search strategies: {target}", caption, figure)
+    return [Chart(f"Search strategies: {target}", caption, figure)]

@@ -3,12 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from redoxlab.explain.response_surface import ResponseSurface
 from redoxlab.models.blend import Blend
 from redoxlab.models.comparison import Contender
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.curve_tables import kinetics_table, polarisation_table
+from redoxlab.report.methods import methods_paragraph
 from redoxlab.report.model_wording import equation_text, headline_reason
 from redoxlab.report.results import Results
 from redoxlab.report.tables import level_scores, misses_table, search_lines
@@ -18,9 +20,11 @@ SUMMARY_FORMAT = 1
 
 def summarise(results: Results) -> dict[str, Any]:
     table, splits, data = results.model.table, results.splits, results.study.data
+    cell = results.electrochemistry.cell
     return {
         "format": SUMMARY_FORMAT,
         "study": results.study.study,
+        "experiment": results.study.experiment,
         "seed": results.study.seed,
         "data": {"file": table.file_name, "sha256": table.sha256, "simulated": data.simulated},
         "rows": {
@@ -46,6 +50,8 @@ def summarise(results: Results) -> dict[str, Any]:
         ],
         "targets": {name: _target(results, name) for name in results.model.targets},
         "optimization": _optimization(results.recommendations),
+        "polarisation": cell and _records(polarisation_table(cell)),
+        "methods": methods_paragraph(results),
     }
 
 
@@ -68,6 +74,7 @@ def _optimization(recommendations: Recommendations) -> dict[str, Any]:
 def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
+    kinetics = results.electrochemistry.kinetics.get(name)
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
@@ -79,6 +86,9 @@ def _target(results: Results, name: str) -> dict[str, Any]:
         "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
         "searches": search_lines(comparison),
         "importance": explanation.attribution.importance.to_dict(),
+        "importance_by_fold": {n: list(row) for n, row in explanation.fold_importance.iterrows()},
+        "interactions": _records(explanation.interactions.strengths),
+        "kinetics": kinetics and _records(kinetics_table(kinetics)),
         "noise_floor": results.model.table.audit.noise_floors[name],
         "time_course": explanation.time_course and asdict(explanation.time_course),
         "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),
@@ -108,4 +118,8 @@ def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
         "adjusted_r2": surface.adjusted_r2,
         "predicted_r2": surface.predicted_r2,
         "lack_of_fit_p": surface.lack_of_fit_p,
-    } | {name: table.replace({np.nan: None}).to_dict("records") for name, table in tables.items()}
+    } | {name: _records(table) for name, table in tables.items()}
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from redoxlab.optimize.recommend import Optima
 from redoxlab.report.charts import BLUE, ORANGE, Chart, panels, styled, wrapped
 
 
 @styled()
-def convergence_chart(optima: Optima) -> Chart:
+def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list[Chart]:
     figure, (ax,) = panels(1, 1, 6.5, 3.2)
-    target = optima.header.removesuffix(" predicted")
-    best, typical = optima.convergence
+    best, typical = convergence
     iterations = np.arange(1, best.shape[1] + 1)
     for curves, colour, style, label in [
         (best, BLUE, "-", "Best particle"),
@@ -25,8 +23,8 @@ def convergence_chart(optima: Optima) -> Chart:
     ax.set(xlabel="Iteration", ylabel=wrapped(target))
     ax.legend()
     caption = "The best that each particle has found so far, as the search judges it."
-    if len(optima.settings) > 1:
-        caption += f" For the first of {len(optima.settings)} cases."
+    if cases > 1:
+        caption += f" For the first of {cases} cases; a swarm stops once it can gain no more."
     if len(best) > 1:
         caption += f" Each of the {len(best)} pairs of lines is an independent swarm."
-    return Chart(f"Swarm convergence: {target}", caption, figure)
+    return [Chart(f"Swarm convergence: {target}", caption, figure)]

@@ -8,6 +8,7 @@ from redoxlab.optimize.space import Part
 from redoxlab.report.advice_wording import PART_NOTES, batch_text, front_text, outcome_text
 from redoxlab.report.model_wording import choice_text, headline_reason, level_lines
 from redoxlab.report.wording import setting_text
+from redoxlab.tables.column_units import target_units
 
 
 def result_lines(model: FittedModel) -> list[str]:
@@ -21,16 +22,16 @@ def result_lines(model: FittedModel) -> list[str]:
     return lines
 
 
-def advice_lines(recommendations: Recommendations) -> list[str]:
-    lines, front = [], recommendations.front
+def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[str]:
+    lines, front, units = [], recommendations.front, target_units(model.table)
     if front:
-        lines += ["", f"Trade-off. {front_text(front)}"]
+        lines += ["", f"Trade-off. {front_text(front, units)}"]
         lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
     for optima in recommendations.optima.values():
         cases = len(optima.settings)
         label = "Optimum" + " of one objective alone" * bool(front)
         label += f", the first of {cases} cases" * (cases > 1)
-        lines += ["", f"{label}. {outcome_text(optima)}"]
+        lines += ["", f"{label}. {outcome_text(optima, units)}"]
         lines += [] if front else _setting_lines(optima.settings.iloc[0], optima.parts)
     if recommendations.findings:
         lines += ["", *(f"  - {finding.message}" for finding in recommendations.findings)]

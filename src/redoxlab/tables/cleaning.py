@@ -50,6 +50,16 @@ class CleanTable:
         return time_of(self.inputs, self.runs)
 
     @property
+    def fingerprint(self) -> object:
+        """All that a model may learn from, for the cache: no file name, finding or goal."""
+        kinds = [(target.kind, target.range) for target in self.target_settings.values()]
+        runs = self.runs
+        series = [*(column for _, column in self.frame.items()), runs.number, self.group]
+        return repr((kinds, runs.method, runs.axis, runs.curves, runs.time, list(self.frame))), [
+            pd.util.hash_pandas_object(values).to_numpy() for values in series
+        ]
+
+    @property
     def frame(self) -> pd.DataFrame:
         return pd.concat([self.inputs, self.targets], axis=1)
 

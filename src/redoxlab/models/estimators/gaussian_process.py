@@ -4,7 +4,7 @@ scikit-learn's holds an n × n matrix for each length scale and cannot share one
 one-hot columns of a label, which makes it too slow for a thousand rows in every fold.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,12 +13,12 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from redoxlab.errors import suggest
-from redoxlab.models.estimators.kernels import KERNELS, squared_distances
+from redoxlab.models.estimators.kernels import KERNELS, squared_distances_to
 
 BASES = ("none", "constant", "linear", "quadratic")
 _JITTER = 1e-6
 _BLOCK_ROWS = 400
-_ROWS_AT_ONCE = 64  # keeps a block of covariances in the processor's cache
+_ROWS_AT_ONCE = 32  # keeps a block of covariances in the processor's cache
 
 
 class _Settings(NamedTuple):
@@ -85,8 +85,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        blocks = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
-        means = [self._covariance(block, self.x_) @ self.coefficients_ for block in blocks]
+        means = [block @ self.coefficients_ for block in self._covariances(x, self.x_)]
         return self.centre_ + self.size_ * np.concatenate(means)
 
     def whitener(self) -> np.ndarray:
@@ -108,8 +107,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return mean, self.size_ * cholesky(covariance, lower=True)
 
     def _condition(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blocks = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
-        across = np.vstack([self._covariance(block, self.x_) for block in blocks])
+        across = self._covariance(x, self.x_)
         mean = self.centre_ + self.size_ * (across @ self.coefficients_)
         return mean, blas.dtrmm(1.0, whitener, across.T, lower=True, overwrite_b=True)
 
@@ -119,12 +117,20 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return covariance
 
     def _covariance(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.vstack(list(self._covariances(first, second)))
+
+    def _covariances(self, first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
+        """In blocks of the rows of `first`."""
         settings = self.settings_
-        total = settings.trend * self._basis(first) @ self._basis(second).T
-        for lengths, signal in zip(settings.lengths, settings.signals, strict=True):
-            distances = squared_distances(first / lengths, second / lengths)
-            total += signal * KERNELS[self.kernel](distances)[0]
-        return total
+        basis = self._basis(second).T
+        rulers = [squared_distances_to(second / lengths) for lengths in settings.lengths]
+        for block in np.split(first, range(_ROWS_AT_ONCE, len(first), _ROWS_AT_ONCE)):
+            total = settings.trend * self._basis(block) @ basis
+            for lengths, signal, ruler in zip(
+                settings.lengths, settings.signals, rulers, strict=True
+            ):
+                total += signal * KERNELS[self.kernel](ruler(block / lengths))[0]
+            yield total
 
     def _basis(self, x: np.ndarray) -> np.ndarray:
         powers = {"linear": [x], "quadratic": [x, x**2]}.get(self.basis, [x[:, :0]])
@@ -161,7 +167,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         """The negative log marginal likelihood, and its gradient by the settings' logarithms."""
         basis, count = self._basis(x), len(y)
         scaled = [x / lengths for lengths in settings.lengths]
-        kernels = [KERNELS[self.kernel](squared_distances(z, z)) for z in scaled]
+        kernels = [KERNELS[self.kernel](squared_distances_to(z)(z)) for z in scaled]
         covariance = settings.trend * basis @ basis.T
         for (value, _), signal in zip(kernels, settings.signals, strict=True):
             covariance += signal * value

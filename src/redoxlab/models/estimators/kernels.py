@@ -7,11 +7,16 @@ import numpy as np
 Kernel = Callable[[np.ndarray], tuple[np.ndarray, Callable[[], np.ndarray]]]
 
 
-def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    squared = first @ (-2 * second.T)
-    squared += (first**2).sum(axis=1)[:, None]
-    squared += (second**2).sum(axis=1)
-    return np.maximum(squared, 0, out=squared)
+def squared_distances_to(second: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    cross, own = -2 * second.T, (second**2).sum(axis=1)
+
+    def distances(first: np.ndarray) -> np.ndarray:
+        squared = first @ cross
+        squared += (first**2).sum(axis=1)[:, None]
+        squared += own
+        return np.maximum(squared, 0, out=squared)
+
+    return distances
 
 
 def _squared_exponential(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:

@@ -1,5 +1,4 @@
 from redoxlab.models.comparison import Comparison, compare_models
-from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.models.search import Search, search_models
 from redoxlab.models.splits import Splits
 from redoxlab.models.validation import Assessment, assess
@@ -23,17 +22,3 @@ def validate(
     return {
         name: assess(table, splits, comparison, study) for name, comparison in comparisons.items()
     }
-
-
-def fit(
-    table: CleanTable,
-    splits: Splits,
-    comparisons: dict[str, Comparison],
-    assessments: dict[str, Assessment],
-    study: Study,
-) -> FittedModel:
-    targets = {
-        name: TargetModel(comparison, assessments[name], table, splits, study)
-        for name, comparison in comparisons.items()
-    }
-    return FittedModel(targets, table, study)

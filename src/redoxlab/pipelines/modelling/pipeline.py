@@ -1,5 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
+from redoxlab.models.final_fit import fit_on_all_rows
 from redoxlab.pipelines.modelling import nodes
 from redoxlab.report.tables import metrics_table
 
@@ -23,7 +24,7 @@ def create_pipeline() -> Pipeline:
                 name="validate_the_choice",
             ),
             Node(
-                nodes.fit,
+                fit_on_all_rows,
                 [*data, "comparisons", "assessments", "params:study"],
                 "model",
                 name="refit_on_all_rows",

@@ -1,4 +1,4 @@
-"""A folder of figures: a PNG for each, and their titles and captions in `captions.json`."""
+"""A folder of figures: a PNG and an SVG for each, and their captions in `captions.json`."""
 
 import base64
 import json
@@ -7,31 +7,33 @@ import re
 from kedro_datasets._typing import ImagePreview
 
 from redoxlab.project.datasets.base import LocalDataset
-from redoxlab.report.charts import Chart, Picture
+from redoxlab.report.charts import Picture
 
+FORMATS = ("png", "svg")
 _CAPTIONS = "captions.json"
 
 
-class FiguresDataset(LocalDataset[list[Chart], list[Picture]]):
-    def save(self, data: list[Chart]) -> None:
+class FiguresDataset(LocalDataset[list[Picture], list[Picture]]):
+    def save(self, data: list[Picture]) -> None:
         folder = self.path_to_save()
         folder.mkdir()
         captions = {}
-        for number, chart in enumerate(data, 1):
-            picture = chart.render()
+        for number, picture in enumerate(data, 1):
             # A title holds the user's headers: only letters and digits reach the file's name.
             words = "_".join(re.findall(r"[a-z0-9]+", picture.title.lower()))
-            name = f"{number:02}_{words[:60]}.png"
-            (folder / name).write_bytes(picture.png)
-            captions[name] = {key: value for key, value in vars(picture).items() if key != "png"}
+            name, entry = f"{number:02}_{words[:60]}", dict(vars(picture))
+            for kind in FORMATS:
+                (folder / f"{name}.{kind}").write_bytes(entry.pop(kind))
+            captions[name] = entry
         (folder / _CAPTIONS).write_text(json.dumps(captions, indent=2))
 
     def load(self) -> list[Picture]:
         folder = self.path_to_load()
-        captions = json.loads((folder / _CAPTIONS).read_text())
-        return [
-            Picture(**entry, png=(folder / name).read_bytes()) for name, entry in captions.items()
-        ]
+        pictures = []
+        for name, entry in json.loads((folder / _CAPTIONS).read_text()).items():
+            entry |= {kind: (folder / f"{name}.{kind}").read_bytes() for kind in FORMATS}
+            pictures.append(Picture(**entry))
+        return pictures
 
     def preview(self) -> ImagePreview:
         """The first figure, if there is any."""

@@ -1,57 +1,91 @@
-"""A stored model: the pickle, and beside it, in open formats, all that it was made from."""
+"""A stored model: a pickle for speed, and open formats for when the pickle no longer serves."""
 
+import gzip
 import json
+import logging
 import pickle
-import zlib
-from dataclasses import asdict
+from dataclasses import replace
+from pathlib import Path
 
-import joblib
-import pandas as pd
 from kedro_datasets._typing import JSONPreview
+from threadpoolctl import threadpool_limits
 
+from redoxlab.compute.environment import differences
 from redoxlab.errors import StudyError, first_line
 from redoxlab.models.fitted import FittedModel
 from redoxlab.project.datasets.base import LocalDataset
-from redoxlab.project.records import check_format, library_versions
+from redoxlab.project.datasets.model_card import (
+    CARD,
+    MODEL_FORMAT,
+    Card,
+    rebuild,
+    write_open_formats,
+)
+from redoxlab.project.records import check_format
+from redoxlab.tables.findings import Finding
 
-MODEL_FORMAT = 1
+logger = logging.getLogger(__name__)
+
+_PICKLE = "model.pkl.gz"
+_ROUNDING = 1e-9
 
 
 class ModelDataset(LocalDataset[FittedModel, FittedModel]):
+    # Many nodes load it, and a rebuild should happen, and be announced, once.
+    _held: tuple[Path, FittedModel] | None = None
+
     def save(self, data: FittedModel) -> None:
         folder = self.path_to_save()
         folder.mkdir()
-        table = data.table
-        card = {
-            "format": MODEL_FORMAT,
-            "libraries": library_versions(),
-            "settings": data.study.model_dump(mode="json"),
-            "inputs": data.inputs,
-            "runs": {key: value for key, value in vars(table.runs).items() if key != "number"},
-            "targets": {
-                name: {"model": target.fitted.recipe.model}
-                | asdict(target.fitted.recipe)
-                | {"assessment": asdict(target.assessment)}
-                for name, target in data.targets.items()
-            },
-        }
-        (folder / "model.json").write_text(json.dumps(card, indent=2))
-        grouping = {"run": table.runs.number, "group": table.group, "source": table.source}
-        for name, frame in [("training_table", table.frame), ("runs", pd.DataFrame(grouping))]:
-            frame.rename_axis(None).to_parquet(folder / f"{name}.parquet", index=True)
-        joblib.dump(data, folder / "model.joblib", compress=3)
+        with threadpool_limits(1):
+            write_open_formats(data, folder)
+        (folder / _PICKLE).write_bytes(gzip.compress(pickle.dumps(data), compresslevel=1))
+        self._held = folder, data
 
     def load(self) -> FittedModel:
         folder = self.path_to_load()
-        card = json.loads((folder / "model.json").read_text())
-        check_format(card["format"], MODEL_FORMAT, folder / "model.json")
-        try:
-            return joblib.load(folder / "model.joblib")
-        except (pickle.PickleError, zlib.error, EOFError, ImportError, AttributeError) as error:
-            raise StudyError(
-                f"The model in {folder} no longer loads ({first_line(error)}). "
-                "Run the study again to rebuild it."
-            ) from None
+        if self._held is None or self._held[0] != folder:
+            self._held = folder, _load(folder)
+        return self._held[1]
 
     def preview(self) -> JSONPreview:
-        return JSONPreview((self.path_to_load() / "model.json").read_text())
+        return JSONPreview((self.path_to_load() / CARD).read_text(encoding="utf-8"))
+
+
+def _load(folder: Path) -> FittedModel:
+    try:
+        content = json.loads((folder / CARD).read_bytes())
+        check_format(content["format"], MODEL_FORMAT, folder / CARD)
+        card = Card.model_validate(content)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _beyond_repair(folder, error) from None
+    # Under other versions a pickle may load, and still predict something else.
+    if unlike := differences(card.environment):
+        return _rebuilt(card, folder, f"it was saved under {unlike}")
+    try:
+        return pickle.loads(gzip.decompress((folder / _PICKLE).read_bytes()))
+    except Exception as error:  # a damaged pickle can raise anything
+        return _rebuilt(card, folder, f"its pickle no longer loads ({type(error).__name__})")
+
+
+def _rebuilt(card: Card, folder: Path, why: str) -> FittedModel:
+    try:
+        with threadpool_limits(1):
+            model, changes = rebuild(card, folder)
+    except Exception as error:  # each library raises its own kinds
+        raise _beyond_repair(folder, error) from None
+    moved = [f"{size:.2g} for '{name}'" for name, size in changes.items() if size > _ROUNDING]
+    message = (
+        f"The model was rebuilt from its stored settings and training table, since {why}. Its "
+        "predictions of the training rows "
+        + (f"moved by at most {', '.join(moved)}." if moved else "are unchanged.")
+    )
+    logger.warning(message)
+    return replace(model, findings=(Finding("model_rebuilt", message),))
+
+
+def _beyond_repair(folder: Path, error: Exception) -> StudyError:
+    return StudyError(
+        f"The model in {folder} can be neither loaded nor rebuilt ({first_line(error)}). "
+        "Restore the folder, or run the study again."
+    )

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
 from kedro_datasets._typing import TablePreview
-from kedro_datasets.pickle import PickleDataset
 
 from redoxlab.errors import StudyError
 from redoxlab.project.datasets.base import LocalDataset
+from redoxlab.project.datasets.stage import StageDataset
 from redoxlab.study import Download
 from redoxlab.tables.files import TableFile, download_file, open_file
 from redoxlab.tables.grids import guard_formula
@@ -52,7 +52,7 @@ class TableFileDataset(AbstractDataset[None, TableFile]):
         return {"filepath": self._path}
 
 
-class TabularPickleDataset(PickleDataset):
+class TabularStageDataset(StageDataset):
     """A pickled object whose `frame` is shown in kedro-viz."""
 
     def preview(self) -> TablePreview:

@@ -1,0 +1,20 @@
+"""`redoxlab init`: a workspace for an installed redoxlab."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from redoxlab.errors import StudyError
+from redoxlab.project.workspace import make_workspace
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path, file_okay=False))
+def init(folder: Path) -> None:
+    """Make FOLDER a workspace, with the bundled studies, in which to run your own."""
+    try:
+        make_workspace(folder)
+    except StudyError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"Workspace: {folder}\nTry it: cd {shlex.quote(str(folder))}, then redoxlab run")

@@ -1,0 +1,73 @@
+"""Finished tasks on disk, by all that they were given. The least recently used go first."""
+
+import os
+import pickle
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from redoxlab.compute.environment import environment
+
+MISSING = object()
+_LEAST_BYTES = 50_000  # that an entry counts as, which also bounds their number
+
+
+def task_keys(tasks: Sequence[partial[Any]]) -> list[str]:
+    """An argument whose pickle is large or varies stands in by its own `fingerprint`."""
+    known: dict[int, str] = {}
+
+    def digest(part: object) -> str:
+        if id(part) not in known:
+            own = isinstance(getattr(type(part), "fingerprint", None), property)
+            known[id(part)] = joblib.hash(part.fingerprint if own else part, "sha1")  # type: ignore[attr-defined]
+        return known[id(part)]
+
+    return [
+        joblib.hash([*map(digest, (environment(), task.func, *task.args)), task.keywords], "sha1")
+        for task in tasks
+    ]
+
+
+class Cache:
+    """It only ever saves time, so a file that cannot be read or written is passed over."""
+
+    def __init__(self, folder: Path, megabytes: float) -> None:
+        self._folder, self._limit = folder, megabytes * 1e6
+
+    def get(self, key: str) -> Any:
+        file = self._folder / f"{key}.task"
+        try:
+            result = pickle.loads(file.read_bytes())
+            os.utime(file)
+        except Exception:  # a damaged pickle can raise anything
+            return MISSING
+        return result
+
+    def put(self, key: str, result: object) -> None:
+        content = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
+        if len(content) > self._limit / 2:
+            return
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            # Under a name that no key has, a draft that is cut short is never read, and ages out.
+            draft = self._folder / f"draft-{uuid.uuid4().hex}.task"
+            draft.write_bytes(content)
+            draft.replace(self._folder / f"{key}.task")
+
+    def trim(self) -> None:
+        entries = []
+        for file in self._folder.glob("*.task"):
+            with suppress(OSError):  # another run may be trimming too
+                status = file.stat()
+                entries.append((status.st_mtime_ns, max(status.st_size, _LEAST_BYTES), file))
+        room = self._limit
+        for _, size, file in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                with suppress(OSError):
+                    file.unlink()

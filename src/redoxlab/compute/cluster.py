@@ -1,0 +1,137 @@
+"""Run tasks on a Dask cluster. joblib's Dask backend is not used: it hangs on a lost worker."""
+
+import logging
+import pickle
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+import dask
+import distributed
+from threadpoolctl import threadpool_limits
+
+from redoxlab.compute.environment import differences, environment
+from redoxlab.errors import StudyError, first_line
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 10  # with a silent scheduler, or with no worker
+_QUEUED_BY_WORKER = 2
+_KEPT = "Finished fits are kept, so the next run resumes."
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def on_cluster(tasks: Sequence[Callable[[], T]], address: str) -> Iterator[tuple[int, T]]:
+    """Each task's position and result, as it ends."""
+    waiting, left = enumerate(tasks), len(tasks)
+    running: dict[distributed.Future, int] = {}
+    with _connected(address) as client:
+        while left:
+            room = max(0, _QUEUED_BY_WORKER * _count_workers(client) - len(running))
+            for position, task in islice(waiting, room):
+                parcel = pickle.dumps(_Parcel(pickle.dumps(task), environment()))
+                running[client.submit(pickle.loads, parcel, pure=False)] = position
+            try:
+                done = distributed.wait(list(running), 1, "FIRST_COMPLETED").done
+            except TimeoutError:
+                continue
+            for future in done:
+                yield running.pop(future), pickle.loads(_result(future))
+                left -= 1
+
+
+def check_cluster(address: str) -> None:
+    """Fail before any work if the cluster cannot do it."""
+    list(on_cluster([int], address))
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[distributed.Client]:
+    for name in ("distributed", "tornado"):  # they log each fault at length, and then raise it
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
+    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"})
+    try:
+        with warnings.catch_warnings():
+            # Each task checks the versions that matter.
+            warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+            client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise StudyError(
+            f"compute.scheduler: no Dask scheduler answers at {address} ({first_line(error)}). "
+            "Start one there, or leave the setting out to use this machine."
+        ) from None
+    try:
+        with quiet, client.as_current():
+            yield client
+    except (OSError, CancelledError, distributed.client.ClosedClientError):
+        raise StudyError(
+            f"compute.scheduler: the scheduler at {address} was lost. {_KEPT}"
+        ) from None
+    finally:
+        try:
+            client.close(timeout=2)
+        except TimeoutError:
+            logging.getLogger(__name__).debug("The scheduler did not answer the farewell.")
+
+
+def _count_workers(client: distributed.Client) -> int:
+    """A worker that died may be restarting, so it is waited for a little."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while client.status == "running":
+        if workers := client.nthreads(callback_timeout=PATIENCE_SECONDS):
+            return len(workers)
+        if time.monotonic() > deadline:
+            raise StudyError(
+                f"compute.scheduler: the scheduler has had no workers for {PATIENCE_SECONDS} s. "
+                f"Start some with 'dask worker'. {_KEPT}"
+            )
+        time.sleep(0.2)
+    raise ConnectionError
+
+
+def _result(future: distributed.Future) -> bytes:
+    try:
+        return future.result()
+    except distributed.KilledWorker:
+        raise StudyError(
+            f"compute.scheduler: a task killed each worker that tried it, perhaps for lack of "
+            f"memory. {_KEPT}"
+        ) from None
+    except (ImportError, AttributeError) as error:
+        raise StudyError(
+            "compute.scheduler: a worker lacks redoxlab, this version of it, or one of its "
+            f"libraries ({first_line(error)}). Install the same on every worker."
+        ) from None
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """Unpickling it runs the task, so Dask sees only bytes and a function that any Python has.
+
+    The scheduler then needs no redoxlab, and a worker without it fails the task, not itself.
+    """
+
+    task: bytes
+    environment: dict[str, str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _run, (self.task, self.environment)
+
+
+def _run(task: bytes, wanted: dict[str, str]) -> bytes:
+    if unlike := differences(wanted):
+        raise StudyError(
+            f"compute.scheduler: a worker would give other numbers. This run has {unlike} as on "
+            "the worker. Install the same versions on every worker."
+        )
+    call = pickle.loads(task)
+    # A worker's threads would share the global seed, and CatBoost's log.
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        return pickle.dumps(call())

@@ -1,0 +1,43 @@
+"""The software behind a result. Under any other, the same task may give other numbers."""
+
+import hashlib
+import platform
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+_COMPUTING = (
+    *("numpy", "scipy", "pandas", "scikit-learn", "lightgbm", "catboost", "xgboost", "xgboost-cpu"),
+    *("shap", "pyswarms", "pymoo", "optuna", "statsmodels", "matplotlib"),
+)
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    names = ("redoxlab", "kedro", "kedro-datasets", *_COMPUTING)
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in names}
+    versions = {name: package.version for name, package in found.items() if package}
+    return {"python": platform.python_version(), **versions}
+
+
+@cache
+def environment() -> dict[str, str]:
+    """Like `library_versions`, but an edit to redoxlab's own code counts as a new version."""
+    code, versions = hashlib.sha256(), library_versions()
+    for file in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
+        code.update(file.read_text(encoding="utf-8").encode())
+    return {
+        "python": "{}.{}".format(*sys.version_info),
+        "redoxlab": f"{versions.get('redoxlab')}+{code.hexdigest()[:12]}",
+        **{name.removesuffix("-cpu"): versions[name] for name in _COMPUTING if name in versions},
+    }
+
+
+def differences(other: dict[str, str]) -> str:
+    """'numpy 2.1, not 2.3' for each part in which another environment differs from this one."""
+    return "; ".join(
+        f"{name} {other.get(name, 'missing')}, not {version}"
+        for name, version in environment().items()
+        if other.get(name) != version
+    )

@@ -1,0 +1,94 @@
+"""Run tasks on this machine's cores."""
+
+import importlib
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from typing import TypeVar
+
+import loky
+from threadpoolctl import threadpool_limits
+
+from redoxlab.errors import StudyError
+
+T = TypeVar("T")
+
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+_IDLE_SECONDS = 300
+
+
+def on_local_cores(
+    tasks: Sequence[Callable[[], T]], workers: int | None
+) -> Iterator[tuple[int, T]]:
+    """Each task's position and result, as it ends. `workers=None` uses every core."""
+    count = workers or loky.cpu_count()
+    if count == 1 or len(tasks) == 1:
+        with threadpool_limits(1):
+            yield from enumerate(task() for task in tasks)
+        return
+    pool, waiting = _pool(count), enumerate(tasks)
+    running: dict[Future[T], int] = {}
+    try:
+        while True:
+            running |= {pool.submit(t): n for n, t in islice(waiting, 2 * count - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    except loky.BrokenProcessPool:
+        raise StudyError(
+            "A worker process died, perhaps for lack of memory. Run again with fewer, such as "
+            "compute.workers=1: finished fits are kept."
+        ) from None
+    finally:
+        if running:
+            pool.shutdown(kill_workers=True)
+
+
+def warm_up(workers: int | None, module: str) -> None:
+    """Let the workers import a module while this process has other things to do."""
+    count = workers or loky.cpu_count()
+    for _ in range(count if count > 1 else 0):
+        _pool(count).submit(_import, module)
+
+
+def _import(module: str) -> None:
+    importlib.import_module(module)
+
+
+def _pool(count: int) -> loky.ProcessPoolExecutor:
+    return loky.get_reusable_executor(
+        count,
+        timeout=_IDLE_SECONDS,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+        env=_ONE_THREAD,
+    )
+
+
+def _start_worker(parent: int) -> None:
+    # A terminal sends Ctrl-C to every process. The run ends its workers itself.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Python 3.14 would warn in each worker while it compiles IPython, which CatBoost imports.
+    warnings.filterwarnings("ignore", category=SyntaxWarning)
+    _exit_with(parent)
+
+
+def _exit_with(parent: int) -> None:
+    """Idle workers would otherwise outlive a killed run by minutes."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # On Windows a launcher stands between a worker and the run.
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()

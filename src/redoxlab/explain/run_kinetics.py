@@ -1,0 +1,57 @@
+"""Each removal run's pseudo-first-order rate constant, beside what the model predicted of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.kinetics import FirstOrder, fit_first_order
+from redoxlab.chemistry.limits import complete_removal
+from redoxlab.explain.run_names import NamedRun, name_runs
+from redoxlab.models.fitted import TargetModel
+from redoxlab.study import Study
+from redoxlab.tables.column_units import unit_of_role
+
+
+@dataclass(frozen=True)
+class RunKinetics:
+    run: NamedRun
+    points: pd.DataFrame  # by row, in order of time: time, measured, held out, fitted to
+    fit: FirstOrder
+
+    @property
+    def held_out_rmse(self) -> float:
+        errors = (self.points["measured"] - self.points["held out"])[self.points["fitted to"]]
+        return float(np.sqrt((errors**2).mean()))
+
+
+@dataclass(frozen=True)
+class Kinetics:
+    target: str
+    time: str
+    time_unit: str | None
+    complete: float  # the value of complete removal
+    runs: list[RunKinetics]
+
+
+def run_kinetics(model: TargetModel, held_out: pd.Series, study: Study) -> Kinetics | None:
+    """None unless the target is a removal, sampled along time."""
+    table, name = model.table, model.name
+    time = table.runs.time
+    complete = complete_removal(name, table.target_settings[name], model.training.limits)
+    if not (complete and time and table.runs.curves):
+        return None
+    columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": held_out}
+    points = pd.DataFrame(columns).dropna().sort_values("time", kind="stable")
+    # Most of what the three-sigma rule flags is a deliberate setting, and spoils no curve.
+    flagged = [finding for finding in table.findings if finding.kind == "impossible"]
+    flagged += model.training.outliers if study.cleaning.outliers == "slips" else []
+    doubtful = [row for finding in flagged for row in finding.rows]
+    points["fitted to"] = ~points.index.isin(doubtful) & (points["time"] >= 0)
+    curves, runs = dict(iter(points.groupby(table.runs.number))), []
+    for number, run in name_runs(table).items():
+        if (own := curves.get(number)) is not None:
+            times, removed = own.loc[own["fitted to"], ["time", "measured"]].to_numpy().T
+            runs.append(RunKinetics(run, own, fit_first_order(times, removed / complete)))
+    unit = unit_of_role(table, time, study.columns.roles.time, "h")
+    return Kinetics(name, time, unit, complete, runs)

@@ -1,0 +1,42 @@
+"""What to call each run, so that a reader finds it in the spreadsheet."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from redoxlab.tables.bookkeeping import read_grouping
+from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.groups import typical_values
+from redoxlab.tables.headers import read_headers
+
+_FEW_CONDITIONS = 2
+
+
+@dataclass(frozen=True)
+class NamedRun:
+    name: str  # its label in the run column, or its number in the table's order
+    rows: tuple[int, ...]
+    conditions: dict[str, object]  # the usual value of every input but the axis
+    telling: dict[str, object]  # the few of them that say most about it
+
+
+def name_runs(table: CleanTable) -> dict[int, NamedRun]:
+    """By the numbers in `table.runs`."""
+    runs, inputs = table.runs, table.inputs
+    steady = inputs.drop(columns=[runs.axis] if runs.curves else [])
+    typical = typical_values(steady, runs.number).to_dict("index")
+    telling = list(steady)
+    if len(telling) > _FEW_CONDITIONS:
+        headers = read_headers(inputs, table.time, table.target_settings, {})
+        telling = (headers.pollutants or list(steady.select_dtypes(exclude="number")))[:1]
+    labels = read_grouping(table.cells[table.roles.run])[0] if table.roles.run else None
+    named = {}
+    for count, (number, own) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
+        conditions, first = typical.get(number, {}), own.index[0]
+        named[number] = NamedRun(
+            str(count) if labels is None else labels[first],
+            tuple(map(int, own.index)),
+            conditions,
+            {name: conditions[name] for name in telling if pd.notna(conditions[name])},
+        )
+    return named

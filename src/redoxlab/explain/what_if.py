@@ -1,0 +1,105 @@
+"""The model's own answers when one input moves, computed beforehand for the report's panel."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.limits import input_limits
+from redoxlab.compute.queue import run_tasks
+from redoxlab.models.fitted import FittedModel
+from redoxlab.models.scales import Scale
+from redoxlab.study import Study
+
+_STEPS = 10
+_MOST_INPUTS, _MOST_LABELS = 24, 30
+_MOST_POINTS, _MOST_RUNS = 45_000, 300  # which keep the page to a size that can be mailed
+
+
+@dataclass(frozen=True)
+class Start:
+    """Conditions, and the model's answer when each input alone moves over its grid."""
+
+    number: int  # a measured one's row in the spreadsheet, or an optimum's position
+    settings: dict[str, object]
+    moves: dict[str, dict[str, list[Any]]]  # by input: `value`, and the prediction columns
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    inputs: list[str]  # those that can be moved
+    optima: list[Start]
+    measured: list[Start]
+    runs: int  # of which `measured` may be a sample
+
+
+def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame, study: Study) -> WhatIf:
+    """`ranked` has the inputs, the most important first."""
+    values = _grids(model, ranked[:_MOST_INPUTS])
+    runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
+    parts = [runs.iloc[: len(runs) // 2], runs.iloc[len(runs) // 2 :], optima[model.inputs]]
+    tasks = [partial(_sweep, model, starts, values) for starts in parts]
+    *measured, best = run_tasks(tasks, "What if", study)
+    return WhatIf(list(values), best, [start for half in measured for start in half], count)
+
+
+def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
+    """Round steps over the measured range, and one step beyond each end if that is possible."""
+    known = model.table.inputs.loc[_sound_rows(model)]
+    return {
+        name: known[name].value_counts().index[:_MOST_LABELS].sort_values().tolist()
+        if name in model.labels
+        else _numbers(name, known[name].dropna().to_numpy(), name == model.table.time)
+        for name in names
+    }
+
+
+def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame, int]:
+    """A row for each run (the last in time, or the middle of a sweep), and the number of runs."""
+    table = model.table
+    runs, rows = table.runs, table.inputs.loc[_sound_rows(model)]
+    if runs.curves:
+        rows = rows.sort_values(runs.axis, kind="stable", na_position="first")
+    members = rows.groupby(runs.number).groups.values()
+    chosen = sorted(own[-1 if runs.time else len(own) // 2] for own in members)
+    count = min(len(chosen), _MOST_RUNS, max(1, _MOST_POINTS // points_each))
+    evenly = np.linspace(0, len(chosen) - 1, count).round().astype(int)
+    return rows.loc[np.array(chosen)[evenly]], len(chosen)
+
+
+def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]]) -> list[Start]:
+    starts = [Start(int(number), own, {}) for number, own in rows.to_dict("index").items()]
+    for name, grid in values.items() if starts else []:
+        each = [sorted({*grid, *([own] if pd.notna(own) else [])}) for own in rows[name]]
+        sizes = [len(tried) for tried in each]
+        moved = rows.iloc[np.repeat(np.arange(len(rows)), sizes)].reset_index(drop=True)
+        moved[name] = [value for tried in each for value in tried]
+        columns = model.predict(moved).to_dict("list")
+        for start, tried, end in zip(starts, each, np.cumsum(sizes), strict=True):
+            answers = {key: column[end - len(tried) : end] for key, column in columns.items()}
+            start.moves[name] = {"value": tried} | answers
+    return starts
+
+
+def _sound_rows(model: FittedModel) -> pd.Index:
+    trained_on = pd.concat([target.training.y for target in model.targets.values()]).index
+    return trained_on.unique().sort_values()
+
+
+def _numbers(name: str, known: np.ndarray, is_time: bool) -> list[Any]:
+    scale = Scale.of(known)
+    span = scale.high - scale.low
+    if span == 0:
+        return [scale.low]
+    inner = scale.from_unit(np.linspace(0, 1, _STEPS + 1))
+    beyond = 2 * inner[[0, -1]] - inner[[1, -2]]
+    low, high = input_limits(name, known, is_time)
+    low = max(low, 0 if scale.low >= 0 else -math.inf)
+    steps = set()
+    for value in [*inner[1:-1], *beyond]:
+        size = span if scale.knee is None else max(abs(value), scale.knee)
+        steps.add(round(float(value), 1 - math.floor(math.log10(size))) + 0.0)
+    return sorted({scale.low, scale.high, *(step for step in steps if low <= step <= high)})

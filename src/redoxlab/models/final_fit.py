@@ -1,0 +1,56 @@
+"""Refit each target's choice on all rows, and calibrate its intervals."""
+
+from functools import partial
+from typing import Any
+
+from redoxlab.compute.environment import library_versions
+from redoxlab.compute.queue import run_tasks
+from redoxlab.models.blend import Choice, FittedChoice
+from redoxlab.models.calibration import calibration_tasks, held_out_forecasts
+from redoxlab.models.comparison import Comparison
+from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
+from redoxlab.models.posterior import GAUSSIAN_PROCESS, smooth_process
+from redoxlab.models.recipe import TrainingSet, prepare
+from redoxlab.models.splits import Splits, assign_folds
+from redoxlab.models.validation import Assessment
+from redoxlab.study import Study
+from redoxlab.tables.cleaning import CleanTable
+
+
+def fit_on_all_rows(
+    table: CleanTable,
+    splits: Splits,
+    comparisons: dict[str, Comparison],
+    assessments: dict[str, Assessment],
+    study: Study,
+) -> FittedModel:
+    targets = {
+        name: _fit_target(table, splits, comparison, assessments[name], study)
+        for name, comparison in comparisons.items()
+    }
+    return FittedModel(targets, table, study, library_versions())
+
+
+def _fit_target(
+    table: CleanTable, splits: Splits, comparison: Comparison, assessment: Assessment, study: Study
+) -> TargetModel:
+    name = comparison.target
+    training = prepare(table, name, table.inputs.index, study.cleaning)
+    tasks: list[partial[Any]] = [partial(_fit, comparison.best, training)]
+    tasks += calibration_tasks(table, splits, comparison, study.cleaning)
+    fitted, *refits = run_tasks(tasks, f"Refitting for {name}", study)
+    domain = domain_of(table, training)
+    imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
+    like = comparison.best_of(GAUSSIAN_PROCESS) or comparison.candidates[0][0]
+    blueprint = Blueprint(
+        comparison.best,
+        smooth_process(like, table.runs.curves),
+        assessment,
+        held_out_forecasts(refits, comparison, splits, imputed, domain),
+        assign_folds(splits.group[training.y.index], study.validation.folds, study.seed),
+    )
+    return TargetModel(blueprint, table, study.cleaning, training, domain, fitted)
+
+
+def _fit(choice: Choice, training: TrainingSet) -> FittedChoice:
+    return choice.fit(training)

@@ -1,0 +1,96 @@
+"""A study's runs side by side: the settings that differ, and the scores."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.project.records import RunRecord, read_records
+from redoxlab.project.stages import flatten
+from redoxlab.report.wording import number_text, r2_text
+
+_NO_BEARING = ("study", "experiment", "output_dir", "compute.", "prediction.", "data.path")
+# The first of these in which two headlines differ is why they cannot be compared.
+_GROUNDS = {
+    "level": "other things are held out (validation.by)",
+    "scored_rows": "other rows are scored (another table, seed, split or cleaning)",
+    "scored_folds": "the folds differ",
+}
+
+
+def compare_runs(study_dir: Path) -> tuple[pd.DataFrame, list[str]]:
+    """A column for each run that has a model, oldest first, and notes on the marked scores."""
+    records = [
+        record
+        for record in read_records(study_dir)
+        if "model" in record.datasets and record.pipelines != ["prediction"]
+    ]
+    if not records:
+        raise StudyError(f"There is no complete run with a model under {study_dir}.")
+    settings = pd.DataFrame([_settings(record) for record in records]).fillna("–")
+    targets = [_targets(study_dir, record) for record in records]
+    scores: list[dict[str, str]] = [{} for _ in records]
+    notes = []
+    for name in dict.fromkeys(name for own in targets for name in own):
+        known = {number: own[name] for number, own in enumerate(targets) if name in own}
+        assessments = {number: own["assessment"] for number, own in known.items()}
+        marks, note = _marks(assessments)
+        notes += [f"{name}: {note}"] if note else []
+        for number, own in known.items():
+            lines = {"best model": own["model"]} | _scores(own["assessment"], marks[number])
+            scores[number] |= {f"{name}: {line}": text for line, text in lines.items()}
+    names = pd.DataFrame(
+        {"experiment": record.settings.get("experiment") or "–", "run": record.run_id}
+        for record in records
+    )
+    differing = settings.loc[:, settings.nunique() > 1]
+    table = pd.concat([names, differing, pd.DataFrame(scores).fillna("–")], axis=1)
+    return table.set_axis(range(1, len(table) + 1)).T, notes
+
+
+def _settings(record: RunRecord) -> dict[str, str]:
+    table = Path(record.settings["data"]["path"] or "download").name
+    return {"table": f"{table} ({record.data_sha256[:8]})"} | {
+        key: f"[{', '.join(map(str, value))}]" if isinstance(value, list) else str(value)
+        for key, value in flatten(record.settings)
+        if not key.startswith(_NO_BEARING)
+    }
+
+
+def _targets(study_dir: Path, record: RunRecord) -> dict[str, Any]:
+    """From the model's open formats, which need no modelling library. A deleted one has none."""
+    card = study_dir / "06_models/model" / record.datasets["model"] / "model/model.json"
+    try:
+        return json.loads(card.read_bytes())["targets"]
+    except (OSError, ValueError, KeyError):
+        return {}
+
+
+def _scores(assessment: dict[str, Any], mark: str) -> dict[str, str]:
+    result = assessment["results"][assessment["level"]]
+    scores, spread = result["scores"], result["spread"]
+    return {
+        "scored on": f"new {assessment['level']}",
+        "RMSE": number_text(scores["rmse"]) + mark,
+        "its spread": f"{number_text(spread['rmse_low'])} to {number_text(spread['rmse_high'])}",
+        "R²": r2_text(scores["r2"]) + mark,
+        "beats the mean": "yes" if result["beats_the_mean"] else "no",
+    }
+
+
+def _marks(assessments: dict[int, dict[str, Any]]) -> tuple[dict[int, str], str]:
+    """A number for each set of runs whose scores can be compared, if there are several."""
+    bases = {n: tuple(own[ground] for ground in _GROUNDS) for n, own in assessments.items()}
+    distinct = list(dict.fromkeys(bases.values()))
+    if len(distinct) == 1:
+        return dict.fromkeys(bases, ""), ""
+    marks = {
+        basis: f"[{chr(ord('a') + n % 26) * (1 + n // 26)}]" for n, basis in enumerate(distinct)
+    }
+    lines = ["scores with different letters are not comparable. Against [a],"]
+    for basis in distinct[1:]:
+        differs = [own != first for own, first in zip(basis, distinct[0], strict=True)]
+        lines.append(f"  in {marks[basis]} {list(_GROUNDS.values())[differs.index(True)]}.")
+    return {number: f" {marks[basis]}" for number, basis in bases.items()}, "\n".join(lines)

@@ -1,0 +1,49 @@
+"""A folder in which an installed redoxlab runs as it does in its own checkout."""
+
+from importlib import metadata
+from pathlib import Path
+
+from redoxlab.errors import StudyError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries `conf` and `data` inside the package. In a checkout they stand at its root.
+BUNDLE = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
+
+_OWN_FILES = {
+    "pyproject.toml": """\
+# This marks the folder as a Kedro project. Its pipelines and catalog come from the installed
+# redoxlab, so the folder needs no change after an upgrade.
+[tool.kedro]
+package_name = "redoxlab"
+project_name = "redoxlab"
+kedro_init_version = "{kedro}"
+source_dir = "conf"  # Kedro imports from here, so it must hold no Python
+""",
+    ".telemetry": "consent: false\n",
+    "conf/base/parameters.yml": """\
+# Defaults for every study in this folder. Any setting of a study file may stand here.
+study: simulated_oxidation
+""",
+    "conf/local/.gitkeep": "",
+}
+_COPIED = ("conf/logging.yml", "conf/studies/*.yml", "data/01_raw/*.*")
+
+
+def make_workspace(folder: Path) -> None:
+    """The folder may hold other files, but none is ever replaced."""
+    kedro = metadata.version("kedro")
+    files = {name: text.format(kedro=kedro).encode() for name, text in _OWN_FILES.items()}
+    for file in (file for pattern in _COPIED for file in BUNDLE.glob(pattern)):
+        files[file.relative_to(BUNDLE).as_posix()] = file.read_bytes()
+    try:
+        for name, content in files.items():
+            if (folder / name).exists() and (folder / name).read_bytes() != content:
+                raise StudyError(
+                    f"{folder / name} exists, with other contents. Nothing was written: name a "
+                    "new folder. A workspace needs no second init after an upgrade."
+                )
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise StudyError(f"Cannot write to {folder}: {error.strerror}.") from None

@@ -1,0 +1,177 @@
+"""The report's first screen: five questions, answered in plain sentences."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.explain.explanation import Explanation, ranked_inputs
+from redoxlab.models.fitted import TargetModel
+from redoxlab.optimize.space import Part
+from redoxlab.report.advice_wording import batch_text, front_text, outcome_text
+from redoxlab.report.finding_lines import FAULTS
+from redoxlab.report.results import Results
+from redoxlab.report.wording import (
+    counted,
+    difference_text,
+    number_text,
+    r2_text,
+    rows_text,
+    series_text,
+    setting_text,
+)
+from redoxlab.tables.column_units import target_units, with_unit
+
+_DRIVERS, _FAULTS_SHOWN = 3, 3
+_SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
+_ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
+_MINOR = 0.1  # of the leading input's importance
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    settings: dict[str, str] = field(default_factory=dict)
+    warns: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    anchor: str  # of the evidence
+    statements: list[Statement]
+
+
+def answers(results: Results) -> list[Answer]:
+    targets, units = results.model.targets, target_units(results.model.table)
+    accuracy = [_accuracy(model, units[name]) for name, model in targets.items()]
+    drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
+    if any(model.assessment.predictable for model in targets.values()):
+        drivers[-1] = Statement(f"{drivers[-1].text} These are associations, not causes.")
+    return [
+        Answer("How well does it predict a new experiment?", "models", accuracy),
+        Answer("What drives the result?", "drivers", drivers),
+        Answer("Which conditions are best?", "conditions", _best(results)),
+        Answer("What should be run next?", "next", [_next(results)]),
+        Answer("What was wrong in the data?", "findings", _faults(results)),
+    ]
+
+
+def _accuracy(model: TargetModel, unit: str) -> Statement:
+    """A new experiment is a new run, whichever level the study takes for its headline."""
+    assessment = model.assessment
+    if model.verdict:
+        return Statement(f"{model.verdict} Nothing is recommended for it.", warns=True)
+    level = "runs" if "runs" in assessment.results else assessment.level
+    own, sentences = assessment.results[level], []
+    if assessment.splits_runs and level == "rows":
+        sentences.append(f"{model.name}: not known, since {assessment.unscored['runs']}.")
+    else:
+        what = "sources" if level == "sources" else "experiments"
+        sentences.append(
+            f"{model.name}: on {what} that the model had not seen, its typical error (RMSE) was "
+            f"{difference_text(own.scores.rmse, unit)}, against {number_text(own.baseline.rmse)} "
+            f"for guessing the mean (R² {r2_text(own.scores.r2)})"
+            + ("." if own.beats_the_mean else ": not clearly better.")
+        )
+    if assessment.splits_runs:
+        error = difference_text(assessment.headline.scores.rmse, unit)
+        sentences.append(
+            f"For another point of a run that it knows, the error was {error}, and the intervals "
+            "hold for those only."
+        )
+    if level != "sources" and (other := assessment.results.get("sources")):
+        sentences.append(
+            f"For another paper or laboratory, expect {difference_text(other.scores.rmse, unit)}"
+            + ("." if other.beats_the_mean else ", which is not clearly better than the mean.")
+        )
+    return Statement(" ".join(sentences), warns=assessment.splits_runs or not own.beats_the_mean)
+
+
+def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Statement:
+    if model.verdict:
+        return Statement(f"{model.name}: not known, since no model predicts it.")
+    importance = explanation.attribution.importance.head(_DRIVERS)
+    importance = importance[importance >= _MINOR * importance.iloc[0]]
+    parts = []
+    for position, (name, size) in enumerate(importance.items()):
+        notes = [f"by {number_text(size)}" if position else f"by {difference_text(size, unit)}"]
+        notes[0] += "" if position else " on average"
+        if name in model.table.audit.source_proxies:
+            notes.append("mostly stands for its source")
+        elif name in model.domain.scales:
+            effects = explanation.local_effects.get(name)
+            notes += _direction(effects.curve if effects else explanation.curves[name].mean)
+        parts.append(f"{name} ({'; '.join(notes)})")
+    then = f", then with {series_text(parts[1:])}" if parts[1:] else ""
+    return Statement(f"{model.name} moves most with {parts[0]}{then}.")
+
+
+def _direction(curve: pd.Series) -> list[str]:
+    steps = np.diff(curve)
+    net = steps.sum() / (np.abs(steps).sum() or 1.0)
+    return ["rises with it" if net > 0 else "falls with it"] * bool(abs(net) >= _ONE_WAY)
+
+
+def _best(results: Results) -> list[Statement]:
+    made, units = results.recommendations, target_units(results.model.table)
+    statements = []
+    if front := made.front:
+        row = front.settings[front.compromise].iloc[0]
+        statements.append(_with_settings(front_text(front, units), row, front.parts, results))
+    for optima in [] if front else made.optima.values():
+        text, cases = outcome_text(optima, units), len(optima.settings)
+        if cases > 1:
+            context = series_text(optima.named("context"))
+            text += f" This is the best of {cases} cases, one for each {context}."
+        statements.append(_with_settings(text, optima.settings.iloc[0], optima.parts, results))
+    if not statements:
+        nothing = "No target has a goal, so nothing is optimised."
+        statements.append(Statement("Nothing is recommended." if made.aims else nothing))
+    warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
+    return statements + [Statement(finding.message, warns=True) for finding in warnings]
+
+
+def _next(results: Results) -> Statement:
+    batch = results.recommendations.batch
+    if batch is None:
+        return Statement("No experiment is proposed.")
+    parts: dict[str, Part] = dict.fromkeys(batch.context, "context")
+    text = f"{batch_text(batch)} The first:"
+    return _with_settings(text, batch.settings.iloc[0], parts, results, _NEXT_SETTINGS_SHOWN)
+
+
+def _with_settings(
+    text: str, row: pd.Series, parts: dict[str, Part], results: Results, most: int = _SETTINGS_SHOWN
+) -> Statement:
+    """What is given comes first, and then the inputs that matter most."""
+    given = [name for name, part in parts.items() if part == "context"]
+    others = [name for name in ranked_inputs(results.explanations) if name not in given]
+    settings = {
+        with_unit(results.model.table, name): setting_text(row[name])
+        for name in given + others[:most]
+    }
+    if others[most:]:
+        settings[f"and {len(others) - most} more, below"] = ""
+    return Statement(text, settings)
+
+
+def _faults(results: Results) -> list[Statement]:
+    faults = [finding for finding in results.findings if finding.kind in FAULTS]
+    faults.sort(key=lambda finding: FAULTS.index(finding.kind))
+    if not faults:
+        return [Statement("The audit found no fault.")]
+    # One of each kind before a second of any.
+    firsts = list({finding.kind: finding for finding in reversed(faults)}.values())[::-1]
+    shown = list(dict.fromkeys(firsts + faults))[:_FAULTS_SHOWN]
+    texts = [
+        finding.message
+        + (
+            f" Row{'s' * (len(finding.rows) > 1)} {rows_text(finding.rows, 7)}."
+            * bool(finding.rows)
+        )
+        for finding in shown
+    ]
+    if more := len(faults) - len(shown):
+        texts[-1] += f" The findings list {counted(more, 'more fault')}."
+    return [Statement(text) for text in texts]

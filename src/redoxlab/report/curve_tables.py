@@ -1,0 +1,116 @@
+"""Kinetics and polarisation as tables, the same in the page, the workbook and the summary."""
+
+import pandas as pd
+
+from redoxlab.explain.electrochemistry import Electrochemistry
+from redoxlab.explain.fuel_cell import FuelCell
+from redoxlab.explain.run_kinetics import Kinetics
+from redoxlab.explain.run_names import NamedRun
+from redoxlab.report.wording import rows_text, setting_text
+
+
+def conditions_text(conditions: dict[str, object]) -> str:
+    return ", ".join(
+        value if isinstance(value, str) else f"{name} {setting_text(value)}"
+        for name, value in conditions.items()
+    )
+
+
+def run_text(run: NamedRun) -> str:
+    name = f"Run {run.name}" if run.name.isdecimal() else run.name
+    return ": ".join(filter(None, [name, conditions_text(run.telling)]))
+
+
+def rate_unit(kinetics: Kinetics) -> str:
+    return f"/{kinetics.time_unit}" if kinetics.time_unit else "per unit of time"
+
+
+def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
+    rate, time = rate_unit(kinetics), kinetics.time_unit or "in the table's unit"
+    return pd.DataFrame(
+        _named(own.run)
+        | {
+            "points": int(own.points["fitted to"].sum()),
+            f"k ({rate})": own.fit.k,
+            f"standard error ({rate})": own.fit.standard_error,
+            f"half-life ({time})": own.fit.half_life,
+            "R²": own.fit.r2,
+            "RMSE": own.fit.rmse * kinetics.complete,
+            "note": _with_reach(own.fit.note, own.fit.half_life > own.points["time"].max()),
+        }
+        for own in kinetics.runs
+    )
+
+
+def _with_reach(note: str, is_beyond: bool) -> str:
+    return "; ".join(filter(None, [note, "half-life beyond the last sample" * is_beyond]))
+
+
+def polarisation_table(cell: FuelCell) -> pd.DataFrame:
+    units, lines = cell.units, []
+    for curve in cell.curves:
+        line = curve.ohmic
+        notes = [
+            "open-circuit voltage extrapolated" * curve.extrapolated,
+            "highest at an end of the sweep, so the peak may lie beyond" * curve.peak_is_at_an_end,
+            "no straight, falling stretch" * (line is None),
+        ]
+        lines.append(
+            _named(curve.run)
+            | {
+                f"open-circuit voltage ({units.voltage})": curve.open_circuit,
+                f"peak power ({units.power})": curve.peak_power,
+                f"at current ({units.current})": curve.peak_current,
+                f"highest measured ({units.power})": curve.points["power"].max(),
+                f"internal resistance ({units.resistance})": (
+                    line and line.resistance * units.ohms_per_slope
+                ),
+                f"ohmic from ({units.current})": line and line.low,
+                f"ohmic to ({units.current})": line and line.high,
+                "ohmic points": line and line.points,
+                "ohmic R²": line and line.r2,
+                "note": "; ".join(filter(None, notes)),
+            }
+        )
+    table = pd.DataFrame(lines)
+    if (mismatch := cell.mismatch) is not None:
+        table.insert(table.shape[1] - 1, f"largest |P − j·V| ({units.power})", mismatch["gap"])
+    return table
+
+
+def curve_sheets(found: Electrochemistry) -> dict[str, pd.DataFrame]:
+    sheets = {}
+    if found.kinetics:
+        fits = {name: kinetics_table(kinetics) for name, kinetics in found.kinetics.items()}
+        points = {
+            name: pd.concat(
+                own.points.reset_index(names="row").assign(run=own.run.name) for own in k.runs
+            )
+            for name, k in found.kinetics.items()
+        }
+        for title, tables in [("Kinetics", fits), ("Removal curves", points)]:
+            sheets[title] = pd.concat(tables, names=["target"]).reset_index("target")
+    if cell := found.cell:
+        sheets["Polarisation"] = polarisation_table(cell)
+        for title, part in [
+            ("Measured cell curves", "points"),
+            ("Predicted cell curves", "predicted"),
+        ]:
+            units = cell.units
+            headers = {
+                "current": f"current ({units.current})",
+                "voltage": f"voltage ({units.voltage})",
+            } | {name: f"{name} ({units.power})" for name in ("power", "j·V")}
+            sheets[title] = pd.concat(
+                getattr(curve, part).reset_index(names="current").assign(run=curve.run.name)
+                for curve in cell.curves
+            ).rename(columns=headers)
+    return sheets
+
+
+def _named(run: NamedRun) -> dict[str, object]:
+    return {
+        "run": run.name,
+        "rows": rows_text(run.rows),
+        "conditions": conditions_text(run.telling),
+    }

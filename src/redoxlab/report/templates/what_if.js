@@ -1,0 +1,104 @@
+// The what-if panel. It only looks values up, and writes the table's text as text.
+(() => {
+  const part = (name) => document.getElementById(`what-if-${name}`);
+  const data = JSON.parse(part("data").textContent);
+  const [startBox, inputBox, slider] = ["start", "input", "value"].map(part);
+  const starts = data.groups.flatMap((group) => group.starts);
+  const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 190, 52, 14, 10, 26];
+
+  const add = (parent, tag, text = "", className = "") =>
+    parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+  const shape = (parent, tag, attributes, text = "") => {
+    const element = document.createElementNS(part("template").namespaceURI, tag);
+    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+    element.textContent = text;
+    return parent.appendChild(element);
+  };
+  const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+  const setting = (value) =>
+    value === null ? "blank" : typeof value === "number" ? rounded(value, 10) : value;
+  const move = () => starts[startBox.selectedIndex].moves[inputBox.selectedIndex];
+
+  function plot(parent, values, notes, [predicted, low, high], at) {
+    const isLabel = typeof values[0] === "string";
+    const knee = data.knees[inputBox.selectedIndex];
+    const places = values.map((value, n) => (isLabel ? n : knee ? Math.asinh(value / knee) : value));
+    const [least, most] = [Math.min(...low), Math.max(...high)];
+    const share = (value, from, to) => (to > from ? (value - from) / (to - from) : 0.5);
+    const x = (n) => LEFT + (WIDTH - LEFT - RIGHT) * share(places[n], places[0], places.at(-1));
+    const y = (value) => HEIGHT - BOTTOM - (HEIGHT - TOP - BOTTOM) * share(value, least, most);
+    const line = (series) => series.map((value, n) => `${x(n)},${y(value)}`);
+    const svg = parent.appendChild(part("template").cloneNode());
+    svg.removeAttribute("id");
+    svg.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
+    if (isLabel) {
+      values.forEach((_, n) =>
+        shape(svg, "line", { class: "bar", x1: x(n), x2: x(n), y1: y(low[n]), y2: y(high[n]) }));
+    } else {
+      shape(svg, "polygon", { class: "band", points: [...line(low), ...line(high).reverse()].join(" ") });
+      shape(svg, "polyline", { class: "curve", points: line(predicted).join(" ") });
+      for (const [n, anchor] of [[0, "start"], [values.length - 1, "end"]]) {
+        shape(svg, "text", { x: x(n), y: HEIGHT - 6, "text-anchor": anchor }, setting(values[n]));
+      }
+      if (knee) shape(svg, "text", { x: WIDTH / 2, y: HEIGHT - 6 }, "log scale");
+    }
+    predicted.forEach((value, n) => {
+      const kind = (n === at ? "here " : "") + (notes[n] ? "outside" : "inside");
+      shape(svg, "circle", { class: kind, cx: x(n), cy: y(value), r: n === at ? 6 : 3 });
+    });
+    for (const end of [least, most]) {
+      shape(svg, "text", { x: LEFT - 10, y: y(end) + 4, "text-anchor": "end" }, rounded(end, 3));
+    }
+  }
+
+  function show() {
+    const start = starts[startBox.selectedIndex];
+    const [values, notes, ...columns] = move();
+    const at = Number(slider.value);
+    const isOwn = values[at] === start.settings[inputBox.selectedIndex];
+    part("setting").textContent = setting(values[at]);
+    slider.setAttribute("aria-valuetext", setting(values[at]));
+    const note = data.notes[notes[at]];
+    part("domain").textContent = note ? `Outside the data: ${note}.` : "Within the data.";
+    part("domain").className = note ? "warning" : "";
+    part("results").replaceChildren();
+    data.targets.forEach((target, number) => {
+      const own = columns.slice(3 * number, 3 * number + 3);
+      const box = add(part("results"), "div");
+      const text = add(box, "p", `${target.name}: `);
+      add(text, "b", rounded(own[0][at]), "predicted");
+      text.append(` ${target.unit} (90 % interval `);
+      add(text, "span", rounded(own[1][at]), "low");
+      text.append(" to ");
+      add(text, "span", rounded(own[2][at]), "high");
+      const measured = isOwn ? start.measured?.[number] : null;
+      text.append(measured == null ? ")" : `); measured ${rounded(measured)}`);
+      if (target.verdict) add(box, "p", target.verdict, "warning");
+      plot(box, values, notes, own, at);
+    });
+    part("held").replaceChildren();
+    data.inputs.forEach((name, number) => {
+      if (number === inputBox.selectedIndex) return;
+      add(add(part("held"), "li", `${name}: `), "b", setting(start.settings[number]));
+    });
+  }
+
+  function reset() {
+    const values = move()[0];
+    const own = values.indexOf(starts[startBox.selectedIndex].settings[inputBox.selectedIndex]);
+    slider.max = values.length - 1;
+    slider.value = own < 0 ? values.length >> 1 : own;
+    show();
+  }
+
+  for (const group of data.groups) {
+    const heading = Object.assign(add(startBox, "optgroup"), { label: group.name });
+    group.starts.forEach((start) => add(heading, "option", start.name));
+  }
+  data.knees.forEach((_, number) => add(inputBox, "option", data.inputs[number]));
+  startBox.addEventListener("change", reset);
+  inputBox.addEventListener("change", reset);
+  slider.addEventListener("input", show);
+  reset();
+  part("panel").hidden = false;
+})();
