@@ -8,6 +8,7 @@ import numpy as np
 
 FEWEST_POINTS = 3
 # How far a point of the ohmic range may lie off its line, as a share of the curve's voltage drop.
+# The looser limit serves where noise breaks the stretch into short pieces.
 _STRAIGHT = (0.02, 0.05)
 _MOST_ENDS = 40
 
@@ -48,7 +49,15 @@ def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:
 
 
 def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
-    """The widest straight, falling stretch: activation bends the start, and transport the end."""
+    """The straight, falling stretch that covers most of the way up to the peak power.
+
+    Activation bends the start of a curve. Past the peak, transport losses may be straight too.
+    """
+    peak = peak_power(current, voltage)[1]
+
+    def before_the_peak(line: OhmicRange) -> float:
+        return max(0.0, min(line.high, peak) - line.low)
+
     ends = np.unique(np.linspace(0, len(current) - 1, _MOST_ENDS).round().astype(int))
     stretches = []
     for first, last in combinations(ends, 2):
@@ -60,7 +69,10 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
         r2 = 1 - misfit.var() / v.var()
         line = OhmicRange(j[0], j[-1], intercept, -slope, r2, len(j))
         stretches += [(np.abs(misfit).max() / np.ptp(voltage), line)] if slope < 0 else []
+    best = None
     for tolerance in _STRAIGHT:
-        if straight := [line for misfit, line in stretches if misfit <= tolerance]:
-            return max(straight, key=lambda line: (line.high - line.low, line.r2))
-    return None
+        straight = [line for misfit, line in stretches if misfit <= tolerance]
+        best = max(straight, key=lambda s: (before_the_peak(s), s.high - s.low, s.r2), default=None)
+        if best and before_the_peak(best) >= (peak - current[0]) / 2:
+            return best
+    return best if best and before_the_peak(best) > 0 else None

@@ -46,11 +46,6 @@ def on_cluster(tasks: Sequence[Callable[[], T]], address: str) -> Iterator[tuple
                 left -= 1
 
 
-def check_cluster(address: str) -> None:
-    """Fail before any work if the cluster cannot do it."""
-    list(on_cluster([int], address))
-
-
 @contextmanager
 def _connected(address: str) -> Iterator[distributed.Client]:
     for name in ("distributed", "tornado"):  # they log each fault at length, and then raise it

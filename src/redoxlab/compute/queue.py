@@ -3,16 +3,19 @@
 Each task gets one thread, so that sums run in the same order wherever it runs.
 """
 
+import logging
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
 from redoxlab.compute.cache import MISSING, Cache, task_keys
-from redoxlab.compute.local import on_local_cores
+from redoxlab.compute.local import on_local_cores, warm_up
 from redoxlab.compute.progress import progress
 from redoxlab.errors import Setback
 from redoxlab.study import Study
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -23,6 +26,15 @@ def attempt(function: Callable[..., T], *arguments: Any) -> T | Setback:
         return function(*arguments)
     except Exception as error:  # each library raises its own kinds
         return Setback.of(error)
+
+
+def get_ready(study: Study, module: str) -> None:
+    """Check the cluster before any work, or let the local workers import `module` meanwhile."""
+    if address := study.compute.scheduler:
+        logger.info("Tasks go to the Dask scheduler at %s", address)
+        list(_start([partial(int)], study))
+    else:
+        warm_up(study.compute.workers, module)
 
 
 def run_tasks(

@@ -73,6 +73,13 @@ class FuelCell:
     units: CellUnits
     curves: list[CellCurve]
 
+    def product(self, settings: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series | None:
+        """j × the predicted voltage, where there is a predicted power to set it against."""
+        if not (self.voltage and self.power):
+            return None
+        voltage = outcomes.loc[settings.index, f"{self.voltage} predicted"]
+        return self.units.power_per_product * settings[self.current] * voltage
+
     @property
     def mismatch(self) -> pd.DataFrame | None:
         """For each curve, where the power model and j × the voltage model differ most."""

@@ -94,7 +94,7 @@ def _numbers(name: str, known: np.ndarray, is_time: bool) -> list[Any]:
     span = scale.high - scale.low
     if span == 0:
         return [scale.low]
-    inner = scale.from_unit(np.linspace(0, 1, _STEPS + 1))
+    inner = scale.from_unit(np.linspace(0, 1, _STEPS * (1 + is_time) + 1))
     beyond = 2 * inner[[0, -1]] - inner[[1, -2]]
     low, high = input_limits(name, known, is_time)
     low = max(low, 0 if scale.low >= 0 else -math.inf)

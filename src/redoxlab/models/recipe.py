@@ -105,8 +105,8 @@ class FittedRecipe:
         return self.predict_imputed(columns_of(self.preprocessor.impute(inputs)))
 
     def predict_imputed(self, imputed: Columns) -> np.ndarray:
-        options = ZOO[self.recipe.model].predict_with
-        return self.finish(imputed, self.estimator.predict(self.encode(imputed), **options))
+        predict = ZOO[self.recipe.model].predict
+        return self.finish(imputed, predict(self.estimator, self.encode(imputed)))
 
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """As a blend's: a single model never disagrees with itself."""

@@ -5,7 +5,7 @@ Libraries are imported on first use, so that checking a study stays quick.
 
 import inspect
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -48,7 +48,7 @@ class Entry:
     # most models, but not a Gaussian process, with too few rows near 0 and 100 %.
     weighting: float = 0.0
     effort: float = 0.1  # a guess at the time of a fit, or of 100 trees, to order the queue
-    predict_with: Params = field(default_factory=dict)
+    predict: Callable[[Any, Any], np.ndarray] = lambda model, x: model.predict(x)
     most_rows: int | None = None  # beyond this, it learns from a random sample
     # One fit of the largest ensemble scores all sizes: `stages` predicts with its first members.
     size: str | None = None
@@ -84,9 +84,18 @@ def _running_mean(members: list[np.ndarray], sizes: Sequence[int]) -> list[np.nd
     return [totals[size - 1] / size for size in sizes]
 
 
+def _by_each_tree(forest: Any, x: Any) -> Iterator[np.ndarray]:
+    """The forest's own `predict` spends longer on checks and dispatch than a swarm's rows take."""
+    x = np.ascontiguousarray(x, dtype=np.float32)
+    return (tree.tree_.value[tree.tree_.apply(x), 0, 0] for tree in forest.estimators_)
+
+
+def _forest_mean(forest: Any, x: Any) -> np.ndarray:
+    return sum(_by_each_tree(forest, x), np.zeros(len(x))) / len(forest.estimators_)
+
+
 def _forest_stages(forest: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray]:
-    x = np.asarray(x, dtype=np.float32)
-    return _running_mean([tree.predict(x, check_input=False) for tree in forest.estimators_], sizes)
+    return _running_mean(list(_by_each_tree(forest, x)), sizes)
 
 
 def _bagging_stages(bag: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray]:
@@ -152,7 +161,8 @@ ZOO: dict[str, Entry] = {
         skips=_BY_RANK,
         weighting=0.25,
         effort=0.5,
-        predict_with={"thread_count": 1},  # it would take every core, whatever it was fitted with
+        # It would take every core, whatever it was fitted with.
+        predict=lambda model, x: model.predict(x, thread_count=1),
         size="iterations",
         stages=lambda model, x, sizes: [
             model.predict(x, ntree_end=n, thread_count=1) for n in sizes
@@ -168,6 +178,7 @@ ZOO: dict[str, Entry] = {
         effort=2.5,
         size="n_estimators",
         stages=_forest_stages,
+        predict=_forest_mean,
     ),
     "lightgbm": Entry(
         "LightGBM",
@@ -262,6 +273,7 @@ ZOO: dict[str, Entry] = {
         effort=2.5,
         size="n_estimators",
         stages=_forest_stages,
+        predict=_forest_mean,
     ),
     "svr": Entry(
         "Support vector regression",

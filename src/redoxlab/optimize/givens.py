@@ -8,7 +8,7 @@ import pandas as pd
 from redoxlab.errors import StudyError
 from redoxlab.optimize.choices import Choices, Setting
 from redoxlab.tables.findings import Finding, quoted
-from redoxlab.tables.groups import numbered, typical_values
+from redoxlab.tables.groups import typical_values
 from redoxlab.tables.headers import Headers
 from redoxlab.tables.labels import BLANK
 from redoxlab.tables.runs import Runs
@@ -91,7 +91,8 @@ def _experiments(measured: pd.DataFrame, runs: Runs) -> pd.DataFrame:
 
 def _one_for_each_run(rows: pd.DataFrame) -> pd.DataFrame:
     """A long curve weighs no more than a short one."""
-    return rows[~numbered(rows, pd.Series(rows.index.get_level_values(1), rows.index)).duplicated()]
+    keys = [rows.index.get_level_values(1), *(column for _, column in rows.items())]
+    return rows[~pd.MultiIndex.from_arrays(keys).duplicated()]
 
 
 def _has_levels(experiments: pd.DataFrame, pollutants: list[str], amounts: list[str]) -> bool:
@@ -148,6 +149,8 @@ def _usual(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> d
         if len(known):
             counts = known.value_counts(sort=False)
             common = counts.index[counts == counts.max()].to_frame(index=False)
+            if len(common) == 1:
+                return common.iloc[0].to_dict()
             spread = known.std(ddof=0).replace(0, 1)
             offset = ((common - known.median()) / spread).abs().sum(axis=1)
             return common.loc[offset.idxmin()].to_dict()

@@ -38,9 +38,7 @@ class Optima:
     leeway: list[Leeway]
     bounded: list[list[str]]  # the inputs at an end of their range
     convergence: np.ndarray  # of the first case, by (best, median particle), restart and iteration
-
-    def named(self, part: Part) -> list[str]:
-        return [name for name, own in self.parts.items() if own == part]
+    context: list[str]  # the inputs that tell the cases apart
 
 
 class _Found(NamedTuple):
@@ -118,5 +116,6 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         leeway,
         bounded,
         ranked[0].convergence,
+        list(problem.cases[0].context),
     )
     return optima, misses

@@ -36,6 +36,7 @@ class RunHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
+        from redoxlab.compute.queue import get_ready
         from redoxlab.project.run import Run
 
         if run_params["load_versions"]:
@@ -54,11 +55,8 @@ class RunHooks:
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
-        if study.compute.scheduler and set(self._run.stages) - {"data_processing", "prediction"}:
-            from redoxlab.compute.cluster import check_cluster
-
-            logger.info("Tasks go to the Dask scheduler at %s", study.compute.scheduler)
-            check_cluster(study.compute.scheduler)
+        if set(self._run.stages) - {"data_processing", "prediction"}:
+            get_ready(study, "redoxlab.report.drawing")  # which imports nearly all that tasks use
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:

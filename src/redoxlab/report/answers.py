@@ -7,7 +7,6 @@ import pandas as pd
 
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.models.fitted import TargetModel
-from redoxlab.optimize.space import Part
 from redoxlab.report.advice_wording import batch_text, front_text, outcome_text
 from redoxlab.report.finding_lines import FAULTS
 from redoxlab.report.results import Results
@@ -93,24 +92,27 @@ def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Stateme
         return Statement(f"{model.name}: not known, since no model predicts it.")
     importance = explanation.attribution.importance.head(_DRIVERS)
     importance = importance[importance >= _MINOR * importance.iloc[0]]
-    parts = []
-    for position, (name, size) in enumerate(importance.items()):
-        notes = [f"by {number_text(size)}" if position else f"by {difference_text(size, unit)}"]
-        notes[0] += "" if position else " on average"
-        if name in model.table.audit.source_proxies:
-            notes.append("mostly stands for its source")
-        elif name in model.domain.scales:
-            effects = explanation.local_effects.get(name)
-            notes += _direction(effects.curve if effects else explanation.curves[name].mean)
-        parts.append(f"{name} ({'; '.join(notes)})")
-    then = f", then with {series_text(parts[1:])}" if parts[1:] else ""
-    return Statement(f"{model.name} moves most with {parts[0]}{then}.")
+    notes = {name: _note(model, explanation, name) for name in importance.index}
+    (first, size), *others = importance.items()
+    text = (
+        f"{model.name} depends most on {first}, which moves a prediction by "
+        f"{difference_text(size, unit)} on average{notes[first]}."
+    )
+    if others:
+        rest = series_text([f"{name} with {number_text(s)}{notes[name]}" for name, s in others])
+        text += f" Next {'come' if others[1:] else 'comes'} {rest}."
+    return Statement(text)
 
 
-def _direction(curve: pd.Series) -> list[str]:
-    steps = np.diff(curve)
+def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
+    if name in model.table.audit.source_proxies:
+        return " (but it mostly stands for its source)"
+    if name in model.domain.labels:
+        return ""
+    effects = explanation.local_effects.get(name)
+    steps = np.diff(effects.curve if effects else explanation.curves[name].mean)
     net = steps.sum() / (np.abs(steps).sum() or 1.0)
-    return ["rises with it" if net > 0 else "falls with it"] * bool(abs(net) >= _ONE_WAY)
+    return f" ({'higher' if net > 0 else 'lower'} with more)" if abs(net) >= _ONE_WAY else ""
 
 
 def _best(results: Results) -> list[Statement]:
@@ -118,13 +120,17 @@ def _best(results: Results) -> list[Statement]:
     statements = []
     if front := made.front:
         row = front.settings[front.compromise].iloc[0]
-        statements.append(_with_settings(front_text(front, units), row, front.parts, results))
+        statements.append(_with_settings(front_text(front, units), row, front.context, results))
     for optima in [] if front else made.optima.values():
         text, cases = outcome_text(optima, units), len(optima.settings)
+        cell, first = results.electrochemistry.cell, optima.settings.iloc[:1]
+        if cell and (product := cell.product(first, optima.outcomes)) is not None:
+            power = f"{number_text(product.iloc[0])} {cell.units.power}"
+            text += f" At that voltage, j·V is {power}."
         if cases > 1:
-            context = series_text(optima.named("context"))
+            context = series_text(optima.context)
             text += f" This is the best of {cases} cases, one for each {context}."
-        statements.append(_with_settings(text, optima.settings.iloc[0], optima.parts, results))
+        statements.append(_with_settings(text, optima.settings.iloc[0], optima.context, results))
     if not statements:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.aims else nothing))
@@ -136,16 +142,16 @@ def _next(results: Results) -> Statement:
     batch = results.recommendations.batch
     if batch is None:
         return Statement("No experiment is proposed.")
-    parts: dict[str, Part] = dict.fromkeys(batch.context, "context")
     text = f"{batch_text(batch)} The first:"
-    return _with_settings(text, batch.settings.iloc[0], parts, results, _NEXT_SETTINGS_SHOWN)
+    return _with_settings(
+        text, batch.settings.iloc[0], batch.context, results, _NEXT_SETTINGS_SHOWN
+    )
 
 
 def _with_settings(
-    text: str, row: pd.Series, parts: dict[str, Part], results: Results, most: int = _SETTINGS_SHOWN
+    text: str, row: pd.Series, given: list[str], results: Results, most: int = _SETTINGS_SHOWN
 ) -> Statement:
     """What is given comes first, and then the inputs that matter most."""
-    given = [name for name, part in parts.items() if part == "context"]
     others = [name for name in ranked_inputs(results.explanations) if name not in given]
     settings = {
         with_unit(results.model.table, name): setting_text(row[name])

@@ -17,6 +17,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from PIL import Image
 
 from redoxlab.models.scales import Scale
 from redoxlab.report.wording import number_text
@@ -55,6 +56,7 @@ class Picture:
     screen_width: int  # in CSS pixels
     png: bytes
     svg: bytes
+    page_png: bytes  # smaller, so that the report can be mailed
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,15 @@ class Chart:
             with matplotlib.rc_context({"figure.constrained_layout.use": False}):
                 self.figure.set_layout_engine(None)
                 self.figure.savefig(svg, format="svg", metadata={"Date": None})
-        width = round(100 * self.figure.get_figwidth())
+        small = io.BytesIO()
+        Image.open(png).convert("RGB").reduce(2).save(small, "png")
         return Picture(
-            self.title, self.caption, width, png.getvalue(), _NOT_IN_XML.sub(b" ", svg.getvalue())
+            self.title,
+            self.caption,
+            round(100 * self.figure.get_figwidth()),
+            png.getvalue(),
+            _NOT_IN_XML.sub(b" ", svg.getvalue()),
+            small.getvalue(),
         )
 
 

@@ -43,7 +43,7 @@ def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
 
 
 def _with_reach(note: str, is_beyond: bool) -> str:
-    return "; ".join(filter(None, [note, "half-life beyond the last sample" * is_beyond]))
+    return "; ".join(filter(None, [note, "half-life beyond the last sample" * bool(is_beyond)]))
 
 
 def polarisation_table(cell: FuelCell) -> pd.DataFrame:

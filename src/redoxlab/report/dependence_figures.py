@@ -79,7 +79,8 @@ def local_effect_charts(
         caption = (
             "For inputs that move with another, whose partial dependence rests on combinations "
             "that were never measured. Each row moves only to neighbouring values; zero is the "
-            "average row. In brackets is the rank correlation, or with labels its ratio."
+            "average row. The steps of different rows add up, so a curve may span more than any "
+            "one experiment does. In brackets is the rank correlation, or with labels its ratio."
         )
         charts.append(Chart(title, caption, figure))
     return charts

@@ -158,7 +158,7 @@ def _search(results: Results) -> str:
     dropped = sum(comparison.dropped for comparison in comparisons)
     text = (
         f"{counted(len(models), 'model')} ({', '.join(models)}) in {counted(len(forms), 'form')} "
-        f"({', '.join(forms)}) were tuned by {searches} on cross-validated RMSE: "
+        f"{'were' if models[1:] else 'was'} tuned by {searches} on cross-validated RMSE: "
         f"{counted(len(tried) + dropped, 'candidate')} in all"
         + (
             f", of which {dropped} were dropped as hopeless before the last fold."
@@ -166,6 +166,10 @@ def _search(results: Results) -> str:
             else "."
         )
     )
+    if forms != ["plain"]:
+        text += f" The forms were: {'; '.join(f'{form}, {FORM_MEANINGS[form]}' for form in forms)}."
+    if len(forms) > 1 and modelling.evaluations is None and "grid" in searches:
+        text += " A grid's first point was tried in every form, and the rest in the best of them."
     if any(BLEND in comparison.contenders for comparison in comparisons):
         text += " A blend, weighted on out-of-fold predictions, also competed."
     return f"{text} The choice was cross-fitted, not nested, and was then refitted on all rows."
@@ -209,9 +213,7 @@ def _explanation(results: Results) -> str:
     if results.electrochemistry.kinetics:
         text += " Rate constants are least-squares fits of R = 1 − exp(−k t) to each run."
     if results.electrochemistry.cell:
-        text += (
-            " Internal resistance is the slope of each polarisation curve's widest straight part."
-        )
+        text += " Internal resistance is the slope of a polarisation curve's straight, ohmic part."
     return text
 
 

@@ -36,7 +36,7 @@ def panel_data(results: Results) -> dict[str, Any]:
     optimum_names = [
         ": ".join(filter(None, [aim_text(own.aim, own.header), conditions_text(context)]))
         for own in results.recommendations.optima.values()
-        for context in own.settings[own.named("context")].to_dict("index").values()
+        for context in own.settings[own.context].to_dict("index").values()
     ]
     runs, measured = name_runs(table), []
     for start in found.measured:

@@ -69,7 +69,7 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
 
 def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
     leeway = [
-        {"objective": name, "case": case_text(row[optima.named("context")].to_dict())}
+        {"objective": name, "case": case_text(row[optima.context].to_dict())}
         | {"input": column, "optimum": row[column]}
         | (
             {"or": leeway_text(room)}

@@ -10,6 +10,7 @@ from redoxlab.project.datasets.base import LocalDataset
 from redoxlab.report.charts import Picture
 
 FORMATS = ("png", "svg")
+_SUFFIXES = {"png": "png", "svg": "svg", "page_png": "page"}
 _CAPTIONS = "captions.json"
 
 
@@ -22,8 +23,8 @@ class FiguresDataset(LocalDataset[list[Picture], list[Picture]]):
             # A title holds the user's headers: only letters and digits reach the file's name.
             words = "_".join(re.findall(r"[a-z0-9]+", picture.title.lower()))
             name, entry = f"{number:02}_{words[:60]}", dict(vars(picture))
-            for kind in FORMATS:
-                (folder / f"{name}.{kind}").write_bytes(entry.pop(kind))
+            for field, suffix in _SUFFIXES.items():
+                (folder / f"{name}.{suffix}").write_bytes(entry.pop(field))
             captions[name] = entry
         (folder / _CAPTIONS).write_text(json.dumps(captions, indent=2))
 
@@ -31,11 +32,11 @@ class FiguresDataset(LocalDataset[list[Picture], list[Picture]]):
         folder = self.path_to_load()
         pictures = []
         for name, entry in json.loads((folder / _CAPTIONS).read_text()).items():
-            entry |= {kind: (folder / f"{name}.{kind}").read_bytes() for kind in FORMATS}
+            entry |= {f: (folder / f"{name}.{end}").read_bytes() for f, end in _SUFFIXES.items()}
             pictures.append(Picture(**entry))
         return pictures
 
     def preview(self) -> ImagePreview:
         """The first figure, if there is any."""
         pictures = self.load()
-        return ImagePreview(base64.b64encode(pictures[0].png).decode() if pictures else "")
+        return ImagePreview(base64.b64encode(pictures[0].page_png).decode() if pictures else "")
