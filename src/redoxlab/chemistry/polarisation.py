@@ -28,14 +28,16 @@ class OhmicRange:
 def open_circuit_voltage(current: np.ndarray, voltage: np.ndarray) -> tuple[float, bool]:
     """The voltage at zero current, and whether it is extrapolated. Currents ascend.
 
-    The line runs through the lowest three currents. Where it does not fall, there is no answer.
+    The line runs through the lowest three currents. Where it does not fall, or a loaded cell gave
+    more, there is no answer.
     """
     if current[0] == 0:
         return float(voltage[0]), False
     if len(current) < FEWEST_POINTS:
         return math.nan, False
     slope, intercept = np.polyfit(current[:FEWEST_POINTS], voltage[:FEWEST_POINTS], 1)
-    return (float(intercept), True) if slope < 0 else (math.nan, False)
+    is_sound = slope < 0 and intercept >= voltage.max()
+    return (float(intercept), True) if is_sound else (math.nan, False)
 
 
 def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Run tasks on this machine's cores."""
 
+import gc
 import importlib
 import os
 import signal
@@ -61,6 +62,7 @@ def warm_up(workers: int | None, module: str) -> None:
 
 def _import(module: str) -> None:
     importlib.import_module(module)
+    gc.freeze()  # or each collection would walk through all that the libraries hold
 
 
 def _pool(count: int) -> loky.ProcessPoolExecutor:

@@ -16,16 +16,20 @@ def laps(folds: int) -> list[range]:
     return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def hopeless(
-    squared_errors: np.ndarray, leaders: np.ndarray, fold: np.ndarray, group: np.ndarray
-) -> bool:
-    """Whether it is clearly behind its model's leader, whichever one fold is set aside.
+def hopeless_without(
+    squared_errors: np.ndarray, fold: np.ndarray, group: np.ndarray
+) -> list[set[int]]:
+    """For each candidate of one model, the folds without which it is clearly behind the leader.
 
-    The headline asks what the other folds would have chosen for each fold. If that fold alone
-    could rule a candidate out, the headline would be spared its mistakes, and would flatter.
+    A candidate is dropped only if that is every fold so far. The headline asks what the other
+    folds would have chosen for each fold, so there a candidate is barred by the others' verdict
+    alone: were a fold's own errors to keep it in the race, the headline would flatter.
     """
-    behind = squared_errors - leaders
-    return all(
-        clearly_positive(behind[fold != aside], group[fold != aside], _STANDARD_ERRORS)
-        for aside in np.unique(fold)
-    )
+    verdicts: list[set[int]] = [set() for _ in squared_errors]
+    for aside in np.unique(fold).tolist():
+        errors, groups = squared_errors[:, fold != aside], group[fold != aside]
+        leader = errors[errors.mean(axis=1).argmin()]
+        for verdict, own in zip(verdicts, errors, strict=True):
+            if clearly_positive(own - leader, groups, _STANDARD_ERRORS):
+                verdict.add(aside)
+    return verdicts

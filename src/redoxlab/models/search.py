@@ -36,6 +36,8 @@ class Search:
     histories: Histories = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     dropped: int = 0  # candidates that a race ended early
+    # By position in `recipes`, the folds for which the other folds' race would have ended it.
+    barred: dict[int, set[int]] = field(default_factory=dict)
 
     @property
     def squared_errors(self) -> np.ndarray:
@@ -72,7 +74,10 @@ def search_models(table: CleanTable, splits: Splits, target: str, study: Study) 
             out_of_fold.append(outcome)
     report_setbacks(target, setbacks, {recipe.model for recipe in recipes})
     dropped = sum(outcome is None for _, outcome in trials.outcomes.values())
-    return Search(measured, recipes, np.array(out_of_fold), setbacks, histories, findings, dropped)
+    barred = {n: own for n, recipe in enumerate(recipes) if (own := trials.barred[repr(recipe)])}
+    return Search(
+        measured, recipes, np.array(out_of_fold), setbacks, histories, findings, dropped, barred
+    )
 
 
 def report_setbacks(target: str, setbacks: dict[str, Setback], working: set[str]) -> None:

@@ -121,7 +121,9 @@ class Selection:
     def _best_of_each(self, seen: np.ndarray) -> np.ndarray:
         """Each model's best candidate, best first."""
         totals = self._squared.sum(axis=1, where=seen)
-        best = np.array([own[totals[own].argmin()] for own in self._by_model])
+        unseen, barred = set(np.unique(self._fold[~seen])), np.zeros(len(totals), bool)
+        barred[[n for n, folds in self._search.barred.items() if folds & unseen]] = True
+        best = np.array([own[np.lexsort((totals[own], barred[own]))[0]] for own in self._by_model])
         return best[np.argsort(totals[best], kind="stable")]
 
     def _as_choice(self, weights: Weights) -> Choice:

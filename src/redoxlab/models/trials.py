@@ -56,6 +56,7 @@ class Trials:
         self._finished: list[_Family] = []
         # A recipe holds a dict, so its text stands for it as a key. None is dropped from a race.
         self.outcomes: dict[str, tuple[Recipe, np.ndarray | Setback | None]] = {}
+        self.barred: dict[str, set[int]] = defaultdict(set)  # see `race.hopeless_without`
 
     def run(
         self, recipes: list[Recipe], advance: Callable[[int], object], racing: Collection[str] = ()
@@ -117,22 +118,21 @@ class Trials:
         """A model's candidates race each other only, so that every model is shown at its best."""
         seen = slice(sum(len(held_out) for _, held_out in self._folds[:folds]))
 
-        def squared_errors(family: _Family) -> np.ndarray:
-            return (family.predictions(folds) - self._y[seen]) ** 2
-
-        by_model: dict[str, list[np.ndarray]] = defaultdict(list)
+        by_model: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         for family in self._finished + families:
-            by_model[family.model] += list(squared_errors(family))
-        leaders = {model: min(errors, key=np.mean) for model, errors in by_model.items()}
-        return [
-            family
-            for family in families
-            if not all(
-                repr(recipe) in racing
-                and race.hopeless(own, leaders[family.model], self._fold[seen], self._group[seen])
-                for recipe, own in zip(family.recipes, squared_errors(family), strict=True)
+            errors = (family.predictions(folds) - self._y[seen]) ** 2
+            by_model[family.model] |= dict(zip(map(repr, family.recipes), errors, strict=True))
+        running = {repr(r) for family in families for r in family.recipes}.intersection(racing)
+        hopeless = set()
+        for own in by_model.values():
+            verdicts = race.hopeless_without(
+                np.array(list(own.values())), self._fold[seen], self._group[seen]
             )
-        ]
+            for key, verdict in zip(own, verdicts, strict=True):
+                if key in running:
+                    self.barred[key] |= verdict
+                    hopeless |= {key} if len(verdict) == folds else set()
+        return [family for family in families if not set(map(repr, family.recipes)) <= hopeless]
 
 
 def _families(recipes: list[Recipe]) -> list[_Family]:

@@ -72,11 +72,12 @@ def outcome_text(optima: Optima, units: Units) -> str:
         value = with_units(number_text(evidence["best_measured"]), unit)
         measured = f"the best measured, {value} in row {evidence['best_measured_row']}"
         gain = evidence["gain"]
-        sentences.append(
-            f"That is {difference_text(gain, unit)} better than {measured}."
-            if gain > 0
-            else f"That does not beat {measured}."
-        )
+        if number_text(row[optima.header]) == number_text(evidence["best_measured"]):
+            sentences.append(f"That matches {measured}.")
+        elif gain > 0:
+            sentences.append(f"That is {difference_text(gain, unit)} better than {measured}.")
+        else:
+            sentences.append(f"That does not beat {measured}.")
         if gain < 0 and (evidence["thin_margin"] or optima.aim.name not in optima.targets):
             sentences.append("Repeating that row may serve you better.")
     sentences += [

@@ -1,6 +1,7 @@
 """The report's first screen: five questions, answered in plain sentences."""
 
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,8 @@ from redoxlab.report.wording import (
 )
 from redoxlab.tables.column_units import target_units, with_unit
 
-_DRIVERS, _FAULTS_SHOWN = 3, 3
+_DRIVERS = 3
+_FAULTS_SHOWN, _OF_A_KIND = 4, 2
 _SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
 _ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
 _MINOR = 0.1  # of the leading input's importance
@@ -167,9 +169,8 @@ def _faults(results: Results) -> list[Statement]:
     faults.sort(key=lambda finding: FAULTS.index(finding.kind))
     if not faults:
         return [Statement("The audit found no fault.")]
-    # One of each kind before a second of any.
-    firsts = list({finding.kind: finding for finding in reversed(faults)}.values())[::-1]
-    shown = list(dict.fromkeys(firsts + faults))[:_FAULTS_SHOWN]
+    by_kind = groupby(faults, key=lambda finding: finding.kind)
+    shown = [finding for _, own in by_kind for finding in islice(own, _OF_A_KIND)][:_FAULTS_SHOWN]
     texts = [
         finding.message
         + (

@@ -70,7 +70,7 @@ class Chart:
         with styled(), warnings.catch_warnings():  # tick labels are made while saving
             # A character that no font has shows as a box; a warning for each one adds nothing.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            self.figure.savefig(png, format="png")
+            self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
             # To lay it out again would double the time.
             with matplotlib.rc_context({"figure.constrained_layout.use": False}):
                 self.figure.set_layout_engine(None)

@@ -1,7 +1,10 @@
 """Kinetics and polarisation as tables, the same in the page, the workbook and the summary."""
 
+import math
+
 import pandas as pd
 
+from redoxlab.chemistry.kinetics import FEWEST_POINTS
 from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.fuel_cell import FuelCell
 from redoxlab.explain.run_kinetics import Kinetics
@@ -25,7 +28,8 @@ def rate_unit(kinetics: Kinetics) -> str:
     return f"/{kinetics.time_unit}" if kinetics.time_unit else "per unit of time"
 
 
-def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
+def kinetics_table(kinetics: Kinetics, for_the_page: bool = False) -> pd.DataFrame:
+    """The page spares its reader the runs that are no curves."""
     rate, time = rate_unit(kinetics), kinetics.time_unit or "in the table's unit"
     return pd.DataFrame(
         _named(own.run)
@@ -39,6 +43,7 @@ def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
             "note": _with_reach(own.fit.note, own.fit.half_life > own.points["time"].max()),
         }
         for own in kinetics.runs
+        if own.points["time"].nunique() >= FEWEST_POINTS or not for_the_page
     )
 
 
@@ -52,6 +57,7 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
         line = curve.ohmic
         notes = [
             "open-circuit voltage extrapolated" * curve.extrapolated,
+            "the voltage does not fall from the start" * math.isnan(curve.open_circuit),
             "highest at an end of the sweep, so the peak may lie beyond" * curve.peak_is_at_an_end,
             "no straight, falling stretch" * (line is None),
         ]

@@ -31,20 +31,45 @@ from redoxlab.tables.column_units import with_unit
 
 # A kind of figure, a function that draws some, and its arguments.
 Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
-Pictures = dict[str, list[Picture]]
 
-TABLE_KINDS = ("category", "violin", "correlation")
-MODEL_KINDS = ("parity", "search", "residual")
-EXPLANATION_KINDS = ("shap", "dependence", "interaction", "surface")
-CURVE_KINDS = ("kinetics", "polarisation")
-ADVICE_KINDS = ("convergence", "front")
-
+KINDS = (
+    *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
+    *("interaction", "surface", "kinetics", "polarisation", "convergence", "front"),
+)
 _MOST_COLUMNS = 24
 
 
-def draw_table(
-    table: CleanTable, description: Description, explanations: dict[str, Explanation], study: Study
-) -> Pictures:
+def draw_figures(
+    model: FittedModel,
+    comparisons: dict[str, Comparison],
+    residuals: dict[str, Residuals],
+    description: Description,
+    explanations: dict[str, Explanation],
+    electrochemistry: Electrochemistry,
+    recommendations: Recommendations,
+    study: Study,
+) -> dict[str, list[Picture]]:
+    """By kind. They share one queue, the grids of many panels first."""
+    jobs = [
+        *_models(model, comparisons, residuals, study),
+        *_curves(model, electrochemistry),
+        *_table(model.table, description, explanations),
+        *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
+        *_recommendations(recommendations),
+    ]
+    # A cluster's workers may lack this machine's fonts.
+    compute = study.compute.model_copy(update={"scheduler": None})
+    tasks = [partial(_render, FONTS, *job[1:]) for job in jobs]
+    drawn = run_tasks(tasks, "Figures", study.model_copy(update={"compute": compute}))
+    pictures: dict[str, list[Picture]] = {kind: [] for kind in KINDS}
+    for job, own in zip(jobs, drawn, strict=True):
+        pictures[job[0]] += own
+    return pictures
+
+
+def _table(
+    table: CleanTable, description: Description, explanations: dict[str, Explanation]
+) -> list[Job]:
     leading = ranked_inputs(explanations)[:_MOST_COLUMNS]
     shown = [name for name in table.frame if name in leading or name in table.targets]
     note = ""
@@ -57,15 +82,15 @@ def draw_table(
     ]
     jobs.append(("violin", data_figures.violin_charts, frame, note))
     jobs.append(("category", data_figures.category_charts, frame, note))
-    return _draw(jobs, TABLE_KINDS, study)
+    return jobs
 
 
-def draw_models(
+def _models(
     model: FittedModel,
     comparisons: dict[str, Comparison],
     residuals: dict[str, Residuals],
     study: Study,
-) -> Pictures:
+) -> list[Job]:
     jobs: list[Job] = []
     for name, comparison in comparisons.items():
         label, level = with_unit(model.table, name), model.targets[name].assessment.level
@@ -74,14 +99,7 @@ def draw_models(
         jobs.append(("residual", residual_charts, label, residuals[name], level))
         if study.modelling.search not in (["race"], ["grid"]):
             jobs.append(("search", search_charts, label, comparison.histories))
-    return _draw(jobs, MODEL_KINDS, study)
-
-
-def draw_explanations(
-    model: FittedModel, explanations: dict[str, Explanation], study: Study
-) -> Pictures:
-    jobs = [job for n, own in explanations.items() for job in _explaining(model.targets[n], own)]
-    return _draw(jobs, EXPLANATION_KINDS, study)
+    return jobs
 
 
 def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
@@ -108,7 +126,7 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
     ]
 
 
-def draw_curves(model: FittedModel, found: Electrochemistry, study: Study) -> Pictures:
+def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:
     label = partial(with_unit, model.table)
     jobs: list[Job] = [
         ("kinetics", kinetics_charts, k, label(n), label(k.time), model.targets[n].assessment.level)
@@ -116,10 +134,10 @@ def draw_curves(model: FittedModel, found: Electrochemistry, study: Study) -> Pi
     ]
     if cell := found.cell:
         jobs.append(("polarisation", polarisation_charts, cell, label(cell.current)))
-    return _draw(jobs, CURVE_KINDS, study)
+    return jobs
 
 
-def draw_recommendations(made: Recommendations, study: Study) -> Pictures:
+def _recommendations(made: Recommendations) -> list[Job]:
     jobs: list[Job] = [
         ("convergence", convergence_charts, name, own.convergence, len(own.settings))
         for own in made.optima.values()
@@ -128,18 +146,7 @@ def draw_recommendations(made: Recommendations, study: Study) -> Pictures:
     ]
     if made.front:
         jobs.append(("front", front_charts, made.front))
-    return _draw(jobs, ADVICE_KINDS, study)
-
-
-def _draw(jobs: list[Job], kinds: tuple[str, ...], study: Study) -> Pictures:
-    # A cluster's workers may lack this machine's fonts.
-    compute = study.compute.model_copy(update={"scheduler": None})
-    tasks = [partial(_render, FONTS, *job[1:]) for job in jobs]
-    drawn = run_tasks(tasks, "Figures", study.model_copy(update={"compute": compute}))
-    pictures: Pictures = {kind: [] for kind in kinds}
-    for job, own in zip(jobs, drawn, strict=True):
-        pictures[job[0]] += own
-    return pictures
+    return jobs
 
 
 def _render(fonts: tuple[str, ...], draw: Callable[..., list[Chart]], *data: Any) -> list[Picture]:

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from redoxlab.chemistry.kinetics import first_order_removal
+from redoxlab.chemistry.kinetics import FEWEST_POINTS, first_order_removal
 from redoxlab.explain.run_kinetics import Kinetics, RunKinetics
 from redoxlab.report.charts import (
     BLUE,
@@ -24,7 +24,7 @@ _MOST_RUNS = 16
 
 @styled()
 def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> list[Chart]:
-    runs = [run for run in kinetics.runs if run.points["fitted to"].sum() > 1]
+    runs = [run for run in kinetics.runs if run.points["time"].nunique() >= FEWEST_POINTS]
     if not runs:
         return []
     unseen = "that point, though it had seen others of the run" if level == "rows" else "this run"
@@ -32,7 +32,7 @@ def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> l
     if len(runs) > _MOST_RUNS:
         ranked = sorted(runs, key=lambda run: run.held_out_rmse)
         caption += (
-            f" Of {len(runs)} runs, these {_MOST_RUNS} are evenly spaced from the best predicted "
+            f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the best predicted "
             "to the worst; results.xlsx has the points of all."
         )
         runs = [ranked[round(at)] for at in np.linspace(0, len(runs) - 1, _MOST_RUNS)]

@@ -1,7 +1,5 @@
 """Polarisation and power curves."""
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -68,7 +66,7 @@ def _draw_measured(left: Axes, right: Axes, curve: CellCurve, colour: str, marke
     if line := curve.ohmic:
         ends = np.array([line.low, line.high])
         left.plot(ends, line.intercept - line.resistance * ends, color=colour, lw=5, alpha=0.3)
-    if curve.extrapolated and not math.isnan(curve.open_circuit):
+    if curve.extrapolated:
         left.plot(0, curve.open_circuit, marker, color=colour, mfc="none", ms=5)
 
 

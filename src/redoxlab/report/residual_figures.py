@@ -23,6 +23,8 @@ _MOST_SOURCES = 40
 def residual_charts(target: str, residuals: Residuals, level: str) -> list[Chart]:
     rows, label = residuals.rows, f"Measured − predicted {target}"
     basis = f"Each row was predicted by a model that had not seen it, with whole {level} held out."
+    if level == "rows":
+        basis = "Each row was predicted by a model that had not seen it."
     figure, (ax,) = panels(1, 1, 6.5, 3.4)
     ax.axhline(0, color=GREY, lw=0.8)
     dots = ax.scatter(rows["predicted"], rows["residual"], 8 if len(rows) > 200 else 18, BLUE)
@@ -35,6 +37,8 @@ def residual_charts(target: str, residuals: Residuals, level: str) -> list[Chart
     caption = (
         f"{basis} A source whose mean lies far from zero differs in a way that no input holds."
     )
+    if level != "sources":
+        caption += " The model knew other rows of each source, so a new source may lie further off."
     if len(sources) > _MOST_SOURCES:
         sources = sources[sources.index.isin(sources["rows"].nlargest(_MOST_SOURCES).index)]
         caption += f" The {_MOST_SOURCES} sources with the most rows are shown."

@@ -4,15 +4,14 @@ from kedro.pipeline import Node, Pipeline
 
 from redoxlab.explain.electrochemistry import analyse_curves
 from redoxlab.pipelines.reporting import nodes
-from redoxlab.report import drawing
+from redoxlab.report.drawing import KINDS, draw_figures
 from redoxlab.report.results import Results
 
 _STUDY = "params:study"
 
 
 def create_pipeline() -> Pipeline:
-    figures = _figure_nodes()
-    drawn = {name: name for node in figures for name in node.outputs}
+    drawn = {kind: kind + nodes.FIGURES for kind in KINDS}
     return Pipeline(
         [
             Node(
@@ -45,34 +44,22 @@ def create_pipeline() -> Pipeline:
                 "what_if",
                 name="move_each_input",
             ),
-            *figures,
+            Node(
+                draw_figures,
+                [
+                    *("model", "comparisons", "residuals", "description", "explanations"),
+                    *("electrochemistry", "recommendations", _STUDY),
+                ],
+                drawn,
+                name="draw_the_figures",
+            ),
             Node(
                 nodes.write_report,
-                {field.name: field.name for field in fields(Results)} | {"study": _STUDY} | drawn,
+                {field.name: field.name for field in fields(Results)}
+                | {"study": _STUDY}
+                | {name: name for name in drawn.values()},
                 ["summary", "findings", "workbook", "report"],
                 name="write_the_report",
             ),
         ]
     )
-
-
-def _figure_nodes() -> list[Node]:
-    return [
-        Node(
-            draw,  # type: ignore[arg-type]
-            [*inputs, _STUDY],
-            {kind: kind + nodes.FIGURES for kind in kinds},
-            name=draw.__name__.replace("_", "_the_"),
-        )
-        for draw, inputs, kinds in [
-            (
-                drawing.draw_table,
-                ["clean_table", "description", "explanations"],
-                drawing.TABLE_KINDS,
-            ),
-            (drawing.draw_models, ["model", "comparisons", "residuals"], drawing.MODEL_KINDS),
-            (drawing.draw_explanations, ["model", "explanations"], drawing.EXPLANATION_KINDS),
-            (drawing.draw_curves, ["model", "electrochemistry"], drawing.CURVE_KINDS),
-            (drawing.draw_recommendations, ["recommendations"], drawing.ADVICE_KINDS),
-        ]
-    ]
