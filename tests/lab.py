@@ -46,6 +46,11 @@ class Lab:
         """The command, as a process of its own."""
         return kedro(*self.arguments(params, pipelines))
 
+    @property
+    def latest(self):
+        (folder,) = self.output.glob("*/latest")
+        return folder
+
     def records(self):
         files = sorted(self.output.glob("*/runs/*.json"))
         return [json.loads(file.read_text()) for file in files]
@@ -68,6 +73,7 @@ def kedro(*arguments):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
+        start_new_session=True,  # as a terminal's job, so that a test can signal all of it
         # A shell makes its background jobs deaf to Ctrl-C, and their children inherit that.
         preexec_fn=None
         if os.name == "nt"

@@ -9,7 +9,21 @@ from sklearn.preprocessing import StandardScaler
 
 from redoxlab.errors import StudyError
 from redoxlab.models.metrics import Scores, score
-from tests.helpers import Trained, curves, scattered
+from redoxlab.models.search import search_models
+from redoxlab.models.splits import make_splits
+from redoxlab.models.zoo import ZOO
+from tests.benchmarks import plain_script
+from tests.benchmarks.plain_script import LIBRARY_DEFAULTS
+from tests.helpers import (
+    QUICK_GRIDS,
+    REMOVAL,
+    Trained,
+    cleaned,
+    curves,
+    scattered,
+    study_of,
+    treatments,
+)
 
 
 def test_scores_agree_with_scikit_learn():
@@ -74,3 +88,21 @@ def test_each_target_gets_its_own_model_and_rows():
     assert [c.best.model for c in trained.comparisons.values()] == ["linear", "extra_trees"]
     assert [len(target.training.y) for target in trained.model.targets.values()] == [80, 71]
     assert trained.model.inputs == ["a", "b"]
+
+
+def test_the_whole_grid_gives_the_plain_scripts_scores_and_winner():
+    grids = QUICK_GRIDS | {"lightgbm": {"n_estimators": [10, 40], "min_child_samples": [5, 20]}}
+    grids = {name: grids[name] for name in list(ZOO)[:9]}
+    modelling = {
+        "models": list(grids),
+        "grids": {name: grid | LIBRARY_DEFAULTS.get(name, {}) for name, grid in grids.items()},
+        "search": "grid",
+        "forms": "plain",
+    }
+    study = study_of(modelling=modelling, targets=REMOVAL, validation={"folds": 3})
+    table = cleaned(treatments(260), targets=REMOVAL)
+    splits = make_splits(table, study.validation, 0)
+    ours, rows = search_models(table, splits, "y", study), splits.training_rows
+    theirs = plain_script.search(table.inputs.loc[rows], ours.measured, splits.fold, grids, jobs=1)
+    assert plain_script.largest_gap(theirs, ours) < 1e-6
+    assert plain_script.same_winner(theirs, ours)

@@ -13,7 +13,7 @@ STARTS = np.random.default_rng(0).random((2, 30, 8))
 def path_of(settings, seed=0):
     visited = []
 
-    def cost(positions):
+    def cost(positions, _):
         visited.append(positions)
         return ((positions - 0.3) ** 2).sum(axis=2)
 
@@ -23,9 +23,24 @@ def path_of(settings, seed=0):
 
 def test_it_finds_an_optimum_in_a_corner_and_one_inside():
     goals = np.array([[1.0, 0.0] * 4, [0.3] * 8])
-    flight = fly(lambda x: np.abs(x - goals[:, None]).sum(axis=2), STARTS, Swarm(iterations=150), 0)
+    flight = fly(
+        lambda x, _: np.abs(x - goals[:, None]).sum(axis=2), STARTS, Swarm(iterations=150), 0
+    )
     assert flight.positions == pytest.approx(goals, abs=0.01)
     assert (np.diff(flight.history) <= 0).all()
+
+
+def test_a_swarm_that_has_landed_is_not_scored_again():
+    asked = []
+
+    def cost(positions, swarms):
+        asked.append(list(swarms))
+        return positions.sum(axis=2)
+
+    flight = fly(cost, STARTS, Swarm(iterations=9), 0, lambda costs: len(costs) < np.array([2, 4]))
+    assert asked == [[0, 1], [0, 1], [1], [1]]
+    assert np.isnan(flight.history).sum(axis=1).tolist() == [2, 0]
+    assert flight.costs == pytest.approx(flight.positions.sum(axis=1))
 
 
 def test_the_velocity_limit_and_the_walls_hold():
@@ -54,7 +69,7 @@ def test_it_is_seeded():
 def test_pyswarms_writes_no_log_and_leaves_logging_alone(tmp_path):
     script = (
         "import logging, numpy; from redoxlab.optimize.swarm import fly, Swarm;"
-        "fly(lambda x: x.sum(axis=2), numpy.zeros((1, 3, 2)), Swarm(iterations=2), 0);"
+        "fly(lambda x, _: x.sum(axis=2), numpy.zeros((1, 3, 2)), Swarm(iterations=2), 0);"
         "assert logging.root.handlers == []"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -9,9 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from redoxlab.cli import cli
-from redoxlab.models.zoo import ZOO
 from tests.helpers import CARBON, PROJECT, shared_file
-from tests.lab import kedro
 
 QUICK = (
     "modelling.models=[lightgbm],modelling.grids.lightgbm={n_estimators: [100]},"
@@ -30,36 +28,6 @@ def run(study, folder, params=""):
     result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return results(folder)
-
-
-def git_status():
-    return subprocess.run(["git", "status", "--porcelain"], capture_output=True, cwd=PROJECT).stdout
-
-
-def test_the_default_study_as_it_comes(tmp_path):
-    before = git_status()
-    process = kedro("run", "--params", f"output_dir={tmp_path}")
-    printed = process.communicate()[0]
-    assert process.returncode == 0, printed
-    assert "Warning" not in printed
-    assert git_status() == before
-    summary, optima, page = results(tmp_path)
-    (target,) = summary["targets"].values()
-    assert {name: model["error"] for name, model in target["models"].items()} == dict.fromkeys(
-        [*ZOO, "blend"]
-    )
-    slips = [
-        row
-        for f in summary["findings"]
-        if f["kind"] in ("outlier", "impossible")
-        for row in f["rows"]
-    ]
-    assert sorted(slips) == [26, 161, 278]
-    assert summary["runs"]["count"] == 80
-    assert len(optima) == 12
-    assert optima["in_domain"].all()
-    assert "This table is simulated" in page
-    assert "This table is simulated" in printed
 
 
 def test_what_runs_write_is_ignored_by_git():

@@ -1,14 +1,16 @@
-import base64
 import json
 import re
 import subprocess
 import sys
+from importlib import metadata
+from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 
 from tests.helpers import (
     AREA,
@@ -51,7 +53,7 @@ def test_the_run_ends_with_the_winner_its_score_the_optimum_and_the_report(lab):
     )
     assert "The headline is the score on new runs, because" in lab.printed
     assert f"Time, min: {lab.csv('optima.csv').loc[0, 'Time, min']:g}" in lab.printed
-    assert lab.printed.endswith(f"Report: {lab.versions('report.html')[0]}\n")
+    assert lab.printed.endswith(f"Report: {lab.latest / 'report.html'}\n")
 
 
 def test_the_summary_has_the_public_keys(lab):
@@ -101,19 +103,25 @@ def test_the_optima_have_the_public_columns(lab):
 
 def test_every_figure_is_a_file_and_is_in_the_page(lab):
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
-    figures = list(lab.output.rglob("*.png"))
-    assert {file.parent.name.removesuffix("_figures") for file in figures} == {
-        *("category", "violin", "correlation", "search", "parity"),
-        *("shap", "dependence", "surface", "convergence"),
+    figures = list((lab.latest / "figures").glob("*.png"))
+    assert {file.name.split("_")[0] for file in figures} == {
+        *("category", "violin", "correlation", "search", "parity", "residual", "kinetics"),
+        *("shap", "dependence", "interaction", "surface", "convergence"),
     }
-    assert all(base64.b64encode(file.read_bytes()).decode() in page for file in figures)
+    assert len(figures) == page.count("<figure>")
+    texts = set()
+    for file in figures:
+        with Image.open(file) as image:
+            assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
+        texts |= set(ElementTree.parse(file.with_suffix(".svg")).getroot().itertext())
+    assert {SCRIPT, FORMULA} <= texts
     assert re.findall(r'(?:src|href)="(?!data:|#)', page) == []
     assert str(lab.folder) not in page
 
 
 def test_the_users_text_stays_text(lab):
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
-    assert "<script" not in page
+    assert SCRIPT not in page
     assert "&lt;script&gt;" in page
     assert all(re.fullmatch(r"\w+\.png", file.name) for file in lab.output.rglob("*.png"))
     book = openpyxl.load_workbook(lab.versions("results.xlsx")[0])
@@ -121,6 +129,36 @@ def test_the_users_text_stays_text(lab):
     assert {FORMULA, "{=A1}"} <= {cell.value for cell in cells}
     assert [cell for cell in cells if cell.data_type == "f"] == []
     assert lab.csv("optima.csv").loc[0, "Salt"] == f"'{FORMULA}"
+
+
+def test_every_table_of_the_page_is_in_the_workbook(lab):
+    sheets = pd.read_excel(lab.latest / "results.xlsx", None)
+    assert {"Kinetics", "Removal curves", "Interactions", "Residuals", "Checklist"} <= set(sheets)
+    assert sheets["Kinetics"]["k (/min)"].notna().sum() == 24
+    assert sheets["Residuals by source"]["rows"].tolist() == [20] * 6
+    residuals = sheets["Residuals"].set_index("row")
+    parts = sheets["Splits"].set_index("row")["part"]
+    headline = lab.summary()["targets"][TARGET]["validation"]["runs"]["rmse"]
+    assert np.sqrt((residuals["residual"][parts == "train"] ** 2).mean()) == pytest.approx(headline)
+
+
+def test_the_methods_say_what_this_run_did(lab):
+    summary = lab.summary()
+    rmse = summary["targets"][TARGET]["validation"]["runs"]["rmse"]
+    for sentence in [
+        "held 120 rows, of which 120 were used. They formed 24 runs",
+        "With 4 inputs (3 numeric, 1 categorical), there were 30 rows (6 runs) per input.",
+        "No input cell was blank.",
+        "A test set of 25 rows was set aside at random, and the other 95 were dealt to 5 folds, "
+        "with runs kept whole.",
+        "6 sources, which could fall on both sides of that split; a further cross-validation",
+        "fitted inside the training part of each fold",
+        "tuned by grid search and random search",
+        f"RMSE was {rmse:.3g} percentage points on held-out runs",
+        f"scikit-learn {metadata.version('scikit-learn')}",
+    ]:
+        assert sentence in summary["methods"]
+    assert "catboost" not in summary["methods"]
 
 
 def test_an_optimum_read_back_gets_the_same_prediction(lab):
@@ -173,7 +211,7 @@ def test_other_demands_need_no_training_and_a_batch_goes_back_in(tmp_path):
     printed = lab.run("optimization.batch_size=3", "optimization,reporting")
     assert len(lab.versions("searches.pkl")) == 1
     assert "No optimum for 'energy' in 2 of 4 cases ('Phenol, Initial" in printed
-    assert f"Trade-off: {lab.versions('pareto.csv')[0]}" in printed
+    assert f"Trade-off: {lab.latest / 'pareto.csv'}" in printed
     public = {"objective", *lab.summary()["inputs"], "y predicted", "y low", "y high", "in_domain"}
     for name in ("optima.csv", "pareto.csv", "next_experiments.csv"):
         table = lab.csv(name)
@@ -185,7 +223,7 @@ def test_other_demands_need_no_training_and_a_batch_goes_back_in(tmp_path):
     assert found["objectives"]["energy"]["inputs"][AREA] == "held"
     assert len(found["without_an_optimum"]) == 4
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
-    assert "<script" not in page
+    assert SCRIPT not in page
     assert all(text in page for text in ('alt="Trade-off"', "Without an optimum", 'id="next"'))
     sheets = openpyxl.load_workbook(lab.versions("results.xlsx")[0]).sheetnames
     assert {"Trade-off", "Next experiments", "Nearly as good"} <= set(sheets)
@@ -246,6 +284,17 @@ def test_settings_are_checked_before_any_modelling_library_loads():
         "assert not {'sklearn', 'shap', 'lightgbm', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_help_imports_no_modelling_library():
+    command = [sys.executable, "-X", "importtime", "-m", "redoxlab", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
+    assert "redoxlab" in imported
+    assert not imported & {
+        *("numpy", "scipy", "pandas", "sklearn", "lightgbm", "xgboost", "catboost", "shap"),
+        *("matplotlib", "statsmodels", "optuna", "pymoo", "pyswarms", "dask", "distributed"),
+    }
 
 
 def test_telemetry_is_off():

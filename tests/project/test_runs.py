@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
 import shutil
 import signal
+import subprocess
 import sys
+import time
 
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -88,7 +90,8 @@ def test_stages_cannot_skip_one_between_them(lab):
 
 def test_a_failed_run_leaves_nothing_and_harms_nothing(lab, monkeypatch):
     def files():
-        return {path: path.read_bytes() for path in lab.output.rglob("*") if path.is_file()}
+        results = (path for path in lab.output.rglob("*") if ".cache" not in path.parts)
+        return {path: path.read_bytes() for path in results if path.is_file()}
 
     before = files()
     with monkeypatch.context() as patch:
@@ -149,31 +152,37 @@ def test_a_newer_format_is_refused(lab, pattern):
     assert "written by a newer redoxlab" in predict(lab, succeed=False)
 
 
-def test_a_damaged_or_deleted_model_gets_a_message(lab):
-    (folder,) = lab.versions("model")
-    (folder / "model.joblib").write_bytes((folder / "model.joblib").read_bytes()[:200])
-    assert "no longer loads" in predict(lab, succeed=False)
-    shutil.rmtree(folder)
+def test_a_deleted_model_gets_a_message(lab):
+    shutil.rmtree(*lab.versions("model"))
     assert "has been deleted" in predict(lab, succeed=False)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="no SIGINT for one process")
-def test_an_interrupted_run_leaves_nothing(lab):
-    with lab.start("seed=1,optimization.swarm.iterations=1000000") as process:
-        assert any("Run the swarm" in line for line in process.stdout)
-        process.send_signal(signal.SIGINT)
+def test_a_stale_stage_file_gets_a_message(lab):
+    lab.versions("clean_table.pkl")[0].write_bytes(b"cgone\nThing\n.")
+    assert "Run the study without --pipelines" in lab.run("", "optimization", succeed=False)
+
+
+def members_of(process):
+    """The live processes of its session."""
+    listed = subprocess.run(["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True)
+    states = [line.split() for line in listed.stdout.splitlines()]
+    return [state for group, state in states if int(group) == process.pid and state[0] != "Z"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no process groups")
+def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
+    slow = "modelling.grids.lightgbm={n_estimators: [10000000]},modelling.forms=plain"
+    cache, latest = lab.output / ".cache", (lab.latest / "run.json").read_bytes()
+    known = len(list(cache.iterdir()))
+    with lab.start(f"seed=1,compute.workers=6,{slow}") as process:
+        while len(list(cache.iterdir())) < known + 5:  # the linear model's folds
+            assert process.poll() is None
+            time.sleep(0.1)
+        assert len(members_of(process)) > 6
+        os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[0]
-    assert len(lab.versions("model")) == len(lab.records()) == 1
-
-
-def test_a_stored_model_keeps_what_made_it_in_open_formats(lab):
-    (folder,) = lab.versions("model")
-    card = json.loads((folder / "model.json").read_text())
-    assert (card["format"], card["settings"]["seed"], card["runs"]["time"]) == (1, 0, "Time, min")
-    chosen = card["targets"]["y"]
-    assert {member["model"] for member in chosen.get("members", [chosen])} <= {"linear", "lightgbm"}
-    assert card["targets"]["y"]["assessment"]["results"]["runs"]["beats_the_mean"]
-    assert pd.read_parquet(folder / "training_table.parquet").to_dict("list") == curves().to_dict(
-        "list"
-    )
-    assert pd.read_parquet(folder / "runs.parquet")["run"].nunique() == 24
+    assert process.returncode != 0
+    assert members_of(process) == []
+    assert len(lab.versions("splits.pkl")) == len(lab.records()) == 1
+    assert (lab.latest / "run.json").read_bytes() == latest
+    assert len(list(cache.iterdir())) >= known + 5

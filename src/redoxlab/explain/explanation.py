@@ -79,8 +79,9 @@ def ranked_inputs(explanations: dict[str, Explanation]) -> list[str]:
 def _fold_tasks(model: TargetModel, study: Study) -> list[partial[Any]]:
     rows, background = sample_rows(model.training.inputs, study.reporting.shap_rows, study.seed)
     refit = model.blueprint.choice, model.table, model.name, model.cleaning
+    fold = model.blueprint.fold % study.validation.folds  # one row left out has no mean to speak of
     return [
         partial(attempt, importance_in_a_fold, *refit, others, own, background, study.seed)
-        for others, held_out in each_fold(model.blueprint.fold)
+        for others, held_out in each_fold(fold)
         if len(own := rows[rows.index.isin(held_out)])
     ]

@@ -11,7 +11,7 @@ from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
 from redoxlab.models.posterior import GAUSSIAN_PROCESS, smooth_process
 from redoxlab.models.recipe import TrainingSet, prepare
-from redoxlab.models.splits import Splits, assign_folds
+from redoxlab.models.splits import Splits
 from redoxlab.models.validation import Assessment
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
@@ -47,7 +47,7 @@ def _fit_target(
         smooth_process(like, table.runs.curves),
         assessment,
         held_out_forecasts(refits, comparison, splits, imputed, domain),
-        assign_folds(splits.group[training.y.index], study.validation.folds, study.seed),
+        splits.deal(splits.group[training.y.index], study),
     )
     return TargetModel(blueprint, table, study.cleaning, training, domain, fitted)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.study import Level, Validation
+from redoxlab.study import Level, Study, Validation
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.findings import Finding, about_rows
 from redoxlab.tables.groups import join_groups
@@ -30,6 +30,11 @@ class Splits:
     @property
     def training_rows(self) -> pd.Index:
         return self.fold.index
+
+    def deal(self, group: pd.Series, study: Study) -> pd.Series:
+        """Other groups, or other rows, into folds of the same kind."""
+        count = len(group) if self.leave_one_out else study.validation.folds
+        return assign_folds(group, count, study.seed)
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from redoxlab.errors import Setback
 from redoxlab.models.blend import refit_and_vote
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.metrics import Scores, Spread, clearly_positive, score, spread
-from redoxlab.models.splits import FEWEST_FOLDS, Splits, assign_folds, each_fold, groups_by_level
+from redoxlab.models.splits import FEWEST_FOLDS, Splits, each_fold, groups_by_level
 from redoxlab.models.starts import common_starts
 from redoxlab.study import Level, Study
 from redoxlab.tables.cleaning import CleanTable
@@ -68,8 +68,7 @@ def assess(table: CleanTable, splits: Splits, comparison: Comparison, study: Stu
         if level == splits.level:
             fold, predicted = splits.fold[y.index], comparison.cross_fitted
         else:
-            count = len(y) if splits.leave_one_out else study.validation.folds
-            fold = assign_folds(group, count, study.seed)
+            fold = splits.deal(group, study)
             predicted = _cross_validate(table, comparison, fold, level, study)
         if isinstance(predicted, str):
             unscored[level] = predicted

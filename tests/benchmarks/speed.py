@@ -1,0 +1,131 @@
+"""Time beside the plain script, as ratios within one run: `python -m tests.benchmarks.speed`."""
+
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import pandas as pd
+import psutil
+from joblib.externals.loky import get_reusable_executor
+
+from redoxlab.models.search import search_models
+from redoxlab.models.splits import assign_folds, make_splits
+from redoxlab.simulate.oxidation import simulate_oxidation
+from tests.benchmarks import plain_script
+from tests.helpers import CARBON, PROJECT, SHARED, cleaned, study_of
+
+TARGET = "Removal Efficiency(%)"
+MOST_GIGABYTES = 4
+MISSED = []
+
+
+def report(what, seconds, beside, limit, extra=""):
+    print(
+        f"{what:42}{seconds:6.0f} s {seconds / beside:6.2f} (at most {limit}) {extra}", flush=True
+    )
+    if seconds / beside > limit:
+        MISSED.append(what)
+
+
+def timed(function, *arguments):
+    start = time.perf_counter()
+    result = function(*arguments)
+    return result, time.perf_counter() - start
+
+
+def whole_run(params, folder):
+    """Its seconds, start-up included, and the most memory that it and its workers held, in GB."""
+    command = [sys.executable, "-m", "kedro", "run", "--params", f"{params},output_dir={folder}"]
+    start, most = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(command, cwd=PROJECT, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                most = max(most, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        log.seek(0)
+        if process.returncode:
+            sys.exit(log.read().decode())
+    return time.perf_counter() - start, most / 1e9
+
+
+def against_the_script(folder):
+    grids = plain_script.reference_grids()
+    settings = {
+        "targets": {TARGET: {"kind": "removal"}},
+        "cleaning": {"outliers": "none", "duplicates": "none"},
+        "modelling": {
+            "models": list(grids),
+            "grids": {n: g | plain_script.LIBRARY_DEFAULTS.get(n, {}) for n, g in grids.items()},
+            "search": "grid",
+            "forms": "plain",
+        },
+    }
+    study = study_of(**settings, output_dir=folder / "grid", compute={"cache_mb": 1000})
+    table = cleaned(SHARED / CARBON, **settings)
+    x, y, fold = table.inputs, table.targets[TARGET], assign_folds(table.group, 5, 0)
+    theirs, searching = timed(plain_script.search, x, y, fold, grids)
+    get_reusable_executor().shutdown()
+    _, explaining = timed(plain_script.explain, theirs["lightgbm"].best_estimator_, x)
+    total = searching + explaining
+    print(f"The plain script: {searching:.0f} s to search, {explaining:.0f} s to explain.")
+
+    splits = replace(make_splits(table, study.validation, 0), fold=fold, test_rows=x.index[:0])
+    ours, seconds = timed(search_models, table, splits, TARGET, study)
+    gap, agree = plain_script.largest_gap(theirs, ours), plain_script.same_winner(theirs, ours)
+    verdict = f"RMSEs differ by {gap:.0e} at most; the winner {'agrees' if agree else 'differs'}"
+    report("The exhaustive search", seconds, searching, 0.5, verdict)
+    if gap > 1e-6 or not agree:
+        MISSED.append("GridSearchCV's scores")
+
+    carbon = f"study=oxidation,data.path={SHARED / CARBON}"
+    bounded = "optimization.bounds.Initial pH=[3,9]"
+    for what, params, place, limit in [
+        ("A default run on carbon anodes", carbon, "carbon", 1),
+        ("Again, with other bounds", f"{carbon},{bounded}", "carbon", 0.2),
+        ("The bundled default study", "seed=0", "default", 0.35),
+        ("Again, with other bounds", bounded, "default", 0.2),
+    ]:
+        report(what, whole_run(params, folder / place)[0], total, limit)
+
+
+def simulated_rows(count):
+    """The default study's generator under many seeds, each with laboratories of its own."""
+    tables = (simulate_oxidation(seed) for seed in range(count // 500 + 1))
+    named = (own.assign(Source=own["Source"] + f"-{n}") for n, own in enumerate(tables))
+    return pd.concat(named).head(count)
+
+
+def ten_times_the_rows(folder):
+    measured = []
+    for count in (1500, 15000):
+        file = folder / f"simulated_{count}.csv"
+        simulated_rows(count).to_csv(file, index=False)
+        measured.append(whole_run(f"data.path={file}", folder / str(count)))
+    (small, _), (large, gigabytes) = measured
+    report(f"15,000 rows, against {small:.0f} s for 1,500", large, small, 12, f"{gigabytes:.1f} GB")
+    if gigabytes >= MOST_GIGABYTES:
+        MISSED.append("memory")
+
+
+PARTS = {"script": against_the_script, "rows": ten_times_the_rows}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+def main(parts):
+    """Run nothing else meanwhile."""
+    for part in parts or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch))
+    if MISSED:
+        sys.exit(f"Missed: {'; '.join(MISSED)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+"""The report as a reader meets it, in headless Chromium."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import quick, scattered, treatments
+from tests.lab import Lab
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+A4_PIXELS = 673  # between the margins
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a run's report. Any console message, error or request fails the test."""
+    context, trouble = browser.new_context(viewport={"width": 1280, "height": 720}), []
+
+    def opened(lab):
+        page, address = context.new_page(), (lab.latest / "report.html").as_uri()
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(str(what)))
+        page.on("request", lambda asked: asked.url == address or trouble.append(asked.url))
+        page.goto(address)
+        return page
+
+    yield opened
+    context.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    frame = treatments().replace("Dye", HOSTILE).rename(columns={"y": "Removal (%)"})
+    frame.loc[0, "pH"] = np.nan
+    frame.loc[7, "Removal (%)"] = 640
+    lab = Lab(tmp_path_factory.mktemp("lab"), frame, targets={"Removal (%)": {"kind": "removal"}})
+    lab.run("validation.test_size=0.1,seed=1")
+    return lab
+
+
+def on_show(page):
+    """The panel's conditions and its answer, as the reader sees them."""
+    held = [text.rsplit(": ", 1) for text in page.locator("#what-if-held li").all_inner_texts()]
+    moved = page.locator("#what-if-input option:checked").inner_text()
+    return dict(held) | {
+        moved: page.inner_text("#what-if-setting"),
+        "shown": float(page.inner_text("#what-if-results .predicted")),
+        "shown low": float(page.inner_text("#what-if-results .low")),
+        "shown high": float(page.inner_text("#what-if-results .high")),
+        "flag": page.inner_text("#what-if-domain"),
+    }
+
+
+def test_the_what_if_panel_shows_what_the_prediction_pipeline_gives(lab, opened):
+    page, seen = opened(lab), []
+    optima = lab.csv("optima.csv")
+    assert on_show(page)["shown"] == pytest.approx(optima["Removal (%) predicted"][0], abs=0.006)
+    for start in (0, len(optima), len(optima) + 30):  # the second has a blank
+        page.get_by_label("Start from").select_option(index=start)
+        for name in ("Time (min)", "pH", "Pollutant"):
+            page.get_by_label("Move").select_option(label=name)
+            for key in ("ArrowLeft", "ArrowLeft", "End"):
+                page.get_by_label("To", exact=True).press(key)
+                seen.append(on_show(page))
+    pd.DataFrame(seen).replace("blank", "").to_csv(lab.folder / "seen.csv", index=False)
+    lab.run(
+        f"prediction.path={lab.folder / 'seen.csv'},validation.test_size=0.1,seed=1", "prediction"
+    )
+    rows = lab.csv("predictions.csv")
+    for shown, column in [("shown", "predicted"), ("shown low", "low"), ("shown high", "high")]:
+        assert list(rows[shown]) == pytest.approx(list(rows[f"Removal (%) {column}"]), rel=6e-4)
+    assert rows["shown"].nunique() > 10
+    assert set(rows["in_domain"]) == {True, False}
+    flags = ("Outside the data: " + rows["domain_note"] + ".").fillna("Within the data.")
+    assert list(rows["flag"]) == list(flags)
+    assert HOSTILE in set(rows["Pollutant"])
+
+
+def test_the_first_screen_answers_five_questions_with_units(lab, opened):
+    page = opened(lab)
+    box = page.locator("#answers").bounding_box()
+    assert box["y"] + box["height"] <= 720
+    accuracy, drivers, best, upcoming, faults = page.locator("#answers dd").all_inner_texts()
+    target = lab.summary()["targets"]["Removal (%)"]
+    assert f"{target['validation']['rows']['rmse']:.3g} percentage points" in accuracy
+    assert f"depends most on {next(iter(target['importance']))}" in drivers
+    assert "associations, not causes" in drivers
+    assert f"predicted {lab.csv('optima.csv')['Removal (%) predicted'][0]:.3g} %" in best
+    assert f"Time (min) {lab.csv('next_experiments.csv')['Time (min)'][0]:g}" in upcoming
+    assert "640 is physically impossible" in faults
+    for link in page.locator("a").all():
+        assert page.locator(link.get_attribute("href")).count() == 1
+
+
+def test_nothing_runs_off_a_printed_page(lab, opened):
+    page = opened(lab)
+    page.set_viewport_size({"width": A4_PIXELS, "height": 1000})
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("details:not([open])").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= A4_PIXELS
+
+
+def test_300_inputs_still_give_a_readable_page(opened, tmp_path):
+    frame = scattered(lambda a, b: 5 * a + b, 150)
+    noise = np.random.default_rng(1).uniform(0, 10, (150, 298)).round(2)
+    frame = frame.join(pd.DataFrame(noise).add_prefix("Absorbance at wavelength "))
+    settings = {"modelling": quick("lightgbm") | {"forms": "plain"}, "validation": {"folds": 3}}
+    lab = Lab(tmp_path, frame, targets=["y"], **settings)
+    lab.run("optimization.swarm.iterations=2,optimization.batch_size=0")
+    page = opened(lab)
+    box = page.locator("#answers").bounding_box()
+    assert box["y"] + box["height"] <= 720
+    assert len(lab.summary()["targets"]["y"]["importance"]) == 300
+    assert page.locator("figure").count() < 20
+    assert page.locator("#what-if-input option").count() == 24
+    assert "only the 24 leading are drawn" in page.inner_text("body")
