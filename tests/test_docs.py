@@ -1,16 +1,20 @@
 """The docs' examples work, and the reference is complete."""
 
+import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from pydantic import BaseModel
 
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Constraint, Role, Study, Target, parse_study
-from tests.helpers import PROJECT
+from tests.helpers import PROJECT, curves, quick
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
@@ -44,6 +48,49 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def commands_in(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (PROJECT / page).read_text("utf-8"), re.DOTALL)
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """With the files that the pages speak of, and small models as the user's own defaults."""
+    folder = tmp_path
+    for name in ("conf", "data/01_raw"):
+        shutil.copytree(PROJECT / name, folder / name)
+    shutil.copy(PROJECT / "pyproject.toml", folder)
+    for name in ("src", "lab"):
+        (folder / name).mkdir()
+    defaults = {
+        "modelling": quick("linear"),
+        "optimization": {"swarm": {"iterations": 5}},
+        "compute": {"workers": 1},
+    }
+    (folder / "conf/local/parameters.yml").write_text(json.dumps(defaults))
+    headers = ["Current density (mA/cm2)", "pH", "Electrolyte", "Time (min)", "Removal (%)"]
+    table = curves().set_axis(headers, axis=1)
+    table.to_excel(folder / "lab/my.xlsx", index=False)
+    table.iloc[:3, :4].to_csv(folder / "new.csv", index=False)
+    return folder
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_commands_work(page, clone):
+    for uv, run, *command in commands_in(page):
+        assert (uv, run) == ("uv", "run")
+        if command == ["pytest"]:
+            continue  # this is it
+        if command == ["kedro", "viz", "run"]:
+            command[-1] = "build"  # the server would ask PyPI for a newer version
+        done = subprocess.run([sys.executable, "-m", *command], cwd=clone, capture_output=True)
+        assert done.returncode == 0, (command, done.stdout.decode(), done.stderr.decode())
+    (latest,) = clone.glob("data/my-*/latest")
+    (predictions,) = latest.parent.glob("*/predictions.csv/*/predictions.csv")
+    assert len(pd.read_csv(predictions)) == 3
+    assert "Kinetics" in (latest / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_notebook_runs(tmp_path):
