@@ -105,4 +105,6 @@ class RunHooks:
         paths, notes = publish(run)
         lines += ["", *notes] if notes else []
         files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
+        if not files and "metrics" in named:
+            files = [f"Scores: {paths['metrics']}"]
         click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))

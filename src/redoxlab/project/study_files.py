@@ -21,6 +21,8 @@ _PATHS = [("output_dir",), ("data", "path"), ("prediction", "path")]
 
 def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Study, Path]:
     """The checked study, with absolute paths, and the folder for all that its runs write."""
+    # Spelt out, so that a workspace's own starts from its root and not from the current folder.
+    defaults = {"output_dir": Study.model_fields["output_dir"].default} | defaults
     if overrides.get("study"):
         file = _find(str(overrides["study"]), conf / "studies", Path.cwd())
     else:
