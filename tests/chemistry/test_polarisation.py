@@ -35,3 +35,11 @@ def test_noise_does_not_shrink_the_range_to_a_lucky_few_points():
 def test_a_curve_that_does_not_fall_gives_no_resistance_and_no_extrapolation(volts):
     assert ohmic_range(J[1:5], volts) is None
     assert np.isnan(open_circuit_voltage(J[1:5], volts)[0])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_dense_noisy_sweep_is_extrapolated(seed):
+    current = np.linspace(20, 2400, 200)
+    volts = 0.7 - 0.00025 * current + np.random.default_rng(seed).normal(0, 0.005, 200)
+    assert open_circuit_voltage(current, volts) == (pytest.approx(0.7, abs=0.008), True)
+    assert ohmic_range(current, volts).resistance == pytest.approx(0.00025, rel=0.03)

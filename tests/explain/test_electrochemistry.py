@@ -1,10 +1,12 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from redoxlab.explain.electrochemistry import analyse_curves
 from redoxlab.report.curve_tables import kinetics_table, polarisation_table
-from tests.helpers import REMOVAL, Trained, curves, scattered
+from tests.helpers import REMOVAL, Trained, cleaned, curves, scattered
 
 
 def analysed(frame, **settings):
@@ -87,3 +89,81 @@ def test_a_fraction_gives_the_same_k():
 def test_a_table_without_curves_has_neither():
     found = analysed(scattered(np.add), targets=REMOVAL)
     assert (found.kinetics, found.cell, found.findings) == ({}, None, [])
+
+
+def test_a_slip_in_one_target_leaves_the_others_curve_whole():
+    frame = curves().assign(z=lambda f: f["y"] / 2)
+    frame.loc[3, "z"] = 860
+    found = analysed(frame, targets=REMOVAL | {"z": {"kind": "removal"}}).kinetics
+    assert [kinetics_table(found[name])["points"][0] for name in "yz"] == [5, 4]
+
+
+@pytest.mark.parametrize("header", ["t (sec)", "t (mins)", "t [hrs]", "t (hours)"])
+def test_any_spelling_of_the_time_gives_kinetics(header):
+    found = analysed(curves().rename(columns={"Time, min": header}), targets=REMOVAL)
+    assert found.kinetics["y"].time_unit == header[3:-1]
+
+
+def test_runs_of_different_sources_have_different_names():
+    frame = curves().assign(Run=np.arange(120) // 5 % 6, Paper=np.repeat([*"ABCD"], 30))
+    found = analysed(frame, targets=REMOVAL, columns={"run": "Run", "source": "Paper"})
+    assert kinetics_table(found.kinetics["y"])["run"][[0, 6]].tolist() == ["0 of A", "0 of B"]
+
+
+def resistor_box(replicates=1, loads=(10, 50, 100, 200, 500, 1000, 5000), feeds=5):
+    """Simulated cells of 0.7 V and 10 cm², whose internal resistance falls with the feed."""
+    lines = []
+    for feed, replicate, load in product(range(feeds), range(replicates), loads):
+        amperes = 0.7 * (1 - 0.1 * replicate) / (load + 250 - 5 * feed)
+        volts = amperes * load
+        lines.append((100 * feed, load, 1e3 * amperes, 1e6 * amperes, volts, 1e6 * amperes * volts))
+    headers = ["COD", "External resistance (Ω)", "I (mA)", "j (mA/m2)", "U (V)", "Power (mW/m2)"]
+    return pd.DataFrame(lines, columns=headers)
+
+
+@pytest.mark.parametrize("targets", [["Power (mW/m2)"], ["U (V)"], ["Power (mW/m2)", "U (V)"]])
+def test_a_resistor_box_table_is_read_as_curves_along_the_current(targets):
+    trained = Trained(resistor_box(), targets=targets)
+    assert (trained.model.inputs, trained.splits.level) == (["COD", "j (mA/m2)"], "runs")
+    cell = analyse_curves(trained.model, trained.comparisons, trained.study).cell
+    table = polarisation_table(cell)
+    assert list(table["internal resistance (Ω·m²)"]) == pytest.approx(
+        [0.25, 0.245, 0.24, 0.235, 0.23]
+    )
+
+
+def test_without_curves_the_load_is_the_input_and_the_current_a_result():
+    table = cleaned(resistor_box(loads=(100, 1000), feeds=15), targets=["Power (mW/m2)"])
+    assert list(table.inputs) == ["COD", "External resistance (Ω)"]
+
+
+def test_curves_along_a_load_stay_whole_and_the_missing_current_is_named():
+    frame = resistor_box()[["COD", "External resistance (Ω)", "Power (mW/m2)"]]
+    trained = Trained(frame, targets=["Power (mW/m2)"])
+    assert trained.splits.level == "runs"
+    (finding,) = analyse_curves(trained.model, trained.comparisons, trained.study).findings
+    assert "no curves were found along a current" in finding.message
+
+
+def test_replicate_sweeps_are_never_joined_into_one_line():
+    settings = {"targets": ["U (V)"], "columns": {"sweep": "j (mA/m2)"}}
+    frame = resistor_box(replicates=3)[["COD", "j (mA/m2)", "U (V)"]]
+    table = polarisation_table(analysed(frame, **settings).cell)
+    assert list(table["internal resistance (Ω·m²)"][:3]) == pytest.approx([0.25] * 3)
+    assert list(table["open-circuit voltage (V)"][:3]) == pytest.approx([0.7, 0.63, 0.56])
+    mixed = polarisation_table(analysed(frame.sample(frac=1, random_state=0), **settings).cell)
+    assert mixed["internal resistance (Ω·m²)"].isna().all()
+    assert mixed["note"].str.contains("zigzags").all()
+
+
+def test_a_power_on_another_scale_than_j_v_is_a_fault_and_keeps_its_scale():
+    frame = cells("j (mA/m2)", 1, **{"U (V)": (False, 1), "Power (mW/m2)": (True, 2)})
+    found = analysed(frame, targets=["U (V)", "Power (mW/m2)"])
+    assert found.cell.curves[0].peak_power == pytest.approx(980)
+    assert "is about 2 times" in found.findings[0].message
+
+
+def test_electrolysis_has_no_peak_power():
+    frame = cells("j (mA/m2)", 1, **{"Cell voltage (V)": (False, -1)})
+    frame["Cell voltage (V)"] += 3
+    assert analysed(frame, targets=["Cell voltage (V)"]).cell is None

@@ -10,6 +10,8 @@ FEWEST_POINTS = 3
 # How far a point of the ohmic range may lie off its line, as a share of the curve's voltage drop.
 # The looser limit serves where noise breaks the stretch into short pieces.
 _STRAIGHT = (0.02, 0.05)
+_NOISE = 0.03  # of the voltage drop
+_LOWEST = 0.1
 _MOST_ENDS = 40
 
 
@@ -28,16 +30,21 @@ class OhmicRange:
 def open_circuit_voltage(current: np.ndarray, voltage: np.ndarray) -> tuple[float, bool]:
     """The voltage at zero current, and whether it is extrapolated. Currents ascend.
 
-    The line runs through the lowest three currents. Where it does not fall, or a loaded cell gave
-    more, there is no answer.
+    The line runs through the lowest tenth of the sweep, and at least three points. Where it does
+    not fall, or the loaded cell gave clearly more, there is no answer.
     """
     if current[0] == 0:
         return float(voltage[0]), False
-    if len(current) < FEWEST_POINTS:
-        return math.nan, False
-    slope, intercept = np.polyfit(current[:FEWEST_POINTS], voltage[:FEWEST_POINTS], 1)
-    is_sound = slope < 0 and intercept >= voltage.max()
+    count = max(FEWEST_POINTS, np.sum(current <= current[0] + _LOWEST * np.ptp(current)))
+    slope, intercept = np.polyfit(current[:count], voltage[:count], 1)
+    is_sound = slope < 0 and intercept >= voltage.max() - _NOISE * np.ptp(voltage)
     return (float(intercept), True) if is_sound else (math.nan, False)
+
+
+def zigzags(voltage: np.ndarray) -> bool:
+    """As several sweeps do when they are taken for one. A line would join different cells."""
+    rises = np.diff(voltage) > _NOISE * np.ptp(voltage)
+    return bool(rises.sum() >= 3 and rises.mean() > 0.1)
 
 
 def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:
@@ -55,6 +62,8 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
 
     Activation bends the start of a curve. Past the peak, transport losses may be straight too.
     """
+    if zigzags(voltage):
+        return None
     peak = peak_power(current, voltage)[1]
 
     def before_the_peak(line: OhmicRange) -> float:

@@ -1,52 +1,29 @@
 """A table's polarisation curves: what each says of the cell, and what the models make of it."""
 
-import math
 import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry import polarisation
-from redoxlab.chemistry.units import conversion
+from redoxlab.explain.cell_units import CellUnits, cell_units
 from redoxlab.explain.run_names import NamedRun, name_runs
+from redoxlab.explain.sound_rows import sound_rows
 from redoxlab.models.fitted import FittedModel
 from redoxlab.study import Kind, Study
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.column_units import unit_of_role
-from redoxlab.tables.findings import Finding
+from redoxlab.tables.findings import Finding, quoted
 from redoxlab.tables.names import match_column
-from redoxlab.tables.runs import reads_like_current
+from redoxlab.tables.runs import reads_like_current, reads_like_load
 
 _HEADERS: dict[Kind, re.Pattern[str]] = {
     "voltage": re.compile(r"^(?!.*(open|ocv|anod|cathod)).*(voltage|[(\[]m?V[)\]])", re.IGNORECASE),
     "power_density": re.compile(r"power|\b[mµμ]W\b", re.IGNORECASE),
 }
 _CURVE_POINTS = 40
-
-
-class _Basis(NamedTuple):
-    """What the current is counted by, as SI units."""
-
-    current: str
-    power: str
-    resistance: str
-
-
-_BASES = [_Basis("A/m²", "W/m²", "Ω·m²"), _Basis("A/m³", "W/m³", "Ω·m³"), _Basis("A", "W", "Ω")]
-
-
-@dataclass(frozen=True)
-class CellUnits:
-    """Current, voltage and power stay in the table's own units."""
-
-    current: str
-    voltage: str
-    power: str
-    resistance: str
-    power_per_product: float  # the power of one unit of current at one unit of voltage
-    ohms_per_slope: float
+_ROUNDING = 0.03
+_MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
 
 
 @dataclass(frozen=True)
@@ -72,6 +49,7 @@ class FuelCell:
     power: str | None
     units: CellUnits
     curves: list[CellCurve]
+    measured_ratio: float  # of the power to j V, which should be 1
 
     def product(self, settings: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series | None:
         """j × the predicted voltage, where there is a predicted power to set it against."""
@@ -90,55 +68,99 @@ class FuelCell:
 
 
 def analyse_cell(model: FittedModel, study: Study) -> tuple[FuelCell | None, list[Finding]]:
-    """None unless a voltage or a power is sampled along a current."""
+    """None unless a voltage or a power is sampled along a current that the cell delivers."""
     table, roles = model.table, study.columns.roles
-    axis, voltage, power = (
-        table.runs.axis,
-        _target(table, "voltage"),
-        _target(table, "power_density"),
-    )
-    if not (axis and table.runs.curves and not table.runs.time and (voltage or power)):
+    axis = table.runs.axis
+    voltage, power = _target(table, "voltage"), _target(table, "power_density")
+    if table.runs.time or not (voltage or power):
         return None, []
     declared = [role.column for role in (roles.current, roles.current_density) if role]
-    if not (reads_like_current(axis) or any(c and match_column(c, [axis]) for c in declared)):
-        return None, []
-    units = _units(table, study, axis, voltage, power)
+    currents = [
+        n
+        for n in table.inputs
+        if reads_like_current(n) or match_column(n, [*filter(None, declared)])
+    ]
+    if not (axis in currents and axis and table.runs.curves):
+        expected = power and (currents or any(map(reads_like_load, table.inputs)))
+        why = "no curves were found along a current. Name one as columns.sweep, and columns.run"
+        return None, _not_analysed(why) if expected else []
+    units = cell_units(table, study, axis, voltage, power)
     if units is None:
-        names = ", ".join(f"'{name}'" for name in (axis, voltage, power) if name)
-        message = (
-            f"The polarisation curves were not analysed: the headers {names} need units that fit "
-            "together, such as (mA/m2), (V) and (mW/m2)."
+        names = quoted(name for name in (axis, voltage, power) if name)
+        return None, _not_analysed(
+            f"the headers {names} need units that fit together, such as (mA/m2), (V) and (mW/m2)"
         )
-        return None, [Finding("no_polarisation", message)]
     measured = _measured(model, axis, voltage, power, units)
-    by_run, curves = dict(iter(measured.groupby(table.runs.number))), []
+    slopes = measured.groupby(table.runs.number)[["current", "voltage"]].cov()
+    if (slopes.xs("current", level=1)["voltage"] > 0).mean() > 0.5:
+        return None, []  # a cell that is driven, as in electrolysis
+    cell = FuelCell(axis, voltage, power, units, [], _disagreement(measured, units))
+    by_run = dict(iter(measured.groupby(table.runs.number)))
     for number, run in name_runs(table).items():
-        points = by_run.get(number, measured[:0]).groupby("current").mean()
-        known = points["voltage"].dropna()
-        if len(known) >= polarisation.FEWEST_POINTS:
-            j, v = known.index.to_numpy(), known.to_numpy()
-            grid = np.linspace(points.index[0], points.index[-1], _CURVE_POINTS)
-            rows = pd.DataFrame(run.conditions | {axis: grid})
-            named = {"voltage": voltage, "power": power}
-            predicted = pd.DataFrame(
-                {part: model.targets[name].predict(rows) for part, name in named.items() if name},
-                grid,
-            )
-            if voltage:
-                predicted["j·V"] = units.power_per_product * grid * predicted["voltage"]
-            peak, at = polarisation.peak_power(j, v)
-            curves.append(
-                CellCurve(
-                    run,
-                    points,
-                    predicted,
-                    *polarisation.open_circuit_voltage(j, v),
-                    units.power_per_product * peak,
-                    at,
-                    polarisation.ohmic_range(j, v),
-                )
-            )
-    return (FuelCell(axis, voltage, power, units, curves) if curves else None), []
+        for sweep, rows in _sweeps(run, by_run.get(number, measured[:0])):
+            points = rows.groupby("current").mean()
+            if points["voltage"].count() >= polarisation.FEWEST_POINTS:
+                cell.curves.append(_curve(model, cell, sweep, points))
+    message = (
+        f"'{power}' is about {cell.measured_ratio:.3g} times '{axis}' × '{voltage}'. Check the "
+        "units, and which area each refers to: the internal resistance rests on them."
+    )
+    return (cell if cell.curves else None), [Finding("power_mismatch", message)] * (
+        cell.measured_ratio != 1
+    )
+
+
+def _not_analysed(why: str) -> list[Finding]:
+    return [Finding("no_polarisation", f"The polarisation curves were not analysed: {why}.")]
+
+
+def _disagreement(measured: pd.DataFrame, units: CellUnits) -> float:
+    """The usual ratio of the measured power to j V, or 1 where rounding would explain it."""
+    product = units.power_per_product * measured["current"] * measured["voltage"]
+    ratio = float((measured["power"] / product.replace(0, np.nan)).median())
+    return ratio if abs(ratio - 1) > _ROUNDING else 1.0
+
+
+def _sweeps(run: NamedRun, rows: pd.DataFrame) -> list[tuple[NamedRun, pd.DataFrame]]:
+    """Under set loads, replicate sweeps never share their currents, and cannot be averaged."""
+    steps = np.sign(rows["current"].diff())
+    number = (steps == -np.sign(steps.sum())).cumsum()
+    passes = [own for _, own in rows.groupby(number)]
+    whole = rows["current"].max() - rows["current"].min()
+    are_sweeps = all(
+        len(own) >= polarisation.FEWEST_POINTS and np.ptp(own["current"]) > _MOST_OF * whole
+        for own in passes
+    )
+    if len(passes) < 2 or not are_sweeps or rows["current"].nunique() <= max(map(len, passes)):
+        return [(run, rows)]
+    return [
+        (replace(run, name=f"{run.name}, sweep {n}", rows=tuple(map(int, own.index))), own)
+        for n, own in enumerate(passes, 1)
+    ]
+
+
+def _curve(model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFrame) -> CellCurve:
+    per_product = cell.units.power_per_product
+    known = points["voltage"].dropna()
+    j, v = known.index.to_numpy(), known.to_numpy()
+    grid = np.linspace(points.index[0], points.index[-1], _CURVE_POINTS)
+    rows = pd.DataFrame(run.conditions | {cell.current: grid})
+    named = {"voltage": cell.voltage, "power": cell.power}
+    predicted = pd.DataFrame(
+        {part: model.targets[name].predict(rows) for part, name in named.items() if name}, grid
+    )
+    if cell.voltage:
+        predicted["j·V"] = per_product * grid * predicted["voltage"]
+    peak, at = polarisation.peak_power(j, v)
+    return CellCurve(
+        run,
+        points,
+        predicted,
+        *polarisation.open_circuit_voltage(j, v),
+        cell.measured_ratio * per_product * peak,
+        at,
+        polarisation.ohmic_range(j, v),
+    )
 
 
 def _target(table: CleanTable, kind: Kind) -> str | None:
@@ -148,32 +170,15 @@ def _target(table: CleanTable, kind: Kind) -> str | None:
     return next(iter(declared + alike), None)
 
 
-def _units(
-    table: CleanTable, study: Study, axis: str, voltage: str | None, power: str | None
-) -> CellUnits | None:
-    """Never guessed: a resistance that is wrong by a thousand would look right."""
-    roles = study.columns.roles
-    volts = unit_of_role(table, voltage, roles.cell_voltage, "V") if voltage else "V"
-    for basis in _BASES:
-        role = roles.current if basis.current == "A" else roles.current_density
-        amperes = unit_of_role(table, axis, role, basis.current)
-        watts = unit_of_role(table, power, None, basis.power) if power else f"m{basis.power}"
-        if amperes and volts and watts:
-            j, v, p = (
-                conversion(unit, to) or math.nan
-                for unit, to in [(amperes, basis.current), (volts, "V"), (watts, basis.power)]
-            )
-            return CellUnits(amperes, volts, watts, basis.resistance, j * v / p, v / j)
-    return None
-
-
 def _measured(
     model: FittedModel, axis: str, voltage: str | None, power: str | None, units: CellUnits
 ) -> pd.DataFrame:
-    """Without outliers. A missing voltage or power follows from P = j V."""
+    """Without slips. A missing voltage or power follows from P = j V."""
     current = model.table.inputs[axis]
     v, p = (
-        model.targets[name].training.y.reindex(current.index) if name else current * np.nan
+        model.table.targets.loc[sound_rows(model.targets[name]), name].reindex(current.index)
+        if name
+        else current * np.nan
         for name in (voltage, power)
     )
     product = units.power_per_product * current

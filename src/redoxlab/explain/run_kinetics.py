@@ -8,6 +8,7 @@ import pandas as pd
 from redoxlab.chemistry.kinetics import FirstOrder, fit_first_order
 from redoxlab.chemistry.limits import complete_removal
 from redoxlab.explain.run_names import NamedRun, name_runs
+from redoxlab.explain.sound_rows import sound_rows
 from redoxlab.models.fitted import TargetModel
 from redoxlab.study import Study
 from redoxlab.tables.column_units import unit_of_role
@@ -43,11 +44,7 @@ def run_kinetics(model: TargetModel, held_out: pd.Series, study: Study) -> Kinet
         return None
     columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": held_out}
     points = pd.DataFrame(columns).dropna().sort_values("time", kind="stable")
-    # Most of what the three-sigma rule flags is a deliberate setting, and spoils no curve.
-    flagged = [finding for finding in table.findings if finding.kind == "impossible"]
-    flagged += model.training.outliers if study.cleaning.outliers == "slips" else []
-    doubtful = [row for finding in flagged for row in finding.rows]
-    points["fitted to"] = ~points.index.isin(doubtful) & (points["time"] >= 0)
+    points["fitted to"] = points.index.isin(sound_rows(model)) & (points["time"] >= 0)
     curves, runs = dict(iter(points.groupby(table.runs.number))), []
     for number, run in name_runs(table).items():
         if (own := curves.get(number)) is not None:

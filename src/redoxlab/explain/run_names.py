@@ -28,8 +28,13 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
     telling = list(steady)
     if len(telling) > _FEW_CONDITIONS:
         headers = read_headers(inputs, table.time, table.target_settings, {})
-        telling = (headers.pollutants or list(steady.select_dtypes(exclude="number")))[:1]
+        usual = pd.DataFrame(typical).T.nunique().sort_values(ascending=False, kind="stable")
+        telling = headers.pollutants[:1] or list(usual.index[:_FEW_CONDITIONS])
     labels = read_grouping(table.cells[table.roles.run])[0] if table.roles.run else None
+    if labels is not None and table.source is not None:
+        labels = labels[table.source.index]
+        if labels.nunique() < runs.number.nunique():  # each paper counts its runs from 1
+            labels = labels + " of " + table.source
     named = {}
     for count, (number, own) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
         conditions, first = typical.get(number, {}), own.index[0]

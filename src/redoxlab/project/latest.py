@@ -36,7 +36,9 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
         with FileLock(run.study_dir / "runs" / ".lock"):
             newest = last_run_with(run.study_dir, ["model"])
             if newest is None or newest.run_id != run.run_id:
-                return paths, []
+                return paths, [
+                    f"{latest} keeps the newest model's files."
+                ] if latest.exists() else []
             edited = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})
     except OSError as error:  # as on Windows, while a spreadsheet has one of the files open
         return paths, [f"{latest} still holds an earlier run: {error.strerror}."]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.explain.explanation import Explanation, ranked_inputs
+from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import TargetModel
 from redoxlab.report.advice_wording import batch_text, front_text, outcome_text
 from redoxlab.report.finding_lines import FAULTS
@@ -26,6 +27,7 @@ _DRIVERS = 3
 _FAULTS_SHOWN, _OF_A_KIND = 4, 2
 _SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
 _ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
+_CLEARLY_WORSE = 1.2  # times the top of the headline's spread
 _MINOR = 0.1  # of the leading input's importance
 
 
@@ -45,7 +47,9 @@ class Answer:
 
 def answers(results: Results) -> list[Answer]:
     targets, units = results.model.targets, target_units(results.model.table)
-    accuracy = [_accuracy(model, units[name]) for name, model in targets.items()]
+    accuracy = [
+        _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
+    ]
     drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
     if any(model.assessment.predictable for model in targets.values()):
         drivers[-1] = Statement(f"{drivers[-1].text} These are associations, not causes.")
@@ -58,7 +62,7 @@ def answers(results: Results) -> list[Answer]:
     ]
 
 
-def _accuracy(model: TargetModel, unit: str) -> Statement:
+def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statement:
     """A new experiment is a new run, whichever level the study takes for its headline."""
     assessment = model.assessment
     if model.verdict:
@@ -71,8 +75,8 @@ def _accuracy(model: TargetModel, unit: str) -> Statement:
         what = "sources" if level == "sources" else "experiments"
         sentences.append(
             f"{model.name}: on {what} that the model had not seen, its typical error (RMSE) was "
-            f"{difference_text(own.scores.rmse, unit)}, against {number_text(own.baseline.rmse)} "
-            f"for guessing the mean (R² {r2_text(own.scores.r2)})"
+            f"{difference_text(own.scores.rmse, unit)} (R² {r2_text(own.scores.r2)}), against "
+            f"{number_text(own.baseline.rmse)} for guessing the mean"
             + ("." if own.beats_the_mean else ": not clearly better.")
         )
     if assessment.splits_runs:
@@ -81,12 +85,19 @@ def _accuracy(model: TargetModel, unit: str) -> Statement:
             f"For another point of a run that it knows, the error was {error}, and the intervals "
             "hold for those only."
         )
+    if not assessment.has_runs:
+        sentences.append("That takes each row for an experiment of its own.")
+    test = comparison.contenders[comparison.best.model].scores["test"].rmse
+    is_worse = test is not None and test > _CLEARLY_WORSE * assessment.headline.spread.rmse_high
+    if is_worse:
+        sentences.append(f"On the test rows it was worse: {difference_text(test, unit)}.")
     if level != "sources" and (other := assessment.results.get("sources")):
         sentences.append(
             f"For another paper or laboratory, expect {difference_text(other.scores.rmse, unit)}"
             + ("." if other.beats_the_mean else ", which is not clearly better than the mean.")
         )
-    return Statement(" ".join(sentences), warns=assessment.splits_runs or not own.beats_the_mean)
+    warns = assessment.splits_runs or is_worse or not own.beats_the_mean
+    return Statement(" ".join(sentences), warns=warns)
 
 
 def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Statement:

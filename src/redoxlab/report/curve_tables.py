@@ -1,26 +1,32 @@
 """Kinetics and polarisation as tables, the same in the page, the workbook and the summary."""
 
 import math
+import re
 
 import pandas as pd
 
 from redoxlab.chemistry.kinetics import FEWEST_POINTS
+from redoxlab.chemistry.polarisation import zigzags
 from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.fuel_cell import FuelCell
 from redoxlab.explain.run_kinetics import Kinetics
 from redoxlab.explain.run_names import NamedRun
 from redoxlab.report.wording import rows_text, setting_text
 
+_BARE = re.compile(r"true|false|yes|no|none|[\W\d]*|\(blank\)", re.IGNORECASE)  # says nothing alone
+
 
 def conditions_text(conditions: dict[str, object]) -> str:
     return ", ".join(
-        value if isinstance(value, str) else f"{name} {setting_text(value)}"
+        value
+        if isinstance(value, str) and not _BARE.fullmatch(value)
+        else f"{name} {setting_text(value)}"
         for name, value in conditions.items()
     )
 
 
 def run_text(run: NamedRun) -> str:
-    name = f"Run {run.name}" if run.name.isdecimal() else run.name
+    name = f"Run {run.name}" if run.name[0].isdecimal() else run.name
     return ": ".join(filter(None, [name, conditions_text(run.telling)]))
 
 
@@ -57,9 +63,12 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
         line = curve.ohmic
         notes = [
             "open-circuit voltage extrapolated" * curve.extrapolated,
-            "the voltage does not fall from the start" * math.isnan(curve.open_circuit),
+            "the lowest currents allow no extrapolation to open circuit"
+            * math.isnan(curve.open_circuit),
             "highest at an end of the sweep, so the peak may lie beyond" * curve.peak_is_at_an_end,
             "no straight, falling stretch" * (line is None),
+            "it zigzags: label replicates by columns.run"
+            * zigzags(curve.points["voltage"].dropna().to_numpy()),
         ]
         lines.append(
             _named(curve.run)

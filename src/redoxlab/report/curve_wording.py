@@ -34,7 +34,12 @@ def cell_text(cell: FuelCell) -> str:
     )
     if not (cell.voltage and cell.power):
         text += f" The {'power is j·V' if cell.voltage else 'voltage is P/j'}."
-    if (mismatch := cell.mismatch) is not None:
+    if cell.measured_ratio != 1:
+        text += (
+            f" The table's own power is {number_text(cell.measured_ratio)} times j·V. The peaks "
+            "are on its scale, and the resistances on that of the current."
+        )
+    elif (mismatch := cell.mismatch) is not None:
         worst = int(mismatch["gap"].argmax())
         gap, current = mismatch.iloc[worst]
         text += (

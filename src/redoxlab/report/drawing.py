@@ -55,7 +55,7 @@ def draw_figures(
         *_curves(model, electrochemistry),
         *_table(model.table, description, explanations),
         *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
-        *_recommendations(recommendations),
+        *_recommendations(recommendations, model.table),
     ]
     # A cluster's workers may lack this machine's fonts.
     compute = study.compute.model_copy(update={"scheduler": None})
@@ -137,15 +137,17 @@ def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:
     return jobs
 
 
-def _recommendations(made: Recommendations) -> list[Job]:
+def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
     jobs: list[Job] = [
         ("convergence", convergence_charts, name, own.convergence, len(own.settings))
         for own in made.optima.values()
-        for name in [own.header.removesuffix(" predicted")]
+        for name in [with_unit(table, own.header.removesuffix(" predicted"))]
         if np.isfinite(own.convergence).any()
     ]
     if made.front:
-        jobs.append(("front", front_charts, made.front))
+        jobs.append(
+            ("front", front_charts, made.front, {n: with_unit(table, n) for n in table.frame})
+        )
     return jobs
 
 

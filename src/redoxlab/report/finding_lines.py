@@ -19,7 +19,8 @@ _WEIGHTIEST = (
 # What was wrong in the table, as against what was assumed or decided about it. Gravest first.
 FAULTS = (
     *("impossible", "outlier", "column_left_out", "too_small", "kind", "collapse"),
-    *("current_mismatch", "conflicting_repeats", "drift", "not_a_number", "similar_labels"),
+    *("current_mismatch", "power_mismatch", "conflicting_repeats", "drift", "not_a_number"),
+    "similar_labels",
     *("unit_differs", "source_proxy", "duplicate_dropped", "no_target", "merged_spelling"),
     *("imputed", "blank_label", "filled_from_run", "summary_row", "repeated_header"),
 )

@@ -27,7 +27,7 @@ _CAPTION = (
 
 
 @styled()
-def front_charts(front: Front) -> list[Chart]:
+def front_charts(front: Front, labels: dict[str, str]) -> list[Chart]:
     # A result goes up the page and a cost along it.
     order = sorted(range(len(front.aims)), key=lambda a: front.headers[a].endswith(" predicted"))
     views = [(case, *pair) for case in np.unique(front.case) for pair in combinations(order, 2)]
@@ -36,13 +36,13 @@ def front_charts(front: Front) -> list[Chart]:
         size = (6.5, 4.2) if len(views) == 1 else (3.3, 2.8)
         figure, axes = panels(len(page), 3, *size)
         for ax, view in zip(axes, page, strict=True):
-            _draw(ax, front, *view)
+            _draw(ax, front, labels, *view)
         shared_legend(figure, axes)
         charts.append(Chart(title, _CAPTION, figure))
     return charts
 
 
-def _draw(ax: Axes, front: Front, case: int, across: int, up: int) -> None:
+def _draw(ax: Axes, front: Front, labels: dict[str, str], case: int, across: int, up: int) -> None:
     rows, marked = front.frame[front.case == case], front.compromise[front.case == case]
     headers = [front.headers[across], front.headers[up]]
     names = [header.removesuffix(" predicted") for header in headers]
@@ -58,7 +58,8 @@ def _draw(ax: Axes, front: Front, case: int, across: int, up: int) -> None:
     ax.errorbar(
         x[marked], y[marked], y_bar, x_bar, "*", color=ORANGE, ms=12, label="Compromise", zorder=3
     )
-    ax.set(xlabel=wrapped(names[0]), ylabel=wrapped(names[1]))
+    x_label, y_label = (wrapped(labels.get(name, name)) for name in names)
+    ax.set(xlabel=x_label, ylabel=y_label)
     if np.nanmin(x) > 0 and np.nanmax([*x, *measured[0]]) > 100 * np.nanmin(x):
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")  # the default needs mathtext, which is off

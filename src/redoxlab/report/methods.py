@@ -192,7 +192,7 @@ def _scores(results: Results, name: str) -> str:
     if linear and linear.recipe and comparison.best.model != "linear":
         error = number_text(linear.scores["cv"].rmse)
         text += f" As a second baseline, {choice_text(linear.recipe)} gave {error}."
-    return f"{text} It did not clearly beat the mean." if model.verdict else text
+    return f"{text} The chosen model did not clearly beat the mean." if model.verdict else text
 
 
 def _choice(choice: Choice) -> str:

@@ -95,9 +95,8 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     given_test = noted(read_split(cells.loc[rows, roles.split])) if roles.split else None
     inputs = noted(read_input_columns(cells.loc[rows], targets, roles, reader))
 
-    words = [*roles.targets, *(target.kind or "" for target in roles.targets.values())]
     runs = find_runs(
-        inputs, [roles.axis] if roles.axis else likely_axes(inputs, words), run, source
+        inputs, [roles.axis] if roles.axis else likely_axes(inputs, roles.target_words), run, source
     )
     findings += _describe_runs(runs, roles)
     inputs = noted(fill_from_own_run(inputs, runs))

@@ -20,6 +20,10 @@ class Roles:
     source: str | None
     split: str | None
 
+    @property
+    def target_words(self) -> list[str]:
+        return [*self.targets, *(target.kind or "" for target in self.targets.values())]
+
 
 def expected_headers(study: Study) -> list[str]:
     """The names by which the header row is known."""

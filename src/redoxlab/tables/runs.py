@@ -15,10 +15,16 @@ Method = Literal["run column", "row order", "equal conditions", "replicates", "n
 CURVE_POINTS = 3
 _DRIFT_COST = 0.5  # a stray point is worth having on its curve; a mix of two curves is not
 _TIME_HEADER = re.compile(
-    r"(?i:time|duration|^(min(ute)?|hour|day)s?$)|^t$|[(\[,]\s*(s|min|h|hr|d|days)\s*[)\]]?$|^t\s*[/_]"
+    r"(?i:time|duration|^(min(ute)?|hour|day)s?$)|^t$|^t\s*[/_]"
+    r"|[(\[,]\s*(s|h|d|(?i:(sec(ond)?|min(ute)?|hr|hour|day)s?))\s*[)\]]?$"
 )
 _CURRENT_HEADER = re.compile(r"current|^[ij]\b|\b[mµμ]A\b", re.IGNORECASE)
 _CELL_OUTPUT = re.compile(r"power|voltage|\b[mµμ]W\b|[(\[]m?V[)\]]", re.IGNORECASE)
+_LOAD_HEADER = re.compile(
+    r"^(?!.*(intern|\br_?int|ohmic|transfer|\br_?ct|membrane|solution))"
+    r".*(ext\w*\.? (resist|load)|resistor|load resist|\br[ _]?(ext|load)|[(\[]k?(ohms?|[ΩΩ])[)\]])",
+    re.IGNORECASE,
+)
 _FEWEST_SETTINGS = 4  # replicated settings, to validate by
 
 
@@ -39,6 +45,14 @@ def reads_like_current(name: str) -> bool:
     return bool(_CURRENT_HEADER.search(name))
 
 
+def reads_like_load(name: str) -> bool:
+    return bool(_LOAD_HEADER.search(name))
+
+
+def reads_like_output(name: str) -> bool:
+    return bool(_CELL_OUTPUT.search(name))
+
+
 def time_of(inputs: pd.DataFrame, runs: Runs) -> str | None:
     """The input that is the time, whether or not curves run along it."""
     numbers = list(inputs.select_dtypes("number"))
@@ -49,12 +63,11 @@ def time_of(inputs: pd.DataFrame, runs: Runs) -> str | None:
 
 
 def likely_axes(inputs: pd.DataFrame, target_words: list[str]) -> list[str]:
-    """Columns that read like a time or, for a fuel cell's output, like a swept current."""
+    """Columns that read like a time or, for a fuel cell's output, like a current or a load."""
     names = list(inputs.select_dtypes("number"))
-    swept = any(_CELL_OUTPUT.search(word) for word in target_words)
-    return [name for name in names if reads_like_time(name)] + [
-        name for name in names if swept and reads_like_current(name)
-    ]
+    swept = any(map(reads_like_output, target_words))
+    tests = [reads_like_time, *([reads_like_current, reads_like_load] if swept else [])]
+    return [name for test in tests for name in names if test(name)]
 
 
 def find_runs(

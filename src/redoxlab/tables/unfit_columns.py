@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from redoxlab.tables.bookkeeping import RUN_HEADER, holds_a_split, names_sources
+from redoxlab.tables.cell_dials import one_dial
 from redoxlab.tables.findings import Finding
 from redoxlab.tables.labels import BLANK
 from redoxlab.tables.leaks import give_aways
@@ -38,11 +39,14 @@ DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*
 def unfit_columns(inputs: pd.DataFrame, targets: pd.DataFrame, roles: Roles) -> dict[str, Finding]:
     """The columns to leave out, each with its reason."""
     reasons = {name: _unfit(inputs[name], alone=inputs.shape[1] == 1) for name in inputs}
+    fit = inputs[[name for name, reason in reasons.items() if not reason]]
+    dial, followers = one_dial(fit, roles.target_words, roles.axis)
+    reasons |= followers
     numbers = inputs.select_dtypes("number").dropna(axis=1, how="all")
     for name, target in roles.targets.items():
         leaks = give_aways(numbers, targets[name], target.kind)
-        # However closely a result follows the time, the time was set.
-        leaks = {column: why for column, why in leaks.items() if not reads_like_time(column)}
+        # However closely a result follows the time, the time was set. So was the dial.
+        leaks = {n: why for n, why in leaks.items() if not reads_like_time(n) and n != dial}
         reasons = {column: reason or leaks.get(column) for column, reason in reasons.items()}
     return {
         name: Finding(

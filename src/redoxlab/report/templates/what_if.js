@@ -34,6 +34,8 @@
     if (isLabel) {
       values.forEach((_, n) =>
         shape(svg, "line", { class: "bar", x1: x(n), x2: x(n), y1: y(low[n]), y2: y(high[n]) }));
+      const anchor = at === 0 ? "start" : at === values.length - 1 ? "end" : "middle";
+      shape(svg, "text", { x: x(at), y: HEIGHT - 6, "text-anchor": anchor }, values[at]);
     } else {
       shape(svg, "polygon", { class: "band", points: [...line(low), ...line(high).reverse()].join(" ") });
       shape(svg, "polyline", { class: "curve", points: line(predicted).join(" ") });
@@ -44,7 +46,8 @@
     }
     predicted.forEach((value, n) => {
       const kind = (n === at ? "here " : "") + (notes[n] ? "outside" : "inside");
-      shape(svg, "circle", { class: kind, cx: x(n), cy: y(value), r: n === at ? 6 : 3 });
+      const dot = shape(svg, "circle", { class: kind, cx: x(n), cy: y(value), r: n === at ? 6 : 3 });
+      shape(dot, "title", {}, setting(values[n]));
     });
     for (const end of [least, most]) {
       shape(svg, "text", { x: LEFT - 10, y: y(end) + 4, "text-anchor": "end" }, rounded(end, 3));
