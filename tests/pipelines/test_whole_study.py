@@ -132,7 +132,7 @@ def test_the_users_text_stays_text(lab):
 
 
 def test_every_table_of_the_page_is_in_the_workbook(lab):
-    sheets = pd.read_excel(lab.latest / "results.xlsx", None)
+    sheets = pd.read_excel(lab.latest / "results.xlsx", None, engine="calamine")
     assert {"Kinetics", "Removal curves", "Interactions", "Residuals", "Checklist"} <= set(sheets)
     assert sheets["Kinetics"]["k (/min)"].notna().sum() == 24
     assert sheets["Residuals by source"]["rows"].tolist() == [20] * 6
