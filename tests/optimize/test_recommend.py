@@ -201,3 +201,12 @@ def test_a_users_column_keeps_its_name_beside_ours():
         assert table.columns.is_unique
         assert set(table["objective (redoxlab)"]) == {"y"}
     assert advice.frame.loc[0, "gain"] == frame["gain"].max()
+
+
+def test_many_cases_stop_early_and_each_still_gets_its_own_peak():
+    frame = scattered(np.add, 240).assign(c=np.arange(240) % 12 / 2)
+    frame["y"] = 200 - (frame["a"] - 2 - frame["c"]) ** 2 - (frame["b"] - 5) ** 2
+    trained = Trained(frame, modelling=quick("quadratic"))
+    optima = trained.advice(context=["c"], caution=0, swarm={}).optima["y"]
+    assert list(optima.settings["a"] - optima.settings["c"]) == pytest.approx([2] * 12, abs=0.3)
+    assert optima.convergence.shape[-1] < 60

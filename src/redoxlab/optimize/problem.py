@@ -50,7 +50,7 @@ class Problem:
     anchors: np.ndarray  # for each case, the rows that are most like it, moved into its cube
     reach: np.ndarray  # for each case, the furthest from the data
     stranded: np.ndarray  # for each case, whether it lies outside the domain while others do not
-    among_others: bool  # whether the study has several cases, however few are here
+    all_cases: int  # of the study, however few are here
     _sizes: dict[str, float] = field(default_factory=dict)  # shared with every part of the problem
 
     @property
@@ -131,7 +131,7 @@ def pose(
     measured = plan.frame.loc[rows]
     measured[model.inputs] = guides[0].training.preprocessor.impute(measured)
     anchors = np.array([_anchors(measured, guides[0], aims[0], case) for case in space.cases])
-    anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors) > 1
+    anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors)
     limits = limits + space.limits
     problem = Problem(plan, space, aims, limits, targets, guides, measured, anchors, *anywhere)
     if not plan.choices.near_data:

@@ -19,6 +19,7 @@ _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 _TIE_BREAK = 1e-5
 # A level that the lab has used, such as 10 mM, is worth this much merit over 9.99.
 _NEGLIGIBLE, _LEVEL_ROWS = 1e-3, 5
+_MANY_CASES = 10
 _PACE_ITERATIONS, _LOOK_AHEAD = 10, 2
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
@@ -72,8 +73,9 @@ def minimise(
     def by_swarm(positions: np.ndarray, swarms: np.ndarray) -> np.ndarray:
         return cost(positions, swarms // swarm.restarts)
 
-    # One case is quick, and gets every iteration.
-    hopeful = partial(_may_yet_lead, restarts=swarm.restarts) if problem.among_others else None
+    # A few cases are quick. And along a constraint's edge, a swarm stalls and then gains again.
+    may_land = problem.all_cases >= _MANY_CASES and not problem.plan.limits
+    hopeful = partial(_may_yet_lead, restarts=swarm.restarts) if may_land else None
     flight = fly(by_swarm, starts.reshape(-1, swarm.particles, dimensions), swarm, seed, hopeful)
     positions = flight.positions.reshape(count, swarm.restarts, dimensions)
     leaders = flight.costs.reshape(count, swarm.restarts).argmin(axis=1)

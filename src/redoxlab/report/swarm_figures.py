@@ -24,7 +24,9 @@ def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list
     ax.legend()
     caption = "The best that each particle has found so far, as the search judges it."
     if cases > 1:
-        caption += f" For the first of {cases} cases; a swarm stops once it can gain no more."
+        caption += f" For the first of {cases} cases."
+    if np.isnan(best[:, -1]).any():
+        caption += " A line ends where its swarm had stopped gaining."
     if len(best) > 1:
         caption += f" Each of the {len(best)} pairs of lines is an independent swarm."
     return [Chart(f"Swarm convergence: {target}", caption, figure)]
