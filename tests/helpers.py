@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info
 
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.models.final_fit import fit_on_all_rows
@@ -149,6 +150,11 @@ def as_file(content, name="table.csv"):
 def cleaned(content, name="table.csv", **settings):
     study = study_of(**settings)
     return clean_table(read(as_file(content, name), study), study)
+
+
+def thread_pools():
+    """A task for workers, which can import this module but no test file."""
+    return threadpool_info()
 
 
 def rows_of(findings, kind):

@@ -2,11 +2,10 @@ import os
 from functools import partial
 
 import pytest
-from threadpoolctl import threadpool_info
 
 from redoxlab.compute.queue import each_result, run_tasks
 from redoxlab.errors import StudyError
-from tests.helpers import study_of
+from tests.helpers import study_of, thread_pools
 
 
 def on(workers):
@@ -30,9 +29,7 @@ def test_workers_are_other_processes():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_task_has_one_thread(workers):
-    tasks = [partial(eval, "__import__('numpy') and __import__('threadpoolctl').threadpool_info()")]
-    assert threadpool_info()
-    for pools in run_tasks(tasks * 2, "", on(workers)):
+    for pools in run_tasks([partial(thread_pools)] * 2, "", on(workers)):
         assert {pool["num_threads"] for pool in pools} == {1}
 
 

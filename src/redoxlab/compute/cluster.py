@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 10  # with a silent scheduler, or with no worker
 _QUEUED_BY_WORKER = 2
 _KEPT = "Finished fits are kept, so the next run resumes."
+_LARGE_TASKS_ARE_MEANT = {"distributed.admin.large-graph-warning-threshold": "2GB"}
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -48,10 +49,9 @@ def on_cluster(tasks: Sequence[Callable[[], T]], address: str) -> Iterator[tuple
 
 @contextmanager
 def _connected(address: str) -> Iterator[distributed.Client]:
-    for name in ("distributed", "tornado"):  # they log each fault at length, and then raise it
+    # These log each fault at length, and then raise it.
+    for name in ("distributed", "distributed.client", "tornado"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
-    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"})
     try:
         with warnings.catch_warnings():
             # Each task checks the versions that matter.
@@ -63,17 +63,15 @@ def _connected(address: str) -> Iterator[distributed.Client]:
             "Start one there, or leave the setting out to use this machine."
         ) from None
     try:
-        with quiet, client.as_current():
+        with dask.config.set(_LARGE_TASKS_ARE_MEANT), client.as_current():
             yield client
     except (OSError, CancelledError, distributed.client.ClosedClientError):
         raise StudyError(
             f"compute.scheduler: the scheduler at {address} was lost. {_KEPT}"
         ) from None
     finally:
-        try:
+        with suppress(TimeoutError):
             client.close(timeout=2)
-        except TimeoutError:
-            logging.getLogger(__name__).debug("The scheduler did not answer the farewell.")
 
 
 def _count_workers(client: distributed.Client) -> int:

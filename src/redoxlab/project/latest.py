@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from redoxlab.project.datasets.figures import FORMATS
+from redoxlab.project.datasets.figures import FIGURES, FORMATS
 from redoxlab.project.records import last_run_with, record_file
 from redoxlab.project.run import Run
 
@@ -16,7 +16,6 @@ _FOR_PEOPLE = (
     *("report", "workbook", "summary", "optima", "pareto", "next_experiments"),
     *("predictions", "prediction_findings", "findings", "metrics", "statistics"),
 )
-_FIGURES = "_figures"
 _LIST = ".files.json"  # the SHA-256 of each copy, which tells ours from the user's
 
 
@@ -28,17 +27,16 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
     paths = {name: run.path_of(name) for name in _FOR_PEOPLE if name in run.versions}
     files = {path.name: path for path in paths.values()}
     files["run.json"] = record_file(run.study_dir, run.run_id)
-    for name in (name for name in run.versions if name.endswith(_FIGURES)):
+    for name in (name for name in run.versions if name.endswith(FIGURES)):
         for file in (file for kind in FORMATS for file in run.path_of(name).glob(f"*.{kind}")):
-            files[f"figures/{name.removesuffix(_FIGURES)}_{file.name}"] = file
+            files[f"figures/{name.removesuffix(FIGURES)}_{file.name}"] = file
     latest = run.study_dir / "latest"
     try:
         with FileLock(run.study_dir / "runs" / ".lock"):
             newest = last_run_with(run.study_dir, ["model"])
             if newest is None or newest.run_id != run.run_id:
-                return paths, [
-                    f"{latest} keeps the newest model's files."
-                ] if latest.exists() else []
+                kept = [f"{latest} keeps the newest model's files."]
+                return paths, kept if latest.exists() else []
             edited = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})
     except OSError as error:  # as on Windows, while a spreadsheet has one of the files open
         return paths, [f"{latest} still holds an earlier run: {error.strerror}."]

@@ -9,6 +9,7 @@ from redoxlab.errors import StudyError
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Target
 
+_AS_TYPED = ("study", "experiment", "prediction.run", "compute.scheduler")
 # Below these, a key is a column's name, which may hold dots of its own.
 _BY_COLUMN = re.compile(
     rf"(optimization)\.(fixed|bounds|steps|categories|objectives)\.(.+)|(targets)\.(.+?)(?:\.({'|'.join(Target.model_fields)}))?"
@@ -47,9 +48,7 @@ def _is_open(item: str) -> bool:
 
 
 def _value(key: str, text: str) -> Any:
-    if key in ("study", "experiment", "prediction.run", "compute.scheduler") or key.endswith(
-        ("path", "output_dir")
-    ):
+    if key in _AS_TYPED or key.endswith(("path", "output_dir")):
         return None if text == "null" else text
     if text.startswith(("[", "{", "'", '"')) or re.fullmatch(r"[\w.+~-]*", text):
         try:

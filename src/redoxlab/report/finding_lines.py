@@ -20,9 +20,9 @@ _WEIGHTIEST = (
 FAULTS = (
     *("impossible", "outlier", "column_left_out", "too_small", "kind", "collapse"),
     *("current_mismatch", "power_mismatch", "conflicting_repeats", "drift", "not_a_number"),
-    "similar_labels",
-    *("unit_differs", "source_proxy", "duplicate_dropped", "no_target", "merged_spelling"),
-    *("imputed", "blank_label", "filled_from_run", "summary_row", "repeated_header"),
+    *("similar_labels", "unit_differs", "source_proxy", "duplicate_dropped", "no_target"),
+    *("merged_spelling", "imputed", "blank_label", "filled_from_run", "summary_row"),
+    "repeated_header",
 )
 
 

@@ -9,6 +9,7 @@ from redoxlab.explain.what_if import WhatIf, what_if
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.project.datasets.figures import FIGURES
 from redoxlab.report.finding_lines import findings_table
 from redoxlab.report.page import render_page
 from redoxlab.report.results import Results
@@ -16,8 +17,6 @@ from redoxlab.report.summary import summarise
 from redoxlab.report.workbook import workbook_sheets
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
-
-FIGURES = "_figures"
 
 
 def describe(table: CleanTable) -> tuple[Description, pd.DataFrame]:

@@ -4,6 +4,7 @@ from kedro.pipeline import Node, Pipeline
 
 from redoxlab.explain.electrochemistry import analyse_curves
 from redoxlab.pipelines.reporting import nodes
+from redoxlab.project.datasets.figures import FIGURES
 from redoxlab.report.drawing import KINDS, draw_figures
 from redoxlab.report.results import Results
 
@@ -11,7 +12,7 @@ _STUDY = "params:study"
 
 
 def create_pipeline() -> Pipeline:
-    drawn = {kind: kind + nodes.FIGURES for kind in KINDS}
+    drawn = {kind: kind + FIGURES for kind in KINDS}
     return Pipeline(
         [
             Node(

@@ -9,6 +9,7 @@ from kedro_datasets._typing import ImagePreview
 from redoxlab.project.datasets.base import LocalDataset
 from redoxlab.report.charts import Picture
 
+FIGURES = "_figures"  # ends the name of each such dataset, after its kind
 FORMATS = ("png", "svg")
 _SUFFIXES = {"png": "png", "svg": "svg", "page_png": "page"}
 _CAPTIONS = "captions.json"
