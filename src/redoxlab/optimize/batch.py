@@ -76,7 +76,9 @@ def _draw(
         imputed = target.training.preprocessor.impute(rows)
         draws = target.posterior.draws(imputed, generator.normal(size=(_DRAWS, len(rows))))
         if target.assessment.predictable:
-            draws += WINNERS_SAY * (target.predict(imputed) - target.posterior.band(imputed, 0)[0])
+            draws += WINNERS_SAY * (
+                target.predict(imputed) - target.posterior.fitted.predict(imputed)
+            )
         columns[target.name] = np.clip(draws, *target.training.limits)
     return columns
 

@@ -69,7 +69,7 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
 
 def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
     leeway = [
-        {"objective": name, "case": case_text(row[optima.context].to_dict())}
+        {"objective": name, "case": case_text({given: row[given] for given in optima.context})}
         | {"input": column, "optimum": row[column]}
         | (
             {"or": leeway_text(room)}
@@ -77,7 +77,7 @@ def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
             else {"from": room[0], "to": room[1]}
         )
         for name, optima in recommendations.optima.items()
-        for (_, row), rooms in zip(optima.settings.iterrows(), optima.leeway, strict=True)
+        for row, rooms in zip(optima.settings.to_dict("records"), optima.leeway, strict=True)
         for column, room in rooms.items()
     ]
     optional = {
