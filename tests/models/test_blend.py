@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
-from redoxlab.explain.dependence import dependence_curve
+from redoxlab.explain.dependence import dependence_curves
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.blend import Blend
 from redoxlab.models.metrics import score
@@ -90,10 +90,8 @@ def test_shap_and_dependence_explain_the_blend_itself(trained):
     assert total.to_numpy() == pytest.approx(target.predict(attribution.rows))
     assert (attribution.method, len(attribution.rows)) == ("permutation SHAP", 25)
     assert attribute(target, 25, seed=0).values.equals(attribution.values)
-    curve, rows = (
-        dependence_curve(target, "b", 0),
-        target.training.inputs.sample(100, random_state=0),
-    )
+    curve = dependence_curves(target, ["b"], 0)["b"].mean
+    rows = target.training.inputs.sample(100, random_state=0)
     assert curve.iloc[0] == pytest.approx(target.predict(rows.assign(b=curve.index[0])).mean())
 
 

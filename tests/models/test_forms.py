@@ -98,11 +98,11 @@ def test_forms_that_do_not_suit_the_target_are_refused():
 
 
 def test_a_curve_is_called_rising_only_where_a_time_grid_shows_it():
-    rising = check_time_course(Trained(first_order(), targets=REMOVAL).target, TIME, seed=0)
+    rising = check_time_course(Trained(first_order(), targets=REMOVAL).target, seed=0)
     assert (rising.curves, rising.falling, rising.largest_fall) == (24, 0, 0)
     frame = first_order()
     frame.loc[frame[TIME] == 60, "y"] *= 0.5
     kinetic = quick("extra_trees") | {"forms": "kinetic"}
-    dipping = check_time_course(Trained(frame, targets=REMOVAL, modelling=kinetic).target, TIME, 0)
+    dipping = check_time_course(Trained(frame, targets=REMOVAL, modelling=kinetic).target, 0)
     assert dipping.falling == 24
     assert dipping.largest_fall > 20

@@ -51,8 +51,9 @@ def answers(results: Results) -> list[Answer]:
         _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
     ]
     drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
-    if any(model.assessment.predictable for model in targets.values()):
-        drivers[-1] = Statement(f"{drivers[-1].text} These are associations, not causes.")
+    if known := [n for n, model in enumerate(targets.values()) if not model.verdict]:
+        last = drivers[known[-1]].text
+        drivers[known[-1]] = Statement(f"{last} These are associations, not causes.")
     return [
         Answer("How well does it predict a new experiment?", "models", accuracy),
         Answer("What drives the result?", "drivers", drivers),

@@ -62,7 +62,7 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
     for curve in cell.curves:
         line = curve.ohmic
         notes = [
-            "open-circuit voltage extrapolated" * curve.extrapolated,
+            "open circuit extrapolated" * curve.extrapolated,
             "the lowest currents allow no extrapolation to open circuit"
             * math.isnan(curve.open_circuit),
             "highest at an end of the sweep, so the peak may lie beyond" * curve.peak_is_at_an_end,
