@@ -18,7 +18,7 @@ ROLE_UNITS = {
 
 # Pint evaluates arithmetic, so it is given only names, each with a one-digit power.
 _NAME_AND_POWER = re.compile(r"([^\W\d]+)(?:\^?(-?\d))?")
-_AT_THE_END = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]\W*$")
+BRACKETED_END = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]\W*$")
 _CAPITALS_SLIP = re.compile(r"\bM[LlAV]\b")  # no laboratory means megalitres by "ML"
 
 
@@ -47,7 +47,7 @@ def _for_pint(unit: str) -> str | None:
 
 def unit_in_header(header: str, like: str) -> str | None:
     """The unit that ends a header, as in 'j (mA/cm2)', 'Time, min', 't / h' or 'volume_mL'."""
-    if bracketed := _AT_THE_END.search(header):
+    if bracketed := BRACKETED_END.search(header):
         endings = [bracketed[1]]
     else:
         endings = [header[mark.end() :] for mark in re.finditer(r"[,/_\s]+", header)]

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from redoxlab.explain.sampling import MOST_LABELS, at_random
 from redoxlab.models.fitted import TargetModel
 
 _CURVE_POINTS, _CURVE_ROWS = 25, 100
 _SURFACE_POINTS, _SURFACE_ROWS = 16, 50
-MOST_LABELS = 30
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Surface:
 
 
 def dependence_curves(model: TargetModel, names: list[str], seed: int) -> dict[str, Dependence]:
-    rows, curves = _sample(model, _CURVE_ROWS, seed), {}
+    rows, curves = at_random(model.training.inputs, _CURVE_ROWS, seed), {}
     for name in names:
         grid = grid_of(model, name, _CURVE_POINTS if name in model.domain.scales else MOST_LABELS)
         individual = _predictions(model, grid.to_frame(), rows)
@@ -42,7 +42,8 @@ def response_surfaces(model: TargetModel, pairs: list[tuple[str, str]], seed: in
 
 def surface_over(model: TargetModel, x: pd.Series, y: pd.Series, seed: int) -> Surface:
     settings = y.to_frame().merge(x, how="cross")
-    means = _predictions(model, settings, _sample(model, _SURFACE_ROWS, seed)).mean(axis=1)
+    rows = at_random(model.training.inputs, _SURFACE_ROWS, seed)
+    means = _predictions(model, settings, rows).mean(axis=1)
     return Surface(x, y, means.reshape(len(y), len(x)))
 
 
@@ -57,11 +58,6 @@ def grid_of(model: TargetModel, name: str, points: int) -> pd.Series:
         return pd.Series(model.training.inputs[name].value_counts().index[:points], name=name)
     units = np.linspace(0, 1, points)
     return pd.Series(np.unique(model.domain.scales[name].from_unit(units)), name=name)
-
-
-def _sample(model: TargetModel, most_rows: int, seed: int) -> pd.DataFrame:
-    known = model.training.inputs
-    return known.sample(min(most_rows, len(known)), random_state=seed)
 
 
 def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:

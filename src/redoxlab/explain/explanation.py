@@ -13,6 +13,7 @@ from redoxlab.explain.dependence import Dependence, Surface, dependence_curves, 
 from redoxlab.explain.interactions import Interactions, find_interactions
 from redoxlab.explain.local_effects import LocalEffects, local_effects
 from redoxlab.explain.response_surface import ResponseSurface, analyse_surface
+from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.explain.shap_values import Attribution, attribute, importance_in_a_fold, sample_rows
 from redoxlab.explain.time_course import TimeCourse, check_time_course
 from redoxlab.models.fitted import TargetModel
@@ -20,7 +21,6 @@ from redoxlab.models.recipe import Recipe
 from redoxlab.models.splits import each_fold
 from redoxlab.study import Study
 
-LEADING_INPUTS = 24  # beyond these, an input gets its importance but no curve
 _INTERACTING_INPUTS = 8
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from redoxlab.explain.sampling import at_random
 from redoxlab.models.fitted import TargetModel
 
 CORRELATED = 0.5
@@ -23,8 +24,7 @@ class LocalEffects:
 
 
 def local_effects(model: TargetModel, names: list[str], seed: int) -> dict[str, LocalEffects]:
-    known = model.training.inputs
-    rows = known.sample(min(_MOST_ROWS, len(known)), random_state=seed)
+    rows = at_random(model.training.inputs, _MOST_ROWS, seed)
     ranks = rows.select_dtypes("number").loc[:, lambda numbers: numbers.nunique() > 1].rank()
     found = {}
     for name in filter(ranks.columns.__contains__, names):

@@ -44,10 +44,10 @@ class ResponseSurface:
 
 def analyse_surface(recipe: Recipe | None, training: TrainingSet) -> ResponseSurface | None:
     """None where these rows, with labels that the folds lacked, do not support a quadratic."""
-    from statsmodels.regression.linear_model import OLS  # slow to import
-
     if recipe is None:
         return None
+    from statsmodels.regression.linear_model import OLS  # slow to import
+
     try:
         fitted = recipe.fit(training)
     except Unsupported:

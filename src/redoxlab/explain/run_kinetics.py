@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.kinetics import FirstOrder, fit_first_order
+from redoxlab.chemistry.kinetics import FEWEST_POINTS, FirstOrder, fit_first_order
 from redoxlab.chemistry.limits import complete_removal
 from redoxlab.explain.run_names import NamedRun, name_runs
 from redoxlab.explain.sound_rows import sound_rows
@@ -21,6 +21,10 @@ class RunKinetics:
     fit: FirstOrder
 
     @property
+    def is_a_curve(self) -> bool:
+        return self.points["time"].nunique() >= FEWEST_POINTS
+
+    @property
     def held_out_rmse(self) -> float:
         errors = (self.points["measured"] - self.points["held out"])[self.points["fitted to"]]
         return float(np.sqrt((errors**2).mean()))
@@ -28,7 +32,6 @@ class RunKinetics:
 
 @dataclass(frozen=True)
 class Kinetics:
-    target: str
     time: str
     time_unit: str | None
     complete: float  # the value of complete removal
@@ -51,4 +54,4 @@ def run_kinetics(model: TargetModel, held_out: pd.Series, study: Study) -> Kinet
             times, removed = own.loc[own["fitted to"], ["time", "measured"]].to_numpy().T
             runs.append(RunKinetics(run, own, fit_first_order(times, removed / complete)))
     unit = unit_of_role(table, time, study.columns.roles.time, "h")
-    return Kinetics(name, time, unit, complete, runs)
+    return Kinetics(time, unit, complete, runs)

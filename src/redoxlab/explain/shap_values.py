@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from redoxlab.explain.sampling import at_random
 from redoxlab.models.blend import Choice, FittedChoice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import FittedRecipe, Recipe, prepare
@@ -38,9 +39,9 @@ def sample_rows(
     known: pd.DataFrame, most_rows: int, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows to explain, and the background to explain them against."""
-    rows = known.sample(min(most_rows, len(known)), random_state=seed).sort_index()
+    rows = at_random(known, most_rows, seed).sort_index()
     count = int(np.clip(2 * (_PREDICTIONS // (2 * rows.size)), *_BACKGROUND_ROWS))
-    return rows, known.sample(min(count, len(known)), random_state=seed + 1)
+    return rows, at_random(known, count, seed + 1)
 
 
 def attribute(model: TargetModel, most_rows: int, seed: int) -> Attribution:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from redoxlab.explain.dependence import curves_along
+from redoxlab.explain.sampling import at_random
 from redoxlab.models.fitted import TargetModel
 
 _TIMES, _CONDITIONS = 40, 200
@@ -26,7 +27,7 @@ def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
         return None
     known, time = model.training.inputs, clock.time
     conditions = known[~known.assign(**{time: 0.0}).duplicated()]
-    rows = conditions.sample(min(_CONDITIONS, len(conditions)), random_state=seed)
+    rows = at_random(conditions, _CONDITIONS, seed)
     curves = curves_along(model, time, _TIMES, rows)
     falls = (np.maximum.accumulate(curves) - curves).max(axis=0)
     falls[falls < _ROUNDING] = 0.0

@@ -10,12 +10,12 @@ import pandas as pd
 
 from redoxlab.chemistry.limits import input_limits
 from redoxlab.compute.queue import run_tasks
+from redoxlab.explain.sampling import LEADING_INPUTS, MOST_LABELS, evenly_spaced
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.scales import Scale
 from redoxlab.study import Study
 
 _STEPS = 10
-_MOST_INPUTS, _MOST_LABELS = 24, 30
 _MOST_POINTS, _MOST_RUNS = 45_000, 300  # which keep the page to a size that can be mailed
 
 
@@ -38,7 +38,7 @@ class WhatIf:
 
 def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame, study: Study) -> WhatIf:
     """`ranked` has the inputs, the most important first."""
-    values = _grids(model, ranked[:_MOST_INPUTS])
+    values = _grids(model, ranked[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
     parts = [runs.iloc[: len(runs) // 2], runs.iloc[len(runs) // 2 :], optima[model.inputs]]
     tasks = [partial(_sweep, model, starts, values) for starts in parts]
@@ -48,9 +48,9 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame, study: 
 
 def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
     """Round steps over the measured range, and one step beyond each end if that is possible."""
-    known = model.table.inputs.loc[_sound_rows(model)]
+    known = model.table.inputs.loc[_trained_on(model)]
     return {
-        name: known[name].value_counts().index[:_MOST_LABELS].sort_values().tolist()
+        name: known[name].value_counts().index[:MOST_LABELS].sort_values().tolist()
         if name in model.labels
         else _numbers(name, known[name].dropna().to_numpy(), name == model.table.time)
         for name in names
@@ -60,14 +60,13 @@ def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
 def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame, int]:
     """A row for each run (the last in time, or the middle of a sweep), and the number of runs."""
     table = model.table
-    runs, rows = table.runs, table.inputs.loc[_sound_rows(model)]
+    runs, rows = table.runs, table.inputs.loc[_trained_on(model)]
     if runs.curves:
         rows = rows.sort_values(runs.axis, kind="stable", na_position="first")
     members = rows.groupby(runs.number).groups.values()
     chosen = sorted(own[-1 if runs.time else len(own) // 2] for own in members)
     count = min(len(chosen), _MOST_RUNS, max(1, _MOST_POINTS // points_each))
-    evenly = np.linspace(0, len(chosen) - 1, count).round().astype(int)
-    return rows.loc[np.array(chosen)[evenly]], len(chosen)
+    return rows.loc[evenly_spaced(chosen, count)], len(chosen)
 
 
 def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]]) -> list[Start]:
@@ -84,7 +83,7 @@ def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]])
     return starts
 
 
-def _sound_rows(model: FittedModel) -> pd.Index:
+def _trained_on(model: FittedModel) -> pd.Index:
     trained_on = pd.concat([target.training.y for target in model.targets.values()]).index
     return trained_on.unique().sort_values()
 

@@ -21,7 +21,7 @@ from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
 
 
-@dataclass
+@dataclass(eq=False)
 class _Family:
     """Recipes that differ only in the size of the ensemble, and so share each fit."""
 
@@ -80,7 +80,7 @@ class Trials:
             if lap.stop < count:
                 going = self._survivors(going, lap.stop, racing)
             for family in families:
-                if not any(family is other for other in going):
+                if family not in going:
                     self.outcomes |= {repr(r): (r, family.setback) for r in family.recipes}
                     advance((count - lap.stop) * len(family.recipes))
             families = going

@@ -5,12 +5,12 @@ import re
 
 import pandas as pd
 
-from redoxlab.chemistry.kinetics import FEWEST_POINTS
 from redoxlab.chemistry.polarisation import zigzags
 from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.fuel_cell import FuelCell
 from redoxlab.explain.run_kinetics import Kinetics
 from redoxlab.explain.run_names import NamedRun
+from redoxlab.report.tables import stacked
 from redoxlab.report.wording import rows_text, setting_text
 
 _BARE = re.compile(r"true|false|yes|no|none|[\W\d]*|\(blank\)", re.IGNORECASE)  # says nothing alone
@@ -49,7 +49,7 @@ def kinetics_table(kinetics: Kinetics, for_the_page: bool = False) -> pd.DataFra
             "note": _with_reach(own.fit.note, own.fit.half_life > own.points["time"].max()),
         }
         for own in kinetics.runs
-        if own.points["time"].nunique() >= FEWEST_POINTS or not for_the_page
+        if own.is_a_curve or not for_the_page
     )
 
 
@@ -94,7 +94,7 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
 
 
 def curve_sheets(found: Electrochemistry) -> dict[str, pd.DataFrame]:
-    sheets = {}
+    sheets: dict[str, pd.DataFrame] = {}
     if found.kinetics:
         fits = {name: kinetics_table(kinetics) for name, kinetics in found.kinetics.items()}
         points = {
@@ -103,8 +103,7 @@ def curve_sheets(found: Electrochemistry) -> dict[str, pd.DataFrame]:
             )
             for name, k in found.kinetics.items()
         }
-        for title, tables in [("Kinetics", fits), ("Removal curves", points)]:
-            sheets[title] = pd.concat(tables, names=["target"]).reset_index("target")
+        sheets |= {"Kinetics": stacked(fits), "Removal curves": stacked(points)}
     if cell := found.cell:
         sheets["Polarisation"] = polarisation_table(cell)
         for title, part in [

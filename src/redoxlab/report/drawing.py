@@ -12,6 +12,7 @@ from redoxlab.explain.description import Description
 from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.explain.residuals import Residuals
+from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.optimize.recommend import Recommendations
@@ -36,7 +37,6 @@ KINDS = (
     *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
     *("interaction", "surface", "kinetics", "polarisation", "convergence", "front"),
 )
-_MOST_COLUMNS = 24
 
 
 def draw_figures(
@@ -70,7 +70,7 @@ def draw_figures(
 def _table(
     table: CleanTable, description: Description, explanations: dict[str, Explanation]
 ) -> list[Job]:
-    leading = ranked_inputs(explanations)[:_MOST_COLUMNS]
+    leading = ranked_inputs(explanations)[:LEADING_INPUTS]
     shown = [name for name in table.frame if name in leading or name in table.targets]
     note = ""
     if len(leading) < table.inputs.shape[1]:

@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from redoxlab.chemistry.kinetics import FEWEST_POINTS, first_order_removal
+from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.explain.run_kinetics import Kinetics, RunKinetics
+from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.charts import (
     BLUE,
     GREY,
@@ -24,7 +25,7 @@ _MOST_RUNS = 16
 
 @styled()
 def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> list[Chart]:
-    runs = [run for run in kinetics.runs if run.points["time"].nunique() >= FEWEST_POINTS]
+    runs = [run for run in kinetics.runs if run.is_a_curve]
     if not runs:
         return []
     unseen = "that point, though it had seen others of the run" if level == "rows" else "this run"
@@ -35,7 +36,7 @@ def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> l
             f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the best predicted "
             "to the worst; results.xlsx has the points of all."
         )
-        runs = [ranked[round(at)] for at in np.linspace(0, len(runs) - 1, _MOST_RUNS)]
+        runs = evenly_spaced(ranked, _MOST_RUNS)
     figure, axes = panels(len(runs), 4 if len(runs) > 9 else 3, 2.45, 2.25)
     figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
     for ax, run in zip(axes, runs, strict=True):

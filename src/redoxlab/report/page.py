@@ -11,7 +11,7 @@ from redoxlab.chemistry.kinetics import GOOD_FIT
 from redoxlab.report import advice_wording, curve_tables, curve_wording, model_wording, wording
 from redoxlab.report.answers import answers
 from redoxlab.report.charts import Picture
-from redoxlab.report.methods import EMBRACE, checklist
+from redoxlab.report.methods import EMBRACE, methods_paragraph
 from redoxlab.report.results import Results
 from redoxlab.report.tables import search_lines
 from redoxlab.report.what_if_data import panel_data
@@ -52,7 +52,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         pictures=pictures,
         answers=answers(results),
         panel=panel_data(results),
-        checklist=checklist(results),
+        methods=methods_paragraph(results),
         embrace=EMBRACE,
         good_fit=GOOD_FIT,
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),

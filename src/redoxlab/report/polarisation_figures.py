@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from redoxlab.explain.fuel_cell import CellCurve, FuelCell
+from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.charts import (
     BLUE,
     ORANGE,
@@ -27,7 +28,7 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
     if len(curves) > _MOST_CURVES:
         ranked = sorted(curves, key=lambda curve: -curve.peak_power)
         note = f" Of {len(curves)} curves, {_MOST_CURVES} are shown, from the highest peak down."
-        curves = [ranked[round(at)] for at in np.linspace(0, len(curves) - 1, _MOST_CURVES)]
+        curves = evenly_spaced(ranked, _MOST_CURVES)
     voltage = f"Voltage ({cell.units.voltage})"
     power = f"Power{' density' * ('/' in cell.units.power)} ({cell.units.power})"
     charts = []

@@ -58,3 +58,7 @@ def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
 def misses_table(recommendations: Recommendations) -> pd.DataFrame:
     rows = [(m.objective, m.case, m.reason, m.nearest) for m in recommendations.misses]
     return pd.DataFrame(rows, columns=["objective", "case", "reason", "nearest"])
+
+
+def stacked(by_target: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(by_target, names=["target"]).reset_index("target")

@@ -12,7 +12,7 @@ from redoxlab.report.finding_lines import findings_table
 from redoxlab.report.methods import checklist, methods_paragraph
 from redoxlab.report.model_wording import equation_text, form_text, settings_text
 from redoxlab.report.results import Results
-from redoxlab.report.tables import level_scores, metrics_table, misses_table, search_lines
+from redoxlab.report.tables import level_scores, metrics_table, misses_table, search_lines, stacked
 
 
 def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
@@ -103,8 +103,8 @@ def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
 
     return {
         "Quadratic": pd.DataFrame(fits),
-        "Quadratic terms": _stacked({name: s.coefficients for name, s in surfaces.items()}),
-        "ANOVA": _stacked({name: s.anova for name, s in surfaces.items()}),
+        "Quadratic terms": stacked({name: s.coefficients for name, s in surfaces.items()}),
+        "ANOVA": stacked({name: s.anova for name, s in surfaces.items()}),
     }
 
 
@@ -136,12 +136,8 @@ def _explanation_sheets(results: Results) -> dict[str, pd.DataFrame]:
         "Importance": pd.DataFrame(importance),
         "Partial dependence": pd.DataFrame(dependence),
         "Local effects": pd.DataFrame(effects),
-        "Interactions": _stacked({n: e.interactions.strengths for n, e in explanations.items()}),
-        "Residuals": _stacked({name: own.rows.reset_index() for name, own in residuals.items()}),
-        "Residuals by source": _stacked(by_source) if by_source else pd.DataFrame(),
+        "Interactions": stacked({n: e.interactions.strengths for n, e in explanations.items()}),
+        "Residuals": stacked({name: own.rows.reset_index() for name, own in residuals.items()}),
+        "Residuals by source": stacked(by_source) if by_source else pd.DataFrame(),
     }
     return {name: table for name, table in sheets.items() if len(table)}
-
-
-def _stacked(by_target: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(by_target, names=["target"]).reset_index("target")

@@ -1,13 +1,10 @@
 """The unit of a column, as far as the table or the study gives it."""
 
-import re
-
-from redoxlab.chemistry.units import conversion, written_unit
+from redoxlab.chemistry.units import BRACKETED_END, conversion, written_unit
 from redoxlab.study import Role
 from redoxlab.tables.cleaning import CleanTable
 from redoxlab.tables.names import match_column
 
-_IN_BRACKETS = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]\W*$")
 _PERCENT = ("%", "percent")
 
 
@@ -22,7 +19,7 @@ def unit_of_role(table: CleanTable, column: str, role: Role | None, like: str) -
 def with_unit(table: CleanTable, column: str) -> str:
     """The header, and the unit that stood under it or in its cells."""
     unit = table.units.get(column)
-    return f"{column} ({unit})" if unit and not _IN_BRACKETS.search(column) else column
+    return f"{column} ({unit})" if unit and not BRACKETED_END.search(column) else column
 
 
 def target_units(table: CleanTable) -> dict[str, str]:
@@ -32,7 +29,7 @@ def target_units(table: CleanTable) -> dict[str, str]:
 def _unit_of_target(table: CleanTable, name: str) -> str:
     """To write after a value, or "" where the header holds no sure unit: "(COD)" is none."""
     target = table.target_settings[name]
-    bracketed = _IN_BRACKETS.search(name)
+    bracketed = BRACKETED_END.search(name)
     unit = bracketed[1] if bracketed else table.units.get(name, "")
     if unit in _PERCENT or (not unit and "%" in name):
         return "%"

@@ -1,0 +1,21 @@
+"""Make do with some of many."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+T = TypeVar("T")
+
+LEADING_INPUTS = 24  # beyond these, an input gets its importance but no curve, figure or slider
+MOST_LABELS = 30
+
+
+def at_random(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
+    return rows.sample(min(most, len(rows)), random_state=seed)
+
+
+def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
+    """From the first to the last."""
+    return [items[round(at)] for at in np.linspace(0, len(items) - 1, count)]
