@@ -131,7 +131,7 @@ def box_behnken(noise=1.0, seed=0):
 
 def study_of(**settings):
     compute = {"cache_mb": 0} | settings.get("compute", {"workers": 1})
-    base = {"data": {"path": "table.csv"}, "targets": "y"}
+    base = {"data": {"path": "table.csv"}, "targets": {"y": {"goal": "maximize"}}}
     return parse_study(base | settings | {"compute": compute})
 
 

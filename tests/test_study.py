@@ -43,21 +43,7 @@ def test_a_wrong_setting_gets_one_line_that_names_it(settings, message):
 @pytest.mark.parametrize("targets", ["y", ["y"], {"y": None}, {"y": {}}])
 def test_a_path_and_a_target_name_are_enough(targets):
     study = parse_study({"data": {"path": "a.csv"}, "targets": targets})
-    assert study.targets["y"].goal_for("y") == "maximize"
-
-
-@pytest.mark.parametrize(
-    ("name", "target", "goal"),
-    [
-        ("U", Target(kind="voltage"), "none"),
-        ("Cell voltage", Target(), "none"),
-        ("Cell voltage", Target(goal="minimize"), "minimize"),
-        ("Energy (kWh/m3)", Target(), "minimize"),
-        ("Energy recovery (kWh/m3)", Target(), "maximize"),
-    ],
-)
-def test_the_goal_when_none_is_stated(name, target, goal):
-    assert target.goal_for(name) == goal
+    assert study.targets == {"y": Target()}
 
 
 def test_automatic_constriction_is_clercs():

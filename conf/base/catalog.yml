@@ -27,6 +27,12 @@ clean_table:
   versioned: true
   metadata: {kedro-viz: {layer: primary}}
 
+schema:
+  type: redoxlab.project.datasets.schema.SchemaDataset
+  filepath: ${globals:study_dir}/03_primary/schema.json
+  versioned: true
+  metadata: {kedro-viz: {layer: primary}}
+
 splits:
   type: redoxlab.project.datasets.tables.TabularStageDataset
   filepath: ${globals:study_dir}/03_primary/splits.pkl

@@ -12,6 +12,17 @@ class StudyError(Exception):
     """A setting or a file is wrong. The message names it and says what to do."""
 
 
+class WrongKind(StudyError):
+    """A target's column does not behave as its `kind` says."""
+
+    def __init__(self, target: str, reason: str) -> None:
+        super().__init__(target, reason)
+        self.target, self.reason = target, reason
+
+    def __str__(self) -> str:
+        return f"targets.{self.target}.kind: {self.reason}"
+
+
 class Unsupported(Exception):
     """A model does not suit the table and steps aside. The message says why."""
 

@@ -1,7 +1,6 @@
 """The typed settings of a study. This module imports no modelling library."""
 
 import math
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -25,8 +24,6 @@ Level = Literal["rows", "runs", "sources"]
 Strategy = Literal["race", "grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
 Value = bool | float | str
-
-_A_COST = re.compile(r"^(?!.*(recover|efficien|yield|produc)).*(consum|cost|kWh)", re.IGNORECASE)
 
 
 def _as_list(value: Any) -> Any:
@@ -108,15 +105,6 @@ class Target(Section):
             raise ValueError("the two ends of range are equal")
         return self
 
-    def goal_for(self, name: str) -> Goal:
-        """The stated goal, else the one that the kind or the name implies."""
-        if self.goal:
-            return self.goal
-        # A cell's voltage peaks at open circuit, where it delivers no power.
-        if self.kind == "voltage" or (self.kind is None and "voltage" in name.lower()):
-            return "none"
-        return "minimize" if self.kind is None and _A_COST.search(name) else "maximize"
-
 
 class Role(Section):
     """Where a physical quantity is found: in a column, or as one value for all rows."""
@@ -146,6 +134,7 @@ class PhysicalRoles(Section):
     volume: Role | None = None
     cell_voltage: Role | None = None
     time: Role | None = None
+    resistance: Role | None = None
 
     @model_validator(mode="after")
     def _each_has_an_origin(self) -> Self:
@@ -165,6 +154,9 @@ class Columns(Section):
     run: str | None = None
     source: str | None = None
     split: str | None = None
+    block: str | None = None
+    observed: Names = []
+    properties: Annotated[dict[str, Names], Entries] = {}
     roles: PhysicalRoles = PhysicalRoles()
 
     @model_validator(mode="after")

@@ -19,7 +19,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from xgboost import XGBRegressor
 
-from redoxlab.models.preprocessing import Encoder
+from redoxlab.models.neutral import NeutralView
+from redoxlab.models.preprocessing import Encoder, columns_of
 from redoxlab.models.zoo import ZOO
 from tests.helpers import SHARED
 
@@ -46,11 +47,23 @@ class Encoded(TransformerMixin, BaseEstimator):
         self.encoding = encoding
 
     def fit(self, x, y=None):
-        self.encoder_ = Encoder().fit(x)
+        self.view_ = NeutralView.of(columns_of(x), None)
+        self.encoder_ = Encoder().fit(self.view_.inputs(columns_of(x)))
         return self
 
     def transform(self, x):
-        return self.encoder_.encode(x, self.encoding)
+        return self.encoder_.encode(self.view_.inputs(columns_of(x)), self.encoding)
+
+
+class OnTheSameScale(Pipeline):
+    """A booster's sums round differently on another scale, and a tie then falls another way."""
+
+    def fit(self, x, y):
+        self.view_ = NeutralView.of({}, y.to_numpy())
+        return super().fit(x, self.view_.response(y.to_numpy()))
+
+    def predict(self, x):
+        return super().predict(x).astype(float) / self.view_.response_factor
 
 
 def estimators(x):
@@ -85,7 +98,7 @@ def search(x, y, fold, grids, jobs=-1):
     """A fitted GridSearchCV by model. Its score is minus a fold's sum of squared errors."""
     return {
         name: GridSearchCV(
-            Pipeline([("encode", Encoded(ZOO[name].encoding)), ("model", estimator)]),
+            OnTheSameScale([("encode", Encoded(ZOO[name].encoding)), ("model", estimator)]),
             {f"model__{key}": values for key, values in grids[name].items()},
             scoring=make_scorer(_squared_error, greater_is_better=False),
             cv=PredefinedSplit(fold),

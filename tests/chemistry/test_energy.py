@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from redoxlab.chemistry.energy import charge_per_volume, energy_per_order, energy_per_volume
-from redoxlab.chemistry.units import conversion, unit_in_header
+from redoxlab.chemistry.units import convert, unit_in_header
 
 
 def test_the_worked_values():
@@ -26,12 +26,12 @@ def test_a_cathodic_current_costs_as_much_and_no_volume_gives_no_charge():
     ["mA/cm^2", "mA/cm2", "mA/cm²", "mA cm-2", "mA·cm⁻²", "mA.cm^-2", "mA / cm**2", "mA cm−2"],
 )
 def test_a_unit_as_chemists_write_it(unit):
-    assert conversion(unit, "A/m^2") == pytest.approx(10)
+    assert convert(1.0, unit, "A/m^2") == pytest.approx(10)
 
 
 @pytest.mark.parametrize("unit", ["mA", "ML", "", "2 L", "L**9**9**9", "litrs", "L/", "__import__"])
 def test_what_is_no_volume(unit):
-    assert conversion(unit, "L") is None
+    assert convert(1.0, unit, "L") is None
 
 
 @pytest.mark.parametrize(

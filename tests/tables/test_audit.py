@@ -150,7 +150,7 @@ def test_inputs_that_stand_for_their_source():
     paper = np.arange(120) // 20
     frame = curves().assign(Paper=paper, Gap=1 + paper % 3, Dye=[f"D{n // 5}" for n in range(120)])
     assert cleaned(frame, columns={"source": "Paper"}).audit.source_proxies == ["Gap", "Dye"]
-    assert cleaned(frame).audit.source_proxies == []
+    assert cleaned(frame.drop(columns="Paper")).audit.source_proxies == []
 
 
 def test_aliases_merge_synonyms_in_the_table_and_in_the_study():

@@ -3,8 +3,12 @@
 import re
 import unicodedata
 from functools import cache
+from typing import TypeVar
 
+import numpy as np
 import pint
+
+Values = TypeVar("Values", float, np.ndarray)
 
 # For each role, the unit that the formulas take, and one to suggest.
 ROLE_UNITS = {
@@ -14,11 +18,47 @@ ROLE_UNITS = {
     "volume": ("L", "mL"),
     "cell_voltage": ("V", "V"),
     "time": ("h", "min"),
+    "resistance": ("ohm", "ohm"),
 }
+_DIMENSIONS = {
+    "time": ["s"],
+    "frequency": ["s^-1"],
+    "length": ["m"],
+    "area": ["m^2"],
+    "volume": ["L"],
+    "mass": ["g"],
+    "mass_concentration": ["g/L"],
+    "molarity": ["mol/L"],
+    "flow": ["L/s"],
+    "temperature": ["K"],
+    "pressure": ["bar"],
+    "current": ["A"],
+    "current_density": ["A/m^2", "A/m^3"],
+    "voltage": ["V"],
+    "resistance": ["ohm", "ohm m^2"],
+    "conductivity": ["S/m"],
+    "power": ["W"],
+    "power_density": ["W/m^2", "W/m^3"],
+    "charge": ["A h", "A h/L"],
+    "energy": ["W h", "W h/g"],
+    "per_energy": ["g/W/h", "mol/W/h", "L/W/h"],
+    "per_mass": ["m^2/g", "L/g", "mol/g", "g/g"],
+}
+# Pint has no such units, or gives them a dimension that says nothing.
+_BY_SPELLING = {
+    "percent": re.compile(r"((wt|vol|at|mol)\.? ?)?%( ?[wv]/[wv])?|percent"),
+    "mass_concentration": re.compile(r"pp[mb]", re.IGNORECASE),
+    "turbidity": re.compile(r"NTU|FTU|FNU|UNT"),
+    "energy": re.compile(r"[kmM]?(W[ ·.]?h|J)\b.*"),  # per volume, it has a pressure's dimension
+    "money": re.compile(r"(US)?[$€£¥].*|(USD|EUR|GBP|CNY|RMB|INR|R\$|元)\b.*"),
+    "per_mass": re.compile(r"[mμ]?g(/| )k?g(-1)?"),
+}
+_OF_A_SUBSTANCE = re.compile(r"(?<=g)[ _-]?(COD|BOD|TOC|DQO|DCO|CSB|O2|VSS|[NPC])\b")
+_SPELLINGS = {"°C": "degC", "ºC": "degC", "oC": "degC", "°F": "degF", "°K": "K", "Ohm": "ohm"}
 
 # Pint evaluates arithmetic, so it is given only names, each with a one-digit power.
 _NAME_AND_POWER = re.compile(r"([^\W\d]+)(?:\^?(-?\d))?")
-BRACKETED_END = re.compile(r"[(\[]\s*([^()\[\]]+?)\s*[)\]]\W*$")
+BRACKETED_END = re.compile(r"[(\[（]\s*([^()\[\]（）]+?)\s*[)\]）]\W*$")
 _CAPITALS_SLIP = re.compile(r"\bM[LlAV]\b")  # no laboratory means megalitres by "ML"
 
 
@@ -27,37 +67,63 @@ def _registry() -> pint.UnitRegistry:
     return pint.UnitRegistry()
 
 
-@cache
-def conversion(unit: str, to: str) -> float | None:
-    """The factor from `unit` to the unit `to`, or None if they are no units of one kind."""
+def convert(values: Values, unit: str, to: str) -> Values | None:
+    """None if they are no units of one kind. A temperature's offset is taken into account."""
     one, other = _for_pint(unit), _for_pint(to)
+    if not (one and other):
+        return None
+    if "rad" not in one + other:
+        # Pint counts a revolution as 2π, but a stirrer's 400 min⁻¹ are its 400 rpm.
+        one, other = (re.sub(r"\brpm\b", "min**-1", text) for text in (one, other))
     try:
-        return float(_registry().Quantity(1.0, one).to(other).magnitude) if one and other else None
+        return _registry().Quantity(values, one).to(other).magnitude
     except Exception:  # Pint's parser raises many kinds, its own and Python's
         return None
 
 
+@cache
+def converts(unit: str | None, to: str) -> bool:
+    return unit is not None and convert(1.0, unit, to) is not None
+
+
+@cache
+def dimension_of(unit: str) -> str | None:
+    """What the unit measures, if that is something that an electrochemist's table holds."""
+    text = _OF_A_SUBSTANCE.sub("", _plain(unit))
+    spelt = (name for name, pattern in _BY_SPELLING.items() if pattern.fullmatch(text))
+    parsed = (n for n, likes in _DIMENSIONS.items() if any(converts(text, to) for to in likes))
+    return next(spelt, None) or next(parsed, None)
+
+
+def _plain(unit: str) -> str:
+    return unicodedata.normalize("NFKC", unit).replace("−", "-").replace("**", "^").strip()
+
+
 def _for_pint(unit: str) -> str | None:
-    text = unicodedata.normalize("NFKC", unit).replace("−", "-").replace("**", "^")
-    text = " ".join(re.split(r"[\s·⋅.*]+", text.strip()))
-    if _NAME_AND_POWER.sub("", text).strip(" /") or _CAPITALS_SLIP.search(text):
+    text = _plain(unit)
+    text = " ".join(re.split(r"[\s·⋅.*]+", _SPELLINGS.get(text.replace(" ", ""), text)))
+    per = "1" if text.startswith("1/") else ""
+    text = text.removeprefix(per)
+    if not text or _NAME_AND_POWER.sub("", text).strip(" /") or _CAPITALS_SLIP.search(text):
         return None
-    return _NAME_AND_POWER.sub(lambda m: f"{m[1]}**{m[2]}" if m[2] else m[1], text)
+    return per + _NAME_AND_POWER.sub(lambda m: f"{m[1]}**{m[2]}" if m[2] else m[1], text)
+
+
+def header_endings(header: str) -> list[tuple[str, str]]:
+    """Each way to cut a header into a name and what may be its unit, the longest unit first.
+
+    As in 'j (mA/cm2)', 'Time, min', 't / h' or 'volume_mL'.
+    """
+    if bracketed := BRACKETED_END.search(header):
+        return [(header[: bracketed.start()], bracketed[1])]
+    cuts = [(header[: m.start()], header[m.end() :]) for m in re.finditer(r"[,/_\s]+", header)]
+    # A bare letter after a space may be a symbol: 'Cell voltage V', but also 'Current A'.
+    return [
+        (name, end)
+        for name, end in cuts
+        if name and (len(end) > 1 or not re.search(rf"\w\s+{re.escape(end)}$", header))
+    ]
 
 
 def unit_in_header(header: str, like: str) -> str | None:
-    """The unit that ends a header, as in 'j (mA/cm2)', 'Time, min', 't / h' or 'volume_mL'."""
-    if bracketed := BRACKETED_END.search(header):
-        endings = [bracketed[1]]
-    else:
-        endings = [header[mark.end() :] for mark in re.finditer(r"[,/_\s]+", header)]
-        # A bare letter after a space may be a symbol: 'Cell voltage V', but also 'Current A'.
-        endings = [
-            e for e in endings if len(e) > 1 or not re.search(rf"\w\s+{re.escape(e)}$", header)
-        ]
-    return next((ending for ending in endings if conversion(ending, like)), None)
-
-
-def written_unit(header: str, below: str | None, like: str) -> str | None:
-    """The unit that a table itself gives, in a header or in the row of units `below` it."""
-    return unit_in_header(header, like) or (below if below and conversion(below, like) else None)
+    return next((ending for _, ending in header_endings(header) if converts(ending, like)), None)

@@ -30,7 +30,12 @@ from redoxlab.errors import StudyError
 def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | None) -> None:
     """Write a study file for the table in FILE, and show what is wrong inside it."""
     from redoxlab.project.new_study import draft_study
-    from redoxlab.report.finding_lines import finding_lines, findings_table
+    from redoxlab.report.finding_lines import (
+        finding_lines,
+        findings_table,
+        question_lines,
+        schema_lines,
+    )
 
     tolerate_any_character()
     output = output or file.resolve().with_suffix(".yml")
@@ -45,8 +50,16 @@ def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | 
             message = message.replace(f"data.{name}", f"--{name}")
         raise click.ClickException(message) from None
     table = draft.table
-    click.echo(f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used.")
-    click.echo("\n".join(finding_lines(findings_table(draft.findings), briefly=False)))
+    others = [finding for finding in draft.findings if finding.severity != "question"]
+    lines = [
+        *question_lines(draft.findings),
+        f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used.",
+        "",
+        *schema_lines(table.schema),
+        "",
+        *finding_lines(findings_table(others), briefly=False),
+    ]
+    click.echo("\n".join(lines))
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("x", encoding="utf-8") as study_file:

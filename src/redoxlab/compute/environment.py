@@ -25,7 +25,8 @@ def library_versions() -> dict[str, str]:
 def environment() -> dict[str, str]:
     """Like `library_versions`, but an edit to redoxlab's own code counts as a new version."""
     code, versions = hashlib.sha256(), library_versions()
-    for file in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
+    package = Path(__file__).parents[1]
+    for file in sorted([*package.rglob("*.py"), *package.rglob("*.toml")], key=Path.as_posix):
         code.update(file.read_text(encoding="utf-8").encode())
     return {
         "python": "{}.{}".format(*sys.version_info),

@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from redoxlab.chemistry.units import conversion
-from redoxlab.study import Study
-from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.column_units import unit_of_role
+from redoxlab.chemistry.units import convert, converts
+from redoxlab.schema.columns import Schema
 
 
 class _Basis(NamedTuple):
@@ -34,18 +32,19 @@ class CellUnits:
 
 
 def cell_units(
-    table: CleanTable, study: Study, axis: str, voltage: str | None, power: str | None
+    schema: Schema, axis: str, voltage: str | None, power: str | None
 ) -> CellUnits | None:
     """Never guessed: a resistance that is wrong by a thousand would look right."""
-    roles = study.columns.roles
-    volts = unit_of_role(table, voltage, roles.cell_voltage, "V") if voltage else "V"
+    amperes, volts = schema[axis].unit or "", (schema[voltage].unit or "") if voltage else "V"
     for basis in _BASES:
-        role = roles.current if basis.current == "A" else roles.current_density
-        amperes = unit_of_role(table, axis, role, basis.current)
-        watts = unit_of_role(table, power, None, basis.power) if power else f"m{basis.power}"
-        if amperes and volts and watts:
+        watts = (schema[power].unit or "") if power else f"m{basis.power}"
+        if (
+            converts(amperes, basis.current)
+            and converts(volts, "V")
+            and converts(watts, basis.power)
+        ):
             j, v, p = (
-                conversion(unit, to) or math.nan
+                convert(1.0, unit, to) or math.nan
                 for unit, to in [(amperes, basis.current), (volts, "V"), (watts, basis.power)]
             )
             return CellUnits(amperes, volts, watts, basis.resistance, j * v / p, v / j)

@@ -56,10 +56,12 @@ def grid_of(model: TargetModel, name: str, points: int) -> pd.Series:
     """Even steps over the measured range, or the most common labels."""
     if name in model.domain.labels:
         return pd.Series(model.training.inputs[name].value_counts().index[:points], name=name)
-    units = np.linspace(0, 1, points)
-    return pd.Series(np.unique(model.domain.scales[name].from_unit(units)), name=name)
+    values = model.domain.scales[name].from_unit(np.linspace(0, 1, points))
+    is_whole = model.table.schema[name].quantity == "count"
+    return pd.Series(np.unique(values.round() if is_whole else values), name=name)
 
 
 def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
     every_pair = settings.merge(rows.drop(columns=settings.columns), how="cross")
+    every_pair = model.table.schema.with_properties(every_pair, *settings.columns)
     return model.predict(every_pair).reshape(len(settings), len(rows))

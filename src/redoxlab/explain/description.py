@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.labels import BLANK
 
 _NUMERIC = ["mean", "std", "min", "25%", "50%", "75%", "max"]
 _COLUMNS = ["column", "role", "values", "missing", "distinct", *_NUMERIC, "most common"]

@@ -19,6 +19,7 @@ from redoxlab.explain.time_course import TimeCourse, check_time_course
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.splits import each_fold
+from redoxlab.schema.columns import Schema
 from redoxlab.study import Study
 
 _INTERACTING_INPUTS = 8
@@ -45,7 +46,7 @@ def explain(model: TargetModel, study: Study, quadratic: Recipe | None = None) -
         partial(analyse_surface, quadratic, model.training),
     ]
     attribution, *folds, time_course, equation = run_tasks(first, label, study)
-    ranked = list(attribution.importance.index)
+    ranked = movable(model.table.schema, list(attribution.importance.index))
     varying = [name for name in ranked if model.training.inputs[name].nunique() > 1]
     numeric = [name for name in varying[:LEADING_INPUTS] if name in model.domain.scales]
     pairs = sorted(combinations(numeric, 2), key=lambda pair: numeric.index(pair[1]))
@@ -59,7 +60,7 @@ def explain(model: TargetModel, study: Study, quadratic: Recipe | None = None) -
     by_fold = {n: fold for n, fold in enumerate(folds, 1) if not isinstance(fold, Setback)}
     return Explanation(
         attribution,
-        pd.DataFrame(by_fold, ranked),
+        pd.DataFrame(by_fold, attribution.importance.index),
         curves,
         effects,
         interactions,
@@ -67,6 +68,12 @@ def explain(model: TargetModel, study: Study, quadratic: Recipe | None = None) -
         time_course,
         equation,
     )
+
+
+def movable(schema: Schema, ranked: list[str]) -> list[str]:
+    """A property moves only with its label, which takes its place in the ranking."""
+    labels = (schema[name].label if schema[name].role == "property" else None for name in ranked)
+    return list(dict.fromkeys(label or name for label, name in zip(labels, ranked, strict=True)))
 
 
 def ranked_inputs(explanations: dict[str, Explanation]) -> list[str]:

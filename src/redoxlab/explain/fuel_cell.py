@@ -1,6 +1,5 @@
 """A table's polarisation curves: what each says of the cell, and what the models make of it."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,17 +9,10 @@ from redoxlab.chemistry import polarisation
 from redoxlab.explain.cell_units import CellUnits, cell_units
 from redoxlab.explain.run_names import NamedRun, name_runs
 from redoxlab.explain.sound_rows import sound_rows
+from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
-from redoxlab.study import Kind, Study
-from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding, quoted
-from redoxlab.tables.names import match_column
-from redoxlab.tables.runs import reads_like_current, reads_like_load
+from redoxlab.schema.columns import Quantity, Schema
 
-_HEADERS: dict[Kind, re.Pattern[str]] = {
-    "voltage": re.compile(r"^(?!.*(open|ocv|anod|cathod)).*(voltage|[(\[]m?V[)\]])", re.IGNORECASE),
-    "power_density": re.compile(r"power|\b[mµμ]W\b", re.IGNORECASE),
-}
 _CURVE_POINTS = 40
 _ROUNDING = 0.03
 _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
@@ -67,24 +59,21 @@ class FuelCell:
         return pd.DataFrame([(gap.max(), gap.idxmax()) for gap in gaps], columns=["gap", "current"])
 
 
-def analyse_cell(model: FittedModel, study: Study) -> tuple[FuelCell | None, list[Finding]]:
+def analyse_cell(model: FittedModel, schema: Schema) -> tuple[FuelCell | None, list[Finding]]:
     """None unless a voltage or a power is sampled along a current that the cell delivers."""
-    table, roles = model.table, study.columns.roles
+    table = model.table
     axis = table.runs.axis
-    voltage, power = _target(table, "voltage"), _target(table, "power_density")
+    voltage, power = _target(schema, "cell_voltage"), _target(schema, "power_density", "power")
     if table.runs.time or not (voltage or power):
         return None, []
-    declared = [role.column for role in (roles.current, roles.current_density) if role]
     currents = [
-        n
-        for n in table.inputs
-        if reads_like_current(n) or match_column(n, [*filter(None, declared)])
+        name for name in schema.measuring("current", "current_density") if name in table.inputs
     ]
     if not (axis in currents and axis and table.runs.curves):
-        expected = power and (currents or any(map(reads_like_load, table.inputs)))
+        expected = power and (currents or schema.measuring("load"))
         why = "no curves were found along a current. Name one as columns.sweep, and columns.run"
         return None, _not_analysed(why) if expected else []
-    units = cell_units(table, study, axis, voltage, power)
+    units = cell_units(schema, axis, voltage, power)
     if units is None:
         names = quoted(name for name in (axis, voltage, power) if name)
         return None, _not_analysed(
@@ -105,9 +94,8 @@ def analyse_cell(model: FittedModel, study: Study) -> tuple[FuelCell | None, lis
         f"'{power}' is about {cell.measured_ratio:.3g} times '{axis}' × '{voltage}'. Check the "
         "units, and which area each refers to: the internal resistance rests on them."
     )
-    return (cell if cell.curves else None), [Finding("power_mismatch", message)] * (
-        cell.measured_ratio != 1
-    )
+    mismatch = about_columns("power_mismatch", message, power, axis, voltage)
+    return (cell if cell.curves else None), [mismatch] * (cell.measured_ratio != 1)
 
 
 def _not_analysed(why: str) -> list[Finding]:
@@ -163,11 +151,9 @@ def _curve(model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFra
     )
 
 
-def _target(table: CleanTable, kind: Kind) -> str | None:
-    settings = table.target_settings
-    declared = [name for name, target in settings.items() if target.kind == kind]
-    alike = [n for n, target in settings.items() if not target.kind and _HEADERS[kind].search(n)]
-    return next(iter(declared + alike), None)
+def _target(schema: Schema, *quantities: Quantity) -> str | None:
+    found = (n for q in quantities for n in schema.named("target") if schema[n].quantity == q)
+    return next(found, None)
 
 
 def _measured(

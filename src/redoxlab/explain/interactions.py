@@ -35,6 +35,7 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
     pairs = list(combinations(names, 2))
     swaps = [(), *((name,) for name in names), *pairs]
     rows = pd.concat([own.assign(**{name: other[name] for name in swap}) for swap in swaps])
+    rows = model.table.schema.with_properties(rows, *names)
     predicted = dict(zip(swaps, model.predict(rows).reshape(len(swaps), -1), strict=True))
     lines = []
     for first, second in pairs:

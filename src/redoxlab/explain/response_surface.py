@@ -13,7 +13,7 @@ from scipy import stats
 from redoxlab.errors import Unsupported
 from redoxlab.models.estimators.quadratic import Quadratic, Term
 from redoxlab.models.recipe import Recipe, TrainingSet
-from redoxlab.tables.groups import numbered
+from redoxlab.schema.groups import numbered
 
 if TYPE_CHECKING:
     from statsmodels.regression.linear_model import RegressionResults

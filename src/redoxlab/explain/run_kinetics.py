@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.kinetics import FEWEST_POINTS, FirstOrder, fit_first_order
-from redoxlab.chemistry.limits import complete_removal
+from redoxlab.chemistry.units import converts
 from redoxlab.explain.run_names import NamedRun, name_runs
 from redoxlab.explain.sound_rows import sound_rows
 from redoxlab.models.fitted import TargetModel
-from redoxlab.study import Study
-from redoxlab.tables.column_units import unit_of_role
+from redoxlab.schema.columns import Schema
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,11 @@ class Kinetics:
     runs: list[RunKinetics]
 
 
-def run_kinetics(model: TargetModel, held_out: pd.Series, study: Study) -> Kinetics | None:
+def run_kinetics(model: TargetModel, held_out: pd.Series, schema: Schema) -> Kinetics | None:
     """None unless the target is a removal, sampled along time."""
     table, name = model.table, model.name
     time = table.runs.time
-    complete = complete_removal(name, table.target_settings[name], model.training.limits)
+    complete = schema[name].complete_removal
     if not (complete and time and table.runs.curves):
         return None
     columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": held_out}
@@ -53,5 +52,5 @@ def run_kinetics(model: TargetModel, held_out: pd.Series, study: Study) -> Kinet
         if (own := curves.get(number)) is not None:
             times, removed = own.loc[own["fitted to"], ["time", "measured"]].to_numpy().T
             runs.append(RunKinetics(run, own, fit_first_order(times, removed / complete)))
-    unit = unit_of_role(table, time, study.columns.roles.time, "h")
+    unit = schema[time].unit if converts(schema[time].unit, "h") else None
     return Kinetics(time, unit, complete, runs)

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from redoxlab.tables.bookkeeping import read_grouping
+from redoxlab.schema.groups import typical_values
+from redoxlab.tables.bookkeeping import fill_down
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.groups import typical_values
-from redoxlab.tables.headers import read_headers
 
 _FEW_CONDITIONS = 2
 
@@ -27,10 +26,10 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
     typical = typical_values(steady, runs.number).to_dict("index")
     telling = list(steady)
     if len(telling) > _FEW_CONDITIONS:
-        headers = read_headers(inputs, table.time, table.target_settings, {})
         usual = pd.DataFrame(typical).T.nunique().sort_values(ascending=False, kind="stable")
-        telling = headers.pollutants[:1] or list(usual.index[:_FEW_CONDITIONS])
-    labels = read_grouping(table.cells[table.roles.run])[0] if table.roles.run else None
+        telling = table.schema.measuring("pollutant")[:1] or list(usual.index[:_FEW_CONDITIONS])
+    run = table.schema.first("run")
+    labels = fill_down(table.cells[run]) if run else None
     if labels is not None and table.source is not None:
         labels = labels[table.source.index]
         if labels.nunique() < runs.number.nunique():  # each paper counts its runs from 1

@@ -11,9 +11,9 @@ from redoxlab.models.blend import Choice, FittedChoice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import FittedRecipe, Recipe, prepare
 from redoxlab.models.zoo import ZOO
+from redoxlab.schema.groups import numbered
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.groups import numbered
 
 _BACKGROUND_ROWS = (6, 30)  # the fewest, in a table of very many inputs, and the most
 _PREDICTIONS = 150_000
@@ -95,7 +95,8 @@ def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:
     origins = [column for column, _ in fitted.encoder.origins(entry.encoding)]
     values = pd.DataFrame(encoded, rows.index).T.groupby(origins).sum().T[rows.columns]
     # Where a physical limit cut the prediction short, every share shrinks in proportion.
-    bounded = fitted.finish(rows, raw)
+    bounded, factor = fitted.finish(rows, raw), fitted.response_factor
+    values, base, raw = values / factor, base / factor, raw.astype(float) / factor
     shrink = np.divide(bounded - base, raw - base, out=np.ones(len(raw)), where=bounded != raw)
     return Attribution(values.mul(shrink, axis=0), base, rows, "tree SHAP")
 

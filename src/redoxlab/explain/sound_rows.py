@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from redoxlab.chemistry.limits import complete_removal
 from redoxlab.models.fitted import TargetModel
 from redoxlab.tables.physical import impossible_rows
 
@@ -13,6 +12,7 @@ def sound_rows(model: TargetModel) -> pd.Index:
         return model.training.y.index
     table, limits = model.table, model.training.limits
     y = table.targets[model.name].dropna()
-    is_removal = bool(complete_removal(model.name, table.target_settings[model.name], limits))
-    found = impossible_rows(table.inputs.loc[y.index], y, table.runs, limits, is_removal)
+    found = impossible_rows(
+        table.inputs.loc[y.index], y, table.schema, table.runs, table.time, limits
+    )
     return y.index.difference([row for finding in found for row in finding.rows])

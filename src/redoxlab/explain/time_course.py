@@ -30,5 +30,5 @@ def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
     rows = at_random(conditions, _CONDITIONS, seed)
     curves = curves_along(model, time, _TIMES, rows)
     falls = (np.maximum.accumulate(curves) - curves).max(axis=0)
-    falls[falls < _ROUNDING] = 0.0
+    falls[falls < _ROUNDING * clock.complete] = 0.0
     return TimeCourse(len(rows), len(curves), int(np.count_nonzero(falls)), float(falls.max()))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import input_limits
 from redoxlab.compute.queue import run_tasks
+from redoxlab.explain.explanation import movable
 from redoxlab.explain.sampling import LEADING_INPUTS, MOST_LABELS, evenly_spaced
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.scales import Scale
+from redoxlab.schema.columns import Column
 from redoxlab.study import Study
 
 _STEPS = 10
@@ -38,7 +39,7 @@ class WhatIf:
 
 def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame, study: Study) -> WhatIf:
     """`ranked` has the inputs, the most important first."""
-    values = _grids(model, ranked[:LEADING_INPUTS])
+    values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
     parts = [runs.iloc[: len(runs) // 2], runs.iloc[len(runs) // 2 :], optima[model.inputs]]
     tasks = [partial(_sweep, model, starts, values) for starts in parts]
@@ -52,7 +53,9 @@ def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
     return {
         name: known[name].value_counts().index[:MOST_LABELS].sort_values().tolist()
         if name in model.labels
-        else _numbers(name, known[name].dropna().to_numpy(), name == model.table.time)
+        else _numbers(
+            model.table.schema[name], known[name].dropna().to_numpy(), name == model.table.time
+        )
         for name in names
     }
 
@@ -76,7 +79,7 @@ def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]])
         sizes = [len(tried) for tried in each]
         moved = rows.iloc[np.repeat(np.arange(len(rows)), sizes)].reset_index(drop=True)
         moved[name] = [value for tried in each for value in tried]
-        columns = model.predict(moved).to_dict("list")
+        columns = model.predict(model.table.schema.with_properties(moved, name)).to_dict("list")
         for start, tried, end in zip(starts, each, np.cumsum(sizes), strict=True):
             answers = {key: column[end - len(tried) : end] for key, column in columns.items()}
             start.moves[name] = {"value": tried} | answers
@@ -88,17 +91,20 @@ def _trained_on(model: FittedModel) -> pd.Index:
     return trained_on.unique().sort_values()
 
 
-def _numbers(name: str, known: np.ndarray, is_time: bool) -> list[Any]:
+def _numbers(column: Column, known: np.ndarray, is_time: bool) -> list[Any]:
     scale = Scale.of(known)
     span = scale.high - scale.low
     if span == 0:
         return [scale.low]
     inner = scale.from_unit(np.linspace(0, 1, _STEPS * (1 + is_time) + 1))
     beyond = 2 * inner[[0, -1]] - inner[[1, -2]]
-    low, high = input_limits(name, known, is_time)
+    low, high = column.limits
     low = max(low, 0 if scale.low >= 0 else -math.inf)
     steps = set()
     for value in [*inner[1:-1], *beyond]:
         size = span if scale.knee is None else max(abs(value), scale.knee)
-        steps.add(round(float(value), 1 - math.floor(math.log10(size))) + 0.0)
+        decimals = 1 - math.floor(math.log10(size))
+        steps.add(
+            round(float(value), min(decimals, 0) if column.quantity == "count" else decimals) + 0.0
+        )
     return sorted({scale.low, scale.high, *(step for step in steps if low <= step <= high)})

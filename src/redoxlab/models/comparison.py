@@ -7,6 +7,7 @@ import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import Setback
+from redoxlab.findings import Finding
 from redoxlab.models.blend import BLEND, Blend, Choice, pooled
 from redoxlab.models.large_tables import sampling_findings
 from redoxlab.models.metrics import Scores, score
@@ -17,7 +18,6 @@ from redoxlab.models.splits import Splits
 from redoxlab.models.zoo import models_for
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
 
 PARTS = ("train", "cv", "test")
 

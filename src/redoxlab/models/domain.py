@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
 
+from redoxlab.models.neutral import neutral_order
 from redoxlab.models.preprocessing import codes_in, columns_of
 from redoxlab.models.scales import Scale
 
@@ -86,7 +87,10 @@ class Domain:
     def _is_clustered(self, imputed: pd.DataFrame, usual_gap: float) -> bool:
         """Whether the inputs' values, recombined at random, land far from every real row."""
         generator = np.random.default_rng(0)
-        mixed = {n: generator.choice(column.to_numpy(), _PROBES) for n, column in imputed.items()}
+        mixed = {
+            name: generator.choice(imputed[name].to_numpy(), _PROBES)
+            for name in neutral_order(imputed)
+        }
         return bool(np.median(self.nearest(pd.DataFrame(mixed))[1]) > 2 * usual_gap)
 
     def _gaps(self, group: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice
 from redoxlab.models.domain import Domain
 from redoxlab.models.intervals import HeldOut, Signs, Widths
@@ -13,11 +14,10 @@ from redoxlab.models.posterior import Posterior
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
 from redoxlab.models.splits import each_fold
 from redoxlab.models.validation import Assessment
+from redoxlab.schema.columns import BLANK
 from redoxlab.study import Cleaning, Study
 from redoxlab.tables.added_columns import DOMAIN_NOTE, IN_DOMAIN
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.labels import BLANK
 
 
 @dataclass(frozen=True)

@@ -1,50 +1,39 @@
 """Which forms make sense for a target. Cross-validation then chooses among them."""
 
-import re
+from dataclasses import replace
 
 import pandas as pd
 
-from redoxlab.chemistry.limits import complete_removal
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
 from redoxlab.models.forms import KINETIC_FORMS, Clock, Form, log_scales
 from redoxlab.models.recipe import TrainingSet
 from redoxlab.models.starts import MOST_EXCEPTIONS, NOISE
 from redoxlab.study import FormName
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.runs import reads_like_current
-
-# Not a calcination time, say: without any, a sample would still be treated.
-_TREATMENT_TIME = re.compile(
-    r"^(time|duration|t)\b|reaction|electrolysis|treatment|oxidation|coagulation|contact",
-    re.IGNORECASE,
-)
 
 
 def forms_for(
     table: CleanTable, training: TrainingSet, asked: list[FormName]
 ) -> tuple[list[Form], list[Finding]]:
     numbers = training.inputs.select_dtypes("number")
-    time = table.time
-    currents = [name for name in numbers if reads_like_current(name) and name != time]
+    time, current = table.time, table.schema.current
     clock, for_all, findings = None, None, list[Finding]()
-    target = str(training.y.name)
-    complete = complete_removal(target, table.target_settings[target], training.limits)
+    complete = table.schema[str(training.y.name)].complete_removal
     if time and complete and set(asked) & set(KINETIC_FORMS):
         # In a design, time is a factor like any other, and only a kinetic form may assume more.
         is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
-        if is_shown or table.runs.time or _TREATMENT_TIME.search(time):
-            findings = _objections(table, training, time, complete)
-            clock = None if findings else Clock(time, complete)
+        findings = _objections(table, training, time, complete)
+        clock = None if findings else Clock(time, complete)
         for_all = clock if is_shown else None
     possible = {"plain": Form("plain", for_all)}
     if log_scales(numbers):
         possible["log_inputs"] = Form("log_inputs", for_all)
-    if time and len(currents) == 1:
-        possible["charge"] = Form("charge", for_all, (currents[0], time))
+    if time and current and current in numbers:
+        possible["charge"] = Form("charge", for_all, (current, time))
     if clock:
         possible |= {name: Form(name, clock) for name in KINETIC_FORMS}
-    forms = [form for name, form in possible.items() if name in asked]
+    forms = [replace(form, neutral=True) for name, form in possible.items() if name in asked]
     if not forms:
         raise StudyError(
             f"modelling.forms: none of {', '.join(asked)} suits '{training.y.name}'. "
@@ -69,7 +58,7 @@ def _objections(
     else:
         return []
     message = f"'{y.name}' was not modelled in kinetic form, nor held to 0 at time zero: {reason}."
-    return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))))]
+    return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))), (str(y.name),))]
 
 
 def _grows(y: pd.Series, times: pd.Series, table: CleanTable) -> bool:

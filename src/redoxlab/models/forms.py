@@ -33,6 +33,7 @@ class Form:
     name: FormName = "plain"
     clock: Clock | None = None
     charge: tuple[str, str] | None = None  # the current's column and the time's
+    neutral: bool = False  # whether any model but an equation gets a `NeutralView`
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """What makes do with a sample of a large table, since its cost grows faster than the table."""
 
+from redoxlab.findings import Finding
 from redoxlab.models.domain import MOST_GAPS
 from redoxlab.models.posterior import MOST_POSTERIOR_ROWS
 from redoxlab.models.preprocessing import MOST_DONORS
 from redoxlab.models.zoo import ZOO
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
 
 
 def sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import Limits, complete_removal
+from redoxlab.chemistry.limits import Limits
+from redoxlab.findings import Finding, about_rows, listed
 from redoxlab.models.lone_values import DECIMAL_SHIFTS, lone_values, stray_signs
 from redoxlab.models.scales import Scale
+from redoxlab.schema.runs import Runs
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding, about_rows, listed
 from redoxlab.tables.physical import NOT_TRAINED_ON, impossible_rows
-from redoxlab.tables.runs import Runs
 
 _NEIGHBOURS = 5
 _BOLD_STEP = 4.0  # times the highest other setting
@@ -26,8 +26,7 @@ def find_outliers(
     inputs, runs, name = table.inputs.loc[y.index], table.runs, str(y.name)
     if cleaning.outliers == "none":
         return []
-    is_removal = bool(complete_removal(name, table.target_settings[name], limits))
-    impossible = impossible_rows(inputs, y, runs, limits, is_removal)
+    impossible = impossible_rows(inputs, y, table.schema, runs, table.time, limits)
     findings = [
         replace(finding, message=finding.message + NOT_TRAINED_ON) for finding in impossible
     ]
@@ -40,13 +39,14 @@ def find_outliers(
                 f"lies over {cleaning.sigma:g}σ from the mean",
             )
         elif column is y:
-            rows, reason = _target_slips(y.drop(unsound), inputs, cleaning.sigma), "looks mistyped"
+            readings = y.drop([*unsound, *table.censored(name)], errors="ignore")
+            rows, reason = _target_slips(readings, inputs, cleaning.sigma), "looks mistyped"
         else:
             possible = column.drop(unsound).dropna()
             rows, reason = _input_slips(possible, y, runs, cleaning.sigma), "looks mistyped"
         shown = listed(f"{value:g}" for value in column[rows])
         findings += about_rows(
-            "outlier", f"'{column.name}' = {shown} {reason}{NOT_TRAINED_ON}", rows
+            "outlier", f"'{column.name}' = {shown} {reason}{NOT_TRAINED_ON}", rows, column.name
         )
     return findings
 

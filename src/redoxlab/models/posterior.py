@@ -53,4 +53,5 @@ class Posterior:
     def leave_one_out_error(self) -> float:
         """The RMSE of the process's own response (Rasmussen and Williams 2006, equation 5.12)."""
         residuals = self._process.coefficients_ / (self._whitener**2).sum(axis=0)
-        return float(self._process.size_ * np.sqrt(np.mean(residuals**2)))
+        size = self._process.size_ / self.fitted.response_factor
+        return float(size * np.sqrt(np.mean(residuals**2)))

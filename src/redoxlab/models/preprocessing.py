@@ -79,7 +79,7 @@ class Encoder(BaseEstimator):
     def _numbers(self, columns: Columns) -> np.ndarray:
         first = next(iter(columns.values()))
         count = len(first.codes if isinstance(first, Labels) else first)
-        numbers = np.array([_floats(columns[name]) for name in self.numeric_])
+        numbers = np.array([floats_of(columns[name]) for name in self.numeric_])
         return numbers.reshape(len(self.numeric_), count).T
 
 
@@ -91,7 +91,7 @@ def codes_in(known: list[str], column: Labels | np.ndarray) -> np.ndarray:
     return np.array([position.get(name, -1) for name in column.names], dtype=int)[column.codes]
 
 
-def _floats(column: Labels | np.ndarray) -> np.ndarray:
+def floats_of(column: Labels | np.ndarray) -> np.ndarray:
     """A frame that was built from one row holds its numbers as objects."""
     if isinstance(column, Labels):
         return np.array(column.names, dtype=float)[column.codes]

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import Limits, target_limits
-from redoxlab.models.forms import Clock, FittedForm, Form
+from redoxlab.chemistry.limits import Limits
+from redoxlab.findings import Finding
+from redoxlab.models.forms import KINETIC_FORMS, Clock, FittedForm, Form
+from redoxlab.models.neutral import NeutralView
 from redoxlab.models.outliers import find_outliers
 from redoxlab.models.preprocessing import Columns, Encoder, Preprocessor, columns_of
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class TrainingSet:
 
 def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
     y = table.targets.loc[rows, target].dropna()
-    limits = target_limits(target, table.target_settings[target], y.to_numpy())
+    limits = table.schema[target].limits_after(y)
     return without(find_outliers(table, y, limits, cleaning), table, y, limits, cleaning)
 
 
@@ -72,11 +73,16 @@ class Recipe:
         if precision is not None and entry.weighting:
             weights = precision**entry.weighting
             weighted["sample_weight"] = weights / weights.mean()
-        shown = form.inputs(columns)
+        shown, view = form.inputs(columns), None
+        if self.form.neutral and not entry.is_equation:
+            view = NeutralView.of(shown, None if self.form.name in KINETIC_FORMS else response)
+            shown, response = view.inputs(shown), view.response(response)
         encoder = Encoder().fit(shown)
         estimator = entry.build(self.params, self.seed, encoder)
         estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
-        return FittedRecipe(self, training.preprocessor, form, encoder, estimator, training.limits)
+        return FittedRecipe(
+            self, training.preprocessor, form, view, encoder, estimator, training.limits
+        )
 
 
 @dataclass(frozen=True)
@@ -84,20 +90,27 @@ class FittedRecipe:
     recipe: Recipe
     preprocessor: Preprocessor
     form: FittedForm
+    view: NeutralView | None
     encoder: Encoder
     estimator: Any
     limits: Limits
 
+    @property
+    def response_factor(self) -> float:
+        """From the form's response to the estimator's."""
+        return self.view.response_factor if self.view else 1.0
+
     def encode(self, imputed: pd.DataFrame | Columns) -> np.ndarray | pd.DataFrame:
         shown = self.form.inputs(columns_of(imputed))
+        shown = self.view.inputs(shown) if self.view else shown
         return self.encoder.encode(shown, ZOO[self.recipe.model].encoding)
 
     def finish(self, imputed: pd.DataFrame | Columns, response: np.ndarray) -> np.ndarray:
         """The estimator's response for these rows, in the target's units and within its limits."""
         if not np.isfinite(response).all():
             raise ValueError("the model gave a prediction that is not a number")
-        restored = self.form.restore(columns_of(imputed), np.asarray(response, dtype=float))
-        return np.clip(restored, *self.limits)
+        unscaled = np.asarray(response, dtype=float) / self.response_factor
+        return np.clip(self.form.restore(columns_of(imputed), unscaled), *self.limits)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         if inputs.empty:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from redoxlab.compute.progress import progress
 from redoxlab.errors import Setback, StudyError
+from redoxlab.findings import Finding
 from redoxlab.models.form_choice import forms_for
 from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.splits import Splits
@@ -17,7 +18,6 @@ from redoxlab.models.trials import Trials
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Strategy, Study
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
 
 logger = logging.getLogger(__name__)
 

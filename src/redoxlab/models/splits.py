@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.groups import join_groups
+from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.study import Level, Study, Validation
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.groups import join_groups
-from redoxlab.tables.runs import CURVE_POINTS
 
 FEWEST_FOLDS = 3
 FEWEST_TRAINING_ROWS = 8

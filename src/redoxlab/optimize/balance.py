@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from redoxlab.optimize.dials import Dial, NumberDial
+from redoxlab.optimize.dials import Dial, NumberDial, tidy
 from redoxlab.optimize.goals import Limit
 
 Rows = dict[str, np.ndarray]
@@ -25,7 +25,7 @@ class Balance:
         ]
         solved = np.linalg.lstsq(_weights(self.sums, list(self.dials)), np.array(rests))[0]
         return {
-            name: dial.rounded(values) if dial.step else np.round(values, 10) + 0.0
+            name: dial.rounded(values) if dial.step else tidy(values, 1e-6 * (dial.span or 1.0))
             for (name, dial), values in zip(self.dials.items(), solved, strict=True)
         }
 

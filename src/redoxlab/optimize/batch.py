@@ -30,7 +30,8 @@ class Batch:
     outcomes: pd.DataFrame
     nearest_rows: list[str]
     context: list[str]
-    explores: bool  # no model can be trusted yet
+    explores: bool  # no model can be trusted yet, or nobody has said which way is better
+    lacks_a_goal: bool
 
 
 def propose(
@@ -43,7 +44,7 @@ def propose(
     limits = problem.limits + hopes
     names = names_in(problem.aims, limits)
     targets = [model.targets[name] for name in plan.targets_behind(names)]
-    parts, gains, labels = [], [], []
+    parts, gains, labels, lacks_a_goal = [], [], [], problem.aims[0].is_open
     for number, case in enumerate(problem.cases):
         own = scored.rows.iloc[number * usable.shape[1] + np.flatnonzero(usable[number])]
         if own.empty:
@@ -54,7 +55,9 @@ def propose(
         worth = _worth(problem, _draw(rows, targets, generator), limits, generator)
         new, old = worth[:, : -len(rivals)], worth[:, -len(rivals) :]
         parts.append(rows.iloc[: -len(rivals)])
-        gains.append(new - old.max(axis=1, keepdims=True))
+        # With no goal, a run is worth what it may surprise by, either way.
+        surprise = np.abs(new - new.mean(axis=0))
+        gains.append(surprise if lacks_a_goal else new - old.max(axis=1, keepdims=True))
         labels.append(tuple(value for value in case.context.values() if isinstance(value, str)))
     if not parts:
         return None
@@ -62,9 +65,11 @@ def propose(
     case_of = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     chosen = _choose(problem, rows, np.hstack(gains), case_of, labels)
     settings = rows.iloc[chosen].reset_index(drop=True)
-    explores = not all(target.assessment.predictable for target in targets)
+    explores = lacks_a_goal or not all(target.assessment.predictable for target in targets)
     nearest, context = nearest_rows(problem, settings), list(problem.cases[0].context)
-    return Batch(settings, outcomes(model, plan, settings), nearest, context, explores)
+    return Batch(
+        settings, outcomes(model, plan, settings), nearest, context, explores, lacks_a_goal
+    )
 
 
 def _draw(
@@ -94,7 +99,8 @@ def _worth(
     for aim in problem.aims:
         values = total({aim.name: 1}, columns, electricity, wary=True)
         if len(problem.aims) == 1 and problem.plan.is_computed(aim.name):
-            each.append(aim.direction * np.log(np.maximum(values, 1e-12)))  # a saving is a ratio
+            least = 1e-12 * problem.size_of({aim.name: 1})
+            each.append(aim.direction * np.log(np.maximum(values, least)))  # a saving is a ratio
         else:
             each.append(aim.direction * values / problem.size_of({aim.name: 1}))
     worth = np.nan_to_num(each[0], nan=0.0)

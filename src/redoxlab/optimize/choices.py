@@ -7,15 +7,16 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import input_limits
 from redoxlab.errors import StudyError, suggest
 from redoxlab.models.scales import Scale
 from redoxlab.optimize.dials import Dial, LabelDial, NumberDial
+from redoxlab.schema.columns import BLANK, Column, Schema
+from redoxlab.schema.names import find_column, match_column
+from redoxlab.schema.overrides import named_as_inputs
 from redoxlab.study import Optimization, Study, Value
 from redoxlab.tables.aliases import standard_label
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.labels import BLANK, match_label
-from redoxlab.tables.names import find_column, match_column
+from redoxlab.tables.labels import match_label
 from redoxlab.tables.numbers import cell_text, possible_values
 
 T = TypeVar("T")
@@ -34,12 +35,7 @@ class Choices:
     log_scale: list[str]
     categories: dict[str, list[str]]
     near_data: bool
-
-    @property
-    def searched(self) -> set[str]:
-        """The inputs that the study treats as dials."""
-        named = {*self.free, *self.bounds, *self.steps, *self.log_scale}
-        return named - {*self.fixed, *self.context}
+    schema: Schema
 
     def allow(self, rows: pd.DataFrame) -> pd.Series:
         """Which rows break no bound and no list of categories, in the columns that they have."""
@@ -55,7 +51,9 @@ class Choices:
         name = str(column.name)
         if not pd.api.types.is_float_dtype(column):
             known = [label for label in column.unique() if label != BLANK] or [BLANK]
-            return LabelDial(self.categories.get(name, known))
+            return LabelDial(
+                self._with_the_properties_asked_for(name, self.categories.get(name, known))
+            )
         scale = Scale.of(column)
         low, high = self.bounds.get(name, (scale.low, scale.high))
         if self.near_data:
@@ -64,20 +62,18 @@ class Choices:
                     f"optimization.bounds.{name}: {low:g} to {high:g} lies outside the measured "
                     f"{scale.low:g} to {scale.high:g}, where the model has no evidence."
                 )
-            margin, possible = (
-                leeway * (scale.high - scale.low),
-                input_limits(name, column.to_numpy()),
-            )
+            margin, possible = leeway * (scale.high - scale.low), self.schema[name].limits
             low = max(low, min(scale.low, max(scale.low - margin, possible[0], scale.low / 2)))
             high = min(high, max(scale.high, min(scale.high + margin, possible[1])))
         elif name in self.bounds:
             for end in (low, high):
-                _check_possible(column, end, f"optimization.bounds.{name}")
+                _check_possible(self.schema[name], end, f"optimization.bounds.{name}")
         if name in self.log_scale:
             if low < 0 or high <= 0:
                 raise StudyError(f"optimization.log_scale: '{name}' must be positive.")
             scale = Scale(low, high, low / 10 or float(np.min(column[column > 0], initial=high)))
-        step = self.steps.get(name, 1.0 if set(column.dropna()) == {0.0, 1.0} else None)  # a switch
+        is_whole = self.schema[name].quantity == "count" or set(column.dropna()) == {0.0, 1.0}
+        step = self.steps.get(name, 1.0 if is_whole else None)
         dial = NumberDial(scale.between(low, high), step).within(low, high)
         if dial is None:
             raise StudyError(
@@ -86,9 +82,25 @@ class Choices:
             )
         return dial
 
+    def _with_the_properties_asked_for(self, name: str, labels: list[str]) -> list[str]:
+        rows = self.schema.with_properties(pd.DataFrame({name: labels}), name)
+        suits = self.allow(rows)
+        for fixed in rows.columns.intersection(list(self.fixed)):
+            suits &= rows[fixed] == self.fixed[fixed]
+        return list(rows.loc[suits, name]) or labels
 
-def read_choices(table: CleanTable, study: Study) -> Choices:
+
+def read_choices(table: CleanTable, schema: Schema, study: Study) -> Choices:
     inputs, settings = table.inputs, _without_constants(table, study.optimization)
+
+    for name in named_as_inputs(
+        study.model_copy(update={"optimization": settings}), schema.columns
+    ):
+        if name not in inputs and name not in table.targets:
+            raise StudyError(
+                f"optimization: '{name}' is no input of the model, since {schema[name].why}. To "
+                "make it one, list it under columns.keep and run the whole study."
+            )
 
     def standard(name: str, value: Value) -> Value:
         return (
@@ -113,8 +125,11 @@ def read_choices(table: CleanTable, study: Study) -> Choices:
             for name, values in _by_header(settings.categories, inputs, "categories").items()
         },
         near_data=settings.near_data,
+        schema=schema,
     )
     for name, value in choices.fixed.items():
+        if isinstance(value, float):
+            _check_possible(schema[name], value, f"optimization.fixed.{name}")
         if not choices.allow(pd.DataFrame({name: [value]})).all():
             what = "bounds" if name in choices.bounds else "categories"
             raise StudyError(f"optimization.fixed: {name} = {value} is outside its {what}.")
@@ -174,7 +189,6 @@ def _value(column: pd.Series, value: Value, section: str) -> Setting:
     if pd.api.types.is_float_dtype(column):
         if not isinstance(value, float):
             raise StudyError(f"{setting}: the column holds numbers, and '{value}' is not one.")
-        _check_possible(column, value, setting)
         return value
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     label = match_label(text, column.unique())
@@ -185,7 +199,7 @@ def _value(column: pd.Series, value: Value, section: str) -> Setting:
     return label
 
 
-def _check_possible(column: pd.Series, value: float, setting: str) -> None:
-    low, high = input_limits(str(column.name), column.to_numpy())
+def _check_possible(column: Column, value: float, setting: str) -> None:
+    low, high = column.limits
     if not low <= value <= high:
         raise StudyError(f"{setting}: {value:g} is beyond the possible {low:g} to {high:g}.")

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.forms import Form
 from redoxlab.models.posterior import GAUSSIAN_PROCESS, Posterior
 from redoxlab.models.preprocessing import Preprocessor
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
-from redoxlab.optimize.derived import Product, find_products
 from redoxlab.optimize.dials import four_digits
+from redoxlab.optimize.followers import WorkedOut, worked_out
 from redoxlab.optimize.plan import Plan
-from redoxlab.tables.findings import Finding, quoted
 
 Rows = dict[str, np.ndarray]
 
@@ -55,7 +55,7 @@ class ByArea:
 class Circuit:
     def __init__(self, plan: Plan, measured: pd.DataFrame) -> None:
         self._plan, self._measured = plan, measured
-        headers, choices, inputs = plan.headers, plan.choices, plan.table.inputs.columns
+        schema, choices, inputs = plan.schema, plan.choices, plan.table.inputs.columns
         stated = {*choices.fixed, *choices.context, *choices.free}
 
         def by_precedence(*names: str | None) -> list[str]:
@@ -65,26 +65,22 @@ class Circuit:
                 varied, key=lambda n: (n not in stated, n not in dialled, n not in inputs)
             )
 
-        currents = by_precedence(headers.only("current_density"), headers.only("current"))
+        currents = by_precedence(schema.only("current_density"), schema.only("current"))
         self._tied = currents if len(currents) == 2 and len(self._ratios(*currents)) else []
         if self._tied and currents[1] in stated:
             self._check_both_set(*currents)
             self._tied = []
-        pair = by_precedence(*currents[:1], headers.only("cell_voltage"))
+        pair = by_precedence(*currents[:1], schema.only("cell_voltage"))
         unset = [n for n in pair if n not in inputs or (n != pair[0] and n not in stated)]
-        taken = {*stated, *pair, *currents, *headers.rig, *headers.concentrations}
-        suspects = [name for name in inputs if name not in taken | {headers.only("time")}]
-        numbers = measured.drop(columns=self._tied[1:]).select_dtypes("number")
-        self._products = find_products(numbers, suspects)
+        self._products = worked_out(schema, stated)
         derived = [product.name for product in self._products]
-        unset += [
-            name for name in headers.by_role["spent"] if name in suspects and name not in derived
-        ]
+        spent = schema.measuring("charge", "energy")
+        unset += [name for name in spent if name not in stated and name not in derived]
         known = [name for name in inputs if name not in unset + derived + self._tied[1:]]
         self._estimated = [found for name in unset if (found := self._estimate(name, known))]
         self.following = [f.name for f in self._estimated] + self._tied[1:] + derived
 
-    def followers(self, peers: list[pd.Index]) -> list[Estimated | ByArea | Product]:
+    def followers(self, peers: list[pd.Index]) -> list[Estimated | ByArea | WorkedOut]:
         """In the order in which they can be worked out, for cases with these measured rows."""
         tied = []
         if self._tied:
@@ -101,12 +97,15 @@ class Circuit:
         }
         if self._tied:
             how[self._tied[1]] = f"follows '{self._tied[0]}', as it does in that rig's rows"
-        how |= {p.name: f"is worked out from {quoted(p.powers, 10)}" for p in self._products}
+        how |= {
+            p.name: f"is worked out from {quoted(p.product.powers, 10)}" for p in self._products
+        }
         return [
-            Finding(
+            about_columns(
                 "follows",
                 f"'{name}' cannot be set apart from the rest, so it {text}."
                 + " Its step is not used." * (name in self._plan.choices.steps),
+                name,
             )
             for name, text in how.items()
         ]
@@ -130,11 +129,11 @@ class Circuit:
 
     @property
     def _area(self) -> str | None:
-        area = self._plan.electricity.columns.get("area") or self._plan.headers.only("area")
+        area = self._plan.electricity.columns.get("area") or self._plan.schema.only("area")
         return area if area in self._measured and (self._measured[area] > 0).any() else None
 
     def _power(self, name: str) -> float:
-        return 1.0 if name == self._plan.headers.only("current") else -1.0
+        return 1.0 if name == self._plan.schema.only("current") else -1.0
 
     def _ratios(self, leader: str, name: str) -> pd.Series:
         measured = self._measured
@@ -146,7 +145,7 @@ class Circuit:
         y = self._measured[name].dropna()
         if len(y) < _FEWEST_ROWS or not inputs:
             return None
-        drive = self._plan.headers.drive
+        drive = self._plan.schema.drive
         if (
             len(y) < _ROWS_FOR_ALL_INPUTS
             and drive in inputs

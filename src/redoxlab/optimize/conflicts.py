@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from redoxlab.chemistry.limits import target_limits
 from redoxlab.errors import StudyError
 from redoxlab.optimize.candidates import candidates
 from redoxlab.optimize.choices import Setting
@@ -73,7 +72,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
         else:
             conflict = _smallest_conflict(problem.limits, met)
             where = "near the data" if problem.plan.choices.near_data else "within the bounds"
-            rig = map(problem.space.parts.get, problem.plan.headers.rig)
+            rig = map(problem.space.parts.get, problem.plan.schema.named("rig"))
             where += ", on the usual rig," * ("held" in rig)
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
@@ -107,8 +106,7 @@ def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | Non
     if name in case.given and not np.isnan(value := float(case.given[name])):
         return value, value, None
     if name in plan.table.targets:
-        y = plan.table.targets[name].dropna().to_numpy()
-        return *target_limits(name, plan.table.target_settings[name], y), None
+        return *plan.schema[name].limits_after(plan.table.targets[name]), None
     return 0 if plan.is_computed(name) else -np.inf, np.inf, plan.choices.steps.get(name)
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from redoxlab.models.scales import Scale
 
+_EXACT_POWERS = 22  # of ten, as a float holds them. NumPy's rounding multiplies by one
+
 
 @dataclass(frozen=True)
 class NumberDial:
@@ -32,7 +34,7 @@ class NumberDial:
 
     def rounded(self, values: np.ndarray) -> np.ndarray:
         steps = self._steps(values)
-        return _tidy(np.round(values / steps) * steps, steps)
+        return tidy(np.round(values / steps) * steps, steps)
 
     def within(self, low: float, high: float) -> "NumberDial | None":
         """The same dial over the part of its range that it can reach between `low` and `high`."""
@@ -77,13 +79,16 @@ def _is_short(value: float) -> bool:
 def _whole_steps(low: float, high: float, step: float) -> tuple[float, float]:
     """The first and last multiples of `step` within the bounds."""
     counts = np.array([math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)])
-    first, last = _tidy(counts * step, step)
+    first, last = tidy(counts * step, step)
     return float(first), float(last)
 
 
-def _tidy(values: np.ndarray, steps: float | np.ndarray) -> np.ndarray:
+def tidy(values: np.ndarray, steps: float | np.ndarray) -> np.ndarray:
     """0.3, not the 0.30000000000000004 that 3 × 0.1 gives."""
-    return np.round(values, 4 - math.floor(np.log10(np.min(steps)))) + 0.0
+    decimals = 4 - math.floor(np.log10(np.min(steps)))
+    if decimals > _EXACT_POWERS:
+        return np.array([round(float(value), decimals) for value in values]) + 0.0
+    return np.round(values, decimals) + 0.0
 
 
 def four_digits(values: np.ndarray) -> np.ndarray:

@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.energy import charge_per_volume, energy_per_order, energy_per_volume
-from redoxlab.chemistry.limits import complete_removal, target_limits
-from redoxlab.chemistry.units import ROLE_UNITS, conversion, written_unit
+from redoxlab.chemistry.units import ROLE_UNITS, convert
 from redoxlab.errors import StudyError
-from redoxlab.study import Role, Study
+from redoxlab.findings import Finding, about_columns
+from redoxlab.schema.columns import Schema
 from redoxlab.tables.added_columns import QUANTITY_HEADERS
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.headers import reading_like
-from redoxlab.tables.names import find_column
-from redoxlab.tables.numbers import NumberReader, holds_numbers
+
+_ROLES = ("current", "current_density", "area", "volume", "cell_voltage", "time")
 
 Columns = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Meter:
+class Reading:
     column: str | None
     factor: float  # to the formulas' unit; with no column, the value itself
     text: str
@@ -33,8 +31,8 @@ class Meter:
 
 @dataclass(frozen=True)
 class Electricity:
-    meters: dict[str, Meter]
-    removal: Meter | None  # reads the fraction removed
+    meters: dict[str, Reading]
+    removal: Reading | None  # reads the fraction removed
     most_removed: float  # the highest measured fraction short of 1
     lacking: dict[str, str]  # for each role with no meter, what the study would have to say
 
@@ -85,7 +83,7 @@ class Electricity:
             parts.append(f"Energy is charge × {self.meters['cell_voltage'].text}.")
         if "energy_per_order" in self.quantities and self.removal:
             parts.append(f"Its orders are those of {self.removal.text}.")
-        return [Finding("electricity", " ".join(parts))]
+        return [about_columns("electricity", " ".join(parts), *self.columns.values())]
 
     def _roles(self, quantity: str) -> list[str]:
         by_density = "current" not in self.meters and "current_density" not in self.lacking
@@ -93,84 +91,43 @@ class Electricity:
         return roles if quantity == "charge" else [*roles, "cell_voltage"]
 
 
-def read_electricity(table: CleanTable, study: Study) -> tuple[Electricity, list[Finding]]:
-    meters, lacking, findings = {}, {}, []
-    for name, role in study.columns.roles:
-        setting, (wanted, usual) = f"columns.roles.{name}", ROLE_UNITS[name]
-        if name == "time" and not (role and (role.column or role.value)) and table.time:
-            role = Role(column=table.time, unit=role and role.unit)
-        if role is None or not (role.column or role.value):
-            lacking[name] = setting + " (or current_density and area)" * (name == "current")
-            continue
-        column = role.column and _number_column(table, role.column, setting)
-        written = column and written_unit(column, table.units.get(column), wanted)
-        if (unit := role.unit or written) is None:
-            problem = f"{setting}.unit, since the header '{column}' gives no unit such as {usual}"
-            if name != "time":
-                raise StudyError(f"The study lacks {problem}.")
-            lacking[name] = problem
-            continue
-        factor = conversion(unit, wanted)
-        if factor is None:
-            noun = name.replace("_", " ")
-            raise StudyError(f"{setting}.unit: '{unit}' is no unit of {noun}, such as {usual}.")
-        if written and not np.isclose(conversion(written, wanted) or 0, factor, atol=0):
-            message = f"'{column}' is taken in {unit}, as {setting} says, against its header."
-            findings.append(Finding("unit_differs", message))
-        if column:
-            meters[name] = Meter(column, factor, f"'{column}' in {unit}")
+def read_electricity(table: CleanTable, schema: Schema) -> Electricity:
+    meters, lacking = {}, {}
+    for role in _ROLES:
+        setting, (wanted, usual) = f"columns.roles.{role}", ROLE_UNITS[role]
+        meter = schema.meters.get(role)
+        factor = convert(1.0, meter.unit, wanted) if meter and meter.unit else None
+        if meter is None:
+            lacking[role] = setting + " (or current_density and area)" * (role == "current")
+        elif factor is None:
+            lacking[role] = (
+                f"{setting}.unit, since the header '{meter.column}' gives no unit such as {usual}"
+            )
+        elif meter.value:
+            meters[role] = Reading(None, factor * meter.value, f"{meter.value:g} {meter.unit}")
         else:
-            _check_constant(table, name)
-            meters[name] = Meter(None, factor * role.value, f"{role.value:g} {unit}")
-    electricity = Electricity(meters, *_removal(table), lacking)
-    columns = list(electricity.columns.values())
-    if twice := [column for column in columns if columns.count(column) > 1]:
-        raise StudyError(f"columns.roles: '{twice[0]}' is given two roles.")
-    return electricity, findings + electricity.findings()
+            meters[role] = Reading(meter.column, factor, f"'{meter.column}' in {meter.unit}")
+    return Electricity(meters, *_removal(table, schema), lacking)
 
 
-def conditions_of(table: CleanTable, electricity: Electricity, study: Study) -> pd.DataFrame:
+def conditions_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
     """The inputs, and the roles' columns that no model sees, such as a volume that never varies."""
     conditions = table.inputs.copy()
-    for role, column in electricity.columns.items():
-        if column not in table.frame:
-            values = NumberReader(table.cells, study.data.decimal, "data", units=table.units).read(
-                table.cells[column]
-            )[0]
-            if values[conditions.index].isna().all():
-                raise StudyError(f"columns.roles.{role}: '{column}' is blank in every row used.")
-            conditions[column] = values
+    for role, meter in schema.meters.items():
+        if role in _ROLES and meter.column and meter.column not in table.frame:
+            conditions[meter.column] = table.numbers_in(meter.column)
+            if conditions[meter.column].isna().all():
+                raise StudyError(
+                    f"columns.roles.{role}: '{meter.column}' is blank in every row used."
+                )
     return conditions
 
 
-def _check_constant(table: CleanTable, role: str) -> None:
-    """The removal of one setting must not be priced at another."""
-    numbers = table.inputs.select_dtypes("number")
-    kin = ["current", "current_density"] if role.startswith("current") else [role]
-    varied = [table.time] if role == "time" else [n for k in kin for n in reading_like(k, numbers)]
-    if any(varied):
-        raise StudyError(
-            f"columns.roles.{role} gives one value, but the input '{varied[0]}' varies. Name a "
-            "column as the role, and give your own value under optimization.fixed."
-        )
-
-
-def _number_column(table: CleanTable, name: str, setting: str) -> str:
-    column = find_column(name, list(dict.fromkeys([*table.cells, *table.targets])), setting)
-    if column in table.frame:
-        numeric = pd.api.types.is_float_dtype(table.frame[column])
-    else:
-        numeric = holds_numbers(table.cells[column])
-    if not numeric:
-        raise StudyError(f"{setting}: '{column}' does not hold numbers.")
-    return column
-
-
-def _removal(table: CleanTable) -> tuple[Meter | None, float]:
+def _removal(table: CleanTable, schema: Schema) -> tuple[Reading | None, float]:
     """The first target of that kind, or else the first whose header reads like one."""
-    for name, target in sorted(table.target_settings.items(), key=lambda t: t[1].kind != "removal"):
-        y = table.targets[name].dropna().to_numpy()
-        if complete := complete_removal(name, target, target_limits(name, target, y)):
+    for name in sorted(table.targets, key=lambda name: not schema[name].declared):
+        if complete := schema[name].complete_removal:
+            y = table.targets[name].dropna().to_numpy()
             most = y[y < complete].max(initial=0.5 * complete) / complete
-            return Meter(name, 1 / complete, f"'{name}'"), float(most)
+            return Reading(name, 1 / complete, f"'{name}'"), float(most)
     return None, 1.0

@@ -55,7 +55,7 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     (aim,), plan = problem.aims, problem.plan
     rows = plan.frame.loc[case.own]
     eligible = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
-    for name in (plan.headers.only("time"), plan.headers.drive):
+    for name in (plan.schema.only("time"), plan.schema.drive):
         # A run of no length or no current is no recommendation, whatever the table claims.
         if isinstance(dial := case.dials.get(name or ""), NumberDial) and dial.scale.low > 0:
             eligible &= rows[name] != 0
@@ -74,8 +74,8 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
 def on_a_bound(case: Case, row: pd.Series) -> list[str]:
     return [
         name
-        for name, dial in case.dials.items()
-        if isinstance(dial, NumberDial)
+        for name, value in row.items()
+        if isinstance(dial := case.dials.get(name), NumberDial)
         and dial.span
-        and row[name] in (dial.scale.low, dial.scale.high)
+        and value in (dial.scale.low, dial.scale.high)
     ]

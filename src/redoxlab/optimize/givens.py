@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.optimize.choices import Choices, Setting
-from redoxlab.tables.findings import Finding, quoted
-from redoxlab.tables.groups import typical_values
-from redoxlab.tables.headers import Headers
-from redoxlab.tables.labels import BLANK
-from redoxlab.tables.runs import Runs
+from redoxlab.schema.columns import BLANK, Schema
+from redoxlab.schema.groups import typical_values
+from redoxlab.schema.runs import Runs
 
 MOST_CONTEXTS = 100
 
@@ -29,46 +28,68 @@ def find_givens(
     measured: pd.DataFrame,
     runs: Runs,
     choices: Choices,
-    headers: Headers,
-    free: set[str],
+    schema: Schema,
     unmodelled: list[str],
+    observed: list[str],
 ) -> tuple[list[Given], list[Finding]]:
     """A `Given` for each case. Defaults apply to the inputs that the study says nothing about."""
     experiments = _experiments(measured, runs)
 
     def unnamed(names: list[str]) -> list[str]:
-        return [n for n in names if n not in {*choices.fixed, *choices.context, *free}]
+        return [n for n in names if n not in {*choices.fixed, *choices.context}]
 
-    assumed = unnamed(headers.pollutants)
-    amounts = unnamed(headers.concentrations)
+    pollutants = [name for name in schema.named("context") if not schema[name].numeric]
+    assumed = unnamed(pollutants)
+    amounts = unnamed([name for name in schema.named("context") if schema[name].numeric])
     if not choices.context and _has_levels(experiments, assumed, amounts):
         assumed, amounts = assumed + amounts, []
-    rig = [name for name in unnamed(headers.rig) if name not in unmodelled]
+    rig = [name for name in unnamed(schema.named("rig")) if name not in unmodelled]
     held = list(dict.fromkeys(amounts + rig + unmodelled))
-    contexts, findings = _contexts(experiments, assumed, choices, headers)
+    contexts, findings = _contexts(experiments, assumed, choices, pollutants)
     if assumed:
         message = (
             f"The pollutant and its amount are given, not chosen: each measured value of "
             f"{quoted(assumed, 10)} gets its own optimum. optimization.fixed or free changes that."
         )
-        findings.append(Finding("assumed_context", message))
+        findings.append(
+            about_columns(
+                "assumed_context",
+                message,
+                *assumed,
+                setting=setting_line("optimization.free", assumed),
+            )
+        )
     if amounts + rig:
         message = (
             f"The lab is not asked to change {quoted(amounts + rig, 10)}: each case keeps what its "
             "runs used most. Give yours under optimization.fixed; optimization.free searches them."
         )
-        findings.append(Finding("assumed_held", message))
+        findings.append(
+            about_columns(
+                "assumed_held",
+                message,
+                *amounts,
+                *rig,
+                setting=setting_line("optimization.free", amounts + rig),
+            )
+        )
 
-    telling = {n: v for n, v in choices.fixed.items() if isinstance(v, str) or n in headers.rig}
+    telling = {
+        n: v for n, v in choices.fixed.items() if isinstance(v, str) or schema[n].role == "rig"
+    }
     givens = []
     for context in contexts:
-        subject = {n: v for n, v in choices.fixed.items() if n in headers.pollutants} | context
+        subject = {n: v for n, v in choices.fixed.items() if n in pollutants} | context
         own = _narrowed(experiments, subject)
         usual = _usual(_narrowed(own, telling), experiments, held)
         peers = _narrowed(_narrowed(own, choices.fixed), usual, fewest_runs=2)
         kin = _narrowed(experiments, {n: v for n, v in subject.items() if isinstance(v, str)})
         givens.append(
-            Given(context, usual, *(r.index.get_level_values(0) for r in (kin, own, peers)))
+            Given(
+                context,
+                usual | _typical(own, experiments, observed),
+                *(r.index.get_level_values(0) for r in (kin, own, peers)),
+            )
         )
     return givens, findings
 
@@ -104,15 +125,13 @@ def _has_levels(experiments: pd.DataFrame, pollutants: list[str], amounts: list[
 
 
 def _contexts(
-    experiments: pd.DataFrame, assumed: list[str], choices: Choices, headers: Headers
+    experiments: pd.DataFrame, assumed: list[str], choices: Choices, pollutants: list[str]
 ) -> tuple[list[dict[str, Setting]], list[Finding]]:
     """The measured combinations. A fixed pollutant or context input selects among them."""
     names = [name for name in choices.context + assumed if name not in choices.fixed]
     if not names:
         return [{}], []
-    selecting = {
-        n: v for n, v in choices.fixed.items() if n in choices.context + headers.pollutants
-    }
+    selecting = {n: v for n, v in choices.fixed.items() if n in choices.context + pollutants}
     known = experiments[(experiments[names].notna() & (experiments[names] != BLANK)).all(axis=1)]
     rows = _narrowed(known, selecting)[names]
     rows = rows[choices.allow(rows)]
@@ -120,7 +139,7 @@ def _contexts(
     if not choices.context and len(distinct) > MOST_CONTEXTS:
         distinct = rows.value_counts().index[:MOST_CONTEXTS].to_frame()
         message = f"Only the {MOST_CONTEXTS} most measured of {quoted(names)} get an optimum."
-        findings.append(Finding("contexts_cut", message))
+        findings.append(about_columns("contexts_cut", message, *names))
     if not 0 < len(distinct) <= MOST_CONTEXTS:
         raise StudyError(
             f"optimization.context: {', '.join(names)} was measured in {len(distinct)} "
@@ -138,6 +157,16 @@ def _narrowed(
         agreeing = rows[rows[name] == value]
         rows = agreeing if agreeing.index.get_level_values(1).nunique() >= fewest_runs else rows
     return rows
+
+
+def _typical(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> dict[str, Setting]:
+    """The middle reading, or the most common label."""
+    typical = {}
+    for name in names:
+        values = (alike if alike[name].notna().any() else everything)[name].dropna()
+        is_numeric = pd.api.types.is_float_dtype(values)
+        typical[name] = values.quantile(0.5, "nearest") if is_numeric else values.mode().iloc[0]
+    return typical
 
 
 def _usual(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> dict[str, Setting]:

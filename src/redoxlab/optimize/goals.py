@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.errors import StudyError, suggest
+from redoxlab.findings import Finding, about_columns
 from redoxlab.optimize.electricity import Electricity
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.names import header_key, match_column
 from redoxlab.study import Study
 from redoxlab.tables.added_columns import QUANTITY_HEADERS
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.names import find_column, header_key, match_column
 
 Terms = dict[str, float]
 
@@ -20,6 +21,11 @@ _DIRECTIONS = {"maximize": 1, "minimize": -1}
 class Aim:
     name: str  # a target, an input or a quantity such as charge
     direction: int  # 1 for the highest, -1 for the lowest
+    is_open: bool = False  # nobody has said which way is better, so both are sought
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} (lowest)" if self.is_open and self.direction < 0 else self.name
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,8 @@ class Limit:
 class Names:
     """Resolves what an objective or a constraint may name."""
 
-    def __init__(self, columns: pd.DataFrame, electricity: Electricity) -> None:
-        self._columns, self._electricity = columns, electricity
+    def __init__(self, columns: pd.DataFrame, electricity: Electricity, schema: Schema) -> None:
+        self._columns, self._electricity, self._schema = columns, electricity, schema
 
     def find(self, name: str, setting: str) -> str:
         quantity = next((q for q in QUANTITY_HEADERS if _means(name, q)), None)
@@ -57,6 +63,11 @@ class Names:
                 return quantity
             if column is None:
                 raise StudyError(f"{setting}: {quantity} needs {', and '.join(missing)}.")
+        if column is None and (result := match_column(name, self._schema.named("result"))):
+            raise StudyError(
+                f"{setting}: '{result}' is a result, so it must be predicted. "
+                "List it under targets, with goal: none."
+            )
         if column is None:
             hint = suggest(name, [*self._columns, *QUANTITY_HEADERS])
             raise StudyError(f"{setting}: there is no target, input or quantity '{name}'. {hint}")
@@ -72,18 +83,21 @@ def _means(name: str, quantity: str) -> bool:
     return header_key(name) in map(header_key, spellings)
 
 
-def read_aims(study: Study, names: Names, targets: list[str]) -> tuple[list[Aim], list[Finding]]:
+def read_aims(study: Study, names: Names, schema: Schema) -> tuple[list[Aim], list[Finding]]:
     if objectives := study.optimization.objectives:
         found = {names.find(n, "optimization.objectives"): goal for n, goal in objectives.items()}
         return [Aim(name, _DIRECTIONS[goal]) for name, goal in found.items()], []
     aims, findings = [], []
-    for name, settings in study.targets.items():
-        target, goal = find_column(name, targets, "targets"), settings.goal_for(name)
-        if settings.goal is None:
-            message = f"The study gives no goal for '{target}', so it was taken as: {goal}."
-            findings.append(Finding("assumed_goal", message))
-        if goal in _DIRECTIONS:
-            aims.append(Aim(target, _DIRECTIONS[goal]))
+    for key, settings in study.targets.items():
+        name = str(match_column(key, schema.named("target")))
+        goal = schema[name].goal
+        if goal is None:
+            aims += [Aim(name, direction, is_open=True) for direction in _DIRECTIONS.values()]
+        elif goal in _DIRECTIONS:
+            aims.append(Aim(name, _DIRECTIONS[goal]))
+        if goal and settings.goal is None:
+            message = f"The study gives no goal for '{name}', so it was taken as: {goal}."
+            findings.append(about_columns("assumed_goal", message, name))
     return aims, findings
 
 

@@ -41,7 +41,7 @@ def find_leeway(problem: Problem, best: np.ndarray) -> list[Leeway]:
                 leeway[name] = (float(tried[middle - below]), float(tried[middle + above]))
             else:
                 leeway[name] = list(tried[is_good])
-    return found
+    return [{name: own[name] for name in problem.space.parts if name in own} for own in found]
 
 
 def leeway_text(leeway: tuple[float, float] | list[str]) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from redoxlab.compute.queue import run_tasks
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.conflicts import Miss, explain_misses
+from redoxlab.optimize.dials import tidy
 from redoxlab.optimize.evidence import best_measured, header_of, nearest_rows, on_a_bound, outcomes
 from redoxlab.optimize.goals import Aim
 from redoxlab.optimize.leeway import Leeway, find_leeway, leeway_text
@@ -18,7 +19,7 @@ from redoxlab.optimize.plateau import least_effort
 from redoxlab.optimize.problem import THIN_MARGIN, Problem
 from redoxlab.optimize.search import find_optima
 from redoxlab.optimize.space import Part
-from redoxlab.tables.added_columns import NEAREST_ROWS
+from redoxlab.tables.added_columns import DIRECTION, NEAREST_ROWS
 
 # Cases share each call of the model, so many small tasks would cost more than a few large ones.
 _CASES_IN_TWO_TASKS = 48
@@ -39,6 +40,7 @@ class Optima:
     bounded: list[list[str]]  # the inputs at an end of their range
     convergence: np.ndarray  # of the first case, by (best, median particle), restart and iteration
     context: list[str]  # the inputs that tell the cases apart
+    censored: list[int]  # the rows whose result is a limit of the method
 
 
 class _Found(NamedTuple):
@@ -90,11 +92,12 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
     worse_end = f"{header.removesuffix(' predicted')} {'low' if aim.direction > 0 else 'high'}"
     surely = aim.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
+    size = problem.size_of({aim.name: 1})
     evidence = pd.DataFrame(
         {
             "best_measured": measured,
             "best_measured_row": pd.array(rows, dtype="Int64"),
-            "gain": (aim.direction * (scored.expected[0, order, 0] - measured)).round(10) + 0.0,
+            "gain": tidy(aim.direction * (scored.expected[0, order, 0] - measured), 1e-7 * size),
             "beyond_measured": surely > 0,
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
             NEAREST_ROWS: nearest_rows(problem, settings),
@@ -103,6 +106,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
                 "; ".join(f"{name}: {leeway_text(room)}" for name, room in each.items())
                 for each in leeway
             ],
+            DIRECTION: "highest" if aim.direction > 0 else "lowest",
         }
     )
     optima = Optima(
@@ -117,5 +121,6 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         bounded,
         ranked[0].convergence,
         list(problem.cases[0].context),
+        plan.table.censored(aim.name),
     )
     return optima, misses

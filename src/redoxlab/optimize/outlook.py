@@ -26,7 +26,11 @@ def total(
 
 
 def meets(limit: Limit, columns: Columns, electricity: Electricity) -> np.ndarray:
-    return limit.direction * (total(limit.terms, columns, electricity) - limit.bound) >= -1e-9
+    terms = np.broadcast_arrays(
+        *(total({n: w}, columns, electricity) for n, w in limit.terms.items())
+    )
+    slack = 1e-9 * np.abs(terms).sum(axis=0)
+    return limit.direction * (np.sum(terms, axis=0) - limit.bound) >= -slack
 
 
 def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:

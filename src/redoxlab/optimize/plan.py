@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.optimize.choices import Choices, read_choices
 from redoxlab.optimize.electricity import Electricity, conditions_of, read_electricity
 from redoxlab.optimize.goals import Aim, Limit, Names, equalities, read_aims, read_limits
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.overrides import overridden
 from redoxlab.study import Study
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.headers import Headers, read_headers
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,9 @@ class Plan:
     study: Study
     conditions: pd.DataFrame  # the inputs, and any column that only charge or energy needs
     choices: Choices
-    headers: Headers
+    schema: Schema
     electricity: Electricity
-    aims: list[Aim]
+    aims: list[Aim]  # a target whose goal is not known has two, which are open
     limits: list[Limit]
     findings: list[Finding]
 
@@ -47,16 +48,15 @@ class Plan:
 
 
 def make_plan(table: CleanTable, study: Study) -> Plan:
-    choices = read_choices(table, study)
-    electricity, findings = read_electricity(table, study)
-    conditions = conditions_of(table, electricity, study)
-    names = Names(pd.concat([conditions, table.targets], axis=1), electricity)
-    aims, assumed = read_aims(study, names, list(table.targets))
-    headers = read_headers(conditions, table.time, table.target_settings, electricity.columns)
+    schema = overridden(table.schema, study)
+    choices = read_choices(table, schema, study)
+    electricity = read_electricity(table, schema)
+    conditions = conditions_of(table, schema)
+    names = Names(pd.concat([conditions, table.targets], axis=1), electricity, schema)
+    aims, assumed = read_aims(study, names, schema)
     limits = read_limits(study, names)
-    plan = Plan(
-        table, study, conditions, choices, headers, electricity, aims, limits, assumed + findings
-    )
+    findings = assumed + schema.findings + electricity.findings() + _new_roles(table, schema)
+    plan = Plan(table, study, conditions, choices, schema, electricity, aims, limits, findings)
     for aim in aims:
         if aim.name in [*choices.fixed, *choices.context]:
             raise StudyError(f"optimization.objectives: '{aim.name}' is given, not chosen.")
@@ -67,3 +67,15 @@ def make_plan(table: CleanTable, study: Study) -> Plan:
                 "Give min alone, or leave room between min and max."
             )
     return plan
+
+
+def _new_roles(table: CleanTable, schema: Schema) -> list[Finding]:
+    """The models' forms rest on the time and the current."""
+    trained = table.schema
+    pairs = [(trained.only("time"), schema.only("time")), (trained.current, schema.current)]
+    changed = [now for before, now in pairs if now != before and now in table.inputs]
+    message = (
+        f"The model was trained before {quoted(changed)} had its present role. Charge and energy "
+        "follow the new role. Run the whole study again, and the model may gain from it too."
+    )
+    return [about_columns("train_again", message, *changed)] * bool(changed)

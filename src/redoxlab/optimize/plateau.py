@@ -17,7 +17,7 @@ _TURNED_DOWN = np.linspace(0, 1, 25)
 def least_effort(problem: Problem, best: np.ndarray) -> np.ndarray:
     """For each case `best`, or a point that is as good for much less time or charge."""
     plan = problem.plan
-    efforts = plan.headers.only("time"), plan.headers.drive
+    efforts = plan.schema.only("time"), plan.schema.drive
     sides = [side for side, name in enumerate(problem.cases[0].dials) if name in efforts]
     if problem.aims[0].name not in plan.table.targets or not (sides and plan.choices.near_data):
         return best
@@ -44,7 +44,8 @@ class _Bargain:
         scored = problem.score(best[:, None])
         self._tolerance = _AS_GOOD * np.ptp(problem.measured[self._aim.name].dropna())
         self._floor = self._aim.direction * scored.cautious[0] - self._tolerance
-        self._usual = np.maximum(self._efforts(scored), 1e-12)
+        efforts = self._efforts(scored)
+        self._usual = np.where(efforts > 0, efforts, 1e-12)
 
     def cost(self, units: np.ndarray, cases: np.ndarray) -> np.ndarray:
         scored = self._judged(units, cases)
@@ -64,9 +65,9 @@ class _Bargain:
 
     def _efforts(self, scored: Scored) -> np.ndarray:
         """Time and charge, in any unit."""
-        headers, shape = self._problem.plan.headers, scored.fault.shape
+        schema, shape = self._problem.plan.schema, scored.fault.shape
         time, current = (
             scored.rows[name].abs().fillna(1).to_numpy().reshape(shape) if name else np.ones(shape)
-            for name in (headers.only("time"), headers.drive)
+            for name in (schema.only("time"), schema.drive)
         )
         return np.array([time, time * current])

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from redoxlab.compute.queue import run_tasks
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.posterior import Posterior
 from redoxlab.optimize.batch import Batch, propose
@@ -22,7 +23,6 @@ from redoxlab.optimize.plan import Plan, make_plan
 from redoxlab.optimize.problem import Problem, pose
 from redoxlab.optimize.sheets import Sheets
 from redoxlab.study import Study
-from redoxlab.tables.findings import Finding, quoted
 
 NO_OPTIMUM = "no_optimum"
 # How far a next experiment may take an input towards its bounds, as a share of its range.
@@ -34,7 +34,7 @@ class Recommendations:
     aims: list[Aim]
     limits: list[Limit]
     quantities: list[str]  # the headers of charge and energy, as far as they are computed
-    optima: dict[str, Optima]  # by objective
+    optima: dict[str, Optima]  # by `Aim.key`
     misses: list[Miss]
     front: Front | None
     batch: Batch | None
@@ -61,10 +61,11 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
     limits = [limit for limit in plan.limits if limit not in hopes]
     aims = [] if hopes else [aim for aim in plan.aims if not unknown(aim.name)]
     findings = plan.findings + [
-        Finding(
+        about_columns(
             NO_OPTIMUM,
             f"No optimum for '{aim.name}': it rests on {quoted(behind)}, "
             "which this table cannot predict.",
+            *behind,
         )
         for aim in plan.aims
         if (behind := unknown(*names_in([aim], hopes))) and behind != [aim.name]
@@ -86,15 +87,16 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
     for aim in list(aims):
         if problem := posed([aim]):
             found, missed = solve(model, problem)
-            optima |= {aim.name: found} if found else {}
+            optima |= {aim.key: found} if found else {}
             misses += missed
             findings += problem.space.findings + _about_misses(missed, len(problem.cases))
         else:
             aims.remove(aim)
     known = [found.settings for found in optima.values()]
-    if len(aims) > 1 and (problem := posed(aims)):
+    settled = [aim for aim in aims if not aim.is_open]
+    if len(settled) > 1 and (problem := posed(settled)):
         front = find_front(model, problem, _as_starts(problem, known))
-    batch_aims = aims or plan.aims
+    batch_aims = _for_the_batch(aims or plan.aims)
     if (
         batch_aims
         and study.optimization.batch_size
@@ -118,6 +120,11 @@ def recommend(model: FittedModel, study: Study) -> Recommendations:
         sheets.batch(batch, batch_aims),
         list(dict.fromkeys(findings + _unopposed(plan))),
     )
+
+
+def _for_the_batch(aims: list[Aim]) -> list[Aim]:
+    """Those with a goal. With none, the batch explores."""
+    return [aim for aim in aims if not aim.is_open] or [aim for aim in aims if aim.direction > 0]
 
 
 def _fit_posteriors(model: FittedModel, plan: Plan) -> None:
@@ -158,7 +165,7 @@ def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
         message += f": {reason}."
         if len(alike) == 1 and alike[0].nearest:
             message += f" The nearest has {alike[0].nearest}."
-        findings.append(Finding(NO_OPTIMUM, message))
+        findings.append(about_columns(NO_OPTIMUM, message, alike[0].objective))
     return findings
 
 

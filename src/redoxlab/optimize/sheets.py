@@ -10,10 +10,10 @@ from redoxlab.optimize.front import Front
 from redoxlab.optimize.goals import Aim
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.plan import Plan
+from redoxlab.schema.columns import BLANK
 from redoxlab.tables.added_columns import NEAREST_ROWS, OBJECTIVE, apart_from
 from redoxlab.tables.grids import Cell
-from redoxlab.tables.labels import BLANK, label_texts
-from redoxlab.tables.unfit_columns import DATE
+from redoxlab.tables.labels import label_texts
 
 EXPLORATION = "exploration"
 NEW_SOURCE = "New experiments"
@@ -43,20 +43,20 @@ class Sheets:
 
     def _to_fill_in(self, settings: pd.DataFrame) -> pd.DataFrame:
         """Left blank, a run or a source would continue the one above, and a label would be new."""
-        table, columns = self._plan.table, {}
+        table, schema, columns = self._plan.table, self._plan.schema, {}
         for name, cells in table.cells.items():
             if name in table.inputs:
                 columns[name] = settings[name].replace(BLANK, "")
-            elif name == table.roles.run:
+            elif schema[name].role == "run":
                 columns[name] = list(islice(_new_runs(cells), len(settings)))
-            elif name == table.roles.source:
+            elif schema[name].role == "source":
                 columns[name] = NEW_SOURCE
-            elif name == table.roles.split:
+            elif schema[name].role == "split":
                 columns[name] = "train"
-            elif name in settings and name in self._plan.headers.rig:
+            elif name in settings and schema[name].quantity in ("area", "volume"):
                 columns[name] = settings[name]
             else:
-                columns[name] = _constant(cells)
+                columns[name] = "" if schema[name].quantity == "date" else _constant(cells)
         return pd.DataFrame(columns, settings.index)
 
     def _table(
@@ -78,7 +78,7 @@ class Sheets:
 
 def _constant(cells: pd.Series) -> Cell:
     values = set(cells) - {""}
-    return values.pop() if len(values) == 1 and not DATE.fullmatch(str(*values)) else ""
+    return values.pop() if len(values) == 1 else ""
 
 
 def _new_runs(cells: pd.Series) -> Iterator[int | str]:

@@ -7,16 +7,18 @@ from typing import Literal, Protocol, Self
 import numpy as np
 import pandas as pd
 
+from redoxlab.findings import Finding, about_columns
+from redoxlab.models.neutral import neutral_order
 from redoxlab.optimize.balance import balance
 from redoxlab.optimize.choices import Setting
 from redoxlab.optimize.circuit import Circuit
 from redoxlab.optimize.dials import Dial, NumberDial
+from redoxlab.optimize.followers import ByLabel
 from redoxlab.optimize.givens import Given, find_givens
 from redoxlab.optimize.goals import Limit, equalities
 from redoxlab.optimize.plan import Plan
-from redoxlab.tables.findings import Finding
 
-Part = Literal["context", "fixed", "held", "free", "follows"]
+Part = Literal["context", "fixed", "held", "observed", "free", "follows"]
 
 
 class Follower(Protocol):
@@ -69,35 +71,43 @@ class Space:
 def define_space(plan: Plan, rows: pd.Index, clustered: bool = False, leeway: float = 0) -> Space:
     """Over the measured `rows`, which may lie in clusters. `leeway` is as in `Choices.dial`."""
     measured, choices, inputs = plan.conditions.loc[rows], plan.choices, plan.table.inputs.columns
-    circuit = Circuit(plan, measured)
+    circuit, schema = Circuit(plan, measured), plan.schema
+    properties = [name for name in schema.named("property") if name not in choices.fixed]
+    following = [*properties, *circuit.following]
     # There is nothing to advise on a condition that the model never saw.
     unmodelled = [
         name
         for name, column in measured.items()
-        if (name not in inputs or column.isna().all())
-        and name not in {*circuit.following, *choices.fixed}
+        if (name not in inputs or column.isna().all()) and name not in {*following, *choices.fixed}
     ]
-    free = choices.searched | {aim.name for aim in plan.aims}
-    givens, findings = find_givens(
-        measured, plan.table.runs, choices, plan.headers, free, unmodelled
-    )
+    observed = [
+        name
+        for name in schema.named("observed")
+        if name not in {*following, *choices.fixed, *unmodelled}
+    ]
+    givens, findings = find_givens(measured, plan.table.runs, choices, schema, unmodelled, observed)
     by_part: dict[Part, Iterable[str]] = {
         "free": measured,
-        "follows": circuit.following,
+        "follows": following,
         "held": givens[0].held,
+        "observed": observed,
         "fixed": choices.fixed,
         "context": givens[0].context,
     }
     parts = {name: part for part, names in by_part.items() for name in names}
     ranges = {
-        n: choices.dial(measured[n], leeway) for n in inputs if parts[n] in ("free", "follows")
+        name: choices.dial(measured[name], leeway)
+        for name in inputs
+        if parts[name] in ("free", "follows") and (name not in properties or name in choices.bounds)
     }
     followers: list[Follower] = [*circuit.followers([given.peers for given in givens])]
-    sums = [s for s in equalities(plan.limits) if not set(s.terms) & set(circuit.following)]
+    sums = [s for s in equalities(plan.limits) if not set(s.terms) & set(following)]
     if rest := balance(sums, {n: dial for n, dial in ranges.items() if parts[n] == "free"}):
         parts |= dict.fromkeys(rest.dials, "follows")
         followers.insert(0, rest)
-    dials = {name: dial for name, dial in ranges.items() if parts[name] == "free"}
+    followers[:0] = [ByLabel(schema[name]) for name in properties]
+    # A swarm draws its random numbers side by side, so the table's order must not be theirs.
+    dials = {n: ranges[n] for n in neutral_order(measured[inputs]) if parts[n] == "free"}
     cases = [
         Case(
             number,
@@ -125,7 +135,7 @@ def _as_treated(
 
     Another pollutant's six-day run is no evidence, and nor is another paper's tiny current.
     """
-    axis, time, drive = plan.table.runs.axis, plan.headers.only("time"), plan.headers.drive
+    axis, time, drive = plan.table.runs.axis, plan.schema.only("time"), plan.schema.drive
     kept: dict[str, Dial] = {}
     for name, dial in dials.items():
         if name in (axis, time, drive) and isinstance(dial, NumberDial):
@@ -142,11 +152,13 @@ def _as_treated(
 
 def _narrowed_bounds(plan: Plan, measured: pd.DataFrame, dials: dict[str, Dial]) -> list[Finding]:
     return [
-        Finding(
+        about_columns(
             "bounds_narrowed",
             f"'{name}' was optimised within its measured range, {measured[name].min():g} to "
             f"{measured[name].max():g}, not up to its bounds. The next experiments may go a little "
             "further, and optimization.region: box lifts the limit.",
+            name,
+            setting="optimization: {region: box}",
         )
         for name, (low, high) in plan.choices.bounds.items()
         if plan.choices.near_data

@@ -69,30 +69,31 @@ class RunHooks:
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
         from redoxlab.project.latest import publish
-        from redoxlab.report.finding_lines import finding_lines, findings_table
+        from redoxlab.report.finding_lines import finding_lines, findings_table, question_lines
         from redoxlab.report.terminal import advice_lines, result_lines
         from redoxlab.report.wording import SIMULATED
 
         run = self._run
         atexit.unregister(run.discard)
         run.complete()
-        lines = [""]
-        if "clean_table" in run.written:
-            table = catalog.load("clean_table")
+        advised = {"recommendations", "report"} & run.written
+        advice = catalog.load("recommendations") if advised else None
+        table = catalog.load("clean_table") if "clean_table" in run.written else None
+        about_the_table = table.schema.findings + table.findings if table else []
+        if advice and not table:
+            about_the_table = catalog.load("model").table.findings
+        asked = question_lines(about_the_table + (advice.findings if advice else []))
+        lines = ["", *asked]
+        said_elsewhere = {"model_rebuilt", *(f.kind for f in (advice.findings if advice else []))}
+        shown = [catalog.load(n) for n in ("findings", "prediction_findings") if n in run.written]
+        if table:
             lines.append(
                 f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used."
             )
-            if "findings" not in run.written:
-                lines += finding_lines(findings_table(table.findings))
-        advised = {"recommendations", "report"} & run.written
-        advice = catalog.load("recommendations") if advised else None
-        said_elsewhere = [finding.message for finding in advice.findings] if advice else []
-        if "model" in run.versions:  # a rebuild was announced when it happened
-            said_elsewhere += [finding.message for finding in catalog.load("model").findings]
-        for name in ("findings", "prediction_findings"):
-            if name in run.written:
-                findings = catalog.load(name)
-                lines += finding_lines(findings[~findings["message"].isin(said_elsewhere)])
+            shown[:0] = [] if "findings" in run.written else [findings_table(about_the_table)]
+        for findings in shown:
+            is_asked = (findings["severity"] == "question") & bool(asked)
+            lines += finding_lines(findings[~(is_asked | findings["kind"].isin(said_elsewhere))])
         if run.study.data.simulated:
             lines.append(SIMULATED)
         if "model" in run.versions:
@@ -103,6 +104,9 @@ class RunHooks:
             unmade = {"pareto": advice.front, "next_experiments": advice.batch}
             named = named - {name for name, made in unmade.items() if made is None}
         paths, notes = publish(run)
+        notes += [
+            "Please see the questions above: the advice may change with your answers."
+        ] * bool(asked)
         lines += ["", *notes] if notes else []
         files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
         if not files and "metrics" in named:

@@ -35,8 +35,8 @@ def changes(stage: str, before: Study, now: Study) -> list[str]:
 def _settings_behind(stage: str, study: Study) -> dict[str, Any]:
     settings = study.model_dump(mode="json", exclude={"targets": {"__all__": {"goal"}}})
     # A goal steers only the search for an optimum.
-    settings["goals"] = {name: target.goal_for(name) for name, target in study.targets.items()}
-    settings["roles"] = settings["columns"].pop("roles")  # nor does any model depend on these
+    settings["goals"] = {name: target.goal for name, target in study.targets.items()}
+    settings["roles"] = settings["columns"].pop("roles")  # a model trained without them still holds
     flat = {"targets": sorted(study.targets), **dict(flatten(settings))}
     return {
         key: value

@@ -13,17 +13,31 @@ class _Loader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """Keys are always text, and a repeated one would silently replace the first."""
-        mapping = {}
+        mapping: dict[Any, Any] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise yaml.MarkedYAMLError(
                     problem="put this name in quotes", problem_mark=key.start_mark
                 )
+            entry = self.construct_object(value, deep=True)
             if key.value in mapping:
-                problem = f"'{key.value}' is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            mapping[key.value] = self.construct_object(value, deep=True)
+                entry = _joined(mapping[key.value], entry, key)
+            mapping[key.value] = entry
         return mapping
+
+
+def _joined(first: Any, second: Any, key: yaml.Node, name: str | None = None) -> Any:
+    """A section may come again, so that an answer can be pasted at the end of the file."""
+    if isinstance(second, dict) and (first is None or isinstance(first, dict)):
+        joined = dict(first or {})
+        for own, entry in second.items():
+            joined[own] = _joined(joined[own], entry, key, own) if own in joined else entry
+        return joined
+    are_lists = isinstance(first, list) and isinstance(second, list)
+    if name and are_lists and all(isinstance(entry, str) for entry in first + second):
+        return first + second
+    problem = f"'{name or key.value}' is given twice"
+    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
 
 
 for _tag, _pattern in {

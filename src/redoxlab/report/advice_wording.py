@@ -15,12 +15,14 @@ from redoxlab.report.wording import difference_text, number_text, with_units
 
 Units = Mapping[str, str]  # by target
 
-LEAP = "The whole interval lies beyond the best measured result: a hypothesis to test, no more."
+LEAP = "The whole interval lies beyond every measured result: a hypothesis to test, no more."
+BOTH_ENDS = "The study does not say which way is better, so both ends are given."
 THIN_MARGIN = "The prediction meets the constraints, but the cautious estimate does not."
 PART_NOTES: dict[Part, str] = {
     "context": "given",
     "fixed": "fixed",
     "held": "as most used",
+    "observed": "as usually observed",
     "follows": "follows the rest",
     "free": "",
 }
@@ -28,6 +30,11 @@ PART_NOTES: dict[Part, str] = {
 
 def aim_text(aim: Aim, header: str) -> str:
     return f"{'Highest' if aim.direction > 0 else 'Lowest'} {header.removesuffix(' predicted')}"
+
+
+def measured_text(aim: Aim) -> str:
+    end = "Highest" if aim.direction > 0 else "Lowest"
+    return f"{end if aim.is_open else 'Best'} measured"
 
 
 def range_text(row: pd.Series, header: str) -> str:
@@ -70,15 +77,25 @@ def outcome_text(optima: Optima, units: Units) -> str:
     else:
         unit = units.get(optima.aim.name, "")
         value = with_units(number_text(evidence["best_measured"]), unit)
-        measured = f"the best measured, {value} in row {evidence['best_measured_row']}"
+        which = measured_text(optima.aim).lower()
+        measured = f"the {which}, {value} in row {evidence['best_measured_row']}"
         gain = evidence["gain"]
         if number_text(row[optima.header]) == number_text(evidence["best_measured"]):
             sentences.append(f"That matches {measured}.")
+        elif optima.aim.is_open:
+            side = "above" if gain * optima.aim.direction > 0 else "below"
+            sentences.append(f"That is {difference_text(abs(gain), unit)} {side} {measured}.")
         elif gain > 0:
             sentences.append(f"That is {difference_text(gain, unit)} better than {measured}.")
         else:
             sentences.append(f"That does not beat {measured}.")
-        if gain < 0 and (evidence["thin_margin"] or optima.aim.name not in optima.targets):
+        if evidence["best_measured_row"] in optima.censored:
+            sentences.append("That row is at the limit of the method, and may lie beyond it.")
+        if (
+            gain < 0
+            and not optima.aim.is_open
+            and (evidence["thin_margin"] or optima.aim.name not in optima.targets)
+        ):
             sentences.append("Repeating that row may serve you better.")
     sentences += [
         f"{name} is predicted to be {value_text(row, f'{name} predicted', units)}."
@@ -107,6 +124,8 @@ def front_text(front: Front, units: Units) -> str:
 
 def batch_text(batch: Batch) -> str:
     runs = f"{len(batch.settings)} run{'s are' if len(batch.settings) > 1 else ' is'} proposed"
+    if batch.lacks_a_goal:
+        return f"{runs} to explore where the result is least certain, since it has no goal yet."
     if batch.explores:
         return f"{runs} to explore, not as advice: with more rows, the table may come to predict."
     return f"{runs}, for what they may improve on the best measured rows."

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.explain.explanation import Explanation, ranked_inputs
+from redoxlab.findings import FAULTS, rows_text
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import TargetModel
-from redoxlab.report.advice_wording import batch_text, front_text, outcome_text
-from redoxlab.report.finding_lines import FAULTS
+from redoxlab.report.advice_wording import BOTH_ENDS, batch_text, front_text, outcome_text
 from redoxlab.report.results import Results
 from redoxlab.report.wording import (
     counted,
     difference_text,
     number_text,
     r2_text,
-    rows_text,
     series_text,
     setting_text,
 )
@@ -121,6 +120,8 @@ def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Stateme
 def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
     if name in model.table.audit.source_proxies:
         return " (but it mostly stands for its source)"
+    if label := model.table.schema[name].label:
+        return f" (a property of {label})"
     if name in model.domain.labels:
         return ""
     effects = explanation.local_effects.get(name)
@@ -135,7 +136,7 @@ def _best(results: Results) -> list[Statement]:
     if front := made.front:
         row = front.settings[front.compromise].iloc[0]
         statements.append(_with_settings(front_text(front, units), row, front.context, results))
-    for optima in [] if front else made.optima.values():
+    for optima in [own for own in made.optima.values() if own.aim.is_open or not front]:
         text, cases = outcome_text(optima, units), len(optima.settings)
         cell, first = results.electrochemistry.cell, optima.settings.iloc[:1]
         if cell and (product := cell.product(first, optima.outcomes)) is not None:
@@ -143,8 +144,11 @@ def _best(results: Results) -> list[Statement]:
             text += f" At that voltage, j·V is {power}."
         if cases > 1:
             context = series_text(optima.context)
-            text += f" This is the best of {cases} cases, one for each {context}."
+            which = "first" if optima.aim.is_open else "best"
+            text += f" This is the {which} of {cases} cases, one for each {context}."
         statements.append(_with_settings(text, optima.settings.iloc[0], optima.context, results))
+    if any(optima.aim.is_open for optima in made.optima.values()):
+        statements.insert(0, Statement(BOTH_ENDS, warns=True))
     if not statements:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.aims else nothing))
@@ -177,7 +181,7 @@ def _with_settings(
 
 
 def _faults(results: Results) -> list[Statement]:
-    faults = [finding for finding in results.findings if finding.kind in FAULTS]
+    faults = [finding for finding in results.findings if finding.severity == "fault"]
     faults.sort(key=lambda finding: FAULTS.index(finding.kind))
     if not faults:
         return [Statement("The audit found no fault.")]

@@ -1,7 +1,6 @@
 """Kinetics and polarisation as tables, the same in the page, the workbook and the summary."""
 
 import math
-import re
 
 import pandas as pd
 
@@ -10,16 +9,18 @@ from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.fuel_cell import FuelCell
 from redoxlab.explain.run_kinetics import Kinetics
 from redoxlab.explain.run_names import NamedRun
+from redoxlab.findings import rows_text
 from redoxlab.report.tables import stacked
-from redoxlab.report.wording import rows_text, setting_text
+from redoxlab.report.wording import setting_text
+from redoxlab.schema.columns import BLANK
 
-_BARE = re.compile(r"true|false|yes|no|none|[\W\d]*|\(blank\)", re.IGNORECASE)  # says nothing alone
+_BARE = ("true", "false", "yes", "no", "none", BLANK)  # labels that say nothing alone
 
 
 def conditions_text(conditions: dict[str, object]) -> str:
     return ", ".join(
         value
-        if isinstance(value, str) and not _BARE.fullmatch(value)
+        if isinstance(value, str) and value.casefold() not in _BARE and any(map(str.isalpha, value))
         else f"{name} {setting_text(value)}"
         for name, value in conditions.items()
     )

@@ -1,34 +1,45 @@
-"""Findings as a table and as lines for the terminal. This imports no modelling library."""
+"""Findings and the schema, as tables and as lines for the terminal. No modelling library loads."""
 
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 
 import pandas as pd
 
-from redoxlab.report.wording import rows_text
-from redoxlab.tables.findings import Finding
+from redoxlab.findings import QUESTIONS, Finding, rows_text
+from redoxlab.schema.columns import Schema
 
+TO_SETTLE = "To say yes, add this line at the end of the study file:"
 _MOST_LINES, _MOST_OF_A_KIND = 14, 2
+_MOST_COLUMNS, _WIDEST_NAME = 60, 40
 # What changes a result or puts it in doubt comes first.
 _WEIGHTIEST = (
-    *("too_small", "kind", "column_left_out", "impossible", "outlier", "runs", "collapse"),
-    *("current_mismatch", "conflicting_repeats", "drift", "source_proxy", "noise_floor"),
-)
-
-
-# What was wrong in the table, as against what was assumed or decided about it. Gravest first.
-FAULTS = (
-    *("impossible", "outlier", "column_left_out", "too_small", "kind", "collapse"),
-    *("current_mismatch", "power_mismatch", "conflicting_repeats", "drift", "not_a_number"),
-    *("similar_labels", "unit_differs", "source_proxy", "duplicate_dropped", "no_target"),
-    *("merged_spelling", "imputed", "blank_label", "filled_from_run", "summary_row"),
-    "repeated_header",
+    *("too_small", "kind", "censored", "hidden", "encoding", "column_left_out", "impossible"),
+    *("outlier", "runs", "collapse", "current_mismatch", "conflicting_repeats", "drift"),
+    *("source_proxy", "noise_floor"),
 )
 
 
 def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [(finding.kind, finding.message, rows_text(finding.rows)) for finding in findings]
-    return pd.DataFrame(rows, columns=["kind", "message", "rows"])
+    rows = [
+        (f.kind, f.message, rows_text(f.rows), f.severity, "; ".join(f.columns), f.setting)
+        for f in findings
+    ]
+    return pd.DataFrame(rows, columns=["kind", "message", "rows", "severity", "columns", "setting"])
+
+
+def questions_among(findings: Sequence[Finding]) -> list[Finding]:
+    questions = dict.fromkeys(finding for finding in findings if finding.severity == "question")
+    return sorted(questions, key=lambda question: QUESTIONS.index(question.kind))
+
+
+def question_lines(findings: Sequence[Finding]) -> list[str]:
+    lines = []
+    for number, question in enumerate(questions_among(findings), 1):
+        rows = f" Rows: {rows_text(question.rows, 20)}" * bool(question.rows)
+        lines.append(f"  {number}. {question.message}{rows}")
+        lines += [f"     {TO_SETTLE}", f"     {question.setting}"] * bool(question.setting)
+    return ["Questions for you:", *lines, ""] if lines else []
 
 
 def finding_lines(findings: pd.DataFrame, briefly: bool = True) -> list[str]:
@@ -44,3 +55,20 @@ def finding_lines(findings: pd.DataFrame, briefly: bool = True) -> list[str]:
     if len(findings) > len(texts):
         lines.append(f"  - and {len(findings) - len(texts)} more findings")
     return lines
+
+
+def schema_lines(schema: Schema) -> list[str]:
+    frame = schema.frame.drop(columns="limits")
+    rows = [[name.capitalize() for name in frame], *frame.head(_MOST_COLUMNS).to_numpy().tolist()]
+    widths = [min(_WIDEST_NAME, max(map(_width, cells))) for cells in zip(*rows, strict=True)]
+    lines = [
+        "".join(f"  {cell}{' ' * (w - _width(cell))}" for cell, w in zip(row, widths, strict=True))
+        for row in rows
+    ]
+    more = [f"  and {len(frame) - _MOST_COLUMNS} more, which the study file lists"]
+    return [line.rstrip() for line in lines] + more * (len(frame) > _MOST_COLUMNS)
+
+
+def _width(text: str) -> int:
+    """A terminal gives a Chinese character two places."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)

@@ -6,8 +6,9 @@ from redoxlab.models.zoo import ZOO
 from redoxlab.report.model_wording import FORM_MEANINGS, choice_text, params_text, title
 from redoxlab.report.results import Results
 from redoxlab.report.wording import counted, difference_text, number_text, r2_text, series_text
+from redoxlab.schema.columns import BLANK
+from redoxlab.tables.censored import CENSORED
 from redoxlab.tables.column_units import target_units
-from redoxlab.tables.labels import BLANK
 
 EMBRACE = "Zhu, Boehm and Ren 2024, doi 10.1021/acs.est.4c09611"
 _SEARCHES = {
@@ -108,6 +109,12 @@ def _missing(results: Results) -> str:
         sentences.append(
             f"Missing numbers ({blanks}, or {share} % of the numeric cells) were imputed as the "
             f"mean of the {results.study.cleaning.neighbours} nearest training rows."
+        )
+    if censored := _rows_with(results, CENSORED):
+        sentences.append(
+            f"Results beyond the limits of the method ({counted(len(censored), 'row')}) were "
+            "replaced by the stated limit or, where there was none, by half of the lowest reading "
+            "(for a removal, by the highest)."
         )
     if labels := int((inputs == BLANK).sum().sum()):
         sentences.append(f"Missing labels ({labels}) formed a category of their own.")

@@ -8,9 +8,11 @@ import jinja2
 import yaml
 
 from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.findings import rows_text
 from redoxlab.report import advice_wording, curve_tables, curve_wording, model_wording, wording
 from redoxlab.report.answers import answers
 from redoxlab.report.charts import Picture
+from redoxlab.report.finding_lines import TO_SETTLE, questions_among
 from redoxlab.report.methods import EMBRACE, methods_paragraph
 from redoxlab.report.results import Results
 from redoxlab.report.tables import search_lines
@@ -32,7 +34,7 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "error": wording.error_text,
         "r2": wording.r2_text,
         "setting": wording.setting_text,
-        "rows": wording.rows_text,
+        "rows": rows_text,
         "predicted": lambda target: f"{target} predicted",
         "text_columns": lambda frame: list(frame.select_dtypes(exclude="number")),
         "base64": lambda content: base64.b64encode(content).decode(),
@@ -50,6 +52,8 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         table=table,
         splits=results.splits,
         pictures=pictures,
+        questions=questions_among(results.findings),
+        to_settle=TO_SETTLE,
         answers=answers(results),
         panel=panel_data(results),
         methods=methods_paragraph(results),

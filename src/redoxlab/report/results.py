@@ -1,18 +1,20 @@
 """Everything that a run found, gathered for the summary, the workbook and the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from redoxlab.explain.description import Description
 from redoxlab.explain.electrochemistry import Electrochemistry
 from redoxlab.explain.explanation import Explanation
 from redoxlab.explain.residuals import Residuals
 from redoxlab.explain.what_if import WhatIf
+from redoxlab.findings import Finding
 from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.splits import Splits
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.overrides import overridden
 from redoxlab.study import Study
-from redoxlab.tables.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,15 @@ class Results:
     what_if: WhatIf
 
     @property
+    def schema(self) -> Schema:
+        return overridden(self.model.table.schema, self.study)
+
+    @property
     def findings(self) -> list[Finding]:
-        """From every stage, with the rows of equal messages joined."""
-        rows: dict[tuple[str, str], set[int]] = {}
+        """From every stage, with the rows of equal ones joined."""
+        rows: dict[Finding, set[int]] = {}
         for finding in [
+            *self.schema.findings,
             *self.model.table.findings,
             *self.splits.findings,
             *(f for target in self.model.targets.values() for f in target.training.outliers),
@@ -41,5 +48,5 @@ class Results:
             *self.electrochemistry.findings,
             *self.model.findings,
         ]:
-            rows.setdefault((finding.kind, finding.message), set()).update(finding.rows)
-        return [Finding(*key, tuple(sorted(numbers))) for key, numbers in rows.items()]
+            rows.setdefault(replace(finding, rows=()), set()).update(finding.rows)
+        return [replace(key, rows=tuple(sorted(numbers))) for key, numbers in rows.items()]

@@ -14,6 +14,7 @@ from redoxlab.report.methods import methods_paragraph
 from redoxlab.report.model_wording import equation_text, headline_reason
 from redoxlab.report.results import Results
 from redoxlab.report.tables import level_scores, misses_table, search_lines
+from redoxlab.schema.columns import Column
 
 SUMMARY_FORMAT = 1
 
@@ -34,6 +35,7 @@ def summarise(results: Results) -> dict[str, Any]:
             "test": len(splits.test_rows),
         },
         "inputs": results.model.inputs,
+        "columns": {name: _column(own) for name, own in results.schema.columns.items()},
         "source_proxies": table.audit.source_proxies,
         "runs": {
             "count": table.runs.number.nunique(),
@@ -46,7 +48,7 @@ def summarise(results: Results) -> dict[str, Any]:
             "leave_one_out": splits.leave_one_out,
         },
         "findings": [
-            asdict(finding) | {"rows": list(finding.rows)} for finding in results.findings
+            asdict(finding) | {"severity": finding.severity} for finding in results.findings
         ],
         "targets": {name: _target(results, name) for name in results.model.targets},
         "optimization": _optimization(results.recommendations),
@@ -55,12 +57,18 @@ def summarise(results: Results) -> dict[str, Any]:
     }
 
 
+def _column(column: Column) -> dict[str, Any]:
+    entry = {key: getattr(column, key) for key in ("role", "quantity", "unit", "why")}
+    return entry | {"limits": [column.low, column.high]}
+
+
 def _optimization(recommendations: Recommendations) -> dict[str, Any]:
     objectives = {}
     for aim in recommendations.aims:
         optima = recommendations.optima.get(aim.name)
+        goal = "maximize" if aim.direction > 0 else "minimize"
         objectives[aim.name] = {
-            "goal": "maximize" if aim.direction > 0 else "minimize",
+            "goal": None if aim.is_open else goal,
             "optima": len(optima.settings) if optima else 0,
             "inputs": optima and optima.parts,
         }

@@ -29,12 +29,14 @@ def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[s
         lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
     for optima in recommendations.optima.values():
         cases = len(optima.settings)
-        label = "Optimum" + " of one objective alone" * bool(front)
+        is_alone = not front or optima.aim.is_open
+        label = "Optimum" + " of one objective alone" * (not is_alone)
+        label = "One end of the range" if optima.aim.is_open else label
         label += f", the first of {cases} cases" * (cases > 1)
         lines += ["", f"{label}. {outcome_text(optima, units)}"]
-        lines += [] if front else _setting_lines(optima.settings.iloc[0], optima.parts)
-    if recommendations.findings:
-        lines += ["", *(f"  - {finding.message}" for finding in recommendations.findings)]
+        lines += _setting_lines(optima.settings.iloc[0], optima.parts) * is_alone
+    if notes := [finding for finding in recommendations.findings if finding.severity != "question"]:
+        lines += ["", *(f"  - {finding.message}" for finding in notes)]
     if recommendations.batch:
         lines += ["", f"Next experiments. {batch_text(recommendations.batch)}"]
     return lines

@@ -42,7 +42,7 @@ def panel_data(results: Results) -> dict[str, Any]:
     for start in found.measured:
         run = runs[table.runs.number[start.number]]
         name = f"Row {start.number}, {run_text(run)}"
-        if len(run.rows) == 1 and not table.roles.run:
+        if len(run.rows) == 1 and not table.schema.first("run"):
             name = f"Row {start.number}: {conditions_text(run.telling)}".removesuffix(": ")
         measured.append(entry(start, name, list(map(_known, table.targets.loc[start.number]))))
     optima = [entry(s, name, None) for s, name in zip(found.optima, optimum_names, strict=True)]
@@ -50,6 +50,10 @@ def panel_data(results: Results) -> dict[str, Any]:
     return {
         "inputs": [with_unit(table, name) for name in columns],
         "knees": [scales[name].knee if name in scales else None for name in found.inputs],
+        "properties": [
+            [[columns.index(own.name), own.by_label] for own in table.schema.properties_of(name)]
+            for name in found.inputs
+        ],
         "targets": [
             {"name": name, "unit": units[name], "verdict": target.verdict}
             for name, target in model.targets.items()

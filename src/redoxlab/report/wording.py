@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 
 SIMULATED = "This table is simulated. Its numbers are no measurements and reproduce no paper."
 SOURCE_PROXY = (
@@ -38,7 +37,9 @@ def series_text(items: Sequence[str]) -> str:
 def error_text(value: float | None, size: float) -> str:
     """An error to the decimals that give `size` four digits, so that a column lines up."""
     decimals = max(0, 3 - math.floor(math.log10(size))) if size > 0 else 3
-    return "–" if value is None else f"{value:.{decimals}f}"
+    if value is None or decimals > 7:
+        return number_text(value)
+    return f"{value:.{decimals}f}"
 
 
 def r2_text(value: float | None) -> str:
@@ -47,14 +48,3 @@ def r2_text(value: float | None) -> str:
 
 def setting_text(value: object) -> str:
     return f"{value:.10g}".replace("nan", "unknown") if isinstance(value, float) else str(value)
-
-
-def rows_text(rows: Sequence[int], most: int | None = None) -> str:
-    """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
-    spans = [
-        [row for _, row in span] for _, span in groupby(enumerate(rows), lambda p: p[1] - p[0])
-    ]
-    parts = [f"{span[0]}" if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans]
-    if most is not None and len(parts) > most:
-        return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
-    return ", ".join(parts)

@@ -54,6 +54,7 @@ def workbook_sheets(results: Results) -> dict[str, pd.DataFrame]:
         **_quadratic_sheets(results),
         **curve_sheets(results.electrochemistry),
         **_explanation_sheets(results),
+        "Columns": results.schema.frame,
         "Findings": findings_table(results.findings),
         "Statistics": results.description.frame,
         **{

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 OBJECTIVE = "objective"
+DIRECTION = "direction"
 IN_DOMAIN = "in_domain"
 DOMAIN_NOTE = "domain_note"
 NEAREST_ROWS = "nearest_rows"
@@ -15,7 +16,7 @@ QUANTITY_HEADERS = {
 }
 _EVIDENCE = (
     *("best_measured", "best_measured_row", "gain", "beyond_measured", NEAREST_ROWS),
-    *("on_a_bound", "nearly_as_good", "thin_margin", "compromise"),
+    *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
 )
 _OURS = " (redoxlab)"
 

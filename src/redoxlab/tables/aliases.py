@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from redoxlab.errors import StudyError, suggest
-from redoxlab.tables.findings import Finding, about_rows, quoted
+from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.schema.names import find_column, match_column
 from redoxlab.tables.labels import label_texts, match_label
-from redoxlab.tables.names import find_column, match_column
 
 Aliases = Mapping[str, Mapping[str, str]]  # by column, then by synonym
 
@@ -35,5 +35,5 @@ def merge_aliases(cells: pd.DataFrame, aliases: Aliases) -> tuple[pd.DataFrame, 
         merged.loc[changed.index, column] = labels
         for label, synonyms in changed.groupby(labels, sort=False):
             message = f"In '{column}', {quoted(synonyms)} was read as '{label}' (columns.aliases)."
-            findings += about_rows("alias", message, synonyms.index)
+            findings += about_rows("alias", message, synonyms.index, column)
     return merged, findings

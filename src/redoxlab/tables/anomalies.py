@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.groups import numbered, typical_values
-from redoxlab.tables.runs import Runs, time_of
+from redoxlab.findings import Finding, about_columns, about_rows
+from redoxlab.schema.groups import numbered, typical_values
+from redoxlab.schema.runs import Runs
 
 _COLLAPSE = 0.2  # of complete removal
 _VERY_DIFFERENT = 0.2  # of the target's range
@@ -28,7 +28,7 @@ def drifts(inputs: pd.DataFrame, runs: Runs) -> list[Finding]:
             f"'{name}' drifts within {count} of {runs.number.nunique()} runs: these rows differ "
             "from the rest of theirs."
         )
-        findings += about_rows("drift", message, rows)
+        findings += about_rows("drift", message, rows, name)
     return findings
 
 
@@ -45,14 +45,14 @@ def collapses(inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float) -
         f"'{y.name}' collapses within a run, by up to {falls.max():.3g}. "
         "A value may be mistyped, or two runs may stand as one."
     )
-    return about_rows("collapse", message, falls.index)
+    return about_rows("collapse", message, falls.index, y.name)
 
 
 def scatter_of_repeats(
-    inputs: pd.DataFrame, y: pd.Series, runs: Runs
+    inputs: pd.DataFrame, y: pd.Series, time: str | None
 ) -> tuple[float | None, list[Finding]]:
     """The noise floor, which is the pooled standard deviation of rows with equal inputs."""
-    if time := time_of(inputs, runs):
+    if time:
         y = y[inputs.loc[y.index, time] != 0]  # every curve starts alike
     repeats = y.groupby(numbered(inputs.loc[y.index]))
     spans = repeats.transform("max") - repeats.transform("min")
@@ -61,7 +61,7 @@ def scatter_of_repeats(
         f"Rows with equal inputs differ in '{y.name}' by up to {apart.max():.3g}. "
         "A condition that matters may be missing from the table."
     )
-    findings = about_rows("conflicting_repeats", message, apart.index)
+    findings = about_rows("conflicting_repeats", message, apart.index, y.name)
     freedom, squares = len(y) - repeats.ngroups, ((y - repeats.transform("mean")) ** 2).sum()
     if freedom < _FEWEST_REPEATS or not (spans > 0).any():
         return None, findings
@@ -71,7 +71,7 @@ def scatter_of_repeats(
         f"deviation of {(repeats.size() > 1).sum()} settings). That is a noise floor: no model's "
         "true RMSE can be much lower."
     )
-    return floor, [*findings, Finding("noise_floor", message)]
+    return floor, [*findings, about_columns("noise_floor", message, y.name)]
 
 
 def source_proxies(inputs: pd.DataFrame, source: pd.Series | None) -> list[str]:

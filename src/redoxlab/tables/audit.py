@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from redoxlab.chemistry.limits import complete_removal, target_limits
-from redoxlab.study import Study, Target
+from redoxlab.findings import Finding, about_columns, quoted
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.names import match_column
+from redoxlab.schema.runs import Runs
+from redoxlab.study import Study
 from redoxlab.tables import anomalies
-from redoxlab.tables.findings import Finding, quoted
 from redoxlab.tables.physical import NOT_TRAINED_ON, check_course, impossible_rows
-from redoxlab.tables.runs import Runs
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,32 @@ class Audit:
 def audit_rows(
     inputs: pd.DataFrame,
     targets: pd.DataFrame,
-    settings: dict[str, Target],
+    schema: Schema,
     runs: Runs,
+    time: str | None,
     source: pd.Series | None,
+    censored: dict[str, list[int]],
     study: Study,
 ) -> Audit:
     fate = NOT_TRAINED_ON
     if study.cleaning.outliers == "none":
         fate = ", yet is trained on, since cleaning.outliers is none."
     floors, findings = {}, []
-    for name, target in settings.items():
-        y = targets[name].dropna()
-        check_course(inputs, y, target, runs)
-        limits = target_limits(name, target, y.to_numpy())
-        complete = complete_removal(name, target, limits)
-        impossible = impossible_rows(inputs.loc[y.index], y, runs, limits, bool(complete))
+    observed = schema.named("observed")
+    conditions = inputs.drop(columns=observed) if len(observed) < inputs.shape[1] else inputs
+    removals = [match_column(n, targets) for n, t in study.targets.items() if t.kind == "removal"]
+    for name, column in targets.items():
+        y, complete = column.dropna(), schema[name].complete_removal
+        if name in removals and time:
+            check_course(y, inputs[time], runs, schema[name].limits[1])
+        limits = schema[name].limits_after(y)
+        impossible = impossible_rows(inputs.loc[y.index], y, schema, runs, time, limits)
         findings += [replace(finding, message=finding.message + fate) for finding in impossible]
         sound = y.drop([row for finding in impossible for row in finding.rows])
         if complete:
             findings += anomalies.collapses(inputs, sound, runs, complete)
-        floors[name], scatter = anomalies.scatter_of_repeats(inputs, sound, runs)
+        readings = sound.drop(censored[name], errors="ignore")  # two limits always agree
+        floors[name], scatter = anomalies.scatter_of_repeats(conditions, readings, time)
         findings += scatter
     proxies = anomalies.source_proxies(inputs, source)
     if proxies:
@@ -49,5 +56,7 @@ def audit_rows(
             f"These inputs mostly stand for their source: {quoted(proxies, most=20)}. What a model "
             "credits to them may be any other difference between the sources."
         )
-        findings.append(Finding("source_proxy", message))
-    return Audit(floors, proxies, list(dict.fromkeys(findings + anomalies.drifts(inputs, runs))))
+        findings.append(about_columns("source_proxy", message, *proxies))
+    return Audit(
+        floors, proxies, list(dict.fromkeys(findings + anomalies.drifts(conditions, runs)))
+    )

@@ -3,36 +3,31 @@
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.units import ROLE_UNITS, conversion, written_unit
+from redoxlab.chemistry.units import ROLE_UNITS, convert
 from redoxlab.errors import StudyError
-from redoxlab.study import PhysicalRoles
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.headers import reading_like
-from redoxlab.tables.names import match_column
-from redoxlab.tables.numbers import NumberReader, holds_numbers
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.columns import Schema
+from redoxlab.tables.numbers import NumberReader
 
 Reading = tuple[pd.Series, float | None]  # the values, and their factor to SI units if it is known
 
 _MISMATCH = 1.1  # as a ratio
 
 
-def check_currents(
-    cells: pd.DataFrame, roles: PhysicalRoles, reader: NumberReader
-) -> list[Finding]:
+def check_currents(cells: pd.DataFrame, schema: Schema, reader: NumberReader) -> list[Finding]:
     """Of several areas, the one that agrees best is compared."""
 
     def readings(name: str) -> list[Reading]:
-        role, like = getattr(roles, name), ROLE_UNITS[name][0]
-        if role and role.value:
-            return [(pd.Series(role.value, cells.index, name=name), conversion(role.unit, like))]
-        named = [match_column(role.column, cells.columns)] if role else reading_like(name, cells)
+        meter, like = schema.meters.get(name), ROLE_UNITS[name][0]
+        if meter and meter.value and meter.unit:
+            value = pd.Series(meter.value, cells.index, name=name)
+            return [(value, convert(1.0, meter.unit, like))]
         return [
-            (reader.read(cells[column])[0], conversion(unit, like) if unit else None)
-            for column in named
-            if column and holds_numbers(cells[column])
-            for unit in [
-                (role and role.unit) or written_unit(column, reader.units.get(column), like)
-            ]
+            (reader.read(cells[column.name])[0], convert(1.0, column.unit or "", like))
+            for column in schema.columns.values()
+            if column.quantity == name
+            and column.name in cells
+            and (meter is None or meter.column == column.name)
         ]
 
     try:
@@ -58,4 +53,5 @@ def _mismatches(*readings: Reading) -> list[Finding]:
         f"'{current.name}' disagrees with '{density.name}' × '{area.name}', by a factor of up to "
         f"{np.exp(off.max()):.3g}. Check the units, and which area is meant."
     )
-    return about_rows("current_mismatch", message, off.index)
+    names = [reading.name for reading in (current, density, area) if reading.name not in ROLE_UNITS]
+    return about_rows("current_mismatch", message, off.index, *names)

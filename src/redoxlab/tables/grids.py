@@ -13,12 +13,16 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 class Grid(Protocol):
     sheet: str | None
     hidden: bool
+    is_windows_text: bool  # taken for Windows-1252, as which nearly any bytes can be read
 
     def head(self, count: int) -> Rows:
         """The first rows, in which to look for the header."""
 
     def rows(self) -> Rows:
         """All of them. Only the grid that holds the table is held to the limits."""
+
+    def out_of_sight(self) -> tuple[set[int], set[int]]:
+        """The rows and the columns, from 0, that are hidden or filtered out."""
 
 
 def guard_formula(text: str) -> str:

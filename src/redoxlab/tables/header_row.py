@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import quoted
+from redoxlab.schema.names import header_key
 from redoxlab.tables.files import TableFile
-from redoxlab.tables.findings import quoted
 from redoxlab.tables.grids import Cell, Grid, filled
-from redoxlab.tables.names import header_key
 from redoxlab.tables.numbers import cell_text, possible_values
 
 _DEEPEST_HEADER, _ROWS_TO_TELL = 200, 20

@@ -3,34 +3,37 @@
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.labels import BLANK, label_texts, read_labels
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.columns import BLANK, Schema, property_values
+from redoxlab.schema.declared import Declared
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.runs import Runs
+from redoxlab.tables.labels import label_texts, read_labels
 from redoxlab.tables.numbers import NumberReader, holds_numbers
-from redoxlab.tables.roles import Roles
-from redoxlab.tables.runs import Runs, reads_like_time
 from redoxlab.tables.size_limits import MOST_LABELS
-from redoxlab.tables.unfit_columns import unfit_columns
 
 
-def read_input_columns(
-    cells: pd.DataFrame, targets: pd.DataFrame, roles: Roles, reader: NumberReader
-) -> tuple[pd.DataFrame, list[Finding]]:
-    columns, notes = {}, {}
-    for name in roles.candidates:
-        numeric = name not in roles.categorical and holds_numbers(cells[name])
-        if not numeric and name not in roles.categorical:
+def read_columns(
+    cells: pd.DataFrame, declared: Declared, reader: NumberReader
+) -> tuple[pd.DataFrame, dict[str, list[Finding]]]:
+    """With each column's findings, which matter only if it turns out to be an input."""
+    columns, findings = {}, {}
+    for name in cells:
+        numeric = name not in declared.categorical and holds_numbers(cells[name])
+        if not numeric and name not in declared.categorical:
             _check_for_clock_times(cells[name])
-        if name == roles.axis and not numeric:
+        if name == declared.first("time", "sweep") and not numeric and len(cells):
             raise StudyError(
                 f"'{name}' is the time or sweep column, so it must hold numbers, "
                 f"but row {cells.index[-1]} says '{cells[name].iloc[-1]}'."
             )
-        columns[name], notes[name] = (reader.read if numeric else read_labels)(cells[name])
-    inputs = pd.DataFrame(columns, index=cells.index)
-    left_out = unfit_columns(inputs, targets, roles)
-    inputs = inputs.drop(columns=list(left_out))
+        columns[name], findings[name] = (reader.read if numeric else read_labels)(cells[name])
+    return pd.DataFrame(columns, index=cells.index), findings
+
+
+def check_inputs(inputs: pd.DataFrame, left_out: list[Finding]) -> None:
     if inputs.shape[1] == 0:
-        reasons = " ".join(finding.message for finding in left_out.values())
+        reasons = " ".join(finding.message for finding in left_out)
         raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
     for name, count in inputs.select_dtypes(exclude="number").nunique().items():
         if count > MOST_LABELS:
@@ -38,12 +41,11 @@ def read_input_columns(
                 f"'{name}' has {count:,} different labels, and the limit is {MOST_LABELS:,}. "
                 "List it under columns.ignore, or name it as columns.run or columns.source."
             )
-    return inputs, [*left_out.values(), *(finding for name in inputs for finding in notes[name])]
 
 
 def _check_for_clock_times(cells: pd.Series) -> None:
     clocks = cells[label_texts(cells).str.fullmatch(r"(\d+ days?, )?\d+:\d\d(:\d\d)?")]
-    if 2 * len(clocks) > len(cells) and reads_like_time(str(cells.name)):
+    if 2 * len(clocks) > len(cells) and read_header(str(cells.name)).quantity == "duration":
         raise StudyError(
             f"'{cells.name}', row {clocks.index[0]}: '{clocks.iloc[0]}' could be hours, minutes or "
             "a time of day. Write durations as plain numbers, or list it under columns.ignore."
@@ -59,7 +61,21 @@ def fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, l
         rows = known.index[known.isna() & (by_run.transform("nunique") == 1)]
         filled.loc[rows, name] = by_run.transform("first")[rows]
         message = f"A blank '{name}' was given the value that the rest of its run has."
-        findings += about_rows("filled_from_run", message, rows)
+        findings += about_rows("filled_from_run", message, rows, name)
+    return filled, findings
+
+
+def fill_from_labels(inputs: pd.DataFrame, schema: Schema) -> tuple[pd.DataFrame, list[Finding]]:
+    """A material's properties are often typed only once."""
+    filled, findings = inputs.copy(), []
+    for name in schema.named("property"):
+        column = schema[name]
+        known = pd.Series(property_values(column, inputs[column.label]), inputs.index)
+        is_blank, is_unknown = (own.isna() | (own == BLANK) for own in (inputs[name], known))
+        rows = inputs.index[is_blank & ~is_unknown]
+        filled.loc[rows, name] = known[rows]
+        message = f"A blank '{name}' was given the value that its '{column.label}' has elsewhere."
+        findings += about_rows("filled_from_label", message, rows, name)
     return filled, findings
 
 
@@ -67,7 +83,7 @@ def describe_blanks(inputs: pd.DataFrame) -> list[Finding]:
     findings = []
     for name, column in inputs.items():
         message = f"A blank '{name}' is estimated from the most similar training rows."
-        findings += about_rows("imputed", message, column.index[column.isna()])
+        findings += about_rows("imputed", message, column.index[column.isna()], name)
         message = f"A blank '{name}' counts as a label of its own, {BLANK}."
-        findings += about_rows("blank_label", message, column.index[column == BLANK])
+        findings += about_rows("blank_label", message, column.index[column == BLANK], name)
     return findings

@@ -6,17 +6,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from redoxlab.tables.findings import Finding, about_rows, quoted
+from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.schema.columns import BLANK, FORMULA
 from redoxlab.tables.numbers import cell_text
-
-BLANK = "(blank)"
-
-_ELEMENTS = (
-    "H|He|Li|Be|B|C|N|O|F|Ne|Na|Mg|Al|Si|P|S|Cl|Ar|K|Ca|Sc|Ti|V|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se"
-    "|Br|Kr|Rb|Sr|Y|Zr|Nb|Mo|Tc|Ru|Rh|Pd|Ag|Cd|In|Sn|Sb|Te|I|Xe|Cs|Ba|La|Ce|Pr|Nd|Sm|Eu|Gd|Tb|Dy"
-    "|Ho|Er|Tm|Yb|Lu|Hf|Ta|W|Re|Os|Ir|Pt|Au|Hg|Tl|Pb|Bi|Th|U"
-)
-_FORMULA = re.compile(rf"(?:(?:{_ELEMENTS})\d*)+")
 
 
 def _plain(label: str) -> str:
@@ -29,7 +21,7 @@ def _same_label(one: str, other: str) -> bool:
     if one == other:
         return True
     # Co and CO are both formulas, of different substances.
-    both_formulas = _FORMULA.fullmatch(one) and _FORMULA.fullmatch(other)
+    both_formulas = FORMULA.fullmatch(one) and FORMULA.fullmatch(other)
     return one.casefold() == other.casefold() and not both_formulas
 
 
@@ -57,9 +49,11 @@ def read_labels(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     changed = typed[typed != labels]
     for label, variants in changed.groupby(labels, sort=False):
         message = f"In '{cells.name}', {quoted(variants)} was read as '{label}'."
-        findings += about_rows("merged_spelling", message, variants.index)
+        findings += about_rows("merged_spelling", message, variants.index, cells.name)
     for kept in kept_by_key.values():
         if len(kept) > 1:
             message = f"In '{cells.name}', {quoted(kept)} are different formulas and stay apart."
-            findings += about_rows("similar_labels", message, labels.index[labels.isin(kept)])
+            findings += about_rows(
+                "similar_labels", message, labels.index[labels.isin(kept)], cells.name
+            )
     return labels, findings

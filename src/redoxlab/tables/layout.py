@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.tables.findings import Finding, about_rows
+from redoxlab.findings import Finding, about_rows
 from redoxlab.tables.grids import Cell
 from redoxlab.tables.numbers import holds_numbers, is_a_word
 from redoxlab.tables.typed_units import UNIT

@@ -6,16 +6,16 @@ import pandas as pd
 
 from redoxlab.chemistry.units import unit_in_header
 from redoxlab.errors import StudyError, suggest
+from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.schema.names import match_column
 from redoxlab.study import Study
 from redoxlab.tables.aliases import merge_aliases
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding, about_rows, quoted
-from redoxlab.tables.input_columns import describe_blanks
+from redoxlab.tables.input_columns import describe_blanks, fill_from_labels
 from redoxlab.tables.labels import label_texts, match_label
-from redoxlab.tables.names import match_column
 from redoxlab.tables.numbers import NumberReader, cell_text
 from redoxlab.tables.reading import RawTable
-from redoxlab.tables.typed_units import factor_between
+from redoxlab.tables.typed_units import in_unit
 
 
 def read_inputs(
@@ -46,21 +46,27 @@ def read_inputs(
             columns[name] = typed.map(known)
             respelt = typed[typed != columns[name]]
             message = f"In '{name}', {quoted(respelt)} was read in the training table's spelling."
-            findings += about_rows("merged_spelling", message, respelt.index)
+            findings += about_rows("merged_spelling", message, respelt.index, name)
         else:
             columns[name], unread = reader.read(cells[header])
             findings += unread
-            columns[name] *= _to_the_tables_unit(name, raw.units.get(str(header)), table)
-    inputs = pd.DataFrame(columns)
-    return inputs, raw.findings + findings + describe_blanks(inputs)
+            columns[name] = _in_the_tables_unit(
+                columns[name], name, raw.units.get(str(header)), table
+            )
+    inputs, filled = fill_from_labels(pd.DataFrame(columns), table.schema)
+    return inputs, raw.findings + findings + filled + describe_blanks(inputs)
 
 
-def _to_the_tables_unit(name: str, unit: str | None, table: CleanTable) -> float:
-    own = unit and (table.units.get(name) or unit_in_header(name, unit))
-    factor = factor_between(unit, own) if unit and own else 1.0
-    if factor is None:
+def _in_the_tables_unit(
+    values: pd.Series, name: str, unit: str | None, table: CleanTable
+) -> pd.Series:
+    own = unit and (table.units.get(name) or unit_in_header(name, unit) or table.schema[name].unit)
+    if not (unit and own):
+        return values
+    converted = in_unit(values.to_numpy(), unit, own)
+    if converted is None:
         raise StudyError(f"prediction.path: '{name}' is in {unit}, but was trained in {own}.")
-    return factor
+    return pd.Series([float(f"{number:.15g}") for number in converted], values.index)
 
 
 def as_given(raw: RawTable, reserved: Collection[str]) -> pd.DataFrame:

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, about_rows, quoted, setting_line
+from redoxlab.schema.bookkeeping import UNNAMED
+from redoxlab.schema.names import header_key
 from redoxlab.study import TableFormat
 from redoxlab.tables.files import TableFile
-from redoxlab.tables.findings import Finding, about_rows, quoted
-from redoxlab.tables.grids import Cell, column_letters, filled
+from redoxlab.tables.grids import Cell, Grid, column_letters, filled
 from redoxlab.tables.header_row import find_header, widest_titles
 from redoxlab.tables.layout import find_body, set_aside
-from redoxlab.tables.names import header_key
 from redoxlab.tables.numbers import cell_text, possible_values
 from redoxlab.tables.text_files import text_grids
 from redoxlab.tables.workbooks import is_a_workbook, sheet_grids
-
-UNNAMED = "(unnamed column"
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,14 @@ def read_table(
     header = find_header(file, grids, expected, section)
     everything = header.grid.rows()
     titles, *below = everything[header.position :]
+    advice = (
+        f"{file.name} is not UTF-8, so it was read as Windows-1252. If its headers or labels look "
+        f"garbled, save it as CSV UTF-8 or xlsx, or set {section}.encoding: gbk for Chinese, "
+        "shift_jis for Japanese, cp1250 for Central European or cp1251 for Cyrillic text."
+    )
+    accented = [str(title) for title in titles if not str(title).isascii()]
+    if header.grid.is_windows_text and accented and not header.matches:
+        raise StudyError(f"No header is {quoted(expected)}; they read {quoted(accented)}. {advice}")
     rows = {n: row for n, row in enumerate(below, header.position + 2) if filled(row)}
     titles = widest_titles(file, titles, rows, header.position + 1)
     for number, row in rows.items():
@@ -65,6 +72,8 @@ def read_table(
         raise StudyError(f"{file.name} has no rows below its header.")
     used = [n for n, title in enumerate(titles) if title != "" or (frame[n] != "").any()]
     names, renamed = _names(file, {n: titles[n] for n in used}, units, frame, expected)
+    findings += [Finding("encoding", advice)] * header.grid.is_windows_text
+    findings += _hidden(header.grid, frame.index, names)
     return RawTable(
         frame[list(names)].set_axis(list(names.values()), axis=1),
         {names[position]: unit for position, unit in units.items() if position in names},
@@ -74,6 +83,23 @@ def read_table(
         file.sha256,
         header.grid.sheet,
     )
+
+
+def _hidden(grid: Grid, rows: pd.Index, names: dict[int, str]) -> list[Finding]:
+    hidden_rows, hidden_columns = grid.out_of_sight()
+    message = (
+        "These rows are hidden or filtered out in the sheet, and are used like any others. If they "
+        "should not count, delete them in a copy."
+    )
+    findings = about_rows("hidden", message, (row for row in rows if row - 1 in hidden_rows))
+    if columns := [name for position, name in names.items() if position in hidden_columns]:
+        message = (
+            f"These columns are hidden in the sheet, and are read like any others: "
+            f"{quoted(columns, 20)}. columns.ignore leaves a column out."
+        )
+        line = setting_line("columns.ignore", columns)
+        findings.append(about_columns("hidden", message, *columns, setting=line))
+    return findings
 
 
 def _names(
@@ -94,7 +120,9 @@ def _names(
         if all(frame[n].equals(frame[first]) for n in others):
             names = {n: text for n, text in names.items() if n not in others}
             findings.append(
-                Finding("repeated_header", f"{where}, over the same cells. One is used.")
+                about_columns(
+                    "repeated_header", f"{where}, over the same cells. One is used.", name
+                )
             )
         elif len({units.get(n) for n in positions} - {None}) == len(positions):
             names |= {n: f"{name} ({units[n]})" for n in positions}
@@ -103,7 +131,7 @@ def _names(
         else:
             names |= {n: f"{name} (column {column_letters(n)})" for n in positions}
             message = f"{where}. They are told apart as {quoted(names[n] for n in positions)}."
-            findings.append(Finding("repeated_header", message))
+            findings.append(about_columns("repeated_header", message, *map(names.get, positions)))
     if clash := [name for name, count in Counter(names.values()).items() if count > 1]:
         raise StudyError(f"{file.name}: the header {quoted(clash)} is repeated. Rename one.")
     return names, findings

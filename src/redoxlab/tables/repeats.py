@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from redoxlab.tables.findings import Finding, about_rows
-from redoxlab.tables.groups import components, join_groups, numbered, typical_values
-from redoxlab.tables.runs import CURVE_POINTS, Runs, curve_sizes
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.groups import components, join_groups, numbered, typical_values
+from redoxlab.schema.runs import CURVE_POINTS, Runs, curve_sizes
 
 
 def without_duplicates(
@@ -30,6 +30,7 @@ def without_duplicates(
         "Rows equal to an earlier row were kept: they may be replicates, or the starting points "
         "of different runs. cleaning.duplicates: all drops them.",
         kept.index[kept.duplicated()],
+        setting="cleaning: {duplicates: all}",
     )
 
 

@@ -1,62 +1,148 @@
-"""Rows of totals and averages, which are no experiments."""
+"""Rows of totals and averages, which are no experiments.
 
+A word alone drops no row: SD is a drug, Standard an anode, and Total nitrogen an analyte.
+"""
+
+import math
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.words import begins_like_a_summary, cell_says
 from redoxlab.tables.grids import Cell
-from redoxlab.tables.labels import label_texts
-from redoxlab.tables.numbers import cell_text, possible_values
+from redoxlab.tables.numbers import cell_text, holds_numbers, is_a_word, possible_values
 
-_WORD = re.compile(
-    r"((grand |sub|overall )?(totals?|sum|mean|average|avg)|median|min(imum)?|max(imum)?"
-    r"|sd|std|stdev|standard)\.?( ?(values?|dev(iation)?|error))?[.:]?",
-    re.IGNORECASE,
-)
-_RARE = 0.1  # of the rows
+_SAMPLE_ROWS = 200
 _LONGEST_BLOCK = 100
-_FEWEST_ABOVE, _MOST_UNMARKED = 4, 3
+_FEWEST_ABOVE, _MOST_UNMARKED = 4, 8
+_USUALLY = 0.7  # of the rows fill a column that is a condition or a result
+_STATISTICS: dict[str, Callable[[np.ndarray], float]] = {
+    "sum": np.sum,
+    "mean": np.mean,
+    "median": np.median,
+    "lowest": np.min,
+    "highest": np.max,
+    "sample deviation": lambda values: np.std(values, ddof=1),
+    "deviation": np.std,
+    "standard error": lambda values: np.std(values, ddof=1) / math.sqrt(len(values)),
+}
 
 
-def summary_rows(cells: pd.DataFrame) -> pd.Index:
-    """Those that say so, unless the word is a label like any other, and last rows that add up."""
-    filled = (cells != "").to_numpy()
-    first = label_texts(pd.Series(cells.to_numpy()[range(len(cells)), filled.argmax(axis=1)]))
-    exact = first.str.fullmatch(_WORD).to_numpy()
-    begins = first.str.match(rf"(?i:{_WORD.pattern})(?!\w)").to_numpy()
-    rare = (first.map(first.value_counts()) <= max(1, _RARE * len(cells))).to_numpy()
-    counts = pd.Series(filled.sum(axis=1))
-    sparse = (counts < counts[~begins].median()).to_numpy()
-    found, start = np.zeros(len(cells), bool), 0
-    for position in np.flatnonzero(begins).tolist():
-        signs = int(exact[position]) + int(rare[position]) + int(sparse[position])
-        block = cells.iloc[max(start, position - _LONGEST_BLOCK) : position]
-        found[position] = position > 0 and (signs > 1 or _adds_up(cells.iloc[position], block))
+def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
+    """Those that say so and lack conditions or match the rows above, and last rows that add up."""
+    sheet = _Sheet(cells)
+    found, start, previous = np.zeros(len(cells), bool), 0, slice(0)
+    for position in np.flatnonzero(sheet.marked).tolist():
+        # A deviation under a mean is of the same rows as that mean.
+        if position > start:
+            previous = slice(max(start, position - _LONGEST_BLOCK), position)
+        found[position] = position > 0 and sheet.is_a_marked_summary(position, previous, found)
         start = position + 1 if found[position] else start
-    for position in np.flatnonzero(~found)[_FEWEST_ABOVE:][-_MOST_UNMARKED:]:
-        found[position] = _adds_up(cells.iloc[position], cells.iloc[:position][~found[:position]])
-    return cells.index[found]
+    doubtful = []
+    for position in np.flatnonzero(~found)[_FEWEST_ABOVE:][-_MOST_UNMARKED:].tolist():
+        above = np.flatnonzero(~found[:position])
+        matches = sheet.statistics_of(position, above, exactly=True)
+        is_apart = found[position - 1] or sheet.is_unlike_a_run(position, above)
+        is_named = sheet.has_a_stray_word(position) and sheet.lacks_conditions(position)
+        if "sum" in matches or ("mean" in matches and is_apart) or (matches and is_named):
+            found[position] = True
+        elif "mean" in matches and position == len(cells) - 1:
+            doubtful.append(cells.index[position])
+    question = (
+        "Is the last row an experiment? Each of its numbers is the mean of its column, as at the "
+        "centre of a design, so it is used. If it is an average, delete it from the table."
+    )
+    return cells.index[found], [
+        *about_rows("summary_row", "Rows of totals or averages were dropped.", cells.index[found]),
+        *about_rows("doubtful_row", question, doubtful),
+    ]
 
 
-def _adds_up(row: pd.Series, above: pd.DataFrame) -> bool:
-    """Whether each of the row's numbers is its column's sum, or each is the mean."""
-    verdicts = []
-    for name, cell in row.items():
-        if np.isnan(value := _number(cell)):
-            continue
-        column = above[name].map(_number).astype(float).dropna()
-        if len(column) < 2:
-            return False
-        decimals = len(re.split(r"[.,]", f"{cell_text(cell)}.")[1])
-        # A whole number must be exact: the centre of a design is near the mean of every column.
-        slack = max(0.51 * 10.0**-decimals * (decimals > 0), 1e-9 * abs(value))
-        is_sum = value > column.max() and abs(value - column.sum()) <= slack
-        verdicts.append((is_sum, abs(value - column.mean()) <= slack, column.nunique() > 1))
-        if not (verdicts[-1][0] or verdicts[-1][1]):
-            return False
-    sums, means, varied = zip(*verdicts, strict=True) if verdicts else ([], [], [])
-    return any(varied) and (all(sums) or (all(means) and len(means) > 1))
+class _Sheet:
+    def __init__(self, cells: pd.DataFrame) -> None:
+        self._cells, self._filled = cells.to_numpy(), (cells != "").to_numpy()
+        self._first = self._filled.argmax(axis=1)
+        self._numeric = np.array([holds_numbers(own[:_SAMPLE_ROWS]) for _, own in cells.items()])
+        words = [cell for cell in pd.unique(self._cells.ravel()) if is_a_word(cell)]
+        exact = [word for word in words if cell_says(word) == "summary"]
+        begins = [word for word in words if begins_like_a_summary(word)]
+        firsts = pd.Series(self._cells[range(len(cells)), self._first], dtype=object)
+        self._says = cells.isin(exact).to_numpy().copy()
+        self._says[range(len(cells)), self._first] = firsts.isin(begins)
+        self.marked = self._says.any(axis=1)
+        ordinary = self._filled[~self.marked] if not self.marked.all() else self._filled
+        self._usual = ordinary.mean(axis=0) >= _USUALLY
+
+    def is_a_marked_summary(self, position: int, block: slice, found: np.ndarray) -> bool:
+        column = int(self._says[position].argmax())
+        if self._numeric[column]:
+            # "max" among the stirring speeds is a setting, in a row that is otherwise whole.
+            if column == self._first[position] and self._blanks(position):
+                return True
+        elif column == self._first[position] and self.lacks_conditions(position):
+            alike = self._cells[:, column] == self._cells[position, column]
+            if not self._filled[alike][:, self._usual].all(axis=1).any():
+                return True
+        everything = np.flatnonzero(~found[:position])
+        blocks = [np.arange(position)[block], everything, *([everything[-3:], everything[-2:]])]
+        return any(self.statistics_of(position, rows, exactly=False) for rows in blocks)
+
+    def lacks_conditions(self, position: int) -> bool:
+        usual = np.delete(self._usual, self._first[position]).sum()
+        return 2 * self._blanks(position) >= max(1, usual)
+
+    def has_a_stray_word(self, position: int) -> bool:
+        """A first cell of text that no other row has."""
+        column = self._first[position]
+        cell = self._cells[position, column]
+        return is_a_word(cell) and (self._cells[:, column] == cell).sum() == 1
+
+    def is_unlike_a_run(self, position: int, above: np.ndarray) -> bool:
+        """It has blanks, a word among numbers, or more decimals than anything above it."""
+        row = self._cells[position]
+        if self._blanks(position) or any(map(is_a_word, row[self._numeric])):
+            return True
+        return any(
+            _decimals(row[n]) > 1 + max(map(_decimals, self._cells[above[-_SAMPLE_ROWS:], n]))
+            for n in np.flatnonzero(self._numeric)
+        )
+
+    def statistics_of(self, position: int, rows: np.ndarray, exactly: bool) -> set[str]:
+        """Those that every number in the row is, of its column in these rows.
+
+        A whole number may be rounded, unless `exactly`: a design's centre is near every mean.
+        """
+        matches, telling = set(_STATISTICS), False
+        for n, cell in enumerate(self._cells[position]):
+            if np.isnan(value := _number(cell)):
+                continue
+            column = np.array([_number(other) for other in self._cells[rows, n]])
+            column = column[~np.isnan(column)]
+            if len(column) < 2:
+                return set()
+            if np.ptp(column) == 0 and value == column[0]:
+                continue  # the replicates' own condition
+            decimals = _decimals(cell)
+            slack = max(0.51 * 10.0**-decimals * (decimals > 0 or not exactly), 1e-9 * abs(value))
+            matches = {m for m in matches if abs(_STATISTICS[m](column) - value) <= slack}
+            matches -= {"sum"} if value <= column.max() else set()
+            telling |= np.ptp(column) > 4 * slack
+            if not matches:
+                return set()
+        return matches if telling else set()
+
+    def _blanks(self, position: int) -> int:
+        return int((self._usual & ~self._filled[position]).sum())
+
+
+def _decimals(cell: Cell) -> int:
+    """Of the last digit, so 13 for 2.3358e-09."""
+    digits, _, power = cell_text(cell).lower().partition("e")
+    fraction = re.split(r"[.,]", f"{digits}.")[1]
+    return sum(map(str.isdigit, fraction)) - (int(power) if re.fullmatch(r"[+-]?\d+", power) else 0)
 
 
 def _number(cell: Cell) -> float:

@@ -28,7 +28,8 @@ def text_grids(file: TableFile, encoding: str | None, section: str) -> list[Grid
             f"{file.name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             f"Save it as CSV UTF-8 or xlsx, or set {section}.encoding."
         )
-    return [_Delimited(file.name, text, delimiter) for delimiter in _DELIMITERS]
+    is_windows_text = not encoding and decoded.original_encoding == "cp1252"
+    return [_Delimited(file.name, text, delimiter, is_windows_text) for delimiter in _DELIMITERS]
 
 
 @dataclass
@@ -36,6 +37,7 @@ class _Delimited:
     name: str
     text: str
     delimiter: str
+    is_windows_text: bool
     sheet: str | None = None
     hidden: bool = False
 
@@ -62,6 +64,9 @@ class _Delimited:
         check_extent(height, width, self.name)
         records = islice(self._records(), height)
         return [[as_cell(value) for value in record[:width]] for record in records]
+
+    def out_of_sight(self) -> tuple[set[int], set[int]]:
+        return set(), set()
 
     def _records(self) -> Iterator[list[str]]:
         # Without `strict`, one unclosed quote would swallow the rest of the file.

@@ -55,12 +55,17 @@ class _Sheet:
     markup: Markup
     sheet: str | None
     hidden: bool
+    is_windows_text: bool = False
 
     def head(self, count: int) -> Rows:
         return self._read(count)
 
     def rows(self) -> Rows:
         return self._read(None)
+
+    def out_of_sight(self) -> tuple[set[int], set[int]]:
+        with _opening(self.file):
+            return self.markup.hidden(str(self.sheet))
 
     def _read(self, count: int | None) -> Rows:
         name = str(self.sheet)

@@ -3,15 +3,21 @@ import pandas as pd
 from redoxlab.models.preprocessing import Encoding, Preprocessor
 from redoxlab.models.recipe import prepare
 from redoxlab.models.splits import Splits, make_splits
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.declared import expected_headers
 from redoxlab.study import Study
-from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.cleaning import CleanTable, clean_table
 from redoxlab.tables.files import TableFile
 from redoxlab.tables.reading import RawTable, read_table
-from redoxlab.tables.roles import expected_headers
 
 
 def read(file: TableFile, study: Study) -> RawTable:
     return read_table(file, study.data, expected_headers(study))
+
+
+def clean(raw: RawTable, study: Study) -> tuple[CleanTable, Schema]:
+    table = clean_table(raw, study)
+    return table, table.schema
 
 
 def split(table: CleanTable, study: Study) -> Splits:

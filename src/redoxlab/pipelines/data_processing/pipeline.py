@@ -1,7 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
 from redoxlab.pipelines.data_processing import nodes
-from redoxlab.tables.cleaning import clean_table
 
 _STEPS = ["without_outliers", "imputed", "label_encoded", "one_hot", "scaled"]
 
@@ -11,9 +10,9 @@ def create_pipeline() -> Pipeline:
         [
             Node(nodes.read, ["table_file", "params:study"], "raw_table", name="read_the_table"),
             Node(
-                clean_table,
+                nodes.clean,
                 ["raw_table", "params:study"],
-                "clean_table",
+                ["clean_table", "schema"],
                 name="clean_and_find_runs",
             ),
             Node(nodes.split, ["clean_table", "params:study"], "splits", name="split_the_rows"),

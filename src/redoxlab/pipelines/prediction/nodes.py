@@ -1,11 +1,11 @@
 import pandas as pd
 
+from redoxlab.findings import about_rows
 from redoxlab.models.fitted import FittedModel
 from redoxlab.report.finding_lines import findings_table
 from redoxlab.study import Study
 from redoxlab.tables.added_columns import IN_DOMAIN
 from redoxlab.tables.files import TableFile
-from redoxlab.tables.findings import about_rows
 from redoxlab.tables.new_rows import as_given, read_inputs
 from redoxlab.tables.reading import read_table
 

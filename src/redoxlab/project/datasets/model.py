@@ -12,17 +12,18 @@ from threadpoolctl import threadpool_limits
 
 from redoxlab.compute.environment import differences
 from redoxlab.errors import StudyError, first_line
+from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
 from redoxlab.project.datasets.base import LocalDataset
 from redoxlab.project.datasets.model_card import (
     CARD,
     MODEL_FORMAT,
     Card,
+    migrated,
     rebuild,
     write_open_formats,
 )
 from redoxlab.project.records import check_format
-from redoxlab.tables.findings import Finding
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def _load(folder: Path) -> FittedModel:
     try:
         content = json.loads((folder / CARD).read_bytes())
         check_format(content["format"], MODEL_FORMAT, folder / CARD)
-        card = Card.model_validate(content)
+        card = Card.model_validate(migrated(content, folder))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _beyond_repair(folder, error) from None
     # Under other versions a pickle may load, and still predict something else.
@@ -74,7 +75,11 @@ def _rebuilt(card: Card, folder: Path, why: str) -> FittedModel:
             model, changes = rebuild(card, folder)
     except Exception as error:  # each library raises its own kinds
         raise _beyond_repair(folder, error) from None
-    moved = [f"{size:.2g} for '{name}'" for name, size in changes.items() if size > _ROUNDING]
+    moved = [
+        f"{size:.2g} for '{name}'"
+        for name, size in changes.items()
+        if size > _ROUNDING * model.table.targets[name].std()
+    ]
     message = (
         f"The model was rebuilt from its stored settings and training table, since {why}. Its "
         "predictions of the training rows "

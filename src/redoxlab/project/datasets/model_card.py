@@ -5,32 +5,35 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from redoxlab.compute.environment import environment
+from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
 from redoxlab.models.recipe import Recipe, without
 from redoxlab.models.validation import Assessment
-from redoxlab.study import Study, Target, parse_study
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.declared import read_declared
+from redoxlab.schema.infer import TypedTable, schema_of_inputs
+from redoxlab.schema.runs import Runs
+from redoxlab.study import Study, parse_study
 from redoxlab.tables.audit import Audit
 from redoxlab.tables.cleaning import CleanTable
-from redoxlab.tables.findings import Finding
-from redoxlab.tables.roles import Roles
-from redoxlab.tables.runs import Runs
+from redoxlab.tables.numbers import holds_numbers
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 CARD = "model.json"
 
 
 class _TableCard(BaseModel):
     """The fields of a `CleanTable` that are no columns."""
 
-    target_settings: dict[str, Target]
+    # BaseModel has a `schema` of its own.
+    columns: Schema = Field(validation_alias="schema", serialization_alias="schema")
     findings: list[Finding]
     units: dict[str, str]
     decimal: str | None
-    roles: Roles
     audit: Audit
     rows_read: int
     file_name: str
@@ -74,7 +77,7 @@ def write_open_formats(model: FittedModel, folder: Path) -> None:
         table=_TableCard.model_validate(table, from_attributes=True),
         targets={name: _target_card(target) for name, target in model.targets.items()},
     )
-    (folder / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
+    (folder / CARD).write_text(card.model_dump_json(indent=2, by_alias=True), encoding="utf-8")
     cells = _Cells(**table.cells.to_dict("split"))
     (folder / "cells.json").write_text(cells.model_dump_json(), encoding="utf-8")
     grouping = {"group": table.group, "source": table.source, "given_test": table.given_test}
@@ -92,6 +95,28 @@ def write_open_formats(model: FittedModel, folder: Path) -> None:
     }
     for name, frame in frames.items():
         frame.rename_axis(None).to_parquet(folder / f"{name}.parquet", index=True)
+
+
+def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The card in the present format. Format 1 has no schema, so its table is given one.
+
+    Its inputs and runs stay as they were, whatever would be made of that table today.
+    """
+    if content["format"] > 1:
+        return content
+    study, table = parse_study(content["settings"]), content["table"]
+    frame, cells = _read(folder, "training_table"), _read_cells(folder)
+    inputs, targets = frame[content["inputs"]], frame[list(content["targets"])]
+    numeric = {name: holds_numbers(own) for name, own in cells.items()}
+    numeric |= {name: pd.api.types.is_float_dtype(own) for name, own in inputs.items()}
+    unused = dict.fromkeys(
+        cells.columns.difference(list(frame)), "the model was trained without it"
+    )
+    typed = TypedTable(numeric, inputs, targets, table["units"], unused, cells.__getitem__)
+    runs = Runs(_read(folder, "runs")["run"], **content["runs"])
+    declared = read_declared(list(cells), study)
+    schema = schema_of_inputs(typed, declared, study, runs, table["roles"]["run"])
+    return content | {"table": table | {"schema": schema}}
 
 
 def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
@@ -140,9 +165,14 @@ def _read(folder: Path, name: str) -> pd.DataFrame:
     return pd.read_parquet(folder / f"{name}.parquet").rename_axis("row")
 
 
+def _read_cells(folder: Path) -> pd.DataFrame:
+    cells = _Cells.model_validate_json((folder / "cells.json").read_bytes())
+    return pd.DataFrame(**dict(cells), dtype=object).rename_axis("row")
+
+
 def _read_table(card: Card, folder: Path) -> CleanTable:
     frame, runs = _read(folder, "training_table"), _read(folder, "runs")
-    cells = _Cells.model_validate_json((folder / "cells.json").read_bytes())
+    fields = dict(card.table)
     return CleanTable(
         inputs=frame[card.inputs],
         targets=frame[list(card.targets)],
@@ -150,6 +180,7 @@ def _read_table(card: Card, folder: Path) -> CleanTable:
         group=runs["group"],
         source=runs.get("source"),
         given_test=runs.get("given_test"),
-        cells=pd.DataFrame(**dict(cells), dtype=object).rename_axis("row"),
-        **dict(card.table),
+        cells=_read_cells(folder),
+        schema=fields.pop("columns"),
+        **fields,
     )

@@ -18,8 +18,8 @@ from redoxlab.tables.grids import guard_formula
 _PREVIEW_ROWS = 20
 
 
-def _preview(frame: pd.DataFrame) -> TablePreview:
-    return TablePreview(json.loads(frame.head(_PREVIEW_ROWS).to_json(orient="split")))
+def preview_of(frame: pd.DataFrame, rows: int = _PREVIEW_ROWS) -> TablePreview:
+    return TablePreview(json.loads(frame.head(rows).to_json(orient="split")))
 
 
 class TableFileDataset(AbstractDataset[None, TableFile]):
@@ -56,7 +56,7 @@ class TabularStageDataset(StageDataset):
     """A pickled object whose `frame` is shown in kedro-viz."""
 
     def preview(self) -> TablePreview:
-        return _preview(self.load().frame)
+        return preview_of(self.load().frame)
 
 
 class CsvDataset(LocalDataset[pd.DataFrame, pd.DataFrame]):
@@ -75,7 +75,7 @@ class CsvDataset(LocalDataset[pd.DataFrame, pd.DataFrame]):
         return pd.read_csv(self.path_to_load(), keep_default_na=False, na_values=[""])
 
     def preview(self) -> TablePreview:
-        return _preview(self.load())
+        return preview_of(self.load())
 
 
 class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]):

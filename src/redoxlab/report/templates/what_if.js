@@ -80,9 +80,13 @@
       plot(box, values, notes, own, at);
     });
     part("held").replaceChildren();
+    const held = [...start.settings];
+    for (const [number, byLabel] of data.properties[inputBox.selectedIndex]) {
+      held[number] = Object.hasOwn(byLabel, values[at]) ? byLabel[values[at]] : null;
+    }
     data.inputs.forEach((name, number) => {
       if (number === inputBox.selectedIndex) return;
-      add(add(part("held"), "li", `${name}: `), "b", setting(start.settings[number]));
+      add(add(part("held"), "li", `${name}: `), "b", setting(held[number]));
     });
   }
 

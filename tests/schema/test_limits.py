@@ -1,9 +1,12 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from redoxlab.chemistry.limits import PH_SCALE, impossible, input_limits, target_limits
+from redoxlab.chemistry.limits import PH_SCALE, impossible
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.targets import describe_target, input_limits
 from redoxlab.study import Target
 
 
@@ -23,19 +26,20 @@ from redoxlab.study import Target
     ],
 )
 def test_limits(name, target, values, limits):
-    assert target_limits(name, target, np.array(values, float)) == limits
+    y = pd.Series(values, dtype=float)
+    assert describe_target(read_header(name), target, y).limits_after(y) == limits
 
 
 @pytest.mark.parametrize(
     "name", ["pH", "pH (-)", "Anolyte pH", "PH of solution", "initial_pH", "pH0"]
 )
 def test_ph_is_known_by_its_header(name):
-    assert input_limits(name, np.array([3.0, 5, 7, 9, 70])) == PH_SCALE
+    assert input_limits(read_header(name).quantity, pd.Series([3.0, 5, 7, 9, 70])) == PH_SCALE
 
 
 @pytest.mark.parametrize("name", ["Phenol", "pH buffer (mM)", "ΔpH", "pH change", "Graph"])
 def test_other_headers_are_not_ph(name):
-    assert input_limits(name, np.array([3.0, 5, 7, 9, 70])) != PH_SCALE
+    assert input_limits(read_header(name).quantity, pd.Series([3.0, 5, 7, 9, 70])) != PH_SCALE
 
 
 def test_noise_past_a_limit_is_not_impossible():

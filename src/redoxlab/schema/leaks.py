@@ -1,12 +1,10 @@
 """Results that sit among the inputs: the final concentration for removal, V for P = j V."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import reads_like_removal
-from redoxlab.tables.headers import reading_like
+from redoxlab.schema.columns import Column
+from redoxlab.schema.headers import Header
 
 _FEWEST_ROWS, _MOST_ROWS = 8, 400
 _MOST_SUSPECTS = 60
@@ -14,32 +12,25 @@ _MOST_SUSPECTS = 60
 # known from chemistry gets room for rounding; any other must be closer than an experiment can be.
 _KNOWN, _UNKNOWN = 0.03, 0.003
 _MOST_ROUNDING = _REPLICATES = 0.4
-_REPLICATE = re.compile(r"(\brep\w*|\btrial|\brun|^r)[ ._#]*\d\b", re.IGNORECASE)
-_WHAT_IS_LEFT = re.compile(
-    r"(?i:^(final|residual|remaining)\b.*(conc|g ?/ ?l|ppm))|^C_?[tf] ?($|[(\[,])"
-)
-_RATE_CONSTANT = re.compile(r"^k(?![a-z])|\bk_?(obs|app)|rate const", re.IGNORECASE)
 
 
-def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> dict[str, str]:
+def give_aways(
+    numbers: pd.DataFrame, target: pd.Series, column: Column, headers: dict[str, Header]
+) -> dict[str, str]:
     """Each such input, with the reason."""
     known = target.dropna()
     known = known.sample(_MOST_ROWS, random_state=0) if len(known) > _MOST_ROWS else known
     numbers, y = numbers.loc[known.index], known.to_numpy()[:, None]
     values, distinct = numbers.to_numpy(), numbers.nunique().to_numpy()
-    words = f"{target.name} {kind}".lower()
-    is_power, is_voltage = "power" in words or "mw" in words, "voltage" in words
-    is_removal = kind == "removal" or reads_like_removal(str(target.name))
+    is_power = column.quantity in ("power", "power_density")
+    is_voltage, is_removal = column.quantity == "cell_voltage", column.quantity == "removal"
+    areas = [name for name in numbers if headers[name].quantity == "area"]
     whole = 100 if np.median(y) > 1 or y.max() > 2 else 1
     found = {}
     with np.errstate(all="ignore"):
         decay = -np.log1p(-np.where(y < 0.99 * whole, y / whole, np.nan))
         alone = _on_a_line(values, y, _UNKNOWN) & (values.shape[1] > 1)
-        stem = re.split(r"[(\[]", str(target.name))[0].strip()
-        repeats = [
-            bool(_REPLICATE.search(name) or re.match(rf"{re.escape(stem)}\W*\d", name))
-            for name in numbers
-        ]
+        repeats = [_may_repeat(headers[name], headers[column.name]) for name in numbers]
         alone |= np.array(repeats, bool) & _agree(values, y, _REPLICATES)
         if is_removal:
             # What is left, as in C/C0 or its logarithm, or removal itself on another scale.
@@ -58,13 +49,13 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
                 partners |= _proportional(x / values, whole - y) | _proportional(
                     x / values, y, _UNKNOWN
                 )
-                if _RATE_CONSTANT.search(numbers.columns[a]):
+                if headers[numbers.columns[a]].says("rate_constant"):
                     partners |= _proportional(x * values, decay)
             if is_power:
                 partners |= measured & (
                     _proportional(x * values, y) | _proportional(x**2 / values, y)
                 )
-                for area in reading_like("area", numbers):
+                for area in areas:
                     partners |= measured & _proportional(x * values / numbers[[area]].to_numpy(), y)
             if is_voltage:
                 partners |= _proportional(x / values, y) | (measured & _proportional(x * values, y))
@@ -74,9 +65,16 @@ def give_aways(numbers: pd.DataFrame, target: pd.Series, kind: str | None) -> di
                 found[numbers.columns[a]] = (
                     f"together with '{partner}' it gives '{target.name}' away"
                 )
-    named = [name for name in numbers if is_removal and _WHAT_IS_LEFT.search(name)]
-    found = dict.fromkeys(named, "it is what the treatment left, and so a result") | found
     return found | dict.fromkeys(numbers.columns[alone], f"it gives '{target.name}' away")
+
+
+def _may_repeat(header: Header, target: Header) -> bool:
+    """As "Removal 2" or "Rep 2" may the target "Removal"."""
+    stem = target.name.split("(")[0].split("[")[0].strip()
+    rest = header.name.removeprefix(stem).lstrip(" ._#-")
+    is_numbered = any(character.isdigit() for character in header.name.split("(")[0])
+    is_a_trial = header.says("replicate", "run") or header.name[:1] + header.name[2:] in ("r", "R")
+    return is_numbered and (is_a_trial or (rest != header.name and rest[:1].isdigit()))
 
 
 def _suspects(numbers: pd.DataFrame, y: pd.Series) -> np.ndarray:
@@ -98,7 +96,9 @@ def _quantiles(columns: np.ndarray, share: float) -> np.ndarray:
 def _step(column: np.ndarray) -> float:
     """To what the values were rounded."""
     known = column[np.isfinite(column)]
-    return next((10.0**-n for n in range(5) if np.allclose(known.round(n), known, 0, 1e-9)), 0.0)
+    largest = 10 ** np.floor(np.log10(np.abs(known).max(initial=0.0) or 1.0))
+    steps = largest / 10.0 ** np.arange(7)
+    return next((s for s in steps if np.allclose((known / s).round(), known / s, 0, 1e-6)), 0.0)
 
 
 def _agree(

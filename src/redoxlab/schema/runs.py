@@ -1,30 +1,18 @@
 """Find which rows belong to one experiment."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from redoxlab.tables.groups import numbered
-from redoxlab.tables.labels import BLANK
+from redoxlab.schema.columns import BLANK
+from redoxlab.schema.groups import numbered
 
 Method = Literal["run column", "row order", "equal conditions", "replicates", "none"]
 
 CURVE_POINTS = 3
 _DRIFT_COST = 0.5  # a stray point is worth having on its curve; a mix of two curves is not
-_TIME_HEADER = re.compile(
-    r"(?i:time|duration|^(min(ute)?|hour|day)s?$)|^t$|^t\s*[/_]"
-    r"|[(\[,]\s*(s|h|d|(?i:(sec(ond)?|min(ute)?|hr|hour|day)s?))\s*[)\]]?$"
-)
-_CURRENT_HEADER = re.compile(r"current|^[ij]\b|\b[mµμ]A\b", re.IGNORECASE)
-_CELL_OUTPUT = re.compile(r"power|voltage|\b[mµμ]W\b|[(\[]m?V[)\]]", re.IGNORECASE)
-_LOAD_HEADER = re.compile(
-    r"^(?!.*(intern|\br_?int|ohmic|transfer|\br_?ct|membrane|solution))"
-    r".*(ext\w*\.? (resist|load)|resistor|load resist|\br[ _]?(ext|load)|[(\[]k?(ohms?|[ΩΩ])[)\]])",
-    re.IGNORECASE,
-)
 _FEWEST_SETTINGS = 4  # replicated settings, to validate by
 
 
@@ -37,44 +25,12 @@ class Runs:
     time: str | None = None  # the axis, if it is a time
 
 
-def reads_like_time(name: str) -> bool:
-    return bool(_TIME_HEADER.search(name))
-
-
-def reads_like_current(name: str) -> bool:
-    return bool(_CURRENT_HEADER.search(name))
-
-
-def reads_like_load(name: str) -> bool:
-    return bool(_LOAD_HEADER.search(name))
-
-
-def reads_like_output(name: str) -> bool:
-    return bool(_CELL_OUTPUT.search(name))
-
-
-def time_of(inputs: pd.DataFrame, runs: Runs) -> str | None:
-    """The input that is the time, whether or not curves run along it."""
-    numbers = list(inputs.select_dtypes("number"))
-    if runs.time:
-        return runs.time if runs.time in numbers else None
-    times = [name for name in numbers if reads_like_time(name)]
-    return times[0] if len(times) == 1 else None
-
-
-def likely_axes(inputs: pd.DataFrame, target_words: list[str]) -> list[str]:
-    """Columns that read like a time or, for a fuel cell's output, like a current or a load."""
-    names = list(inputs.select_dtypes("number"))
-    swept = any(map(reads_like_output, target_words))
-    tests = [reads_like_time, *([reads_like_current, reads_like_load] if swept else [])]
-    return [name for test in tests for name in names if test(name)]
-
-
 def find_runs(
     inputs: pd.DataFrame, axes: list[str], labels: pd.Series | None, source: pd.Series | None
 ) -> Runs:
     """Runs by their `labels`, else along the first of `axes` that gives curves, else replicates."""
     inputs = inputs.where(inputs != BLANK)
+    each_row = pd.Series(np.arange(len(inputs)), inputs.index)
     paper = source if source is not None else pd.Series(0, inputs.index)
     # Each paper may count its runs from 1. Labels that only count the rows say nothing.
     if labels is not None and (named := numbered(paper, labels)).duplicated().any():
@@ -83,13 +39,14 @@ def find_runs(
     for axis in axes:
         if runs := _along(inputs, axis, paper):
             return runs
-    each_row = pd.Series(np.arange(len(inputs)), inputs.index)
     separate = Runs(each_row, "none" if labels is None else "run column", None, curves=False)
     return _along_unnamed_axis(inputs, axes, paper) or _replicates(inputs) or separate
 
 
 def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series) -> Runs | None:
     """Under a header that gives no hint, only many long curves on a shared schedule will do."""
+    if not _may_hold_curves(inputs):
+        return None
     found: list[tuple[float, Runs]] = []
     for axis, position in inputs.select_dtypes("number").drop(columns=tried).items():
         if not CURVE_POINTS < position.nunique() <= len(position) / 4:
@@ -106,11 +63,28 @@ def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series
     return found[0][1] if clear else None
 
 
+def _may_hold_curves(inputs: pd.DataFrame) -> bool:
+    """A quick look, since a wide table has many columns to try as the axis.
+
+    The points of a curve follow each other, or else agree in the half that lacks the axis.
+    """
+    halves = [half for half in (inputs.iloc[:, ::2], inputs.iloc[:, 1::2]) if half.shape[1]]
+    repeat = len(halves) < 2 or any(half.duplicated(keep=False).mean() > 0.5 for half in halves)
+    return repeat or _changes(inputs).mean(axis=1).median() <= 0.6
+
+
+def _changes(conditions: pd.DataFrame) -> pd.DataFrame:
+    before = conditions.shift()
+    return (conditions != before) & conditions.notna() & before.notna()
+
+
 def _replicates(inputs: pd.DataFrame) -> Runs | None:
     # With labels alone, every setting that can be recommended has been measured: none is new.
+    if inputs.select_dtypes("number").empty:
+        return None
     settings = numbered(inputs)
     mostly = settings.duplicated(keep=False).mean() >= 0.5
-    if mostly and settings.nunique() >= _FEWEST_SETTINGS and inputs.select_dtypes("number").size:
+    if mostly and settings.nunique() >= _FEWEST_SETTINGS:
         return Runs(settings, "replicates", None, curves=False)
     return None
 
@@ -152,15 +126,15 @@ def _by_equal_conditions(conditions: pd.DataFrame, paper: pd.Series) -> pd.Serie
     keys = pd.concat([paper, conditions], axis=1, ignore_index=True)
     number = numbered(keys)
     firsts = keys[~number.duplicated()]
-    sizes = number.map(number.value_counts())[firsts.index]
-    whole = firsts[sizes >= CURVE_POINTS - 1]
+    codes = np.column_stack([pd.factorize(column)[0] for _, column in firsts.items()])
+    sizes, joined = np.bincount(number), np.arange(len(firsts))
+    whole = np.flatnonzero(sizes >= CURVE_POINTS - 1)
     # A stray row with a blank condition joins the one run that agrees with it otherwise.
-    for row, key in firsts[firsts.isna().any(axis=1) & (sizes < CURVE_POINTS)].iterrows():
-        known = key.dropna()
-        agreeing = whole.index[(whole[known.index] == known).all(axis=1)].drop(row, errors="ignore")
-        if len(agreeing) == 1:
-            number[number == number[row]] = number[agreeing[0]]
-    return numbered(number)
+    for stray in np.flatnonzero((codes < 0).any(axis=1) & (sizes < CURVE_POINTS)):
+        agrees = ((codes[whole] == codes[stray]) | (codes[stray] < 0)).all(axis=1)
+        if len(agreeing := whole[agrees & (whole != stray)]) == 1:
+            joined[joined == joined[stray]] = joined[agreeing[0]]
+    return numbered(pd.Series(joined[number], number.index))
 
 
 def _by_row_order(conditions: pd.DataFrame, position: pd.Series, paper: pd.Series) -> pd.Series:
@@ -168,8 +142,7 @@ def _by_row_order(conditions: pd.DataFrame, position: pd.Series, paper: pd.Serie
 
     A few conditions may drift within a run: tables from the literature are often imputed.
     """
-    before = conditions.shift()
-    changed = (conditions != before) & conditions.notna() & before.notna()
+    changed = _changes(conditions)
     step = position.ffill().diff().where(position.notna())
     direction = -1 if np.sign(step[~changed.any(axis=1)]).sum() < 0 else 1
     starts = (

@@ -1,0 +1,174 @@
+"""The schema: each column's role, quantity, unit and limits, and why we think so."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.limits import NOT_NEGATIVE, UNLIMITED, Limits
+from redoxlab.findings import Finding
+from redoxlab.study import Goal
+
+InputRole = Literal["setting", "context", "rig", "time", "sweep", "property", "observed"]
+Role = Literal[InputRole, "result", "target", "run", "source", "block", "split", "unused"]
+Quantity = Literal[
+    # "time" is that of the treatment, and "duration" any other.
+    "time", "duration", "current", "current_density", "cell_voltage", "potential", "load",
+    "area", "volume", "dose", "concentration", "pH", "temperature", "spacing", "length", "mass",
+    "flow", "speed", "pressure", "conductivity", "turbidity", "count", "charge", "energy", "cost",
+    "power", "power_density", "resistance", "removal", "remaining", "uptake", "yield",
+    "efficiency", "rate_constant", "pollutant", "material", "date", "split",
+]  # fmt: skip
+
+BLANK = "(blank)"  # the label of an empty cell
+_ELEMENTS = (
+    "H|He|Li|Be|B|C|N|O|F|Ne|Na|Mg|Al|Si|P|S|Cl|Ar|K|Ca|Sc|Ti|V|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se"
+    "|Br|Kr|Rb|Sr|Y|Zr|Nb|Mo|Tc|Ru|Rh|Pd|Ag|Cd|In|Sn|Sb|Te|I|Xe|Cs|Ba|La|Ce|Pr|Nd|Sm|Eu|Gd|Tb|Dy"
+    "|Ho|Er|Tm|Yb|Lu|Hf|Ta|W|Re|Os|Ir|Pt|Au|Hg|Tl|Pb|Bi|Th|U"
+)
+FORMULA = re.compile(rf"(?:(?:{_ELEMENTS})\d*)+")
+_INPUT_ROLES = InputRole.__args__  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True)
+class Product:
+    """A constant times powers of other conditions."""
+
+    constant: float
+    powers: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: Role
+    why: str
+    quantity: Quantity | None = None
+    unit: str | None = None
+    numeric: bool = True
+    low: float | None = None  # None is no limit: JSON has no infinity
+    high: float | None = None
+    declared: bool = False  # whether the study gave the role, or a target's kind
+    question: Finding | None = None  # while there is one, the column feeds no formula
+    goal: Goal | None = None  # of a target; None where it is not known
+    label: str | None = None  # the column whose property this is
+    by_label: dict[str, float | str] = field(default_factory=dict)
+    product: Product | None = None
+
+    @property
+    def is_input(self) -> bool:
+        return self.role in _INPUT_ROLES
+
+    @property
+    def limits(self) -> Limits:
+        return (
+            -math.inf if self.low is None else self.low,
+            math.inf if self.high is None else self.high,
+        )
+
+    def within(self, limits: Limits) -> Self:
+        low, high = (end if math.isfinite(end) else None for end in limits)
+        return replace(self, low=low, high=high)
+
+    def limits_after(self, measured: pd.Series) -> Limits:
+        """Of a target. One with no limits of its own, which was never negative, stays so."""
+        return NOT_NEGATIVE if self.limits == UNLIMITED and measured.min() >= 0 else self.limits
+
+    @property
+    def complete_removal(self) -> float | None:
+        """Its value, or None for a column that is no removal."""
+        low, high = self.limits
+        if self.quantity == "removal" and low == 0 and high <= 100:
+            return 100.0 if high > 1 else 1.0
+        return None
+
+
+@dataclass(frozen=True)
+class Meter:
+    """Where the formulas find a physical quantity: in a column, or as one value for all rows."""
+
+    column: str | None
+    value: float | None
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: dict[str, Column]  # in the table's order, and then any computed target
+    inferred: dict[str, Column]  # the same, without the settings that may change after training
+    meters: dict[str, Meter] = field(default_factory=dict)  # by the names of `columns.roles`
+    notes: list[Finding] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def named(self, *roles: Role) -> list[str]:
+        return [name for name, column in self.columns.items() if column.role in roles]
+
+    def first(self, role: Role) -> str | None:
+        return next(iter(self.named(role)), None)
+
+    def measuring(self, *quantities: Quantity) -> list[str]:
+        """The inputs that surely hold one of these, and any column that a formula reads."""
+        metered = {meter.column for meter in self.meters.values()}
+        return [
+            name
+            for name, column in self.columns.items()
+            if column.quantity in quantities
+            and column.role != "target"
+            and (name in metered or (column.is_input and not column.question))
+        ]
+
+    def only(self, quantity: Quantity) -> str | None:
+        """The column that the study names for it, or else the one input that holds it."""
+        names, meter = self.measuring(quantity), self.meters.get(quantity)
+        if meter and meter.column:
+            return meter.column if meter.column in names else None
+        return names[0] if len(names) == 1 else None
+
+    @property
+    def current(self) -> str | None:
+        return self.only("current_density") or self.only("current")
+
+    @property
+    def drive(self) -> str | None:
+        """The column that says how hard a treatment is driven. A fuel cell's current is drawn."""
+        removes = any(self[n].quantity in ("removal", "remaining") for n in self.named("target"))
+        return self.current if removes or self.only("time") else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [c.question for c in self.columns.values() if c.question] + self.notes
+
+    def properties_of(self, label: str) -> list[Column]:
+        return [self[name] for name in self.named("property") if self[name].label == label]
+
+    def with_properties(self, rows: pd.DataFrame, *labels: str) -> pd.DataFrame:
+        """The rows, with the properties of these columns as their labels have them."""
+        properties = [column for label in labels for column in self.properties_of(label)]
+        return rows.assign(**{c.name: property_values(c, rows[c.label]) for c in properties})
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        lines = [
+            (c.name, c.role, c.quantity or "", c.unit or "", _limits_text(c), c.why)
+            for c in self.columns.values()
+        ]
+        return pd.DataFrame(lines, columns=["column", "role", "quantity", "unit", "limits", "why"])
+
+
+def property_values(column: Column, labels: pd.Series | np.ndarray) -> np.ndarray:
+    unknown = np.nan if column.numeric else BLANK
+    values = [column.by_label.get(label, unknown) for label in labels]
+    return np.array(values, dtype=float if column.numeric else object)
+
+
+def _limits_text(column: Column) -> str:
+    if column.low is None:
+        return ""
+    return (
+        f"{column.low:g} or more" if column.high is None else f"{column.low:g} to {column.high:g}"
+    )

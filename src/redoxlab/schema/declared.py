@@ -1,0 +1,91 @@
+"""What the study says of the columns, in the table's own spelling."""
+
+from dataclasses import dataclass
+
+from redoxlab.errors import StudyError
+from redoxlab.schema.columns import Role
+from redoxlab.schema.names import find_column, match_column
+from redoxlab.study import Study, Target
+
+
+@dataclass(frozen=True)
+class Declared:
+    targets: dict[str, Target]
+    roles: dict[str, tuple[Role, str]]  # by column, with the setting that gives it
+    label_of: dict[str, str]  # by property
+    keep: set[str]
+    categorical: set[str]
+    source: str | None  # which may be the run column too
+
+    def first(self, *roles: Role) -> str | None:
+        return next((name for name, (role, _) in self.roles.items() if role in roles), None)
+
+    def is_never_an_input(self, name: str) -> bool:
+        return name in self.roles and self.roles[name][0] in _NO_INPUTS
+
+
+_NO_INPUTS = ("target", "run", "source", "split", "block", "unused")
+
+
+def expected_headers(study: Study) -> list[str]:
+    """The names by which the header row is known."""
+    columns = study.columns
+    named = [columns.time, columns.sweep, columns.run, columns.source, columns.split]
+    for name, target in study.targets.items():
+        named += target.product or target.quotient or [name]
+    return [name for name in named if name]
+
+
+def read_declared(headers: list[str], study: Study) -> Declared:
+    settings = study.columns
+    roles: dict[str, tuple[Role, str]] = {}
+
+    def take(name: str, role: Role, setting: str) -> str:
+        header = find_column(name, headers, setting)
+        if roles.setdefault(header, (role, setting))[1] != setting:
+            raise StudyError(f"'{header}' is named by both {roles[header][1]} and {setting}.")
+        return header
+
+    def find_all(names: list[str], setting: str) -> set[str]:
+        return {find_column(name, headers, setting) for name in names}
+
+    targets = {}
+    for name, target in study.targets.items():
+        if operands := target.product or target.quotient:
+            if match_column(name, headers):
+                raise StudyError(f"targets: '{name}' is to be computed, but the table has it.")
+            find_all(list(operands), f"targets.{name}")
+            targets[name] = target
+        else:
+            targets[take(name, "target", "targets")] = target
+    single: list[Role] = ["run", "source", "split", "block", "time", "sweep"]
+    for role in single:
+        # One experiment for each paper makes the same column both the run and the source.
+        if (name := getattr(settings, role)) and not (role == "source" and name == settings.run):
+            take(name, role, f"columns.{role}")
+    for name in settings.observed:
+        take(name, "observed", "columns.observed")
+    label_of: dict[str, str] = {}
+    for label, names in settings.properties.items():
+        header = find_column(label, headers, "columns.properties")
+        label_of |= {take(n, "property", f"columns.properties.{label}"): header for n in names}
+
+    keep = find_all(settings.keep, "columns.keep")
+    categorical = find_all(settings.categorical, "columns.categorical")
+    ignored = find_all(settings.ignore, "columns.ignore")
+    inputs = {name for name, (role, _) in roles.items() if role not in _NO_INPUTS}
+    axes = {name for name, (role, _) in roles.items() if role in ("time", "sweep")}
+    for clash, why in [
+        (ignored & {*inputs, *targets, *keep}, "columns.ignore: the study uses '{}'."),
+        (
+            keep & (roles.keys() - inputs),
+            "columns.keep: '{}' is a target, run, source, block or split: never an input.",
+        ),
+        (categorical & {*axes, *targets}, "columns.categorical: '{}' must hold numbers."),
+    ]:
+        if clash:
+            raise StudyError(why.format(min(clash)))
+    for name in ignored:
+        roles.setdefault(name, ("unused", "columns.ignore"))
+    source = settings.source and find_column(settings.source, headers, "columns.source")
+    return Declared(targets, roles, label_of, keep, categorical, source)

@@ -1,0 +1,157 @@
+"""What a column's values show, whatever its header says."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from redoxlab.schema.columns import BLANK
+
+_MOST_LEVELS, _ON_LEVELS, _MOSTLY_ROUND = 10, 0.8, 0.7
+_MOST_LABELS = 12
+_MOST_ROWS, _FEWEST_VALUES = 500, 8
+_MOST_CAUSES, _TRIED_CAUSES = 5, 12
+_LEAST_SHARE, _CHANCE = 0.02, 0.01  # that each cause must explain, and be unlikely to by luck
+_INDEPENDENT = 0.3  # as a rank correlation, beyond what chance gives
+
+
+def is_numeric(column: pd.Series) -> bool:
+    return pd.api.types.is_float_dtype(column)
+
+
+def known_values(column: pd.Series) -> pd.Series:
+    return column.dropna() if is_numeric(column) else column[column != BLANK]
+
+
+def are_whole(column: pd.Series) -> bool:
+    return bool((column.dropna() % 1 == 0).all())
+
+
+def are_round(column: pd.Series) -> bool:
+    """As 3, 20, 0.5, 25, 120 and 125 are, but not 8.14."""
+    counts = column.value_counts()
+    digits = [f"{value:.5e}".lstrip("-")[:7].replace(".", "").rstrip("0") for value in counts.index]
+    is_round = [len(d) <= 1 or (len(d) <= 3 and d[-1] == "5") or d == "12" for d in digits]
+    return bool(counts[is_round].sum() >= _MOSTLY_ROUND * counts.sum())
+
+
+def is_at_levels(column: pd.Series) -> bool:
+    """Whether it keeps to a few values, or to round ones, as a setting does."""
+    counts = column.value_counts()
+    few = counts.iloc[: min(_MOST_LEVELS, max(3, counts.sum() // 3))]
+    return bool(few.sum() >= _ON_LEVELS * counts.sum()) or are_round(column)
+
+
+def moves_within_runs(column: pd.Series, run: pd.Series) -> bool:
+    """Afresh at each sample of most runs, and by more than a logger's flicker."""
+    by_run = column.dropna().groupby(run)
+    sizes = by_run.size().loc[lambda size: size >= 3]
+    fresh = by_run.nunique()[sizes.index] > 0.6 * sizes
+    within = (column - by_run.transform("mean")).var()
+    return bool(len(sizes) >= 3 and fresh.mean() > 0.6 and within > 0.05 * column.var())
+
+
+def is_a_linear_sum(column: pd.Series, others: pd.DataFrame) -> bool:
+    """As the last part of a mixture is. It has no scatter, so it was not measured."""
+    rows = pd.concat([column, others.select_dtypes("number")], axis=1).dropna().head(_MOST_ROWS)
+    if len(rows) < rows.shape[1] + _FEWEST_VALUES:
+        return False
+    z = ((rows - rows.mean()) / rows.std().replace(0, 1)).to_numpy()
+    return _squares_left(z[:, 1:], z[:, 0])[0] < 1e-3 * len(z)
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """How far a column follows from others."""
+
+    causes: list[str]
+    r2: float  # adjusted, of the ranks
+    chance: float  # of so close a fit to unrelated columns
+    causes_are_independent: bool
+
+    @property
+    def is_clear(self) -> bool:
+        return self.r2 >= 0.6 and self.chance < 1e-4
+
+    @property
+    def is_likely(self) -> bool:
+        return self.r2 >= 0.5 and self.chance < 0.01
+
+
+def dependence(column: pd.Series, others: pd.DataFrame) -> Dependence:
+    """By forward selection of a curve in each of the others. A value counts once, however often
+    a run's samples repeat it."""
+    distinct = column.dropna().drop_duplicates()
+    distinct = distinct.iloc[:: -(-len(distinct) // _MOST_ROWS) or 1]
+    if len(distinct) < _FEWEST_VALUES or others.empty:
+        return Dependence([], 0.0, 1.0, True)
+    y, rows = _ranks(distinct), others.loc[distinct.index]
+    terms = {str(name): _terms(own) for name, own in rows.items()}
+    alone = {name: _squares_left(own, y)[0] for name, own in terms.items()}
+    tried = sorted(alone, key=alone.__getitem__)[:_TRIED_CAUSES]
+    causes: list[str] = []
+    total = left = float(y @ y)
+    used, chance = 0, 1.0
+    while tried and len(causes) < _MOST_CAUSES:
+        fits = {n: _squares_left(np.hstack([terms[c] for c in [*causes, n]]), y) for n in tried}
+        chances = {n: _chance(left, used, *fit, len(y)) for n, fit in fits.items()}
+        best = min(tried, key=lambda name: (chances[name], fits[name][0]))
+        # In a small design, the first causes are judged against what the rest have yet to explain.
+        limit = _CHANCE if 1 - left / total > 0.5 else 10 * _CHANCE
+        if chances[best] > limit or left - fits[best][0] < _LEAST_SHARE * total:
+            break
+        causes.append(best)
+        tried.remove(best)
+        left, used = fits[best]
+        chance = _chance(total, 0, left, used, len(y))
+    r2 = 1 - left / total * (len(y) - 1) / (len(y) - 1 - used)
+    ties = [_tie(terms[a], terms[b]) for a, b in combinations(causes, 2)]
+    return Dependence(causes, r2, chance, max(ties, default=0) < _INDEPENDENT + len(y) ** -0.5)
+
+
+def expected_from(inputs: pd.DataFrame, y: pd.Series) -> tuple[pd.Series, float]:
+    """A rough estimate of y for every row, from the rows that have one, and its usual error."""
+    x = np.hstack([np.empty((len(inputs), 0)), *(_terms(own) for _, own in inputs.items())])
+    known, y = inputs.index.isin(y.index), y[inputs.index.intersection(y.index, sort=False)]
+    x = x - x[known].mean(axis=0)
+    ridge = np.linalg.inv(x[known].T @ x[known] + 0.05 * np.eye(x.shape[1]))
+    expected = pd.Series(y.mean() + x @ ridge @ x[known].T.dot(y - y.mean()), inputs.index)
+    leverage = np.einsum("ij,ij->i", x[known] @ ridge, x[known])
+    return expected, float(np.sqrt((((y - expected[known]) / (1 - leverage)) ** 2).mean()))
+
+
+def _ranks(column: pd.Series) -> np.ndarray:
+    """From -1 to 1, with a blank in the middle."""
+    ranks = column.rank()
+    return np.nan_to_num(((ranks - ranks.mean()) / max(1, ranks.count()) * 2).to_numpy())
+
+
+def _terms(column: pd.Series) -> np.ndarray:
+    if is_numeric(column):
+        ranks = _ranks(column)
+        terms = np.column_stack([ranks, ranks**2])
+    else:
+        common = column.value_counts().index[:_MOST_LABELS].to_numpy()
+        terms = (column.to_numpy()[:, None] == common).astype(float)
+    return terms - terms.mean(axis=0)
+
+
+def _squares_left(x: np.ndarray, y: np.ndarray) -> tuple[float, int]:
+    """The residual sum of squares, and the number of independent terms."""
+    coefficients, _, rank, _ = np.linalg.lstsq(x, y, rcond=1e-9)
+    return float(((y - x @ coefficients) ** 2).sum()), int(rank)
+
+
+def _chance(before: float, used_before: int, left: float, used: int, rows: int) -> float:
+    """The p value of an F test of the added terms."""
+    added, spare = used - used_before, rows - 1 - used
+    if added < 1 or spare < 3:
+        return 1.0
+    return float(fdtrc(added, spare, max(0, before - left) / added / max(left / spare, 1e-300)))
+
+
+def _tie(one: np.ndarray, other: np.ndarray) -> float:
+    first, second = one[:, 0], other[:, 0]
+    return abs(float(first @ second)) / (np.linalg.norm(first) * np.linalg.norm(second) or 1.0)

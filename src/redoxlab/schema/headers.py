@@ -1,0 +1,176 @@
+"""What a header says of its column: by its unit's dimension, and by its words."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from redoxlab.chemistry.units import BRACKETED_END, converts, dimension_of, header_endings
+from redoxlab.schema.columns import FORMULA, Quantity
+from redoxlab.schema.words import Words, read_words, standard_unit, symbol_for
+
+_AMOUNTS = ("mass_concentration", "molarity")
+# Written as elements, these are what a water is treated for, and all other formulas are added.
+_POLLUTING_ELEMENTS = {"As", "Cd", "Cr", "F", "Hg", "Pb", "Se", "U"}
+_OUTCOMES = ("removal", "efficiency", "yield", "of_electrons", "uptake", "rate_constant")
+_BY_WORD: dict[str, Quantity] = {
+    "temperature": "temperature",
+    "spacing": "spacing",
+    "flow": "flow",
+    "stirring": "speed",
+    "pressure": "pressure",
+    "potential": "potential",
+}
+_BY_DIMENSION: dict[str | None, Quantity] = {
+    "temperature": "temperature",
+    "flow": "flow",
+    "pressure": "pressure",
+    "length": "length",
+    "mass": "mass",
+    "conductivity": "conductivity",
+    "turbidity": "turbidity",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    name: str
+    unit: str | None
+    dimension: str | None
+    concepts: frozenset[str]
+    unknown: tuple[str, ...]  # the words that mean nothing to us
+
+    def says(self, *concepts: str) -> bool:
+        return not self.concepts.isdisjoint(concepts)
+
+    def says_only(self, *concepts: str) -> bool:
+        """Whether it is one of these and no more, but for a word such as "No."."""
+        rest = self.concepts - {"number", *concepts}
+        return self.says(*concepts) and not (rest or self.unknown or self.dimension)
+
+    @property
+    def quantity(self) -> Quantity | None:
+        """Of a column of numbers."""
+        if self.says("changed", "error"):
+            return None
+        return _outcome(self) or _electrical(self) or _condition(self)
+
+    @property
+    def is_a_sure_time(self) -> bool:
+        """Whether it is the time for which the water was treated."""
+        qualifiers = self.concepts - {"time", "vessel", "run", "counter", "symbol"}
+        is_own = self.says("treatment", "removal") or not (qualifiers or self.unknown)
+        return self.quantity == "duration" and is_own and not self.says("preparation")
+
+
+@lru_cache(maxsize=2**12)
+def read_header(name: str, unit_below: str | None = None) -> Header:
+    """`unit_below` stands in a row of units, or was typed in the cells."""
+    stem, unit = (name, None) if symbol_for(name) else _cut(name)
+    if unit is None and unit_below:
+        unit = standard_unit(unit_below)
+    dimension, symbol = unit and dimension_of(unit), symbol_for(stem)
+    if symbol in ("concentration", "initial", "remaining") and dimension not in _AMOUNTS:
+        symbol = symbol if len(stem.strip()) > 1 and not FORMULA.fullmatch(stem.strip()) else None
+    words = Words(frozenset({symbol, "symbol"}), ()) if symbol else read_words(stem)
+    if unit == "C" and "charge" not in words.concepts:
+        unit, dimension = "°C", "temperature"
+    concepts, unknown = set(words.concepts), list(words.unknown)
+    for word in re.findall(r"[A-Za-z0-9]+", unicodedata.normalize("NFKC", stem)):
+        is_pollutant = word in _POLLUTING_ELEMENTS
+        if word.casefold() in unknown and (is_pollutant or (word[1:] and FORMULA.fullmatch(word))):
+            concepts.add("pollution" if is_pollutant else "reagent")
+            unknown.remove(word.casefold())
+    if re.search(r"±(?! ?\d)", name):
+        concepts.add("error")
+    if "#" in name:
+        concepts.add("number")
+    return Header(name, unit, dimension, frozenset(concepts), tuple(unknown))
+
+
+def _cut(name: str) -> tuple[str, str | None]:
+    """The header without its unit, and the unit."""
+    is_bracketed = bool(BRACKETED_END.search(name))
+    for stem, ending in header_endings(name):
+        unit = standard_unit(ending)
+        # Without brackets, "Initial As" and "Loading Pt" end in what Pint takes for units.
+        is_an_element = not is_bracketed and len(unit) == 2 and FORMULA.fullmatch(unit)
+        # "(C/C0)" and "(pH)" are words, though they look like units.
+        is_a_word = read_words(unit).concepts & {"remaining", "ph"}
+        is_another_unit = is_bracketed and not is_a_word and ("/" in unit or converts(unit, unit))
+        if (dimension_of(unit) and not is_an_element) or is_another_unit:
+            return stem, unit
+    return (name.replace("%", " "), "%") if "%" in name else (name, None)
+
+
+def _outcome(header: Header) -> Quantity | None:
+    says, dimension = header.says, header.dimension
+    if dimension == "time" or (says("time") and dimension is None):
+        return "duration"
+    if says("cost") or dimension == "money":
+        return "cost"
+    if dimension == "energy" or (says("energy") and not (says(*_OUTCOMES) or dimension)):
+        return "energy"
+    if says("rate_constant") and dimension in (None, "frequency"):
+        return "rate_constant"
+    if says("uptake") or (says("capacity", "removal") and dimension == "per_mass"):
+        return "uptake"
+    if dimension == "percent" or header.unit is None:
+        of_the_cell = says("of_electrons", "energy", "power", "power_density", "voltage")
+        removes = says("removal", "efficiency") or (says("reduction") and says("pollution"))
+        if removes and not (of_the_cell or says("reversed", "capacity", "current", "dose")):
+            return "removal"
+        if says("yield"):
+            return "yield"
+        if says("of_electrons", "efficiency"):
+            return "efficiency"
+    return None
+
+
+def _electrical(header: Header) -> Quantity | None:
+    says, dimension = header.says, header.dimension
+    if says("preparation", "property", "ph") or dimension in (*_AMOUNTS, "percent"):
+        return None
+    # Designs letter their factors, so the (A) of "Dose (A)" is no ampere.
+    unit = None if header.unit == "A" and says("dose", "concentration", *_BY_WORD) else dimension
+    if says("power_density") or unit == "power_density":
+        return "power_density"
+    if says("current_density") or unit == "current_density":
+        return "current_density"
+    if says("power") or unit == "power":
+        return "power"
+    if says("charge") or unit == "charge":
+        return "charge" if unit in (None, "charge") else None
+    if says("current") or unit == "current":
+        return "current"
+    if says("load") or unit == "resistance":
+        return "resistance" if says("hindrance") else "load"
+    if says("voltage") or unit == "voltage":
+        of_one_electrode = says("potential", "material", "hindrance", "open_circuit", "reading")
+        return "potential" if of_one_electrode else "cell_voltage"
+    return None
+
+
+def _condition(header: Header) -> Quantity | None:
+    says, dimension = header.says, header.dimension
+    if says("property"):
+        return None
+    if says("ph") and header.unit in (None, "A") and not says("reagent", "dose"):
+        return "pH"
+    if says("count") and not (dimension or says("area", "volume", "concentration", *_BY_WORD)):
+        return "count"
+    if dimension == "area" or (says("area") and dimension is None):
+        return "area"
+    if dimension == "volume" or (says("volume") and dimension is None and not says("flow")):
+        is_added = says("dose") or (says("reagent") and not says("electrolyte"))
+        return "dose" if is_added else "volume"
+    if says("dose") or (says("reagent") and dimension in (*_AMOUNTS, "mass", "percent")):
+        return "dose"
+    if says("concentration") or dimension in _AMOUNTS:
+        return "dose" if says("reagent") else "concentration"
+    if says("pollution", "pollutant", "remaining", "initial") and not (
+        dimension or header.unknown or says(*_BY_WORD, "reading")
+    ):
+        return "concentration"
+    by_word = (quantity for word, quantity in _BY_WORD.items() if says(word))
+    return next(by_word, "speed" if header.unit == "rpm" else _BY_DIMENSION.get(dimension))

@@ -1,0 +1,210 @@
+"""The settings that change a schema without training: roles, goals, and what may be searched."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from redoxlab.chemistry.units import ROLE_UNITS, convert, converts, unit_in_header
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, flow_yaml, setting_line
+from redoxlab.schema.columns import Column, Meter, Quantity, Role, Schema
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.names import find_column, match_column
+from redoxlab.study import Goal, Kind, Study, Target
+from redoxlab.study import Role as GivenRole
+
+ROLE_QUANTITIES: dict[str, Quantity] = {
+    "current": "current",
+    "current_density": "current_density",
+    "area": "area",
+    "volume": "volume",
+    "cell_voltage": "cell_voltage",
+    "time": "time",
+    "resistance": "load",
+}
+_ROLE_OF: dict[str, Role] = {"area": "rig", "volume": "rig", "time": "time"}
+_GOAL_OF: dict[Kind | None, Goal] = {
+    "removal": "maximize",
+    "power_density": "maximize",
+    "voltage": "none",
+}
+_ENDS = {"maximize": "highest", "minimize": "lowest"}
+
+
+def overridden(schema: Schema, study: Study) -> Schema:
+    """What was inferred, under this study. Those of an earlier one are taken back."""
+    columns = dict(schema.inferred)
+    meters, notes = _apply_roles(columns, study)
+    _apply_optimization(columns, study, meters)
+    for name, target in study.targets.items():
+        if header := match_column(name, schema.named("target")):
+            columns[header] = _with_goal(columns[header], name, target, study)
+    return Schema(columns, schema.inferred, meters, notes)
+
+
+def named_as_inputs(study: Study, headers: Collection[str]) -> set[str]:
+    """Those that `optimization` treats as conditions."""
+    own = study.optimization
+    named = [own.free, own.bounds, own.steps, own.log_scale, own.categories, own.fixed, own.context]
+    return _matches((name for names in named for name in names), headers)
+
+
+def weighed_in(study: Study, headers: Collection[str]) -> set[str]:
+    """Those in an objective or a constraint."""
+    own = study.optimization
+    return _matches(
+        [*own.objectives, *(n for each in own.constraints for n in each.terms)], headers
+    )
+
+
+def _matches(names: Iterable[str], headers: Collection[str]) -> set[str]:
+    return {header for name in names if (header := match_column(name, headers))}
+
+
+def _apply_roles(
+    columns: dict[str, Column], study: Study
+) -> tuple[dict[str, Meter], list[Finding]]:
+    meters, notes = {}, []
+    given_time = study.columns.roles.time
+    if given_time and (given_time.column or given_time.value):
+        for name, column in columns.items():  # the study has answered which is the time
+            if column.quantity == "duration" and column.role == "setting":
+                columns[name] = replace(column, question=None)
+    for role, given in study.columns.roles:
+        if given and given.value:
+            _check_constant(columns, role)
+            meters[role] = Meter(None, given.value, _unit(role, given, None))
+        elif given and given.column:
+            column = _numbers(columns, given.column, f"columns.roles.{role}")
+            if any(meter.column == column.name for meter in meters.values()):
+                raise StudyError(f"columns.roles: '{column.name}' is given two roles.")
+            meters[role] = meter = Meter(column.name, None, _unit(role, given, column))
+            notes += _against_the_header(role, column, meter)
+            columns[column.name] = _in_role(column, role, meter)
+    times = [column for column in columns.values() if column.quantity == "time"]
+    if "time" not in meters and times and (meters or times[0].is_input):
+        meters["time"] = Meter(times[0].name, None, _unit("time", given_time, times[0]))
+        columns[times[0].name] = replace(times[0], unit=meters["time"].unit)
+    return meters, notes
+
+
+def _numbers(columns: dict[str, Column], name: str, setting: str) -> Column:
+    column = columns[find_column(name, columns, setting)]
+    if not column.numeric:
+        raise StudyError(f"{setting}: '{column.name}' does not hold numbers.")
+    return column
+
+
+def _written_unit(column: Column, like: str) -> str | None:
+    return column.unit if converts(column.unit, like) else unit_in_header(column.name, like)
+
+
+def _unit(role: str, given: GivenRole | None, column: Column | None) -> str | None:
+    setting, (like, usual) = f"columns.roles.{role}", ROLE_UNITS[role]
+    unit = (given and given.unit) or (column and _written_unit(column, like)) or None
+    if unit is None and column and role not in ("time", "resistance"):
+        raise StudyError(
+            f"The study lacks {setting}.unit, since the header '{column.name}' gives no unit such "
+            f"as {usual}."
+        )
+    if unit and not converts(unit, like):
+        noun = role.replace("_", " ")
+        raise StudyError(f"{setting}.unit: '{unit}' is no unit of {noun}, such as {usual}.")
+    return unit
+
+
+def _in_role(column: Column, role: str, meter: Meter) -> Column:
+    column = replace(column, quantity=ROLE_QUANTITIES[role], unit=meter.unit)
+    if column.role not in ("setting", "context", "rig") or column.declared:
+        return column
+    why = f"columns.roles.{role} says so"
+    return replace(column, role=_ROLE_OF.get(role, "setting"), why=why, question=None)
+
+
+def _against_the_header(role: str, column: Column, meter: Meter) -> list[Finding]:
+    """An earlier draft may have written the role, and its user may not have looked."""
+    name, setting, findings = column.name, f"columns.roles.{role}", []
+    written = _written_unit(column, ROLE_UNITS[role][0])
+    if written and meter.unit and abs((convert(1.0, written, meter.unit) or 0) - 1) > 1e-6:
+        message = f"'{name}' is taken in {meter.unit}, as {setting} says, against its header."
+        findings.append(about_columns("unit_differs", message, name))
+    header = read_header(name)
+    is_a_dose = role == "volume" and header.quantity == "dose"
+    if is_a_dose or (role == "time" and header.says("preparation")):
+        what = "a dose" if is_a_dose else "a step before or after the treatment"
+        message = (
+            f"Is '{name}' really the {role} of the treatment? {setting} says so, and charge and "
+            f"energy rest on it, but its header reads like {what}. If it is not, delete that line."
+        )
+        findings.append(about_columns("role_contradicted", message, name))
+    return findings
+
+
+def _check_constant(columns: dict[str, Column], role: str) -> None:
+    """The removal of one setting must not be priced at another."""
+    kin = ["current", "current_density"] if role.startswith("current") else [ROLE_QUANTITIES[role]]
+    for column in columns.values():
+        if column.quantity in kin and column.is_input and not column.question:
+            raise StudyError(
+                f"columns.roles.{role} gives one value, but the input '{column.name}' varies. Name "
+                "a column as the role, and give your own value under optimization.fixed."
+            )
+
+
+def _apply_optimization(columns: dict[str, Column], study: Study, meters: dict[str, Meter]) -> None:
+    own, inputs = study.optimization, [name for name, c in columns.items() if c.is_input]
+    context, fixed, free = (_matches(names, inputs) for names in (own.context, own.fixed, own.free))
+    bounded = _matches(own.bounds, inputs) - context - fixed
+    tuned = _matches([*own.steps, *own.log_scale, *own.objectives], inputs) - context - fixed
+    metered = {meter.column for meter in meters.values()}
+    for name in inputs:
+        column, is_given = columns[name], columns[name].role in ("context", "rig")
+        # A declared property, or what arithmetic gives, may be bounded and still follow.
+        may_be_set = is_given or not (column.declared or column.product)
+        if column.role in ("time", "sweep"):
+            continue
+        if name in context:
+            column = _settled(column, "context", "optimization.context lists it")
+        elif name in free or (name in bounded and may_be_set) or (name in tuned and is_given):
+            if column.question and column.quantity == "volume" and name not in metered:
+                column = replace(column, quantity="dose")
+            if column.role != "setting" or name in free:
+                column = _settled(column, "setting", "the study has it searched")
+        elif column.question and column.role == "context" and own.context and name not in fixed:
+            column = _settled(column, "setting", "optimization.context does not list it")
+        elif name in fixed and column.quantity not in ("volume", "duration"):
+            column = replace(column, question=None)
+        columns[name] = column
+
+
+def _settled(column: Column, role: Role, why: str) -> Column:
+    return replace(column, role=role, why=why, question=None)
+
+
+def _with_goal(column: Column, key: str, target: Target, study: Study) -> Column:
+    name, plain = column.name, column.goal
+    goal = target.goal or _GOAL_OF.get(target.kind) or plain
+    question = None
+    if study.optimization.objectives:
+        pass  # they replace the goals
+    elif goal is None:
+        message = (
+            f"Is a higher '{name}' better? Until the study says, both the highest and "
+            "the lowest are given. For a lower one, write minimize in the line below."
+        )
+        line = f"targets: {{{flow_yaml(key)}: {{goal: maximize}}}}"
+        question = about_columns("goal_unknown", message, name, setting=line)
+    elif goal != plain and goal in _ENDS and plain in _ENDS:
+        message = (
+            f"Do you really want the {_ENDS[goal]} '{name}'? The study says so, but of such a "
+            f"result the {_ENDS[plain]} is usually best. If you do not, set its goal to {plain}."
+        )
+        line = setting_line("optimization.objectives", {name: goal})
+        question = about_columns("goal_contradicted", message, name, setting=line)
+    origin = "the study says" if target.goal or target.kind else "its header and values show"
+    why = {
+        None: "it is predicted; which way is better is not known",
+        "none": f"it is only predicted, as {origin}",
+        "maximize": f"higher is better, as {origin}",
+        "minimize": f"lower is better, as {origin}",
+    }[goal]
+    return replace(column, goal=goal, why=why, question=question)

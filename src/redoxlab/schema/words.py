@@ -1,0 +1,117 @@
+"""Look text up in `words.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Any, NamedTuple
+
+_HAN = "\u3400-\u9fff"
+_LETTER = re.compile(rf"[^\W_{_HAN}]")  # or digit. Chinese has no spaces between its words
+_WORD = re.compile(f"{_LETTER.pattern}+|[{_HAN}]")
+
+
+@dataclass(frozen=True)
+class Words:
+    concepts: frozenset[str]
+    unknown: tuple[str, ...]  # the words that no entry touched
+
+
+class _Entry(NamedTuple):
+    concept: str
+    text: str
+    open_before: bool
+    open_after: bool
+
+    def spans(self, plain: str) -> Iterator[tuple[int, int]]:
+        start = plain.find(self.text)
+        while start >= 0:
+            end = start + len(self.text)
+            begins = self.open_before or start == 0 or not _LETTER.match(plain[start - 1])
+            if begins and (self.open_after or not _LETTER.match(plain[end : end + 1])):
+                yield start, end
+            start = plain.find(self.text, start + 1)
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
+
+
+def _plain(text: str) -> str:
+    """In lower case, without accents, and with one space for anything between words."""
+    text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", text)  # CurrentDensity
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return " ".join(re.findall(r"[^\W_]+", "".join(letters).casefold()))
+
+
+def _entries(by_concept: Mapping[str, Mapping[str, str]]) -> list[_Entry]:
+    return [
+        _Entry(concept, _plain(entry), not _LETTER.match(entry), not _LETTER.match(entry[-1]))
+        for concept, by_language in by_concept.items()
+        for entries in by_language.values()
+        for entry in entries.split(", ")
+    ]
+
+
+@cache
+def _header_entries() -> list[_Entry]:
+    return _entries(
+        {n: own for n, own in _file().items() if n not in ("symbols", "units", "cells")}
+    )
+
+
+@cache
+def _cell_entries() -> list[_Entry]:
+    return _entries(_file()["cells"])
+
+
+@lru_cache(maxsize=2**14)
+def read_words(text: str) -> Words:
+    plain = _plain(text)
+    entries = (entry for entry in _header_entries() if entry.text in plain)
+    found = [(entry.concept, *span) for entry in entries for span in entry.spans(plain)]
+    concepts = {
+        name
+        for name, start, end in found
+        if not any(a <= start and end <= b and b - a > end - start for _, a, b in found)
+    }
+    unknown = [
+        word[0]
+        for word in _WORD.finditer(plain)
+        if not any(start < word.end() and word.start() < end for _, start, end in found)
+    ]
+    return Words(frozenset(concepts - {"filler"}), tuple(unknown))
+
+
+def symbol_for(text: str) -> str | None:
+    return _listed_under("symbols", text.strip())
+
+
+def standard_unit(unit: str) -> str:
+    return _listed_under("units", unit) or unit
+
+
+def _listed_under(section: str, text: str) -> str | None:
+    return next((name for name, own in _file()[section].items() if text in own.split(", ")), None)
+
+
+@lru_cache(maxsize=2**16)
+def cell_says(text: str) -> str | None:
+    """The entry under `cells` that is this whole cell, as "nd" is for 'n.d.' and 'N/D'."""
+    plain = _plain(text)
+    plain = plain.replace(" ", "") if re.fullmatch(r"\w( \w)+", plain) else plain
+    for entry in _cell_entries():
+        is_a_stem = entry.open_after and entry.text.isascii()
+        if plain == entry.text or (is_a_stem and plain.startswith(entry.text)):
+            return entry.concept
+    return None
+
+
+def begins_like_a_summary(text: str) -> bool:
+    plain = _plain(text)
+    entries = (e for e in _cell_entries() if e.concept == "summary" and plain.startswith(e.text))
+    return any(start == 0 for entry in entries for start, _ in entry.spans(plain))

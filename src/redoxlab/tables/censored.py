@@ -1,0 +1,114 @@
+"""Results at the limit of the method, such as '>99' or 'BDL'. They are often the best rows."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.findings import Finding, about_rows, quoted, setting_line
+from redoxlab.schema.evidence import expected_from
+from redoxlab.schema.words import cell_says
+from redoxlab.tables.grids import Cell
+from redoxlab.tables.numbers import NumberReader, possible_values
+
+CENSORED = "censored"
+_BOUND = re.compile(r"(?P<words>\D*?)\(?(?P<sign>[<>≤≥＜＞⩽⩾])=?\s*(?P<number>[^()]+)\)?")
+_FEWEST_ROWS = 8
+_TAIL = 0.3  # of the rows, among which non-detects are expected
+_TELLING = 0.75  # an estimate's error, as a share of the results' spread
+
+
+def read_results(
+    cells: pd.Series, is_removal: bool, inputs: pd.DataFrame, reader: NumberReader
+) -> tuple[pd.Series, list[Finding]]:
+    """A bound counts as its number, and a non-detect as the limit of detection."""
+    name, marks = str(cells.name), cells.map(_mark)
+    bounded, unseen = marks.isin(["<", ">"]), marks.isin(["below_detection", "nd"])
+    numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
+    values, findings = reader.read(numbers.mask(unseen, ""))
+    message = (
+        f"In '{name}', {quoted(cells[bounded])} counts as the number that it names. The true "
+        "result may lie beyond that."
+    )
+    findings += about_rows(CENSORED, message, values[bounded].dropna().index, name)
+    measured = values.dropna()
+    if not unseen.any() or measured.empty:
+        return values, findings
+
+    limits, positive = values[marks == "<"].dropna(), measured[measured > 0]
+    if len(limits):
+        bottom = float(limits.min()), "the lowest limit that the column states"
+    else:
+        bottom = min(measured.min(), positive.min()) / 2, "half of the lowest reading"
+    top = float(measured.max()), "the highest reading, since none of the pollutant was left"
+    for mark in ("below_detection", "nd"):
+        rows = cells.index[marks == mark]
+        if rows.empty:
+            continue
+        end = _end_of_the_range(rows, measured, inputs)
+        if end is None and mark == "below_detection":
+            end = "high" if is_removal else "low"
+        elif end is None and not is_removal and (len(limits) or (marks == "below_detection").any()):
+            end = "low"  # the column has other non-detects, and nothing speaks against these
+        if not is_removal and (mark == "below_detection" or end == "high"):
+            end = "low" if mark == "below_detection" else "neither"
+        typed, reading = cells[rows], None
+        if end in ("low", "high"):
+            reading, convention = top if end == "high" else bottom
+            values[rows] = reading
+            message = f"In '{name}', {quoted(typed)} counts as {reading:g}: {convention}."
+            findings += about_rows(CENSORED, message, rows, name)
+        if is_removal or mark == "nd":
+            findings += _question(typed, reading, top[0] if is_removal else bottom[0], is_removal)
+    return values, findings
+
+
+def censored_rows(findings: list[Finding], target: str) -> list[int]:
+    own = [f for f in findings if f.kind == CENSORED and target in f.columns]
+    return [row for finding in own for row in finding.rows]
+
+
+def _bound(cell: Cell) -> dict[str, str]:
+    match = _BOUND.fullmatch(cell) if isinstance(cell, str) else None
+    is_plain = match and (not match["words"] or cell_says(match["words"]))
+    return match.groupdict() if match and is_plain and possible_values(match["number"]) else {}
+
+
+def _mark(cell: Cell) -> str:
+    if bound := _bound(cell):
+        return "<" if bound["sign"] in "<≤＜⩽" else ">"
+    is_a_word = isinstance(cell, str) and cell[:1] != ">" and not possible_values(cell)
+    return (is_a_word and cell_says(str(cell))) or ""
+
+
+def _end_of_the_range(rows: pd.Index, measured: pd.Series, inputs: pd.DataFrame) -> str | None:
+    """Where their conditions put these rows: "low", "high", "neither", or None if unclear."""
+    labels = inputs.select_dtypes(exclude="number")
+    is_new = [not own[rows].isin(own[measured.index]).all() for _, own in labels.items()]
+    inputs = inputs.drop(columns=labels.columns[np.array(is_new, bool)])
+    if len(measured) < _FEWEST_ROWS or inputs.empty:
+        return None
+    expected, error = expected_from(inputs, measured)
+    if not error < _TELLING * measured.std():
+        return None
+    place = (expected[measured.index] < expected[rows].median()).mean()
+    if any(is_new) and _TAIL < place < 1 - _TAIL:
+        return None  # a label that was never measured may be the reason
+    return "low" if place <= _TAIL else "high" if place >= 1 - _TAIL else "neither"
+
+
+def _question(
+    typed: pd.Series, reading: float | None, limit: float, is_removal: bool
+) -> list[Finding]:
+    name, spellings = str(typed.name), list(typed.unique())
+    meaning = "that none of the pollutant was left" if is_removal else '"not detected"'
+    until = "Until the study says, these rows have no result."
+    if reading is not None:
+        until = f"Until the study says, it counts as {reading:g}."
+    message = (
+        f"Does {quoted(spellings)} in '{name}' mean {meaning}? {until} If it means that nothing "
+        'was measured, write "not measured" in place of the number.'
+    )
+    bound = f"{'>' if is_removal else '<'}{limit:g}"
+    line = setting_line("columns.aliases", {name: dict.fromkeys(spellings, bound)})
+    return about_rows("doubtful_cells", message, typed.index, name, setting=line)
