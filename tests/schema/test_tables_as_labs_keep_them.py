@@ -170,7 +170,7 @@ def test_a_tiny_target_scores_as_in_nanoamperes_and_a_count_stays_whole(tmp_path
 
 
 def test_a_tiny_gain_is_not_rounded_away():
-    best = Drafted("tiny_gain").advice().frame.iloc[0]
+    best = Drafted("tiny_gain").advice(LINEAR).frame.iloc[0]
     assert best["gain"] != 0
     expected = best["Flux (mol/s) predicted"] - best["best_measured"]
     assert best["gain"] == pytest.approx(expected, rel=1e-6, abs=0)

@@ -33,7 +33,7 @@ class Form:
     name: FormName = "plain"
     clock: Clock | None = None
     charge: tuple[str, str] | None = None  # the current's column and the time's
-    neutral: bool = False  # whether any model but an equation gets a `NeutralView`
+    neutral: bool = False  # free of the table's units. The models of format 1 were not
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ class FittedForm:
         return np.maximum(imputed[clock.time], self.earliest)
 
     def _offset(self, imputed: Columns, clock: Clock) -> np.ndarray | float:
-        return np.log(self._time(imputed, clock)) if self.form.name == "rate" else 0.0
+        unit = self.earliest if self.form.neutral else 1.0
+        return np.log(self._time(imputed, clock) / unit) if self.form.name == "rate" else 0.0
 
 
 def needs_a_model(clock: Clock | None, inputs: pd.DataFrame) -> np.ndarray:

@@ -1,8 +1,4 @@
-"""Show a model the same numbers, whatever the table's units and the order of its columns.
-
-Trees take a difference below a fixed size for none, so a current of 1e-9 A would never be split
-on. Forests and networks draw their random numbers column by column.
-"""
+"""Keep the table's units, and the order of its columns, out of what is computed from it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -16,40 +12,36 @@ _SIZE = 100.0  # as a percentage has, which the default grids suit
 _DECIMALS = 9  # a change of unit leaves its rounding error well below these
 
 
-def neutral_order(rows: pd.DataFrame | Columns) -> list[str]:
-    """The columns in an order that follows from their values alone.
-
-    First by how many they take, which keeps the order much the same from fold to fold.
-    """
-    keys = {
-        name: (column.codes if isinstance(column, Labels) else _scaled(column, _factor(column)))
-        for name, column in columns_of(rows).items()
-    }
-    return sorted(keys, key=lambda n: (len(np.unique(keys[n])), np.nan_to_num(keys[n]).tolist()))
-
-
 @dataclass(frozen=True)
 class NeutralView:
-    factors: dict[str, float | None]  # in the order to show; None for labels
+    """The same numbers for a model, whatever the units.
+
+    Trees take a difference below a fixed size for none, so they would never split on 1e-9 A.
+    """
+
+    factors: dict[str, float]  # of the inputs that are numbers
     response_factor: float
 
     @classmethod
     def of(cls, shown: Columns, response: np.ndarray | None) -> Self:
         """`response` is None where it has no unit."""
-        factors = {
-            name: None if isinstance(shown[name], Labels) else _factor(shown[name])
-            for name in neutral_order(shown)
-        }
+        factors = {n: _factor(own) for n, own in shown.items() if not isinstance(own, Labels)}
         return cls(factors, 1.0 if response is None else _SIZE / (np.ptp(response) or _SIZE))
 
     def inputs(self, shown: Columns) -> Columns:
-        return {
-            name: shown[name] if factor is None else _scaled(shown[name], factor)
-            for name, factor in self.factors.items()
-        }
+        return shown | {name: _scaled(shown[name], by) for name, by in self.factors.items()}
 
     def response(self, y: np.ndarray) -> np.ndarray:
         return np.round(y * self.response_factor, _DECIMALS)
+
+
+def neutral_order(rows: pd.DataFrame) -> list[str]:
+    """The columns in an order that follows from their values alone."""
+    keys = {
+        name: (column.codes if isinstance(column, Labels) else _scaled(column, _factor(column)))
+        for name, column in columns_of(rows).items()
+    }
+    return sorted(keys, key=lambda name: np.nan_to_num(keys[name]).tolist())
 
 
 def _factor(values: np.ndarray) -> float:

@@ -41,6 +41,7 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
             previous = slice(max(start, position - _LONGEST_BLOCK), position)
         found[position] = position > 0 and sheet.is_a_marked_summary(position, previous, found)
         start = position + 1 if found[position] else start
+    found &= ~sheet.matched_by_chance(found)
     doubtful = []
     for position in np.flatnonzero(~found)[_FEWEST_ABOVE:][-_MOST_UNMARKED:].tolist():
         above = np.flatnonzero(~found[:position])
@@ -89,6 +90,14 @@ class _Sheet:
         everything = np.flatnonzero(~found[:position])
         blocks = [np.arange(position)[block], everything, *([everything[-3:], everything[-2:]])]
         return any(self.statistics_of(position, rows, exactly=False) for rows in blocks)
+
+    def matched_by_chance(self, found: np.ndarray) -> np.ndarray:
+        """Whole rows whose word is, in most of its rows, a label like any other."""
+        whole = self.marked & self._filled[:, self._usual].all(axis=1)
+        words = self._cells[whole, self._says[whole].argmax(axis=1)]
+        by_chance = np.zeros(len(found), bool)
+        by_chance[whole] = pd.Series(found[whole]).groupby(words).transform("mean") <= 0.5
+        return by_chance
 
     def lacks_conditions(self, position: int) -> bool:
         usual = np.delete(self._usual, self._first[position]).sum()
