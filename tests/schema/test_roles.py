@@ -148,6 +148,14 @@ def test_a_reading_that_is_logged_along_the_runs_is_no_setting():
     assert (table.schema["pH"].role, table.runs.number.nunique()) == ("result", 24)
 
 
+def test_conditions_that_go_together_in_a_compilation_are_no_results():
+    table = pd.read_excel(shared_file(CARBON), engine="calamine")
+    table.columns = [*(f"Column {letter}" for letter in "abcdefgh"), "t (min)", "y", *"vwxzq"]
+    folds = pd.read_csv(shared_file("oxidation_carbon_anode/folds.csv"))["fold_runs"]
+    for fold in range(5):
+        assert schema_of(table[folds != fold]).named("result", "observed", "unused") == []
+
+
 def test_a_result_in_a_constraint_must_be_a_target():
     trained = Trained(SIMULATED / "several_results.csv", targets="COD removal (%)")
     with pytest.raises(StudyError, match=r"'Sludge \(g\)' is a result.*List it under targets"):

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.schema.columns import BLANK
@@ -15,11 +16,13 @@ DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*
 _CITED = r"\b\d+[a-z]?\b(?! ?M\b)|et al"
 _NUMBERING = ("run", "number", "counter", "replicate")
 _FEWEST_COUNTED = 6
+_THE_SAME = 0.9999  # as a correlation
 
 
 def bookkeeping(survey: Survey) -> dict[str, Verdict]:
     verdicts = {str(name): _verdict(survey, str(name)) for name in survey.values}
-    return {name: verdict for name, verdict in verdicts.items() if verdict}
+    found = {name: verdict for name, verdict in verdicts.items() if verdict}
+    return found | _copies(survey.without(list(found)))
 
 
 def labels_runs(labels: pd.Series) -> bool:
@@ -62,6 +65,22 @@ def run_by_values(name: str) -> Verdict:
     return Verdict("run", "it counts up over groups of rows with equal conditions", False, question)
 
 
+def _copies(survey: Survey) -> dict[str, Verdict]:
+    """A factor's coded levels beside its real ones, or one quantity in two units."""
+    numbers = survey.numbers.loc[:, survey.numbers.nunique() > 2]
+    is_coded = (numbers.min() + numbers.max()).abs() < 0.01 * numbers.max()
+    # The one to keep comes first.
+    names = sorted(numbers, key=lambda name: (is_coded[name], survey.headers[name].unit is None))
+    alike = numbers[names].corr(min_periods=_FEWEST_COUNTED).to_numpy() > _THE_SAME
+    verdicts = {}
+    for first, second in zip(*np.nonzero(np.triu(alike, 1)), strict=True):
+        kept, copy = survey.headers[names[first]], survey.headers[names[second]]
+        is_converted = kept.quantity == copy.quantity and kept.concepts == copy.concepts
+        if is_coded[copy.name] > is_coded[kept.name] or (is_converted and kept.unit != copy.unit):
+            verdicts[copy.name] = Verdict("unused", f"it is '{kept.name}' on another scale")
+    return verdicts
+
+
 def _verdict(survey: Survey, name: str) -> Verdict | None:
     column, header = survey.values[name], survey.headers[name]
     known = known_values(column)
@@ -69,7 +88,7 @@ def _verdict(survey: Survey, name: str) -> Verdict | None:
         return Verdict("unused", "it is empty", is_proven=True)
     if name.startswith(UNNAMED):
         return Verdict("unused", "it has no header")
-    if header.says("date") and not header.says("time") and header.quantity is None:
+    if header.says("date") and not header.says("time") and header.dimension in (None, "time"):
         return Verdict("unused", "it holds dates", quantity="date")
     if not is_numeric(column) and known.str.fullmatch(DATE).mean() > 0.5:
         return Verdict("unused", "it holds dates", quantity="date")
@@ -78,9 +97,9 @@ def _verdict(survey: Survey, name: str) -> Verdict | None:
     is_numbered = is_numeric(column) or known.str.contains(r"\d").all()
     if header.says_only("run") and is_numbered:
         return Verdict("unused", "it numbers the experiments")
-    if header.says_only("block"):
+    if header.says_only("block") and (is_numbered or known.str.len().max() <= 2):
         return Verdict("block", "it names the block in which a run was made")
-    if header.says_only("replicate"):
+    if header.says_only("replicate", "records"):
         return Verdict("unused", "it organises the experiments and is no condition")
     if _names_sources(header, known):
         return Verdict("source", "it names where the rows come from")

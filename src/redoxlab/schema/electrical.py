@@ -5,7 +5,7 @@ cell has.
 """
 
 from redoxlab.schema.columns import Quantity
-from redoxlab.schema.evidence import dependence, is_at_levels
+from redoxlab.schema.evidence import dependence
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.schema.survey import Survey, Verdict
@@ -19,6 +19,10 @@ def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, 
     loads = survey.measuring("load")
     currents = [*survey.measuring("current_density"), *survey.measuring("current")]
     gives_power = survey.predicts("power", "power_density")
+    if gives_power and loads and not currents:
+        why = f"it is what the cell gave at the load '{loads[0]}'"
+        measured = [n for n in survey.measuring("cell_voltage") if n not in survey.levelled]
+        return loads[0], dict.fromkeys(measured, Verdict("result", why, True))
     if not (currents and (gives_power or (loads and survey.predicts("cell_voltage")))):
         return None, {}
     numbers, lead = survey.numbers, axis if axis in currents else currents[0]
@@ -27,7 +31,7 @@ def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, 
     tied = [name for name in loads + currents if ties[name] >= _TIED]
     loads = [name for name in loads if name in tied]
     # A voltage that is a condition of its own has a few levels, each with its own sweep.
-    tied += [n for n in outputs if ties[n] >= _IN_STEP or not is_at_levels(numbers[n])]
+    tied += [n for n in outputs if ties[n] >= _IN_STEP or n not in survey.levelled]
     if len(tied) < 2:
         return None, {}
     conditions = survey.values.drop(columns=tied).assign(_=0)
@@ -45,7 +49,7 @@ def measured_in_a_treatment(survey: Survey, constants: list[str]) -> dict[str, V
     """The voltage that a set current took, or the current that a set voltage drove."""
     currents, voltages = survey.measuring(*CURRENTS), survey.measuring("cell_voltage")
     held = {survey.headers[name].quantity for name in constants}
-    scattered = [name for name in currents + voltages if not is_at_levels(survey.values[name])]
+    scattered = [name for name in currents + voltages if name not in survey.levelled]
 
     def follow(
         names: list[str], leaders: list[str], is_held: bool, what: str

@@ -29,7 +29,7 @@ def are_whole(column: pd.Series) -> bool:
     return bool((column.dropna() % 1 == 0).all())
 
 
-def are_round(column: pd.Series) -> bool:
+def _are_round(column: pd.Series) -> bool:
     """As 3, 20, 0.5, 25, 120 and 125 are, but not 8.14."""
     counts = column.value_counts()
     digits = [f"{value:.5e}".lstrip("-")[:7].replace(".", "").rstrip("0") for value in counts.index]
@@ -41,7 +41,21 @@ def is_at_levels(column: pd.Series) -> bool:
     """Whether it keeps to a few values, or to round ones, as a setting does."""
     counts = column.value_counts()
     few = counts.iloc[: min(_MOST_LEVELS, max(3, counts.sum() // 3))]
-    return bool(few.sum() >= _ON_LEVELS * counts.sum()) or are_round(column)
+    return bool(few.sum() >= _ON_LEVELS * counts.sum()) or _are_round(column)
+
+
+def is_reused(column: pd.Series) -> bool:
+    """Whether experiments share values far more often than rounding explains, as in a compilation.
+
+    A reading is about as likely to equal another as to be one last digit above it. The lowest and
+    the highest do not count, since results pile up at their limits.
+    """
+    counts = column.value_counts().sort_index().iloc[1:-1]
+    if len(counts) < 2:
+        return True
+    gaps, sizes = np.diff(counts.index), counts.to_numpy()
+    neighbours = (sizes[:-1] * sizes[1:])[gaps < 1.5 * gaps.min()].sum()
+    return bool((sizes * (sizes - 1)).sum() > 4 * neighbours + 2 * sizes.sum())
 
 
 def moves_within_runs(column: pd.Series, run: pd.Series) -> bool:
@@ -80,13 +94,18 @@ class Dependence:
         return self.r2 >= 0.5 and self.chance < 0.01
 
 
-def dependence(column: pd.Series, others: pd.DataFrame) -> Dependence:
-    """By forward selection of a curve in each of the others. A value counts once, however often
-    a run's samples repeat it."""
-    distinct = column.dropna().drop_duplicates()
+UNRELATED = Dependence([], 0.0, 1.0, True)
+
+
+def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -> Dependence:
+    """By forward selection of a curve in each of the others.
+
+    With `by_value`, a value counts once, however often a run's samples repeat it.
+    """
+    distinct = column.dropna().drop_duplicates() if by_value else column.dropna()
     distinct = distinct.iloc[:: -(-len(distinct) // _MOST_ROWS) or 1]
-    if len(distinct) < _FEWEST_VALUES or others.empty:
-        return Dependence([], 0.0, 1.0, True)
+    if len(distinct) < _FEWEST_VALUES or distinct.nunique() < 2 or others.empty:
+        return UNRELATED
     y, rows = _ranks(distinct), others.loc[distinct.index]
     terms = {str(name): _terms(own) for name, own in rows.items()}
     alone = {name: _squares_left(own, y)[0] for name, own in terms.items()}

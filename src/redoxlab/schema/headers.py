@@ -7,11 +7,9 @@ from functools import lru_cache
 
 from redoxlab.chemistry.units import BRACKETED_END, converts, dimension_of, header_endings
 from redoxlab.schema.columns import FORMULA, Quantity
-from redoxlab.schema.words import Words, read_words, standard_unit, symbol_for
+from redoxlab.schema.words import Words, meaning_by_case, read_words, standard_unit, symbol_for
 
 _AMOUNTS = ("mass_concentration", "molarity")
-# Written as elements, these are what a water is treated for, and all other formulas are added.
-_POLLUTING_ELEMENTS = {"As", "Cd", "Cr", "F", "Hg", "Pb", "Se", "U"}
 _OUTCOMES = ("removal", "efficiency", "yield", "of_electrons", "uptake", "rate_constant")
 _BY_WORD: dict[str, Quantity] = {
     "temperature": "temperature",
@@ -39,6 +37,7 @@ class Header:
     dimension: str | None
     concepts: frozenset[str]
     unknown: tuple[str, ...]  # the words that mean nothing to us
+    formulas: frozenset[str] = frozenset()
 
     def says(self, *concepts: str) -> bool:
         return not self.concepts.isdisjoint(concepts)
@@ -58,15 +57,16 @@ class Header:
     @property
     def is_a_sure_time(self) -> bool:
         """Whether it is the time for which the water was treated."""
-        qualifiers = self.concepts - {"time", "vessel", "run", "counter", "symbol"}
+        qualifiers = self.concepts - {"time", "vessel", "run", "counter", "symbol", "supplied"}
         is_own = self.says("treatment", "removal") or not (qualifiers or self.unknown)
-        return self.quantity == "duration" and is_own and not self.says("preparation")
+        return self.quantity == "duration" and is_own and not self.says("preparation", "calendar")
 
 
 @lru_cache(maxsize=2**12)
 def read_header(name: str, unit_below: str | None = None) -> Header:
     """`unit_below` stands in a row of units, or was typed in the cells."""
     stem, unit = (name, None) if symbol_for(name) else _cut(name)
+    stem = re.sub(r"^[A-Z]: ?", "", stem)  # Design-Expert letters its factors
     if unit is None and unit_below:
         unit = standard_unit(unit_below)
     dimension, symbol = unit and dimension_of(unit), symbol_for(stem)
@@ -75,17 +75,18 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
     words = Words(frozenset({symbol, "symbol"}), ()) if symbol else read_words(stem)
     if unit == "C" and "charge" not in words.concepts:
         unit, dimension = "°C", "temperature"
-    concepts, unknown = set(words.concepts), list(words.unknown)
-    for word in re.findall(r"[A-Za-z0-9]+", unicodedata.normalize("NFKC", stem)):
-        is_pollutant = word in _POLLUTING_ELEMENTS
-        if word.casefold() in unknown and (is_pollutant or (word[1:] and FORMULA.fullmatch(word))):
-            concepts.add("pollution" if is_pollutant else "reagent")
-            unknown.remove(word.casefold())
+    concepts, unknown, formulas = set(words.concepts), list(words.unknown), set()
+    for word in [] if symbol else re.findall(r"[A-Za-z0-9]+", unicodedata.normalize("NFKC", stem)):
+        is_a_formula = word[1:] and word.casefold() in unknown and FORMULA.fullmatch(word)
+        if concept := meaning_by_case(word) or (is_a_formula and "reagent"):
+            concepts.add(concept)
+            formulas.add(word)
+            unknown = [other for other in unknown if other != word.casefold()]
     if re.search(r"±(?! ?\d)", name):
         concepts.add("error")
     if "#" in name:
         concepts.add("number")
-    return Header(name, unit, dimension, frozenset(concepts), tuple(unknown))
+    return Header(name, unit, dimension, frozenset(concepts), tuple(unknown), frozenset(formulas))
 
 
 def _cut(name: str) -> tuple[str, str | None]:
@@ -93,8 +94,9 @@ def _cut(name: str) -> tuple[str, str | None]:
     is_bracketed = bool(BRACKETED_END.search(name))
     for stem, ending in header_endings(name):
         unit = standard_unit(ending)
-        # Without brackets, "Initial As" and "Loading Pt" end in what Pint takes for units.
-        is_an_element = not is_bracketed and len(unit) == 2 and FORMULA.fullmatch(unit)
+        # Without brackets, "Initial As" and "O/C" end in what Pint takes for units.
+        is_an_element = not is_bracketed and (len(unit) == 2 or name.endswith("/C"))
+        is_an_element = is_an_element and bool(FORMULA.fullmatch(unit))
         # "(C/C0)" and "(pH)" are words, though they look like units.
         is_a_word = read_words(unit).concepts & {"remaining", "ph"}
         is_another_unit = is_bracketed and not is_a_word and ("/" in unit or converts(unit, unit))
@@ -118,9 +120,11 @@ def _outcome(header: Header) -> Quantity | None:
     if dimension == "percent" or header.unit is None:
         of_the_cell = says("of_electrons", "energy", "power", "power_density", "voltage")
         removes = says("removal", "efficiency") or (says("reduction") and says("pollution"))
-        if removes and not (of_the_cell or says("reversed", "capacity", "current", "dose")):
+        removes |= says("adsorption") and dimension == "percent"
+        is_a_condition = says("current", "dose", "ph", *_BY_WORD) and dimension is None
+        if removes and not (of_the_cell or is_a_condition or says("reversed", "capacity", "dose")):
             return "removal"
-        if says("yield"):
+        if says("yield", "log_removal"):
             return "yield"
         if says("of_electrons", "efficiency"):
             return "efficiency"
@@ -153,7 +157,7 @@ def _electrical(header: Header) -> Quantity | None:
 
 def _condition(header: Header) -> Quantity | None:
     says, dimension = header.says, header.dimension
-    if says("property"):
+    if says("property", "signal"):
         return None
     if says("ph") and header.unit in (None, "A") and not says("reagent", "dose"):
         return "pH"

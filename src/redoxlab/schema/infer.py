@@ -11,13 +11,13 @@ from redoxlab.schema.columns import Column, Role, Schema
 from redoxlab.schema.declared import Declared
 from redoxlab.schema.electrical import CURRENTS, along_a_polarisation, measured_in_a_treatment
 from redoxlab.schema.headers import Header, read_header
-from redoxlab.schema.inputs import describe_input, doubt_about_rig, treatment_time
+from redoxlab.schema.inputs import describe_input, doubt_about_rig, is_observed, treatment_time
 from redoxlab.schema.leaks import give_aways
 from redoxlab.schema.names import match_column
 from redoxlab.schema.overrides import named_as_inputs, overridden, weighed_in
 from redoxlab.schema.products import find_products
 from redoxlab.schema.properties import find_properties, values_by_label
-from redoxlab.schema.runs import Runs, find_runs
+from redoxlab.schema.runs import Runs, find_runs, share_on_curves
 from redoxlab.schema.survey import Survey, Verdict
 from redoxlab.schema.targets import as_its_course_shows, describe_target, input_limits
 from redoxlab.study import Study
@@ -95,7 +95,7 @@ class _Inference:
         self._accept(self._one_source(bookkeeping.bookkeeping(self.survey)))
         constants = [name for name in self.table.values if self.table.values[name].nunique() == 1]
         counters = [] if self.run else bookkeeping.counts_groups(self.survey)
-        observed = [n for n in self.survey.values if self.survey.headers[n].says("ambient")]
+        observed = [n for n in self.survey.values if is_observed(self.survey.headers[n])]
         observed += [n for n, (role, _) in self.declared.roles.items() if role == "observed"]
         self._set_aside(observed)
 
@@ -213,7 +213,7 @@ class _Inference:
         axis = runs.axis or self.axis
         is_time = axis is not None and axis == self.declared.first("time")
         if axis and not self.axis:
-            time = treatment_time(survey, self._numeric(), axis)
+            time = treatment_time(survey, self._numeric(), _sampled_along(survey, runs))
             is_time = time is not None and (time.name, time.role) == (axis, "time")
         return replace(runs, axis=axis, time=axis if is_time else None)
 
@@ -226,7 +226,7 @@ class _Inference:
         """Headers are read as they stand here, so that `columns.roles` can be taken back."""
         inputs = self.table.values.drop(columns=list(self.left_out), errors="ignore")
         survey = replace(self.survey, values=inputs, headers=self.headers)
-        time = treatment_time(survey, self._numeric(), runs.axis)
+        time = treatment_time(survey, self._numeric(), _sampled_along(survey, runs))
         if runs.time:
             time = Column(runs.time, "time", "the runs are sampled along it")
         sure_time = time.name if time and time.role == "time" and time.name in inputs else None
@@ -270,7 +270,9 @@ class _Inference:
         header, numeric = self.headers[name], self.table.numeric[name]
         verdict = self.left_out.get(name) or Verdict("unused", self.table.foreign.get(name, ""))
         quantity = header.quantity if numeric and verdict.role in ("unused", "result") else None
-        if name in self.table.foreign or (quantity == "volume" and doubt_about_rig(header)):
+        if name in self.table.foreign or (
+            quantity in ("area", "volume") and doubt_about_rig(header)
+        ):
             quantity = None
         return Column(
             name,
@@ -292,6 +294,13 @@ def _as_time(column: Column, time: Column) -> Column:
         return replace(column, question=time.question) if column.is_input else column
     column = replace(column, quantity="time")
     return _with_role(column, "time", time.why) if column.is_input else column
+
+
+def _sampled_along(survey: Survey, runs: Runs) -> str | None:
+    """Among random settings a few rows line up by chance, which shows nothing."""
+    if runs.curves and share_on_curves(runs.number, survey.values[runs.axis]) > 0.5:
+        return runs.axis
+    return None
 
 
 def _likely_axes(survey: Survey) -> list[str]:

@@ -12,7 +12,10 @@ from redoxlab.schema.names import header_key
 from redoxlab.schema.survey import Survey, ask
 
 _FOR_A_POLLUTANT = ("pollutant", "pollution", "water")
-_OF_THE_RIG = {"volume", "area", "vessel", "material", "electrolyte", "reagent", "water", "initial"}
+_OF_THE_RIG = {
+    *("volume", "area", "vessel", "material", "electrolyte", "reagent", "water", "substance"),
+    *("initial", "treatment", "block"),
+}
 _CLEARLY = 0.2  # as a rank correlation
 
 
@@ -27,19 +30,25 @@ def describe_input(survey: Survey, name: str) -> Column:
     if quantity == "duration" and header.says("symbol") and not survey.may_be_the_time(name):
         quantity = None
     column = Column(name, "setting", _why_a_setting(values, quantity), quantity, header.unit)
-    if header.says("ambient"):
+    if is_observed(header):
         return replace(column, role="observed", why="its header says that nobody sets it")
     if quantity in ("area", "volume"):
         return _rig(survey, header, column)
-    if quantity == "concentration" or _pollutant_of(survey, name):
+    is_removed = quantity == "dose" and not header.says("dose") and _is_in_a_target(survey, header)
+    if quantity == "concentration" or is_removed or _pollutant_of(survey, name):
         return _amount(survey, header, replace(column, quantity="concentration"))
     return column
 
 
 def doubt_about_rig(header: Header) -> bool:
     """Whether a volume or an area may be of something else than the reactor or its electrode."""
-    is_named = header.says("vessel", "electrolyte") or header.quantity == "area"
-    return bool(header.unknown or header.concepts - _OF_THE_RIG) and not is_named
+    is_of_an_electrode = header.says("material") and not header.says("vessel")
+    is_another = header.unknown or header.concepts - _OF_THE_RIG
+    return bool(is_another or (header.quantity == "volume" and is_of_an_electrode))
+
+
+def is_observed(header: Header) -> bool:
+    return header.says("ambient") and header.quantity in (None, "temperature", "pressure")
 
 
 def treatment_time(survey: Survey, numeric: list[str], axis: str | None) -> Column | None:
@@ -81,7 +90,7 @@ def _label(survey: Survey, header: Header) -> Column:
     column = Column(name, "setting", "its labels can be chosen", numeric=False)
     if why := _names_the_pollutant(survey, header):
         return replace(column, role="context", why=why, quantity="pollutant")
-    if header.says("ambient"):
+    if is_observed(header):
         return replace(column, role="observed", why="its header says that nobody sets it")
     if header.says("material", "reagent") or survey.labels_say(name, "material", "reagent"):
         return replace(column, quantity="material")
@@ -95,8 +104,10 @@ def _names_the_pollutant(survey: Survey, header: Header) -> str | None:
         return "its header names the pollutant or the water"
     if any(_pollutant_of(survey, name) == header.name for name in survey.numbers):
         return "the table gives its initial amount"
-    if not header.says("material", "reagent") and survey.labels_say(header.name, "pollution"):
-        return "its labels are pollutants"
+    if not header.says("material", "reagent") and survey.labels_say(
+        header.name, "pollution", "water"
+    ):
+        return "its labels are pollutants or kinds of water"
     return None
 
 
@@ -115,15 +126,26 @@ def _rig(survey: Survey, header: Header, column: Column) -> Column:
     name, quantity = column.name, column.quantity
     if not doubt_about_rig(header):
         return replace(column, role="rig", why=f"it is the {quantity} of the rig")
-    if (survey.values[name] == 0).any() or not (header.says("volume") or _is_unreadable(survey)):
-        return replace(column, quantity="dose")
+    column = replace(column, role="rig", why=f"it may be the {quantity} of the rig")
+    if quantity == "area":
+        # Only a current density needs to know which area is meant.
+        if not survey.measuring("current_density") or _has_a_sure_area(survey):
+            return replace(column, quantity=None)
+        asked = "the area to which the current density refers? Until that is known,"
+    elif (survey.values[name] == 0).any() or not (header.says("volume") or _is_unreadable(survey)):
+        return replace(column, role="setting", why="it is a volume that is added", quantity="dose")
+    else:
+        asked = "the volume of water in the reactor? Until that is known,"
     message = (
-        f"Is '{name}' the volume of water in the reactor? Until that is known it is not searched, "
-        "and no charge rests on it. If it is a dose, list it under optimization.free."
+        f"Is '{name}' {asked} it is not searched, and no charge rests on it. If you choose it "
+        "freely, list it under optimization.free."
     )
-    line = setting_line("columns.roles.volume", name)
-    question = about_columns("doubtful_role", message, name, setting=line)
-    return replace(column, role="rig", why="it may be the reactor's volume", question=question)
+    line = setting_line(f"columns.roles.{quantity}", name)
+    return replace(column, question=about_columns("doubtful_role", message, name, setting=line))
+
+
+def _has_a_sure_area(survey: Survey) -> bool:
+    return any(h.quantity == "area" and not doubt_about_rig(h) for h in survey.headers.values())
 
 
 def _amount(survey: Survey, header: Header, column: Column) -> Column:
@@ -147,12 +169,19 @@ def _amount(survey: Survey, header: Header, column: Column) -> Column:
 
 
 def _is_the_pollutants(survey: Survey, header: Header) -> bool:
-    in_a_target = {word for name in survey.targets for word in survey.headers[name].unknown}
-    is_bare = header.says("concentration") and not header.unknown and not header.says("material")
-    return (
-        header.says("initial", *_FOR_A_POLLUTANT)
-        or is_bare
-        or bool(header.unknown and in_a_target.issuperset(header.unknown))
+    is_bare = header.says("concentration") and not (
+        header.unknown or header.says("material", "reagent", "content")
+    )
+    return header.says("initial", *_FOR_A_POLLUTANT) or is_bare or _is_in_a_target(survey, header)
+
+
+def _is_in_a_target(survey: Survey, header: Header) -> bool:
+    """As "Cu" is in "Cu removal"."""
+    substance = {*header.unknown, *header.formulas}
+    return bool(substance) and any(
+        substance <= {*survey.headers[name].unknown, *survey.headers[name].formulas}
+        for name, quantity in survey.target_quantities.items()
+        if quantity in ("removal", "remaining", "uptake")
     )
 
 
@@ -175,9 +204,12 @@ def _treats_water(survey: Survey) -> bool:
 def _is_unreadable(survey: Survey) -> bool:
     """In a language that we do not know, the lack of a word such as "pollutant" shows nothing."""
     headers = survey.headers.values()
-    known = sum(bool(header.concepts - {"ph", "reagent", "pollution"}) for header in headers)
     unknown = sum(
-        not header.concepts and any(word[3:] or not word.isascii() for word in header.unknown)
+        any(not word.isascii() or (word[3:] and not header.concepts) for word in header.unknown)
+        for header in headers
+    )
+    known = sum(
+        bool(header.concepts - {"ph", "reagent", "pollution"}) and "".join(header.unknown).isascii()
         for header in headers
     )
     return unknown >= max(2, known)

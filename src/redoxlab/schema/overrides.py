@@ -165,13 +165,13 @@ def _apply_optimization(columns: dict[str, Column], study: Study, meters: dict[s
         if name in context:
             column = _settled(column, "context", "optimization.context lists it")
         elif name in free or (name in bounded and may_be_set) or (name in tuned and is_given):
-            if column.question and column.quantity == "volume" and name not in metered:
-                column = replace(column, quantity="dose")
+            if column.question and column.role == "rig" and name not in metered:
+                column = replace(column, quantity=None)
             if column.role != "setting" or name in free:
                 column = _settled(column, "setting", "the study has it searched")
         elif column.question and column.role == "context" and own.context and name not in fixed:
             column = _settled(column, "setting", "optimization.context does not list it")
-        elif name in fixed and column.quantity not in ("volume", "duration"):
+        elif name in fixed and column.quantity not in ("volume", "area", "duration"):
             column = replace(column, question=None)
         columns[name] = column
 

@@ -52,14 +52,16 @@ def values_by_label(values: pd.DataFrame, name: str, label: str) -> dict[str, fl
 
 def _may_describe(survey: Survey, name: str, label: str) -> bool:
     header, of = survey.headers[name], survey.headers[label]
-    if header.says("property"):
+    if header.says("property", "content", "preparation"):
         return True
     if name in survey.labels:
-        # An anode's type describes it, but its cathode is a choice of its own.
+        # An anode's type describes it, but its cathode and its reactor are choices of their own.
         shares_a_word = bool(set(name.casefold().split()) & set(label.casefold().split()))
-        return shares_a_word or not header.says(*_THINGS)
+        return shares_a_word or not header.says(*_THINGS, "vessel", "treatment")
     if header.quantity == "area":
         return of.says("material")
+    if header.says("material") and of.says("material") and header.quantity == "pH":
+        return True
     is_an_amount = header.quantity == "concentration" and header.dimension != "percent"
     return not (is_a_known_setting(header) or is_an_amount)
 

@@ -94,13 +94,13 @@ def curve_sizes(number: pd.Series, axis: pd.Series) -> pd.Series:
     return points[points >= CURVE_POINTS]
 
 
-def _share_on_curves(number: pd.Series, axis: pd.Series) -> float:
+def share_on_curves(number: pd.Series, axis: pd.Series) -> float:
     return float(number.isin(curve_sizes(number, axis).index).mean())
 
 
 def _has_curves(number: pd.Series, axis: pd.Series) -> bool:
     # The star points of a composite design line up once; that does not make it a table of curves.
-    return len(curve_sizes(number, axis)) >= 3 or _share_on_curves(number, axis) > 0.5
+    return len(curve_sizes(number, axis)) >= 3 or share_on_curves(number, axis) > 0.5
 
 
 def _along(inputs: pd.DataFrame, axis: str, paper: pd.Series) -> Runs | None:
@@ -110,7 +110,7 @@ def _along(inputs: pd.DataFrame, axis: str, paper: pd.Series) -> Runs | None:
     if _has_curves(equal, position):
         options.append(Runs(equal, "equal conditions", axis, curves=True))
     ordered = _by_row_order(conditions, position, paper)
-    if _share_on_curves(ordered, position) > 0.5:
+    if share_on_curves(ordered, position) > 0.5:
         options.append(Runs(ordered, "row order", axis, curves=True))
 
     def coherence(runs: Runs) -> float:

@@ -1,13 +1,15 @@
 """A typed table as the inference sees it, and what a step of that may say of a column."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
 from redoxlab.findings import Finding, about_columns, setting_line
 from redoxlab.schema.columns import Quantity, Role
-from redoxlab.schema.evidence import is_numeric, known_values
+from redoxlab.schema.evidence import is_at_levels, is_numeric, known_values
+from redoxlab.schema.groups import numbered
 from redoxlab.schema.headers import Header, read_header
 
 _LABELS_TO_TELL = 20
@@ -32,13 +34,27 @@ class Survey:
     def without(self, names: list[str]) -> Self:
         return replace(self, values=self.values.drop(columns=names))
 
-    @property
+    @cached_property
     def numbers(self) -> pd.DataFrame:
         return self.values.select_dtypes("number")
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [str(name) for name, column in self.values.items() if not is_numeric(column)]
+
+    @cached_property
+    def levelled(self) -> list[str]:
+        return [str(name) for name, column in self.numbers.items() if is_at_levels(column)]
+
+    def once_for_each_experiment(self, column: pd.Series) -> pd.Series:
+        """Before the runs are known: without the rows that differ only in their time."""
+        return column[~pd.concat([self._experiment, column], axis=1).duplicated()].dropna()
+
+    @cached_property
+    def _experiment(self) -> pd.Series:
+        times = self.measuring("duration")
+        steady = [name for name in [*self.labels, *self.levelled] if name not in times]
+        return numbered(self.values[steady].assign(_=0))
 
     def measuring(self, *quantities: Quantity) -> list[str]:
         return [name for name in self.numbers if self.headers[name].quantity in quantities]

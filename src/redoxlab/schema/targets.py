@@ -17,9 +17,10 @@ from redoxlab.chemistry.limits import (
     impossible,
 )
 from redoxlab.schema.columns import Column, Quantity
+from redoxlab.schema.goals import is_what_remains, plain_goal
 from redoxlab.schema.headers import Header
 from redoxlab.schema.runs import Runs, curve_sizes
-from redoxlab.study import Goal, Kind, Target
+from redoxlab.study import Kind, Target
 
 KINDS: dict[Kind, Quantity] = {
     "removal": "removal",
@@ -29,6 +30,7 @@ KINDS: dict[Kind, Quantity] = {
 _AMOUNTS = ("time", "duration", "area", "volume", "dose", "concentration", "spacing", "count")
 _WIDEST_CODE = 3.0  # the star points of a composite design
 _CLEAR_FALL = 0.1
+_GROWS = 0.3  # as a rank correlation
 FEW_STARTS = 3
 
 
@@ -48,11 +50,17 @@ def describe_target(header: Header, target: Target, y: pd.Series) -> Column:
 def as_its_course_shows(
     column: Column, y: pd.Series, inputs: pd.DataFrame, runs: Runs, time: str | None
 ) -> Column:
-    """A concentration that falls with time is what is left. So may a "removal" be that does."""
+    """A concentration that falls with time is what is left. So may a "removal" be that does.
+
+    A pollutant whose amount grows with time may be a product, as ammonia is of nitrate.
+    """
+    if time and column.quantity == "remaining":
+        tie = pd.concat([y, inputs[time]], axis=1).corr("spearman").iloc[0, 1]
+        return replace(column, quantity="concentration", goal=None) if tie > _GROWS else column
     size = column.complete_removal or float(y.max())
     if time is None or not falls_with_time(y.dropna(), inputs[time], runs, size):
         return column
-    if column.quantity == "concentration":
+    if column.quantity == "concentration" and column.goal is None:
         return replace(column, quantity="remaining", goal="minimize")
     return replace(column, goal=None) if column.quantity == "removal" else column
 
@@ -88,44 +96,7 @@ def input_limits(quantity: Quantity | None, values: pd.Series) -> Limits:
     return NOT_NEGATIVE if quantity in _AMOUNTS and np.mean(known < 0) < 0.25 else UNLIMITED
 
 
-def plain_goal(header: Header) -> Goal | None:
-    """Removal, yield and power go up. What remains, costs or resists goes down."""
-    says, quantity = header.says, _quantity(header)
-    gains = says("efficiency", "yield", "of_electrons")
-    if says("changed", "reversed", "error") or quantity == "duration":
-        return None
-    if says("waste") and quantity != "removal":
-        return None if says("removal", "reduction", "resistance", "efficiency") else "minimize"
-    if header.dimension == "per_energy":
-        return "maximize"
-    if quantity == "cost" or says("consumption"):
-        return None if gains or says("reduction") else "minimize"
-    if says("hindrance") or (quantity == "load" and not says("load")):
-        return None if gains or says("reduction", "removal") else "minimize"
-    if quantity == "energy":
-        is_spent = says("removal") or "kWh" in (header.unit or "")
-        return "maximize" if gains or says("produced") else "minimize" if is_spent else None
-    if quantity in ("removal", "uptake", "rate_constant") or gains:
-        return "maximize"
-    if says("removal"):
-        of_a_cell = says("voltage", "power", "power_density", "capacity", "current")
-        return None if of_a_cell or says("final", "remaining") else "maximize"
-    if quantity == "power_density" or (quantity == "power" and not header.unknown):
-        return "maximize"
-    if says("voltage", "open_circuit"):
-        return "none"  # a cell's voltage peaks at open circuit, where it delivers no power
-    return "minimize" if quantity == "remaining" else None
-
-
 def _quantity(header: Header) -> Quantity | None:
-    quantity, says = header.quantity, header.says
-    if quantity == "potential" and header.says("potential") and header.concepts == {"potential"}:
+    if header.quantity == "potential" and header.concepts == {"potential"}:
         return "cell_voltage"
-    if quantity not in (None, "concentration", "turbidity"):
-        return quantity
-    if says("changed", "error", "removal", "reduction", "produced", "reagent", "reading"):
-        return quantity
-    is_left = says("pollution", "pollutant") or quantity == "turbidity"
-    is_left |= says("remaining") and (quantity is not None or header.dimension == "percent")
-    is_left |= says("final") and quantity is not None and not header.unknown
-    return "remaining" if is_left else quantity
+    return "remaining" if is_what_remains(header) else header.quantity

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 _HAN = "\u3400-\u9fff"
 _LETTER = re.compile(rf"[^\W_{_HAN}]")  # or digit. Chinese has no spaces between its words
 _WORD = re.compile(f"{_LETTER.pattern}+|[{_HAN}]")
+_APART = ("symbols", "capitals", "units", "cells")
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,7 @@ def _entries(by_concept: Mapping[str, Mapping[str, str]]) -> list[_Entry]:
 
 @cache
 def _header_entries() -> list[_Entry]:
-    return _entries(
-        {n: own for n, own in _file().items() if n not in ("symbols", "units", "cells")}
-    )
+    return _entries({n: own for n, own in _file().items() if n not in _APART})
 
 
 @cache
@@ -89,6 +88,10 @@ def read_words(text: str) -> Words:
 
 def symbol_for(text: str) -> str | None:
     return _listed_under("symbols", text.strip())
+
+
+def meaning_by_case(word: str) -> str | None:
+    return _listed_under("capitals", word)
 
 
 def standard_unit(unit: str) -> str:

@@ -9,10 +9,14 @@ from redoxlab.findings import Finding, about_rows, quoted, setting_line
 from redoxlab.schema.evidence import expected_from
 from redoxlab.schema.words import cell_says
 from redoxlab.tables.grids import Cell
-from redoxlab.tables.numbers import NumberReader, possible_values
+from redoxlab.tables.numbers import NumberReader, is_a_word, possible_values
 
 CENSORED = "censored"
-_BOUND = re.compile(r"(?P<words>\D*?)\(?(?P<sign>[<>≤≥＜＞⩽⩾])=?\s*(?P<number>[^()]+)\)?")
+_BOUND = re.compile(
+    r"(?P<words>\D*?)\(?(?P<sign>[<>≤≥＜＞⩽⩾]|(?i:less|more|greater) than)=?\s*"
+    r"(?:(?P<name>[A-Za-z]+) ?\()?(?P<number>[^()*]+)\)?\*?"
+)
+_ABOUT = re.compile(r"[~≈]\s*(?P<about>.+)|(?P<marked>.+?)[*†]+")
 _FEWEST_ROWS = 8
 _TAIL = 0.3  # of the rows, among which non-detects are expected
 _TELLING = 0.75  # an estimate's error, as a share of the results' spread
@@ -25,7 +29,11 @@ def read_results(
     name, marks = str(cells.name), cells.map(_mark)
     bounded, unseen = marks.isin(["<", ">"]), marks.isin(["below_detection", "nd"])
     numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
-    values, findings = reader.read(numbers.mask(unseen, ""))
+    rough = cells.map(_roughly)
+    values, findings = reader.read(numbers.mask(unseen, "").mask(rough != "", rough))
+    message = f"In '{name}', {quoted(cells[rough != ''])} counts as the number that it names."
+    findings += about_rows("rough_number", message, cells.index[rough != ""], name)
+    findings += _unread(cells[values.isna() & (marks == "")])
     message = (
         f"In '{name}', {quoted(cells[bounded])} counts as the number that it names. The true "
         "result may lie beyond that."
@@ -46,12 +54,15 @@ def read_results(
         if rows.empty:
             continue
         end = _end_of_the_range(rows, measured, inputs)
-        if end is None and mark == "below_detection":
-            end = "high" if is_removal else "low"
-        elif end is None and not is_removal and (len(limits) or (marks == "below_detection").any()):
-            end = "low"  # the column has other non-detects, and nothing speaks against these
-        if not is_removal and (mark == "below_detection" or end == "high"):
-            end = "low" if mark == "below_detection" else "neither"
+        if is_removal:  # the pollutant was not detected, or its removal was not
+            is_a_trace = cells[rows].str.casefold().str.startswith("tra").all()
+            end = "low" if is_a_trace else end
+        elif mark == "below_detection":
+            end = "low"
+        elif end is None:
+            end = "low" if len(limits) or (marks == "below_detection").any() else None
+        elif end == "high":
+            end = None
         typed, reading = cells[rows], None
         if end in ("low", "high"):
             reading, convention = top if end == "high" else bottom
@@ -69,14 +80,33 @@ def censored_rows(findings: list[Finding], target: str) -> list[int]:
 
 
 def _bound(cell: Cell) -> dict[str, str]:
-    match = _BOUND.fullmatch(cell) if isinstance(cell, str) else None
+    is_at_least = isinstance(cell, str) and cell.endswith("+")  # 99+
+    match = _BOUND.fullmatch(f">{str(cell)[:-1]}" if is_at_least else str(cell))
     is_plain = match and (not match["words"] or cell_says(match["words"]))
     return match.groupdict() if match and is_plain and possible_values(match["number"]) else {}
 
 
+def _roughly(cell: Cell) -> str:
+    """The number in '~100' or '98*'."""
+    match = _ABOUT.fullmatch(cell) if isinstance(cell, str) else None
+    number = (match["about"] or match["marked"]) if match else ""
+    return number if possible_values(number) else ""
+
+
+def _unread(cells: pd.Series) -> list[Finding]:
+    """Text such as 'complete' or 'TNTC' is a result, and often an extreme one."""
+    said = cells[[is_a_word(cell) for cell in cells]]
+    message = (
+        f"Is {quoted(said)} in '{cells.name}' a result? Until it has a number, these rows are not "
+        "used. Put the number, or a limit such as >99, in place of the question mark."
+    )
+    line = setting_line("columns.aliases", {str(cells.name): dict.fromkeys(said[:10], "?")})
+    return about_rows("doubtful_cells", message, said.index, cells.name, setting=line)
+
+
 def _mark(cell: Cell) -> str:
     if bound := _bound(cell):
-        return "<" if bound["sign"] in "<≤＜⩽" else ">"
+        return "<" if bound["sign"][0] in "<≤＜⩽lL" else ">"
     is_a_word = isinstance(cell, str) and cell[:1] != ">" and not possible_values(cell)
     return (is_a_word and cell_says(str(cell))) or ""
 

@@ -36,6 +36,13 @@ def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
     )
     labels = inputs.select_dtypes(exclude="number")
     are_known = all(own[low.index].isin(own[others.index]).all() for _, own in labels.items())
+    are_known &= all(
+        own[low.index].dropna().between(own[others.index].min(), own[others.index].max()).mean()
+        > 0.5
+        for _, own in inputs.select_dtypes("number").items()
+        if own.duplicated().any()  # a run number goes on counting
+        and not own.is_monotonic_increasing
+    )
     if are_known and np.ptp(expected[low.index]) and low.corr(expected) > _IN_STEP:
         raise StudyError(
             f"'{name}', rows {rows_text(sorted(low.index), 20)}: these {what}. They look like "

@@ -6,6 +6,7 @@ A word alone drops no row: SD is a drug, Standard an anode, and Total nitrogen a
 import math
 import re
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -42,13 +43,19 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
         found[position] = position > 0 and sheet.is_a_marked_summary(position, previous, found)
         start = position + 1 if found[position] else start
     found &= ~sheet.matched_by_chance(found)
+    found[0] = sheet.marked[0] and sheet.heads_the_table()
     doubtful = []
     for position in np.flatnonzero(~found)[_FEWEST_ABOVE:][-_MOST_UNMARKED:].tolist():
         above = np.flatnonzero(~found[:position])
         matches = sheet.statistics_of(position, above, exactly=True)
         is_apart = found[position - 1] or sheet.is_unlike_a_run(position, above)
-        is_named = sheet.has_a_stray_word(position) and sheet.lacks_conditions(position)
-        if "sum" in matches or ("mean" in matches and is_apart) or (matches and is_named):
+        is_stray = sheet.has_a_stray_word(position)
+        is_named = is_stray and sheet.lacks_conditions(position)
+        is_in_the_footer = (
+            is_stray and found[position - 1] and len(cells) - position <= _MOST_UNMARKED
+        )
+        adds_up = "sum" in matches or ("mean" in matches and is_apart) or (matches and is_named)
+        if adds_up or (is_in_the_footer and sheet.only_strays_follow(position)):
             found[position] = True
         elif "mean" in matches and position == len(cells) - 1:
             doubtful.append(cells.index[position])
@@ -73,23 +80,47 @@ class _Sheet:
         firsts = pd.Series(self._cells[range(len(cells)), self._first], dtype=object)
         self._says = cells.isin(exact).to_numpy().copy()
         self._says[range(len(cells)), self._first] = firsts.isin(begins)
+        self._is_exact = cells.isin(exact).to_numpy().any(axis=1)
+        self._numbers = cache(lambda n: np.array([_number(c) for c in self._cells[:, n]]))
         self.marked = self._says.any(axis=1)
         ordinary = self._filled[~self.marked] if not self.marked.all() else self._filled
         self._usual = ordinary.mean(axis=0) >= _USUALLY
 
     def is_a_marked_summary(self, position: int, block: slice, found: np.ndarray) -> bool:
         column = int(self._says[position].argmax())
+        is_at_the_end = len(found) - position <= _MOST_UNMARKED and self.only_strays_follow(
+            position
+        )
         if self._numeric[column]:
             # "max" among the stirring speeds is a setting, in a row that is otherwise whole.
             if column == self._first[position] and self._blanks(position):
                 return True
-        elif column == self._first[position] and self.lacks_conditions(position):
+        elif (
+            column == self._first[position]
+            and self.lacks_conditions(position)
+            and (self._is_exact[position] or is_at_the_end)
+        ):
             alike = self._cells[:, column] == self._cells[position, column]
             if not self._filled[alike][:, self._usual].all(axis=1).any():
                 return True
-        everything = np.flatnonzero(~found[:position])
-        blocks = [np.arange(position)[block], everything, *([everything[-3:], everything[-2:]])]
+        nearest = np.arange(max(0, position - 3), position)
+        blocks = [np.arange(block.start or 0, block.stop), nearest, nearest[-2:]]
+        blocks += (
+            [np.flatnonzero(~found[:position])] if len(found) - position <= _MOST_UNMARKED else []
+        )
         return any(self.statistics_of(position, rows, exactly=False) for rows in blocks)
+
+    def heads_the_table(self) -> bool:
+        return bool(self.statistics_of(0, np.flatnonzero(~self.marked), exactly=False))
+
+    def only_strays_follow(self, position: int) -> bool:
+        """As in a footer, whose rows each have a name of their own and lack a condition."""
+        rest = range(position, len(self._cells))
+        return all(
+            self.has_a_stray_word(n)
+            and (self._blanks(n) or self.marked[n] or self._numeric[self._first[n]])
+            for n in rest
+        )
 
     def matched_by_chance(self, found: np.ndarray) -> np.ndarray:
         """Whole rows whose word is, in most of its rows, a label like any other."""
@@ -128,7 +159,7 @@ class _Sheet:
         for n, cell in enumerate(self._cells[position]):
             if np.isnan(value := _number(cell)):
                 continue
-            column = np.array([_number(other) for other in self._cells[rows, n]])
+            column = self._numbers(n)[rows]
             column = column[~np.isnan(column)]
             if len(column) < 2:
                 return set()
