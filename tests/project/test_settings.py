@@ -46,6 +46,12 @@ def test_layers_merge_in_order_and_keep_their_siblings(load):
     assert (swarm.particles, swarm.c1, swarm.c2, swarm.w) == (30, 1, 2, 3)
 
 
+def test_a_section_that_comes_again_is_joined(load):
+    text = MINIMAL + "columns:\n  keep: [a]\n  roles:\ncolumns: {keep: [b], roles: {time: t}}"
+    columns = load("", text).study.columns
+    assert (columns.keep, columns.roles.time.column) == (["a", "b"], "t")
+
+
 def test_a_grid_replaces_that_models_grid(load):
     local = "modelling: {grids: {knn: {p: [1]}, lightgbm: {max_depth: [2]}}}"
     text = MINIMAL + "modelling: {grids: {lightgbm: {num_leaves: 7}}}"
@@ -115,6 +121,7 @@ def test_overrides(text, settings):
         ("modelling.models=[knn", None, "Check brackets"),
         ("", "data:\n  path: a\n targets: y", "my.yml, line 3"),
         ("", MINIMAL + "targets: [z]", "line 3: 'targets' is given twice"),
+        ("", MINIMAL + "data: {path: other.csv}", "line 3: 'path' is given twice"),
         ("", "", "my.yml should hold settings"),
     ],
 )

@@ -9,12 +9,13 @@ import pandas as pd
 import pytest
 
 from redoxlab.project.datasets.model import ModelDataset
+from redoxlab.project.datasets.model_card import MODEL_FORMAT
 from redoxlab.project.experiments import compare_runs
 from tests.helpers import Trained, curves, quick
 from tests.lab import Lab
 
-# As its release wrote it, less the pickles. Never write it again: add a folder for a new format.
-FORMAT_1 = Path(__file__).parent / "format_1"
+# As their releases wrote them, less the pickles. Never write one again: add one for a new format.
+FORMATS = [Path(__file__).parent / f"format_{number}" for number in range(1, MODEL_FORMAT + 1)]
 
 
 def awkward():
@@ -111,12 +112,20 @@ def test_the_rebuilt_table_is_the_one_that_was_stored(tmp_path):
             assert found == stored, name
 
 
-def test_a_study_stored_in_format_1_still_predicts_and_compares(tmp_path):
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, tmp_path):
     lab = Lab(tmp_path / "lab")
-    shutil.copytree(FORMAT_1, lab.folder, dirs_exist_ok=True)
+    shutil.copytree(stored, lab.folder, dirs_exist_ok=True)
     lab.run(f"prediction.path={lab.table},prediction.run=stored", "prediction")
-    expected = pd.read_csv(FORMAT_1 / "expected.csv")
+    expected = pd.read_csv(stored / "expected.csv")
     found = lab.csv("predictions.csv")[list(expected)]
     pd.testing.assert_frame_equal(found, expected, atol=0.01)
     table, _ = compare_runs(lab.latest.parent)
     assert table.loc[["experiment", "y: best model"], 1].tolist() == ["stored", "blend"]
+
+
+def test_a_model_of_format_1_is_given_a_schema_of_its_own_inputs():
+    (folder,) = FORMATS[0].glob("out/*/06_models/model/*/model")
+    schema = ModelDataset(str(folder)).load().table.schema
+    assert schema.frame["role"].tolist() == [*["setting"] * 3, "time", "target", "source"]
+    assert schema["y"].limits == (0, 100)

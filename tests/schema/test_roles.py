@@ -52,6 +52,9 @@ def levels(rows=60, seed=0):
         (None, "y|Final pH|H2O2 (mg/L)|Residual chlorine (mg/L)|Corrosion resistance|Current (A)"),
         (None, "Efficiency loss (%)|Cost reduction (%)|Removal time (min)|Usunięcie (%)"),
         (None, "Voltage degradation (%)|Specific energy (Wh/kg)|COD after degradation (mg/L)"),
+        (None, "COD giderimi (%)|COD destroyed|BOD5/COD|Eff. COD (mg/L)|Effluent DO (mg/L)"),
+        (None, "Electrode degradation (%)|Remaining capacity (%)|Sludge dry solids (%)"),
+        (None, "Energy efficiency (kWh/kg)|Energy density (kWh/m3)|Applied power (W)"),
     ],
 )
 def test_a_goal_is_inferred_only_where_it_is_plain(goal, headers):
@@ -134,6 +137,7 @@ def test_a_result_is_known_by_its_values_and_the_study_can_settle_it(at_levels, 
         "Effluent COD (mg/L)",
         "Recovery (%)",
         "Final potential (V)",
+        "Light intensity (mW/cm2)",
         "Power (W)",
     ],
 )
@@ -154,6 +158,30 @@ def test_conditions_that_go_together_in_a_compilation_are_no_results():
     folds = pd.read_csv(shared_file("oxidation_carbon_anode/folds.csv"))["fold_runs"]
     for fold in range(5):
         assert schema_of(table[folds != fold]).named("result", "observed", "unused") == []
+
+
+@pytest.mark.parametrize("header", ["H2O2 (mg/L)", "Temperature (°C)", "H2 volume (mL)", "pH"])
+def test_a_result_under_a_settings_header_is_known_by_following_the_time(header):
+    frame = levels().rename(columns={"a": J, "c": TIME})
+    scatter = np.random.default_rng(1).normal(1, 0.05, 60)
+    frame.insert(3, header, (1 + np.sqrt(frame[J] * frame[TIME]) * scatter).round(2))
+    assert schema_of(frame)[header].role == "result"
+
+
+def test_a_second_removal_that_is_mostly_complete_is_no_setting():
+    frame = levels().assign(**{"Colour removal (%)": [100] * 54 + [90, 95] * 3})
+    assert schema_of(frame)["Colour removal (%)"].role == "result"
+
+
+def test_coded_copies_and_what_design_programs_add_are_left_out():
+    frame = levels().assign(Iteration=np.arange(60) // 12, Operator=["Ann", "Bo"] * 30)
+    frame.insert(0, "x1", (frame["a"] - 5.5) / 4.5)
+    assert schema_of(frame).named("unused") == ["x1", "Iteration", "Operator"]
+
+
+def test_the_substance_that_is_removed_is_given_even_if_it_could_be_a_reagent():
+    frame = levels().set_axis(["Cu (mg/L)", "Fe (mg/L)", "c", "Cu removal (%)"], axis=1)
+    assert schema_of(frame, targets="Cu removal (%)").named("context") == ["Cu (mg/L)"]
 
 
 def test_a_result_in_a_constraint_must_be_a_target():

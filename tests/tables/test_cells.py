@@ -28,7 +28,17 @@ def questions(found):
 
 @pytest.mark.parametrize(
     ("cell", "value"),
-    [("<0.1", 0.1), ("≤ 2", 2), ("＜1", 1), ("ND (<0.5)", 0.5), ("<500 µg/L", 0.5), (">200", 200)],
+    [
+        ("<0.1", 0.1),
+        ("< LOQ (0.5)", 0.5),
+        ("less than 2", 2),
+        ("200+", 200),
+        ("≤ 2", 2),
+        ("＜1", 1),
+        ("ND (<0.5)", 0.5),
+        ("<500 µg/L", 0.5),
+        (">200", 200),
+    ],
 )
 def test_a_bound_counts_as_its_number(cell, value):
     found = cleaned(remaining(cell, [0, 1]), targets=LEFT)
@@ -59,6 +69,18 @@ def test_a_non_detect_among_removals_is_never_taken_for_the_worst_of_the_best_ro
     found = cleaned(frame, targets=REMOVAL)
     assert (found.targets.loc[[39, 40, 41], "y"] == found.targets["y"].max()).all()
     assert len(questions(found)) == 1
+
+
+def test_a_non_detect_in_a_control_or_a_trace_is_never_the_best_removal():
+    frame = remaining("<LOD", [39]).rename(columns={LEFT: "y"})
+    frame.loc[39, "a"], frame.loc[38, "y"] = 0, "trace"
+    found = cleaned(frame, targets=REMOVAL)
+    assert (found.targets.loc[40, "y"], 41 in found.targets.index) == (0, False)
+
+
+def test_a_result_in_words_is_asked_about():
+    (question,) = questions(cleaned(remaining("TNTC", [39]), targets=LEFT))
+    assert (question.rows, question.columns) == ((41,), (LEFT,))
 
 
 def test_truly_low_removals_are_no_fractions():
@@ -127,7 +149,12 @@ def test_hidden_rows_and_columns_are_used_and_named(book):
 
 @pytest.mark.parametrize(
     "summaries",
-    ["Średnia,,,38.2\nMaks.,,,57.3\n", "Mittelwert,,,38.2\n", "平均值,3.4,5,38.2\n"],
+    [
+        "Średnia,,,38.2\nMaks.,,,57.3\n",
+        "Mittelwert,,,38.2\n",
+        "平均值,3.4,5,38.2\n",
+        "Mean,,,38.2\nCV (%),82,68,56\n",
+    ],
 )
 def test_summaries_are_dropped_in_any_language(summaries):
     body = "Pt,1,2,10.1\nTi,4,7,20.4\nPt,2,1,53.2\nTi,8,6,50\nPt,2,9,57.3\n"

@@ -146,7 +146,7 @@ def _structure(table: CleanTable) -> dict[str, str]:
     """An axis that only the rows' pattern suggests stays a guess, to be made afresh in each run."""
     schema, runs = table.schema, table.runs
     named = {"time" if runs.time else "sweep": runs.axis} if runs.curves else {}
-    named = {key: name for key, name in named.items() if name and schema[name].quantity}
+    named = {key: name for key, name in named.items() if name and schema[name].role == key}
     named |= {role: schema.first(role) for role in ("run", "source", "split")}
     return {key: name for key, name in named.items() if name and not schema[name].question}
 

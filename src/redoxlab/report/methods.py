@@ -114,7 +114,7 @@ def _missing(results: Results) -> str:
         sentences.append(
             f"Results beyond the limits of the method ({counted(len(censored), 'row')}) were "
             "replaced by the stated limit or, where there was none, by half of the lowest reading "
-            "(for a removal, by the highest)."
+            "(for a removal, by the highest reading or by 0)."
         )
     if labels := int((inputs == BLANK).sum().sum()):
         sentences.append(f"Missing labels ({labels}) formed a category of their own.")

@@ -33,7 +33,7 @@ def is_what_remains(header: Header) -> bool:
         "changed", "error", "removal", "reduction", "produced", "reagent", "reading", "capacity"
     ):
         return False
-    if header.quantity not in (None, "concentration", "turbidity"):
+    if says("consumption") or header.quantity not in (None, "concentration", "turbidity"):
         return False
     if says("remaining") and (is_an_amount or says("concentration")):
         return True
@@ -41,7 +41,8 @@ def is_what_remains(header: Header) -> bool:
         return False
     if says("remaining"):
         return True
-    is_bare = header.unit is None and "/" not in header.name  # and no ratio, as BOD/COD is
+    others = header.concepts - {"final", "concentration", *_OF_A_TREATMENT}
+    is_bare = header.unit is None and "/" not in header.name and not others  # BOD/COD is a ratio
     names_it = says("pollution", "pollutant") or header.dimension == "turbidity"
     return (is_an_amount or is_bare) and (
         names_it or (says("final") and header.quantity is not None)
@@ -78,7 +79,9 @@ def _is_spent(header: Header) -> bool:
         return False
     if says("waste"):
         return not (
-            header.unknown or header.dimension == "percent" or says("removal", "resistance")
+            header.unknown
+            or header.dimension == "percent"
+            or says("removal", "resistance", "potential")
         )
     if says("consumption"):
         return header.dimension != "percent" and not (

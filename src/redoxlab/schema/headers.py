@@ -99,10 +99,18 @@ def _cut(name: str) -> tuple[str, str | None]:
         is_an_element = is_an_element and bool(FORMULA.fullmatch(unit))
         # "(C/C0)" and "(pH)" are words, though they look like units.
         is_a_word = read_words(unit).concepts & {"remaining", "ph"}
+        if not is_bracketed and _is_of_the_calendar(stem, unit):
+            continue
         is_another_unit = is_bracketed and not is_a_word and ("/" in unit or converts(unit, unit))
         if (dimension_of(unit) and not is_an_element) or is_another_unit:
             return stem, unit
     return (name.replace("%", " "), "%") if "%" in name else (name, None)
+
+
+def _is_of_the_calendar(stem: str, ending: str) -> bool:
+    """As in "Operation day" and "Publication year", but not in "Time, days"."""
+    is_a_word = read_words(ending).concepts & {"calendar", "date"}
+    return bool(is_a_word) and "time" not in read_words(stem).concepts
 
 
 def _outcome(header: Header) -> Quantity | None:
@@ -118,7 +126,7 @@ def _outcome(header: Header) -> Quantity | None:
     if says("uptake") or (says("capacity", "removal") and dimension == "per_mass"):
         return "uptake"
     if dimension == "percent" or header.unit is None:
-        of_the_cell = says("of_electrons", "energy", "power", "power_density", "voltage")
+        of_the_cell = says("of_electrons", "charge", "energy", "power", "power_density", "voltage")
         removes = says("removal", "efficiency") or (says("reduction") and says("pollution"))
         removes |= says("adsorption") and dimension == "percent"
         is_a_condition = says("current", "dose", "ph", *_BY_WORD) and dimension is None

@@ -242,7 +242,7 @@ class _Inference:
                 columns[name] = targets[name]
                 continue
             column = self._input(survey, name, products) if name in inputs else self._other(name)
-            if name == runs.axis and not runs.time and column.quantity:
+            if name == _sampled_along(survey, runs) and not runs.time and column.quantity:
                 column = _with_role(column, "sweep", "the curves are sampled along it")
             if time and name == time.name and column.role != "sweep":
                 column = _as_time(column, time)

@@ -57,6 +57,7 @@ def treatment_time(survey: Survey, numeric: list[str], axis: str | None) -> Colu
     `numeric` has every column of numbers: a time that never varies still gives the charge.
     """
     times = [survey.headers[name] for name in numeric if survey.may_be_the_time(name)]
+    times.sort(key=lambda header: len(header.concepts) + len(header.unknown))
     sure = [header.name for header in times if header.is_a_sure_time]
     names = sure or [header.name for header in times]
     if axis in names:
@@ -169,9 +170,8 @@ def _amount(survey: Survey, header: Header, column: Column) -> Column:
 
 
 def _is_the_pollutants(survey: Survey, header: Header) -> bool:
-    is_bare = header.says("concentration") and not (
-        header.unknown or header.says("material", "reagent", "content")
-    )
+    rest = header.concepts - {"concentration", "symbol", "substance", "vessel"}
+    is_bare = header.says("concentration") and not (header.unknown or rest)
     return header.says("initial", *_FOR_A_POLLUTANT) or is_bare or _is_in_a_target(survey, header)
 
 

@@ -9,6 +9,7 @@ _EXACT = 0.02  # as a ratio: what rounding in the table may leave
 _SPARE_ROWS = 8
 _MANY_VALUES = 10
 _MOST_FACTORS = 40
+_LEAST_INFLATION = 5  # 1 / (1 - R²)
 
 
 def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Product]:
@@ -16,6 +17,7 @@ def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Produ
     logs = np.log(numbers.where(numbers > 0))
     logs = logs.loc[:, (logs.notna().mean() > 0.5) & (logs.nunique() > 1)]
     products: dict[str, Product] = {}
+    suspects = _nearly_determined(logs.dropna(), suspects)
     # A product takes more values than its factors, and tends to stand to the right of them.
     order = logs[logs.columns.intersection(suspects)[::-1]].nunique()
     for name in order.sort_values(ascending=False, kind="stable").index[:_MOST_FACTORS]:
@@ -37,3 +39,10 @@ def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Produ
                 products[name] = Product(float(np.exp(rest.median())), used)
                 break
     return products
+
+
+def _nearly_determined(logs: pd.DataFrame, names: list[str]) -> list[str]:
+    """Those of which the others explain most. One inverse tells that of every column."""
+    ties = logs.corr().fillna(0).to_numpy() + 1e-6 * np.eye(logs.shape[1])
+    inflation = pd.Series(np.linalg.inv(ties).diagonal(), logs.columns)
+    return [name for name in names if inflation.get(name, 0) > _LEAST_INFLATION]

@@ -173,7 +173,7 @@ def _reads_like_a_result(header: Header) -> bool:
     if header.says("fit"):
         return not is_a_known_setting(header)
     if header.quantity in ("volume", "flow", "length", "spacing"):
-        return header.says("produced")
+        return header.says("produced") or (header.says("waste") and header.quantity == "volume")
     # The mW/cm² of a lamp and the J/cm² of a pulse are set, so the unit alone does not do.
     is_named = header.says("energy", "power", "power_density", "cost") or not header.unknown
     return (header.quantity in _RESULTS and is_named) or header.says(*_RESULT_WORDS)

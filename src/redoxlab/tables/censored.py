@@ -17,6 +17,7 @@ _BOUND = re.compile(
     r"(?:(?P<name>[A-Za-z]+) ?\()?(?P<number>[^()*]+)\)?\*?"
 )
 _ABOUT = re.compile(r"[~≈]\s*(?P<about>.+)|(?P<marked>.+?)[*†]+")
+_UNSEEN = ("trace", "below_detection", "nd")
 _FEWEST_ROWS = 8
 _TAIL = 0.3  # of the rows, among which non-detects are expected
 _TELLING = 0.75  # an estimate's error, as a share of the results' spread
@@ -27,7 +28,7 @@ def read_results(
 ) -> tuple[pd.Series, list[Finding]]:
     """A bound counts as its number, and a non-detect as the limit of detection."""
     name, marks = str(cells.name), cells.map(_mark)
-    bounded, unseen = marks.isin(["<", ">"]), marks.isin(["below_detection", "nd"])
+    bounded, unseen = marks.isin(["<", ">"]), marks.isin(_UNSEEN)
     numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
     rough = cells.map(_roughly)
     values, findings = reader.read(numbers.mask(unseen, "").mask(rough != "", rough))
@@ -43,21 +44,23 @@ def read_results(
     if not unseen.any() or measured.empty:
         return values, findings
 
-    limits, positive = values[marks == "<"].dropna(), measured[measured > 0]
+    limits = values[marks == "<"].dropna()
     if len(limits):
         bottom = float(limits.min()), "the lowest limit that the column states"
+    elif is_removal or measured.min() <= 0:
+        bottom = min(0.0, measured.min()), "the lowest that there can be"
     else:
-        bottom = min(measured.min(), positive.min()) / 2, "half of the lowest reading"
+        bottom = measured.min() / 2, "half of the lowest reading"
     top = float(measured.max()), "the highest reading, since none of the pollutant was left"
-    for mark in ("below_detection", "nd"):
+    for mark in _UNSEEN:
         rows = cells.index[marks == mark]
         if rows.empty:
             continue
         end = _end_of_the_range(rows, measured, inputs)
-        if is_removal:  # the pollutant was not detected, or its removal was not
-            is_a_trace = cells[rows].str.casefold().str.startswith("tra").all()
-            end = "low" if is_a_trace else end
-        elif mark == "below_detection":
+        if is_removal and mark != "trace":  # the pollutant was not detected, or its removal was not
+            is_a_control = (inputs.loc[rows] == 0).any() & (inputs.loc[measured.index] != 0).all()
+            end = None if is_a_control.any() else end
+        elif mark != "nd":
             end = "low"
         elif end is None:
             end = "low" if len(limits) or (marks == "below_detection").any() else None
@@ -69,7 +72,7 @@ def read_results(
             values[rows] = reading
             message = f"In '{name}', {quoted(typed)} counts as {reading:g}: {convention}."
             findings += about_rows(CENSORED, message, rows, name)
-        if is_removal or mark == "nd":
+        if mark == "nd" or (is_removal and mark != "trace"):
             findings += _question(typed, reading, top[0] if is_removal else bottom[0], is_removal)
     return values, findings
 

@@ -18,7 +18,7 @@ from redoxlab.tables.typed_units import UNIT, in_one_unit
 
 _LARGEST = 1e30  # tree models compute in single precision
 _NO_VALUE = re.compile(r"|[-–—?./]+|#.+")
-_IN_PLACE_OF_A_NUMBER = ("none", "below_detection", "nd", "missing")
+_IN_PLACE_OF_A_NUMBER = ("none", "trace", "below_detection", "nd", "missing")
 _DASH = re.compile(r"[-–—]+")
 # Of these, "none" is 0. A pH of "none" was not adjusted.
 _MAY_BE_NONE = (

@@ -42,7 +42,7 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
             previous = slice(max(start, position - _LONGEST_BLOCK), position)
         found[position] = position > 0 and sheet.is_a_marked_summary(position, previous, found)
         start = position + 1 if found[position] else start
-    found &= ~sheet.matched_by_chance(found)
+    found = sheet.by_their_word(found)
     found[0] = sheet.marked[0] and sheet.heads_the_table()
     doubtful = []
     for position in np.flatnonzero(~found)[_FEWEST_ABOVE:][-_MOST_UNMARKED:].tolist():
@@ -93,7 +93,8 @@ class _Sheet:
         )
         if self._numeric[column]:
             # "max" among the stirring speeds is a setting, in a row that is otherwise whole.
-            if column == self._first[position] and self._blanks(position):
+            is_a_footer = is_at_the_end and self._counts_rows(column)
+            if column == self._first[position] and (self._blanks(position) or is_a_footer):
                 return True
         elif (
             column == self._first[position]
@@ -122,13 +123,13 @@ class _Sheet:
             for n in rest
         )
 
-    def matched_by_chance(self, found: np.ndarray) -> np.ndarray:
-        """Whole rows whose word is, in most of its rows, a label like any other."""
+    def by_their_word(self, found: np.ndarray) -> np.ndarray:
+        """Whole rows go as most with their word do: one may match, or fail to, by chance."""
         whole = self.marked & self._filled[:, self._usual].all(axis=1)
         words = self._cells[whole, self._says[whole].argmax(axis=1)]
-        by_chance = np.zeros(len(found), bool)
-        by_chance[whole] = pd.Series(found[whole]).groupby(words).transform("mean") <= 0.5
-        return by_chance
+        agreed = found.copy()
+        agreed[whole] = pd.Series(found[whole]).groupby(words).transform("mean") > 0.5
+        return agreed
 
     def lacks_conditions(self, position: int) -> bool:
         usual = np.delete(self._usual, self._first[position]).sum()
@@ -173,6 +174,9 @@ class _Sheet:
             if not matches:
                 return set()
         return matches if telling else set()
+
+    def _counts_rows(self, column: int) -> bool:
+        return pd.Series(self._numbers(column)).dropna().is_monotonic_increasing
 
     def _blanks(self, position: int) -> int:
         return int((self._usual & ~self._filled[position]).sum())
