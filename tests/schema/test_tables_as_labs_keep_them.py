@@ -53,7 +53,7 @@ def test_results_above_the_limit_count_and_can_be_the_best_measured():
     assert len(rows_of(drafted.table.findings, "censored")) == 18
     advice = drafted.advice()
     assert advice.frame.loc[0, ["Anode", "best_measured"]].tolist() == ["BDD", 99]
-    assert "at the limit of the method" in outcome_text(advice.optima[REMOVAL], {})
+    assert "is a limit of the method" in outcome_text(advice.optima[REMOVAL], {})
 
 
 def test_results_below_detection_count_and_are_minimised():
@@ -63,6 +63,7 @@ def test_results_below_detection_count_and_are_minimised():
     best = drafted.advice().frame.iloc[0]
     assert (best["direction"], best["best_measured"]) == ("lowest", 5)
     assert best["best_measured_row"] in censored
+    assert not best["beyond_measured"]
 
 
 def test_the_volume_of_a_reagent_is_a_dose_and_gives_no_charge():

@@ -92,13 +92,14 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
     worse_end = f"{header.removesuffix(' predicted')} {'low' if aim.direction > 0 else 'high'}"
     surely = aim.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
+    censored = plan.table.censored(aim.name)
     size = problem.size_of({aim.name: 1})
     evidence = pd.DataFrame(
         {
             "best_measured": measured,
             "best_measured_row": pd.array(rows, dtype="Int64"),
             "gain": tidy(aim.direction * (scored.expected[0, order, 0] - measured), 1e-7 * size),
-            "beyond_measured": surely > 0,
+            "beyond_measured": (surely > 0) & np.array([row not in censored for row in rows]),
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
             NEAREST_ROWS: nearest_rows(problem, settings),
             "on_a_bound": ["; ".join(names) for names in bounded],
@@ -121,6 +122,6 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         bounded,
         ranked[0].convergence,
         list(problem.cases[0].context),
-        plan.table.censored(aim.name),
+        censored,
     )
     return optima, misses

@@ -15,7 +15,7 @@ from redoxlab.report.wording import difference_text, number_text, with_units
 
 Units = Mapping[str, str]  # by target
 
-LEAP = "The whole interval lies beyond every measured result: a hypothesis to test, no more."
+LEAP = "The whole interval lies beyond what was measured: a hypothesis to test, no more."
 BOTH_ENDS = "The study does not say which way is better, so both ends are given."
 THIN_MARGIN = "The prediction meets the constraints, but the cautious estimate does not."
 PART_NOTES: dict[Part, str] = {
@@ -80,7 +80,12 @@ def outcome_text(optima: Optima, units: Units) -> str:
         which = measured_text(optima.aim).lower()
         measured = f"the {which}, {value} in row {evidence['best_measured_row']}"
         gain = evidence["gain"]
-        if number_text(row[optima.header]) == number_text(evidence["best_measured"]):
+        if evidence["best_measured_row"] in optima.censored:
+            sentences.append(
+                f"That cannot be compared with {measured}, which is a limit of the method: the "
+                "true result may lie beyond it."
+            )
+        elif number_text(row[optima.header]) == number_text(evidence["best_measured"]):
             sentences.append(f"That matches {measured}.")
         elif optima.aim.is_open:
             side = "above" if gain * optima.aim.direction > 0 else "below"
@@ -89,8 +94,6 @@ def outcome_text(optima: Optima, units: Units) -> str:
             sentences.append(f"That is {difference_text(gain, unit)} better than {measured}.")
         else:
             sentences.append(f"That does not beat {measured}.")
-        if evidence["best_measured_row"] in optima.censored:
-            sentences.append("That row is at the limit of the method, and may lie beyond it.")
         if (
             gain < 0
             and not optima.aim.is_open
