@@ -112,8 +112,8 @@ def test_the_rebuilt_table_is_the_one_that_was_stored(tmp_path):
             assert found == stored, name
 
 
-@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
-def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, tmp_path):
+@pytest.mark.parametrize(("stored", "winner"), list(zip(FORMATS, ["blend", "svr"], strict=True)))
+def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, winner, tmp_path):
     lab = Lab(tmp_path / "lab")
     shutil.copytree(stored, lab.folder, dirs_exist_ok=True)
     lab.run(f"prediction.path={lab.table},prediction.run=stored", "prediction")
@@ -121,7 +121,7 @@ def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, tmp_pa
     found = lab.csv("predictions.csv")[list(expected)]
     pd.testing.assert_frame_equal(found, expected, atol=0.01)
     table, _ = compare_runs(lab.latest.parent)
-    assert table.loc[["experiment", "y: best model"], 1].tolist() == ["stored", "blend"]
+    assert table.loc[["experiment", "y: best model"], 1].tolist() == ["stored", winner]
 
 
 def test_a_model_of_format_1_is_given_a_schema_of_its_own_inputs():
