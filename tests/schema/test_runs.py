@@ -136,3 +136,10 @@ def test_the_pfoa_runs_are_found_under_a_header_that_gives_no_hint():
     frame = pd.read_csv(shared_file(PFOA), keep_default_na=False)
     frame = frame.rename(columns={"electrolysis time (minutes)": "x"})
     assert cleaned(frame, targets="Removal efficiency %").runs.number.nunique() == 94
+
+
+def test_a_run_column_that_groups_separate_experiments_makes_no_curves():
+    frame = scattered(np.add, 60).rename(columns={"a": "Time (min)", "b": "Initial pH"})
+    table = cleaned(frame.assign(Day=np.arange(60) // 4), columns={"run": "Day"})
+    assert (table.runs.number.nunique(), table.runs.curves) == (15, False)
+    assert table.schema["Initial pH"].role == "setting"

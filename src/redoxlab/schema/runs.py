@@ -34,7 +34,8 @@ def find_runs(
     paper = source if source is not None else pd.Series(0, inputs.index)
     # Each paper may count its runs from 1. Labels that only count the rows say nothing.
     if labels is not None and (named := numbered(paper, labels)).duplicated().any():
-        axis = next((axis for axis in axes if _has_curves(named, inputs[axis])), None)
+        along = (a for a in axes if _has_curves(named, inputs[a]) and _is_sampled(named, inputs, a))
+        axis = next(along, None)
         return Runs(named, "run column", axis, curves=axis is not None)
     for axis in axes:
         if runs := _along(inputs, axis, paper):
@@ -101,6 +102,19 @@ def share_on_curves(number: pd.Series, axis: pd.Series) -> float:
 def _has_curves(number: pd.Series, axis: pd.Series) -> bool:
     # The star points of a composite design line up once; that does not make it a table of curves.
     return len(curve_sizes(number, axis)) >= 3 or share_on_curves(number, axis) > 0.5
+
+
+def _is_sampled(number: pd.Series, inputs: pd.DataFrame, axis: str) -> bool:
+    """A run column may group separate experiments, as a day does. All their conditions differ."""
+    distinct = inputs.groupby(number).nunique()
+    long = distinct[distinct[axis] >= CURVE_POINTS]
+    steady = (long.drop(columns=axis) <= 1).mean() > 0.5
+    in_order = inputs[axis].dropna().groupby(number).agg(_is_in_order)[long.index]
+    return bool(steady.empty or steady.mean() >= 0.5 or in_order.mean() > 0.75)
+
+
+def _is_in_order(position: pd.Series) -> bool:
+    return position.is_monotonic_increasing or position.is_monotonic_decreasing
 
 
 def _along(inputs: pd.DataFrame, axis: str, paper: pd.Series) -> Runs | None:
