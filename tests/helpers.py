@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
+from redoxlab.analysis import stages
 from redoxlab.chemistry.kinetics import first_order_removal
+from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.models.final_fit import fit_on_all_rows
-from redoxlab.models.splits import make_splits
+from redoxlab.models.validation.splits import make_splits
 from redoxlab.optimize.recommend import recommend
-from redoxlab.pipelines.data_processing.nodes import read
-from redoxlab.pipelines.modelling import nodes as modelling
 from redoxlab.study import parse_study
-from redoxlab.tables.cleaning import clean_table
-from redoxlab.tables.files import TableFile, open_file
+from redoxlab.tables.cleaning.clean_table import clean_table
+from redoxlab.tables.files.opening import TableFile, open_file
 
 PROJECT = Path(__file__).parents[1]
 SHARED = PROJECT.parent / "shared" / "data"
@@ -149,7 +149,18 @@ def as_file(content, name="table.csv"):
 
 def cleaned(content, name="table.csv", **settings):
     study = study_of(**settings)
-    return clean_table(read(as_file(content, name), study), study)
+    return clean_table(
+        stages.read(as_file(content, name), study.data, study.targets, study.columns), study
+    )
+
+
+def on_queue_of(study):
+    return running_on(TaskQueue.of(study.compute, study.output_dir))
+
+
+def advise(model, study):
+    with on_queue_of(study):
+        return recommend(model, stages.plan_of(model.table, study))
 
 
 def thread_pools():
@@ -162,7 +173,7 @@ def rows_of(findings, kind):
 
 
 class Trained:
-    """A table taken through the nodes of data_processing and modelling."""
+    """A table taken through the stages of modelling, with what each of them gave."""
 
     def __init__(self, content, **settings):
         settings.setdefault("modelling", quick("linear"))
@@ -170,10 +181,12 @@ class Trained:
         self.study = study = study_of(**settings)
         self.table = table = cleaned(content, **settings)
         self.splits = splits = make_splits(table, study.validation, study.seed)
-        self.searches = modelling.search(table, splits, study)
-        self.comparisons = modelling.compare(table, splits, self.searches, study)
-        assessments = modelling.validate(table, splits, self.comparisons, study)
-        self.model = fit_on_all_rows(table, splits, self.comparisons, assessments, study)
+        sections = study.cleaning, study.modelling
+        with on_queue_of(study):
+            self.searches = stages.tune(table, splits, *sections, study.seed)
+            self.comparisons = stages.compare(table, splits, self.searches, *sections)
+            assessments = stages.validate(table, splits, self.comparisons, study.cleaning)
+            self.model = fit_on_all_rows(table, splits, self.comparisons, assessments, study)
         first = next(iter(self.comparisons))
         self.search, self.comparison = self.searches[first], self.comparisons[first]
         self.target = self.model.targets[first]
@@ -182,4 +195,4 @@ class Trained:
         """The recommendations under other settings. There is a batch only if one is asked for."""
         settings = {"optimization": {"batch_size": 0, "swarm": {"iterations": 25}} | optimization}
         settings["columns"] = self.settings.get("columns", {}) | {"roles": roles or {}}
-        return recommend(self.model, study_of(**self.settings | settings))
+        return advise(self.model, study_of(**self.settings | settings))

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from redoxlab.analysis.stages import predict
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.zoo import ZOO
-from redoxlab.pipelines.prediction.nodes import predict
 from tests.helpers import Trained, as_file, quick, scattered
 
 NUMBERS = ["j [mA/cm2]", "Time, min", "initial con. mg/L", "cost_$_per_m3_$", "温度"]
@@ -32,13 +32,13 @@ def trained(request):
 
 
 def predicted(trained, frame):
-    return predict(as_file(frame), trained.model, trained.study)[0]
+    return predict(as_file(frame), trained.model, trained.study.prediction)[0]
 
 
 def test_it_learns_and_explains_under_the_users_names(trained):
     assert trained.model.inputs == [*NUMBERS, "Herbicide", "Rare"]
-    assert set(trained.model.labels["Herbicide"]) == {"2,4-D", "NA", "(blank)"}
-    assert not trained.search.setbacks
+    assert set(trained.table.labels["Herbicide"]) == {"2,4-D", "NA", "(blank)"}
+    assert not trained.search.failures
     assert trained.target.assessment.headline.scores.r2 > 0.4
     assert attribute(trained.target, 10, seed=0).importance.index[0] == NUMBERS[0]
 

@@ -8,17 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from redoxlab.analysis.inspection import preparation_steps
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
-from redoxlab.models.metrics import score
 from redoxlab.models.recipe import Recipe, prepare
-from redoxlab.models.search import Search
-from redoxlab.models.selection import Selection
-from redoxlab.models.splits import each_fold, make_splits
-from redoxlab.optimize.recommend import recommend
-from redoxlab.pipelines.data_processing.nodes import preprocess
+from redoxlab.models.search.selection import Selection
+from redoxlab.models.search.tuning import Search
+from redoxlab.models.validation.metrics import score
+from redoxlab.models.validation.splits import each_fold, make_splits
 from redoxlab.study import Validation
-from tests.helpers import Trained, cleaned, curves, quick, rows_of, scattered
+from tests.helpers import Trained, advise, cleaned, curves, quick, rows_of, scattered
 
 REMOVAL = {"y": {"kind": "removal"}}
 
@@ -49,7 +48,7 @@ def test_1_and_2_the_test_rows_change_neither_preprocessing_nor_the_choice(rule,
         return pickle.dumps(prepare(trained.table, "y", rows, cleaning).preprocessor)
 
     def published(trained):
-        scaled = preprocess(trained.table, trained.splits, trained.study)["scaled"]
+        scaled = preparation_steps(trained.table, trained.splits, trained.study.cleaning)["scaled"]
         return scaled[scaled["part"] == "train"]
 
     assert learned(before) == learned(after)
@@ -154,7 +153,7 @@ def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
     frame = scattered(lambda a, b: 50, noise=10, seed=seed)
     trained = Trained(frame, modelling=quick("linear", "knn", "lightgbm"))
     assert not trained.target.assessment.predictable
-    optima = recommend(trained.model, trained.study).frame
+    optima = advise(trained.model, trained.study).frame
     assert optima.empty
     assert list(optima)[:4] == ["objective", "a", "b", "y predicted"]
     predicted = trained.model.predict(trained.table.inputs)
@@ -227,7 +226,7 @@ def test_8_predictions_stay_within_the_physical_range():
 def test_8_a_recommendation_stays_near_the_data():
     frame = scattered(np.add, 300)
     trained = Trained(frame[frame["a"] + frame["b"] < 10])  # the best corner was never measured
-    optimum = recommend(trained.model, trained.study).frame.iloc[0]
+    optimum = advise(trained.model, trained.study).frame.iloc[0]
     assert optimum["in_domain"]
     assert 9.5 < optimum["a"] + optimum["b"] < 14
 
@@ -241,7 +240,7 @@ def test_9_the_same_seed_gives_the_same_numbers_whatever_the_workers():
         return (
             trained.search.out_of_fold.tolist(),
             trained.target.assessment,
-            recommend(trained.model, trained.study).frame.to_csv(),
+            advise(trained.model, trained.study).frame.to_csv(),
             attribute(trained.target, 20, seed).values.to_csv(),
         )
 

@@ -24,7 +24,6 @@ from tests.helpers import study_of
         ({"targets": {"y": {"range": [9, 1]}}}, "targets.y.range: write it as [low, high]"),
         ({"seed": "abc"}, "seed: should be a valid integer"),
         ({"data": "table.csv"}, "data: should be a group of"),
-        ({"data": {}}, "data.path is missing"),
         ({"targets": None}, "targets is missing"),
         ({"validation": {"by": "sources"}}, "needs columns.source"),
         ({"columns": {"time": "t", "sweep": "j"}}, "time or sweep, not both"),

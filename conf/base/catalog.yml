@@ -16,70 +16,77 @@ prediction_file:
   metadata: {kedro-viz: {layer: raw}}
 
 raw_table:
-  type: redoxlab.project.datasets.tables.TabularStageDataset
-  filepath: ${globals:study_dir}/02_intermediate/raw_table.pkl
+  type: redoxlab.project.datasets.cleaned.RawTableDataset
+  filepath: ${globals:study_dir}/02_intermediate/raw_table
   versioned: true
   metadata: {kedro-viz: {layer: intermediate}}
 
 clean_table:
-  type: redoxlab.project.datasets.tables.TabularStageDataset
-  filepath: ${globals:study_dir}/03_primary/clean_table.pkl
+  type: redoxlab.project.datasets.cleaned.CleanTableDataset
+  filepath: ${globals:study_dir}/03_primary/clean_table
   versioned: true
   metadata: {kedro-viz: {layer: primary}}
 
 schema:
-  type: redoxlab.project.datasets.schema.SchemaDataset
+  type: redoxlab.project.datasets.stage.SchemaDataset
   filepath: ${globals:study_dir}/03_primary/schema.json
   versioned: true
   metadata: {kedro-viz: {layer: primary}}
 
 splits:
-  type: redoxlab.project.datasets.tables.TabularStageDataset
-  filepath: ${globals:study_dir}/03_primary/splits.pkl
+  type: redoxlab.project.datasets.cleaned.SplitsDataset
+  filepath: ${globals:study_dir}/03_primary/splits.parquet
   versioned: true
-  metadata: {kedro-viz: {layer: primary}}
+  metadata: {kedro-viz: {layer: model_input}}
 
+search_space:
+  type: redoxlab.project.datasets.stage.PreviewedStageDataset
+  filepath: ${globals:study_dir}/03_primary/search_space.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_input}}
+
+# For people to look at. No node reads these.
 training_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/training_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 test_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/test_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 without_outliers_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/without_outliers_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 imputed_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/imputed_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 label_encoded_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/label_encoded_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 one_hot_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/one_hot_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 scaled_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/scaled_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: model_input}}
+  metadata: {kedro-viz: {layer: inspection}}
 
 searches:
   type: redoxlab.project.datasets.stage.StageDataset
@@ -94,8 +101,8 @@ comparisons:
   metadata: {kedro-viz: {layer: models}}
 
 assessments:
-  type: redoxlab.project.datasets.stage.StageDataset
-  filepath: ${globals:study_dir}/06_models/assessments.pkl
+  type: redoxlab.project.datasets.stage.AssessmentsDataset
+  filepath: ${globals:study_dir}/06_models/assessments.json
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
@@ -108,6 +115,18 @@ model:
 metrics:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/07_model_output/metrics.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+swarm_result:
+  type: redoxlab.project.datasets.stage.PreviewedStageDataset
+  filepath: ${globals:study_dir}/07_model_output/swarm_result.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+front_result:
+  type: redoxlab.project.datasets.stage.StageDataset
+  filepath: ${globals:study_dir}/07_model_output/front_result.pkl
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
@@ -142,8 +161,8 @@ explanations:
   metadata: {kedro-viz: {layer: model_output}}
 
 residuals:
-  type: redoxlab.project.datasets.stage.StageDataset
-  filepath: ${globals:study_dir}/07_model_output/residuals.pkl
+  type: redoxlab.project.datasets.tables.ParquetDataset
+  filepath: ${globals:study_dir}/07_model_output/residuals.parquet
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
@@ -172,10 +191,16 @@ prediction_findings:
   metadata: {kedro-viz: {layer: model_output}}
 
 description:
-  type: redoxlab.project.datasets.stage.StageDataset
-  filepath: ${globals:study_dir}/08_reporting/description.pkl
+  type: redoxlab.project.datasets.tables.ParquetDataset
+  filepath: ${globals:study_dir}/07_model_output/description.parquet
   versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
+  metadata: {kedro-viz: {layer: model_output}}
+
+correlations:
+  type: redoxlab.project.datasets.tables.ParquetDataset
+  filepath: ${globals:study_dir}/07_model_output/correlations.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
 
 statistics:
   type: redoxlab.project.datasets.tables.CsvDataset

@@ -1,1 +1,37 @@
-"""From a table of electrochemical experiments to models, explanations and best conditions."""
+"""From a table of electrochemical experiments to models, explanations and best conditions.
+
+Start with `analyse`. docs/python.md describes every name here.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from redoxlab.errors import StudyError
+
+if TYPE_CHECKING:
+    from redoxlab.analysis.library import analyse, search_space
+    from redoxlab.analysis.regressor import Regressor
+    from redoxlab.analysis.result import Model, Result
+    from redoxlab.optimize.space.search_space import SearchSpace
+
+__all__ = ["Model", "Regressor", "Result", "SearchSpace", "StudyError", "analyse", "search_space"]
+
+# Imported on first use, so that the commands start without the modelling libraries.
+_MODULES = {
+    "analyse": "analysis.library",
+    "search_space": "analysis.library",
+    "Regressor": "analysis.regressor",
+    "Model": "analysis.result",
+    "Result": "analysis.result",
+    "SearchSpace": "optimize.space.search_space",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'redoxlab' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"redoxlab.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

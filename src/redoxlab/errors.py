@@ -23,16 +23,16 @@ class WrongKind(StudyError):
         return f"targets.{self.target}.kind: {self.reason}"
 
 
-class Unsupported(Exception):
+class Unsupported(ValueError):
     """A model does not suit the table and steps aside. The message says why."""
 
 
 @dataclass(frozen=True)
-class Setback:
+class FitFailure:
     """Why a model has no result, where the run goes on without it."""
 
     reason: str
-    stepped_aside: bool  # it does not suit the table, as against failed
+    unsuited: bool  # it does not suit the table, as against failed
 
     @classmethod
     def of(cls, error: Exception) -> Self:

@@ -299,8 +299,6 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _has_the_essentials(self) -> Self:
-        if self.data.path is None and self.data.download is None:
-            raise ValueError("data.path is missing: name the table of experiments")
         if not self.targets:
             raise ValueError("targets is missing: name at least one column to predict")
         if self.validation.by == "sources" and self.columns.source is None:

@@ -5,9 +5,8 @@ import sys
 import numpy as np
 import pandas as pd
 
-from redoxlab.optimize.recommend import recommend
 from tests.benchmarks.landscapes import LANDSCAPES, RANGES, TARGET
-from tests.helpers import Trained
+from tests.helpers import Trained, advise
 
 SEEDS, START, BATCHES, SIZE = range(10), 20, 4, 5
 FEWEST_WINS = 8
@@ -25,7 +24,7 @@ def advice(table, seed):
     trained = Trained(
         table, targets=targets, modelling=MODELLING, optimization={"bounds": RANGES}, seed=seed
     )
-    return recommend(trained.model, trained.study)
+    return advise(trained.model, trained.study)
 
 
 def outcome(landscape, table, seed):

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from redoxlab.optimize.recommend import recommend
 from tests.benchmarks.landscapes import LANDSCAPES, NOISE, TARGET
-from tests.helpers import PROJECT, Trained
+from tests.helpers import PROJECT, Trained, advise
 
 SEEDS, ROWS = range(10), 80
 MOST_SHORTFALL = 2.0
@@ -24,7 +23,7 @@ def papers_recipe():
 
 def optimum(table, seed, **settings):
     trained = Trained(table, **{"modelling": {}} | settings, targets=TARGETS, seed=seed, compute={})
-    return recommend(trained.model, trained.study).frame
+    return advise(trained.model, trained.study).frame
 
 
 def trial(landscape, seed):

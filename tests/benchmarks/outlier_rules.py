@@ -5,9 +5,9 @@ import sys
 
 import pandas as pd
 
-from redoxlab.models.metrics import score
 from redoxlab.models.recipe import Recipe, prepare
-from redoxlab.models.splits import each_fold
+from redoxlab.models.validation.metrics import score
+from redoxlab.models.validation.splits import each_fold
 from redoxlab.study import Cleaning
 from tests.helpers import CARBON, SHARED, cleaned
 

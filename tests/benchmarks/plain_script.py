@@ -19,8 +19,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from xgboost import XGBRegressor
 
-from redoxlab.models.neutral import NeutralView
-from redoxlab.models.preprocessing import Encoder, columns_of
+from redoxlab.models.preparation.neutral import NeutralView
+from redoxlab.models.preparation.preprocessing import Encoder, columns_of
 from redoxlab.models.zoo import ZOO
 from tests.helpers import SHARED
 

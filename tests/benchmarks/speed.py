@@ -12,11 +12,11 @@ import pandas as pd
 import psutil
 from joblib.externals.loky import get_reusable_executor
 
-from redoxlab.models.search import search_models
-from redoxlab.models.splits import assign_folds, make_splits
+from redoxlab.models.search.tuning import search_models
+from redoxlab.models.validation.splits import assign_folds, make_splits
 from redoxlab.simulate.oxidation import simulate_oxidation
 from tests.benchmarks import plain_script
-from tests.helpers import CARBON, PROJECT, SHARED, cleaned, study_of
+from tests.helpers import CARBON, PROJECT, SHARED, cleaned, on_queue_of, study_of
 
 TARGET = "Removal Efficiency(%)"
 MOST_GIGABYTES = 4
@@ -76,7 +76,10 @@ def against_the_script(folder):
     print(f"The plain script: {searching:.0f} s to search, {explaining:.0f} s to explain.")
 
     splits = replace(make_splits(table, study.validation, 0), fold=fold, test_rows=x.index[:0])
-    ours, seconds = timed(search_models, table, splits, TARGET, study)
+    with on_queue_of(study):
+        ours, seconds = timed(
+            search_models, table, splits, TARGET, study.cleaning, study.modelling, 0
+        )
     gap, agree = plain_script.largest_gap(theirs, ours), plain_script.same_winner(theirs, ours)
     verdict = f"RMSEs differ by {gap:.0e} at most; the winner {'agrees' if agree else 'differs'}"
     report("The exhaustive search", seconds, searching, 0.5, verdict)

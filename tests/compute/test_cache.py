@@ -10,11 +10,11 @@ import pytest
 
 from redoxlab.compute.cache import MISSING, Cache, task_keys
 from redoxlab.compute.environment import environment
-from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.compute.queue import TaskQueue, attempt, run_tasks, running_on
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
-from redoxlab.report.charts import Chart
-from tests.helpers import Trained, curves, quick, study_of
+from redoxlab.report.figures.charts import Chart
+from tests.helpers import Trained, curves, quick
 from tests.lab import Lab
 
 CALLS = []
@@ -26,9 +26,10 @@ def noted(value):
 
 
 @pytest.fixture
-def study(tmp_path):
+def cache(tmp_path):
     CALLS.clear()
-    return study_of(output_dir=tmp_path, compute={"workers": 1, "cache_mb": 10})
+    with running_on(TaskQueue(cache=Cache(tmp_path, megabytes=10))):
+        yield tmp_path
 
 
 @pytest.fixture
@@ -51,26 +52,26 @@ def work(monkeypatch):
     return counts
 
 
-def test_an_interrupted_queue_resumes(study):
+def test_an_interrupted_queue_resumes(cache):
     with pytest.raises(ZeroDivisionError):
-        run_tasks([partial(noted, n) for n in (1, 2, 0, 4)], "", study)
-    assert run_tasks([partial(noted, n) for n in (1, 2, 4)], "", study) == [1, 0.5, 0.25]
+        run_tasks([partial(noted, n) for n in (1, 2, 0, 4)], "")
+    assert run_tasks([partial(noted, n) for n in (1, 2, 4)], "") == [1, 0.5, 0.25]
     assert CALLS == [1, 2, 0, 4]
 
 
-def test_a_failure_is_tried_again(study):
+def test_a_failure_is_tried_again(cache):
     for _ in range(2):
-        assert "ZeroDivision" in run_tasks([partial(attempt, noted, 0)], "", study)[0].reason
+        assert "ZeroDivision" in run_tasks([partial(attempt, noted, 0)], "")[0].reason
     assert CALLS == [0, 0]
 
 
-def test_other_versions_and_damaged_entries_are_not_used(study, monkeypatch):
-    run_tasks([partial(noted, 2)], "", study)
-    (entry,) = (study.output_dir / ".cache").iterdir()
+def test_other_versions_and_damaged_entries_are_not_used(cache, monkeypatch):
+    run_tasks([partial(noted, 2)], "")
+    (entry,) = cache.iterdir()
     entry.write_bytes(entry.read_bytes()[:-3])
-    run_tasks([partial(noted, 2)], "", study)
+    run_tasks([partial(noted, 2)], "")
     monkeypatch.setitem(environment(), "numpy", "0.1")
-    assert run_tasks([partial(noted, 2)], "", study) == [0.5]
+    assert run_tasks([partial(noted, 2)], "") == [0.5]
     assert CALLS == [2, 2, 2]
 
 

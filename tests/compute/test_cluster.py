@@ -11,9 +11,9 @@ import pytest
 
 from redoxlab.compute import cluster
 from redoxlab.compute.environment import environment
-from redoxlab.compute.queue import each_result, run_tasks
+from redoxlab.compute.queue import TaskQueue, each_result, run_tasks, running_on
 from redoxlab.errors import StudyError
-from tests.helpers import quick, smooth, study_of, treatments
+from tests.helpers import quick, smooth, treatments
 from tests.lab import Lab
 
 
@@ -27,7 +27,7 @@ class Cluster:
             assert self.scheduler.poll() is None
             time.sleep(0.1)
         self.address = json.loads(file.read_text())["address"]
-        self.study = study_of(compute={"scheduler": self.address})
+        self.queue = TaskQueue(scheduler=self.address)
 
     def worker(self, **variables):
         options = [self.address, "--nthreads", "1", "--no-nanny", "--local-directory", self.folder]
@@ -53,7 +53,8 @@ class Cluster:
 @pytest.fixture
 def dask(tmp_path):
     started = Cluster(tmp_path)
-    yield started
+    with running_on(started.queue):
+        yield started
     for process in started.processes:
         process.kill()
         process.wait()
@@ -88,9 +89,9 @@ def test_a_study_gets_the_local_numbers_though_a_worker_is_killed_midway(dask, t
 def test_both_workers_work_and_a_tasks_own_error_comes_back(dask):
     workers = {dask.worker().pid, dask.worker().pid}
     task = partial(eval, "__import__('time').sleep(0.3) or __import__('os').getpid()")
-    assert set(run_tasks([task] * 8, "", dask.study)) == workers
+    assert set(run_tasks([task] * 8, "")) == workers
     with pytest.raises(ZeroDivisionError):
-        run_tasks([partial(divmod, 1, 0)], "", dask.study)
+        run_tasks([partial(divmod, 1, 0)], "")
 
 
 @pytest.mark.usefixtures("impatient")
@@ -106,7 +107,7 @@ def test_no_scheduler_stops_the_run_before_any_work(dask, tmp_path):
 @pytest.mark.parametrize(("lost", "message"), [("worker", "no workers"), ("scheduler", "was lost")])
 def test_a_loss_midway_is_an_error_and_no_hang(dask, lost, message):
     victim = {"worker": dask.worker(), "scheduler": dask.scheduler}[lost]
-    results = each_result([partial(time.sleep, 0.3)] * 50, dask.study)
+    results = each_result([partial(time.sleep, 0.3)] * 50)
     next(results)
     victim.kill()
     with pytest.raises(StudyError, match=message):
@@ -118,11 +119,11 @@ def test_a_worker_without_the_package_is_named(dask, tmp_path):
     (tmp_path / "bare/sitecustomize.py").write_text("import sys; sys.modules['redoxlab'] = None")
     dask.worker(PYTHONPATH=str(tmp_path / "bare"))
     with pytest.raises(StudyError, match="a worker lacks redoxlab"):
-        run_tasks([partial(int)], "", dask.study)
+        run_tasks([partial(int)], "")
 
 
 def test_a_worker_with_other_versions_is_refused(dask, monkeypatch):
     dask.worker()
     monkeypatch.setitem(environment(), "lightgbm", "0.1")
     with pytest.raises(StudyError, match=r"This run has lightgbm 0\.1, not \d"):
-        run_tasks([partial(int)], "", dask.study)
+        run_tasks([partial(int)], "")

@@ -8,7 +8,7 @@ from tests.helpers import Trained, cleaned, quick, scattered
 
 def explained(frame, **settings):
     trained = Trained(frame, **settings)
-    return explain(trained.target, trained.study)
+    return explain(trained.target, trained.study.reporting, folds=5, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -77,9 +77,9 @@ def test_local_effects_follow_the_rows_where_inputs_move_together():
 
 
 def test_statistics_and_correlations():
-    description = describe_table(cleaned("a,c,y\n2,p,1\n4,q,10\n6,r,1000\n,,5\n"))
-    statistics = description.frame.set_index("column")
+    statistics, correlations = describe_table(cleaned("a,c,y\n2,p,1\n4,q,10\n6,r,1000\n,,5\n"))
+    statistics = statistics.set_index("column")
     assert statistics["missing"].to_dict() == {"a": 1, "c": 1, "y": 0}
     assert statistics.loc["a", ["mean", "std. dev.", "median"]].tolist() == [4, 2, 4]
-    assert description.correlations["Spearman"].loc["c", "y"] == pytest.approx(1)
-    assert description.correlations["Pearson"].loc["a", "y"] == pytest.approx(0.8699, abs=1e-4)
+    assert correlations.loc[("Spearman", "c"), "y"] == pytest.approx(1)
+    assert correlations.loc[("Pearson", "a"), "y"] == pytest.approx(0.8699, abs=1e-4)

@@ -8,9 +8,8 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
 from redoxlab.explain.response_surface import analyse_surface
-from redoxlab.optimize.recommend import recommend
-from redoxlab.report.model_wording import equation_text
-from tests.helpers import BOX, Trained, box_behnken, box_truth, curves, quick, scattered
+from redoxlab.report.text.models import equation_text
+from tests.helpers import BOX, Trained, advise, box_behnken, box_truth, curves, quick, scattered
 
 FACTORS = ["pH", "j (mA/cm2)", "Time (min)"]
 FORMULA = "y ~ (a + b + c + d)**2 + I(a**2) + I(b**2) + I(c**2) + I(d**2)"
@@ -83,7 +82,7 @@ def test_terms_that_the_design_cannot_tell_apart_are_named():
 
 def test_a_quadratic_without_enough_rows_steps_aside_and_is_no_failure():
     comparison = Trained(box_behnken()[:14], modelling=quick("linear", "quadratic")).comparison
-    assert comparison.contenders["quadratic"].setback.stepped_aside
+    assert comparison.contenders["quadratic"].failure.unsuited
     assert comparison.best_of("quadratic") is None
     assert comparison.findings == []
 
@@ -94,7 +93,7 @@ def test_a_box_behnken_design_gets_its_surface_and_its_optimum():
     assert trained.splits.leave_one_out
     assert trained.comparison.best.model == "quadratic"
     assert trained.target.assessment.headline.scores.r2 > 0.9
-    assert box_truth(recommend(trained.model, trained.study).frame)[0] > 91.5
+    assert box_truth(advise(trained.model, trained.study).frame)[0] > 91.5
 
 
 def three_factor_design(coded):
@@ -120,10 +119,11 @@ def test_time_as_a_factor_does_not_spoil_a_design(coded):
     assert target.assessment.headline.scores.r2 > 0.9
 
 
-def test_the_smallest_design_knows_its_spread():
+def test_the_smallest_design_has_an_interval():
     frame = three_factor_design([(*pair, 0) for pair in product([-1, 0, 1], repeat=2)])
     trained = Trained(frame.drop(columns="Time (min)"), modelling=quick("quadratic"))
-    assert 0 < trained.target.spread(trained.table.inputs).max() < 3
+    forecast = trained.target.forecast(trained.table.inputs)
+    assert (forecast["high"] - forecast["low"]).between(0, 30, "neither").all()
 
 
 def test_a_label_that_goes_with_a_number_is_named_as_left_out():

@@ -6,11 +6,10 @@ from scipy.optimize import minimize
 from redoxlab.explain.dependence import dependence_curves
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.blend import Blend
-from redoxlab.models.metrics import score
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.search import Search
-from redoxlab.models.selection import Selection
-from redoxlab.models.stacking import stack_a_few
+from redoxlab.models.search.selection import Selection, stack_a_few
+from redoxlab.models.search.tuning import Search
+from redoxlab.models.validation.metrics import score
 from tests.helpers import Trained, quick, scattered
 
 MODELLING = quick("linear", "knn", "lightgbm")

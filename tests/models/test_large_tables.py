@@ -17,7 +17,9 @@ def trained():
 def test_what_samples_a_large_table_says_so(trained):
     said = [f.message for f in trained.comparison.findings if f.kind == "model_sampled"]
     assert len(said) == 4
-    assert all(part in " ".join(said) for part in ("svr", "cautious", "domain check", "A blank"))
+    assert all(
+        part in " ".join(said) for part in ("svr", "conservative", "domain check", "A blank")
+    )
 
 
 def test_every_training_row_is_still_in_the_domain(trained):

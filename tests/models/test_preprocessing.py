@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.models.preprocessing import Preprocessor
+from redoxlab.models.preparation.preprocessing import Preprocessor
 from tests.helpers import curves
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.models.race import hopeless_without, laps
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.search import Search
-from redoxlab.models.selection import Selection
+from redoxlab.models.search.selection import Selection
+from redoxlab.models.search.trials import hopeless_without, laps
+from redoxlab.models.search.tuning import Search
 from tests.helpers import Trained, scattered
 
 KNN = {

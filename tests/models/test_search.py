@@ -8,9 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from redoxlab.errors import StudyError
-from redoxlab.models.metrics import Scores, score
-from redoxlab.models.search import search_models
-from redoxlab.models.splits import make_splits
+from redoxlab.models.search.tuning import search_models
+from redoxlab.models.validation.metrics import Scores, score
+from redoxlab.models.validation.splits import make_splits
 from redoxlab.models.zoo import ZOO
 from tests.benchmarks import plain_script
 from tests.benchmarks.plain_script import LIBRARY_DEFAULTS
@@ -61,7 +61,7 @@ def test_one_failing_model_is_reported_and_the_rest_go_on():
         curves(), modelling={"models": ["knn", "linear"], "grids": grids}
     ).comparison
     assert comparison.best.model == "linear"
-    assert "n_neighbors" in comparison.contenders["knn"].setback.reason
+    assert "n_neighbors" in comparison.contenders["knn"].failure.reason
     assert [finding.kind for finding in comparison.findings] == ["model_failed"]
 
 
@@ -102,7 +102,10 @@ def test_the_whole_grid_gives_the_plain_scripts_scores_and_winner():
     study = study_of(modelling=modelling, targets=REMOVAL, validation={"folds": 3})
     table = cleaned(treatments(260), targets=REMOVAL)
     splits = make_splits(table, study.validation, 0)
-    ours, rows = search_models(table, splits, "y", study), splits.training_rows
+    ours, rows = (
+        search_models(table, splits, "y", study.cleaning, study.modelling, 0),
+        splits.training_rows,
+    )
     theirs = plain_script.search(table.inputs.loc[rows], ours.measured, splits.fold, grids, jobs=1)
     assert plain_script.largest_gap(theirs, ours) < 1e-6
     assert plain_script.same_winner(theirs, ours)

@@ -4,8 +4,8 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from redoxlab.models.forms import Form
-from redoxlab.models.strategies import plan_search
+from redoxlab.models.preparation.forms import Form
+from redoxlab.models.search.strategies import plan_search
 from tests.helpers import Trained, scattered, study_of
 
 STRATEGIES = ["grid", "random", "bayesian"]
@@ -19,7 +19,7 @@ def bowl(recipe):
 
 def tried(strategy, seed=0, error=bowl, model="svr", forms=("plain",), **modelling):
     study = study_of(seed=seed, modelling=modelling)
-    plan = plan_search(model, strategy, [Form(name) for name in forms], study)
+    plan = plan_search(model, strategy, [Form(name) for name in forms], study.modelling, seed)
     recipes, errors = [], None
     with suppress(StopIteration):
         while True:

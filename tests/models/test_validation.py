@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.models.metrics import spread
-from redoxlab.report.model_wording import headline_reason, level_lines
+from redoxlab.models.validation.metrics import spread
+from redoxlab.report.text.models import headline_reason, level_lines
 from tests.helpers import Trained, curves, quick, scattered
 
 

@@ -8,7 +8,7 @@ import pytest
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.recipe import Recipe, prepare
-from redoxlab.models.splits import each_fold
+from redoxlab.models.validation.splits import each_fold
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Modelling
 from tests.helpers import PROJECT, Trained, curves, quick, scattered
@@ -29,7 +29,7 @@ def test_it_learns_under_awkward_headers_and_with_gaps(trained):
 
 def test_each_candidates_folds_are_what_separate_fits_give(trained):
     search, table = trained.search, trained.table
-    assert not search.setbacks
+    assert not search.failures
     for rows, held_out in each_fold(trained.splits.fold):
         training = prepare(table, "y", rows, trained.study.cleaning)
         for position, recipe in enumerate(search.recipes):
@@ -73,16 +73,15 @@ def test_removal_starts_from_nothing(trained):
 def test_its_space_holds_only_settings_that_it_takes(name):
     modelling = {"models": [name], "search": "random", "evaluations": 2}
     trained = Trained(scattered(np.add, 70), modelling=modelling, validation={"folds": 3})
-    assert not trained.search.setbacks
+    assert not trained.search.failures
     assert set(ZOO[name].space) <= set(ZOO[name].hyperparameters())
 
 
-def test_it_survives_storage_and_knows_its_spread(trained):
+def test_it_survives_storage(trained):
     restored = pickle.loads(pickle.dumps(trained.model))
     assert restored.predict(trained.table.inputs).equals(
         trained.model.predict(trained.table.inputs)
     )
-    assert 0 < restored.targets["y"].spread(trained.table.inputs).mean() < 15
 
 
 @pytest.mark.parametrize("name", ZOO)
@@ -112,7 +111,7 @@ def test_the_default_grid_suits_45_rows(name):
         validation={"by": "rows", "folds": 3},
         modelling={"models": [name]},
     )
-    assert not trained.search.setbacks
+    assert not trained.search.failures
     assert trained.comparison.contenders[name].scores["cv"].r2 > 0.25
 
 

@@ -94,7 +94,7 @@ def test_a_researchers_own_charge_column_is_not_taken_for_ours():
     table = treatments().assign(**{"charge (Ah/L)": np.linspace(0.1, 2, 120)})
     batch = Trained(table).advice(ROLES, batch_size=3).batch_frame.assign(y=50)
     assert "charge (Ah/L) (redoxlab)" in batch
-    assert list(cleaned(pd.concat([table, batch])).inputs) == list(table.drop(columns="y"))
+    assert cleaned(pd.concat([table, batch])).headers == list(table)
 
 
 def test_notes_stay_out_of_what_a_model_stores():

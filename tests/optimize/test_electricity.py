@@ -154,9 +154,10 @@ def test_a_time_without_a_unit_is_asked_for():
         ("Energy (kWh/m3)", lambda f: volts(f) * f[J] * f[AREA] * f[TIME] / f[VOLUME] / 60, 0.4),
     ],
 )
-def test_an_input_that_is_worked_out_from_others_is_no_dial(name, formula, tolerance):
+def test_an_input_that_is_worked_out_from_others_is_not_searched(name, formula, tolerance):
     frame = treatments().assign(**{name: lambda rows: formula(rows).round(3)})
-    advice = trained(frame).advice(
+    kept = {"keep": [name] * name.startswith("Energy")}  # it would be left out as a result
+    advice = trained(frame, columns=kept).advice(
         ROLES, fixed=DYE, objectives={"charge": "minimize"}, constraints=NINETY
     )
     assert advice.optima["charge"].parts[name] == "follows"

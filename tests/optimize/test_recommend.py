@@ -4,14 +4,24 @@ import pytest
 
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.errors import StudyError
-from redoxlab.optimize.recommend import recommend
-from tests.helpers import REMOVAL, TIME, J, Trained, curves, quick, scattered, smooth, study_of
+from tests.helpers import (
+    REMOVAL,
+    TIME,
+    J,
+    Trained,
+    advise,
+    curves,
+    quick,
+    scattered,
+    smooth,
+    study_of,
+)
 
 
 def optima(trained, targets=None, **optimization):
     settings = trained.settings | {"optimization": {"batch_size": 0} | optimization}
     study = study_of(**settings | ({"targets": targets} if targets else {}))
-    return recommend(trained.model, study).frame
+    return advise(trained.model, study).frame
 
 
 def test_an_optimum_on_the_datas_bounds_and_the_best_label(plane):
@@ -127,9 +137,12 @@ def test_a_ph_beyond_the_scale_is_refused(settings):
         optima(Trained(curves()), **settings)
 
 
-def test_an_assumed_goal_is_a_finding(plane):
-    (finding,) = recommend(plane.model, plane.study).findings
-    assert finding.message.endswith("taken as: maximize.")
+def test_an_assumed_goal_is_a_finding(lab):
+    brief = {"swarm": {"iterations": 1}, "batch_size": 0}
+    (finding,) = advise(
+        lab.model, study_of(targets={"y": {"kind": "removal"}}, optimization=brief)
+    ).findings[:1]
+    assert (finding.kind, finding.columns) == ("assumed_goal", ("y",))
 
 
 def test_only_the_allowed_categories_are_chosen(plane):
@@ -164,11 +177,11 @@ def test_the_evidence_beside_an_optimum(plane):
 
 def test_how_far_each_setting_may_move(plane):
     found = plane.advice().optima["y"]
-    (leeway,), best = found.leeway, found.settings.iloc[0]
+    (windows,), best = found.windows, found.settings.iloc[0]
     tolerance = 0.02 * np.ptp(plane.table.targets["y"])
-    assert leeway["a"] == pytest.approx((best["a"] - tolerance / 2, best["a"]), abs=0.1)
-    assert leeway["b"] == pytest.approx((best["b"], best["b"] + tolerance), abs=0.1)
-    assert leeway["c"] == ["NO"]
+    assert windows["a"] == pytest.approx((best["a"] - tolerance / 2, best["a"]), abs=0.1)
+    assert windows["b"] == pytest.approx((best["b"], best["b"] + tolerance), abs=0.1)
+    assert windows["c"] == ["NO"]
 
 
 def test_caution_keeps_a_forest_off_a_lucky_reading():

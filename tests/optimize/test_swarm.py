@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from redoxlab.optimize.swarm import fly
+from redoxlab.optimize.swarm.particles import run_swarms
 from redoxlab.study import Swarm
 
 STARTS = np.random.default_rng(0).random((2, 30, 8))
@@ -17,13 +17,13 @@ def path_of(settings, seed=0):
         visited.append(positions)
         return ((positions - 0.3) ** 2).sum(axis=2)
 
-    fly(cost, STARTS, settings, seed)
+    run_swarms(cost, STARTS, settings, seed)
     return np.array(visited)
 
 
 def test_it_finds_an_optimum_in_a_corner_and_one_inside():
     goals = np.array([[1.0, 0.0] * 4, [0.3] * 8])
-    flight = fly(
+    flight = run_swarms(
         lambda x, _: np.abs(x - goals[:, None]).sum(axis=2), STARTS, Swarm(iterations=150), 0
     )
     assert flight.positions == pytest.approx(goals, abs=0.01)
@@ -37,7 +37,9 @@ def test_a_swarm_that_has_landed_is_not_scored_again():
         asked.append(list(swarms))
         return positions.sum(axis=2)
 
-    flight = fly(cost, STARTS, Swarm(iterations=9), 0, lambda costs: len(costs) < np.array([2, 4]))
+    flight = run_swarms(
+        cost, STARTS, Swarm(iterations=9), 0, lambda costs: len(costs) < np.array([2, 4])
+    )
     assert asked == [[0, 1], [0, 1], [1], [1]]
     assert np.isnan(flight.history).sum(axis=1).tolist() == [2, 0]
     assert flight.costs == pytest.approx(flight.positions.sum(axis=1))
@@ -68,8 +70,8 @@ def test_it_is_seeded():
 
 def test_pyswarms_writes_no_log_and_leaves_logging_alone(tmp_path):
     script = (
-        "import logging, numpy; from redoxlab.optimize.swarm import fly, Swarm;"
-        "fly(lambda x, _: x.sum(axis=2), numpy.zeros((1, 3, 2)), Swarm(iterations=2), 0);"
+        "import logging, numpy; from redoxlab.optimize.swarm.particles import run_swarms, Swarm;"
+        "run_swarms(lambda x, _: x.sum(axis=2), numpy.zeros((1, 3, 2)), Swarm(iterations=2), 0);"
         "assert logging.root.handlers == []"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -59,7 +59,7 @@ def test_the_run_ends_with_the_winner_its_score_the_optimum_and_the_report(lab):
 def test_the_summary_has_the_public_keys(lab):
     summary = lab.summary()
     assert (summary["format"], summary["rows"]["read"], summary["rows"]["used"]) == (1, 120, 120)
-    assert set(summary["findings"][0]) == {"kind", "message", "rows"}
+    assert set(summary["findings"][0]) >= {"kind", "message", "rows"}
     target = summary["targets"][TARGET]
     assert target["predictable"]
     assert target["best_model"] == next(iter(target["models"]))

@@ -158,8 +158,10 @@ def test_a_deleted_model_gets_a_message(lab):
 
 
 def test_a_stale_stage_file_gets_a_message(lab):
-    lab.versions("clean_table.pkl")[0].write_bytes(b"cgone\nThing\n.")
-    assert "Run the study without --pipelines" in lab.run("", "optimization", succeed=False)
+    lab.versions("comparisons.pkl")[0].write_bytes(b"cgone\nThing\n.")
+    assert "Run the study without --pipelines" in lab.run(
+        "", "optimization,reporting", succeed=False
+    )
 
 
 def members_of(process):
@@ -183,6 +185,6 @@ def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
         assert "Traceback" not in process.communicate(timeout=60)[0]
     assert process.returncode != 0
     assert members_of(process) == []
-    assert len(lab.versions("splits.pkl")) == len(lab.records()) == 1
+    assert len(lab.versions("splits.parquet")) == len(lab.records()) == 1
     assert (lab.latest / "run.json").read_bytes() == latest
     assert len(list(cache.iterdir())) >= known + 5

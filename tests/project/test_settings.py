@@ -122,6 +122,7 @@ def test_overrides(text, settings):
         ("", "data:\n  path: a\n targets: y", "my.yml, line 3"),
         ("", MINIMAL + "targets: [z]", "line 3: 'targets' is given twice"),
         ("", MINIMAL + "data: {path: other.csv}", "line 3: 'path' is given twice"),
+        ("", "targets: y", "data.path is missing"),
         ("", "", "my.yml should hold settings"),
     ],
 )

@@ -120,7 +120,7 @@ def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, winner
     expected = pd.read_csv(stored / "expected.csv")
     found = lab.csv("predictions.csv")[list(expected)]
     pd.testing.assert_frame_equal(found, expected, atol=0.01)
-    table, _ = compare_runs(lab.latest.parent)
+    table, _ = compare_runs(lab.latest.parent, {"filepath": lab.latest.parent / "06_models/model"})
     assert table.loc[["experiment", "y: best model"], 1].tolist() == ["stored", winner]
 
 

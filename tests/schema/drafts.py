@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from redoxlab.optimize.recommend import recommend
 from redoxlab.project.new_study import draft_study
 from redoxlab.project.yaml_text import load_yaml
-from tests.helpers import Trained, cleaned, quick
+from tests.helpers import Trained, advise, cleaned, quick
 
 SIMULATED = Path(__file__).parent / "simulated"
 SMOOTH = quick("quadratic", "gaussian_process") | {"forms": ["plain", "kinetic"], "blend": False}
@@ -40,4 +39,4 @@ class Drafted:
 
     def advice(self, modelling=SMOOTH):
         trained = self.trained(modelling)
-        return recommend(trained.model, trained.study)
+        return advise(trained.model, trained.study)

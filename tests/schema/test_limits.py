@@ -6,7 +6,7 @@ import pytest
 
 from redoxlab.chemistry.limits import PH_SCALE, impossible
 from redoxlab.schema.headers import read_header
-from redoxlab.schema.targets import describe_target, input_limits
+from redoxlab.schema.inference.targets import describe_target, input_limits
 from redoxlab.study import Target
 
 

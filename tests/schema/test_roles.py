@@ -81,7 +81,7 @@ def test_a_target_without_a_goal_stays_out_of_the_trade_off():
     frame = scattered(np.add).assign(z=lambda f: f["a"] - f["b"] ** 2, w=lambda f: f["b"] ** 2)
     targets = {"y": {"goal": "maximize"}, "z": {"goal": "maximize"}, "w": {}}
     advice = Trained(frame, targets=targets).advice(batch_size=2)
-    assert [aim.name for aim in advice.front.aims] == ["y", "z"]
+    assert [objective.name for objective in advice.front.objectives] == ["y", "z"]
     assert advice.frame.query("objective == 'w'")["direction"].tolist() == ["highest", "lowest"]
     assert set(advice.batch_frame["objective"]) == {"y and z"}
 

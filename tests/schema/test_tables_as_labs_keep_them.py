@@ -10,10 +10,9 @@ from redoxlab.cli import cli, commands
 from redoxlab.errors import StudyError
 from redoxlab.explain.dependence import dependence_curves
 from redoxlab.explain.what_if import what_if
-from redoxlab.optimize.recommend import recommend
 from redoxlab.project.yaml_text import load_yaml
-from redoxlab.report.advice_wording import outcome_text
-from tests.helpers import quick, rows_of
+from redoxlab.report.text.advice import outcome_text
+from tests.helpers import advise, quick, rows_of
 from tests.schema.drafts import SIMULATED, Drafted
 
 J, TIME, REMOVAL = "Current density (mA/cm2)", "Time (min)", "Removal (%)"
@@ -140,13 +139,13 @@ def test_a_materials_properties_follow_it_everywhere():
     trained = drafted.trained()
     model, described = trained.model, ["Adsorbent", "Pore size (nm)", "Ash (%)"]
     real = drafted.table.inputs[described].drop_duplicates().set_index("Adsorbent")
-    advice = recommend(model, trained.study)
+    advice = advise(model, trained.study)
     for rows in (advice.frame, advice.batch_frame):
         assert rows[described].set_index("Adsorbent").equals(real.loc[rows["Adsorbent"]])
 
     start = drafted.table.inputs.iloc[[0]]
     each = pd.concat([start.assign(Adsorbent=label, **own) for label, own in real.iterrows()])
-    panel = what_if(model, model.inputs, start, trained.study)
+    panel = what_if(model, model.inputs, start)
     assert panel.inputs == ["Adsorbent", "pH", "Dose (g/L)"]
     shown = panel.optima[0].moves["Adsorbent"][f"{REMOVAL} predicted"]
     assert shown == pytest.approx(trained.target.predict(each))

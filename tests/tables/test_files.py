@@ -6,7 +6,7 @@ import pytest
 
 from redoxlab.errors import StudyError
 from redoxlab.study import Download
-from redoxlab.tables.files import download_file, open_file
+from redoxlab.tables.files.opening import download_file, open_file
 
 CONTENT = b"a,y\n1,2\n"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

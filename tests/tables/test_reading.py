@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from redoxlab.errors import StudyError
-from redoxlab.tables.grids import guard_formula
-from redoxlab.tables.new_rows import read_inputs
-from redoxlab.tables.reading import read_table
+from redoxlab.tables.cleaning.new_rows import read_inputs
+from redoxlab.tables.files.grids import guard_formula
+from redoxlab.tables.layout.reading import read_table
 from tests.helpers import as_file, cleaned, rows_of, study_of
 from tests.tables.books import BOOKS, xlsx
 
@@ -289,4 +289,4 @@ def test_a_sheet_of_explanations_is_no_rival():
 def test_a_file_to_predict_on_is_read_in_the_tables_terms(training, new, values):
     study = study_of()
     raw = read_table(as_file(new), study.prediction, ["t"], "prediction")
-    assert read_inputs(raw, cleaned(training), {}, study)[0]["t"].fillna(-1).tolist() == values
+    assert read_inputs(raw, cleaned(training), {})[0]["t"].fillna(-1).tolist() == values

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from redoxlab.errors import StudyError
-from redoxlab.tables import sheet_markup, size_limits
-from redoxlab.tables.files import open_file
+from redoxlab.tables.files import sheet_markup, size_limits
+from redoxlab.tables.files.opening import open_file
 from tests.helpers import cleaned
 from tests.tables.books import ods, saved, xlsx
 

@@ -30,7 +30,7 @@ def compare(study: str | None, params: tuple[str, ...]) -> None:
         loader = settings.CONFIG_LOADER_CLASS(
             root / "conf", None, overrides, **settings.CONFIG_LOADER_ARGS
         )
-        table, notes = compare_runs(loader.study_dir)
+        table, notes = compare_runs(loader.study_dir, loader["catalog"]["model"])
     except (StudyError, MissingConfigException) as error:
         raise click.ClickException(str(error)) from None
     name_width = min(_WIDEST_NAME, max(map(len, table.index)))

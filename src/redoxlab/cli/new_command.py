@@ -30,7 +30,7 @@ from redoxlab.errors import StudyError
 def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | None) -> None:
     """Write a study file for the table in FILE, and show what is wrong inside it."""
     from redoxlab.project.new_study import draft_study
-    from redoxlab.report.finding_lines import (
+    from redoxlab.report.text.findings import (
         finding_lines,
         findings_table,
         question_lines,
@@ -53,7 +53,7 @@ def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | 
     others = [finding for finding in draft.findings if finding.severity != "question"]
     lines = [
         *question_lines(draft.findings),
-        f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used.",
+        table.description,
         "",
         *schema_lines(table.schema),
         "",

@@ -2,7 +2,6 @@
 
 import logging
 import pickle
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -14,9 +13,9 @@ from typing import Any, TypeVar
 
 import dask
 import distributed
-from threadpoolctl import threadpool_limits
 
 from redoxlab.compute.environment import differences, environment
+from redoxlab.compute.local import run_alone
 from redoxlab.errors import StudyError, first_line
 
 T = TypeVar("T")
@@ -25,7 +24,6 @@ PATIENCE_SECONDS = 10  # with a silent scheduler, or with no worker
 _QUEUED_BY_WORKER = 2
 _KEPT = "Finished fits are kept, so the next run resumes."
 _LARGE_TASKS_ARE_MEANT = {"distributed.admin.large-graph-warning-threshold": "2GB"}
-_ONE_AT_A_TIME = threading.Lock()
 
 
 def on_cluster(tasks: Sequence[Callable[[], T]], address: str) -> Iterator[tuple[int, T]]:
@@ -124,7 +122,4 @@ def _run(task: bytes, wanted: dict[str, str]) -> bytes:
             f"compute.scheduler: a worker would give other numbers. This run has {unlike} as on "
             "the worker. Install the same versions on every worker."
         )
-    call = pickle.loads(task)
-    # A worker's threads would share the global seed, and CatBoost's log.
-    with _ONE_AT_A_TIME, threadpool_limits(1):
-        return pickle.dumps(call())
+    return pickle.dumps(run_alone(pickle.loads(task)))

@@ -1,4 +1,4 @@
-"""Run tasks on this machine's cores."""
+"""Run tasks on this machine's cores, or on an executor that the caller brings."""
 
 import gc
 import importlib
@@ -8,7 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, as_completed, wait
 from itertools import islice
 from typing import TypeVar
 
@@ -23,6 +23,7 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _IDLE_SECONDS = 300
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def on_local_cores(
@@ -31,7 +32,7 @@ def on_local_cores(
     """Each task's position and result, as it ends. `workers=None` uses every core."""
     count = workers or loky.cpu_count()
     if count == 1 or len(tasks) == 1:
-        with threadpool_limits(1):
+        with _ONE_AT_A_TIME, threadpool_limits(1):
             yield from enumerate(task() for task in tasks)
         return
     pool, waiting = _pool(count), enumerate(tasks)
@@ -51,6 +52,22 @@ def on_local_cores(
     finally:
         if running:
             pool.shutdown(kill_workers=True)
+
+
+def on_executor(tasks: Sequence[Callable[[], T]], executor: Executor) -> Iterator[tuple[int, T]]:
+    running = {executor.submit(run_alone, task): number for number, task in enumerate(tasks)}
+    try:
+        for future in as_completed(running):
+            yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def run_alone(task: Callable[[], T]) -> T:
+    """The threads of one process would share NumPy's seed, the figure style and CatBoost's log."""
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        return task()
 
 
 def warm_up(workers: int | None, module: str) -> None:

@@ -27,9 +27,9 @@ class Surface:
 
 
 def dependence_curves(model: TargetModel, names: list[str], seed: int) -> dict[str, Dependence]:
-    rows, curves = at_random(model.training.inputs, _CURVE_ROWS, seed), {}
+    rows, curves = at_random(model.inputs, _CURVE_ROWS, seed), {}
     for name in names:
-        grid = grid_of(model, name, _CURVE_POINTS if name in model.domain.scales else MOST_LABELS)
+        grid = grid_of(model, name, _CURVE_POINTS if name in model.scales else MOST_LABELS)
         individual = _predictions(model, grid.to_frame(), rows)
         curves[name] = Dependence(pd.Series(individual.mean(axis=1), pd.Index(grid)), individual)
     return curves
@@ -42,7 +42,7 @@ def response_surfaces(model: TargetModel, pairs: list[tuple[str, str]], seed: in
 
 def surface_over(model: TargetModel, x: pd.Series, y: pd.Series, seed: int) -> Surface:
     settings = y.to_frame().merge(x, how="cross")
-    rows = at_random(model.training.inputs, _SURFACE_ROWS, seed)
+    rows = at_random(model.inputs, _SURFACE_ROWS, seed)
     means = _predictions(model, settings, rows).mean(axis=1)
     return Surface(x, y, means.reshape(len(y), len(x)))
 
@@ -54,9 +54,9 @@ def curves_along(model: TargetModel, name: str, points: int, rows: pd.DataFrame)
 
 def grid_of(model: TargetModel, name: str, points: int) -> pd.Series:
     """Even steps over the measured range, or the most common labels."""
-    if name in model.domain.labels:
-        return pd.Series(model.training.inputs[name].value_counts().index[:points], name=name)
-    values = model.domain.scales[name].from_unit(np.linspace(0, 1, points))
+    if name not in model.scales:
+        return pd.Series(model.inputs[name].value_counts().index[:points], name=name)
+    values = model.scales[name].from_unit(np.linspace(0, 1, points))
     is_whole = model.table.schema[name].quantity == "count"
     return pd.Series(np.unique(values.round() if is_whole else values), name=name)
 

@@ -1,23 +1,17 @@
 """What the table holds: summary statistics, missing values and correlations."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from redoxlab.schema.columns import BLANK
-from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
+CORRELATIONS = ("Pearson", "Spearman")
 _NUMERIC = ["mean", "std", "min", "25%", "50%", "75%", "max"]
 _COLUMNS = ["column", "role", "values", "missing", "distinct", *_NUMERIC, "most common"]
 
 
-@dataclass(frozen=True)
-class Description:
-    frame: pd.DataFrame  # summary statistics, a row for each column
-    correlations: dict[str, pd.DataFrame]  # by method
-
-
-def describe_table(table: CleanTable) -> Description:
+def describe_table(table: CleanTable) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row of statistics for each column, and the correlations by method and column."""
     frame = table.frame
     rows = []
     coded = frame.copy()
@@ -40,4 +34,4 @@ def describe_table(table: CleanTable) -> Description:
     statistics = pd.DataFrame(rows, columns=_COLUMNS).rename(
         columns={"std": "std. dev.", "50%": "median"}
     )
-    return Description(statistics, {m: coded.corr(m.lower()) for m in ("Pearson", "Spearman")})
+    return statistics, pd.concat({method: coded.corr(method.lower()) for method in CORRELATIONS})

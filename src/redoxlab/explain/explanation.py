@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
-from redoxlab.errors import Setback
+from redoxlab.errors import FitFailure
 from redoxlab.explain.dependence import Dependence, Surface, dependence_curves, response_surfaces
 from redoxlab.explain.interactions import Interactions, find_interactions
 from redoxlab.explain.local_effects import LocalEffects, local_effects
@@ -18,9 +18,8 @@ from redoxlab.explain.shap_values import Attribution, attribute, importance_in_a
 from redoxlab.explain.time_course import TimeCourse, check_time_course
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.splits import each_fold
 from redoxlab.schema.columns import Schema
-from redoxlab.study import Study
+from redoxlab.study import Reporting
 
 _INTERACTING_INPUTS = 8
 
@@ -37,27 +36,35 @@ class Explanation:
     quadratic: ResponseSurface | None  # wherever it competed
 
 
-def explain(model: TargetModel, study: Study, quadratic: Recipe | None = None) -> Explanation:
-    seed, label = study.seed, f"Explaining {model.name}"
+def explain(
+    model: TargetModel, reporting: Reporting, folds: int, seed: int, quadratic: Recipe | None = None
+) -> Explanation:
+    label = f"Explaining {model.name}"
+    rows, background = sample_rows(model.inputs, reporting.shap_rows, seed)
+    parts = [(others, rows[rows.index.isin(held_out)]) for others, held_out in model.folds(folds)]
     first: list[partial[Any]] = [
-        partial(attribute, model, study.reporting.shap_rows, seed),
-        *_fold_tasks(model, study),
+        partial(attribute, model, reporting.shap_rows, seed),
+        *(
+            partial(attempt, importance_in_a_fold, model.refit, others, own, background, seed)
+            for others, own in parts
+            if len(own)
+        ),
         partial(check_time_course, model, seed),
         partial(analyse_surface, quadratic, model.training),
     ]
-    attribution, *folds, time_course, equation = run_tasks(first, label, study)
+    attribution, *by_folds, time_course, equation = run_tasks(first, label)
     ranked = movable(model.table.schema, list(attribution.importance.index))
-    varying = [name for name in ranked if model.training.inputs[name].nunique() > 1]
-    numeric = [name for name in varying[:LEADING_INPUTS] if name in model.domain.scales]
+    varying = [name for name in ranked if model.inputs[name].nunique() > 1]
+    numeric = [name for name in varying[:LEADING_INPUTS] if name in model.scales]
     pairs = sorted(combinations(numeric, 2), key=lambda pair: numeric.index(pair[1]))
     second: list[partial[Any]] = [
-        partial(response_surfaces, model, pairs[: study.reporting.surfaces], seed),
+        partial(response_surfaces, model, pairs[: reporting.surfaces], seed),
         partial(dependence_curves, model, ranked[:LEADING_INPUTS], seed),
         partial(find_interactions, model, varying[:_INTERACTING_INPUTS], seed),
         partial(local_effects, model, numeric, seed),
     ]
-    surfaces, curves, interactions, effects = run_tasks(second, f"{label}, input by input", study)
-    by_fold = {n: fold for n, fold in enumerate(folds, 1) if not isinstance(fold, Setback)}
+    surfaces, curves, interactions, effects = run_tasks(second, f"{label}, input by input")
+    by_fold = {n: own for n, own in enumerate(by_folds, 1) if not isinstance(own, FitFailure)}
     return Explanation(
         attribution,
         pd.DataFrame(by_fold, attribution.importance.index),
@@ -81,14 +88,3 @@ def ranked_inputs(explanations: dict[str, Explanation]) -> list[str]:
     each = [explanation.attribution.importance for explanation in explanations.values()]
     shares = pd.concat([own / (own.sum() or 1.0) for own in each], axis=1).max(axis=1)
     return list(shares.sort_values(ascending=False, kind="stable").index)
-
-
-def _fold_tasks(model: TargetModel, study: Study) -> list[partial[Any]]:
-    rows, background = sample_rows(model.training.inputs, study.reporting.shap_rows, study.seed)
-    refit = model.blueprint.choice, model.table, model.name, model.cleaning
-    fold = model.blueprint.fold % study.validation.folds  # one row left out has no mean to speak of
-    return [
-        partial(attempt, importance_in_a_fold, *refit, others, own, background, study.seed)
-        for others, held_out in each_fold(fold)
-        if len(own := rows[rows.index.isin(held_out)])
-    ]

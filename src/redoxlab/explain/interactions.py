@@ -27,7 +27,7 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
     predictions is zero where the two add up, and its mean square is four times the variance of
     every interaction that holds both (Liu and Owen 2006).
     """
-    known, generator = model.training.inputs, np.random.default_rng(seed)
+    known, generator = model.inputs, np.random.default_rng(seed)
     own, other = (
         known.iloc[generator.integers(len(known), size=_PAIRS_OF_ROWS)].reset_index(drop=True)
         for _ in range(2)
@@ -51,10 +51,10 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
 
 
 def _slices(model: TargetModel, first: str, second: str, seed: int) -> Surface:
-    along, at = sorted([first, second], key=lambda name: name in model.domain.labels)
+    along, at = sorted([first, second], key=lambda name: name not in model.scales)
     levels = grid_of(model, at, _LEVELS)
-    if at in model.domain.scales:
-        measured = model.training.inputs[at].quantile([0.15, 0.5, 0.85], interpolation="nearest")
+    if at in model.scales:
+        measured = model.inputs[at].quantile([0.15, 0.5, 0.85], interpolation="nearest")
         levels = measured.drop_duplicates() if measured.nunique() > 1 else grid_of(model, at, 2)
-    points = _POINTS if along in model.domain.scales else _LEVELS
+    points = _POINTS if along in model.scales else _LEVELS
     return surface_over(model, grid_of(model, along, points), levels.reset_index(drop=True), seed)

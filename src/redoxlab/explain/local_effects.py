@@ -24,13 +24,13 @@ class LocalEffects:
 
 
 def local_effects(model: TargetModel, names: list[str], seed: int) -> dict[str, LocalEffects]:
-    rows = at_random(model.training.inputs, _MOST_ROWS, seed)
+    rows = at_random(model.inputs, _MOST_ROWS, seed)
     ranks = rows.select_dtypes("number").loc[:, lambda numbers: numbers.nunique() > 1].rank()
     found = {}
     for name in filter(ranks.columns.__contains__, names):
         ties = ranks.drop(columns=name).corrwith(ranks[name]).abs().to_dict()
         ties |= {
-            label: _correlation_ratio(ranks[name], rows[label]) for label in model.domain.labels
+            label: _correlation_ratio(ranks[name], rows[label]) for label in model.table.labels
         }
         if ties and ties[partner := max(ties, key=ties.__getitem__)] >= CORRELATED:
             found[name] = LocalEffects(_accumulate(model, rows, name), partner, ties[partner])

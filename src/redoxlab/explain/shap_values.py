@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.explain.sampling import at_random
-from redoxlab.models.blend import Choice, FittedChoice
+from redoxlab.models.blend import FittedChoice, Refit
 from redoxlab.models.fitted import TargetModel
-from redoxlab.models.recipe import FittedRecipe, Recipe, prepare
+from redoxlab.models.recipe import FittedRecipe, Recipe
 from redoxlab.models.zoo import ZOO
 from redoxlab.schema.groups import numbered
-from redoxlab.study import Cleaning
-from redoxlab.tables.cleaning import CleanTable
 
 _BACKGROUND_ROWS = (6, 30)  # the fewest, in a table of very many inputs, and the most
 _PREDICTIONS = 150_000
@@ -45,23 +43,15 @@ def sample_rows(
 
 
 def attribute(model: TargetModel, most_rows: int, seed: int) -> Attribution:
-    known = model.training.inputs
+    known = model.inputs
     return _attribute(model.fitted, len(known), *sample_rows(known, most_rows, seed), seed)
 
 
 def importance_in_a_fold(
-    choice: Choice,
-    table: CleanTable,
-    target: str,
-    cleaning: Cleaning,
-    training_rows: pd.Index,
-    held_out: pd.DataFrame,
-    background: pd.DataFrame,
-    seed: int,
+    refit: Refit, rows: pd.Index, held_out: pd.DataFrame, background: pd.DataFrame, seed: int
 ) -> pd.Series:
     """Of the model refitted without a fold, on rows of that fold."""
-    fitted = choice.fit(prepare(table, target, training_rows, cleaning))
-    return _attribute(fitted, len(training_rows), held_out, background, seed).importance
+    return _attribute(refit.on(rows), len(rows), held_out, background, seed).importance
 
 
 def _attribute(

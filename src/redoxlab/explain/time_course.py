@@ -22,10 +22,10 @@ class TimeCourse:
 
 def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
     """Predict a grid over the measured times, for a sample of the measured conditions."""
-    clock = model.fitted.recipe.clock
+    clock = model.choice.clock
     if clock is None:
         return None
-    known, time = model.training.inputs, clock.time
+    known, time = model.inputs, clock.time
     conditions = known[~known.assign(**{time: 0.0}).duplicated()]
     rows = at_random(conditions, _CONDITIONS, seed)
     curves = curves_along(model, time, _TIMES, rows)

@@ -12,9 +12,8 @@ from redoxlab.compute.queue import run_tasks
 from redoxlab.explain.explanation import movable
 from redoxlab.explain.sampling import LEADING_INPUTS, MOST_LABELS, evenly_spaced
 from redoxlab.models.fitted import FittedModel
-from redoxlab.models.scales import Scale
+from redoxlab.models.preparation.scales import Scale
 from redoxlab.schema.columns import Column
-from redoxlab.study import Study
 
 _STEPS = 10
 _MOST_POINTS, _MOST_RUNS = 45_000, 300  # which keep the page to a size that can be mailed
@@ -37,13 +36,13 @@ class WhatIf:
     runs: int  # of which `measured` may be a sample
 
 
-def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame, study: Study) -> WhatIf:
+def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> WhatIf:
     """`ranked` has the inputs, the most important first."""
     values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
     parts = [runs.iloc[: len(runs) // 2], runs.iloc[len(runs) // 2 :], optima[model.inputs]]
     tasks = [partial(_sweep, model, starts, values) for starts in parts]
-    *measured, best = run_tasks(tasks, "What if", study)
+    *measured, best = run_tasks(tasks, "What if")
     return WhatIf(list(values), best, [start for half in measured for start in half], count)
 
 
@@ -52,7 +51,7 @@ def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
     known = model.table.inputs.loc[_trained_on(model)]
     return {
         name: known[name].value_counts().index[:MOST_LABELS].sort_values().tolist()
-        if name in model.labels
+        if name in model.table.labels
         else _numbers(
             model.table.schema[name], known[name].dropna().to_numpy(), name == model.table.time
         )
@@ -87,7 +86,7 @@ def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]])
 
 
 def _trained_on(model: FittedModel) -> pd.Index:
-    trained_on = pd.concat([target.training.y for target in model.targets.values()]).index
+    trained_on = pd.concat([target.measured for target in model.targets.values()]).index
     return trained_on.unique().sort_values()
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from redoxlab.models.forms import Clock
-from redoxlab.models.preprocessing import columns_of
+from redoxlab.models.preparation.forms import Clock
+from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet, prepare
 from redoxlab.study import Cleaning
-from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
 BLEND = "blend"
 
@@ -67,13 +67,21 @@ class Votes(NamedTuple):
     disagreement: np.ndarray
 
 
-def refit_and_vote(
-    choice: Choice,
-    table: CleanTable,
-    target: str,
-    cleaning: Cleaning,
-    training_rows: pd.Index,
-    held_out: pd.Index,
-) -> Votes:
-    fitted = choice.fit(prepare(table, target, training_rows, cleaning))
-    return Votes(held_out, *fitted.vote(table.inputs.loc[held_out]))
+@dataclass(frozen=True)
+class Refit:
+    """Fits a choice to some of a table's rows, with all its preparation learned from those."""
+
+    choice: Choice
+    table: CleanTable
+    target: str
+    cleaning: Cleaning
+
+    @property
+    def fingerprint(self) -> object:
+        return repr((self.choice, self.target, self.cleaning)), self.table.fingerprint
+
+    def on(self, rows: pd.Index) -> FittedChoice:
+        return self.choice.fit(prepare(self.table, self.target, rows, self.cleaning))
+
+    def votes(self, rows: pd.Index, held_out: pd.Index) -> Votes:
+        return Votes(held_out, *self.on(rows).vote(self.table.inputs.loc[held_out]))

@@ -1,23 +1,26 @@
 """The result of modelling. Explanation, optimisation and prediction know only this."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from redoxlab.compute.queue import run_tasks
 from redoxlab.findings import Finding
-from redoxlab.models.blend import Choice, FittedChoice
-from redoxlab.models.domain import Domain
-from redoxlab.models.intervals import HeldOut, Signs, Widths
-from redoxlab.models.posterior import Posterior
-from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.splits import each_fold
-from redoxlab.models.validation import Assessment
+from redoxlab.models.blend import Choice, FittedChoice, Refit
+from redoxlab.models.recipe import Recipe, TrainingSet
+from redoxlab.models.uncertainty.domain import Domain
+from redoxlab.models.uncertainty.intervals import HeldOut, Signs, Widths
+from redoxlab.models.uncertainty.posterior import Posterior
+from redoxlab.models.validation.assessment import Assessment
+from redoxlab.models.validation.splits import each_fold
 from redoxlab.schema.columns import BLANK
 from redoxlab.study import Cleaning, Study
-from redoxlab.tables.added_columns import DOMAIN_NOTE, IN_DOMAIN
-from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.audit.physical import impossible_rows
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,11 @@ def domain_of(table: CleanTable, training: TrainingSet) -> Domain:
 
 
 class TargetModel:
-    """The chosen model or blend for one target, refitted on all rows."""
+    """The chosen model or blend for one target, refitted on all rows.
+
+    Only storage needs its `blueprint`, and only SHAP and the quadratic's ANOVA the `fitted` choice
+    and its `training` set.
+    """
 
     def __init__(
         self,
@@ -49,25 +56,37 @@ class TargetModel:
         fitted: FittedChoice,
     ) -> None:
         self.name, self.assessment = str(training.y.name), blueprint.assessment
-        self.blueprint, self.table, self.cleaning = blueprint, table, cleaning
-        self.training, self.domain, self.fitted = training, domain, fitted
+        self.choice, self.predictable = blueprint.choice, blueprint.assessment.predictable
+        self.inputs, self.measured = training.inputs, training.y  # imputed, without the outliers
+        self.limits, self.outliers = training.limits, training.outliers
+        self.table, self.domain, self.scales = table, domain, domain.scales
+        self.refit = Refit(self.choice, table, self.name, cleaning)
+        self.blueprint, self.training, self.fitted = blueprint, training, fitted
         rows = blueprint.held_out
         held_out = HeldOut(
-            training.preprocessor.impute(table.inputs.loc[rows.index]),
+            self.impute(table.inputs.loc[rows.index]),
             table.targets.loc[rows.index, self.name].to_numpy(),
             Signs(*(rows[sign].to_numpy() for sign in Signs._fields)),
             rows["fold"].to_numpy(),
         )
-        self.widths = Widths(
-            held_out, training, blueprint.choice.clock, self.assessment.predictable
-        )
+        self.widths = Widths(held_out, training, self.choice.clock, self.predictable)
 
     @property
     def fingerprint(self) -> object:
         """All that its answers depend on, for the cache."""
-        plan = self.blueprint
-        settled = repr((self.name, self.cleaning, plan.choice, self.assessment.predictable))
-        return settled, self.table.fingerprint, plan.held_out.to_numpy(), plan.fold.to_numpy()
+        held_out, fold = self.blueprint.held_out.to_numpy(), self.blueprint.fold.to_numpy()
+        return self.refit.fingerprint, self.predictable, held_out, fold
+
+    def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        return self.training.preprocessor.impute(inputs)
+
+    def nearest(self, inputs: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
+        """For each row, the nearest training row and the distance to it."""
+        return self.domain.nearest(self.impute(inputs))
+
+    def folds(self, most: int) -> Iterator[tuple[pd.Index, pd.Index]]:
+        """Rows to refit on, and rows held out. Under leave-one-out, folds are joined to `most`."""
+        return each_fold(self.blueprint.fold % most)
 
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         return self.fitted.predict(inputs)
@@ -76,26 +95,24 @@ class TargetModel:
         """`predicted`, its 90 % interval from `low` to `high`, and the domain's `objection`."""
         if inputs.empty:
             return pd.DataFrame(columns=["predicted", "low", "high", "objection"], dtype=float)
-        imputed = self.training.preprocessor.impute(inputs)
+        imputed = self.impute(inputs)
         predicted, disagreement = self.fitted.vote(imputed)
         signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
         objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
-        low, high = np.clip([predicted - half, predicted + half], *self.training.limits)
+        low, high = np.clip([predicted - half, predicted + half], *self.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
         return pd.DataFrame(columns, inputs.index)
 
-    def spread(self, inputs: pd.DataFrame) -> np.ndarray:
-        """The standard deviation of the fold models' predictions."""
-        return np.std([model.predict(inputs) for model in self.fold_models], axis=0, ddof=1)
-
-    @cached_property
-    def fold_models(self) -> list[FittedChoice]:
-        """Fitted on first use: stored, they would multiply the size of every run."""
-        return [
-            self.fitted.recipe.fit(prepare(self.table, self.name, rows, self.cleaning))
-            for rows, _ in each_fold(self.blueprint.fold)
-        ]
+    @property
+    def sound_rows(self) -> pd.Index:
+        """Neither impossible nor a slip. What the three-sigma rule flags is mostly meant."""
+        if self.refit.cleaning.outliers == "slips":
+            return self.measured.index
+        table, y = self.table, self.table.targets[self.name].dropna()
+        inputs = table.inputs.loc[y.index]
+        found = impossible_rows(inputs, y, table.schema, table.runs, table.time, self.limits)
+        return y.index.difference([row for finding in found for row in finding.rows])
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -104,7 +121,7 @@ class TargetModel:
     @property
     def verdict(self) -> str | None:
         """What to tell the user when the model is of no use."""
-        if self.assessment.predictable:
+        if self.predictable:
             return None
         starts_alike = self.assessment.headline.r2_after_the_start is not None
         when = ", beyond knowing where every curve starts" if starts_alike else ""
@@ -130,15 +147,16 @@ class FittedModel:
     def inputs(self) -> list[str]:
         return list(self.table.inputs.columns)
 
-    @property
-    def labels(self) -> dict[str, list[str]]:
-        """The labels of each categorical input."""
-        columns = self.table.inputs.select_dtypes(exclude="number")
-        return {name: list(column.unique()) for name, column in columns.items()}
+    def fit_posteriors(self, names: Iterable[str]) -> None:
+        """Through the queue and its cache, before each task of a search would fit its own."""
+        lacking = [own for name in names if "posterior" not in vars(own := self.targets[name])]
+        tasks = [partial(Posterior, own.blueprint.process, own.training) for own in lacking]
+        for own, posterior in zip(lacking, run_tasks(tasks, "Uncertainty"), strict=True):
+            own.posterior = posterior
 
     def predict(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """For rows under the user's column names: predictions, intervals and the domain flag."""
-        inputs = inputs[self.inputs].fillna(dict.fromkeys(self.labels, BLANK))
+        inputs = inputs[self.inputs].fillna(dict.fromkeys(self.table.labels, BLANK))
         columns: dict[str, object] = {}
         by_target = []
         for name, target in self.targets.items():

@@ -8,13 +8,13 @@ import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
-from redoxlab.models.forms import KINETIC_FORMS, Clock, FittedForm, Form
-from redoxlab.models.neutral import NeutralView
-from redoxlab.models.outliers import find_outliers
-from redoxlab.models.preprocessing import Columns, Encoder, Preprocessor, columns_of
+from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, FittedForm, Form
+from redoxlab.models.preparation.neutral import NeutralView
+from redoxlab.models.preparation.outliers import find_outliers
+from redoxlab.models.preparation.preprocessing import Columns, Encoder, Preprocessor, columns_of
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
-from redoxlab.tables.cleaning import CleanTable
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from redoxlab.errors import StudyError, suggest
 from redoxlab.study import FormName, Modelling
 
 if TYPE_CHECKING:
-    from redoxlab.models.preprocessing import Encoder, Encoding
+    from redoxlab.models.preparation.preprocessing import Encoder, Encoding
 
 Params = dict[str, Any]
 Stages = Callable[[Any, Any, Sequence[int]], list[np.ndarray]]

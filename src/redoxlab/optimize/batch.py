@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel, TargetModel
-from redoxlab.optimize.candidates import candidates
+from redoxlab.optimize.estimates import WINNERS_WEIGHT, meets, numbers_of, total
 from redoxlab.optimize.evidence import nearest_rows, outcomes
-from redoxlab.optimize.goals import Limit, names_in
-from redoxlab.optimize.outlook import WINNERS_SAY, meets, numbers_of, total
-from redoxlab.optimize.problem import Problem
+from redoxlab.optimize.problem import Problem, candidates
+from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
 
 _DRAWS = 256
 _MOST_RIVALS = 300  # measured rows that a run has to beat
@@ -30,21 +29,21 @@ class Batch:
     outcomes: pd.DataFrame
     nearest_rows: list[str]
     context: list[str]
-    explores: bool  # no model can be trusted yet, or nobody has said which way is better
+    objectives: list[Objective]  # none if it explores: there is no goal, or no model to trust
     lacks_a_goal: bool
 
 
 def propose(
-    model: FittedModel, problem: Problem, optima: np.ndarray, hopes: list[Limit]
+    model: FittedModel, problem: Problem, optima: np.ndarray, soft: list[Constraint]
 ) -> Batch | None:
-    """`hopes` are limits on targets that cannot be predicted: they steer, and rule nothing out."""
+    """`soft` constraints are on targets that cannot be predicted: they steer, but bar nothing."""
     plan = problem.plan
     scored = problem.score(candidates(problem, optima))
-    usable, generator = problem.usable(scored), np.random.default_rng(plan.study.seed)
-    limits = problem.limits + hopes
-    names = names_in(problem.aims, limits)
+    usable, generator = problem.usable(scored), np.random.default_rng(plan.seed)
+    constraints = problem.constraints + soft
+    names = names_in(problem.objectives, constraints)
     targets = [model.targets[name] for name in plan.targets_behind(names)]
-    parts, gains, labels, lacks_a_goal = [], [], [], problem.aims[0].is_open
+    parts, gains, labels, lacks_a_goal = [], [], [], problem.objectives[0].is_open
     for number, case in enumerate(problem.cases):
         own = scored.rows.iloc[number * usable.shape[1] + np.flatnonzero(usable[number])]
         if own.empty:
@@ -52,7 +51,7 @@ def propose(
         peers = problem.measured.loc[generator.permutation(case.own)[:_MOST_RIVALS]]
         rivals = problem.space.only([number]).rows(case.units(peers)[None]).drop_duplicates()
         rows = pd.concat([own.drop_duplicates(), rivals], ignore_index=True)
-        worth = _worth(problem, _draw(rows, targets, generator), limits, generator)
+        worth = _worth(problem, _draw(rows, targets, generator), constraints, generator)
         new, old = worth[:, : -len(rivals)], worth[:, -len(rivals) :]
         parts.append(rows.iloc[: -len(rivals)])
         # With no goal, a run is worth what it may surprise by, either way.
@@ -65,11 +64,10 @@ def propose(
     case_of = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     chosen = _choose(problem, rows, np.hstack(gains), case_of, labels)
     settings = rows.iloc[chosen].reset_index(drop=True)
-    explores = lacks_a_goal or not all(target.assessment.predictable for target in targets)
+    explores = lacks_a_goal or not all(target.predictable for target in targets)
+    sought = [] if explores else problem.objectives
     nearest, context = nearest_rows(problem, settings), list(problem.cases[0].context)
-    return Batch(
-        settings, outcomes(model, plan, settings), nearest, context, explores, lacks_a_goal
-    )
+    return Batch(settings, outcomes(model, plan, settings), nearest, context, sought, lacks_a_goal)
 
 
 def _draw(
@@ -78,31 +76,31 @@ def _draw(
     """Every numeric column in the shape (draws, rows), each draw a way that the truth may be."""
     columns = {n: np.broadcast_to(v, (_DRAWS, len(rows))) for n, v in numbers_of(rows).items()}
     for target in targets:
-        imputed = target.training.preprocessor.impute(rows)
+        imputed = target.impute(rows)
         draws = target.posterior.draws(imputed, generator.normal(size=(_DRAWS, len(rows))))
-        if target.assessment.predictable:
-            draws += WINNERS_SAY * (
-                target.predict(imputed) - target.posterior.fitted.predict(imputed)
-            )
-        columns[target.name] = np.clip(draws, *target.training.limits)
+        if target.predictable:
+            draws += WINNERS_WEIGHT * (target.predict(imputed) - target.posterior.predict(imputed))
+        columns[target.name] = np.clip(draws, *target.limits)
     return columns
 
 
 def _worth(
     problem: Problem,
     columns: dict[str, np.ndarray],
-    limits: list[Limit],
+    constraints: list[Constraint],
     generator: np.random.Generator,
 ) -> np.ndarray:
-    """How good each row is in each draw. One that breaks a limit is as bad as the worst."""
+    """How good each row is in each draw. One that breaks a constraint is as bad as the worst."""
     electricity, each = problem.plan.electricity, []
-    for aim in problem.aims:
-        values = total({aim.name: 1}, columns, electricity, wary=True)
-        if len(problem.aims) == 1 and problem.plan.is_computed(aim.name):
-            least = 1e-12 * problem.size_of({aim.name: 1})
-            each.append(aim.direction * np.log(np.maximum(values, least)))  # a saving is a ratio
+    for objective in problem.objectives:
+        values = total({objective.name: 1}, columns, electricity, wary=True)
+        if len(problem.objectives) == 1 and problem.plan.is_computed(objective.name):
+            least = 1e-12 * problem.size_of({objective.name: 1})
+            each.append(
+                objective.direction * np.log(np.maximum(values, least))
+            )  # a saving is a ratio
         else:
-            each.append(aim.direction * values / problem.size_of({aim.name: 1}))
+            each.append(objective.direction * values / problem.size_of({objective.name: 1}))
     worth = np.nan_to_num(each[0], nan=0.0)
     if len(each) > 1:
         # Each draw weighs the objectives in its own way, so a batch spreads along the front.
@@ -111,8 +109,8 @@ def _worth(
         weighted = generator.dirichlet(np.ones(len(each)), _DRAWS).T[:, :, None] * shortfalls
         worth = -(weighted.max(axis=0) + 0.05 * weighted.sum(axis=0))
     met = np.ones(worth.shape, bool)
-    for limit in limits:
-        met &= meets(limit, columns, electricity)
+    for constraint in constraints:
+        met &= meets(constraint, columns, electricity)
     return np.where(met, worth, worth.min(axis=1, keepdims=True) - _SOFTNESS)
 
 
@@ -124,13 +122,13 @@ def _choose(
     labels: list[tuple[str, ...]],
 ) -> list[int]:
     guide, runs = problem.guides[0], problem.plan.table.runs
-    shown = guide.training.preprocessor.impute(rows)
+    shown = guide.impute(rows)
     repeats = guide.domain.nearest(shown)[1] < 1e-6
-    if runs.curves and runs.axis in shown and len(problem.cases[0].dials) > 1:
+    if runs.curves and runs.axis in shown and len(problem.cases[0].parameters) > 1:
         shown[runs.axis] = 0.0  # two points of one curve are one experiment
     chosen: list[int] = []
     gaps, taken = np.full(len(rows), np.inf), Counter[tuple[str, ...]]()
-    while len(chosen) < problem.plan.study.optimization.batch_size and gaps.max() > 0:
+    while len(chosen) < problem.plan.settings.batch_size and gaps.max() > 0:
         # The logarithm of the mean of a softened max(gain, 0), which is never quite zero.
         promise = np.log(np.logaddexp(0, np.maximum(gains / _SOFTNESS, -500)).mean(axis=0))
         promise -= np.log1p([taken[own] for own in labels])[case_of]  # each pollutant gets a turn

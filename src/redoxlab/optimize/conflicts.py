@@ -7,15 +7,13 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from redoxlab.errors import StudyError
-from redoxlab.optimize.candidates import candidates
-from redoxlab.optimize.choices import Setting
-from redoxlab.optimize.dials import NumberDial
 from redoxlab.optimize.evidence import best_measured
-from redoxlab.optimize.givens import case_text
-from redoxlab.optimize.goals import Limit
-from redoxlab.optimize.plan import Plan
-from redoxlab.optimize.problem import OUT_OF_REACH, Problem
-from redoxlab.optimize.space import Case, define_space
+from redoxlab.optimize.problem import OUT_OF_REACH, Problem, candidates
+from redoxlab.optimize.space.objectives import Constraint
+from redoxlab.optimize.space.parameters import NumericParameter, Setting
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.optimize.space.search_space import Case
+from redoxlab.schema.columns import conditions_text
 
 _INFEASIBLE = 2  # scipy.optimize.milp's status
 
@@ -31,22 +29,22 @@ class Miss:
 
     @property
     def case(self) -> str:
-        return case_text(self.context)
+        return conditions_text(self.context)
 
 
 def check_plan(plan: Plan) -> None:
     """Refuse what arithmetic alone shows to be impossible for every case."""
-    space = define_space(plan, plan.conditions.index)
-    limits = plan.limits + space.limits
-    if not plan.limits or any(_solvable(plan, case, limits) for case in space.cases):
+    space = plan.space
+    constraints = plan.constraints + space.range_constraints
+    if not plan.constraints or any(_solvable(plan, case, constraints) for case in space.cases):
         return
     case = space.cases[0]
-    conflict = _smallest_conflict(limits, lambda some: _solvable(plan, case, some))
+    conflict = _smallest_conflict(constraints, lambda some: _solvable(plan, case, some))
     ranges = [
         f"'{name}' is {low:g}"
         if low == high
         else f"'{name}' runs from {low:g} to {high:g}" + (f" in steps of {step:g}" if step else "")
-        for name in dict.fromkeys(name for limit in conflict for name in limit.terms)
+        for name in dict.fromkeys(name for constraint in conflict for name in constraint.terms)
         for low, high, step in [_range(plan, case, name)]
         if np.isfinite(high) or low > 0
     ]
@@ -61,39 +59,47 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
     for number, case in enumerate(problem.cases):
         broken = scored.broken[:, number, scored.fault[number] < OUT_OF_REACH]
 
-        def met(some: Sequence[Limit], broken: np.ndarray = broken) -> bool:
-            return not broken[[problem.limits.index(limit) for limit in some]].any(axis=0).all()
+        def met(some: Sequence[Constraint], broken: np.ndarray = broken) -> bool:
+            return (
+                not broken[[problem.constraints.index(constraint) for constraint in some]]
+                .any(axis=0)
+                .all()
+            )
 
         nearest = ""
         if problem.stranded[number]:
             reason = "nothing like it was measured with the settings that the study fixes or bounds"
-        elif met(problem.limits):
-            reason = f"{problem.aims[0].name} is undefined wherever the search went"
+        elif met(problem.constraints):
+            reason = f"{problem.objectives[0].name} is undefined wherever the search went"
         else:
-            conflict = _smallest_conflict(problem.limits, met)
+            conflict = _smallest_conflict(problem.constraints, met)
             where = "near the data" if problem.plan.choices.near_data else "within the bounds"
             rig = map(problem.space.parts.get, problem.plan.schema.named("rig"))
             where += ", on the usual rig," * ("held" in rig)
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
             )
-            sums = {a.sum_text: scored.sums[problem.limits.index(a), number, 0] for a in conflict}
+            sums = {
+                a.sum_text: scored.sums[problem.constraints.index(a), number, 0] for a in conflict
+            }
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
             if row := best_measured(problem, case)[1]:
                 nearest += f", though row {row} measured enough"
-        misses.append(Miss(problem.aims[0].name, case.context, reason, nearest))
+        misses.append(Miss(problem.objectives[0].name, case.context, reason, nearest))
     return misses
 
 
-def _together(limits: Sequence[Limit]) -> str:
-    return " together with ".join(map(str, limits))
+def _together(constraints: Sequence[Constraint]) -> str:
+    return " together with ".join(map(str, constraints))
 
 
-def _smallest_conflict(limits: list[Limit], met: Callable[[list[Limit]], bool]) -> list[Limit]:
-    """Drop each limit in turn if the rest still cannot be met."""
-    conflict = list({str(limit): limit for limit in limits}.values())
-    for limit in list(conflict):
-        rest = [other for other in conflict if other is not limit]
+def _smallest_conflict(
+    constraints: list[Constraint], met: Callable[[list[Constraint]], bool]
+) -> list[Constraint]:
+    """Drop each constraint in turn if the rest still cannot be met."""
+    conflict = list({str(constraint): constraint for constraint in constraints}.values())
+    for constraint in list(conflict):
+        rest = [other for other in conflict if other is not constraint]
         if rest and not met(rest):
             conflict = rest
     return conflict
@@ -101,23 +107,23 @@ def _smallest_conflict(limits: list[Limit], met: Callable[[list[Limit]], bool]) 
 
 def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | None]:
     """The lowest and highest value, and the step."""
-    if isinstance(dial := case.dials.get(name), NumberDial):
-        return dial.scale.low, dial.scale.high, dial.step
-    if name in case.given and not np.isnan(value := float(case.given[name])):
+    if isinstance(parameter := case.parameters.get(name), NumericParameter):
+        return parameter.scale.low, parameter.scale.high, parameter.step
+    if name in case.constants and not np.isnan(value := float(case.constants[name])):
         return value, value, None
     if name in plan.table.targets:
         return *plan.schema[name].limits_after(plan.table.targets[name]), None
     return 0 if plan.is_computed(name) else -np.inf, np.inf, plan.choices.steps.get(name)
 
 
-def _solvable(plan: Plan, case: Case, limits: Sequence[Limit]) -> bool:
-    names = list(dict.fromkeys(name for limit in limits for name in limit.terms))
+def _solvable(plan: Plan, case: Case, constraints: Sequence[Constraint]) -> bool:
+    names = list(dict.fromkeys(name for constraint in constraints for name in constraint.terms))
     lows, highs, steps = zip(*(_range(plan, case, name) for name in names), strict=True)
     units = np.array([step or 1.0 for step in steps])
-    weights = [[a.direction * a.terms.get(name, 0.0) for name in names] for a in limits]
+    weights = [[a.direction * a.terms.get(name, 0.0) for name in names] for a in constraints]
     result = milp(
         np.zeros(len(names)),
-        constraints=LinearConstraint(weights * units, [a.direction * a.bound for a in limits]),
+        constraints=LinearConstraint(weights * units, [a.direction * a.bound for a in constraints]),
         integrality=[step is not None for step in steps],
         bounds=Bounds(lows / units - 1e-9, highs / units + 1e-9),
     )

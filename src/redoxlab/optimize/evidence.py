@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
-from redoxlab.optimize.dials import NumberDial
-from redoxlab.optimize.givens import matching
-from redoxlab.optimize.outlook import meets, numbers_of, total
-from redoxlab.optimize.plan import Plan
+from redoxlab.optimize.estimates import meets, numbers_of, total
 from redoxlab.optimize.problem import Problem
-from redoxlab.optimize.space import Case
-from redoxlab.tables.added_columns import QUANTITY_HEADERS, apart_from
+from redoxlab.optimize.space.contexts import matching
+from redoxlab.optimize.space.parameters import NumericParameter
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.optimize.space.search_space import Case
+from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from
 
 _NEIGHBOURS = 3
 
@@ -18,7 +18,7 @@ _NEIGHBOURS = 3
 def header_of(name: str, plan: Plan) -> str:
     """The column that holds the value of a target, an input or a quantity."""
     if plan.is_computed(name):
-        return apart_from(QUANTITY_HEADERS[name], [*plan.table.cells, *plan.table.targets])
+        return apart_from(QUANTITY_HEADERS[name], [*plan.table.headers, *plan.table.targets])
     return f"{name} predicted" if name in plan.table.targets else name
 
 
@@ -46,28 +46,31 @@ def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataF
 
 def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
     guide = problem.guides[0]
-    nearest = guide.domain.neighbours(guide.training.preprocessor.impute(settings), _NEIGHBOURS)
+    nearest = guide.domain.neighbours(guide.impute(settings), _NEIGHBOURS)
     return ["; ".join(map(str, rows)) for rows in nearest]
 
 
 def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     """The best value and its row, among the case's own rows that meet the study's demands."""
-    (aim,), plan = problem.aims, problem.plan
-    rows = plan.frame.loc[case.own]
+    (objective,), plan = problem.objectives, problem.plan
+    rows = plan.values.loc[case.own]
     eligible = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
     for name in (plan.schema.only("time"), plan.schema.drive):
         # A run of no length or no current is no recommendation, whatever the table claims.
-        if isinstance(dial := case.dials.get(name or ""), NumberDial) and dial.scale.low > 0:
+        if (
+            isinstance(parameter := case.parameters.get(name or ""), NumericParameter)
+            and parameter.scale.low > 0
+        ):
             eligible &= rows[name] != 0
     columns = numbers_of(rows)
-    for limit in plan.limits:
-        eligible &= meets(limit, columns, plan.electricity)
-    values = pd.Series(total({aim.name: 1}, columns, plan.electricity), rows.index)[
+    for constraint in plan.constraints:
+        eligible &= meets(constraint, columns, plan.electricity)
+    values = pd.Series(total({objective.name: 1}, columns, plan.electricity), rows.index)[
         eligible
     ].dropna()
     if values.empty:
         return np.nan, None
-    row = (aim.direction * values).idxmax()
+    row = (objective.direction * values).idxmax()
     return float(f"{values[row]:.12g}"), int(row)
 
 
@@ -75,7 +78,7 @@ def on_a_bound(case: Case, row: pd.Series) -> list[str]:
     return [
         name
         for name, value in row.items()
-        if isinstance(dial := case.dials.get(name), NumberDial)
-        and dial.span
-        and value in (dial.scale.low, dial.scale.high)
+        if isinstance(parameter := case.parameters.get(name), NumericParameter)
+        and parameter.span
+        and value in (parameter.scale.low, parameter.scale.high)
     ]

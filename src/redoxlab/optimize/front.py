@@ -9,14 +9,13 @@ from pymoo.config import Config
 from pymoo.core.problem import Problem as Cube
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
-from redoxlab.compute.progress import progress
+from redoxlab.compute.queue import progress
 from redoxlab.models.fitted import FittedModel
-from redoxlab.optimize.candidates import candidates
+from redoxlab.optimize.estimates import numbers_of, total
 from redoxlab.optimize.evidence import header_of, outcomes
-from redoxlab.optimize.goals import Aim
-from redoxlab.optimize.outlook import numbers_of, total
-from redoxlab.optimize.problem import THIN_MARGIN, Problem
-from redoxlab.optimize.space import Part
+from redoxlab.optimize.problem import THIN_MARGIN, Problem, candidates
+from redoxlab.optimize.space.objectives import Objective
+from redoxlab.optimize.space.search_space import Part
 
 Config.warnings["not_compiled"] = False  # it would print advice on how to build pymoo
 
@@ -29,14 +28,14 @@ _POPULATION_IN_ALL, _POPULATIONS = 400, (24, 100)  # for each case, the least an
 class Front:
     """Case by case, from the best of the first objective to its worst."""
 
-    aims: list[Aim]
+    objectives: list[Objective]
     headers: list[str]  # of their values, in `settings` or `outcomes`
     parts: dict[str, Part]
     settings: pd.DataFrame
     outcomes: pd.DataFrame
     case: np.ndarray
     compromise: np.ndarray
-    measured: list[np.ndarray]  # for each case, its own rows' values by aim
+    measured: list[np.ndarray]  # for each case, its own rows' values by objective
 
     @property
     def context(self) -> list[str]:
@@ -52,16 +51,16 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     scored = problem.score(_evolve(problem, optima))
     usable = problem.usable(scored)
     # On a plateau, a hundredth of a point more is no reason to spend twice the energy.
-    cautious = scored.cautious.copy()
-    for values, aim in zip(cautious, problem.aims, strict=True):
-        if aim.name in problem.plan.table.targets:
-            values[:] = np.round(values / (_RESOLUTION * problem.size_of({aim.name: 1})))
+    conservative = scored.conservative.copy()
+    for values, objective in zip(conservative, problem.objectives, strict=True):
+        if objective.name in problem.plan.table.targets:
+            values[:] = np.round(values / (_RESOLUTION * problem.size_of({objective.name: 1})))
     positions, cases, compromises = [], [], []
     for number, fault in enumerate(scored.fault):
         sure = usable[number] & (fault < THIN_MARGIN)
         kept = np.flatnonzero(sure if sure.any() else usable[number])
-        # The search compares cautious estimates, but the table shows predictions.
-        for values in (cautious, scored.expected):
+        # The search compares conservative estimates, but the table shows predictions.
+        for values in (conservative, scored.expected):
             costs, first = np.unique(
                 _costs(problem, values)[number, kept], axis=0, return_index=True
             )
@@ -75,8 +74,8 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         return None
     settings = scored.rows.iloc[positions].reset_index(drop=True)
     return Front(
-        problem.aims,
-        [header_of(aim.name, problem.plan) for aim in problem.aims],
+        problem.objectives,
+        [header_of(objective.name, problem.plan) for objective in problem.objectives],
         problem.space.parts,
         settings,
         outcomes(model, problem.plan, settings),
@@ -94,13 +93,15 @@ def nearest_the_ideal(costs: np.ndarray) -> int:
 
 
 def _as_measured(problem: Problem, rows: pd.Index) -> np.ndarray:
-    columns, electricity = numbers_of(problem.plan.frame.loc[rows]), problem.plan.electricity
-    return np.array([total({aim.name: 1}, columns, electricity) for aim in problem.aims])
+    columns, electricity = numbers_of(problem.plan.values.loc[rows]), problem.plan.electricity
+    return np.array(
+        [total({objective.name: 1}, columns, electricity) for objective in problem.objectives]
+    )
 
 
 def _costs(problem: Problem, values: np.ndarray) -> np.ndarray:
-    """Values by (aim, case, point) as costs by (case, point, aim)."""
-    return np.moveaxis(values, 0, -1) * [-aim.direction for aim in problem.aims]
+    """Values by (objective, case, point) as costs by (case, point, objective)."""
+    return np.moveaxis(values, 0, -1) * [-objective.direction for objective in problem.objectives]
 
 
 def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
@@ -109,23 +110,24 @@ def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
     cases, _, dimensions = starts.shape
     if dimensions == 0:
         return starts[:, :1]
-    size, study = int(np.clip(_POPULATION_IN_ALL // cases, *_POPULATIONS)), problem.plan.study
-    cube = Cube(n_var=dimensions, n_obj=len(problem.aims), n_ieq_constr=1, xl=0.0, xu=1.0)
+    size, plan = int(np.clip(_POPULATION_IN_ALL // cases, *_POPULATIONS)), problem.plan
+    cube = Cube(n_var=dimensions, n_obj=len(problem.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
     # The default crowding distance: in pymoo 0.6.2, "pcd" crashes where an objective is level.
     searches = [
         NSGA2(
             size,
             sampling=points,
             eliminate_duplicates=False,  # so that every case always has as many offspring
-        ).setup(cube, seed=study.seed, termination=("n_gen", np.inf))
+        ).setup(cube, seed=plan.seed, termination=("n_gen", np.inf))
         for points in starts
     ]
-    for _ in progress(
-        range(1 + min(study.optimization.swarm.iterations, _MOST_GENERATIONS)), "Trade-offs"
-    ):
-        broods = [search.ask() for search in searches]
-        scored = problem.score(np.array([brood.get("X") for brood in broods]))
-        costs = np.nan_to_num(_costs(problem, scored.cautious))
-        for search, brood, cost, fault in zip(searches, broods, costs, scored.fault, strict=True):
-            search.tell(brood.set("F", cost, "G", fault[:, None], "H", np.empty((len(fault), 0))))
+    generations = 1 + min(plan.settings.swarm.iterations, _MOST_GENERATIONS)
+    with progress("Trade-offs", generations) as advance:
+        for _ in range(generations):
+            broods = [search.ask() for search in searches]
+            scored = problem.score(np.array([brood.get("X") for brood in broods]))
+            costs = np.nan_to_num(_costs(problem, scored.conservative))
+            for own, brood, cost, fault in zip(searches, broods, costs, scored.fault, strict=True):
+                own.tell(brood.set("F", cost, "G", fault[:, None], "H", np.empty((len(fault), 0))))
+            advance(1)
     return np.array([search.pop.get("X")[:size] for search in searches])

@@ -1,4 +1,4 @@
-"""Scores points of the unit cubes: how near the data, how well within the limits, how good."""
+"""Score points of a search space by their distance from the data, constraints and objectives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,18 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import qmc
 
 from redoxlab.models.fitted import FittedModel, TargetModel
-from redoxlab.optimize.goals import Aim, Limit, Terms, names_in
-from redoxlab.optimize.outlook import look_at, numbers_of, total
-from redoxlab.optimize.plan import Plan
-from redoxlab.optimize.space import Case, Space, define_space
+from redoxlab.optimize.estimates import estimate, numbers_of, total
+from redoxlab.optimize.space.from_table import space_over
+from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, names_in
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.optimize.space.search_space import Case, SearchSpace
 
-# A point's fault is 0 if even the cautious estimate meets every limit, and otherwise one of these
-# plus a fraction that tells how badly.
-THIN_MARGIN, BREAKS_A_LIMIT, OUT_OF_REACH = 1, 2, 3
+# A point's fault is 0 if even the conservative estimate meets every constraint, and otherwise one
+# of these plus a fraction that tells how badly.
+THIN_MARGIN, BREAKS_A_CONSTRAINT, OUT_OF_REACH = 1, 2, 3
 
 # A search ends on the edge of a constraint, just where the model is most hopeful. Caution there
 # is that many times the usual.
@@ -23,16 +25,19 @@ _AT_AN_EDGE = 2
 _MOST_ANCHORS = 300
 _FEWEST_SHARED_ROWS = 8
 _ROUNDING = 1e-9
+_IN_ALL, _FEWEST = 1500, 200  # for a single case, and for each of many
+_SCATTERS = [0.03, 0.08, 0.2]
+_MOST_CENTRES = 100
 
 
 @dataclass(frozen=True)
 class Scored:
     """Each array ends in the shape (cases, points), and is NaN for a point out of reach."""
 
-    expected: np.ndarray  # by aim
-    cautious: np.ndarray  # by aim
-    sums: np.ndarray  # by limit
-    broken: np.ndarray  # by limit
+    expected: np.ndarray  # by objective
+    conservative: np.ndarray  # by objective
+    sums: np.ndarray  # by constraint
+    broken: np.ndarray  # by constraint
     distance: np.ndarray
     fault: np.ndarray
     rows: pd.DataFrame
@@ -41,9 +46,9 @@ class Scored:
 @dataclass(frozen=True)
 class Problem:
     plan: Plan
-    space: Space
-    aims: list[Aim]
-    limits: list[Limit]
+    space: SearchSpace
+    objectives: list[Objective]
+    constraints: list[Constraint]
     targets: list[TargetModel]  # those that are predicted
     guides: list[TargetModel]  # those whose rows the search stays near
     measured: pd.DataFrame  # their rows, imputed, with every target
@@ -62,11 +67,11 @@ class Problem:
         return replace(self, space=self.space.only(numbers), **by_case)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
-        each = [g.domain.nearest(g.training.preprocessor.impute(rows))[1] for g in self.guides]
+        each = [g.nearest(rows)[1] for g in self.guides]
         return np.max(each, axis=0)
 
     def usable(self, scored: Scored) -> np.ndarray:
-        return (scored.fault < BREAKS_A_LIMIT) & ~self.stranded[:, None]
+        return (scored.fault < BREAKS_A_CONSTRAINT) & ~self.stranded[:, None]
 
     def size_of(self, terms: Terms) -> float:
         """How much a sum varies in the table, to weigh one against another."""
@@ -82,18 +87,32 @@ class Problem:
         rows = self.space.rows(units)
         distance = self.distances(rows)
         near = distance <= np.repeat(self.reach, units.shape[1])
-        deviations = self.plan.study.optimization.deviations
-        outlook = look_at(rows[near], self.targets, deviations, self.plan.electricity)
+        deviations = self.plan.settings.deviations
+        estimates = estimate(rows[near], self.targets, deviations, self.plan.electricity)
 
         def for_all(each: list[np.ndarray]) -> np.ndarray:
             values = np.full((len(each), len(rows)), np.nan)
             values[:, near] = np.reshape(each, (len(each), near.sum()))
             return values.reshape(len(each), *units.shape[:2])
 
-        expected = for_all([outlook.expected({aim.name: 1}) for aim in self.aims])
-        cautious = for_all([outlook.cautious({aim.name: 1}, aim.direction) for aim in self.aims])
-        sums = for_all([outlook.sober(limit.terms, limit.direction) for limit in self.limits])
-        margins = for_all([a.direction * outlook.margin(a.terms, a.direction) for a in self.limits])
+        expected = for_all(
+            [estimates.expected({objective.name: 1}) for objective in self.objectives]
+        )
+        conservative = for_all(
+            [
+                estimates.conservative({objective.name: 1}, objective.direction)
+                for objective in self.objectives
+            ]
+        )
+        sums = for_all(
+            [
+                estimates.consensus(constraint.terms, constraint.direction)
+                for constraint in self.constraints
+            ]
+        )
+        margins = for_all(
+            [a.direction * estimates.margin(a.terms, a.direction) for a in self.constraints]
+        )
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
         doubt = self._breaches(sums - _AT_AN_EDGE * margins).sum(axis=0)
@@ -104,36 +123,48 @@ class Problem:
                 grade + amount / (1 + amount)
                 for grade, amount in [
                     (OUT_OF_REACH, distance),
-                    (BREAKS_A_LIMIT, breach),
+                    (BREAKS_A_CONSTRAINT, breach),
                     (THIN_MARGIN, doubt),
                 ]
             ],
         )
-        return Scored(expected, cautious, sums, breaches > 0, distance, fault, rows)
+        return Scored(expected, conservative, sums, breaches > 0, distance, fault, rows)
 
     def _breaches(self, sums: np.ndarray) -> np.ndarray:
         breaches = np.zeros(sums.shape)
-        for number, limit in enumerate(self.limits):
-            short = limit.direction * (limit.bound - sums[number]) / self.size_of(limit.terms)
+        for number, constraint in enumerate(self.constraints):
+            short = (
+                constraint.direction
+                * (constraint.bound - sums[number])
+                / self.size_of(constraint.terms)
+            )
             breaches[number] = np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
         return breaches
 
 
-def pose(
-    plan: Plan, model: FittedModel, aims: list[Aim], limits: list[Limit], leeway: float = 0
+def build_problem(
+    plan: Plan,
+    model: FittedModel,
+    objectives: list[Objective],
+    constraints: list[Constraint],
+    extrapolation: float = 0,
 ) -> Problem:
-    targets = [model.targets[name] for name in plan.targets_behind(names_in(aims, limits))]
+    targets = [
+        model.targets[name] for name in plan.targets_behind(names_in(objectives, constraints))
+    ]
     guides = targets or list(model.targets.values())[:1]
-    counts = pd.concat([guide.training.y for guide in guides]).index.value_counts().sort_index()
+    counts = pd.concat([guide.measured for guide in guides]).index.value_counts().sort_index()
     shared = counts.index[counts == len(guides)]
     rows = shared if len(shared) >= _FEWEST_SHARED_ROWS else counts.index
-    space = define_space(plan, rows, any(guide.domain.clustered for guide in guides), leeway)
-    measured = plan.frame.loc[rows]
-    measured[model.inputs] = guides[0].training.preprocessor.impute(measured)
-    anchors = np.array([_anchors(measured, guides[0], aims[0], case) for case in space.cases])
+    space = space_over(plan, rows, any(guide.domain.clustered for guide in guides), extrapolation)
+    measured = plan.values.loc[rows]
+    measured[model.inputs] = guides[0].impute(measured)
+    anchors = np.array([_anchors(measured, guides[0], objectives[0], case) for case in space.cases])
     anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors)
-    limits = limits + space.limits
-    problem = Problem(plan, space, aims, limits, targets, guides, measured, anchors, *anywhere)
+    constraints = constraints + space.range_constraints
+    problem = Problem(
+        plan, space, objectives, constraints, targets, guides, measured, anchors, *anywhere
+    )
     if not plan.choices.near_data:
         return problem
     # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
@@ -145,13 +176,37 @@ def pose(
     return replace(problem, reach=reach, stranded=(closest > edge) & (closest <= edge).any())
 
 
-def _anchors(measured: pd.DataFrame, guide: TargetModel, aim: Aim, case: Case) -> np.ndarray:
+def _anchors(
+    measured: pd.DataFrame, guide: TargetModel, objective: Objective, case: Case
+) -> np.ndarray:
     unlike = np.zeros(len(measured))
-    for name, value in case.given.items():
-        if scale := guide.domain.scales.get(name):
+    for name, value in case.constants.items():
+        if scale := guide.scales.get(name):
             unlike += np.nan_to_num(scale.to_unit(measured[name]) - scale.to_unit(value)) ** 2
-        elif name in guide.domain.labels:
+        elif name in guide.inputs:
             unlike += (measured[name] != value).to_numpy()
-    direction = aim.direction if aim.name == guide.name else 1
+    direction = objective.direction if objective.name == guide.name else 1
     order = np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))
     return case.units(measured.iloc[order[:_MOST_ANCHORS]])
+
+
+def candidates(problem: Problem, optima: np.ndarray) -> np.ndarray:
+    """`optima` and the result have the shape (cases, points, dimensions)."""
+    cases, _, dimensions = problem.anchors.shape
+    if dimensions == 0:
+        return problem.anchors[:, :1]
+    count = max(_FEWEST, _IN_ALL // cases) // 3
+    generator = np.random.default_rng(problem.plan.seed)
+
+    def around(centres: np.ndarray) -> np.ndarray:
+        # The first centres are the most like the case, and get the most points.
+        chosen = centres[:, (centres.shape[1] * generator.random(count) ** 2).astype(int)]
+        moves = generator.normal(size=chosen.shape) * generator.choice(_SCATTERS, (cases, count, 1))
+        # Among clustered rows, a point that moves in many inputs at once is out of reach.
+        moving = generator.random(chosen.shape) < max(0.3, 3 / dimensions)
+        return np.clip(chosen + moves * moving, 0, 1)
+
+    spread = qmc.Halton(dimensions, rng=generator).random(count)
+    measured = problem.anchors[:, :_MOST_CENTRES]
+    parts = [optima, np.repeat(spread[None], cases, axis=0), around(measured)]
+    return np.concatenate([*parts, around(optima if optima.size else measured)], axis=1)

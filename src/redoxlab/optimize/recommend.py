@@ -1,149 +1,174 @@
 """The optima, the trade-off front and the next experiments of a study."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from redoxlab.compute.queue import run_tasks
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.models.fitted import FittedModel
-from redoxlab.models.posterior import Posterior
+from redoxlab.models.fitted import FittedModel, domain_of
+from redoxlab.models.recipe import prepare
 from redoxlab.optimize.batch import Batch, propose
 from redoxlab.optimize.conflicts import Miss, check_plan
-from redoxlab.optimize.evidence import header_of, outcomes
+from redoxlab.optimize.evidence import header_of
 from redoxlab.optimize.front import Front, find_front
-from redoxlab.optimize.givens import matching
-from redoxlab.optimize.goals import Aim, Limit, names_in
 from redoxlab.optimize.optima import Optima, solve
-from redoxlab.optimize.plan import Plan, make_plan
-from redoxlab.optimize.problem import Problem, pose
+from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
-from redoxlab.study import Study
+from redoxlab.optimize.space.contexts import matching
+from redoxlab.optimize.space.from_table import space_over
+from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
+from redoxlab.optimize.space.plan import Plan, make_plan
+from redoxlab.schema.columns import Schema
+from redoxlab.schema.overrides import overridden
+from redoxlab.study import Cleaning, Columns, Optimization, Target
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
 NO_OPTIMUM = "no_optimum"
 # How far a next experiment may take an input towards its bounds, as a share of its range.
 _BEYOND_THE_DATA = 0.1
+_UNOPPOSED = (
+    "No objective or constraint names a result, so the optimum may achieve nothing. "
+    "Add a constraint, such as a removal of at least 90 %."
+)
 
 
 @dataclass(frozen=True)
 class Recommendations:
-    aims: list[Aim]
-    limits: list[Limit]
+    """`find_optima` begins it, and `add_front` and `add_batch` complete it."""
+
+    objectives: list[Objective]
+    constraints: list[Constraint]
     quantities: list[str]  # the headers of charge and energy, as far as they are computed
-    optima: dict[str, Optima]  # by `Aim.key`
+    searched: list[Objective]  # those that this table can give advice on
+    optima: dict[str, Optima]  # by `Objective.key`
     misses: list[Miss]
-    front: Front | None
-    batch: Batch | None
+    findings: list[Finding]
     frame: pd.DataFrame  # optima.csv
     front_frame: pd.DataFrame
     batch_frame: pd.DataFrame
-    findings: list[Finding]
+    front: Front | None = None
+    batch: Batch | None = None
+
+
+def define_search_space(
+    table: CleanTable,
+    schema: Schema,
+    targets: dict[str, Target],
+    columns: Columns,
+    cleaning: Cleaning,
+    optimization: Optimization,
+    seed: int,
+) -> Plan:
+    """It needs no model, so a misspelt column stops a run before any training."""
+    schema = overridden(schema, targets, columns, optimization)
+    plan = make_plan(table, schema, targets, columns.aliases, optimization, seed)
+    guides = plan.targets or list(table.targets)[:1]
+    sound = [prepare(table, name, table.inputs.index, cleaning) for name in guides]
+    rows = pd.concat([own.y for own in sound]).index.unique().sort_values()
+    space_over(plan, rows, any(domain_of(table, own).clustered for own in sound))
+    check_plan(plan)
+    return plan
+
+
+def recommend(model: FittedModel, plan: Plan) -> Recommendations:
+    return add_batch(model, plan, add_front(model, plan, find_optima(model, plan)))
 
 
 # Sums then run in the same order on any number of cores, and a search is sensitive to that.
 @threadpool_limits.wrap(1)
-def recommend(model: FittedModel, study: Study) -> Recommendations:
-    plan = make_plan(model.table, study)
-    check_plan(plan)
-
-    _fit_posteriors(model, plan)
-
-    def unknown(*names: str) -> list[str]:
-        return [
-            t for t in plan.targets_behind(names) if not model.targets[t].assessment.predictable
-        ]
-
-    hopes = [limit for limit in plan.limits if unknown(*limit.terms)]
-    limits = [limit for limit in plan.limits if limit not in hopes]
-    aims = [] if hopes else [aim for aim in plan.aims if not unknown(aim.name)]
-    findings = plan.findings + [
-        about_columns(
-            NO_OPTIMUM,
-            f"No optimum for '{aim.name}': it rests on {quoted(behind)}, "
-            "which this table cannot predict.",
-            *behind,
-        )
-        for aim in plan.aims
-        if (behind := unknown(*names_in([aim], hopes))) and behind != [aim.name]
-    ]
-
-    def posed(some: list[Aim], leeway: float = 0) -> Problem | None:
-        try:
-            return pose(plan, model, some, limits, leeway)
-        except StudyError as error:  # the plan fits the table, but not the rows of these targets
-            names = quoted(aim.name for aim in some)
-            message = (
-                f"No advice on {names}: too few rows have a result for what is asked ({error})"
-            )
-            findings.append(Finding(NO_OPTIMUM, message))
-            return None
-
+def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
+    search, searched, misses = _Search(model, plan, plan.findings), [], []
     optima: dict[str, Optima] = {}
-    misses, front, batch = [], None, None
-    for aim in list(aims):
-        if problem := posed([aim]):
+    for objective in plan.objectives:
+        unknown = search.unpredictable(names_in([objective], search.soft))
+        if unknown and unknown != [objective.name]:
+            message = (
+                f"No optimum for '{objective.name}': it rests on {quoted(unknown)}, "
+                "which this table cannot predict."
+            )
+            search.note(about_columns(NO_OPTIMUM, message, *unknown))
+        if not unknown and (problem := search.problem([objective])):
             found, missed = solve(model, problem)
-            optima |= {aim.key: found} if found else {}
+            searched.append(objective)
+            optima |= {objective.key: found} if found else {}
             misses += missed
-            findings += problem.space.findings + _about_misses(missed, len(problem.cases))
-        else:
-            aims.remove(aim)
-    known = [found.settings for found in optima.values()]
-    settled = [aim for aim in aims if not aim.is_open]
-    if len(settled) > 1 and (problem := posed(settled)):
-        front = find_front(model, problem, _as_starts(problem, known))
-    batch_aims = _for_the_batch(aims or plan.aims)
-    if (
-        batch_aims
-        and study.optimization.batch_size
-        and (problem := posed(batch_aims, _BEYOND_THE_DATA))
-    ):
-        batch = propose(
-            model, problem, _as_starts(problem, [front.settings] if front else known), hopes
-        )
-        findings += problem.space.findings
-    sheets = Sheets(plan, outcomes(model, plan, plan.conditions.iloc[:0]))
+            search.note(*_about_misses(missed, len(problem.cases)))
+    if plan.objectives and not plan.targets:
+        search.note(Finding("unopposed", _UNOPPOSED))
+    sheets = Sheets(plan, model)
     return Recommendations(
-        plan.aims,
-        plan.limits,
+        plan.objectives,
+        plan.constraints,
         [header_of(name, plan) for name in plan.quantities],
+        searched,
         optima,
         misses,
-        front,
-        batch,
-        sheets.optima(optima.values()),
-        sheets.front(front),
-        sheets.batch(batch, batch_aims),
-        list(dict.fromkeys(findings + _unopposed(plan))),
+        search.findings,
+        *(sheets.optima(optima.values()), sheets.front(None), sheets.batch(None)),
     )
 
 
-def _for_the_batch(aims: list[Aim]) -> list[Aim]:
-    """Those with a goal. With none, the batch explores."""
-    return [aim for aim in aims if not aim.is_open] or [aim for aim in aims if aim.direction > 0]
+@threadpool_limits.wrap(1)
+def add_front(model: FittedModel, plan: Plan, found: Recommendations) -> Recommendations:
+    search, front = _Search(model, plan, found.findings), None
+    settled = [objective for objective in found.searched if not objective.is_open]
+    if len(settled) > 1 and (problem := search.problem(settled)):
+        front = find_front(model, problem, _as_starts(problem, found.optima.values()))
+    sheet = Sheets(plan, model).front(front)
+    return replace(found, front=front, front_frame=sheet, findings=search.findings)
 
 
-def _fit_posteriors(model: FittedModel, plan: Plan) -> None:
-    """Through the queue and its cache, before each task of the search would fit its own."""
-    settings = plan.study.optimization
-    names = plan.targets_behind(names_in(plan.aims, plan.limits))
-    targets = [model.targets[name] for name in names if settings.deviations or settings.batch_size]
-    tasks = [partial(Posterior, target.blueprint.process, target.training) for target in targets]
-    for target, posterior in zip(
-        targets, run_tasks(tasks, "Second opinion", plan.study), strict=True
-    ):
-        target.posterior = posterior
+@threadpool_limits.wrap(1)
+def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recommendations:
+    search, batch, wanted = _Search(model, plan, found.findings), None, found.searched
+    wanted = (wanted or plan.objectives) if plan.settings.batch_size else []
+    # With no goal at all, the batch explores.
+    wanted = [own for own in wanted if not own.is_open] or [o for o in wanted if o.direction > 0]
+    if wanted and (problem := search.problem(wanted, _BEYOND_THE_DATA)):
+        starts = _as_starts(problem, [found.front] if found.front else found.optima.values())
+        batch = propose(model, problem, starts, search.soft)
+    sheet = Sheets(plan, model).batch(batch)
+    return replace(found, batch=batch, batch_frame=sheet, findings=search.findings)
 
 
-def _as_starts(problem: Problem, known: list[pd.DataFrame]) -> np.ndarray:
+class _Search:
+    """A constraint on a target that cannot be predicted is soft: it only steers the batch."""
+
+    def __init__(self, model: FittedModel, plan: Plan, findings: list[Finding]) -> None:
+        self._model, self._plan, self.findings = model, plan, findings
+        self.soft = [own for own in plan.constraints if self.unpredictable(own.terms)]
+        if plan.settings.deviations or plan.settings.batch_size:
+            model.fit_posteriors(plan.targets)
+
+    def unpredictable(self, names: Iterable[str]) -> list[str]:
+        behind = self._plan.targets_behind(names)
+        return [name for name in behind if not self._model.targets[name].predictable]
+
+    def note(self, *findings: Finding) -> None:
+        self.findings = list(dict.fromkeys([*self.findings, *findings]))
+
+    def problem(self, objectives: list[Objective], extrapolation: float = 0) -> Problem | None:
+        hard = [own for own in self._plan.constraints if own not in self.soft]
+        try:
+            problem = build_problem(self._plan, self._model, objectives, hard, extrapolation)
+        except StudyError as error:  # the plan fits the table, but not the rows of these targets
+            names = quoted(objective.name for objective in objectives)
+            why = f"too few rows have a result for what is asked ({error})"
+            self.note(Finding(NO_OPTIMUM, f"No advice on {names}: {why}"))
+            return None
+        self.note(*problem.space.findings)
+        return problem
+
+
+def _as_starts(problem: Problem, known: Collection[Optima | Front]) -> np.ndarray:
     """Each case's own rows of `known` in its cube, repeated to make as many for every case."""
     if not known:
         return problem.anchors[:, :0]
-    rows = pd.concat(known)
+    rows = pd.concat([own.settings for own in known])
     each = [case.units(rows[matching(rows, case.context)]) for case in problem.cases]
     most = max(map(len, each))
     return np.array(
@@ -167,13 +192,3 @@ def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
             message += f" The nearest has {alike[0].nearest}."
         findings.append(about_columns(NO_OPTIMUM, message, alike[0].objective))
     return findings
-
-
-def _unopposed(plan: Plan) -> list[Finding]:
-    if not plan.aims or plan.targets_behind(names_in(plan.aims, plan.limits)):
-        return []
-    message = (
-        "No objective or constraint names a result, so the optimum may achieve nothing. "
-        "Add a constraint, such as a removal of at least 90 %."
-    )
-    return [Finding("unopposed", message)]

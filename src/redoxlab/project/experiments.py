@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.project.records import RunRecord, read_records
+from redoxlab.project.records import CARD, RunRecord, read_records, versioned_path
 from redoxlab.project.stages import flatten
-from redoxlab.report.wording import number_text, r2_text
+from redoxlab.report.text.wording import number_text, r2_text
 
 _NO_BEARING = ("study", "experiment", "output_dir", "compute.", "prediction.", "data.path")
 # The first of these in which two headlines differ is why they cannot be compared.
@@ -20,8 +20,11 @@ _GROUNDS = {
 }
 
 
-def compare_runs(study_dir: Path) -> tuple[pd.DataFrame, list[str]]:
-    """A column for each run that has a model, oldest first, and notes on the marked scores."""
+def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
+    """A column for each run that has a model, oldest first, and notes on the marked scores.
+
+    `model` is the catalog's entry.
+    """
     records = [
         record
         for record in read_records(study_dir)
@@ -30,7 +33,7 @@ def compare_runs(study_dir: Path) -> tuple[pd.DataFrame, list[str]]:
     if not records:
         raise StudyError(f"There is no complete run with a model under {study_dir}.")
     settings = pd.DataFrame([_settings(record) for record in records]).fillna("–")
-    targets = [_targets(study_dir, record) for record in records]
+    targets = [_targets(versioned_path(model, record.datasets["model"])) for record in records]
     scores: list[dict[str, str]] = [{} for _ in records]
     notes = []
     for name in dict.fromkeys(name for own in targets for name in own):
@@ -59,11 +62,10 @@ def _settings(record: RunRecord) -> dict[str, str]:
     }
 
 
-def _targets(study_dir: Path, record: RunRecord) -> dict[str, Any]:
+def _targets(folder: Path) -> dict[str, Any]:
     """From the model's open formats, which need no modelling library. A deleted one has none."""
-    card = study_dir / "06_models/model" / record.datasets["model"] / "model/model.json"
     try:
-        return json.loads(card.read_bytes())["targets"]
+        return json.loads((folder / CARD).read_bytes())["targets"]
     except (OSError, ValueError, KeyError):
         return {}
 

@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -36,7 +37,7 @@ class RunHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
-        from redoxlab.compute.queue import get_ready
+        from redoxlab.compute.queue import TaskQueue, running_on
         from redoxlab.project.run import Run
 
         if run_params["load_versions"]:
@@ -55,8 +56,10 @@ class RunHooks:
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
+        queue, self._while_running = TaskQueue.of(study.compute, study.output_dir), ExitStack()
         if set(self._run.stages) - {"data_processing", "prediction"}:
-            get_ready(study, "redoxlab.report.drawing")  # which imports nearly all that tasks use
+            queue.get_ready()
+        self._while_running.enter_context(running_on(queue))
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
@@ -64,15 +67,17 @@ class RunHooks:
 
     @hook_impl
     def on_pipeline_error(self) -> None:
+        self._while_running.close()
         self._run.discard()
 
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
         from redoxlab.project.latest import publish
-        from redoxlab.report.finding_lines import finding_lines, findings_table, question_lines
-        from redoxlab.report.terminal import advice_lines, result_lines
-        from redoxlab.report.wording import SIMULATED
+        from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
+        from redoxlab.report.text.terminal import advice_lines, result_lines
+        from redoxlab.report.text.wording import SIMULATED
 
+        self._while_running.close()
         run = self._run
         atexit.unregister(run.discard)
         run.complete()
@@ -87,9 +92,7 @@ class RunHooks:
         said_elsewhere = {"model_rebuilt", *(f.kind for f in (advice.findings if advice else []))}
         shown = [catalog.load(n) for n in ("findings", "prediction_findings") if n in run.written]
         if table:
-            lines.append(
-                f"{table.file_name}: {table.rows_read} rows read, {len(table.inputs)} used."
-            )
+            lines.append(table.description)
             shown[:0] = [] if "findings" in run.written else [findings_table(about_the_table)]
         for findings in shown:
             is_asked = (findings["severity"] == "question") & bool(asked)

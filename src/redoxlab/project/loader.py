@@ -11,7 +11,7 @@ from redoxlab.project.workspace import BUNDLE
 
 
 class StudyConfigLoader(OmegaConfigLoader):
-    """Gives the nodes one checked parameter, `study`, and the catalog its paths."""
+    """Gives the nodes each checked section of the study, and the catalog its paths."""
 
     def __init__(
         self,
@@ -25,7 +25,7 @@ class StudyConfigLoader(OmegaConfigLoader):
         conf = Path(conf_source).resolve()
         self.study, self.study_dir = load_study(conf, self["parameters"], runtime_params or {})
         settings = self.study.model_dump(mode="json")
-        self["parameters"] = {"study": settings}
+        self["parameters"] = dict(self.study) | {"study": self.study}
         paths = {
             "study_dir": self.study_dir.as_posix(),
             "download_dir": (self.study.output_dir / "downloads").as_posix(),

@@ -8,17 +8,17 @@ from typing import Any
 from redoxlab.chemistry.units import ROLE_UNITS, converts
 from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
-from redoxlab.models.outliers import find_outliers
-from redoxlab.models.splits import make_splits
+from redoxlab.models.preparation.outliers import find_outliers
+from redoxlab.models.validation.splits import make_splits
 from redoxlab.schema.columns import Column, Schema
+from redoxlab.schema.inference.targets import KINDS
 from redoxlab.schema.names import find_column
-from redoxlab.schema.targets import KINDS
 from redoxlab.study import Study, Target, parse_study
-from redoxlab.tables.cleaning import CleanTable, clean_table
-from redoxlab.tables.files import open_file
-from redoxlab.tables.physical import check_course
-from redoxlab.tables.reading import read_table
-from redoxlab.tables.targets import check_values
+from redoxlab.tables.audit.physical import check_course
+from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.targets import check_values
+from redoxlab.tables.files.opening import open_file
+from redoxlab.tables.layout.reading import read_table
 
 Settings = dict[str, Any]
 
@@ -124,7 +124,7 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "  free: []  # inputs to search although they were taken as given or measured",
         "  fixed: {}  # inputs that your lab cannot change, as {name: value}",
         "  bounds: {}  # as {name: [low, high]}",
-        "  steps: {}  # what you can dial, as {name: 0.1}",
+        "  steps: {}  # what you can set, as {name: 0.1}",
         "  batch_size: 5  # next experiments to propose",
     ]
     if kinds.get(first := targets[0].name) == "removal":

@@ -1,7 +1,7 @@
 """The record of a complete run. It is written last, so a run without one never counts."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from redoxlab.errors import StudyError, suggest
 
 RECORD_FORMAT = 1
+CARD = "model.json"  # in the folder of a stored model
 
 
 class RunRecord(BaseModel, frozen=True):
@@ -26,6 +27,11 @@ class RunRecord(BaseModel, frozen=True):
 def check_format(found: object, known: int, file: Path) -> None:
     if isinstance(found, int) and found > known:
         raise StudyError(f"{file} was written by a newer redoxlab (format {found}). Upgrade it.")
+
+
+def versioned_path(entry: Mapping[str, Any], version: str) -> Path:
+    """Where Kedro keeps a version of this catalog entry."""
+    return Path(entry["filepath"], version, Path(entry["filepath"]).name)
 
 
 def record_file(study_dir: Path, run_id: str) -> Path:

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from kedro.framework.project import pipelines
-from kedro.io import AbstractVersionedDataset, DataCatalog, Version
+from kedro.io import DataCatalog, Version
 from kedro.pipeline import Pipeline
 
 from redoxlab.compute.environment import library_versions
@@ -15,11 +15,12 @@ from redoxlab.project.records import (
     last_run_with,
     named_run,
     record_file,
+    versioned_path,
     write_record,
 )
 from redoxlab.project.stages import SETTINGS_BEHIND, changes
 from redoxlab.study import Study, parse_study
-from redoxlab.tables.files import open_file
+from redoxlab.tables.files.opening import open_file
 
 
 class Run:
@@ -44,13 +45,13 @@ class Run:
         self.versions = self._inherited() | dict.fromkeys(self.written, run_id)
         for name, version in self.versions.items():
             # Kedro has no public way to pin a load version once the catalog exists.
-            self._dataset(name)._version = Version(version, run_id)
+            setattr(catalog[name], "_version", Version(version, run_id))  # noqa: B010
         for name in self._needed:
             if not catalog.exists(name):
                 raise StudyError(f"{self.path_of(name)} has been deleted. Run every stage again.")
 
     def path_of(self, name: str) -> Path:
-        return Path(self._dataset(name)._get_load_path())
+        return versioned_path(self.catalog.config_resolver.config[name], self.versions[name])
 
     def complete(self) -> None:
         if not self.written:
@@ -76,12 +77,6 @@ class Run:
             return
         for name in self.written:
             shutil.rmtree(self.path_of(name).parent, ignore_errors=True)
-
-    def _dataset(self, name: str) -> AbstractVersionedDataset:
-        dataset = self.catalog[name]
-        if not isinstance(dataset, AbstractVersionedDataset):
-            raise TypeError(f"'{name}' is not a versioned dataset")
-        return dataset
 
     def _versioned(self, names: set[str]) -> set[str]:
         config = self.catalog.config_resolver.config

@@ -32,6 +32,8 @@ def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Stu
     settings = _merge(_merge(_anchored(defaults, conf.parent), written), overrides)
     _forget_replaced_table(settings, written, overrides)
     study = parse_study(settings | {"study": file.stem})
+    if study.data.path is None and study.data.download is None:
+        raise StudyError("data.path is missing: name the table of experiments")
     models_for(study.modelling)
     place = re.sub(r"[^\w.-]+", "_", file.stem).strip(".")
     if file.parent != (conf / "studies").resolve():

@@ -1,26 +1,49 @@
-"""report.html: one file, with its figures inside."""
+"""report.html, which is one file with its figures inside, and its first screen alone."""
 
 import base64
-from collections.abc import Mapping, Sequence
-from functools import partial
 
 import jinja2
 import yaml
 
 from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.explain.what_if import WhatIf
 from redoxlab.findings import rows_text
-from redoxlab.report import advice_wording, curve_tables, curve_wording, model_wording, wording
-from redoxlab.report.answers import answers
-from redoxlab.report.charts import Picture
-from redoxlab.report.finding_lines import TO_SETTLE, questions_among
-from redoxlab.report.methods import EMBRACE, methods_paragraph
+from redoxlab.report.figures.charts import Picture
 from redoxlab.report.results import Results
-from redoxlab.report.tables import search_lines
-from redoxlab.report.what_if_data import panel_data
-from redoxlab.tables.column_units import target_units, with_unit
+from redoxlab.report.tables import curves as curve_tables
+from redoxlab.report.tables.scores import search_lines
+from redoxlab.report.tables.what_if import panel_data
+from redoxlab.report.text import advice, curves, models, wording
+from redoxlab.report.text.answers import answers
+from redoxlab.report.text.findings import TO_SETTLE, questions_among
+from redoxlab.report.text.methods import EMBRACE
+from redoxlab.schema.columns import setting_text
 
 
-def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> str:
+def render_page(
+    results: Results, methods: dict[str, str], what_if: WhatIf, pictures: dict[str, list[Picture]]
+) -> str:
+    # The page gets passed around, so it names the table's file but none of the user's folders.
+    settings = results.study.model_dump(
+        mode="json",
+        exclude_none=True,
+        exclude={"output_dir": True, "prediction": True, "compute": True, "data": {"path"}},
+    )
+    return _template("report", results).render(
+        pictures=pictures,
+        what_if=what_if,
+        panel=panel_data(results, what_if),
+        methods=" ".join(methods.values()),
+        settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
+    )
+
+
+def render_overview(results: Results) -> str:
+    """The page's first screen, for a notebook."""
+    return _template("overview", results).render()
+
+
+def _template(name: str, results: Results) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("redoxlab.report"),
         autoescape=True,
@@ -33,39 +56,30 @@ def render_page(results: Results, pictures: Mapping[str, Sequence[Picture]]) -> 
         "number": wording.number_text,
         "error": wording.error_text,
         "r2": wording.r2_text,
-        "setting": wording.setting_text,
+        "setting": setting_text,
         "rows": rows_text,
         "predicted": lambda target: f"{target} predicted",
         "text_columns": lambda frame: list(frame.select_dtypes(exclude="number")),
         "base64": lambda content: base64.b64encode(content).decode(),
     }
-    # The page gets passed around, so it names the table's file but none of the user's folders.
-    settings = results.study.model_dump(
-        mode="json",
-        exclude_none=True,
-        exclude={"output_dir": True, "prediction": True, "compute": True, "data": {"path"}},
-    )
     table = results.model.table
-    return environment.get_template("report.html.jinja").render(
-        results=results,
-        study=results.study,
-        table=table,
-        splits=results.splits,
-        pictures=pictures,
-        questions=questions_among(results.findings),
-        to_settle=TO_SETTLE,
-        answers=answers(results),
-        panel=panel_data(results),
-        methods=methods_paragraph(results),
-        embrace=EMBRACE,
-        good_fit=GOOD_FIT,
-        settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
-        units=target_units(table),
-        label=partial(with_unit, table),
-        wording=wording,
-        advice=advice_wording,
-        words=model_wording,
-        curve_tables=curve_tables,
-        curve_words=curve_wording,
-        search_lines=search_lines,
-    )
+    environment.globals |= {
+        "results": results,
+        "study": results.study,
+        "table": table,
+        "splits": results.splits,
+        "questions": questions_among(results.findings),
+        "to_settle": TO_SETTLE,
+        "answers": answers(results),
+        "embrace": EMBRACE,
+        "good_fit": GOOD_FIT,
+        "units": table.target_units,
+        "label": table.with_unit,
+        "wording": wording,
+        "advice": advice,
+        "words": models,
+        "curve_tables": curve_tables,
+        "curve_words": curves,
+        "search_lines": search_lines,
+    }
+    return environment.get_template(f"{name}.html.jinja")

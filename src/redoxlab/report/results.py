@@ -1,17 +1,18 @@
 """Everything that a run found, gathered for the summary, the workbook and the page."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from redoxlab.explain.description import Description
-from redoxlab.explain.electrochemistry import Electrochemistry
+import pandas as pd
+
+from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.explanation import Explanation
-from redoxlab.explain.residuals import Residuals
-from redoxlab.explain.what_if import WhatIf
 from redoxlab.findings import Finding
-from redoxlab.models.comparison import Comparison
 from redoxlab.models.fitted import FittedModel
-from redoxlab.models.splits import Splits
+from redoxlab.models.search.comparison import Comparison
+from redoxlab.models.validation.splits import Splits
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.tables.curves import kinetics_table
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.overrides import overridden
 from redoxlab.study import Study
@@ -24,17 +25,22 @@ class Results:
     comparisons: dict[str, Comparison]
     model: FittedModel
     recommendations: Recommendations
-    description: Description
+    description: pd.DataFrame
+    correlations: pd.DataFrame
     explanations: dict[str, Explanation]
-    residuals: dict[str, Residuals]
+    residuals: pd.DataFrame
     electrochemistry: Electrochemistry
-    what_if: WhatIf
 
-    @property
+    @cached_property
     def schema(self) -> Schema:
-        return overridden(self.model.table.schema, self.study)
+        study = self.study
+        return overridden(self.model.table.schema, study.targets, study.columns, study.optimization)
 
-    @property
+    @cached_property
+    def rate_constants(self) -> dict[str, pd.DataFrame]:
+        return {name: kinetics_table(own) for name, own in self.electrochemistry.kinetics.items()}
+
+    @cached_property
     def findings(self) -> list[Finding]:
         """From every stage, with the rows of equal ones joined."""
         rows: dict[Finding, set[int]] = {}
@@ -42,7 +48,7 @@ class Results:
             *self.schema.findings,
             *self.model.table.findings,
             *self.splits.findings,
-            *(f for target in self.model.targets.values() for f in target.training.outliers),
+            *(f for target in self.model.targets.values() for f in target.outliers),
             *(f for comparison in self.comparisons.values() for f in comparison.findings),
             *self.recommendations.findings,
             *self.electrochemistry.findings,

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -24,6 +25,7 @@ Quantity = Literal[
 ]  # fmt: skip
 
 BLANK = "(blank)"  # the label of an empty cell
+_BARE = ("true", "false", "yes", "no", "none", BLANK)
 _ELEMENTS = (
     "H|He|Li|Be|B|C|N|O|F|Ne|Na|Mg|Al|Si|P|S|Cl|Ar|K|Ca|Sc|Ti|V|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se"
     "|Br|Kr|Rb|Sr|Y|Zr|Nb|Mo|Tc|Ru|Rh|Pd|Ag|Cd|In|Sn|Sb|Te|I|Xe|Cs|Ba|La|Ce|Pr|Nd|Sm|Eu|Gd|Tb|Dy"
@@ -164,6 +166,20 @@ def property_values(column: Column, labels: pd.Series | np.ndarray) -> np.ndarra
     unknown = np.nan if column.numeric else BLANK
     values = [column.by_label.get(label, unknown) for label in labels]
     return np.array(values, dtype=float if column.numeric else object)
+
+
+def setting_text(value: object) -> str:
+    return f"{value:.10g}".replace("nan", "unknown") if isinstance(value, float) else str(value)
+
+
+def conditions_text(conditions: Mapping[str, object]) -> str:
+    """'Phenol, pH 7'. A label that says nothing alone gets its column's name, as a number does."""
+    return ", ".join(
+        value
+        if isinstance(value, str) and value.casefold() not in _BARE and any(map(str.isalpha, value))
+        else f"{name} {setting_text(value)}"
+        for name, value in conditions.items()
+    )
 
 
 def _limits_text(column: Column) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from redoxlab.errors import StudyError
 from redoxlab.schema.columns import Role
 from redoxlab.schema.names import find_column, match_column
-from redoxlab.study import Study, Target
+from redoxlab.study import Columns, Target
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,15 @@ class Declared:
 _NO_INPUTS = ("target", "run", "source", "split", "block", "unused")
 
 
-def expected_headers(study: Study) -> list[str]:
+def expected_headers(targets: dict[str, Target], columns: Columns) -> list[str]:
     """The names by which the header row is known."""
-    columns = study.columns
     named = [columns.time, columns.sweep, columns.run, columns.source, columns.split]
-    for name, target in study.targets.items():
+    for name, target in targets.items():
         named += target.product or target.quotient or [name]
     return [name for name in named if name]
 
 
-def read_declared(headers: list[str], study: Study) -> Declared:
-    settings = study.columns
+def read_declared(headers: list[str], wanted: dict[str, Target], settings: Columns) -> Declared:
     roles: dict[str, tuple[Role, str]] = {}
 
     def take(name: str, role: Role, setting: str) -> str:
@@ -50,7 +48,7 @@ def read_declared(headers: list[str], study: Study) -> Declared:
         return {find_column(name, headers, setting) for name in names}
 
     targets = {}
-    for name, target in study.targets.items():
+    for name, target in wanted.items():
         if operands := target.product or target.quotient:
             if match_column(name, headers):
                 raise StudyError(f"targets: '{name}' is to be computed, but the table has it.")

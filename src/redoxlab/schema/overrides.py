@@ -9,7 +9,7 @@ from redoxlab.findings import Finding, about_columns, flow_yaml, setting_line
 from redoxlab.schema.columns import Column, Meter, Quantity, Role, Schema
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import find_column, match_column
-from redoxlab.study import Goal, Kind, Study, Target
+from redoxlab.study import Columns, Goal, Kind, Optimization, PhysicalRoles, Target
 from redoxlab.study import Role as GivenRole
 
 ROLE_QUANTITIES: dict[str, Quantity] = {
@@ -30,27 +30,27 @@ _GOAL_OF: dict[Kind | None, Goal] = {
 _ENDS = {"maximize": "highest", "minimize": "lowest"}
 
 
-def overridden(schema: Schema, study: Study) -> Schema:
-    """What was inferred, under this study. Those of an earlier one are taken back."""
+def overridden(
+    schema: Schema, targets: dict[str, Target], named: Columns, optimization: Optimization
+) -> Schema:
+    """What was inferred, under these settings. Those of an earlier study are taken back."""
     columns = dict(schema.inferred)
-    meters, notes = _apply_roles(columns, study)
-    _apply_optimization(columns, study, meters)
-    for name, target in study.targets.items():
+    meters, notes = _apply_roles(columns, named.roles)
+    _apply_optimization(columns, optimization, meters)
+    for name, target in targets.items():
         if header := match_column(name, schema.named("target")):
-            columns[header] = _with_goal(columns[header], name, target, study)
+            columns[header] = _with_goal(columns[header], name, target, optimization)
     return Schema(columns, schema.inferred, meters, notes)
 
 
-def named_as_inputs(study: Study, headers: Collection[str]) -> set[str]:
+def named_as_inputs(own: Optimization, headers: Collection[str]) -> set[str]:
     """Those that `optimization` treats as conditions."""
-    own = study.optimization
     named = [own.free, own.bounds, own.steps, own.log_scale, own.categories, own.fixed, own.context]
     return _matches((name for names in named for name in names), headers)
 
 
-def weighed_in(study: Study, headers: Collection[str]) -> set[str]:
+def weighed_in(own: Optimization, headers: Collection[str]) -> set[str]:
     """Those in an objective or a constraint."""
-    own = study.optimization
     return _matches(
         [*own.objectives, *(n for each in own.constraints for n in each.terms)], headers
     )
@@ -61,15 +61,15 @@ def _matches(names: Iterable[str], headers: Collection[str]) -> set[str]:
 
 
 def _apply_roles(
-    columns: dict[str, Column], study: Study
+    columns: dict[str, Column], roles: PhysicalRoles
 ) -> tuple[dict[str, Meter], list[Finding]]:
     meters, notes = {}, []
-    given_time = study.columns.roles.time
+    given_time = roles.time
     if given_time and (given_time.column or given_time.value):
         for name, column in columns.items():  # the study has answered which is the time
             if column.quantity == "duration" and column.role == "setting":
                 columns[name] = replace(column, question=None)
-    for role, given in study.columns.roles:
+    for role, given in roles:
         if given and given.value:
             _check_constant(columns, role)
             meters[role] = Meter(None, given.value, _unit(role, given, None))
@@ -150,8 +150,10 @@ def _check_constant(columns: dict[str, Column], role: str) -> None:
             )
 
 
-def _apply_optimization(columns: dict[str, Column], study: Study, meters: dict[str, Meter]) -> None:
-    own, inputs = study.optimization, [name for name, c in columns.items() if c.is_input]
+def _apply_optimization(
+    columns: dict[str, Column], own: Optimization, meters: dict[str, Meter]
+) -> None:
+    inputs = [name for name, c in columns.items() if c.is_input]
     context, fixed, free = (_matches(names, inputs) for names in (own.context, own.fixed, own.free))
     bounded = _matches(own.bounds, inputs) - context - fixed
     tuned = _matches([*own.steps, *own.log_scale, *own.objectives], inputs) - context - fixed
@@ -180,11 +182,11 @@ def _settled(column: Column, role: Role, why: str) -> Column:
     return replace(column, role=role, why=why, question=None)
 
 
-def _with_goal(column: Column, key: str, target: Target, study: Study) -> Column:
+def _with_goal(column: Column, key: str, target: Target, optimization: Optimization) -> Column:
     name, plain = column.name, column.goal
     goal = target.goal or _GOAL_OF.get(target.kind) or plain
     question = None
-    if study.optimization.objectives:
+    if optimization.objectives:
         pass  # they replace the goals
     elif goal is None:
         message = (

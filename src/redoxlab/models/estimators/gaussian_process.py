@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from redoxlab.errors import suggest
 from redoxlab.models.estimators.kernels import KERNELS, squared_distances_to
@@ -59,13 +60,16 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         for name, known in [("kernel", KERNELS), ("basis", BASES)]:
             if (value := getattr(self, name)) not in known:
                 raise ValueError(f"unknown {name} '{value}'. {suggest(str(value), known)}")
+        x, y = validate_data(self, x, y, dtype=float, y_numeric=True)
         groups = np.arange(x.shape[1]) if self.column_groups is None else self.column_groups
         self.inputs_ = max(groups) + 1
         self.groups_ = np.asarray(groups) * bool(self.ard)
         self.centre_ = 0.0 if self.basis == "none" else float(y.mean())
         self.size_ = float(np.sqrt(np.mean((y - self.centre_) ** 2))) or 1.0
         y = (y - self.centre_) / self.size_
-        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        if weights.shape != y.shape or not (weights > 0).all():
+            raise ValueError("each row needs one weight, above zero: it is the row's precision")
         looseness = np.median(weights) / weights
 
         blocks = [(x[rows], y[rows], looseness[rows]) for rows in _blocks(x, np.arange(len(y)))]
@@ -80,11 +84,13 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
             options={"maxiter": self.max_iter, "ftol": 1e-4},
         )
         self.settings_ = settings = self._unpack(tuned.x)
-        self.x_, self.noise_ = x, _noise(settings, looseness)
+        self.x_, self.noise_, self.n_iter_ = x, _noise(settings, looseness), tuned.nit
         self.coefficients_ = cho_solve(cho_factor(self._noisy_covariance()), y)
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
+        check_is_fitted(self)
+        x = validate_data(self, x, dtype=float, reset=False)
         means = [block @ self.coefficients_ for block in self._covariances(x, self.x_)]
         return self.centre_ + self.size_ * np.concatenate(means)
 

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from redoxlab.errors import Unsupported
 
@@ -25,6 +26,7 @@ class Quadratic(RegressorMixin, BaseEstimator):
         self.label_columns = label_columns
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
+        x, y = validate_data(self, x, y, dtype=float, y_numeric=True, ensure_min_samples=2)
         self.numbers_ = numbers = min(self.label_columns, default=x.shape[1])
         is_number = np.arange(x.shape[1]) < numbers
         low, high = x.min(axis=0), x.max(axis=0)
@@ -55,7 +57,8 @@ class Quadratic(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.design(x) @ self.coefficients_
+        check_is_fitted(self)
+        return self.design(validate_data(self, x, reset=False)) @ self.coefficients_
 
     def design(self, x: np.ndarray) -> np.ndarray:
         """A column for each of `terms_`."""

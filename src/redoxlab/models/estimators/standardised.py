@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 
 class _Standardised(RegressorMixin, BaseEstimator):
@@ -18,15 +19,18 @@ class _Standardised(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        x, y = validate_data(self, x, y, y_numeric=True)
         self.model_ = TransformedTargetRegressor(self._regressor(), transformer=StandardScaler())
         with warnings.catch_warnings():
             # `max_iter` is a budget: cross-validation judges the fit that it buys.
             warnings.simplefilter("ignore", ConvergenceWarning)
             self.model_.fit(x, y, sample_weight=sample_weight)
+        self.n_iter_ = self.model_.regressor_.n_iter_
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.model_.predict(x)
+        check_is_fitted(self)
+        return self.model_.predict(validate_data(self, x, reset=False))
 
 
 class SupportVectors(_Standardised):

@@ -1,32 +1,35 @@
 from kedro.pipeline import Node, Pipeline
 
-from redoxlab.pipelines.data_processing import nodes
+from redoxlab.analysis import stages
+from redoxlab.analysis.inspection import STEPS, preparation_steps
+from redoxlab.models.validation.splits import make_splits
+from redoxlab.schema.columns import Schema
+from redoxlab.study import Study
+from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.layout.reading import RawTable
 
-_STEPS = ["without_outliers", "imputed", "label_encoded", "one_hot", "scaled"]
+
+def clean(raw: RawTable, study: Study) -> tuple[CleanTable, Schema]:
+    """Nearly every section of a study can say what a column is."""
+    table = clean_table(raw, study)
+    return table, table.schema
 
 
 def create_pipeline() -> Pipeline:
+    named = ["table_file", "params:data", "params:targets", "params:columns"]
+    cleaned = ["clean_table", "schema"]
+    rows = ["clean_table", "params:validation", "params:seed"]
     return Pipeline(
         [
-            Node(nodes.read, ["table_file", "params:study"], "raw_table", name="read_the_table"),
+            Node(stages.read, named, "raw_table", name="read_the_table"),
+            Node(clean, ["raw_table", "params:study"], cleaned, name="clean_and_find_runs"),
+            Node(make_splits, rows, "splits", name="split_the_rows"),
             Node(
-                nodes.clean,
-                ["raw_table", "params:study"],
-                ["clean_table", "schema"],
-                name="clean_and_find_runs",
-            ),
-            Node(nodes.split, ["clean_table", "params:study"], "splits", name="split_the_rows"),
-            Node(
-                nodes.publish_split,
-                ["clean_table", "splits"],
-                ["training_table", "test_table"],
-                name="write_the_split",
-            ),
-            Node(
-                nodes.preprocess,
-                ["clean_table", "splits", "params:study"],
-                {step: f"{step}_table" for step in _STEPS},
-                name="impute_scale_and_encode",
+                preparation_steps,
+                ["clean_table", "splits", "params:cleaning"],
+                {step: f"{step}_table" for step in STEPS},
+                name="write_tables_to_inspect",
+                tags="inspection",
             ),
         ]
     )

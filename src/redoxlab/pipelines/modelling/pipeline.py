@@ -1,31 +1,22 @@
 from kedro.pipeline import Node, Pipeline
 
+from redoxlab.analysis.stages import compare, tune, validate
 from redoxlab.models.final_fit import fit_on_all_rows
-from redoxlab.pipelines.modelling import nodes
-from redoxlab.report.tables import metrics_table
+from redoxlab.report.tables.scores import metrics_table
 
 
 def create_pipeline() -> Pipeline:
-    data = ["clean_table", "splits"]
+    data, settings = ["clean_table", "splits"], ["params:cleaning", "params:modelling"]
+    compared = [*data, "comparisons"]
     return Pipeline(
         [
-            Node(nodes.search, [*data, "params:study"], "searches", name="tune_the_models"),
-            Node(
-                nodes.compare,
-                [*data, "searches", "params:study"],
-                "comparisons",
-                name="compare_the_models",
-            ),
+            Node(tune, [*data, *settings, "params:seed"], "searches", name="tune_the_models"),
+            Node(compare, [*data, "searches", *settings], "comparisons", name="compare_the_models"),
             Node(metrics_table, "comparisons", "metrics", name="tabulate_the_scores"),
-            Node(
-                nodes.validate,
-                [*data, "comparisons", "params:study"],
-                "assessments",
-                name="validate_the_choice",
-            ),
+            Node(validate, [*compared, settings[0]], "assessments", name="validate_the_choice"),
             Node(
                 fit_on_all_rows,
-                [*data, "comparisons", "assessments", "params:study"],
+                [*compared, "assessments", "params:study"],
                 "model",
                 name="refit_on_all_rows",
             ),

@@ -1,16 +1,9 @@
 from kedro.pipeline import Node, Pipeline
 
-from redoxlab.pipelines.prediction import nodes
+from redoxlab.analysis.stages import predict
 
 
 def create_pipeline() -> Pipeline:
-    return Pipeline(
-        [
-            Node(
-                nodes.predict,
-                ["prediction_file", "model", "params:study"],
-                ["predictions", "prediction_findings"],
-                name="predict_the_new_rows",
-            )
-        ]
-    )
+    inputs = ["prediction_file", "model", "params:prediction"]
+    outputs = ["predictions", "prediction_findings"]
+    return Pipeline([Node(predict, inputs, outputs, name="predict_the_new_rows")])

@@ -1,15 +1,19 @@
 """A versioned file or folder on the local disk."""
 
+import json
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
+import pandas as pd
 from kedro.io import AbstractVersionedDataset, Version
+from kedro_datasets._typing import TablePreview
 
-Saved = TypeVar("Saved")
-Loaded = TypeVar("Loaded")
+T = TypeVar("T")
+
+_PREVIEW_ROWS = 100
 
 
-class LocalDataset(AbstractVersionedDataset[Saved, Loaded]):
+class LocalDataset(AbstractVersionedDataset[T, T]):
     def __init__(
         self, filepath: str, version: Version | None = None, metadata: dict[str, Any] | None = None
     ) -> None:
@@ -24,8 +28,22 @@ class LocalDataset(AbstractVersionedDataset[Saved, Loaded]):
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
+    def folder_to_save(self) -> Path:
+        folder = self.path_to_save()
+        folder.mkdir()
+        return folder
+
     def _exists(self) -> bool:
         return self.path_to_load().exists()
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self._filepath, "version": self._version}
+
+
+class TabularDataset(LocalDataset[T]):
+    """kedro-viz shows the first rows of what it holds, or of that thing's `frame`."""
+
+    def preview(self) -> TablePreview:
+        held: Any = self.load()
+        frame = held if isinstance(held, pd.DataFrame) else held.frame
+        return TablePreview(json.loads(frame.head(_PREVIEW_ROWS).to_json(orient="split")))

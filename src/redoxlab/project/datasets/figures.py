@@ -2,12 +2,11 @@
 
 import base64
 import json
-import re
 
 from kedro_datasets._typing import ImagePreview
 
 from redoxlab.project.datasets.base import LocalDataset
-from redoxlab.report.charts import Picture
+from redoxlab.report.figures.charts import Picture
 
 FIGURES = "_figures"  # ends the name of each such dataset, after its kind
 FORMATS = ("png", "svg")
@@ -15,15 +14,12 @@ _SUFFIXES = {"png": "png", "svg": "svg", "page_png": "page"}
 _CAPTIONS = "captions.json"
 
 
-class FiguresDataset(LocalDataset[list[Picture], list[Picture]]):
+class FiguresDataset(LocalDataset[list[Picture]]):
     def save(self, data: list[Picture]) -> None:
-        folder = self.path_to_save()
-        folder.mkdir()
+        folder = self.folder_to_save()
         captions = {}
         for number, picture in enumerate(data, 1):
-            # A title holds the user's headers: only letters and digits reach the file's name.
-            words = "_".join(re.findall(r"[a-z0-9]+", picture.title.lower()))
-            name, entry = f"{number:02}_{words[:60]}", dict(vars(picture))
+            name, entry = picture.file_stem(number), dict(vars(picture))
             for field, suffix in _SUFFIXES.items():
                 (folder / f"{name}.{suffix}").write_bytes(entry.pop(field))
             captions[name] = entry

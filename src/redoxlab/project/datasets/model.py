@@ -16,14 +16,13 @@ from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
 from redoxlab.project.datasets.base import LocalDataset
 from redoxlab.project.datasets.model_card import (
-    CARD,
     MODEL_FORMAT,
     Card,
     migrated,
     rebuild,
     write_open_formats,
 )
-from redoxlab.project.records import check_format
+from redoxlab.project.records import CARD, check_format
 
 logger = logging.getLogger(__name__)
 
@@ -31,13 +30,12 @@ _PICKLE = "model.pkl.gz"
 _ROUNDING = 1e-9
 
 
-class ModelDataset(LocalDataset[FittedModel, FittedModel]):
+class ModelDataset(LocalDataset[FittedModel]):
     # Many nodes load it, and a rebuild should happen, and be announced, once.
     _held: tuple[Path, FittedModel] | None = None
 
     def save(self, data: FittedModel) -> None:
-        folder = self.path_to_save()
-        folder.mkdir()
+        folder = self.folder_to_save()
         with threadpool_limits(1):
             write_open_formats(data, folder)
         (folder / _PICKLE).write_bytes(gzip.compress(pickle.dumps(data), compresslevel=1))

@@ -3,11 +3,17 @@
 import pickle
 from typing import Any
 
+from kedro_datasets._typing import JSONPreview
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
 from redoxlab.errors import StudyError, first_line
-from redoxlab.project.datasets.base import LocalDataset
+from redoxlab.models.validation.assessment import Assessment
+from redoxlab.project.datasets.base import LocalDataset, TabularDataset
+from redoxlab.schema.columns import Schema
 
 
-class StageDataset(LocalDataset[Any, Any]):
+class StageDataset(LocalDataset[Any]):
     def save(self, data: Any) -> None:
         self.path_to_save().write_bytes(pickle.dumps(data))
 
@@ -20,3 +26,26 @@ class StageDataset(LocalDataset[Any, Any]):
             raise StudyError(
                 f"{path} no longer loads ({first_line(error)}). Run the study without --pipelines."
             ) from None
+
+
+class PreviewedStageDataset(StageDataset, TabularDataset[Any]):
+    pass
+
+
+class SchemaDataset(TabularDataset[Schema]):
+    def save(self, data: Schema) -> None:
+        self.path_to_save().write_bytes(to_json(data, indent=2))
+
+    def load(self) -> Schema:
+        return TypeAdapter(Schema).validate_json(self.path_to_load().read_bytes())
+
+
+class AssessmentsDataset(LocalDataset[dict[str, Assessment]]):
+    def save(self, data: dict[str, Assessment]) -> None:
+        self.path_to_save().write_bytes(to_json(data, indent=2))
+
+    def load(self) -> dict[str, Assessment]:
+        return TypeAdapter(dict[str, Assessment]).validate_json(self.path_to_load().read_bytes())
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(self.path_to_load().read_text(encoding="utf-8"))

@@ -1,25 +1,17 @@
 """Tables that users give, and tables that they open in a spreadsheet."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
-from kedro_datasets._typing import TablePreview
 
 from redoxlab.errors import StudyError
-from redoxlab.project.datasets.base import LocalDataset
-from redoxlab.project.datasets.stage import StageDataset
+from redoxlab.project.datasets.base import LocalDataset, TabularDataset
+from redoxlab.report.tables.workbook import write_workbook
 from redoxlab.study import Download
-from redoxlab.tables.files import TableFile, download_file, open_file
-from redoxlab.tables.grids import guard_formula
-
-_PREVIEW_ROWS = 20
-
-
-def preview_of(frame: pd.DataFrame, rows: int = _PREVIEW_ROWS) -> TablePreview:
-    return TablePreview(json.loads(frame.head(rows).to_json(orient="split")))
+from redoxlab.tables.files.grids import guard_formula
+from redoxlab.tables.files.opening import TableFile, download_file, open_file
 
 
 class TableFileDataset(AbstractDataset[None, TableFile]):
@@ -52,14 +44,15 @@ class TableFileDataset(AbstractDataset[None, TableFile]):
         return {"filepath": self._path}
 
 
-class TabularStageDataset(StageDataset):
-    """A pickled object whose `frame` is shown in kedro-viz."""
+class ParquetDataset(TabularDataset[pd.DataFrame]):
+    def save(self, data: pd.DataFrame) -> None:
+        data.to_parquet(self.path_to_save())
 
-    def preview(self) -> TablePreview:
-        return preview_of(self.load().frame)
+    def load(self) -> pd.DataFrame:
+        return pd.read_parquet(self.path_to_load())
 
 
-class CsvDataset(LocalDataset[pd.DataFrame, pd.DataFrame]):
+class CsvDataset(TabularDataset[pd.DataFrame]):
     """A CSV that Excel opens correctly: marked as UTF-8, with no text taken for a formula."""
 
     def save(self, data: pd.DataFrame) -> None:
@@ -74,25 +67,12 @@ class CsvDataset(LocalDataset[pd.DataFrame, pd.DataFrame]):
         # By default pandas would read the labels None and NA as missing.
         return pd.read_csv(self.path_to_load(), keep_default_na=False, na_values=[""])
 
-    def preview(self) -> TablePreview:
-        return preview_of(self.load())
 
-
-class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]):
+class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame]]):
     def save(self, data: dict[str, pd.DataFrame]) -> None:
-        with pd.ExcelWriter(self.path_to_save(), "xlsxwriter") as writer:
-            for name, frame in data.items():
-                sheet = writer.book.add_worksheet(name)
-                # Left alone, XlsxWriter turns text such as "=A1" or "{=A1}" into formulas.
-                sheet.add_write_handler(str, _write_text)
-                frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
-                sheet.autofit(400)
+        write_workbook(data, self.path_to_save())
 
     def load(self) -> dict[str, pd.DataFrame]:
         return pd.read_excel(
             self.path_to_load(), None, engine="calamine", keep_default_na=False, na_values=[""]
         )
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int | None:
-    return sheet.write_string(row, column, text, *style) if text else None

@@ -1,0 +1,146 @@
+"""The ways in from Python. They need no study file and no Kedro, and write nothing."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from redoxlab.analysis import stages
+from redoxlab.analysis.result import Result, Table, as_file
+from redoxlab.compute.queue import Progress, TaskQueue, running_on
+from redoxlab.explain.description import describe_table
+from redoxlab.explain.residuals import find_residuals
+from redoxlab.models.validation.splits import make_splits
+from redoxlab.models.zoo import models_for
+from redoxlab.optimize.recommend import recommend
+from redoxlab.optimize.space.declared import declared_space
+from redoxlab.optimize.space.search_space import SearchSpace
+from redoxlab.report.results import Results
+from redoxlab.study import Study, parse_study
+from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+
+Targets = str | Sequence[str] | Mapping[str, Any]
+
+
+def analyse(
+    table: Table,
+    targets: Targets,
+    *,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Result:
+    """Clean a table, compare models, explain the best, and find the best conditions.
+
+    It gives the numbers that `kedro run` gives for the same table and settings.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+        A row for each measurement. A DataFrame is never changed. Findings number its rows as a
+        spreadsheet would, so the first is row 2.
+    targets : str, list or dict
+        The columns to predict, as under `targets` in a study file.
+    executor : concurrent.futures.Executor, optional
+        Runs the fits, in place of a worker process on each core. It is not shut down.
+    progress : callable, optional
+        Called as ``progress(step, done, total)``. Without it, only a terminal gets a bar.
+    **settings
+        Any other key of a study file, such as `columns`, `modelling`, `optimization` or `seed`.
+        Given an `output_dir`, finished fits are kept there and are not done again.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    StudyError
+        If a setting or the table is wrong. The message says what to change.
+
+    Examples
+    --------
+    A simulated table, whose removal peaks at pH 5:
+
+    >>> import pandas as pd, redoxlab
+    >>> table = pd.DataFrame(
+    ...     [(ph, j, 50 + j - (ph - 5) ** 2) for ph in range(3, 10) for j in (10, 20, 30)],
+    ...     columns=["pH", "Current density (mA/cm2)", "Removal (%)"],
+    ... )
+    >>> result = redoxlab.analyse(
+    ...     table, "Removal (%)", modelling={"models": ["quadratic"]}, compute={"workers": 1}
+    ... )
+    >>> result.optima[["pH", "Current density (mA/cm2)", "Removal (%) predicted"]].round(1)
+        pH  Current density (mA/cm2)  Removal (%) predicted
+    0  5.0                      30.0                   80.0
+    """
+    cleaned, study = _cleaned(table, targets, settings)
+    splits = make_splits(cleaned, study.validation, study.seed)
+    plan = stages.plan_of(cleaned, study)
+    cache_in = study.output_dir if "output_dir" in settings else None
+    queue = replace(TaskQueue.of(study.compute, cache_in), executor=executor, progress=progress)
+    queue.get_ready()
+    with running_on(queue):
+        model, comparisons = stages.train(cleaned, splits, study)
+        roles = study.targets, study.columns, study.optimization
+        results = Results(
+            study,
+            splits,
+            comparisons,
+            model,
+            recommend(model, plan),
+            *describe_table(cleaned),
+            stages.explain_models(model, comparisons, study.reporting, study.seed),
+            find_residuals(cleaned, comparisons),
+            stages.analyse_the_curves(model, comparisons, *roles),
+        )
+    # The caller may shut the executor down before asking for the report.
+    later = replace(queue, executor=None, workers=1) if executor else queue
+    return Result(results, plan.space, later)
+
+
+def search_space(table: Table | None = None, targets: Targets = (), **settings: Any) -> SearchSpace:
+    """The conditions that may be proposed, as declared or as a table gives them. Trains nothing.
+
+    Parameters
+    ----------
+    table : DataFrame or path, optional
+        With a table, this is the space that `analyse` would search. Without one, the inputs are
+        those that `optimization` lists under `bounds`, `categories` and `fixed`, and each
+        combination of the categories of its `context` is a case.
+    targets : str, list or dict
+        As for `analyse`. Without a table, they are needed only if a constraint names one.
+    **settings
+        As for `analyse`. Without a table, only `optimization` counts.
+
+    Returns
+    -------
+    SearchSpace
+
+    Examples
+    --------
+    >>> import redoxlab
+    >>> space = redoxlab.search_space(
+    ...     optimization={
+    ...         "bounds": {"Fe (%)": [0, 80], "Mn (%)": [0, 80]},
+    ...         "categories": {"Pollutant": ["Phenol", "Dye"]},
+    ...         "context": "Pollutant",
+    ...         "constraints": {"terms": {"Fe (%)": 1, "Mn (%)": 1}, "min": 100, "max": 100},
+    ...     }
+    ... )
+    >>> runs = space.sample(4)
+    >>> list(runs["Pollutant"]), list((runs["Fe (%)"] + runs["Mn (%)"]).round(6))
+    (['Phenol', 'Dye', 'Phenol', 'Dye'], [100.0, 100.0, 100.0, 100.0])
+    """
+    if table is not None:
+        return stages.plan_of(*_cleaned(table, targets, settings)).space
+    study = parse_study(settings | {"targets": targets or "result"})
+    return declared_space(study.optimization, study.targets if targets else ())
+
+
+def _cleaned(table: Table, targets: Targets, settings: dict[str, Any]) -> tuple[CleanTable, Study]:
+    file = as_file(table)
+    study = parse_study({"study": Path(file.name).stem} | settings | {"targets": targets})
+    models_for(study.modelling)
+    return clean_table(stages.read(file, study.data, study.targets, study.columns), study), study

@@ -1,0 +1,292 @@
+"""What `analyse` returns."""
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from redoxlab.analysis import stages
+from redoxlab.compute.queue import TaskQueue, running_on
+from redoxlab.errors import StudyError
+from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.recommend import recommend
+from redoxlab.optimize.space.search_space import SearchSpace
+from redoxlab.report.figures.charts import Picture
+from redoxlab.report.figures.drawing import draw_figures
+from redoxlab.report.page import render_overview, render_page
+from redoxlab.report.results import Results
+from redoxlab.report.tables.scores import metrics_table
+from redoxlab.report.tables.summary import summarise
+from redoxlab.report.tables.workbook import workbook_sheets, write_workbook
+from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
+from redoxlab.report.text.methods import checklist
+from redoxlab.report.text.terminal import advice_lines, result_lines
+from redoxlab.report.text.wording import SIMULATED
+from redoxlab.study import parse_study
+from redoxlab.tables.cleaning.new_rows import beside
+from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
+from redoxlab.tables.files.opening import TableFile, open_file
+from redoxlab.tables.layout.added_columns import IN_DOMAIN
+from redoxlab.tables.layout.reading import read_table
+
+Place = str | os.PathLike[str]
+Table: TypeAlias = pd.DataFrame | Place
+
+
+def as_file(table: Table) -> TableFile:
+    if isinstance(table, pd.DataFrame):
+        return FrameTable.of(table)
+    if not isinstance(table, str | os.PathLike):
+        raise StudyError(f"A table is a DataFrame or a file's path, not {type(table).__name__}.")
+    return open_file(Path(table).expanduser(), "table")
+
+
+class Model:
+    """The chosen model of each target, fitted on all rows.
+
+    Attributes
+    ----------
+    inputs, targets : list of str
+        The columns that it needs, and those that it predicts.
+    """
+
+    def __init__(self, fitted: FittedModel) -> None:
+        self._fitted, self.inputs, self.targets = fitted, fitted.inputs, list(fitted.targets)
+
+    def predict(self, rows: Table) -> pd.DataFrame:
+        """Predict new conditions, each with its 90 % interval.
+
+        Parameters
+        ----------
+        rows : DataFrame or path
+            It needs every input, in any order, and is read as the table was. Cells may be blank.
+
+        Returns
+        -------
+        DataFrame
+            The rows as given and then, as in predictions.csv, `<target> predicted`, `<target> low`,
+            `<target> high`, `in_domain` and `domain_note`. Its ``attrs["findings"]`` says which
+            cells were not read as they stand.
+
+        Examples
+        --------
+        >>> new = pd.DataFrame({"pH": [6, 12], "Current density (mA/cm2)": 15})
+        >>> result.model.predict(new)[["Removal (%) predicted", "in_domain"]].round(1)
+           Removal (%) predicted  in_domain
+        0                   64.0       True
+        1                   16.0      False
+        """
+        form = self._fitted.study.prediction
+        raw = read_table(as_file(rows), form, self.inputs, "prediction")
+        predicted, findings = stages.predict_cells(raw, self._fitted, form.decimal)
+        if isinstance(rows, pd.DataFrame):
+            # A blank row, or one of units, has no prediction but keeps its place.
+            predicted = predicted.reindex(range(FIRST_ROW, FIRST_ROW + len(rows)))
+            predicted[IN_DOMAIN] = predicted[IN_DOMAIN].eq(True)
+        else:
+            text = io.StringIO(raw.frame.to_csv(index=False))
+            rows = pd.read_csv(text, keep_default_na=False, na_values=[""], skip_blank_lines=False)
+        answer = beside(rows, predicted)
+        lines = finding_lines(findings_table(findings), briefly=False)
+        answer.attrs = {"findings": [line.removeprefix("  - ") for line in lines]}
+        return answer
+
+    def __repr__(self) -> str:
+        return "\n".join(result_lines(self._fitted)).strip()
+
+
+class Result:
+    """All that `analyse` found. Print it, or show it in a notebook, for an overview.
+
+    Attributes
+    ----------
+    model : Model
+        Predicts new conditions.
+    optima, pareto, next_experiments, metrics, findings : DataFrame
+        As the files of those names.
+    questions : DataFrame
+        The findings that only you can settle. The advice may change with your answers.
+    columns : DataFrame
+        What each column was taken for, and why.
+    importance : DataFrame
+        The mean absolute SHAP value, with a row for each input and a column for each target.
+    tables : dict of DataFrame
+        Every sheet of the workbook, by its name.
+    summary : dict
+        As summary.json.
+    search_space : SearchSpace
+        The conditions that were searched.
+
+    Examples
+    --------
+    With the `result` of the example under `analyse`, as in the examples of its methods:
+
+    >>> result.summary["targets"]["Removal (%)"]["best_model"]
+    'quadratic'
+    >>> list(result.columns["role"])
+    ['setting', 'setting', 'target']
+    """
+
+    def __init__(self, results: Results, space: SearchSpace, queue: TaskQueue) -> None:
+        self._results, self._queue, self._methods = results, queue, checklist(results)
+        advice, self.model, self.search_space = results.recommendations, Model(results.model), space
+        # Copies, so that what a user does to them never reaches the report.
+        self.optima, self.pareto = advice.frame.copy(), advice.front_frame.copy()
+        self.next_experiments = advice.batch_frame.copy()
+        for name in set(advice.batch_frame) & {*results.model.table.headers} - {*self.model.inputs}:
+            with suppress(ValueError):  # a result to fill in is NaN, and a constant a number
+                self.next_experiments[name] = pd.to_numeric(advice.batch_frame[name])
+        self.metrics, self.columns = metrics_table(results.comparisons), results.schema.frame
+        self.findings = findings_table(results.findings)
+        self.questions = self.findings.query("severity == 'question'").reset_index(drop=True)
+        by_target = {name: own.attribution.importance for name, own in results.explanations.items()}
+        self.importance = pd.concat(by_target, axis=1, sort=False)
+        self.summary: dict[str, Any] = json.loads(json.dumps(summarise(results, self._methods)))
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {n: own.copy() for n, own in workbook_sheets(self._results, self._methods).items()}
+
+    def recommend(self, **optimization: Any) -> "Result":
+        """Ask for other optima and next experiments, without training again.
+
+        Parameters
+        ----------
+        **optimization
+            Keys of the study's `optimization`. Each replaces that key, and the others stay.
+
+        Returns
+        -------
+        Result
+            A new one, with the same model.
+
+        Examples
+        --------
+        >>> result.recommend(bounds={"pH": [7, 9]}).optima["pH"].tolist()
+        [7.0]
+        """
+        before = self._results
+        settings = dict(before.study.optimization) | optimization
+        study = parse_study(dict(before.study) | {"optimization": settings})
+        plan, roles = stages.plan_of(before.model.table, study), (study.targets, study.columns)
+        curves = stages.analyse_the_curves(before.model, before.comparisons, *roles, plan.settings)
+        with running_on(self._queue):
+            advice = recommend(before.model, plan)
+        results = replace(before, study=study, recommendations=advice, electrochemistry=curves)
+        return Result(results, plan.space, self._queue)
+
+    def save_report(self, path: Place) -> Path:
+        """Write the report, which is one HTML file with its figures inside.
+
+        Parameters
+        ----------
+        path : path
+            Such as "report.html". A file of that name is replaced.
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> result.save_report(folder / "report.html").name
+        'report.html'
+        """
+        own = self._results
+        with _writing(path, ".html", ".htm") as file, running_on(self._queue):
+            what_if = stages.move_each_input(own.model, own.explanations, own.recommendations)
+            file.write_text(render_page(own, self._methods, what_if, self._pictures), "utf-8")
+        return file
+
+    def save_workbook(self, path: Place) -> Path:
+        """Write every table, as results.xlsx holds them.
+
+        Parameters
+        ----------
+        path : path
+            Such as "results.xlsx". A file of that name is replaced, unless it is the table itself.
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> result.save_workbook(folder / "results.xlsx").name
+        'results.xlsx'
+        """
+        with _writing(path, ".xlsx") as file:
+            if file.is_file() and open_file(file).sha256 == self._results.model.table.sha256:
+                raise StudyError(f"{file} is the table that was analysed. Choose another name.")
+            write_workbook(workbook_sheets(self._results, self._methods), file)
+        return file
+
+    def save_figures(self, folder: Place) -> list[Path]:
+        """Write each figure of the report as a 300 dpi PNG and as an SVG.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if need be. The files have the names that they have in `latest/figures`.
+
+        Returns
+        -------
+        list of Path
+            The PNG files.
+
+        Examples
+        --------
+        >>> files = result.save_figures(folder / "figures")
+        >>> next(file.name for file in files if file.name.startswith("shap"))
+        'shap_01_importance_removal.png'
+        """
+        files = []
+        for kind, pictures in self._pictures.items():
+            for number, picture in enumerate(pictures, 1):
+                with _writing(Path(folder, f"{kind}_{picture.file_stem(number)}.png")) as file:
+                    file.write_bytes(picture.png)
+                    file.with_suffix(".svg").write_bytes(picture.svg)
+                files.append(file)
+        return files
+
+    @cached_property
+    def _pictures(self) -> dict[str, list[Picture]]:
+        own = self._results
+        found = own.correlations, own.explanations, own.electrochemistry, own.recommendations
+        with running_on(self._queue):
+            return draw_figures(own.model, own.comparisons, own.residuals, *found)
+
+    def __repr__(self) -> str:
+        own, advice = self._results, self._results.recommendations
+        noted = [f for f in own.findings if f.severity != "question" and f not in advice.findings]
+        lines = [
+            *question_lines(own.findings),
+            own.model.table.description,
+            *finding_lines(findings_table(noted)),
+            *[SIMULATED] * own.study.data.simulated,
+            *result_lines(own.model),
+            *advice_lines(advice, own.model),
+        ]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return render_overview(self._results)
+
+
+@contextmanager
+def _writing(path: Place, *suffixes: str) -> Iterator[Path]:
+    file = Path(path).expanduser()
+    if suffixes and file.suffix.lower() not in suffixes:
+        raise StudyError(f"The name of {file} should end in {suffixes[0]}.")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        yield file
+    except OSError as error:
+        raise StudyError(f"Cannot write {file}: {error.strerror}. Is it open elsewhere?") from None

@@ -1,0 +1,1 @@
+"""Rate constants of removal curves, and the analysis of polarisation curves."""

@@ -1,0 +1,104 @@
+"""The forms in which a model competes: what it is shown, and what it is asked to fit."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.kinetics import log_decay, removal_slope, removed_at, removed_earlier
+from redoxlab.models.preparation.preprocessing import Columns
+from redoxlab.models.preparation.scales import Scale
+from redoxlab.study import FormName
+
+KINETIC_FORMS: tuple[FormName, ...] = ("kinetic", "rate")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Says that a target is a removal which starts from nothing at time zero."""
+
+    time: str
+    complete: float  # the value of complete removal: 100, or 1 for a fraction
+
+
+@dataclass(frozen=True)
+class Form:
+    """Every form but `plain` puts inputs that span a decade on a log scale. Beyond that:
+
+    `charge` adds current × time as an input, `kinetic` fits ln(-ln(1 - R)), and `rate` fits the
+    logarithm of the apparent rate constant, -ln(1 - R) / t.
+    """
+
+    name: FormName = "plain"
+    clock: Clock | None = None
+    charge: tuple[str, str] | None = None  # the current's column and the time's
+    neutral: bool = False  # free of the table's units. The models of format 1 were not
+
+
+@dataclass(frozen=True)
+class FittedForm:
+    form: Form
+    scales: dict[str, Scale]
+    earliest: float  # the first time after zero that was trained on
+
+    @classmethod
+    def of(cls, form: Form, inputs: pd.DataFrame) -> Self:
+        scales = {} if form.name == "plain" else log_scales(inputs.assign(**_charge(form, inputs)))
+        times = inputs[form.clock.time] if form.clock else pd.Series([], dtype=float)
+        return cls(form, scales, float(times[times > 0].min()))
+
+    def informative(self, inputs: pd.DataFrame) -> np.ndarray:
+        """Which rows to learn from: those at time zero are known by rule."""
+        return needs_a_model(self.form.clock, inputs)
+
+    def inputs(self, imputed: Columns) -> Columns:
+        shown = dict(imputed)
+        if clock := self.form.clock:
+            shown[clock.time] = self._time(imputed, clock)
+        shown |= _charge(self.form, shown)
+        return shown | {name: scale.warp(shown[name]) for name, scale in self.scales.items()}
+
+    def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """What the model fits and, where rows differ in that, each row's precision."""
+        clock = self.form.clock
+        if clock is None or self.form.name not in KINETIC_FORMS:
+            return y, None
+        decays = log_decay(y / clock.complete)
+        return decays - self._offset(imputed, clock), removal_slope(decays) ** 2
+
+    def restore(self, imputed: Columns, response: np.ndarray) -> np.ndarray:
+        """From the model's response to the target's own units."""
+        clock = self.form.clock
+        if clock is None:
+            return response
+        if self.form.name in KINETIC_FORMS:
+            response = clock.complete * removed_at(response + self._offset(imputed, clock))
+        # Before the earliest sample a model has no evidence, and a tree would stay level.
+        share = np.clip(imputed[clock.time] / self.earliest, 0, 1)
+        early = removed_earlier(np.clip(response / clock.complete, 0, 1), share)
+        return np.where(share < 1, clock.complete * early, response)
+
+    def _time(self, imputed: Columns, clock: Clock) -> np.ndarray:
+        return np.maximum(imputed[clock.time], self.earliest)
+
+    def _offset(self, imputed: Columns, clock: Clock) -> np.ndarray | float:
+        unit = self.earliest if self.form.neutral else 1.0
+        return np.log(self._time(imputed, clock) / unit) if self.form.name == "rate" else 0.0
+
+
+def needs_a_model(clock: Clock | None, inputs: pd.DataFrame) -> np.ndarray:
+    """False for the rows whose removal is known by rule."""
+    return ~(inputs[clock.time] <= 0).to_numpy() if clock else np.ones(len(inputs), bool)
+
+
+def log_scales(inputs: pd.DataFrame) -> dict[str, Scale]:
+    scales = {n: Scale.logarithmic(column) for n, column in inputs.select_dtypes("number").items()}
+    return {name: scale for name, scale in scales.items() if scale.knee is not None}
+
+
+def _charge(form: Form, inputs: pd.DataFrame | Columns) -> Columns:
+    if form.charge is None:
+        return {}
+    current, time = form.charge
+    return {f"{current} × {time}": inputs[current] * inputs[time]}

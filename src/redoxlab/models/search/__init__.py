@@ -1,0 +1,1 @@
+"""Try candidates of every model on the same folds, and choose among them."""

@@ -1,0 +1,69 @@
+"""Which forms make sense for a target. Cross-validation then chooses among them."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
+from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, Form, log_scales
+from redoxlab.models.recipe import TrainingSet
+from redoxlab.models.validation.starts import MOST_EXCEPTIONS, NOISE
+from redoxlab.study import FormName
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+
+def forms_for(
+    table: CleanTable, training: TrainingSet, asked: list[FormName]
+) -> tuple[list[Form], list[Finding]]:
+    numbers = training.inputs.select_dtypes("number")
+    time, current = table.time, table.schema.current
+    clock, for_all, findings = None, None, list[Finding]()
+    complete = table.schema[str(training.y.name)].complete_removal
+    if time and complete and set(asked) & set(KINETIC_FORMS):
+        # In a design, time is a factor like any other, and only a kinetic form may assume more.
+        is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
+        findings = _objections(table, training, time, complete)
+        clock = None if findings else Clock(time, complete)
+        for_all = clock if is_shown else None
+    possible = {"plain": Form("plain", for_all)}
+    if log_scales(numbers):
+        possible["log_inputs"] = Form("log_inputs", for_all)
+    if time and current and current in numbers:
+        possible["charge"] = Form("charge", for_all, (current, time))
+    if clock:
+        possible |= {name: Form(name, clock) for name in KINETIC_FORMS}
+    forms = [replace(form, neutral=True) for name, form in possible.items() if name in asked]
+    if not forms:
+        raise StudyError(
+            f"modelling.forms: none of {', '.join(asked)} suits '{training.y.name}'. "
+            f"Add one of: {', '.join(possible)}."
+        )
+    return forms, findings
+
+
+def _objections(
+    table: CleanTable, training: TrainingSet, time: str, complete: float
+) -> list[Finding]:
+    """Why the target is no removal that grows from nothing along this time."""
+    y, times = training.y, training.inputs[time]
+    at_zero = y[times == 0]
+    late_starts = at_zero.index[at_zero > NOISE * complete]
+    if (times < 0).any():
+        reason, rows = "some times are negative", times.index[times < 0]
+    elif len(late_starts) > MOST_EXCEPTIONS * len(at_zero):
+        reason, rows = "removal is under way at time zero", late_starts
+    elif not _grows(y, times, table):
+        reason, rows = f"it does not grow along '{time}'", times.index[:0]
+    else:
+        return []
+    message = f"'{y.name}' was not modelled in kinetic form, nor held to 0 at time zero: {reason}."
+    return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))), (str(y.name),))]
+
+
+def _grows(y: pd.Series, times: pd.Series, table: CleanTable) -> bool:
+    """Within curves, if there are any: slow runs are sampled for longer than fast ones."""
+    on_curves = table.runs.curves and table.runs.time == times.name
+    ranks = times.rank()
+    centres = ranks.groupby(table.runs.number).transform("mean") if on_curves else ranks.mean()
+    return bool(((ranks - centres) * y.rank()).sum() > 0)

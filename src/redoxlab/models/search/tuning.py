@@ -1,0 +1,126 @@
+"""The search: candidates of every model, on one set of folds of the training rows."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.compute.queue import progress
+from redoxlab.errors import FitFailure, StudyError
+from redoxlab.findings import Finding
+from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.search.form_choice import forms_for
+from redoxlab.models.search.strategies import Plan, plan_search
+from redoxlab.models.search.trials import Trials
+from redoxlab.models.validation.splits import Splits
+from redoxlab.models.zoo import ZOO, models_for
+from redoxlab.study import Cleaning, Modelling, Strategy
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+logger = logging.getLogger(__name__)
+
+# For each model and strategy, the mean squared error of each candidate in the order tried.
+Histories = dict[tuple[str, Strategy], list[float]]
+
+
+@dataclass(frozen=True)
+class Search:
+    """One target's search. The test rows have no part in it."""
+
+    measured: pd.Series
+    recipes: list[Recipe]
+    out_of_fold: np.ndarray  # a row for each recipe, a column for each of `measured`
+    failures: dict[str, FitFailure] = field(default_factory=dict)  # by model
+    histories: Histories = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    dropped: int = 0  # candidates that a race ended early
+    # By position in `recipes`, the folds for which the other folds' race would have ended it.
+    barred: dict[int, set[int]] = field(default_factory=dict)
+
+    @property
+    def squared_errors(self) -> np.ndarray:
+        return (self.out_of_fold - self.measured.to_numpy()) ** 2
+
+    def ranked(self) -> list[int]:
+        """Positions in `recipes`, lowest cross-validated error first."""
+        return list(np.argsort(self.squared_errors.mean(axis=1), kind="stable"))
+
+    def predictions(self, position: int) -> pd.Series:
+        return pd.Series(self.out_of_fold[position], self.measured.index)
+
+
+def search_models(
+    table: CleanTable,
+    splits: Splits,
+    target: str,
+    cleaning: Cleaning,
+    modelling: Modelling,
+    seed: int,
+) -> Search:
+    measured = table.targets.loc[splits.training_rows, target].dropna()
+    training = prepare(table, target, splits.training_rows, cleaning)
+    forms, findings = forms_for(table, training, modelling.forms)
+    plans, failures = {}, {}
+    for model in models_for(modelling):
+        own_forms = [form for form in forms if form.name not in ZOO[model].skips]
+        if not own_forms:
+            failures[model] = FitFailure("it takes none of modelling.forms.", unsuited=True)
+            continue
+        for strategy in modelling.search:
+            plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, seed)
+    trials = Trials(table, measured, splits, cleaning)
+    histories = _follow(plans, trials, f"Tuning for {target}")
+    recipes, out_of_fold = [], []
+    for recipe, outcome in trials.outcomes.values():
+        if isinstance(outcome, FitFailure):
+            failures[recipe.model] = outcome
+        elif outcome is not None:
+            recipes.append(recipe)
+            out_of_fold.append(outcome)
+    report_failures(target, failures, {recipe.model for recipe in recipes})
+    dropped = sum(outcome is None for _, outcome in trials.outcomes.values())
+    barred = {n: own for n, recipe in enumerate(recipes) if (own := trials.barred[repr(recipe)])}
+    return Search(
+        measured, recipes, np.array(out_of_fold), failures, histories, findings, dropped, barred
+    )
+
+
+def report_failures(target: str, failures: dict[str, FitFailure], working: set[str]) -> None:
+    if not working:
+        lines = "".join(f"\n  {model}: {failure.reason}" for model, failure in failures.items())
+        raise StudyError(f"Every model failed for '{target}':{lines}")
+    for finding in failure_findings(target, failures, working):
+        logger.warning("%s The rest go on.", finding.message.rstrip(".") + ".")
+
+
+def failure_findings(
+    target: str, failures: dict[str, FitFailure], working: set[str]
+) -> list[Finding]:
+    return [
+        Finding(
+            "model_failed",
+            f"{'Some candidates of' if model in working else 'The model'} {model} "
+            f"failed for '{target}': {failure.reason}",
+        )
+        for model, failure in failures.items()
+        if not failure.unsuited
+    ]
+
+
+def _follow(plans: dict[tuple[str, Strategy], Plan], trials: Trials, label: str) -> Histories:
+    """Every plan's next round goes into one queue."""
+    histories: Histories = {key: [] for key in plans}
+    asked = {key: next(plan.rounds) for key, plan in plans.items()}
+    with progress(label, trials.folds * sum(own.candidates for own in plans.values())) as advance:
+        while asked:
+            recipes = [recipe for some in asked.values() for recipe in some]
+            in_full = {repr(r) for (_, how), some in asked.items() if how != "race" for r in some}
+            trials.run(recipes, advance, set(map(repr, recipes)) - in_full)
+            for key in list(asked):
+                errors = [trials.error(recipe) for recipe in asked.pop(key)]
+                histories[key] += errors
+                with suppress(StopIteration):
+                    asked[key] = plans[key].rounds.send(errors)
+    return histories

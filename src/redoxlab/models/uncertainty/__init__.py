@@ -1,0 +1,1 @@
+"""How far a prediction can be trusted: its interval, the domain and a posterior."""

@@ -1,0 +1,110 @@
+"""Whether a set of conditions is like those that a model was trained on."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
+
+from redoxlab.models.preparation.neutral import neutral_order
+from redoxlab.models.preparation.preprocessing import codes_in, columns_of
+from redoxlab.models.preparation.scales import Scale
+
+_SHORTEST_REACH = 0.25  # a quarter of one input's range
+_PROBES = 500
+MOST_GAPS = 4000
+
+
+class Domain:
+    """Distances count each number's range as 1, and a different label as 1."""
+
+    def __init__(self, measured: pd.DataFrame, imputed: pd.DataFrame, group: pd.Series) -> None:
+        self.scales = {name: Scale.of(measured[name]) for name in measured.select_dtypes("number")}
+        self.labels = {n: list(measured[n].unique()) for n in measured if n not in self.scales}
+        self._sometimes_blank = set(measured.columns[measured.isna().any()])
+        self._most_blanks = int(measured.isna().sum(axis=1).max())
+        self._rows = imputed.index
+        self._points = self._embed(imputed)
+        usual, wide = np.quantile(self._gaps(group.to_numpy()), [0.5, 0.9])
+        # The multiples take in the corners of an evenly filled design, which lie further from
+        # its rows than those do from each other.
+        self.reach = float(max(_SHORTEST_REACH, min(3 * usual, 2 * wide)))
+        # Rows from several papers form clusters, and a search would exploit the space between.
+        self.clustered = self._is_clustered(imputed, usual)
+        self.search_reach = float(max(_SHORTEST_REACH, usual)) if self.clustered else self.reach
+
+    def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
+        """For each row, the nearest training row and the distance to it."""
+        positions, distances = pairwise_distances_argmin_min(self._embed(imputed), self._points)
+        return self._rows[positions], distances
+
+    def neighbours(self, imputed: pd.DataFrame, count: int) -> list[list[int]]:
+        """For each row, the nearest training rows, nearest first."""
+        order = self.between(imputed, None).argsort(axis=1, kind="stable")
+        return self._rows.to_numpy()[order[:, :count]].tolist()
+
+    def between(self, first: pd.DataFrame, second: pd.DataFrame | None) -> np.ndarray:
+        """The distances from each imputed row to each of `second`, or to each training row."""
+        return cdist(self._embed(first), self._points if second is None else self._embed(second))
+
+    def gaps_to(self, imputed: pd.DataFrame, rows: pd.Index) -> np.ndarray:
+        """The distance to the nearest of some of the training rows."""
+        points = self._points[self._rows.isin(rows)]
+        return pairwise_distances_argmin_min(self._embed(imputed), points)[1]
+
+    def objections(self, given: pd.DataFrame, distances: np.ndarray) -> list[str]:
+        """For each row, why it is outside the domain, or "" if it is inside. See `nearest`."""
+        reasons: list[list[str]] = [[] for _ in range(len(given))]
+        for name, known in self.labels.items():
+            for position in np.flatnonzero(~given[name].isin(known)):
+                reasons[position].append(
+                    f"{name} '{given[name].iloc[position]}' was never measured"
+                )
+        too_blank = given.isna().sum(axis=1).to_numpy() > self._most_blanks
+        for name, scale in self.scales.items():
+            values = given[name].to_numpy()
+            for position in np.flatnonzero((values < scale.low) | (values > scale.high)):
+                reasons[position].append(
+                    f"{name} {values[position]:g} is outside {scale.low:g} to {scale.high:g}"
+                )
+            unusual = too_blank | (name not in self._sometimes_blank)
+            for position in np.flatnonzero(np.isnan(values) & unusual):
+                reasons[position].append(f"{name} is blank")
+        far = distances > self.reach
+        return [
+            "; ".join(found)
+            or ("this combination is far from every measured row" if is_far else "")
+            for found, is_far in zip(reasons, far, strict=True)
+        ]
+
+    def _embed(self, imputed: pd.DataFrame) -> np.ndarray:
+        columns = columns_of(imputed)
+        parts = [scale.to_unit(columns[name])[:, None] for name, scale in self.scales.items()]
+        for name, known in self.labels.items():
+            codes = codes_in(known, columns[name])
+            parts.append((codes[:, None] == np.arange(len(known))) / np.sqrt(2))
+        return np.hstack(parts)
+
+    def _is_clustered(self, imputed: pd.DataFrame, usual_gap: float) -> bool:
+        """Whether the inputs' values, recombined at random, land far from every real row."""
+        generator = np.random.default_rng(0)
+        mixed = {
+            name: generator.choice(imputed[name].to_numpy(), _PROBES)
+            for name in neutral_order(imputed)
+        }
+        return bool(np.median(self.nearest(pd.DataFrame(mixed))[1]) > 2 * usual_gap)
+
+    def _gaps(self, group: np.ndarray) -> np.ndarray:
+        """The distance from each row to the nearest row of another experiment."""
+
+        # Every row stays a neighbour, but in a large table only some are asked for theirs.
+        asked = slice(None, None, -(-len(group) // MOST_GAPS))
+
+        def to_other_groups(distances: np.ndarray, start: int) -> np.ndarray:
+            same = group[asked][start : start + len(distances), None] == group
+            return np.where(same | (distances < 1e-6), np.inf, distances).min(axis=1)
+
+        chunks = pairwise_distances_chunked(
+            self._points[asked], self._points, reduce_func=to_other_groups, working_memory=64
+        )
+        gaps = np.concatenate(list(chunks))
+        return gaps[np.isfinite(gaps)] if np.isfinite(gaps).any() else np.zeros(1)

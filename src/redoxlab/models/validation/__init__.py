@@ -1,0 +1,1 @@
+"""Splits, scores, and how well the chosen model predicts what it has not seen."""

@@ -1,0 +1,121 @@
+"""How well the whole procedure predicts what it has not seen, and whether that is of any use."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.errors import FitFailure
+from redoxlab.models.blend import Refit
+from redoxlab.models.search.comparison import Comparison
+from redoxlab.models.validation.metrics import Scores, Spread, clearly_positive, score, spread
+from redoxlab.models.validation.splits import FEWEST_FOLDS, Splits, each_fold, groups_by_level
+from redoxlab.models.validation.starts import common_starts
+from redoxlab.study import Cleaning, Level
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+STANDARD_ERRORS = 2.0
+_ABSENT: dict[Level, str] = {
+    "runs": "the table has no curves or replicates, and no columns.run",
+    "sources": "the study names no columns.source",
+}
+
+
+@dataclass(frozen=True)
+class LevelResult:
+    scores: Scores
+    spread: Spread
+    baseline: Scores  # of predicting the mean of the other folds
+    r2_after_the_start: float | None  # where all curves start alike
+    beats_the_mean: bool
+    groups: int
+
+
+@dataclass(frozen=True)
+class Assessment:
+    level: Level  # the study's own, which gives the headline
+    results: dict[Level, LevelResult]
+    unscored: dict[Level, str]  # why the other levels have no result
+    has_runs: bool
+    # Digests of the scored rows with their results, and of their folds. Two headlines can be
+    # compared only where both agree.
+    scored_rows: str
+    scored_folds: str
+
+    @property
+    def headline(self) -> LevelResult:
+        return self.results[self.level]
+
+    @property
+    def splits_runs(self) -> bool:
+        """Whether the headline holds out single rows of a table that has runs."""
+        return self.level == "rows" and self.has_runs
+
+    @property
+    def predictable(self) -> bool:
+        return self.headline.beats_the_mean
+
+
+def assess(
+    table: CleanTable, splits: Splits, comparison: Comparison, cleaning: Cleaning
+) -> Assessment:
+    refit = Refit(comparison.best, table, comparison.target, cleaning)
+    y = table.targets.loc[comparison.cross_fitted.index, comparison.target]
+    later = y.index.difference(common_starts(table, y))
+    levels = {level: group[y.index] for level, group in groups_by_level(table).items()}
+    results, unscored = {}, {level: why for level, why in _ABSENT.items() if level not in levels}
+    for level, group in levels.items():
+        predicted: pd.Series | str
+        if level == splits.level:
+            fold, predicted = splits.fold[y.index], comparison.cross_fitted
+        else:
+            fold = splits.deal(group)
+            predicted = _cross_validate(refit, fold, level)
+        if isinstance(predicted, str):
+            unscored[level] = predicted
+            continue
+        results[level] = LevelResult(
+            score(y, predicted),
+            spread(y, predicted, group, splits.seed),
+            score(y, _mean_of_others(y, fold)),
+            # To know where every curve starts is no skill.
+            score(y, predicted[later]).r2 if len(later) < len(y) else None,
+            _beats_the_mean(*(values[later] for values in (y, predicted, fold, group))),
+            group.nunique(),
+        )
+    digests = _digest(y), _digest(splits.fold[y.index])
+    return Assessment(splits.level, results, unscored, "runs" in levels, *digests)
+
+
+def _digest(values: pd.Series) -> str:
+    return hashlib.sha256(
+        values.sort_index().to_csv(header=False, lineterminator=";").encode()
+    ).hexdigest()[:16]
+
+
+def _cross_validate(refit: Refit, fold: pd.Series, level: Level) -> pd.Series | str:
+    """The chosen model's predictions without retuning, or why there are none."""
+    if fold.nunique() < FEWEST_FOLDS:
+        return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
+    tasks = [partial(attempt, Refit.votes, refit, *rows) for rows in each_fold(fold)]
+    parts = []
+    for votes in run_tasks(tasks, f"Scoring on new {level}"):
+        if isinstance(votes, FitFailure):  # as when the other sources are a few rows only
+            return f"the model cannot be fitted without one of them ({votes.reason})"
+        parts.append(pd.Series(votes.predicted, votes.rows))
+    return pd.concat(parts)
+
+
+def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:
+    by_fold = y.groupby(fold)
+    return (y.sum() - by_fold.transform("sum")) / (len(y) - by_fold.transform("size"))
+
+
+def _beats_the_mean(y: pd.Series, predicted: pd.Series, fold: pd.Series, group: pd.Series) -> bool:
+    # With few groups the other folds' mean is so poor that a model with R² below 0 can beat it.
+    if fold.nunique() < 2 or (score(y, predicted).r2 or 0) <= 0:
+        return False
+    gain = (y - _mean_of_others(y, fold)) ** 2 - (y - predicted) ** 2
+    return clearly_positive(gain.to_numpy(), group.to_numpy(), STANDARD_ERRORS)

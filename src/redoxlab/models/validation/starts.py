@@ -1,0 +1,21 @@
+"""The points at which all curves of a table start alike."""
+
+import pandas as pd
+
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+NOISE = 0.05  # of the target's range
+MOST_EXCEPTIONS = 0.1  # of the starting rows
+
+
+def common_starts(table: CleanTable, y: pd.Series) -> pd.Index:
+    """The rows at time or sweep zero, if they agree, as a removal of 0 or a C/C₀ of 1 does."""
+    axis = table.time or table.runs.axis
+    if axis is None:
+        return y.index[:0]
+    starts = y[table.inputs.loc[y.index, axis] == 0]
+    if starts.empty or len(starts) == len(y):
+        return y.index[:0]
+    noise = NOISE * (y.quantile(0.99) - y.quantile(0.01))
+    agree = ((starts - starts.median()).abs() > noise).mean() <= MOST_EXCEPTIONS
+    return starts.index if agree else y.index[:0]

@@ -1,0 +1,50 @@
+"""The operating window: how far each setting may move alone and be nearly as good."""
+
+import numpy as np
+
+from redoxlab.optimize.problem import Problem
+from redoxlab.optimize.space.parameters import NumericParameter
+
+OperatingWindow = dict[str, tuple[float, float] | list[str]]
+
+TARGET_TOLERANCE = 0.02  # of the target's measured range
+COST_TOLERANCE = 0.05  # of the optimum's own charge, energy or input
+_OFFSETS = np.concatenate([[0.002, 0.005], np.arange(0.01, 0.1, 0.01), np.arange(0.1, 1.01, 0.05)])
+
+
+def find_windows(problem: Problem, best: np.ndarray) -> list[OperatingWindow]:
+    """Nearly as good: within the tolerance, as safe in its constraints, and near the data."""
+    (objective,), middle = problem.objectives, len(_OFFSETS)
+    at_best = problem.score(best[:, None])
+    optimum = at_best.expected[0]
+    tolerance = COST_TOLERANCE * np.abs(optimum)
+    if objective.name in problem.plan.table.targets:
+        tolerance = TARGET_TOLERANCE * np.ptp(problem.measured[objective.name].dropna())
+    found: list[OperatingWindow] = [{} for _ in best]
+    for dimension, (name, parameter) in enumerate(problem.cases[0].parameters.items()):
+        if isinstance(parameter, NumericParameter):
+            along = np.clip(best[:, [dimension]] + [*-_OFFSETS[::-1], 0, *_OFFSETS], 0, 1)
+        else:
+            along = (np.arange(len(parameter.labels))[None] + 0.5) / len(parameter.labels)
+        trials = np.repeat(best[:, None], along.shape[1], axis=1)
+        trials[:, :, dimension] = along
+        scored = problem.score(trials)
+        loss = objective.direction * (optimum - scored.expected[0])
+        good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
+        values = scored.rows[name].to_numpy().reshape(good.shape)
+        for window, tried, is_good in zip(found, values, good, strict=True):
+            if isinstance(parameter, NumericParameter):
+                below, above = (
+                    np.cumprod(side).sum()
+                    for side in (is_good[:middle][::-1], is_good[middle + 1 :])
+                )
+                window[name] = (float(tried[middle - below]), float(tried[middle + above]))
+            else:
+                window[name] = list(tried[is_good])
+    return [{name: own[name] for name in problem.space.parts if name in own} for own in found]
+
+
+def window_text(window: tuple[float, float] | list[str]) -> str:
+    if isinstance(window, list):
+        return " or ".join(window)
+    return " to ".join(dict.fromkeys(f"{end:.10g}" for end in window))

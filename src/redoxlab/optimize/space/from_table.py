@@ -1,0 +1,122 @@
+"""The search space that a table and its plan give."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.findings import Finding, about_columns
+from redoxlab.models.preparation.neutral import neutral_order
+from redoxlab.optimize.space.circuit import Circuit
+from redoxlab.optimize.space.contexts import Context, find_contexts
+from redoxlab.optimize.space.followers import ByLabel, balance
+from redoxlab.optimize.space.objectives import equalities
+from redoxlab.optimize.space.parameters import NumericParameter, Parameter
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.optimize.space.search_space import Case, Follower, Part, SearchSpace
+
+
+def space_over(
+    plan: Plan, rows: pd.Index, clustered: bool = False, extrapolation: float = 0
+) -> SearchSpace:
+    """Over the measured `rows`, which may lie in clusters. See `Choices.parameter` for the last."""
+    key = tuple(rows), clustered, extrapolation * bool(plan.choices.bounds)
+    if key not in plan.spaces:
+        plan.spaces[key] = _build(plan, rows, clustered, extrapolation)
+    return plan.spaces[key]
+
+
+def _build(plan: Plan, rows: pd.Index, clustered: bool, extrapolation: float) -> SearchSpace:
+    measured, choices, inputs = plan.conditions.loc[rows], plan.choices, plan.table.inputs.columns
+    circuit, schema = Circuit(plan, measured), plan.schema
+    properties = [name for name in schema.named("property") if name not in choices.fixed]
+    following = [*properties, *circuit.following]
+    # There is nothing to advise on a condition that the model never saw.
+    unmodelled = [
+        name
+        for name, column in measured.items()
+        if (name not in inputs or column.isna().all()) and name not in {*following, *choices.fixed}
+    ]
+    observed = [
+        name
+        for name in schema.named("observed")
+        if name not in {*following, *choices.fixed, *unmodelled}
+    ]
+    contexts, findings = find_contexts(
+        measured, plan.table.runs, choices, schema, unmodelled, observed
+    )
+    by_part: dict[Part, Iterable[str]] = {
+        "free": measured,
+        "follows": following,
+        "held": contexts[0].held,
+        "observed": observed,
+        "fixed": choices.fixed,
+        "context": contexts[0].values,
+    }
+    parts = {name: part for part, names in by_part.items() for name in names}
+    ranges = {
+        name: choices.parameter(measured[name], extrapolation)
+        for name in inputs
+        if parts[name] in ("free", "follows") and (name not in properties or name in choices.bounds)
+    }
+    followers: list[Follower] = [*circuit.followers([context.peers for context in contexts])]
+    sums = [s for s in equalities(plan.constraints) if not set(s.terms) & set(following)]
+    if rest := balance(sums, {n: own for n, own in ranges.items() if parts[n] == "free"}):
+        parts |= dict.fromkeys(rest.parameters, "follows")
+        followers.insert(0, rest)
+    followers[:0] = [ByLabel(schema[name]) for name in properties]
+    # A swarm draws its random numbers side by side, so the table's order must not be theirs.
+    parameters = {n: ranges[n] for n in neutral_order(measured[inputs]) if parts[n] == "free"}
+    cases = [
+        Case(
+            number,
+            context.values,
+            context.values | choices.fixed | context.held,
+            parameters | _as_treated(plan, measured, parameters, context, clustered),
+            context.own,
+        )
+        for number, context in enumerate(contexts)
+    ]
+    following_ranges = {name: own for name, own in ranges.items() if parts[name] == "follows"}
+    constraints = [each for each in plan.constraints if set(each.terms) <= set(parts)]
+    findings += circuit.findings() + _narrowed_bounds(plan, measured, parameters)
+    return SearchSpace(parts, cases, followers, following_ranges, constraints, findings)
+
+
+def _as_treated(
+    plan: Plan, measured: pd.DataFrame, free: dict[str, Parameter], case: Context, clustered: bool
+) -> dict[str, Parameter]:
+    """Time and current stay above zero and, near the data, within what this case's runs span.
+
+    Another pollutant's six-day run is no evidence, and nor is another paper's tiny current.
+    """
+    axis, time, drive = plan.table.runs.axis, plan.schema.only("time"), plan.schema.drive
+    kept: dict[str, Parameter] = {}
+    for name, own in free.items():
+        if name in (axis, time, drive) and isinstance(own, NumericParameter):
+            values = measured[name]
+            if name in (time, drive) and values.min() >= 0 and values.nunique() > 2:
+                values = values[values > 0]
+                own = (own.scale.low <= 0 and own.within(values.min(), np.inf)) or own
+            if plan.choices.near_data and (name == axis or clustered):
+                seen = values[values.index.isin(case.peers if name == axis else case.kin)].dropna()
+                own = (len(seen) and own.within(seen.min(), seen.max())) or own
+            kept[name] = own
+    return kept
+
+
+def _narrowed_bounds(plan: Plan, measured: pd.DataFrame, free: Iterable[str]) -> list[Finding]:
+    return [
+        about_columns(
+            "bounds_narrowed",
+            f"'{name}' was optimised within its measured range, {measured[name].min():g} to "
+            f"{measured[name].max():g}, not up to its bounds. The next experiments may go a little "
+            "further, and optimization.region: box lifts the limit.",
+            name,
+            setting="optimization: {region: box}",
+        )
+        for name, (low, high) in plan.choices.bounds.items()
+        if plan.choices.near_data
+        and name in free
+        and (low < measured[name].min() or high > measured[name].max())
+    ]

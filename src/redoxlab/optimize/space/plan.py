@@ -1,0 +1,114 @@
+"""All that a study asks of the search, checked against its table before any model is trained."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, quoted
+from redoxlab.optimize.space.choices import Choices, read_choices
+from redoxlab.optimize.space.electricity import Electricity, conditions_of, read_electricity
+from redoxlab.optimize.space.objectives import (
+    Constraint,
+    Names,
+    Objective,
+    equalities,
+    names_in,
+    read_constraints,
+    read_objectives,
+)
+from redoxlab.optimize.space.search_space import SearchSpace
+from redoxlab.schema.columns import Schema
+from redoxlab.study import Optimization, Target
+from redoxlab.tables.cells.labels import Aliases
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+
+@dataclass(frozen=True)
+class Plan:
+    table: CleanTable
+    settings: Optimization
+    seed: int
+    conditions: pd.DataFrame  # the inputs, and any column that only charge or energy needs
+    choices: Choices
+    schema: Schema
+    electricity: Electricity
+    objectives: list[Objective]  # a target whose goal is not known has two, which are open
+    constraints: list[Constraint]
+    findings: list[Finding]
+    # By the rows that each spans. An objective that rests on fewer rows gets one of its own.
+    spaces: dict[Hashable, SearchSpace] = field(default_factory=dict)
+
+    @property
+    def space(self) -> SearchSpace:
+        return next(iter(self.spaces.values()))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.space.frame
+
+    @property
+    def targets(self) -> list[str]:
+        """Those that the search has to predict."""
+        return self.targets_behind(names_in(self.objectives, self.constraints))
+
+    @property
+    def values(self) -> pd.DataFrame:
+        return pd.concat([self.conditions, self.table.targets], axis=1)
+
+    @property
+    def quantities(self) -> list[str]:
+        return [name for name in self.electricity.quantities if self.is_computed(name)]
+
+    def is_computed(self, name: str) -> bool:
+        return name not in self.conditions and name not in self.table.targets
+
+    def targets_behind(self, names: Iterable[str]) -> list[str]:
+        """The targets that must be predicted to know these."""
+        columns: set[str] = set()
+        for name in names:
+            columns |= self.electricity.columns_behind(name) if self.is_computed(name) else {name}
+        return [target for target in self.table.targets if target in columns]
+
+
+def make_plan(
+    table: CleanTable,
+    schema: Schema,
+    targets: dict[str, Target],
+    aliases: Aliases,
+    asked: Optimization,
+    seed: int,
+) -> Plan:
+    choices = read_choices(table, schema, asked, aliases)
+    electricity = read_electricity(table, schema)
+    conditions = conditions_of(table, schema)
+    names = Names(pd.concat([conditions, table.targets], axis=1), electricity, schema)
+    objectives, assumed = read_objectives(asked, targets, names, schema)
+    constraints = read_constraints(asked, names.find)
+    notes = assumed + schema.findings + electricity.findings() + _new_roles(table, schema)
+    plan = Plan(
+        table, asked, seed, conditions, choices, schema, electricity, objectives, constraints, notes
+    )
+    for objective in objectives:
+        if objective.name in [*choices.fixed, *choices.context]:
+            raise StudyError(f"optimization.objectives: '{objective.name}' is given, not chosen.")
+    for constraint in equalities(constraints):
+        if any(name not in conditions for name in constraint.terms):
+            raise StudyError(
+                f"optimization.constraints: {constraint.sum_text} cannot be hit exactly. "
+                "Give min alone, or leave room between min and max."
+            )
+    return plan
+
+
+def _new_roles(table: CleanTable, schema: Schema) -> list[Finding]:
+    """The models' forms rest on the time and the current."""
+    trained = table.schema
+    pairs = [(trained.only("time"), schema.only("time")), (trained.current, schema.current)]
+    changed = [now for before, now in pairs if now != before and now in table.inputs]
+    message = (
+        f"The model was trained before {quoted(changed)} had its present role. Charge and energy "
+        "follow the new role. Run the whole study again, and the model may gain from it too."
+    )
+    return [about_columns("train_again", message, *changed)] * bool(changed)

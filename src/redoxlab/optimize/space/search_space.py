@@ -1,0 +1,147 @@
+"""A search space: parameters to choose, contexts that are given, and constraints. Needs no data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol, Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import qmc
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
+from redoxlab.optimize.space.objectives import Constraint
+from redoxlab.optimize.space.parameters import NumericParameter, Parameter, Setting
+from redoxlab.schema.columns import setting_text
+
+Part = Literal["context", "fixed", "held", "observed", "free", "follows"]
+
+_TRIES = (4, 100, 2500)  # points drawn for each that is wanted, as constraints rule more out
+_MOST_TRIED = 200_000
+
+
+class Follower(Protocol):
+    def values(self, rows: dict[str, np.ndarray], case: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns that follow from the others, for rows that belong to the numbered cases."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One context, whose parameters are the sides of a unit cube. Each case has its own optimum."""
+
+    number: int
+    context: dict[str, Setting]
+    constants: dict[str, Setting]  # the context, and what is fixed or held
+    parameters: dict[str, Parameter]
+    own: pd.Index  # the measured rows of its context
+
+    def settings(self, units: np.ndarray) -> dict[str, np.ndarray]:
+        sides = zip(self.parameters.items(), units.T, strict=True)
+        chosen = {name: parameter.from_unit(side) for (name, parameter), side in sides}
+        return chosen | {name: np.full(len(units), value) for name, value in self.constants.items()}
+
+    def units(self, rows: pd.DataFrame) -> np.ndarray:
+        columns = [parameter.to_unit(rows[name]) for name, parameter in self.parameters.items()]
+        return np.array(columns).reshape(len(columns), len(rows)).T
+
+
+@dataclass(frozen=True, repr=False)
+class SearchSpace:
+    """The conditions that may be proposed. `redoxlab.search_space` makes one.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        A row for each input: the part that it plays, and its range or its values.
+    cases : list
+        One for each context, with its `context`, its `parameters` and its `constants`.
+    constraints : list
+        Those on the inputs alone. Any other needs a model.
+    """
+
+    parts: dict[str, Part]  # of every condition, in the table's order
+    cases: list[Case]
+    followers: list[Follower]
+    following: dict[str, Parameter]  # the ranges that inputs which follow must stay within
+    constraints: list[Constraint]
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def range_constraints(self) -> list[Constraint]:
+        return [
+            Constraint({name: 1.0}, direction, bound)
+            for name, own in self.following.items()
+            if isinstance(own, NumericParameter)
+            for direction, bound in [(1, own.scale.low), (-1, own.scale.high)]
+        ]
+
+    def only(self, numbers: Sequence[int] | np.ndarray) -> Self:
+        return replace(self, cases=[self.cases[number] for number in numbers])
+
+    def rows(self, units: np.ndarray) -> pd.DataFrame:
+        """The settings at `units`, whose shape is (cases, points, dimensions)."""
+        each = [case.settings(points) for case, points in zip(self.cases, units, strict=True)]
+        rows = {name: np.concatenate([part[name] for part in each]) for name in each[0]}
+        numbers = np.repeat([case.number for case in self.cases], units.shape[1])
+        for follower in self.followers:
+            rows |= follower.values(rows, numbers)
+        return pd.DataFrame({name: rows[name] for name in self.parts})
+
+    def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
+        """Different settings, spread over the whole space, that meet its constraints.
+
+        Parameters
+        ----------
+        count : int
+            How many. There are fewer only if no more were found. The contexts take turns.
+        seed : int
+            The same seed gives the same rows.
+
+        Returns
+        -------
+        DataFrame
+            A row for each setting, at steps that can be set. It may lie far from any measurement.
+
+        Examples
+        --------
+        >>> import redoxlab
+        >>> whole_ph = {"bounds": {"pH": [3, 5]}, "steps": {"pH": 1}}
+        >>> space = redoxlab.search_space(optimization=whole_ph)
+        >>> sorted(space.sample(10)["pH"])
+        [3.0, 4.0, 5.0]
+        """
+        cases, dimensions = len(self.cases), len(self.cases[0].parameters)
+        for tries in _TRIES:
+            each = 1 + max(count, min(tries * count, _MOST_TRIED)) // cases
+            points = qmc.Halton(max(1, dimensions), rng=seed).random(cases * each)[:, :dimensions]
+            rows = self.rows(points.reshape(cases, each, dimensions)).infer_objects()
+            turn = pd.Series(np.arange(len(rows)) // each)
+            for constraint in self.constraints + self.range_constraints:
+                rows = rows[constraint.holds({n: rows[n].to_numpy() for n in constraint.terms})]
+            rows = rows.drop_duplicates()
+            if len(rows) >= count:
+                break
+        if rows.empty:
+            raise StudyError("optimization.constraints: no setting was found that meets them all.")
+        order = rows.groupby(turn).cumcount().argsort(kind="stable")
+        return rows.iloc[order.to_numpy()[:count]].reset_index(drop=True)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        lines = []
+        for name, part in self.parts.items():
+            every = [case.parameters.get(name, self.following.get(name)) for case in self.cases]
+            line: dict[str, object] = {"input": name, "part": part}
+            values = [case.constants[name] for case in self.cases if name in case.constants]
+            if numeric := [own for own in every if isinstance(own, NumericParameter)]:
+                line["low"] = min(own.scale.low for own in numeric)
+                line["high"] = max(own.scale.high for own in numeric)
+                line["step"] = numeric[0].step
+            else:
+                values += getattr(every[0], "labels", [])
+            lines.append(line | {"values": "; ".join(dict.fromkeys(map(setting_text, values)))})
+        return pd.DataFrame(lines, columns=["input", "part", "low", "high", "step", "values"])
+
+    def __repr__(self) -> str:
+        table = self.frame.astype(object).fillna("").to_string(index=False)
+        return "\n".join([table, *map(str, self.constraints)])

@@ -1,0 +1,1 @@
+"""The search for an optimum by particle swarms."""

@@ -1,0 +1,178 @@
+"""What all figures share: one style, and a title and caption that travel with each."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import matplotlib
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from PIL import Image
+
+from redoxlab.models.preparation.scales import Scale
+from redoxlab.report.text.wording import number_text
+
+T = TypeVar("T")
+
+# Okabe-Ito colours suit colour-blind readers, and the markers a print in grey.
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#767676"
+SERIES = list(zip([BLUE, ORANGE, GREEN, "#CC79A7", "#000000", "#E69F00"], "os^Dvp", strict=True))
+DOTS_PER_INCH = 300
+MANY_DOTS = 1500  # beyond these, an SVG holds them as an image
+_CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+_INSTALLED = set(font_manager.fontManager.get_font_names())
+FONTS = ("DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED))
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a header may hold "$"
+    "font.family": [*FONTS, "sans-serif"],
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "svg.fonttype": "none",  # so that an author can edit the text
+    "svg.hashsalt": "redoxlab",  # else each saving makes other ids
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": DOTS_PER_INCH,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    screen_width: int  # in CSS pixels
+    png: bytes
+    svg: bytes
+    page_png: bytes  # smaller, so that the report can be mailed
+
+    def file_stem(self, number: int) -> str:
+        """A title holds the user's headers: only letters and digits reach the file's name."""
+        return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', self.title.lower()))[:60]}"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    figure: Figure
+
+    def render(self) -> Picture:
+        png, svg = io.BytesIO(), io.BytesIO()
+        with styled(), warnings.catch_warnings():  # tick labels are made while saving
+            # A character that no font has shows as a box; a warning for each one adds nothing.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+            # To lay it out again would double the time.
+            with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+                self.figure.set_layout_engine(None)
+                self.figure.savefig(svg, format="svg", metadata={"Date": None})
+        small = io.BytesIO()
+        Image.open(png).convert("RGB").reduce(2).save(small, "png")
+        return Picture(
+            self.title,
+            self.caption,
+            round(100 * self.figure.get_figwidth()),
+            png.getvalue(),
+            _NOT_IN_XML.sub(b" ", svg.getvalue()),
+            small.getvalue(),
+        )
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    # From matplotlib's defaults, not from the user's matplotlibrc.
+    with matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
+    text = " ".join(str(text).split())
+    if len(text) > width * lines:
+        # Long names tend to differ at their ends, where the unit or the abbreviation is.
+        half = width * lines // 2 - 1
+        text = f"{text[:half]}…{text[-half:]}"
+    return textwrap.fill(text, width)
+
+
+def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """A grid of `count` panels, each of the given size in inches."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(width * columns, height * rows))
+    return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+def pages(items: Sequence[T], title: str, most: int = 12) -> Iterator[tuple[str, Sequence[T]]]:
+    """Split panels over several figures where one would be unreadable."""
+    starts = range(0, len(items), most)
+    for number, start in enumerate(starts, 1):
+        suffix = f" ({number} of {len(starts)})" if len(starts) > 1 else ""
+        yield title + suffix, items[start : start + most]
+
+
+def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
+    """Label an axis on which `scale.warp` of the values was plotted."""
+    if scale.knee is None:
+        axis.set_label_text(wrapped(name, width))
+        return
+    decades = 10.0 ** np.arange(np.ceil(np.log10(scale.knee)), np.floor(np.log10(scale.high)) + 1)
+    if len(decades) < 3:
+        finer = np.outer([decades[0] / 10, *decades], [1, 3]).ravel()
+        decades = finer[(finer >= scale.knee) & (finer <= scale.high)]
+    else:
+        decades = decades[:: -(-len(decades) // 5)]
+    ticks = [0.0, *decades] if scale.low == 0 else list(decades)
+    axis.set_ticks(scale.warp(ticks), [f"{tick:g}" for tick in ticks])
+    axis.set_label_text(wrapped(f"{name}, log scale", width))
+
+
+def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> None:
+    entries = {
+        label: handle
+        for ax in axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+
+
+def label_sides(figure: Figure, across: str | None, up: str) -> None:
+    """One label for each side of a grid of panels."""
+    width, height = figure.get_size_inches()
+    if across:
+        figure.supxlabel(wrapped(across, int(12 * width)), fontsize=10)
+    figure.supylabel(wrapped(up, int(11 * height)), fontsize=10)
+
+
+def bar_panels(
+    bars: Sequence[pd.Series], titles: Sequence[str], unit: str, label_width: int = 48
+) -> Figure:
+    """Horizontal bars of one thickness, a panel for each series, stacked."""
+    heights = [len(values) + 2 for values in bars]
+    figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.7))
+    axes = figure.subplots(
+        len(bars), squeeze=False, sharex=True, height_ratios=[len(b) + 0.4 for b in bars]
+    )
+    for ax, values, title in zip(axes[:, 0], bars, titles, strict=True):
+        drawn = ax.barh(range(len(values)), values, color=BLUE, height=0.7)
+        ax.bar_label(drawn, [number_text(value) for value in values], padding=3, fontsize=8)
+        ax.set_yticks(
+            range(len(values)), [wrapped(label, label_width, 1) for label in values.index]
+        )
+        ax.set_ylim(len(values) - 0.3, -0.7)
+        ax.margins(x=0.08)
+        ax.set_title(wrapped(title, 60, 1), loc="left", fontweight="bold")
+    axes[-1, 0].set_xlabel(wrapped(unit, 70))
+    return figure

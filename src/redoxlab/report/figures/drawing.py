@@ -1,0 +1,146 @@
+"""Which figures a run gets. Each is a task of plain data, so an unchanged one is not redrawn."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.compute.queue import off_the_cluster, run_tasks, running_on
+from redoxlab.explain.curves.electrochemistry import Electrochemistry
+from redoxlab.explain.description import CORRELATIONS
+from redoxlab.explain.explanation import Explanation, ranked_inputs
+from redoxlab.explain.sampling import LEADING_INPUTS
+from redoxlab.models.fitted import FittedModel, TargetModel
+from redoxlab.models.search.comparison import Comparison
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.figures import data, dependence, surfaces
+from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
+from redoxlab.report.figures.charts import FONTS, Chart, Picture
+from redoxlab.report.figures.importance import shap_charts
+from redoxlab.report.figures.kinetics import kinetics_charts
+from redoxlab.report.figures.optimization import convergence_charts, front_charts
+from redoxlab.report.figures.polarisation import polarisation_charts
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+# A kind of figure, a function that draws some, and its arguments.
+Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
+
+KINDS = (
+    *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
+    *("interaction", "surface", "kinetics", "polarisation", "convergence", "front"),
+)
+
+
+def draw_figures(
+    model: FittedModel,
+    comparisons: dict[str, Comparison],
+    residuals: pd.DataFrame,
+    correlations: pd.DataFrame,
+    explanations: dict[str, Explanation],
+    electrochemistry: Electrochemistry,
+    recommendations: Recommendations,
+) -> dict[str, list[Picture]]:
+    """By kind. They share one queue, the grids of many panels first."""
+    jobs = [
+        *_models(model, comparisons, residuals),
+        *_curves(model, electrochemistry),
+        *_table(model.table, correlations, explanations),
+        *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
+        *_recommendations(recommendations, model.table),
+    ]
+    with running_on(off_the_cluster()):  # its workers may lack this machine's fonts
+        drawn = run_tasks([partial(_render, FONTS, *job[1:]) for job in jobs], "Figures")
+    pictures: dict[str, list[Picture]] = {kind: [] for kind in KINDS}
+    for job, own in zip(jobs, drawn, strict=True):
+        pictures[job[0]] += own
+    return pictures
+
+
+def _table(
+    table: CleanTable, matrices: pd.DataFrame, explanations: dict[str, Explanation]
+) -> list[Job]:
+    leading = ranked_inputs(explanations)[:LEADING_INPUTS]
+    shown = [name for name in table.frame if name in leading or name in table.targets]
+    note = ""
+    if len(leading) < table.inputs.shape[1]:
+        note = f" Of {table.inputs.shape[1]} inputs, only the {len(leading)} leading are drawn."
+    frame = table.frame[shown].rename(columns=table.with_unit)
+    jobs: list[Job] = [
+        ("correlation", data.correlation_charts, matrices.loc[how].loc[shown, shown], how, note)
+        for how in CORRELATIONS
+    ]
+    jobs.append(("violin", data.violin_charts, frame, note))
+    jobs.append(("category", data.category_charts, frame, note))
+    return jobs
+
+
+def _models(
+    model: FittedModel, comparisons: dict[str, Comparison], residuals: pd.DataFrame
+) -> list[Job]:
+    jobs: list[Job] = []
+    for name, comparison in comparisons.items():
+        label, level = model.table.with_unit(name), model.targets[name].assessment.level
+        measured = model.table.targets[name].dropna().rename(label)
+        jobs.append(("parity", parity_charts, measured, comparison.contenders))
+        own = residuals[residuals["target"] == name]
+        jobs.append(("residual", residual_charts, label, own, level))
+        if model.study.modelling.search not in (["race"], ["grid"]):
+            jobs.append(("search", search_charts, label, comparison.histories))
+    return jobs
+
+
+def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
+    label = model.table.with_unit
+    target, y = label(model.name), model.measured.rename(label(model.name))
+    scales = {label(name): scale for name, scale in model.scales.items()}
+    rows = model.table.inputs.loc[y.index, list(found.curves)].rename(columns=label)
+    numeric = {label(n): curve for n, curve in found.curves.items() if label(n) in scales}
+    labelled = {n: curve for n, curve in found.curves.items() if n not in model.scales}
+    effects = {label(name): own for name, own in found.local_effects.items()}
+    pairs, slices = (
+        [replace(s, x=s.x.rename(label(s.x.name)), y=s.y.rename(label(s.y.name))) for s in some]
+        for some in (found.surfaces, found.interactions.slices)
+    )
+    interactions = replace(found.interactions, slices=slices)
+    proxies = model.table.audit.source_proxies
+    return [
+        ("shap", shap_charts, target, found.attribution, found.fold_importance, proxies),
+        ("dependence", dependence.dependence_charts, target, numeric, rows, scales),
+        ("dependence", dependence.local_effect_charts, target, effects, rows, scales),
+        ("dependence", dependence.label_dependence_charts, target, labelled),
+        ("interaction", surfaces.interaction_charts, target, interactions, scales),
+        *(("surface", surfaces.surface_charts, own, rows, y, scales) for own in pairs),
+    ]
+
+
+def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:
+    label = model.table.with_unit
+    jobs: list[Job] = [
+        ("kinetics", kinetics_charts, k, label(n), label(k.time), model.targets[n].assessment.level)
+        for n, k in found.kinetics.items()
+    ]
+    if cell := found.cell:
+        jobs.append(("polarisation", polarisation_charts, cell, label(cell.current)))
+    return jobs
+
+
+def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
+    jobs: list[Job] = [
+        ("convergence", convergence_charts, name, own.convergence, len(own.settings))
+        for own in made.optima.values()
+        for name in [table.with_unit(own.header.removesuffix(" predicted"))]
+        if np.isfinite(own.convergence).any()
+    ]
+    if made.front:
+        jobs.append(
+            ("front", front_charts, made.front, {n: table.with_unit(n) for n in table.frame})
+        )
+    return jobs
+
+
+def _render(fonts: tuple[str, ...], draw: Callable[..., list[Chart]], *given: Any) -> list[Picture]:
+    """`fonts` serves the cache alone: a figure is drawn again once a font is installed."""
+    return [chart.render() for chart in draw(*given)]

@@ -1,0 +1,132 @@
+"""summary.json: a run's results for programs to read."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from redoxlab.explain.response_surface import ResponseSurface
+from redoxlab.models.blend import Blend
+from redoxlab.models.search.comparison import Contender
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.results import Results
+from redoxlab.report.tables.curves import polarisation_table
+from redoxlab.report.tables.scores import level_scores, misses_table, search_lines
+from redoxlab.report.text.models import equation_text, headline_reason
+from redoxlab.schema.columns import Column
+
+SUMMARY_FORMAT = 1
+
+
+def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
+    table, splits, data = results.model.table, results.splits, results.study.data
+    cell = results.electrochemistry.cell
+    return {
+        "format": SUMMARY_FORMAT,
+        "study": results.study.study,
+        "experiment": results.study.experiment,
+        "seed": results.study.seed,
+        "data": {"file": table.file_name, "sha256": table.sha256, "simulated": data.simulated},
+        "rows": {
+            "read": table.rows_read,
+            "used": len(table.inputs),
+            "train": len(splits.training_rows),
+            "test": len(splits.test_rows),
+        },
+        "inputs": results.model.inputs,
+        "columns": {name: _column(own) for name, own in results.schema.columns.items()},
+        "source_proxies": table.audit.source_proxies,
+        "runs": {
+            "count": table.runs.number.nunique(),
+            "found_by": table.runs.method,
+            "axis": table.runs.axis,
+        },
+        "validation": {
+            "by": splits.level,
+            "folds": splits.fold.nunique(),
+            "leave_one_out": splits.leave_one_out,
+        },
+        "findings": [
+            asdict(finding) | {"severity": finding.severity} for finding in results.findings
+        ],
+        "targets": {name: _target(results, name) for name in results.model.targets},
+        "optimization": _optimization(results.recommendations),
+        "polarisation": cell and _records(polarisation_table(cell)),
+        "methods": " ".join(methods.values()),
+    }
+
+
+def _column(column: Column) -> dict[str, Any]:
+    entry = {key: getattr(column, key) for key in ("role", "quantity", "unit", "why")}
+    return entry | {"limits": [column.low, column.high]}
+
+
+def _optimization(recommendations: Recommendations) -> dict[str, Any]:
+    objectives = {}
+    for objective in recommendations.objectives:
+        optima = recommendations.optima.get(objective.name)
+        goal = "maximize" if objective.direction > 0 else "minimize"
+        objectives[objective.name] = {
+            "goal": None if objective.is_open else goal,
+            "optima": len(optima.settings) if optima else 0,
+            "inputs": optima and optima.parts,
+        }
+    return {
+        "objectives": objectives,
+        "constraints": [str(constraint) for constraint in recommendations.constraints],
+        "without_an_optimum": misses_table(recommendations).to_dict("records"),
+    }
+
+
+def _target(results: Results, name: str) -> dict[str, Any]:
+    model, comparison = results.model.targets[name], results.comparisons[name]
+    assessment, explanation = model.assessment, results.explanations[name]
+    kinetics = results.rate_constants.get(name)
+    return {
+        "best_model": comparison.best.model,
+        "predictable": assessment.predictable,
+        "verdict": model.verdict,
+        "rows_trained_on": len(model.measured),
+        "models": {key: _contender(value) for key, value in comparison.contenders.items()},
+        "headline": {"level": assessment.level, "reason": headline_reason(assessment)},
+        "validation": {level: level_scores(r) for level, r in assessment.results.items()},
+        "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
+        "searches": search_lines(comparison),
+        "importance": explanation.attribution.importance.to_dict(),
+        "importance_by_fold": {n: list(row) for n, row in explanation.fold_importance.iterrows()},
+        "interactions": _records(explanation.interactions.strengths),
+        "kinetics": None if kinetics is None else _records(kinetics),
+        "noise_floor": results.model.table.audit.noise_floors[name],
+        "time_course": explanation.time_course and asdict(explanation.time_course),
+        "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),
+    }
+
+
+def _contender(contender: Contender) -> dict[str, Any]:
+    recipe, failure = contender.recipe, contender.failure
+    entry: dict[str, Any] = {part: asdict(scores) for part, scores in contender.scores.items()}
+    entry |= dict.fromkeys(["form", "params", "error", "left_out"])
+    if isinstance(recipe, Blend):
+        entry["weights"] = dict(zip((m.model for m in recipe.members), recipe.weights, strict=True))
+    elif recipe:
+        entry |= {"form": recipe.form.name, "params": recipe.params}
+    elif failure:
+        entry["left_out" if failure.unsuited else "error"] = failure.reason
+    return entry
+
+
+def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
+    tables = {"coefficients": surface.coefficients, "anova": surface.anova}
+    return {
+        "equation": equation_text(surface, "actual"),
+        "holds_from": surface.holds_from and dict([surface.holds_from]),
+        "symbols": surface.symbols,
+        "r2": surface.r2,
+        "adjusted_r2": surface.adjusted_r2,
+        "predicted_r2": surface.predicted_r2,
+        "lack_of_fit_p": surface.lack_of_fit_p,
+    } | {name: _records(table) for name, table in tables.items()}
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -1,0 +1,75 @@
+"""What the page's what-if panel reads, as plain values."""
+
+from typing import Any
+
+import pandas as pd
+
+from redoxlab.explain.what_if import Start, WhatIf
+from redoxlab.report.results import Results
+from redoxlab.report.tables.curves import run_text
+from redoxlab.report.text.advice import objective_text
+from redoxlab.schema.columns import conditions_text
+from redoxlab.tables.layout.added_columns import DOMAIN_NOTE
+
+_PARTS = ("predicted", "low", "high")
+
+
+def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
+    """Each move is a list of columns: values, domain notes by number, and three for each target."""
+    model, table, notes = results.model, results.model.table, {"": 0}
+
+    def entry(start: Start, name: str, measured: list[float | None] | None) -> dict[str, Any]:
+        moves = [
+            [
+                move["value"],
+                [notes.setdefault(note, len(notes)) for note in move[DOMAIN_NOTE]],
+                *(_short(move[f"{target} {part}"]) for target in model.targets for part in _PARTS),
+            ]
+            for move in (start.moves[column] for column in found.inputs)
+        ]
+        settings = [_known(start.settings[column]) for column in columns]
+        return {"name": name, "settings": settings, "measured": measured, "moves": moves}
+
+    columns = list(dict.fromkeys(found.inputs + model.inputs))
+    optimum_names = [
+        ": ".join(
+            filter(None, [objective_text(own.objective, own.header), conditions_text(context)])
+        )
+        for own in results.recommendations.optima.values()
+        for context in own.settings[own.context].to_dict("index").values()
+    ]
+    runs, measured = results.electrochemistry.runs, []
+    for start in found.measured:
+        run = runs[table.runs.number[start.number]]
+        name = f"Row {start.number}, {run_text(run)}"
+        if len(run.rows) == 1 and not table.schema.first("run"):
+            name = f"Row {start.number}: {conditions_text(run.telling)}".removesuffix(": ")
+        measured.append(entry(start, name, list(map(_known, table.targets.loc[start.number]))))
+    optima = [entry(s, name, None) for s, name in zip(found.optima, optimum_names, strict=True)]
+    units, scales = table.target_units, next(iter(model.targets.values())).scales
+    return {
+        "inputs": [table.with_unit(name) for name in columns],
+        "knees": [scales[name].knee if name in scales else None for name in found.inputs],
+        "properties": [
+            [[columns.index(own.name), own.by_label] for own in table.schema.properties_of(name)]
+            for name in found.inputs
+        ],
+        "targets": [
+            {"name": name, "unit": units[name], "verdict": target.verdict}
+            for name, target in model.targets.items()
+        ],
+        "groups": [
+            {"name": name, "starts": starts}
+            for name, starts in [("Optima", optima), ("Measured", measured)]
+            if starts
+        ],
+        "notes": list(notes),
+    }
+
+
+def _short(values: list[float]) -> list[float]:
+    return [float(f"{value:.5g}") for value in values]
+
+
+def _known(value: Any) -> Any:
+    return None if pd.isna(value) else value

@@ -1,0 +1,170 @@
+"""results.xlsx: every table."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from redoxlab.explain.description import CORRELATIONS
+from redoxlab.explain.residuals import by_source
+from redoxlab.optimize.operating_window import window_text
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.results import Results
+from redoxlab.report.tables.curves import curve_sheets
+from redoxlab.report.tables.scores import (
+    level_scores,
+    metrics_table,
+    misses_table,
+    search_lines,
+    stacked,
+)
+from redoxlab.report.text.findings import findings_table
+from redoxlab.report.text.models import equation_text, form_text, settings_text
+from redoxlab.schema.columns import conditions_text
+
+
+def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
+    with pd.ExcelWriter(path, "xlsxwriter") as writer:
+        for name, frame in sheets.items():
+            sheet = writer.book.add_worksheet(name)
+            # Left alone, XlsxWriter turns text such as "=A1" or "{=A1}" into formulas.
+            sheet.add_write_handler(str, _write_text)
+            frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+            sheet.autofit(400)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int | None:
+    return sheet.write_string(row, column, text, *style) if text else None
+
+
+def workbook_sheets(results: Results, methods: dict[str, str]) -> dict[str, pd.DataFrame]:
+    comparisons, data = results.comparisons, results.study.data
+    validation = [
+        {"target": name, "new": level, "headline": level == model.assessment.level}
+        | level_scores(result)
+        | {"rmse of the mean": result.baseline.rmse}
+        for name, model in results.model.targets.items()
+        for level, result in model.assessment.results.items()
+    ]
+    candidates = [
+        {"target": name, "model": recipe.model, "form": form_text(recipe)}
+        | {"hyperparameters": settings_text(recipe)}
+        | {f"cv {metric}": value for metric, value in asdict(scores).items()}
+        for name, comparison in comparisons.items()
+        for recipe, scores in comparison.candidates
+    ]
+    searches = [
+        {"target": name} | line
+        for name, comparison in comparisons.items()
+        for line in search_lines(comparison)
+    ]
+    about = {
+        "study": results.study.title or results.study.study,
+        "table": results.model.table.file_name,
+        "SHA-256": results.model.table.sha256,
+        "simulated": "yes" if data.simulated else "no",
+        "description": data.description,
+        "experiment": results.study.experiment,
+        "methods": " ".join(methods.values()),
+    }
+    return {
+        **_advice_sheets(results.recommendations),
+        "Validation": pd.DataFrame(validation),
+        "Metrics": metrics_table(comparisons),
+        "Candidates": pd.DataFrame(candidates),
+        "Searches": pd.DataFrame(searches),
+        **_quadratic_sheets(results),
+        **curve_sheets(results.electrochemistry, results.rate_constants),
+        **_explanation_sheets(results),
+        "Columns": results.schema.frame,
+        "Findings": findings_table(results.findings),
+        "Statistics": results.description,
+        **{
+            how: results.correlations.loc[how].reset_index(names="column", allow_duplicates=True)
+            for how in CORRELATIONS
+        },
+        "Clean table": results.model.table.frame.reset_index(allow_duplicates=True),
+        "Splits": results.splits.frame.reset_index(),
+        "Checklist": pd.DataFrame(methods.items(), columns=["question", "answer"]),
+        "About": pd.DataFrame(about.items(), columns=["item", "value"]),
+    }
+
+
+def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
+    windows = [
+        {
+            "objective": name,
+            "case": conditions_text({given: row[given] for given in optima.context}),
+        }
+        | {"input": column, "optimum": row[column]}
+        | (
+            {"or": window_text(window)}
+            if isinstance(window, list)
+            else {"from": window[0], "to": window[1]}
+        )
+        for name, optima in recommendations.optima.items()
+        for row, own in zip(optima.settings.to_dict("records"), optima.windows, strict=True)
+        for column, window in own.items()
+    ]
+    optional = {
+        "Nearly as good": pd.DataFrame(windows),
+        "Without an optimum": misses_table(recommendations),
+        "Trade-off": recommendations.front_frame,
+        "Next experiments": recommendations.batch_frame,
+    }
+    return {"Optima": recommendations.frame} | {n: t for n, t in optional.items() if len(t)}
+
+
+def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
+    surfaces = {name: e.quadratic for name, e in results.explanations.items() if e.quadratic}
+    if not surfaces:
+        return {}
+    fits = [
+        {"target": name, "rows": s.rows, "r2": s.r2, "adjusted r2": s.adjusted_r2}
+        | {"predicted r2": s.predicted_r2, "lack of fit p": s.lack_of_fit_p}
+        | {"equation": equation_text(s, "actual")}
+        | {"coded as -1 to 1": "; ".join(f"{n}: {a:g} to {b:g}" for n, (a, b) in s.coding.items())}
+        for name, s in surfaces.items()
+    ]
+
+    return {
+        "Quadratic": pd.DataFrame(fits),
+        "Quadratic terms": stacked({name: s.coefficients for name, s in surfaces.items()}),
+        "ANOVA": stacked({name: s.anova for name, s in surfaces.items()}),
+    }
+
+
+def _explanation_sheets(results: Results) -> dict[str, pd.DataFrame]:
+    explanations, proxies = results.explanations, results.model.table.audit.source_proxies
+    importance = [
+        {"target": name, "input": column, "mean absolute SHAP": value}
+        | explanation.fold_importance.loc[column].add_prefix("fold ").to_dict()
+        | {"stands for its source": column in proxies}
+        for name, explanation in explanations.items()
+        for column, value in explanation.attribution.importance.items()
+    ]
+    dependence = [
+        {"target": name, "input": column, "value": value, "mean prediction": mean}
+        for name, explanation in explanations.items()
+        for column, curve in explanation.curves.items()
+        for value, mean in curve.mean.items()
+    ]
+    effects = [
+        {"target": name, "input": column, "value": value, "effect": effect}
+        | {"moves with": found.partner, "correlation": found.correlation}
+        for name, explanation in explanations.items()
+        for column, found in explanation.local_effects.items()
+        for value, effect in found.curve.items()
+    ]
+    by_target = results.residuals.groupby("target", sort=False)
+    sources = {name: by_source(own).reset_index() for name, own in by_target if "source" in own}
+    sheets = {
+        "Importance": pd.DataFrame(importance),
+        "Partial dependence": pd.DataFrame(dependence),
+        "Local effects": pd.DataFrame(effects),
+        "Interactions": stacked({n: e.interactions.strengths for n, e in explanations.items()}),
+        "Residuals": results.residuals,
+        "Residuals by source": stacked(sources) if sources else pd.DataFrame(),
+    }
+    return {name: table for name, table in sheets.items() if len(table)}

@@ -1,0 +1,1 @@
+"""The sentences of the terminal, the page and the workbook."""

@@ -1,0 +1,136 @@
+"""The sentences about recommendations that the terminal and the page share."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from redoxlab.optimize.batch import Batch
+from redoxlab.optimize.front import Front
+from redoxlab.optimize.operating_window import window_text
+from redoxlab.optimize.optima import Optima
+from redoxlab.optimize.space.objectives import Objective
+from redoxlab.optimize.space.search_space import Part
+from redoxlab.report.text.wording import difference_text, number_text, with_units
+
+Units = Mapping[str, str]  # by target
+
+LEAP = "The whole interval lies beyond what was measured: a hypothesis to test, no more."
+BOTH_ENDS = "The study does not say which way is better, so both ends are given."
+THIN_MARGIN = "The prediction meets the constraints, but the conservative estimate does not."
+PART_NOTES: dict[Part, str] = {
+    "context": "given",
+    "fixed": "fixed",
+    "held": "as most used",
+    "observed": "as usually observed",
+    "follows": "follows the rest",
+    "free": "",
+}
+
+
+def objective_text(objective: Objective, header: str) -> str:
+    return (
+        f"{'Highest' if objective.direction > 0 else 'Lowest'} {header.removesuffix(' predicted')}"
+    )
+
+
+def measured_text(objective: Objective) -> str:
+    end = "Highest" if objective.direction > 0 else "Lowest"
+    return f"{end if objective.is_open else 'Best'} measured"
+
+
+def range_text(row: pd.Series, header: str) -> str:
+    """The 90 % interval of a column's value, or "" for one that is known exactly."""
+    ends = [row.get(f"{header.removesuffix(' predicted')} {end}") for end in ("low", "high")]
+    return (
+        ""
+        if ends[0] is None
+        else " to ".join(number_text(end).replace("–", "undefined") for end in ends)
+    )
+
+
+def value_text(row: pd.Series, header: str, units: Units) -> str:
+    interval, unit = range_text(row, header), units.get(header.removesuffix(" predicted"), "")
+    value = with_units(number_text(row[header]), unit)
+    return value + (f" (90 % interval {interval})" if interval else "")
+
+
+def alternatives_text(window: tuple[float, float] | list[str], chosen: object) -> str:
+    """What else is nearly as good as the chosen setting, briefly."""
+    if isinstance(window, list):
+        others = [label for label in window if label != chosen]
+        return f"or {others[0]}" if len(others) == 1 else f"or {len(others)} others" * bool(others)
+    return window_text(window) if window[0] < window[1] else ""
+
+
+def outcome_text(optima: Optima, units: Units) -> str:
+    """What the first recommendation is predicted to give."""
+    row, evidence = (
+        pd.concat([optima.settings.iloc[0], optima.outcomes.iloc[0]]),
+        optima.evidence.iloc[0],
+    )
+    predicted = "predicted " * bool(range_text(row, optima.header))
+    sentences = [
+        f"{objective_text(optima.objective, optima.header)}: "
+        f"{predicted}{value_text(row, optima.header, units)}."
+    ]
+    if math.isnan(evidence["best_measured"]):
+        sentences.append("No measured row meets the same demands.")
+    else:
+        unit = units.get(optima.objective.name, "")
+        value = with_units(number_text(evidence["best_measured"]), unit)
+        which = measured_text(optima.objective).lower()
+        measured = f"the {which}, {value} in row {evidence['best_measured_row']}"
+        gain = evidence["gain"]
+        if evidence["best_measured_row"] in optima.censored:
+            sentences.append(
+                f"That cannot be compared with {measured}, which is a limit of the method: the "
+                "true result may lie beyond it."
+            )
+        elif number_text(row[optima.header]) == number_text(evidence["best_measured"]):
+            sentences.append(f"That matches {measured}.")
+        elif optima.objective.is_open:
+            side = "above" if gain * optima.objective.direction > 0 else "below"
+            sentences.append(f"That is {difference_text(abs(gain), unit)} {side} {measured}.")
+        elif gain > 0:
+            sentences.append(f"That is {difference_text(gain, unit)} better than {measured}.")
+        else:
+            sentences.append(f"That does not beat {measured}.")
+        if (
+            gain < 0
+            and not optima.objective.is_open
+            and (evidence["thin_margin"] or optima.objective.name not in optima.targets)
+        ):
+            sentences.append("Repeating that row may serve you better.")
+    sentences += [
+        f"{name} is predicted to be {value_text(row, f'{name} predicted', units)}."
+        for name in optima.targets
+        if name != optima.objective.name
+    ]
+    if not row["in_domain"]:
+        sentences.append(f"Outside the data: {row['domain_note']}.")
+    sentences += [LEAP] * bool(evidence["beyond_measured"]) + [THIN_MARGIN] * bool(
+        evidence["thin_margin"]
+    )
+    return " ".join(sentences)
+
+
+def front_text(front: Front, units: Units) -> str:
+    rows = front.frame
+    first, cases = rows[front.compromise].iloc[0], front.compromise.sum()
+    values = " and ".join(
+        f"{h.removesuffix(' predicted')} {value_text(first, h, units)}" for h in front.headers
+    )
+    which = f" of the first of {cases} cases" if cases > 1 else ""
+    if len(rows) == cases:
+        return f"The objectives do not compete. The best setting{which} gives {values}."
+    return f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
+
+
+def batch_text(batch: Batch) -> str:
+    runs = f"{len(batch.settings)} run{'s are' if len(batch.settings) > 1 else ' is'} proposed"
+    if batch.lacks_a_goal:
+        return f"{runs} to explore where the result is least certain, since it has no goal yet."
+    if not batch.objectives:
+        return f"{runs} to explore, not as advice: with more rows, the table may come to predict."
+    return f"{runs}, for what they may improve on the best measured rows."

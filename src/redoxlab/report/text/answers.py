@@ -1,0 +1,199 @@
+"""The report's first screen: five questions, answered in plain sentences."""
+
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.explain.explanation import Explanation, ranked_inputs
+from redoxlab.findings import FAULTS, rows_text
+from redoxlab.models.fitted import TargetModel
+from redoxlab.models.search.comparison import Comparison
+from redoxlab.report.results import Results
+from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, outcome_text
+from redoxlab.report.text.wording import (
+    counted,
+    difference_text,
+    number_text,
+    r2_text,
+    series_text,
+)
+from redoxlab.schema.columns import setting_text
+
+_DRIVERS = 3
+_FAULTS_SHOWN, _OF_A_KIND = 4, 2
+_SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
+_ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
+_CLEARLY_WORSE = 1.2  # times the top of the headline's spread
+_MINOR = 0.1  # of the leading input's importance
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    settings: dict[str, str] = field(default_factory=dict)
+    warns: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    anchor: str  # of the evidence
+    statements: list[Statement]
+
+
+def answers(results: Results) -> list[Answer]:
+    targets, units = results.model.targets, results.model.table.target_units
+    accuracy = [
+        _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
+    ]
+    drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
+    if known := [n for n, model in enumerate(targets.values()) if not model.verdict]:
+        last = drivers[known[-1]].text
+        drivers[known[-1]] = Statement(f"{last} These are associations, not causes.")
+    return [
+        Answer("How well does it predict a new experiment?", "models", accuracy),
+        Answer("What drives the result?", "drivers", drivers),
+        Answer("Which conditions are best?", "conditions", _best(results)),
+        Answer("What should be run next?", "next", [_next(results)]),
+        Answer("What was wrong in the data?", "findings", _faults(results)),
+    ]
+
+
+def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statement:
+    """A new experiment is a new run, whichever level the study takes for its headline."""
+    assessment = model.assessment
+    if model.verdict:
+        return Statement(f"{model.verdict} Nothing is recommended for it.", warns=True)
+    level = "runs" if "runs" in assessment.results else assessment.level
+    own, sentences = assessment.results[level], []
+    if assessment.splits_runs and level == "rows":
+        sentences.append(f"{model.name}: not known, since {assessment.unscored['runs']}.")
+    else:
+        what = "sources" if level == "sources" else "experiments"
+        sentences.append(
+            f"{model.name}: on {what} that the model had not seen, its typical error (RMSE) was "
+            f"{difference_text(own.scores.rmse, unit)} (R² {r2_text(own.scores.r2)}), against "
+            f"{number_text(own.baseline.rmse)} for guessing the mean"
+            + ("." if own.beats_the_mean else ": not clearly better.")
+        )
+    if assessment.splits_runs:
+        error = difference_text(assessment.headline.scores.rmse, unit)
+        sentences.append(
+            f"For another point of a run that it knows, the error was {error}, and the intervals "
+            "hold for those only."
+        )
+    if not assessment.has_runs:
+        sentences.append("That takes each row for an experiment of its own.")
+    test = comparison.contenders[comparison.best.model].scores["test"].rmse
+    is_worse = test is not None and test > _CLEARLY_WORSE * assessment.headline.spread.rmse_high
+    if is_worse:
+        sentences.append(f"On the test rows it was worse: {difference_text(test, unit)}.")
+    if level != "sources" and (other := assessment.results.get("sources")):
+        sentences.append(
+            f"For another paper or laboratory, expect {difference_text(other.scores.rmse, unit)}"
+            + ("." if other.beats_the_mean else ", which is not clearly better than the mean.")
+        )
+    warns = assessment.splits_runs or is_worse or not own.beats_the_mean
+    return Statement(" ".join(sentences), warns=warns)
+
+
+def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Statement:
+    if model.verdict:
+        return Statement(f"{model.name}: not known, since no model predicts it.")
+    importance = explanation.attribution.importance.head(_DRIVERS)
+    importance = importance[importance >= _MINOR * importance.iloc[0]]
+    notes = {name: _note(model, explanation, name) for name in importance.index}
+    (first, size), *others = importance.items()
+    text = (
+        f"{model.name} depends most on {first}, which moves a prediction by "
+        f"{difference_text(size, unit)} on average{notes[first]}."
+    )
+    if others:
+        rest = series_text([f"{name} with {number_text(s)}{notes[name]}" for name, s in others])
+        text += f" Next {'come' if others[1:] else 'comes'} {rest}."
+    return Statement(text)
+
+
+def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
+    if name in model.table.audit.source_proxies:
+        return " (but it mostly stands for its source)"
+    if label := model.table.schema[name].label:
+        return f" (a property of {label})"
+    if name not in model.scales:
+        return ""
+    effects = explanation.local_effects.get(name)
+    steps = np.diff(effects.curve if effects else explanation.curves[name].mean)
+    net = steps.sum() / (np.abs(steps).sum() or 1.0)
+    return f" ({'higher' if net > 0 else 'lower'} with more)" if abs(net) >= _ONE_WAY else ""
+
+
+def _best(results: Results) -> list[Statement]:
+    made, units = results.recommendations, results.model.table.target_units
+    statements = []
+    if front := made.front:
+        row = front.settings[front.compromise].iloc[0]
+        statements.append(_with_settings(front_text(front, units), row, front.context, results))
+    for optima in [own for own in made.optima.values() if own.objective.is_open or not front]:
+        text, cases = outcome_text(optima, units), len(optima.settings)
+        cell, first = results.electrochemistry.cell, optima.settings.iloc[:1]
+        if cell and (product := cell.product(first, optima.outcomes)) is not None:
+            power = f"{number_text(product.iloc[0])} {cell.units.power}"
+            text += f" At that voltage, j·V is {power}."
+        if cases > 1:
+            context = series_text(optima.context)
+            which = "first" if optima.objective.is_open else "best"
+            text += f" This is the {which} of {cases} cases, one for each {context}."
+        statements.append(_with_settings(text, optima.settings.iloc[0], optima.context, results))
+    if any(optima.objective.is_open for optima in made.optima.values()):
+        statements.insert(0, Statement(BOTH_ENDS, warns=True))
+    if not statements:
+        nothing = "No target has a goal, so nothing is optimised."
+        statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
+    warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
+    return statements + [Statement(finding.message, warns=True) for finding in warnings]
+
+
+def _next(results: Results) -> Statement:
+    batch = results.recommendations.batch
+    if batch is None:
+        return Statement("No experiment is proposed.")
+    text = f"{batch_text(batch)} The first:"
+    return _with_settings(
+        text, batch.settings.iloc[0], batch.context, results, _NEXT_SETTINGS_SHOWN
+    )
+
+
+def _with_settings(
+    text: str, row: pd.Series, given: list[str], results: Results, most: int = _SETTINGS_SHOWN
+) -> Statement:
+    """What is given comes first, and then the inputs that matter most."""
+    others = [name for name in ranked_inputs(results.explanations) if name not in given]
+    settings = {
+        results.model.table.with_unit(name): setting_text(row[name])
+        for name in given + others[:most]
+    }
+    if others[most:]:
+        settings[f"and {len(others) - most} more, below"] = ""
+    return Statement(text, settings)
+
+
+def _faults(results: Results) -> list[Statement]:
+    faults = [finding for finding in results.findings if finding.severity == "fault"]
+    faults.sort(key=lambda finding: FAULTS.index(finding.kind))
+    if not faults:
+        return [Statement("The audit found no fault.")]
+    by_kind = groupby(faults, key=lambda finding: finding.kind)
+    shown = [finding for _, own in by_kind for finding in islice(own, _OF_A_KIND)][:_FAULTS_SHOWN]
+    texts = [
+        finding.message
+        + (
+            f" Row{'s' * (len(finding.rows) > 1)} {rows_text(finding.rows, 7)}."
+            * bool(finding.rows)
+        )
+        for finding in shown
+    ]
+    if more := len(faults) - len(shown):
+        texts[-1] += f" The findings list {counted(more, 'more fault')}."
+    return [Statement(text) for text in texts]

@@ -1,0 +1,50 @@
+"""What the page says about kinetics and polarisation."""
+
+import numpy as np
+
+from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.explain.curves.fuel_cell import FuelCell
+from redoxlab.explain.curves.run_kinetics import Kinetics
+from redoxlab.report.tables.curves import rate_unit, run_text
+from redoxlab.report.text.wording import counted, number_text, with_units
+
+
+def kinetics_text(kinetics: Kinetics) -> str:
+    fits = [run.fit for run in kinetics.runs if run.fit.k > 0]
+    good = [fit.k for fit in fits if fit.r2 >= GOOD_FIT]
+    runs = counted(len(kinetics.runs), "run")
+    text = f"Of {runs}, {len(fits)} gave a k, {len(good)} with a good fit."
+    if good:
+        low, median, high = np.quantile(good, [0, 0.5, 1])
+        half_life = with_units(number_text(np.log(2) / median), kinetics.time_unit or "")
+        text += (
+            f" Among those, k ranges from {number_text(low)} to {number_text(high)} "
+            f"{rate_unit(kinetics)}. The median is {number_text(median)}, "
+            f"a half-life of {half_life}."
+        )
+    return text
+
+
+def cell_text(cell: FuelCell) -> str:
+    units, best = cell.units, max(cell.curves, key=lambda curve: curve.peak_power)
+    text = (
+        f"The highest peak of {counted(len(cell.curves), 'curve')} is "
+        f"{number_text(best.peak_power)} {units.power}, at {number_text(best.peak_current)} "
+        f"{units.current} ({run_text(best.run)})."
+    )
+    if not (cell.voltage and cell.power):
+        text += f" The {'power is j·V' if cell.voltage else 'voltage is P/j'}."
+    if cell.measured_ratio != 1:
+        text += (
+            f" The table's own power is {number_text(cell.measured_ratio)} times j·V. The peaks "
+            "are on its scale, and the resistances on that of the current."
+        )
+    elif (mismatch := cell.mismatch) is not None:
+        worst = int(mismatch["gap"].argmax())
+        gap, current = mismatch.iloc[worst]
+        text += (
+            " Power and voltage have separate models, which need not obey P = j·V: they disagree "
+            f"by up to {number_text(gap)} {units.power}, at {number_text(current)} {units.current} "
+            f"({run_text(cell.curves[worst].run)})."
+        )
+    return text

@@ -1,0 +1,261 @@
+"""A methods paragraph, and the EMBRACE checklist's questions, from what this run really did."""
+
+from redoxlab.compute.environment import library_versions
+from redoxlab.models.blend import BLEND, Blend, Choice
+from redoxlab.models.zoo import ZOO
+from redoxlab.report.results import Results
+from redoxlab.report.text.models import FORM_MEANINGS, choice_text, params_text, title
+from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
+from redoxlab.schema.columns import BLANK
+from redoxlab.tables.cells.censored import CENSORED
+
+EMBRACE = "Zhu, Boehm and Ren 2024, doi 10.1021/acs.est.4c09611"
+_SEARCHES = {
+    "race": "grid search",
+    "grid": "grid search",
+    "random": "random search",
+    "bayesian": "Bayesian search (Optuna's tree-structured Parzen estimator)",
+}
+_DROPPED = {
+    "no_target": "without a result",
+    "duplicate_dropped": "duplicated",
+    "summary_row": "totals or averages",
+}
+_IN_FOLDS = (
+    "Outlier limits, imputation, scaling and encoding were fitted inside the training part of "
+    "each fold. Reading the table, which settles types, spellings, runs and unusable columns, saw "
+    "all rows."
+)
+
+
+def checklist(results: Results) -> dict[str, str]:
+    """The answers, one after the other, are the methods paragraph."""
+    return {
+        "Data": _data(results),
+        "Rows per input": _rows_per_input(results),
+        "Outliers": _outliers(results),
+        "Missing data": _missing(results),
+        "Splitting": _splits(results),
+        "Literature data": _sources(results),
+        "Preprocessing inside each fold": _IN_FOLDS,
+        "Search": _search(results),
+        "Scores and baselines": " ".join(_scores(results, name) for name in results.model.targets),
+        "Uncertainty and explanation": _explanation(results),
+        "Optimisation": _optimisation(results),
+        "Seed and software": _software(results),
+    }
+
+
+def _rows_with(results: Results, *kinds: str) -> set[int]:
+    return {row for finding in results.findings if finding.kind in kinds for row in finding.rows}
+
+
+def _data(results: Results) -> str:
+    table = results.model.table
+    dropped = [
+        f"{count} {why}"
+        for kind, why in _DROPPED.items()
+        if (count := len(_rows_with(results, kind) - set(table.inputs.index)))
+    ]
+    text = (
+        f"The {'simulated ' * results.study.data.simulated}table held {table.rows_read} rows, of "
+        f"which {len(table.inputs)} were used"
+        + (f" (dropped: {', '.join(dropped)})." if dropped else ".")
+    )
+    if table.runs.method == "none":
+        return f"{text} Each row was taken as an experiment of its own."
+    how = {"run column": "named by a column", "replicates": "as replicates of one setting"}
+    found = how.get(table.runs.method, f"inferred from {table.runs.method}")
+    return f"{text} They formed {counted(table.runs.number.nunique(), 'run')}, {found}."
+
+
+def _rows_per_input(results: Results) -> str:
+    table = results.model.table
+    (rows, inputs), labels = table.inputs.shape, len(results.model.table.labels)
+    runs = table.runs.number.nunique()
+    by_run = f" ({number_text(runs / inputs)} runs)" * (runs < rows)
+    return (
+        f"With {counted(inputs, 'input')} ({inputs - labels} numeric, {labels} categorical), "
+        f"there were {number_text(rows / inputs)} rows{by_run} per input."
+    )
+
+
+def _outliers(results: Results) -> str:
+    cleaning = results.study.cleaning
+    if cleaning.outliers == "none":
+        return "No outlier rule was applied."
+    rule = {
+        "slips": f"isolated values beyond {cleaning.sigma:g}σ that a typing slip would explain",
+        "three_sigma": f"values beyond {cleaning.sigma:g}σ of their column's mean",
+    }[cleaning.outliers]
+    targets = results.model.targets.values()
+    rows = {row for t in targets for finding in t.outliers for row in finding.rows}
+    return (
+        f"Rows with physically impossible values, or with {rule}, were left out of training but "
+        f"kept in every score ({counted(len(rows), 'row')} in the final fit)."
+    )
+
+
+def _missing(results: Results) -> str:
+    inputs, sentences = results.model.table.inputs, []
+    if filled := _rows_with(results, "filled_from_run"):
+        sentences.append(f"Blanks in {counted(len(filled), 'row')} were filled from their own run.")
+    if blanks := int(inputs.isna().sum().sum()):
+        share = number_text(100 * blanks / inputs.select_dtypes("number").size, 2)
+        sentences.append(
+            f"Missing numbers ({blanks}, or {share} % of the numeric cells) were imputed as the "
+            f"mean of the {results.study.cleaning.neighbours} nearest training rows."
+        )
+    if censored := _rows_with(results, CENSORED):
+        sentences.append(
+            f"Results beyond the limits of the method ({counted(len(censored), 'row')}) were "
+            "replaced by the stated limit or, where there was none, by half of the lowest reading "
+            "(for a removal, by the highest reading or by 0)."
+        )
+    if labels := int((inputs == BLANK).sum().sum()):
+        sentences.append(f"Missing labels ({labels}) formed a category of their own.")
+    return " ".join(sentences) or "No input cell was blank."
+
+
+def _splits(results: Results) -> str:
+    splits = results.splits
+    if splits.leave_one_out:
+        text = (
+            "The table was too small for a test set, so scores come from leave-one-out validation "
+            f"over {splits.fold.nunique()} {splits.level}."
+        )
+    else:
+        given = results.model.table.given_test
+        how = "as the table specifies" if given is not None and given.any() else "at random"
+        whole = f", with {splits.level} kept whole" * (splits.level != "rows")
+        text = (
+            f"A test set of {counted(len(splits.test_rows), 'row')} was set aside {how}, and the "
+            f"other {len(splits.training_rows)} were dealt to {splits.fold.nunique()} folds{whole}."
+        )
+    if splits.level == "rows" and results.model.table.runs.method != "none":
+        text += " Rows of one run could fall on both sides of a split."
+    elif _rows_with(results, "split_cuts_groups"):
+        text += f" The given test set shares {splits.level} with the training rows."
+    return text
+
+
+def _sources(results: Results) -> str:
+    source = results.model.table.source
+    if source is None:
+        return "No source was recorded, so transfer between papers or laboratories was not tested."
+    text = f"The rows came from {counted(source.nunique(), 'source')}"
+    if results.splits.level == "sources":
+        return f"{text}, each kept whole in every split."
+    scored = all("sources" in t.assessment.results for t in results.model.targets.values())
+    return f"{text}, which could fall on both sides of that split" + (
+        "; a further cross-validation held out whole sources." if scored else "."
+    )
+
+
+def _search(results: Results) -> str:
+    comparisons, modelling = results.comparisons.values(), results.study.modelling
+    tried = [recipe for comparison in comparisons for recipe, _ in comparison.candidates]
+    models = [title(model) for model in ZOO if any(recipe.model == model for recipe in tried)]
+    forms = [form for form in FORM_MEANINGS if any(recipe.form.name == form for recipe in tried)]
+    searches = series_text(list(dict.fromkeys(_SEARCHES[name] for name in modelling.search)))
+    dropped = sum(comparison.dropped for comparison in comparisons)
+    text = (
+        f"{counted(len(models), 'model')} ({', '.join(models)}) in {counted(len(forms), 'form')} "
+        f"{'were' if models[1:] else 'was'} tuned by {searches} on cross-validated RMSE: "
+        f"{counted(len(tried) + dropped, 'candidate')} in all"
+        + (
+            f", of which {dropped} were dropped as hopeless before the last fold."
+            if dropped
+            else "."
+        )
+    )
+    if forms != ["plain"]:
+        text += f" The forms were: {'; '.join(f'{form}, {FORM_MEANINGS[form]}' for form in forms)}."
+    if len(forms) > 1 and modelling.evaluations is None and "grid" in searches:
+        text += " A grid's first point was tried in every form, and the rest in the best of them."
+    if any(BLEND in comparison.contenders for comparison in comparisons):
+        text += " A blend, weighted on out-of-fold predictions, also competed."
+    return f"{text} The choice was cross-fitted, not nested, and was then refitted on all rows."
+
+
+def _scores(results: Results, name: str) -> str:
+    model, comparison = results.model.targets[name], results.comparisons[name]
+    assessment, unit = model.assessment, results.model.table.target_units[name]
+    levels = sorted(assessment.results.items(), key=lambda item: item[0] != assessment.level)
+    scores = [
+        f"{difference_text(own.scores.rmse, unit)} on held-out {level} (R² "
+        f"{r2_text(own.scores.r2)}; predicting the mean gave {number_text(own.baseline.rmse)})"
+        for level, own in levels
+    ]
+    test = comparison.contenders[comparison.best.model].scores["test"]
+    if test.rmse is not None:
+        scores.append(f"{number_text(test.rmse)} on the test set (R² {r2_text(test.r2)})")
+    text = f"For {name}, {_choice(comparison.best)} was chosen. Its RMSE was {series_text(scores)}."
+    linear = comparison.contenders.get("linear")
+    if linear and linear.recipe and comparison.best.model != "linear":
+        error = number_text(linear.scores["cv"].rmse)
+        text += f" As a second baseline, {choice_text(linear.recipe)} gave {error}."
+    return f"{text} The chosen model did not clearly beat the mean." if model.verdict else text
+
+
+def _choice(choice: Choice) -> str:
+    if isinstance(choice, Blend) or not choice.params:
+        return choice_text(choice)
+    return f"{choice_text(choice)} with {params_text(choice.params)}"
+
+
+def _explanation(results: Results) -> str:
+    attributions = [explanation.attribution for explanation in results.explanations.values()]
+    how = series_text(
+        list(dict.fromkeys(f"{a.method} on {len(a.rows)} rows" for a in attributions))
+    )
+    text = (
+        "The 90 % prediction intervals are conformal, from held-out errors. Importance is the "
+        f"mean absolute value of {how}, and shows association, not cause."
+    )
+    if results.electrochemistry.kinetics:
+        text += " Rate constants are least-squares fits of R = 1 − exp(−k t) to each run."
+    if results.electrochemistry.cell:
+        text += " Internal resistance is the slope of a polarisation curve's straight, ohmic part."
+    return text
+
+
+def _optimisation(results: Results) -> str:
+    made, settings = results.recommendations, results.study.optimization
+    if not made.optima:
+        return "No optimum was recommended."
+    swarm = settings.swarm
+    where = "near the measured rows" if settings.near_data else "anywhere within the bounds"
+    judged = "the prediction"
+    if settings.deviations:
+        judged = (
+            "a conservative estimate (the mean of the model and a Gaussian process, less "
+            f"{settings.deviations:g} posterior σ)"
+        )
+    return (
+        f"Conditions were optimised {where} by particle swarm ({counted(swarm.restarts, 'swarm')} "
+        f"of {swarm.particles} particles, up to {swarm.iterations} iterations) on {judged}"
+        + (", and the trade-off by NSGA-II" if made.front else "")
+        + ". The optima are predictions, and were not confirmed by experiment in this analysis."
+    )
+
+
+def _software(results: Results) -> str:
+    used = {model for own in results.comparisons.values() for model in own.contenders}
+    unused = {"kedro-datasets", "matplotlib", *({"lightgbm", "catboost", "xgboost"} - used)}
+    explained_by = {own.attribution.method for own in results.explanations.values()}
+    for name, is_used in [
+        ("optuna", {"random", "bayesian"} & set(results.study.modelling.search)),
+        ("pymoo", results.recommendations.front),
+        ("pyswarms", results.recommendations.optima),
+        ("shap", "tree SHAP" in explained_by),
+        ("statsmodels", any(own.quadratic for own in results.explanations.values())),
+    ]:
+        unused |= set() if is_used else {name}
+    trained, now = results.model.libraries, library_versions()
+    versions = [
+        f"{name} {version}" + (f" (after training, {now.get(name)})" * (now.get(name) != version))
+        for name, version in trained.items()
+        if name.removesuffix("-cpu") not in unused
+    ]
+    return f"The seed was {results.study.seed}, and the software {series_text(versions)}."

@@ -1,0 +1,46 @@
+"""The lines that a run prints when it ends."""
+
+import pandas as pd
+
+from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.optimize.space.search_space import Part
+from redoxlab.report.text.advice import PART_NOTES, batch_text, front_text, outcome_text
+from redoxlab.report.text.models import choice_text, headline_reason, level_lines
+from redoxlab.schema.columns import setting_text
+
+
+def result_lines(model: FittedModel) -> list[str]:
+    lines = []
+    for name, target in model.targets.items():
+        lines += ["", name, f"  Best model: {choice_text(target.choice)}."]
+        lines += [f"  {line}" for line in level_lines(target)]
+        lines.append(f"  {headline_reason(target.assessment)}")
+        if target.verdict:
+            lines.append(f"  {target.verdict} Nothing is recommended for it.")
+    return lines
+
+
+def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[str]:
+    lines, front, units = [], recommendations.front, model.table.target_units
+    if front:
+        lines += ["", f"Trade-off. {front_text(front, units)}"]
+        lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
+    for optima in recommendations.optima.values():
+        cases = len(optima.settings)
+        is_alone = not front or optima.objective.is_open
+        label = "Optimum" + " of one objective alone" * (not is_alone)
+        label = "One end of the range" if optima.objective.is_open else label
+        label += f", the first of {cases} cases" * (cases > 1)
+        lines += ["", f"{label}. {outcome_text(optima, units)}"]
+        lines += _setting_lines(optima.settings.iloc[0], optima.parts) * is_alone
+    if notes := [finding for finding in recommendations.findings if finding.severity != "question"]:
+        lines += ["", *(f"  - {finding.message}" for finding in notes)]
+    if recommendations.batch:
+        lines += ["", f"Next experiments. {batch_text(recommendations.batch)}"]
+    return lines
+
+
+def _setting_lines(row: pd.Series, parts: dict[str, Part]) -> list[str]:
+    notes = {name: f" ({PART_NOTES[part]})" * (part != "free") for name, part in parts.items()}
+    return [f"    {name}: {setting_text(value)}{notes[name]}" for name, value in row.items()]

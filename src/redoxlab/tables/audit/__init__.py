@@ -1,0 +1,1 @@
+"""What is impossible or looks wrong in a table."""

@@ -1,0 +1,1 @@
+"""From cells as typed to the typed table that models learn from."""

@@ -1,0 +1,41 @@
+"""The cells that describe a table's rows and are no inputs: runs, sources and the split."""
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.columns import BLANK
+from redoxlab.tables.cells.labels import label_texts, read_labels
+
+_IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BLANK: False}
+
+
+def fill_down(cells: pd.Series) -> pd.Series:
+    """Run or source labels. A blank cell continues the label above it."""
+    labels = read_labels(cells)[0]
+    return labels.mask(labels == BLANK).ffill().fillna(BLANK)
+
+
+def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
+    """As `fill_down`, for a column that must group the rows, with what was changed."""
+    labels, findings = read_labels(cells)
+    blank = labels == BLANK
+    if blank.all():
+        raise StudyError(f"The column '{cells.name}' is empty, so it cannot group the rows.")
+    message = f"A blank '{cells.name}' was taken to continue the one above."
+    findings += about_rows("filled_down", message, labels.index[blank], cells.name)
+    return fill_down(cells), findings
+
+
+def read_split(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
+    """Whether each row is a test row."""
+    words = label_texts(cells).str.casefold()
+    unknown = cells[~words.isin(_IS_TEST)]
+    if not unknown.empty:
+        raise StudyError(
+            f"columns.split: row {unknown.index[0]} of '{cells.name}' says '{unknown.iloc[0]}'. "
+            "Write train or test."
+        )
+    message = f"Rows with a blank '{cells.name}' are training rows."
+    findings = about_rows("blank_split", message, words.index[words == BLANK], cells.name)
+    return words.map(_IS_TEST).astype(bool), findings

@@ -1,0 +1,89 @@
+"""Type the input columns as numbers or labels, and deal with their blanks."""
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.columns import BLANK, Schema, property_values
+from redoxlab.schema.declared import Declared
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.runs import Runs
+from redoxlab.tables.cells.labels import label_texts, read_labels
+from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
+from redoxlab.tables.files.size_limits import MOST_LABELS
+
+
+def read_columns(
+    cells: pd.DataFrame, declared: Declared, reader: NumberReader
+) -> tuple[pd.DataFrame, dict[str, list[Finding]]]:
+    """With each column's findings, which matter only if it turns out to be an input."""
+    columns, findings = {}, {}
+    for name in cells:
+        numeric = name not in declared.categorical and holds_numbers(cells[name])
+        if not numeric and name not in declared.categorical:
+            _check_for_clock_times(cells[name])
+        if name == declared.first("time", "sweep") and not numeric and len(cells):
+            raise StudyError(
+                f"'{name}' is the time or sweep column, so it must hold numbers, "
+                f"but row {cells.index[-1]} says '{cells[name].iloc[-1]}'."
+            )
+        columns[name], findings[name] = (reader.read if numeric else read_labels)(cells[name])
+    return pd.DataFrame(columns, index=cells.index), findings
+
+
+def check_inputs(inputs: pd.DataFrame, left_out: list[Finding]) -> None:
+    if inputs.shape[1] == 0:
+        reasons = " ".join(finding.message for finding in left_out)
+        raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
+    for name, count in inputs.select_dtypes(exclude="number").nunique().items():
+        if count > MOST_LABELS:
+            raise StudyError(
+                f"'{name}' has {count:,} different labels, and the limit is {MOST_LABELS:,}. "
+                "List it under columns.ignore, or name it as columns.run or columns.source."
+            )
+
+
+def _check_for_clock_times(cells: pd.Series) -> None:
+    clocks = cells[label_texts(cells).str.fullmatch(r"(\d+ days?, )?\d+:\d\d(:\d\d)?")]
+    if 2 * len(clocks) > len(cells) and read_header(str(cells.name)).quantity == "duration":
+        raise StudyError(
+            f"'{cells.name}', row {clocks.index[0]}: '{clocks.iloc[0]}' could be hours, minutes or "
+            "a time of day. Write durations as plain numbers, or list it under columns.ignore."
+        )
+
+
+def fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, list[Finding]]:
+    """A run's conditions are often typed on its first row only."""
+    filled, findings = inputs.copy(), []
+    for name in inputs.columns.drop(runs.axis) if runs.curves else []:
+        known = inputs[name].where(inputs[name] != BLANK)
+        by_run = known.groupby(runs.number)
+        rows = known.index[known.isna() & (by_run.transform("nunique") == 1)]
+        filled.loc[rows, name] = by_run.transform("first")[rows]
+        message = f"A blank '{name}' was given the value that the rest of its run has."
+        findings += about_rows("filled_from_run", message, rows, name)
+    return filled, findings
+
+
+def fill_from_labels(inputs: pd.DataFrame, schema: Schema) -> tuple[pd.DataFrame, list[Finding]]:
+    """A material's properties are often typed only once."""
+    filled, findings = inputs.copy(), []
+    for name in schema.named("property"):
+        column = schema[name]
+        known = pd.Series(property_values(column, inputs[column.label]), inputs.index)
+        is_blank, is_unknown = (own.isna() | (own == BLANK) for own in (inputs[name], known))
+        rows = inputs.index[is_blank & ~is_unknown]
+        filled.loc[rows, name] = known[rows]
+        message = f"A blank '{name}' was given the value that its '{column.label}' has elsewhere."
+        findings += about_rows("filled_from_label", message, rows, name)
+    return filled, findings
+
+
+def describe_blanks(inputs: pd.DataFrame) -> list[Finding]:
+    findings = []
+    for name, column in inputs.items():
+        message = f"A blank '{name}' is estimated from the most similar training rows."
+        findings += about_rows("imputed", message, column.index[column.isna()], name)
+        message = f"A blank '{name}' counts as a label of its own, {BLANK}."
+        findings += about_rows("blank_label", message, column.index[column == BLANK], name)
+    return findings

@@ -1,0 +1,72 @@
+"""Read a file to predict on, the same way as the table that the model was trained on."""
+
+import pandas as pd
+
+from redoxlab.chemistry.units import unit_in_header
+from redoxlab.errors import StudyError, suggest
+from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.schema.names import match_column
+from redoxlab.tables.cells.labels import Aliases, label_texts, match_label, merge_aliases
+from redoxlab.tables.cells.numbers import NumberReader
+from redoxlab.tables.cells.typed_units import in_unit
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.input_columns import describe_blanks, fill_from_labels
+from redoxlab.tables.layout.reading import RawTable
+
+
+def read_inputs(
+    raw: RawTable, table: CleanTable, aliases: Aliases, decimal: str | None = None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """The `table`'s inputs for every row, in its units and in its spelling of the labels."""
+    names, labels = list(table.inputs), table.labels
+    # With inputs 't' and 'T', one must not stand in for the other.
+    spare = [header for header in raw.frame.columns if header not in names]
+    headers = {n: n if n in raw.frame.columns else match_column(n, spare) for n in names}
+    if missing := [name for name, header in headers.items() if header is None]:
+        unused = [header for header in spare if header not in headers.values()]
+        hint = suggest(missing[0], unused)
+        raise StudyError(
+            f"{raw.file_name} lacks the input {quoted(missing, most=10)}. "
+            + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
+        )
+    # By the model's own names, whose units a header in another spelling may not show.
+    stated = {name: raw.units[str(own)] for name, own in headers.items() if own in raw.units}
+    reader = NumberReader(raw.frame, decimal, "prediction", table.decimal, table.units | stated)
+    columns = {}
+    cells, findings = merge_aliases(raw.frame, aliases)
+    for name, header in headers.items():
+        if name in labels:
+            typed = label_texts(cells[header])
+            known = {label: match_label(label, labels[name]) or label for label in typed.unique()}
+            columns[name] = typed.map(known)
+            respelt = typed[typed != columns[name]]
+            message = f"In '{name}', {quoted(respelt)} was read in the training table's spelling."
+            findings += about_rows("merged_spelling", message, respelt.index, name)
+        else:
+            columns[name], unread = reader.read(cells[header].rename(name))
+            findings += unread
+            columns[name] = _in_the_tables_unit(columns[name], name, stated.get(name), table)
+    inputs, filled = fill_from_labels(pd.DataFrame(columns), table.schema)
+    return inputs, raw.findings + findings + filled + describe_blanks(inputs)
+
+
+def _in_the_tables_unit(
+    values: pd.Series, name: str, unit: str | None, table: CleanTable
+) -> pd.Series:
+    own = unit and (table.units.get(name) or unit_in_header(name, unit) or table.schema[name].unit)
+    if not (unit and own):
+        return values
+    converted = in_unit(values.to_numpy(), unit, own)
+    if converted is None:
+        raise StudyError(f"'{name}' is in {unit}, but the model was trained in {own}.")
+    return pd.Series([float(f"{number:.15g}") for number in converted], values.index)
+
+
+def beside(given: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
+    """The user's rows and their predictions. A column with a name of ours is renamed, not lost."""
+    taken, renamed = {*given, *predicted}, {}
+    for header in given.columns.intersection(predicted.columns):
+        renamed[header] = header
+        while renamed[header] in taken:
+            renamed[header] += " (earlier)"
+    return given.rename(columns=renamed).assign(**{n: own.array for n, own in predicted.items()})

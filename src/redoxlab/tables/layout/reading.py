@@ -1,0 +1,140 @@
+"""Find the table in a file. Cells stay as they were typed; `cleaning` gives them types."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, about_columns, about_rows, quoted, setting_line
+from redoxlab.schema.inference.bookkeeping import UNNAMED
+from redoxlab.schema.names import header_key
+from redoxlab.study import TableFormat
+from redoxlab.tables.cells.numbers import cell_text, possible_values
+from redoxlab.tables.files.frames import FrameTable
+from redoxlab.tables.files.grids import Cell, Grid, column_letters, filled
+from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.files.text_files import text_grids
+from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
+from redoxlab.tables.layout.body import find_body, set_aside
+from redoxlab.tables.layout.header_row import find_header, widest_titles
+
+
+@dataclass(frozen=True)
+class RawTable:
+    frame: pd.DataFrame  # cells as typed, indexed by the row number that a spreadsheet shows
+    units: dict[str, str]  # from a row of units under the header
+    aside: list[str]  # columns of another table, to the right
+    findings: list[Finding]
+    file_name: str
+    sha256: str
+    sheet: str | None
+
+
+def read_table(
+    file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
+) -> RawTable:
+    """Read the table whose header row holds most of the `expected` column names."""
+    if isinstance(file, FrameTable):
+        grids: list[Grid] = [file]
+    elif is_a_workbook(file):
+        grids = sheet_grids(file, form.sheet, section)
+    else:
+        grids = text_grids(file, form.encoding, section)
+    header = find_header(file, grids, expected, section)
+    everything = header.grid.rows()
+    titles, *below = everything[header.position :]
+    advice = (
+        f"{file.name} is not UTF-8, so it was read as Windows-1252. If its headers or labels look "
+        f"garbled, save it as CSV UTF-8 or xlsx, or set {section}.encoding: gbk for Chinese, "
+        "shift_jis for Japanese, cp1250 for Central European or cp1251 for Cyrillic text."
+    )
+    accented = [str(title) for title in titles if not str(title).isascii()]
+    if header.grid.is_windows_text and accented and not header.matches:
+        raise StudyError(f"No header is {quoted(expected)}; they read {quoted(accented)}. {advice}")
+    rows = {n: row for n, row in enumerate(below, header.position + 2) if filled(row)}
+    titles = widest_titles(file, titles, rows, header.position + 1)
+    for number, row in rows.items():
+        extra = row[len(titles) :]
+        # Lines of next_experiments.csv bring cells of their own, among them in_domain.
+        has_numbers = filled(extra) and any(possible_values(cell_text(cell)) for cell in row)
+        if has_numbers and not {"True", "False"} & set(extra):
+            raise StudyError(
+                f"{file.name}: row {number} has more cells than the header. "
+                "A comma inside a number or a label needs quotation marks around the cell."
+            )
+    titles += [""] * (max(map(len, rows.values()), default=0) - len(titles))
+    padded = [row[: len(titles)] + [""] * (len(titles) - len(row)) for row in rows.values()]
+    frame = pd.DataFrame(padded, pd.Index(rows, int, name="row"), range(len(titles)), dtype=object)
+    body = find_body(frame, titles, file.name)
+    frame, titles, units, findings = body.frame, body.titles, body.units, body.findings
+    above = [n for n, row in enumerate(everything[: header.position], 1) if filled(row)]
+    findings += about_rows("above_header", "Rows above the header were skipped.", above)
+    if frame.empty:
+        raise StudyError(f"{file.name} has no rows below its header.")
+    used = [n for n, title in enumerate(titles) if title != "" or (frame[n] != "").any()]
+    names, renamed = _names(file, {n: titles[n] for n in used}, units, frame, expected)
+    findings += [Finding("encoding", advice)] * header.grid.is_windows_text
+    findings += _hidden(header.grid, frame.index, names)
+    return RawTable(
+        frame[list(names)].set_axis(list(names.values()), axis=1),
+        {names[position]: unit for position, unit in units.items() if position in names},
+        [names[n] for n in set_aside(frame, used) if n in names],
+        findings + renamed,
+        file.name,
+        file.sha256,
+        header.grid.sheet,
+    )
+
+
+def _hidden(grid: Grid, rows: pd.Index, names: dict[int, str]) -> list[Finding]:
+    hidden_rows, hidden_columns = grid.out_of_sight()
+    message = (
+        "These rows are hidden or filtered out in the sheet, and are used like any others. If they "
+        "should not count, delete them in a copy."
+    )
+    findings = about_rows("hidden", message, (row for row in rows if row - 1 in hidden_rows))
+    if columns := [name for position, name in names.items() if position in hidden_columns]:
+        message = (
+            f"These columns are hidden in the sheet, and are read like any others: "
+            f"{quoted(columns, 20)}. columns.ignore leaves a column out."
+        )
+        line = setting_line("columns.ignore", columns)
+        findings.append(about_columns("hidden", message, *columns, setting=line))
+    return findings
+
+
+def _names(
+    file: TableFile,
+    titles: dict[int, Cell],
+    units: dict[int, str],
+    frame: pd.DataFrame,
+    expected: Collection[str],
+) -> tuple[dict[int, str], list[Finding]]:
+    """A distinct name for each column that says something of its own."""
+    texts = {n: " ".join(cell_text(title).splitlines()) for n, title in titles.items()}
+    names = {n: text or f"{UNNAMED} {column_letters(n)})" for n, text in texts.items()}
+    findings = []
+    for name in [name for name, count in Counter(names.values()).items() if count > 1]:
+        first, *others = positions = [n for n in names if names[n] == name]
+        letters = ", ".join(map(column_letters, positions))
+        where = f"The header '{name}' is repeated, in columns {letters}"
+        if all(frame[n].equals(frame[first]) for n in others):
+            names = {n: text for n, text in names.items() if n not in others}
+            findings.append(
+                about_columns(
+                    "repeated_header", f"{where}, over the same cells. One is used.", name
+                )
+            )
+        elif len({units.get(n) for n in positions} - {None}) == len(positions):
+            names |= {n: f"{name} ({units[n]})" for n in positions}
+        elif header_key(name) in map(header_key, expected):
+            raise StudyError(f"{file.name}: {where[0].lower()}{where[1:]}. Rename all but one.")
+        else:
+            names |= {n: f"{name} (column {column_letters(n)})" for n in positions}
+            message = f"{where}. They are told apart as {quoted(names[n] for n in positions)}."
+            findings.append(about_columns("repeated_header", message, *map(names.get, positions)))
+    if clash := [name for name, count in Counter(names.values()).items() if count > 1]:
+        raise StudyError(f"{file.name}: the header {quoted(clash)} is repeated. Rename one.")
+    return names, findings
