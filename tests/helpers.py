@@ -183,7 +183,7 @@ class Trained:
         self.splits = splits = make_splits(table, study.validation, study.seed)
         sections = study.cleaning, study.modelling
         with on_queue_of(study):
-            self.searches = stages.tune(table, splits, *sections, study.seed)
+            self.searches = stages.tune(table, splits, *sections)
             self.comparisons = stages.compare(table, splits, self.searches, *sections)
             assessments = stages.validate(table, splits, self.comparisons, study.cleaning)
             self.model = fit_on_all_rows(table, splits, self.comparisons, assessments, study)

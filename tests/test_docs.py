@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from pydantic import BaseModel
 
+import redoxlab
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Constraint, Role, Study, Target, parse_study
 from tests.helpers import PROJECT, curves, quick
@@ -78,10 +79,11 @@ def clone(tmp_path):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.slow
 def test_the_commands_work(page, clone):
     for uv, run, *command in commands_in(page):
         assert (uv, run) == ("uv", "run")
-        if command == ["pytest"]:
+        if command[0] == "pytest":
             continue  # this is it
         if command == ["kedro", "viz", "run"]:
             command[-1] = "build"  # the server would ask PyPI for a newer version
@@ -93,6 +95,31 @@ def test_the_commands_work(page, clone):
     assert "Kinetics" in (latest / "report.html").read_text(encoding="utf-8")
 
 
+def python_in(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", (PROJECT / page).read_text("utf-8"), re.S))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_work(page, clone):
+    (clone / "example.py").write_text(python_in(page), encoding="utf-8")
+    done = subprocess.run([sys.executable, "example.py"], cwd=clone, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    assert "Kinetics" in (clone / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_examples_use_only_public_names_and_the_reference_has_them_all():
+    cells = json.loads((PROJECT / "notebooks/explore_a_study.ipynb").read_bytes())["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    code = "\n".join([*code, python_in("README.md"), python_in("docs/python.md")])
+    assert set(re.findall(r"redoxlab\.(\w+)", code)) <= set(redoxlab.__all__)
+    assert not re.findall(r"kedro|\._", code)
+    names = [*redoxlab.__all__, *dir(redoxlab.Result), *dir(redoxlab.Model)]
+    reference = (PROJECT / "docs/python.md").read_text("utf-8")
+    assert [name for name in names if name[0] != "_" and f"`{name}" not in reference] == []
+
+
+@pytest.mark.slow
 def test_the_notebook_runs(tmp_path):
     script = (
         "import nbclient, nbformat;"

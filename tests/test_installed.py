@@ -12,6 +12,8 @@ import pytest
 from redoxlab.models.zoo import ZOO
 from tests.helpers import PROJECT
 
+pytestmark = pytest.mark.slow
+
 UV = os.environ.get("UV") or shutil.which("uv")
 pytestmark = pytest.mark.skipif(UV is None, reason="uv is not on the PATH")
 

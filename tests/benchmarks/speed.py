@@ -77,9 +77,7 @@ def against_the_script(folder):
 
     splits = replace(make_splits(table, study.validation, 0), fold=fold, test_rows=x.index[:0])
     with on_queue_of(study):
-        ours, seconds = timed(
-            search_models, table, splits, TARGET, study.cleaning, study.modelling, 0
-        )
+        ours, seconds = timed(search_models, table, splits, TARGET, study.cleaning, study.modelling)
     gap, agree = plain_script.largest_gap(theirs, ours), plain_script.same_winner(theirs, ours)
     verdict = f"RMSEs differ by {gap:.0e} at most; the winner {'agrees' if agree else 'differs'}"
     report("The exhaustive search", seconds, searching, 0.5, verdict)

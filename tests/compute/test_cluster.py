@@ -16,6 +16,8 @@ from redoxlab.errors import StudyError
 from tests.helpers import quick, smooth, treatments
 from tests.lab import Lab
 
+pytestmark = pytest.mark.slow
+
 
 class Cluster:
     def __init__(self, folder):

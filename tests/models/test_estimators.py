@@ -4,8 +4,7 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from redoxlab.errors import Unsupported
-from redoxlab.models.estimators.gaussian_process import BASES, GaussianProcess
-from redoxlab.models.estimators.kernels import KERNELS
+from redoxlab.models.estimators.gaussian_process import BASES, KERNELS, GaussianProcess
 from redoxlab.models.estimators.quadratic import Quadratic
 from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from redoxlab.errors import StudyError
-from redoxlab.explain.time_course import check_time_course
+from redoxlab.explain.dependence import check_time_course
 from tests.helpers import Trained, curves, quick, rows_of, scattered
 
 REMOVAL = {"y": {"kind": "removal"}}

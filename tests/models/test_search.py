@@ -103,7 +103,7 @@ def test_the_whole_grid_gives_the_plain_scripts_scores_and_winner():
     table = cleaned(treatments(260), targets=REMOVAL)
     splits = make_splits(table, study.validation, 0)
     ours, rows = (
-        search_models(table, splits, "y", study.cleaning, study.modelling, 0),
+        search_models(table, splits, "y", study.cleaning, study.modelling),
         splits.training_rows,
     )
     theirs = plain_script.search(table.inputs.loc[rows], ours.measured, splits.fold, grids, jobs=1)

@@ -11,6 +11,8 @@ from click.testing import CliRunner
 from redoxlab.cli import cli
 from tests.helpers import CARBON, PROJECT, shared_file
 
+pytestmark = pytest.mark.slow
+
 QUICK = (
     "modelling.models=[lightgbm],modelling.grids.lightgbm={n_estimators: [100]},"
     "optimization.swarm.iterations=5,reporting.surfaces=1,compute.workers=1"

@@ -20,11 +20,17 @@ from tests.lab import Lab
 TRAINING = "data_processing,modelling"
 
 
-@pytest.fixture
-def lab(tmp_path):
-    lab = Lab(tmp_path / "lab")
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("lab"))
     lab.run(pipelines=TRAINING)
     return lab
+
+
+@pytest.fixture
+def lab(trained, tmp_path):
+    shutil.copytree(trained.folder, tmp_path / "lab")
+    return Lab(tmp_path / "lab")
 
 
 def predict(lab, params="", succeed=True):
@@ -101,6 +107,7 @@ def test_a_failed_run_leaves_nothing_and_harms_nothing(lab, monkeypatch):
     assert files() == before
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_never_built_on(lab):
     with lab.start("seed=1,compute.workers=2,optimization.swarm.iterations=1000000") as process:
         assert any("Run the swarm" in line for line in process.stdout)
@@ -112,6 +119,7 @@ def test_a_killed_run_is_never_built_on(lab):
     assert predicted["datasets"]["model"] == first["run_id"]
 
 
+@pytest.mark.slow
 def test_concurrent_runs_each_keep_to_their_own_versions(tmp_path):
     lab = Lab(tmp_path)
     models = {1: "linear", 2: "lightgbm"}
@@ -172,6 +180,7 @@ def members_of(process):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no process groups")
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     slow = "modelling.grids.lightgbm={n_estimators: [10000000]},modelling.forms=plain"
     cache, latest = lab.output / ".cache", (lab.latest / "run.json").read_bytes()

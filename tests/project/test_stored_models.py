@@ -75,6 +75,7 @@ def test_a_rebuilt_model_gives_the_same_advice(lab, copy):
         assert copy.csv(name).equals(lab.csv(name))
 
 
+@pytest.mark.slow
 def test_under_other_versions_it_is_rebuilt_and_says_how_far_it_moved(copy):
     def age(card):
         card["environment"]["lightgbm"] = "1.0"

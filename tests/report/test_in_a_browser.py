@@ -10,6 +10,8 @@ from playwright.sync_api import sync_playwright
 from tests.helpers import quick, scattered, treatments
 from tests.lab import Lab
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 A4_PIXELS = 673  # between the margins
 

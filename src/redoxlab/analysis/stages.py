@@ -44,10 +44,8 @@ def read(file: TableFile, data: Data, targets: Targets, columns: Columns) -> Raw
     return read_table(file, data, expected_headers(targets, columns))
 
 
-def tune(
-    table: CleanTable, splits: Splits, cleaning: Cleaning, modelling: Modelling, seed: int
-) -> Searches:
-    return {n: search_models(table, splits, n, cleaning, modelling, seed) for n in table.targets}
+def tune(table: CleanTable, splits: Splits, cleaning: Cleaning, modelling: Modelling) -> Searches:
+    return {n: search_models(table, splits, n, cleaning, modelling) for n in table.targets}
 
 
 def compare(
@@ -108,7 +106,7 @@ def predict(
 
 def train(table: CleanTable, splits: Splits, study: Study) -> tuple[FittedModel, Comparisons]:
     """The modelling pipeline in one call."""
-    searches = tune(table, splits, study.cleaning, study.modelling, study.seed)
+    searches = tune(table, splits, study.cleaning, study.modelling)
     comparisons = compare(table, splits, searches, study.cleaning, study.modelling)
     assessments = validate(table, splits, comparisons, study.cleaning)
     return fit_on_all_rows(table, splits, comparisons, assessments, study), comparisons

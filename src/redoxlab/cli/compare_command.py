@@ -8,8 +8,7 @@ from kedro.config import MissingConfigException
 from kedro.framework.project import settings
 from kedro.framework.startup import bootstrap_project
 
-from redoxlab.cli.console import tolerate_any_character
-from redoxlab.cli.project_root import project_root
+from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.errors import StudyError
 from redoxlab.project.overrides import parse_overrides
 

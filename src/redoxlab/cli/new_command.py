@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from redoxlab.cli.console import tolerate_any_character
+from redoxlab.cli.terminal import tolerate_any_character
 from redoxlab.errors import StudyError
 
 

@@ -9,8 +9,7 @@ from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.startup import bootstrap_project
 from kedro.io import DatasetError
 
-from redoxlab.cli.console import tolerate_any_character
-from redoxlab.cli.project_root import project_root
+from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.errors import StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.stages import SETTINGS_BEHIND

@@ -1,4 +1,4 @@
-"""Partial dependence: the mean prediction when chosen inputs are set alike in every row."""
+"""How the prediction moves with an input: partial dependence, local effects, falls with time."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,10 @@ from redoxlab.models.fitted import TargetModel
 
 _CURVE_POINTS, _CURVE_ROWS = 25, 100
 _SURFACE_POINTS, _SURFACE_ROWS = 16, 50
+CORRELATED = 0.5
+_BINS, _MOST_ROWS = 20, 1000
+_TIMES, _CONDITIONS = 40, 200
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -65,3 +69,65 @@ def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame)
     every_pair = settings.merge(rows.drop(columns=settings.columns), how="cross")
     every_pair = model.table.schema.with_properties(every_pair, *settings.columns)
     return model.predict(every_pair).reshape(len(settings), len(rows))
+
+
+@dataclass(frozen=True)
+class LocalEffects:
+    curve: pd.Series  # by the input's value, with a mean of zero over the rows
+    partner: str  # the input that it moves with most
+    correlation: float
+
+
+def local_effects(model: TargetModel, names: list[str], seed: int) -> dict[str, LocalEffects]:
+    """Accumulated local effects (Apley and Zhu 2020), for inputs that move with another.
+
+    Partial dependence would set such an input to values that its partner rules out.
+    """
+    rows = at_random(model.inputs, _MOST_ROWS, seed)
+    ranks = rows.select_dtypes("number").loc[:, lambda numbers: numbers.nunique() > 1].rank()
+    found = {}
+    for name in filter(ranks.columns.__contains__, names):
+        ties = ranks.drop(columns=name).corrwith(ranks[name]).abs().to_dict()
+        ties |= {own: _correlation_ratio(ranks[name], rows[own]) for own in model.table.labels}
+        if ties and ties[partner := max(ties, key=ties.__getitem__)] >= CORRELATED:
+            found[name] = LocalEffects(_accumulate(model, rows, name), partner, ties[partner])
+    return found
+
+
+def _correlation_ratio(values: pd.Series, labels: pd.Series) -> float:
+    """Adjusted for the number of labels, since many would explain anything."""
+    spare = len(values) - labels.nunique()
+    within = ((values - values.groupby(labels).transform("mean")) ** 2).sum()
+    return float(np.sqrt(max(0, 1 - within / spare / values.var()))) if spare else 0.0
+
+
+def _accumulate(model: TargetModel, rows: pd.DataFrame, name: str) -> pd.Series:
+    values = rows[name].to_numpy()
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, _BINS + 1), method="nearest"))
+    upper = np.maximum(np.searchsorted(edges, values), 1)
+    high, low = (model.predict(rows.assign(**{name: edges[at]})) for at in (upper, upper - 1))
+    steps = pd.Series(high - low).groupby(upper).mean()
+    curve = np.concatenate([[0.0], steps.cumsum()])
+    return pd.Series(curve - np.interp(values, edges, curve).mean(), edges)
+
+
+@dataclass(frozen=True)
+class TimeCourse:
+    curves: int
+    times: int
+    falling: int  # curves that lie below an earlier point of their own somewhere
+    largest_fall: float  # in the target's units
+
+
+def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
+    """Predict a grid over the measured times, for a sample of the measured conditions."""
+    clock = model.choice.clock
+    if clock is None:
+        return None
+    known, time = model.inputs, clock.time
+    conditions = known[~known.assign(**{time: 0.0}).duplicated()]
+    rows = at_random(conditions, _CONDITIONS, seed)
+    curves = curves_along(model, time, _TIMES, rows)
+    falls = (np.maximum.accumulate(curves) - curves).max(axis=0)
+    falls[falls < _ROUNDING * clock.complete] = 0.0
+    return TimeCourse(len(rows), len(curves), int(np.count_nonzero(falls)), float(falls.max()))

@@ -9,13 +9,20 @@ import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
-from redoxlab.explain.dependence import Dependence, Surface, dependence_curves, response_surfaces
+from redoxlab.explain.dependence import (
+    Dependence,
+    LocalEffects,
+    Surface,
+    TimeCourse,
+    check_time_course,
+    dependence_curves,
+    local_effects,
+    response_surfaces,
+)
 from redoxlab.explain.interactions import Interactions, find_interactions
-from redoxlab.explain.local_effects import LocalEffects, local_effects
 from redoxlab.explain.response_surface import ResponseSurface, analyse_surface
 from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.explain.shap_values import Attribution, attribute, importance_in_a_fold, sample_rows
-from redoxlab.explain.time_course import TimeCourse, check_time_course
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
 from redoxlab.schema.columns import Schema

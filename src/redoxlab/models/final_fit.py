@@ -3,13 +3,17 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from redoxlab.compute.environment import library_versions
-from redoxlab.compute.queue import run_tasks
-from redoxlab.models.blend import Choice, FittedChoice
+from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.errors import FitFailure
+from redoxlab.models.blend import Choice, FittedChoice, Refit, Votes
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
 from redoxlab.models.recipe import TrainingSet, prepare
 from redoxlab.models.search.comparison import Comparison
-from redoxlab.models.uncertainty.calibration import calibration_tasks, held_out_forecasts
+from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.posterior import GAUSSIAN_PROCESS, smooth_process
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.validation.splits import Splits
@@ -33,25 +37,21 @@ def fit_on_all_rows(
 
 
 def _fit_target(
-    table: CleanTable,
-    splits: Splits,
-    comparison: Comparison,
-    assessment: Assessment,
-    cleaning: Cleaning,
+    table: CleanTable, splits: Splits, found: Comparison, score: Assessment, cleaning: Cleaning
 ) -> TargetModel:
-    name = comparison.target
+    name = found.target
     training = prepare(table, name, table.inputs.index, cleaning)
-    tasks: list[partial[Any]] = [partial(_fit, comparison.best, training)]
-    tasks += calibration_tasks(table, splits, comparison, cleaning)
+    tasks: list[partial[Any]] = [partial(_fit, found.best, training)]
+    tasks += calibration_tasks(table, splits, found, cleaning)
     fitted, *refits = run_tasks(tasks, f"Refitting for {name}")
     domain = domain_of(table, training)
     imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
-    like = comparison.best_of(GAUSSIAN_PROCESS) or comparison.candidates[0][0]
+    like = found.best_of(GAUSSIAN_PROCESS) or found.candidates[0][0]
     blueprint = Blueprint(
-        comparison.best,
+        found.best,
         smooth_process(like, table.runs.curves),
-        assessment,
-        held_out_forecasts(refits, comparison, splits, imputed, domain),
+        score,
+        held_out_forecasts(refits, found, splits, imputed, domain),
         splits.deal(splits.group[training.y.index]),
     )
     return TargetModel(blueprint, table, cleaning, training, domain, fitted)
@@ -59,3 +59,56 @@ def _fit_target(
 
 def _fit(choice: Choice, training: TrainingSet) -> FittedChoice:
     return choice.fit(training)
+
+
+def calibration_tasks(
+    table: CleanTable, splits: Splits, comparison: Comparison, cleaning: Cleaning
+) -> list[partial[Votes | FitFailure]]:
+    """To calibrate intervals: each fold by what was chosen without it, and then the test rows.
+
+    The search's own predictions come from too few rows to speak for a model of all of them, so
+    each is made again with the test rows added.
+    """
+    target = comparison.target
+    known = table.targets[target].dropna().index
+    test_rows = known.intersection(splits.test_rows)
+    if test_rows.empty:
+        return []
+    parts = [(fold.choice, fold.rows) for fold in comparison.fold_choices]
+    # A given split may cut through groups. Test rows then tell nothing about new ones.
+    apart = test_rows[~splits.group[test_rows].isin(splits.group[splits.training_rows])]
+    parts += [(comparison.best, apart)] if len(apart) else []
+    refits = [(Refit(choice, table, target, cleaning), rows) for choice, rows in parts]
+    return [partial(attempt, Refit.votes, own, _others(splits, known, r), r) for own, r in refits]
+
+
+def held_out_forecasts(
+    refits: list[Votes | FitFailure],
+    comparison: Comparison,
+    splits: Splits,
+    imputed: pd.DataFrame,
+    domain: Domain,
+) -> pd.DataFrame:
+    """By row: the `fold`, and the signs `predicted`, `disagreement` and `distance`.
+
+    Where a refit failed, as a quadratic does once new labels add terms, the search's own serve.
+    """
+    folds = [votes for votes in refits if not isinstance(votes, FitFailure)]
+    if not refits or len(folds) < len(refits):
+        folds = [Votes(f.rows, f.predicted, f.disagreement) for f in comparison.fold_choices]
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "fold": np.full(len(rows), number),
+                "predicted": predicted,
+                "disagreement": disagreement,
+                "distance": domain.gaps_to(imputed.loc[rows], _others(splits, imputed.index, rows)),
+            },
+            rows,
+        )
+        for number, (rows, predicted, disagreement) in enumerate(folds)
+    )
+
+
+def _others(splits: Splits, known: pd.Index, rows: pd.Index) -> pd.Index:
+    return known[~splits.group[known].isin(splits.group[rows])]

@@ -93,14 +93,12 @@ def _worth(
     """How good each row is in each draw. One that breaks a constraint is as bad as the worst."""
     electricity, each = problem.plan.electricity, []
     for objective in problem.objectives:
-        values = total({objective.name: 1}, columns, electricity, wary=True)
+        values = total(objective.terms, columns, electricity, wary=True)
         if len(problem.objectives) == 1 and problem.plan.is_computed(objective.name):
-            least = 1e-12 * problem.size_of({objective.name: 1})
-            each.append(
-                objective.direction * np.log(np.maximum(values, least))
-            )  # a saving is a ratio
+            least = 1e-12 * problem.size_of(objective.terms)  # a saving is a ratio, so take logs
+            each.append(objective.direction * np.log(np.maximum(values, least)))
         else:
-            each.append(objective.direction * values / problem.size_of({objective.name: 1}))
+            each.append(objective.direction * values / problem.size_of(objective.terms))
     worth = np.nan_to_num(each[0], nan=0.0)
     if len(each) > 1:
         # Each draw weighs the objectives in its own way, so a batch spreads along the front.

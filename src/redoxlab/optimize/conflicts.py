@@ -34,8 +34,7 @@ class Miss:
 
 def check_plan(plan: Plan) -> None:
     """Refuse what arithmetic alone shows to be impossible for every case."""
-    space = plan.space
-    constraints = plan.constraints + space.range_constraints
+    space, constraints = plan.space, plan.constraints + plan.space.range_constraints
     if not plan.constraints or any(_solvable(plan, case, constraints) for case in space.cases):
         return
     case = space.cases[0]
@@ -60,11 +59,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
         broken = scored.broken[:, number, scored.fault[number] < OUT_OF_REACH]
 
         def met(some: Sequence[Constraint], broken: np.ndarray = broken) -> bool:
-            return (
-                not broken[[problem.constraints.index(constraint) for constraint in some]]
-                .any(axis=0)
-                .all()
-            )
+            return not broken[list(map(problem.constraints.index, some))].any(axis=0).all()
 
         nearest = ""
         if problem.stranded[number]:
@@ -79,9 +74,8 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
             )
-            sums = {
-                a.sum_text: scored.sums[problem.constraints.index(a), number, 0] for a in conflict
-            }
+            at_best = scored.sums[:, number, 0]
+            sums = {own.sum_text: at_best[problem.constraints.index(own)] for own in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
             if row := best_measured(problem, case)[1]:
                 nearest += f", though row {row} measured enough"

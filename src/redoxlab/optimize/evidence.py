@@ -57,17 +57,14 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     eligible = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
     for name in (plan.schema.only("time"), plan.schema.drive):
         # A run of no length or no current is no recommendation, whatever the table claims.
-        if (
-            isinstance(parameter := case.parameters.get(name or ""), NumericParameter)
-            and parameter.scale.low > 0
-        ):
+        own = case.parameters.get(name or "")
+        if isinstance(own, NumericParameter) and own.scale.low > 0:
             eligible &= rows[name] != 0
     columns = numbers_of(rows)
     for constraint in plan.constraints:
         eligible &= meets(constraint, columns, plan.electricity)
-    values = pd.Series(total({objective.name: 1}, columns, plan.electricity), rows.index)[
-        eligible
-    ].dropna()
+    values = pd.Series(total(objective.terms, columns, plan.electricity), rows.index)
+    values = values[eligible].dropna()
     if values.empty:
         return np.nan, None
     row = (objective.direction * values).idxmax()

@@ -54,7 +54,7 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     conservative = scored.conservative.copy()
     for values, objective in zip(conservative, problem.objectives, strict=True):
         if objective.name in problem.plan.table.targets:
-            values[:] = np.round(values / (_RESOLUTION * problem.size_of({objective.name: 1})))
+            values[:] = np.round(values / (_RESOLUTION * problem.size_of(objective.terms)))
     positions, cases, compromises = [], [], []
     for number, fault in enumerate(scored.fault):
         sure = usable[number] & (fault < THIN_MARGIN)
@@ -94,9 +94,7 @@ def nearest_the_ideal(costs: np.ndarray) -> int:
 
 def _as_measured(problem: Problem, rows: pd.Index) -> np.ndarray:
     columns, electricity = numbers_of(problem.plan.values.loc[rows]), problem.plan.electricity
-    return np.array(
-        [total({objective.name: 1}, columns, electricity) for objective in problem.objectives]
-    )
+    return np.array([total(own.terms, columns, electricity) for own in problem.objectives])
 
 
 def _costs(problem: Problem, values: np.ndarray) -> np.ndarray:

@@ -51,15 +51,15 @@ class _Found(NamedTuple):
 
 def _search(problem: Problem) -> list[_Found | Miss]:
     """For each case, its optimum or why it has none."""
-    solution = best_points(problem)
-    best = least_effort(problem, solution.units)
+    found, convergence = best_points(problem)
+    best = least_effort(problem, found)
     usable = problem.usable(problem.score(best[:, None]))[:, 0]
     solved, failed = np.flatnonzero(usable), np.flatnonzero(~usable)
     windows = iter(find_windows(problem.only(solved), best[solved]) if solved.size else [])
     misses = iter(explain_misses(problem.only(failed), best[failed]) if failed.size else [])
     return [
         _Found(units, next(windows), course) if is_usable else next(misses)
-        for units, course, is_usable in zip(best, solution.convergence, usable, strict=True)
+        for units, course, is_usable in zip(best, convergence, usable, strict=True)
     ]
 
 
@@ -90,19 +90,15 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
     windows = [each.windows for each in ranked]
     bounded = [on_a_bound(case, settings.loc[row]) for row, case in enumerate(problem.cases)]
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
-    worse_end = (
-        f"{header.removesuffix(' predicted')} {'low' if objective.direction > 0 else 'high'}"
-    )
+    worse_end = header.removesuffix(" predicted") + (" low" if objective.direction > 0 else " high")
     surely = objective.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
     censored = plan.table.censored(objective.name)
-    size = problem.size_of({objective.name: 1})
+    gain = objective.direction * (scored.expected[0, order, 0] - measured)
     evidence = pd.DataFrame(
         {
             "best_measured": measured,
             "best_measured_row": pd.array(rows, dtype="Int64"),
-            "gain": tidy(
-                objective.direction * (scored.expected[0, order, 0] - measured), 1e-7 * size
-            ),
+            "gain": tidy(gain, 1e-7 * problem.size_of(objective.terms)),
             "beyond_measured": (surely > 0) & np.array([row not in censored for row in rows]),
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
             NEAREST_ROWS: nearest_rows(problem, settings),
@@ -111,7 +107,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
                 "; ".join(f"{name}: {window_text(window)}" for name, window in each.items())
                 for each in windows
             ],
-            DIRECTION: "highest" if objective.direction > 0 else "lowest",
+            DIRECTION: objective.end,
         }
     )
     optima = Optima(

@@ -67,8 +67,7 @@ class Problem:
         return replace(self, space=self.space.only(numbers), **by_case)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
-        each = [g.nearest(rows)[1] for g in self.guides]
-        return np.max(each, axis=0)
+        return np.max([guide.nearest(rows)[1] for guide in self.guides], axis=0)
 
     def usable(self, scored: Scored) -> np.ndarray:
         return (scored.fault < BREAKS_A_CONSTRAINT) & ~self.stranded[:, None]
@@ -95,76 +94,44 @@ class Problem:
             values[:, near] = np.reshape(each, (len(each), near.sum()))
             return values.reshape(len(each), *units.shape[:2])
 
-        expected = for_all(
-            [estimates.expected({objective.name: 1}) for objective in self.objectives]
-        )
-        conservative = for_all(
-            [
-                estimates.conservative({objective.name: 1}, objective.direction)
-                for objective in self.objectives
-            ]
-        )
-        sums = for_all(
-            [
-                estimates.consensus(constraint.terms, constraint.direction)
-                for constraint in self.constraints
-            ]
-        )
-        margins = for_all(
-            [a.direction * estimates.margin(a.terms, a.direction) for a in self.constraints]
-        )
+        wanted, needed = self.objectives, self.constraints
+        expected = for_all([estimates.expected(own.terms) for own in wanted])
+        conservative = for_all([estimates.conservative(own.terms, own.direction) for own in wanted])
+        sums = for_all([estimates.consensus(own.terms, own.direction) for own in needed])
+        margins = for_all([c.direction * estimates.margin(c.terms, c.direction) for c in needed])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
         doubt = self._breaches(sums - _AT_AN_EDGE * margins).sum(axis=0)
         distance, near = distance.reshape(breach.shape), near.reshape(breach.shape)
-        fault = np.select(
-            [~near, breach > 0, doubt > 0],
-            [
-                grade + amount / (1 + amount)
-                for grade, amount in [
-                    (OUT_OF_REACH, distance),
-                    (BREAKS_A_CONSTRAINT, breach),
-                    (THIN_MARGIN, doubt),
-                ]
-            ],
-        )
+        grades = [(OUT_OF_REACH, distance), (BREAKS_A_CONSTRAINT, breach), (THIN_MARGIN, doubt)]
+        faults = [grade + amount / (1 + amount) for grade, amount in grades]
+        fault = np.select([~near, breach > 0, doubt > 0], faults)
         return Scored(expected, conservative, sums, breaches > 0, distance, fault, rows)
 
     def _breaches(self, sums: np.ndarray) -> np.ndarray:
         breaches = np.zeros(sums.shape)
-        for number, constraint in enumerate(self.constraints):
-            short = (
-                constraint.direction
-                * (constraint.bound - sums[number])
-                / self.size_of(constraint.terms)
-            )
+        for number, own in enumerate(self.constraints):
+            short = own.direction * (own.bound - sums[number]) / self.size_of(own.terms)
             breaches[number] = np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
         return breaches
 
 
 def build_problem(
-    plan: Plan,
-    model: FittedModel,
-    objectives: list[Objective],
-    constraints: list[Constraint],
-    extrapolation: float = 0,
+    plan: Plan, model: FittedModel, sought: list[Objective], hard: list[Constraint], beyond: float
 ) -> Problem:
-    targets = [
-        model.targets[name] for name in plan.targets_behind(names_in(objectives, constraints))
-    ]
+    """Stated bounds may pass the data by `beyond`, a share of each measured range."""
+    targets = [model.targets[name] for name in plan.targets_behind(names_in(sought, hard))]
     guides = targets or list(model.targets.values())[:1]
     counts = pd.concat([guide.measured for guide in guides]).index.value_counts().sort_index()
     shared = counts.index[counts == len(guides)]
     rows = shared if len(shared) >= _FEWEST_SHARED_ROWS else counts.index
-    space = space_over(plan, rows, any(guide.domain.clustered for guide in guides), extrapolation)
+    space = space_over(plan, rows, any(guide.domain.clustered for guide in guides), beyond)
     measured = plan.values.loc[rows]
     measured[model.inputs] = guides[0].impute(measured)
-    anchors = np.array([_anchors(measured, guides[0], objectives[0], case) for case in space.cases])
+    anchors = np.array([_anchors(measured, guides[0], sought[0], case) for case in space.cases])
     anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors)
-    constraints = constraints + space.range_constraints
-    problem = Problem(
-        plan, space, objectives, constraints, targets, guides, measured, anchors, *anywhere
-    )
+    hard = hard + space.range_constraints
+    problem = Problem(plan, space, sought, hard, targets, guides, measured, anchors, *anywhere)
     if not plan.choices.near_data:
         return problem
     # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
@@ -177,7 +144,7 @@ def build_problem(
 
 
 def _anchors(
-    measured: pd.DataFrame, guide: TargetModel, objective: Objective, case: Case
+    measured: pd.DataFrame, guide: TargetModel, first: Objective, case: Case
 ) -> np.ndarray:
     unlike = np.zeros(len(measured))
     for name, value in case.constants.items():
@@ -185,13 +152,13 @@ def _anchors(
             unlike += np.nan_to_num(scale.to_unit(measured[name]) - scale.to_unit(value)) ** 2
         elif name in guide.inputs:
             unlike += (measured[name] != value).to_numpy()
-    direction = objective.direction if objective.name == guide.name else 1
+    direction = first.direction if first.name == guide.name else 1
     order = np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))
     return case.units(measured.iloc[order[:_MOST_ANCHORS]])
 
 
 def candidates(problem: Problem, optima: np.ndarray) -> np.ndarray:
-    """`optima` and the result have the shape (cases, points, dimensions)."""
+    """Spread over each cube, and round the data and the `optima`, by (case, point, dimension)."""
     cases, _, dimensions = problem.anchors.shape
     if dimensions == 0:
         return problem.anchors[:, :1]

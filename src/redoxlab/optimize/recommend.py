@@ -18,6 +18,7 @@ from redoxlab.optimize.front import Front, find_front
 from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
+from redoxlab.optimize.space.choices import read_choices
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.from_table import space_over
 from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
@@ -65,7 +66,8 @@ def define_search_space(
 ) -> Plan:
     """It needs no model, so a misspelt column stops a run before any training."""
     schema = overridden(schema, targets, columns, optimization)
-    plan = make_plan(table, schema, targets, columns.aliases, optimization, seed)
+    choices = read_choices(table, schema, optimization, columns.aliases)
+    plan = make_plan(table, choices, targets, optimization, seed)
     guides = plan.targets or list(table.targets)[:1]
     sound = [prepare(table, name, table.inputs.index, cleaning) for name in guides]
     rows = pd.concat([own.y for own in sound]).index.unique().sort_values()

@@ -4,7 +4,7 @@ scikit-learn's holds an n × n matrix for each length scale and cannot share one
 one-hot columns of a label, which makes it too slow for a thousand rows in every fold.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,12 +14,64 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from redoxlab.errors import suggest
-from redoxlab.models.estimators.kernels import KERNELS, squared_distances_to
 
+Kernel = Callable[[np.ndarray], tuple[np.ndarray, Callable[[], np.ndarray]]]
 BASES = ("none", "constant", "linear", "quadratic")
 _JITTER = 1e-6
 _BLOCK_ROWS = 400
 _ROWS_AT_ONCE = 32  # keeps a block of covariances in the processor's cache
+
+
+def squared_distances_to(second: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    cross, own = -2 * second.T, (second**2).sum(axis=1)
+
+    def distances(first: np.ndarray) -> np.ndarray:
+        squared = first @ cross
+        squared += (first**2).sum(axis=1)[:, None]
+        squared += own
+        return np.maximum(squared, 0, out=squared)
+
+    return distances
+
+
+def _squared_exponential(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    value = np.exp(-0.5 * s)
+    return value, lambda: -0.5 * value
+
+
+def _exponential(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    r = np.sqrt(s)
+    value = np.exp(-r)
+    # The slope is infinite at r = 0, where no length scale has any effect.
+    return value, lambda: np.divide(-0.5 * value, r, out=np.zeros_like(r), where=r > 1e-6)
+
+
+def _matern32(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    r = np.sqrt(3 * s)
+    decay = np.exp(-r)
+    return (1 + r) * decay, lambda: -1.5 * decay
+
+
+def _matern52(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    r = np.sqrt(5 * s)
+    decay = np.exp(-r)
+    return (1 + r + r**2 / 3) * decay, lambda: -5 / 6 * (1 + r) * decay
+
+
+def _rational_quadratic(s: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    value = 1 / (1 + 0.5 * s)  # with the mixing parameter α = 1
+    return value, lambda: -0.5 * value**2
+
+
+# Functions of the squared scaled distance s = r². Each gives its value, and a function for the
+# slope dk/ds, which only fitting needs.
+KERNELS: dict[str, Kernel] = {
+    "squared_exponential": _squared_exponential,
+    "exponential": _exponential,
+    "matern32": _matern32,
+    "matern52": _matern52,
+    "rational_quadratic": _rational_quadratic,
+}
 
 
 class _Settings(NamedTuple):

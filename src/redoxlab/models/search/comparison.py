@@ -9,13 +9,15 @@ from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.findings import Finding
 from redoxlab.models.blend import BLEND, Blend, Choice, pooled
-from redoxlab.models.large_tables import sampling_findings
+from redoxlab.models.preparation.preprocessing import MOST_DONORS
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
 from redoxlab.models.search.selection import FoldChoice, Selection
-from redoxlab.models.search.tuning import Histories, Search, failure_findings, report_failures
+from redoxlab.models.search.tuning import Histories, Search, about_failures, report_failures
+from redoxlab.models.uncertainty.domain import MOST_GAPS
+from redoxlab.models.uncertainty.posterior import MOST_POSTERIOR_ROWS
 from redoxlab.models.validation.metrics import Scores, score
 from redoxlab.models.validation.splits import Splits
-from redoxlab.models.zoo import models_for
+from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Cleaning, Modelling
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -66,12 +68,8 @@ def compare_models(
     tasks = [partial(attempt, _try_recipe, recipe, training, inputs) for recipe in recipes]
     outcomes = run_tasks(tasks, f"Testing for {target}", [r.effort for r in recipes])
     results = dict(zip(best_forms, outcomes, strict=True))
-    fits = {
-        model: result for model, result in results.items() if not isinstance(result, FitFailure)
-    }
-    failures = {
-        model: result for model, result in results.items() if isinstance(result, FitFailure)
-    }
+    fits = {model: own for model, own in results.items() if not isinstance(own, FitFailure)}
+    failures = {model: own for model, own in results.items() if isinstance(own, FitFailure)}
     report_failures(target, failures, set(fits))
     failures = search.failures | failures
 
@@ -109,7 +107,7 @@ def compare_models(
         [
             *training.outliers,
             *search.findings,
-            *failure_findings(target, failures, set(fits)),
+            *about_failures(target, failures, set(fits)),
             *sampling_findings(table, len(y), list(fits)),
         ],
     )
@@ -117,3 +115,17 @@ def compare_models(
 
 def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series:
     return pd.Series(recipe.fit(training).predict(inputs), inputs.index)
+
+
+def sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:
+    """What makes do with a sample of a large table, since its cost grows faster than the table."""
+    limits = {f"The model {model} learns from": ZOO[model].most_rows for model in models}
+    limits["The conservative estimate's Gaussian process learns from"] = MOST_POSTERIOR_ROWS
+    limits["The domain check takes the usual gap between rows from"] = MOST_GAPS
+    if table.inputs.isna().any(axis=None):
+        limits["A blank is filled from its neighbours among"] = MOST_DONORS
+    return [
+        Finding("model_sampled", f"{what} a sample of at most {most} rows.")
+        for what, most in limits.items()
+        if most and rows > most
+    ]

@@ -52,12 +52,7 @@ class Search:
 
 
 def search_models(
-    table: CleanTable,
-    splits: Splits,
-    target: str,
-    cleaning: Cleaning,
-    modelling: Modelling,
-    seed: int,
+    table: CleanTable, splits: Splits, target: str, cleaning: Cleaning, modelling: Modelling
 ) -> Search:
     measured = table.targets.loc[splits.training_rows, target].dropna()
     training = prepare(table, target, splits.training_rows, cleaning)
@@ -69,7 +64,7 @@ def search_models(
             failures[model] = FitFailure("it takes none of modelling.forms.", unsuited=True)
             continue
         for strategy in modelling.search:
-            plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, seed)
+            plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, splits.seed)
     trials = Trials(table, measured, splits, cleaning)
     histories = _follow(plans, trials, f"Tuning for {target}")
     recipes, out_of_fold = [], []
@@ -91,11 +86,11 @@ def report_failures(target: str, failures: dict[str, FitFailure], working: set[s
     if not working:
         lines = "".join(f"\n  {model}: {failure.reason}" for model, failure in failures.items())
         raise StudyError(f"Every model failed for '{target}':{lines}")
-    for finding in failure_findings(target, failures, working):
+    for finding in about_failures(target, failures, working):
         logger.warning("%s The rest go on.", finding.message.rstrip(".") + ".")
 
 
-def failure_findings(
+def about_failures(
     target: str, failures: dict[str, FitFailure], working: set[str]
 ) -> list[Finding]:
     return [

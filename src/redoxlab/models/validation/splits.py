@@ -26,7 +26,7 @@ class Splits:
     test_rows: pd.Index
     leave_one_out: bool
     folds: int  # that the study asks for
-    seed: int
+    seed: int  # the study's, for all that is drawn from here on
     findings: list[Finding]
 
     @property

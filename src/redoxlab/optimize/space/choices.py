@@ -54,9 +54,8 @@ class Choices:
         name = str(column.name)
         if not pd.api.types.is_float_dtype(column):
             known = [label for label in column.unique() if label != BLANK] or [BLANK]
-            return CategoricalParameter(
-                self._with_the_properties_asked_for(name, self.categories.get(name, known))
-            )
+            allowed = self.categories.get(name, known)
+            return CategoricalParameter(self._with_the_properties_asked_for(name, allowed))
         scale = Scale.of(column)
         low, high = self.bounds.get(name, (scale.low, scale.high))
         if self.near_data:

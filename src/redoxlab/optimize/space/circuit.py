@@ -58,10 +58,8 @@ class Circuit:
 
         def by_precedence(*names: str | None) -> list[str]:
             varied = [name for name in names if name and measured[name].nunique() > 1]
-            stepped = {*choices.steps, *choices.log_scale}
-            return sorted(
-                varied, key=lambda n: (n not in stated, n not in stepped, n not in inputs)
-            )
+            tuned = {*choices.steps, *choices.log_scale}
+            return sorted(varied, key=lambda n: (n not in stated, n not in tuned, n not in inputs))
 
         currents = by_precedence(schema.only("current_density"), schema.only("current"))
         self._tied = currents if len(currents) == 2 and len(self._ratios(*currents)) else []

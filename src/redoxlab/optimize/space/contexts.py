@@ -9,7 +9,7 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.optimize.space.choices import Choices
 from redoxlab.optimize.space.parameters import Setting
-from redoxlab.schema.columns import BLANK, Schema
+from redoxlab.schema.columns import BLANK
 from redoxlab.schema.groups import typical_values
 from redoxlab.schema.runs import Runs
 
@@ -26,15 +26,10 @@ class Context:
 
 
 def find_contexts(
-    measured: pd.DataFrame,
-    runs: Runs,
-    choices: Choices,
-    schema: Schema,
-    unmodelled: list[str],
-    observed: list[str],
+    measured: pd.DataFrame, runs: Runs, choices: Choices, unmodelled: list[str], observed: list[str]
 ) -> tuple[list[Context], list[Finding]]:
     """A `Context` for each case. Defaults apply to the inputs that the study says nothing about."""
-    experiments = _experiments(measured, runs)
+    experiments, schema = _experiments(measured, runs), choices.schema
 
     def unnamed(names: list[str]) -> list[str]:
         return [n for n in names if n not in {*choices.fixed, *choices.context}]
@@ -52,28 +47,15 @@ def find_contexts(
             f"The pollutant and its amount are given, not chosen: each measured value of "
             f"{quoted(assumed, 10)} gets its own optimum. optimization.fixed or free changes that."
         )
-        findings.append(
-            about_columns(
-                "assumed_context",
-                message,
-                *assumed,
-                setting=setting_line("optimization.free", assumed),
-            )
-        )
+        line = setting_line("optimization.free", assumed)
+        findings.append(about_columns("assumed_context", message, *assumed, setting=line))
     if amounts + rig:
         message = (
             f"The lab is not asked to change {quoted(amounts + rig, 10)}: each case keeps what its "
             "runs used most. Give yours under optimization.fixed; optimization.free searches them."
         )
-        findings.append(
-            about_columns(
-                "assumed_held",
-                message,
-                *amounts,
-                *rig,
-                setting=setting_line("optimization.free", amounts + rig),
-            )
-        )
+        line = setting_line("optimization.free", amounts + rig)
+        findings.append(about_columns("assumed_held", message, *amounts, *rig, setting=line))
 
     telling = {
         n: v for n, v in choices.fixed.items() if isinstance(v, str) or schema[n].role == "rig"

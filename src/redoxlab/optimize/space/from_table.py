@@ -42,9 +42,7 @@ def _build(plan: Plan, rows: pd.Index, clustered: bool, extrapolation: float) ->
         for name in schema.named("observed")
         if name not in {*following, *choices.fixed, *unmodelled}
     ]
-    contexts, findings = find_contexts(
-        measured, plan.table.runs, choices, schema, unmodelled, observed
-    )
+    contexts, findings = find_contexts(measured, plan.table.runs, choices, unmodelled, observed)
     by_part: dict[Part, Iterable[str]] = {
         "free": measured,
         "follows": following,

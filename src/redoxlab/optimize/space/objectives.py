@@ -26,6 +26,14 @@ class Objective:
     is_open: bool = False  # nobody has said which way is better, so both are sought
 
     @property
+    def terms(self) -> Terms:
+        return {self.name: 1}
+
+    @property
+    def end(self) -> str:
+        return "highest" if self.direction > 0 else "lowest"
+
+    @property
     def key(self) -> str:
         return f"{self.name} (lowest)" if self.is_open and self.direction < 0 else self.name
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.optimize.space.choices import Choices, read_choices
+from redoxlab.optimize.space.choices import Choices
 from redoxlab.optimize.space.electricity import Electricity, conditions_of, read_electricity
 from redoxlab.optimize.space.objectives import (
     Constraint,
@@ -21,7 +21,6 @@ from redoxlab.optimize.space.objectives import (
 from redoxlab.optimize.space.search_space import SearchSpace
 from redoxlab.schema.columns import Schema
 from redoxlab.study import Optimization, Target
-from redoxlab.tables.cells.labels import Aliases
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
@@ -73,14 +72,9 @@ class Plan:
 
 
 def make_plan(
-    table: CleanTable,
-    schema: Schema,
-    targets: dict[str, Target],
-    aliases: Aliases,
-    asked: Optimization,
-    seed: int,
+    table: CleanTable, choices: Choices, targets: dict[str, Target], asked: Optimization, seed: int
 ) -> Plan:
-    choices = read_choices(table, schema, asked, aliases)
+    schema = choices.schema
     electricity = read_electricity(table, schema)
     conditions = conditions_of(table, schema)
     names = Names(pd.concat([conditions, table.targets], axis=1), electricity, schema)

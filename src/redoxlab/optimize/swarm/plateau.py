@@ -19,9 +19,7 @@ def least_effort(problem: Problem, best: np.ndarray) -> np.ndarray:
     plan = problem.plan
     efforts = plan.schema.only("time"), plan.schema.drive
     sides = [side for side, name in enumerate(problem.cases[0].parameters) if name in efforts]
-    if problem.objectives[0].name not in plan.table.targets or not (
-        sides and plan.choices.near_data
-    ):
+    if not (sides and plan.choices.near_data and problem.objectives[0].name in plan.table.targets):
         return best
     lower = np.repeat(best[:, None], len(sides) * len(_TURNED_DOWN), axis=1)
     for side, part in zip(sides, np.split(lower, len(sides), axis=1), strict=True):

@@ -1,7 +1,6 @@
 """Find the best settings for every case of one objective."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -24,14 +23,6 @@ _PACE_ITERATIONS, _LOOK_AHEAD = 10, 2
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
 
-@dataclass(frozen=True)
-class Solution:
-    units: np.ndarray  # a row for each case
-    convergence: (
-        np.ndarray
-    )  # conservative estimates by case, (best, median particle), restart, iteration
-
-
 def ranked(problem: Problem, scored: Scored, badness: np.ndarray) -> np.ndarray:
     """One number that orders points by their fault and then by `badness`.
 
@@ -41,21 +32,19 @@ def ranked(problem: Problem, scored: Scored, badness: np.ndarray) -> np.ndarray:
     return _GRADE * scored.fault + np.where(scored.fault < BREAKS_A_CONSTRAINT, merit, _GRADE / 2)
 
 
-def best_points(problem: Problem) -> Solution:
-    (objective,), settings = problem.objectives, problem.plan.settings
+def best_points(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """Each case's point, and its estimates by (best, median particle), restart and iteration."""
+    (objective,) = problem.objectives
     # Charge and energy span decades, and the least of them may be tiny beside the usual.
-    size = problem.size_of({objective.name: 1}) * (
-        1e-6 if problem.plan.is_computed(objective.name) else 1
-    )
+    is_computed = problem.plan.is_computed(objective.name)
+    size = problem.size_of(objective.terms) * (1e-6 if is_computed else 1)
 
     def cost(units: np.ndarray, cases: np.ndarray) -> np.ndarray:
         scored = problem.only(cases).score(units)
         return ranked(problem, scored, -objective.direction * scored.conservative[0] / size)
 
-    units, costs = minimise(problem, cost, problem.anchors, settings.swarm)
-    return Solution(
-        units, -objective.direction * size * np.sinh(np.where(costs < _GRADE / 2, costs, np.nan))
-    )
+    units, costs = minimise(problem, cost, problem.anchors, problem.plan.settings.swarm)
+    return units, -objective.direction * size * np.sinh(np.where(costs < _GRADE / 2, costs, np.nan))
 
 
 def minimise(
@@ -78,15 +67,12 @@ def minimise(
     # A few cases are quick. And along a constraint's edge, a swarm stalls and then gains again.
     may_stop = problem.all_cases >= _MANY_CASES and not problem.plan.constraints
     goes_on = partial(_may_yet_lead, restarts=swarm.restarts) if may_stop else None
-    result = run_swarms(
-        by_swarm, starts.reshape(-1, swarm.particles, dimensions), swarm, seed, goes_on
-    )
+    starts = starts.reshape(-1, swarm.particles, dimensions)
+    result = run_swarms(by_swarm, starts, swarm, seed, goes_on)
     positions = result.positions.reshape(count, swarm.restarts, dimensions)
     leaders = result.costs.reshape(count, swarm.restarts).argmin(axis=1)
     best = _polish(problem, cost, positions[np.arange(count), leaders])
-    courses = [
-        costs.reshape(count, swarm.restarts, -1) for costs in (result.history, result.typical)
-    ]
+    courses = [own.reshape(count, swarm.restarts, -1) for own in (result.history, result.typical)]
     return best, np.stack(courses, axis=1)
 
 

@@ -10,7 +10,7 @@ def create_pipeline() -> Pipeline:
     compared = [*data, "comparisons"]
     return Pipeline(
         [
-            Node(tune, [*data, *settings, "params:seed"], "searches", name="tune_the_models"),
+            Node(tune, [*data, *settings], "searches", name="tune_the_models"),
             Node(compare, [*data, "searches", *settings], "comparisons", name="compare_the_models"),
             Node(metrics_table, "comparisons", "metrics", name="tabulate_the_scores"),
             Node(validate, [*compared, settings[0]], "assessments", name="validate_the_choice"),

@@ -17,7 +17,7 @@ from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.layout.reading import RawTable
 
-CELLS = "cells.json"
+_CELLS = "cells.json"
 _FINDINGS = TypeAdapter(list[Finding])
 
 
@@ -43,7 +43,7 @@ class TableCard(BaseModel):
 
 def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
     """Writes its columns, and returns the rest."""
-    (folder / CELLS).write_bytes(to_json(table.cells.to_dict("split")))
+    (folder / _CELLS).write_bytes(to_json(table.cells.to_dict("split")))
     grouping = {"group": table.group, "source": table.source, "given_test": table.given_test}
     runs = {"run": table.runs.number} | {n: own for n, own in grouping.items() if own is not None}
     write_frame(table.frame, folder, "training_table")
@@ -65,7 +65,7 @@ def read_clean_table(card: TableCard, folder: Path) -> CleanTable:
         group=runs["group"],
         source=runs.get("source"),
         given_test=runs.get("given_test"),
-        cells=read_cells(folder / CELLS),
+        cells=read_cells(folder),
         schema=fields.pop("columns"),
         **fields,
     )
@@ -79,21 +79,22 @@ def read_frame(folder: Path, name: str) -> pd.DataFrame:
     return pd.read_parquet(folder / f"{name}.parquet").rename_axis("row")
 
 
-def read_cells(file: Path) -> pd.DataFrame:
+def read_cells(folder: Path) -> pd.DataFrame:
     """Cells are JSON, since one column may hold both numbers and text."""
-    return pd.DataFrame(**json.loads(file.read_bytes()), dtype=object).rename_axis("row")
+    cells = json.loads((folder / _CELLS).read_bytes())
+    return pd.DataFrame(**cells, dtype=object).rename_axis("row")
 
 
 class RawTableDataset(TabularDataset[RawTable]):
     def save(self, data: RawTable) -> None:
         folder = self.folder_to_save()
-        (folder / CELLS).write_bytes(to_json(data.frame.to_dict("split")))
+        (folder / _CELLS).write_bytes(to_json(data.frame.to_dict("split")))
         (folder / "table.json").write_bytes(to_json(vars(data), exclude={"frame"}))
 
     def load(self) -> RawTable:
         facts = json.loads((self.path_to_load() / "table.json").read_bytes())
         facts["findings"] = _FINDINGS.validate_python(facts["findings"])
-        return RawTable(read_cells(self.path_to_load() / CELLS), **facts)
+        return RawTable(read_cells(self.path_to_load()), **facts)
 
 
 class CleanTableDataset(TabularDataset[CleanTable]):

@@ -14,14 +14,9 @@ from redoxlab.compute.environment import differences
 from redoxlab.errors import StudyError, first_line
 from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
+from redoxlab.project.datasets import model_card
 from redoxlab.project.datasets.base import LocalDataset
-from redoxlab.project.datasets.model_card import (
-    MODEL_FORMAT,
-    Card,
-    migrated,
-    rebuild,
-    write_open_formats,
-)
+from redoxlab.project.datasets.model_card import MODEL_FORMAT, Card, migrated, rebuild
 from redoxlab.project.records import CARD, check_format
 
 logger = logging.getLogger(__name__)
@@ -37,7 +32,7 @@ class ModelDataset(LocalDataset[FittedModel]):
     def save(self, data: FittedModel) -> None:
         folder = self.folder_to_save()
         with threadpool_limits(1):
-            write_open_formats(data, folder)
+            model_card.write_open_formats(data, folder)
         (folder / _PICKLE).write_bytes(gzip.compress(pickle.dumps(data), compresslevel=1))
         self._held = folder, data
 

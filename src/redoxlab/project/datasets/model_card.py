@@ -13,15 +13,8 @@ from redoxlab.models.blend import Choice
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
 from redoxlab.models.recipe import Recipe, without
 from redoxlab.models.validation.assessment import Assessment
-from redoxlab.project.datasets.cleaned import (
-    CELLS,
-    TableCard,
-    read_cells,
-    read_clean_table,
-    read_frame,
-    write_clean_table,
-    write_frame,
-)
+from redoxlab.project.datasets import cleaned
+from redoxlab.project.datasets.cleaned import TableCard, read_frame, write_frame
 from redoxlab.project.records import CARD
 from redoxlab.schema.declared import read_declared
 from redoxlab.schema.inference.infer import TypedTable, schema_of_inputs
@@ -56,7 +49,7 @@ def write_open_formats(model: FittedModel, folder: Path) -> None:
         environment=environment(),
         settings=model.study.model_dump(mode="json"),
         targets={name: _target_card(target) for name, target in model.targets.items()},
-        **dict(write_clean_table(model.table, folder)),
+        **dict(cleaned.write_clean_table(model.table, folder)),
     )
     (folder / CARD).write_text(card.model_dump_json(indent=2, by_alias=True), encoding="utf-8")
     targets = model.targets.items()
@@ -79,7 +72,7 @@ def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     if content["format"] > 1:
         return content
     study, table = parse_study(content["settings"]), content["table"]
-    frame, cells = read_frame(folder, "training_table"), read_cells(folder / CELLS)
+    frame, cells = read_frame(folder, "training_table"), cleaned.read_cells(folder)
     inputs, targets = frame[content["inputs"]], frame[list(content["targets"])]
     numeric = {name: holds_numbers(own) for name, own in cells.items()}
     numeric |= {name: pd.api.types.is_float_dtype(own) for name, own in inputs.items()}
@@ -95,10 +88,8 @@ def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
     """The model, and for each target the largest change in a prediction of its training rows."""
-    study, table = parse_study(card.settings), read_clean_table(card, folder)
-    held_out, fitted = (
-        read_frame(folder, name).groupby("target") for name in ("held_out", "fitted")
-    )
+    study, table = parse_study(card.settings), cleaned.read_clean_table(card, folder)
+    held_out, fitted = (read_frame(folder, n).groupby("target") for n in ("held_out", "fitted"))
     targets, changes = {}, {}
     for name, own in card.targets.items():
         before, forecasts = fitted.get_group(name), held_out.get_group(name).drop(columns="target")

@@ -7,19 +7,8 @@ from matplotlib.figure import Figure
 from redoxlab.explain.residuals import by_source
 from redoxlab.models.search.comparison import Contender
 from redoxlab.models.search.tuning import Histories
-from redoxlab.report.figures.charts import (
-    BLUE,
-    GREEN,
-    GREY,
-    MANY_DOTS,
-    ORANGE,
-    Chart,
-    label_sides,
-    panels,
-    shared_legend,
-    styled,
-    wrapped,
-)
+from redoxlab.report.figures.charts import Chart, label_sides, panels, shared_legend
+from redoxlab.report.figures.style import BLUE, GREEN, GREY, MANY_DOTS, ORANGE, wrapped
 from redoxlab.report.text.models import title
 from redoxlab.report.text.wording import r2_text
 
@@ -32,7 +21,6 @@ _LINES = {
 }
 
 
-@styled()
 def parity_charts(measured: pd.Series, contenders: dict[str, Contender]) -> list[Chart]:
     working = {name: c for name, c in contenders.items() if c.recipe}
     has_test = not next(iter(working.values())).predictions["test"].empty
@@ -76,7 +64,6 @@ def parity_charts(measured: pd.Series, contenders: dict[str, Contender]) -> list
     return [Chart(f"Predicted against measured: {measured.name}", caption, figure)]
 
 
-@styled()
 def residual_charts(target: str, rows: pd.DataFrame, level: str) -> list[Chart]:
     label = f"Measured − predicted {target}"
     basis = f"Each row was predicted by a model that had not seen it, with whole {level} held out."
@@ -116,7 +103,6 @@ def residual_charts(target: str, rows: pd.DataFrame, level: str) -> list[Chart]:
     return [*charts, Chart(f"Residuals by source: {target}", caption, figure)]
 
 
-@styled()
 def search_charts(target: str, histories: Histories) -> list[Chart]:
     models = list(dict.fromkeys(model for model, _ in histories))
     figure, axes = panels(len(models), 3, 3.3, 2.7)

@@ -1,52 +1,27 @@
-"""What all figures share: one style, and a title and caption that travel with each."""
+"""A figure with its title and caption, and the layouts that several share."""
 
 import io
 import re
-import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import matplotlib
-import matplotlib.style
 import numpy as np
 import pandas as pd
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from PIL import Image
 
 from redoxlab.models.preparation.scales import Scale
+from redoxlab.report.figures.style import BLUE, wrapped
 from redoxlab.report.text.wording import number_text
 
 T = TypeVar("T")
 
-# Okabe-Ito colours suit colour-blind readers, and the markers a print in grey.
-BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#767676"
-SERIES = list(zip([BLUE, ORANGE, GREEN, "#CC79A7", "#000000", "#E69F00"], "os^Dvp", strict=True))
-DOTS_PER_INCH = 300
-MANY_DOTS = 1500  # beyond these, an SVG holds them as an image
-_CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
-_INSTALLED = set(font_manager.fontManager.get_font_names())
-FONTS = ("DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED))
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,  # a header may hold "$"
-    "font.family": [*FONTS, "sans-serif"],
-    "font.sans-serif": ["DejaVu Sans", "Arial"],
-    "svg.fonttype": "none",  # so that an author can edit the text
-    "svg.hashsalt": "redoxlab",  # else each saving makes other ids
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "savefig.dpi": DOTS_PER_INCH,
-}
 
 
 @dataclass(frozen=True)
@@ -71,7 +46,7 @@ class Chart:
 
     def render(self) -> Picture:
         png, svg = io.BytesIO(), io.BytesIO()
-        with styled(), warnings.catch_warnings():  # tick labels are made while saving
+        with warnings.catch_warnings():
             # A character that no font has shows as a box; a warning for each one adds nothing.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
@@ -89,22 +64,6 @@ class Chart:
             _NOT_IN_XML.sub(b" ", svg.getvalue()),
             small.getvalue(),
         )
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    # From matplotlib's defaults, not from the user's matplotlibrc.
-    with matplotlib.style.context(["default", _STYLE]):
-        yield
-
-
-def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
-    text = " ".join(str(text).split())
-    if len(text) > width * lines:
-        # Long names tend to differ at their ends, where the unit or the abbreviation is.
-        half = width * lines // 2 - 1
-        text = f"{text[:half]}…{text[-half:]}"
-    return textwrap.fill(text, width)
 
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:

@@ -5,22 +5,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.report.figures.charts import (
-    BLUE,
-    Chart,
-    bar_panels,
-    label_axis,
-    pages,
-    panels,
-    styled,
-    wrapped,
-)
+from redoxlab.report.figures.charts import Chart, bar_panels, label_axis, pages, panels
+from redoxlab.report.figures.style import BLUE, wrapped
 
 _MOST_LABELS = 30
 _MOST_ANNOTATED = 20
 
 
-@styled()
 def category_charts(frame: pd.DataFrame, note: str) -> list[Chart]:
     names = list(frame.select_dtypes(exclude="number"))
     caption = f"Rows for each label, for up to the {_MOST_LABELS} most common labels of a column."
@@ -31,7 +22,6 @@ def category_charts(frame: pd.DataFrame, note: str) -> list[Chart]:
     return charts
 
 
-@styled()
 def violin_charts(frame: pd.DataFrame, note: str) -> list[Chart]:
     caption = (
         "Values as entered, outliers included. The bar spans the middle half of the values; "
@@ -55,7 +45,6 @@ def violin_charts(frame: pd.DataFrame, note: str) -> list[Chart]:
     return charts
 
 
-@styled()
 def correlation_charts(matrix: pd.DataFrame, method: str, note: str) -> list[Chart]:
     caption = (
         "Over the rows where both values are known. Labels are numbered in alphabetical order, "

@@ -5,13 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from redoxlab.explain.dependence import Dependence
-from redoxlab.explain.local_effects import LocalEffects
+from redoxlab.explain.dependence import Dependence, LocalEffects
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.report.figures.charts import (
-    BLUE,
-    GREY,
-    ORANGE,
     Chart,
     bar_panels,
     label_axis,
@@ -19,15 +15,13 @@ from redoxlab.report.figures.charts import (
     pages,
     panels,
     shared_legend,
-    styled,
-    wrapped,
 )
+from redoxlab.report.figures.style import BLUE, GREY, ORANGE, wrapped
 
 _METHOD = "The mean prediction when this input is set alike in a sample of the measured rows."
 _INDIVIDUALS, _RUG_TICKS = 30, 200
 
 
-@styled()
 def dependence_charts(
     target: str, curves: dict[str, Dependence], rows: pd.DataFrame, scales: dict[str, Scale]
 ) -> list[Chart]:
@@ -51,7 +45,6 @@ def dependence_charts(
     return charts
 
 
-@styled()
 def label_dependence_charts(target: str, curves: dict[str, Dependence]) -> list[Chart]:
     charts = []
     caption = f"{_METHOD} Many of these combinations may never have been measured."
@@ -61,7 +54,6 @@ def label_dependence_charts(target: str, curves: dict[str, Dependence]) -> list[
     return charts
 
 
-@styled()
 def local_effect_charts(
     target: str, effects: dict[str, LocalEffects], rows: pd.DataFrame, scales: dict[str, Scale]
 ) -> list[Chart]:

@@ -18,11 +18,11 @@ from redoxlab.models.search.comparison import Comparison
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.figures import data, dependence, surfaces
 from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
-from redoxlab.report.figures.charts import FONTS, Chart, Picture
+from redoxlab.report.figures.charts import Chart, Picture
+from redoxlab.report.figures.curves import kinetics_charts, polarisation_charts
 from redoxlab.report.figures.importance import shap_charts
-from redoxlab.report.figures.kinetics import kinetics_charts
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
-from redoxlab.report.figures.polarisation import polarisation_charts
+from redoxlab.report.figures.style import FONTS, styled
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 # A kind of figure, a function that draws some, and its arguments.
@@ -135,12 +135,12 @@ def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
         if np.isfinite(own.convergence).any()
     ]
     if made.front:
-        jobs.append(
-            ("front", front_charts, made.front, {n: table.with_unit(n) for n in table.frame})
-        )
+        labels = {name: table.with_unit(name) for name in table.frame}
+        jobs.append(("front", front_charts, made.front, labels))
     return jobs
 
 
 def _render(fonts: tuple[str, ...], draw: Callable[..., list[Chart]], *given: Any) -> list[Picture]:
     """`fonts` serves the cache alone: a figure is drawn again once a font is installed."""
-    return [chart.render() for chart in draw(*given)]
+    with styled():
+        return [chart.render() for chart in draw(*given)]

@@ -6,22 +6,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from redoxlab.explain.shap_values import Attribution
-from redoxlab.report.figures.charts import (
-    BLUE,
-    GREY,
-    MANY_DOTS,
-    Chart,
-    shared_legend,
-    styled,
-    wrapped,
-)
+from redoxlab.report.figures.charts import Chart, shared_legend
+from redoxlab.report.figures.style import BLUE, GREY, MANY_DOTS, wrapped
 from redoxlab.report.text.wording import SOURCE_PROXY
 
 _MOST_INPUTS = 25
 _COLOURS = "viridis"
 
 
-@styled()
 def shap_charts(
     target: str, attribution: Attribution, by_fold: pd.DataFrame, source_proxies: list[str]
 ) -> list[Chart]:

@@ -6,17 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from redoxlab.optimize.front import Front
-from redoxlab.report.figures.charts import (
-    BLUE,
-    GREY,
-    ORANGE,
-    Chart,
-    pages,
-    panels,
-    shared_legend,
-    styled,
-    wrapped,
-)
+from redoxlab.report.figures.charts import Chart, pages, panels, shared_legend
+from redoxlab.report.figures.style import BLUE, GREY, ORANGE, wrapped
 from redoxlab.schema.columns import conditions_text
 
 _CAPTION = (
@@ -26,7 +17,6 @@ _CAPTION = (
 )
 
 
-@styled()
 def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list[Chart]:
     figure, (ax,) = panels(1, 1, 6.5, 3.2)
     best, typical = convergence
@@ -53,12 +43,9 @@ def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list
     return [Chart(f"Swarm convergence: {target}", caption, figure)]
 
 
-@styled()
 def front_charts(front: Front, labels: dict[str, str]) -> list[Chart]:
     # A result goes up the page and a cost along it.
-    order = sorted(
-        range(len(front.objectives)), key=lambda a: front.headers[a].endswith(" predicted")
-    )
+    order = sorted(range(len(front.headers)), key=lambda a: front.headers[a].endswith(" predicted"))
     views = [(case, *pair) for case in np.unique(front.case) for pair in combinations(order, 2)]
     charts = []
     for title, page in pages(views, "Trade-off"):

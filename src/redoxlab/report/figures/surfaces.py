@@ -9,24 +9,13 @@ from matplotlib.figure import Figure
 from redoxlab.explain.dependence import Surface
 from redoxlab.explain.interactions import Interactions
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.report.figures.charts import (
-    MANY_DOTS,
-    ORANGE,
-    SERIES,
-    Chart,
-    bar_panels,
-    label_axis,
-    label_sides,
-    panels,
-    styled,
-    wrapped,
-)
+from redoxlab.report.figures.charts import Chart, bar_panels, label_axis, label_sides, panels
+from redoxlab.report.figures.style import MANY_DOTS, ORANGE, SERIES, wrapped
 from redoxlab.report.text.wording import number_text
 
 _MOST_PAIRS = 8
 
 
-@styled()
 def surface_charts(
     surface: Surface, rows: pd.DataFrame, measured: pd.Series, scales: dict[str, Scale]
 ) -> list[Chart]:
@@ -57,7 +46,6 @@ def _facing_uphill(z: np.ndarray) -> float:
     return min(corners, key=corners.__getitem__)
 
 
-@styled()
 def interaction_charts(target: str, found: Interactions, scales: dict[str, Scale]) -> list[Chart]:
     if found.strengths.empty:
         return []

@@ -29,14 +29,11 @@ PART_NOTES: dict[Part, str] = {
 
 
 def objective_text(objective: Objective, header: str) -> str:
-    return (
-        f"{'Highest' if objective.direction > 0 else 'Lowest'} {header.removesuffix(' predicted')}"
-    )
+    return f"{objective.end.title()} {header.removesuffix(' predicted')}"
 
 
 def measured_text(objective: Objective) -> str:
-    end = "Highest" if objective.direction > 0 else "Lowest"
-    return f"{end if objective.is_open else 'Best'} measured"
+    return f"{objective.end.title() if objective.is_open else 'Best'} measured"
 
 
 def range_text(row: pd.Series, header: str) -> str:

@@ -12,13 +12,7 @@ from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
 from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, outcome_text
-from redoxlab.report.text.wording import (
-    counted,
-    difference_text,
-    number_text,
-    r2_text,
-    series_text,
-)
+from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
 _DRIVERS = 3

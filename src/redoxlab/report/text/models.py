@@ -1,7 +1,7 @@
 """What the terminal, the page and the workbook say about models and their scores."""
 
+from redoxlab.explain.dependence import TimeCourse
 from redoxlab.explain.response_surface import ResponseSurface
-from redoxlab.explain.time_course import TimeCourse
 from redoxlab.models.blend import BLEND, Blend, Choice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.validation.assessment import Assessment, LevelResult

@@ -50,9 +50,8 @@ class TypedTable:
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
     inference = _Inference(table, declared, study)
     runs = inference.sort_out()
-    return overridden(
-        inference.schema(runs), study.targets, study.columns, study.optimization
-    ), runs
+    sections = study.targets, study.columns, study.optimization
+    return overridden(inference.schema(runs), *sections), runs
 
 
 def schema_of_inputs(

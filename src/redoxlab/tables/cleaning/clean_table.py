@@ -13,8 +13,8 @@ from redoxlab.schema.declared import Declared, read_declared
 from redoxlab.schema.inference.infer import TypedTable, infer_schema
 from redoxlab.schema.runs import Runs
 from redoxlab.study import Study
+from redoxlab.tables.audit.anomalies import check_currents
 from redoxlab.tables.audit.checks import Audit, audit_rows
-from redoxlab.tables.audit.currents import check_currents
 from redoxlab.tables.cells.censored import censored_rows
 from redoxlab.tables.cells.labels import check_aliases, merge_aliases
 from redoxlab.tables.cells.numbers import NumberReader, holds_numbers

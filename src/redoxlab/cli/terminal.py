@@ -1,3 +1,7 @@
+"""What the commands need of the terminal that they run in."""
+
+import io
+import sys
 from pathlib import Path
 
 from kedro.utils import find_kedro_project
@@ -12,3 +16,9 @@ def project_root() -> Path:
             "This folder is not inside a redoxlab workspace. Make one with: redoxlab init FOLDER"
         )
     return root
+
+
+def tolerate_any_character() -> None:
+    """A console may lack some characters of a header."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
