@@ -17,7 +17,7 @@ from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Constraint, Role, Study, Target, parse_study
 from tests.helpers import PROJECT, curves, quick
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 
 
 def setting_names(section):
