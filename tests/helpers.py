@@ -13,6 +13,7 @@ from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.models.final_fit import fit_on_all_rows
 from redoxlab.models.validation.splits import make_splits
+from redoxlab.models.zoo import ZOO
 from redoxlab.optimize.recommend import recommend
 from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.clean_table import clean_table
@@ -39,6 +40,12 @@ QUICK_GRIDS = {
     "neural_network": {"hidden_layer_sizes": [[8]], "max_iter": [60]},
     "quadratic": {},
 }
+
+# The quick tests take one model of trees and one that is smooth.
+EVERY_MODEL = [
+    pytest.param(name, marks=[pytest.mark.slow] * (name not in ("lightgbm", "gaussian_process")))
+    for name in ZOO
+]
 
 
 def shared_file(name):

@@ -7,8 +7,7 @@ import pytest
 from redoxlab.analysis.stages import predict
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
-from redoxlab.models.zoo import ZOO
-from tests.helpers import Trained, as_file, quick, scattered
+from tests.helpers import EVERY_MODEL, Trained, as_file, quick, scattered
 
 NUMBERS = ["j [mA/cm2]", "Time, min", "initial con. mg/L", "cost_$_per_m3_$", "温度"]
 ALIASES = {"aliases": {"Herbicide": {"2,4-dichlorophenoxyacetic acid": "2,4-D"}}}
@@ -25,7 +24,7 @@ def awkward():
     return pd.concat([frame, frame[["温度"]]], axis=1)
 
 
-@pytest.fixture(scope="module", params=ZOO)
+@pytest.fixture(scope="module", params=EVERY_MODEL)
 def trained(request):
     modelling = quick(request.param) | {"forms": "plain"}
     return Trained(awkward(), columns={"run": "Batch"} | ALIASES, modelling=modelling)
@@ -63,7 +62,7 @@ def test_a_missing_column_is_named(trained):
         predicted(trained, awkward().drop(columns="Time, min"))
 
 
-@pytest.mark.parametrize("model", ZOO)
+@pytest.mark.parametrize("model", EVERY_MODEL)
 @pytest.mark.parametrize("name", ["a", "label"])
 def test_a_single_input(model, name):
     frame = scattered(lambda a, b: 10 * (a // 4), noise=1)
@@ -73,7 +72,7 @@ def test_a_single_input(model, name):
     assert trained.model.predict(trained.advice().frame)["y predicted"][0] > 15
 
 
-@pytest.mark.parametrize("model", ZOO)
+@pytest.mark.parametrize("model", EVERY_MODEL)
 def test_a_table_too_small_says_what_it_needs(model):
     with pytest.raises(StudyError, match="At least 8 training rows are needed"):
         Trained(scattered(np.add, 6), modelling=quick(model))

@@ -12,10 +12,8 @@ import pytest
 from redoxlab.models.zoo import ZOO
 from tests.helpers import PROJECT
 
-pytestmark = pytest.mark.slow
-
 UV = os.environ.get("UV") or shutil.which("uv")
-pytestmark = pytest.mark.skipif(UV is None, reason="uv is not on the PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(UV is None, reason="uv is not on the PATH")]
 
 
 def call(*command, cwd=None):

@@ -231,6 +231,7 @@ def test_8_a_recommendation_stays_near_the_data():
     assert 9.5 < optimum["a"] + optimum["b"] < 14
 
 
+@pytest.mark.slow
 def test_9_the_same_seed_gives_the_same_numbers_whatever_the_workers():
     def numbers(workers, seed):
         modelling = quick("xgboost", "catboost", "lightgbm", "knn", "random_forest")

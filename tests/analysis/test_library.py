@@ -52,6 +52,7 @@ def result():
 
 
 @pytest.mark.parametrize("name", ["optima", "pareto", "next_experiments", "metrics", "findings"])
+@pytest.mark.slow
 def test_its_tables_are_those_of_kedro_run(both, name):
     lab, _, result = both
     assert len(getattr(result, name))
@@ -63,12 +64,14 @@ def test_its_tables_are_those_of_kedro_run(both, name):
     )
 
 
+@pytest.mark.slow
 def test_its_summary_is_that_of_kedro_run(both):
     lab, _, result = both
     names = {"study": None, "data": None}
     assert result.summary | names == lab.summary() | names
 
 
+@pytest.mark.slow
 def test_its_predictions_are_those_of_kedro_run(both):
     lab, frame, result = both
     predicted = result.model.predict(frame)
@@ -77,6 +80,7 @@ def test_its_predictions_are_those_of_kedro_run(both):
     assert as_a_file(result.model.predict(lab.table)).equals(lab.csv("predictions.csv"))
 
 
+@pytest.mark.slow
 def test_it_saves_the_report_workbook_and_figures_of_kedro_run(both, tmp_path):
     lab, _, result = both
     page = result.save_report(tmp_path / "new/report.html").read_text("utf-8")
@@ -92,6 +96,7 @@ def test_it_saves_the_report_workbook_and_figures_of_kedro_run(both, tmp_path):
     assert [name for name in ours if not ours[name].equals(theirs[name])] == ["About"]
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_the_answers_with_the_users_text_as_text(both):
     shown = both[2]._repr_html_()
     assert "Which conditions are best?" in shown
@@ -222,6 +227,7 @@ def test_a_bare_script_uses_workers_and_neither_prints_nor_writes(tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"table.csv", "script.py"}
 
 
+@pytest.mark.slow
 def test_every_public_name_has_an_example_that_runs(tmp_path):
     runner, known = doctest.DocTestRunner(), {"folder": tmp_path}
     for name in ["analyse", *sorted(set(redoxlab.__all__) - {"analyse", "StudyError"})]:

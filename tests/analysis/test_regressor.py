@@ -41,6 +41,7 @@ EXCEPTIONS = {
     expected_failed_checks=lambda estimator: EXCEPTIONS.get(type(estimator), {}),
     xfail_strict=True,
 )
+@pytest.mark.slow
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -55,6 +56,7 @@ def test_it_predicts_what_a_study_of_that_table_would():
     assert model.model_.predict(x)["y low"].le(model.predict(x)).all()
 
 
+@pytest.mark.slow
 def test_it_works_in_a_pipeline_under_a_search():
     frame = scattered(np.multiply)
     pipeline = make_pipeline(StandardScaler(), clone(redoxlab.Regressor(seed=2)))

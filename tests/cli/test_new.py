@@ -97,6 +97,7 @@ def test_a_wrong_target_gets_the_nearest_and_no_file(table, tmp_path):
     assert not list(tmp_path.glob("*.yml"))
 
 
+@pytest.mark.slow
 def test_it_works_outside_a_project_and_loads_no_modelling_library(table, tmp_path):
     script = (
         "import atexit, sys; from redoxlab.__main__ import main;"

@@ -106,6 +106,7 @@ def test_adding_a_model_trains_only_that_model(tmp_path, work):
     assert set(work) == {"knn"}
 
 
+@pytest.mark.slow
 def test_other_optimisation_settings_fit_explain_and_draw_nothing_again(tmp_path, work):
     lab = Lab(tmp_path)
     lab.run()
@@ -123,6 +124,7 @@ def test_other_optimisation_settings_fit_explain_and_draw_nothing_again(tmp_path
 @pytest.mark.parametrize(
     "change", [{"seed": 1}, {"cleaning": {"neighbours": 1}}, {"targets": {"y": {"range": [0, 95]}}}]
 )
+@pytest.mark.slow
 def test_a_changed_setting_gets_what_it_would_without_the_cache(change, tmp_path):
     frame = curves().assign(**{"j [mA/cm2]": lambda f: f["j [mA/cm2]"].mask(f.index < 10)})
     cached = {"compute": {"workers": 1, "cache_mb": 50}, "output_dir": tmp_path}

@@ -11,10 +11,10 @@ from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.validation.splits import each_fold
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Modelling
-from tests.helpers import PROJECT, Trained, curves, quick, scattered
+from tests.helpers import EVERY_MODEL, PROJECT, Trained, curves, quick, scattered
 
 
-@pytest.fixture(scope="module", params=ZOO)
+@pytest.fixture(scope="module", params=EVERY_MODEL)
 def trained(request):
     frame = curves().rename(columns={"pH": "温度 <$x$>"})
     frame.loc[50:54, "j [mA/cm2]"] = np.nan
@@ -69,7 +69,7 @@ def test_removal_starts_from_nothing(trained):
     assert not trained.target.predict(start).any()
 
 
-@pytest.mark.parametrize("name", ZOO)
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_its_space_holds_only_settings_that_it_takes(name):
     modelling = {"models": [name], "search": "random", "evaluations": 2}
     trained = Trained(scattered(np.add, 70), modelling=modelling, validation={"folds": 3})
@@ -84,7 +84,7 @@ def test_it_survives_storage(trained):
     )
 
 
-@pytest.mark.parametrize("name", ZOO)
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_it_takes_a_single_input_of_either_kind(name):
     frame = curves().assign(y=lambda f: 10.0 * (f["Salt"] == "NO") + f["pH"] / 10)
     by_rows = {"modelling": quick(name), "validation": {"by": "rows"}}
@@ -92,7 +92,7 @@ def test_it_takes_a_single_input_of_either_kind(name):
     assert Trained(scattered(lambda a, b: a)[["a", "y"]], **by_rows).target.assessment.predictable
 
 
-@pytest.mark.parametrize("name", ZOO)
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_it_learns_labels_that_have_few_rows(name):
     anode = np.arange(48) % 6
     frame = scattered(lambda a, b: 20.0 * (anode * 5 % 6), 48).assign(b=[f"A{n}" for n in anode])
@@ -101,7 +101,7 @@ def test_it_learns_labels_that_have_few_rows(name):
     assert trained.target.assessment.results["rows"].scores.r2 > 0.7
 
 
-@pytest.mark.parametrize("name", ZOO)
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_the_default_grid_suits_45_rows(name):
     columns = {"split": "Split", "ignore": "Published prediction"}
     trained = Trained(

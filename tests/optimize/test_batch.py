@@ -69,6 +69,7 @@ def test_two_runs_differ_in_more_than_when_they_are_sampled():
 
 @pytest.mark.parametrize("runs", [np.arange(120) // 2, [f"R{n // 2}" for n in range(120)]])
 @pytest.mark.parametrize("whole_rows", [True, False])
+@pytest.mark.slow
 def test_a_filled_in_batch_goes_straight_back_twice(runs, whole_rows):
     table = treatments().assign(Run=runs, Paper=np.arange(120) // 30, Cell="Undivided", Notes="")
     table = table.assign(Split=["train"] * 100 + ["test"] * 20, No=range(1, 121))

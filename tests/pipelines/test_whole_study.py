@@ -27,6 +27,8 @@ from tests.helpers import (
 )
 from tests.lab import Lab, kedro
 
+pytestmark = pytest.mark.slow
+
 SCRIPT, FORMULA, TARGET = "<script>alert(1)</script>", "=SUM(A1)", "../$_x^$ ${y} 温度 (%)"
 
 
@@ -168,7 +170,6 @@ def test_the_published_steps_are_fitted_on_the_training_rows(lab):
     assert "Salt = Na2SO4" in scaled
 
 
-@pytest.mark.slow
 def test_kedro_viz_shows_layers_and_previews(lab):
     script = f"""
 import json, pathlib
@@ -278,7 +279,6 @@ def test_a_wrong_optimisation_setting_stops_the_run_before_training(tmp_path):
         (["--pipelines", "modeling"], "Did you mean 'modelling'?"),
     ],
 )
-@pytest.mark.slow
 def test_a_mistake_gets_a_short_message_and_no_traceback(arguments, message, tmp_path):
     process = kedro("run", *arguments, f"--params=output_dir={tmp_path}")
     lines = process.communicate()[0].splitlines()

@@ -9,6 +9,8 @@ from redoxlab.cli import commands
 from tests.helpers import curves
 from tests.lab import Lab
 
+pytestmark = pytest.mark.slow
+
 TRAINING = "data_processing,modelling"
 
 

@@ -51,6 +51,7 @@ def test_nor_after_a_run_was_killed_while_swapping(publish, tmp_path):
     assert held(tmp_path / "latest") == {"batch.csv": "newer", "batch (edited).csv": "results"}
 
 
+@pytest.mark.slow
 def test_a_run_fills_it_and_later_stages_keep_it_true(tmp_path, monkeypatch):
     lab = Lab(tmp_path)
     lab.run("optimization.fixed.Salt=NO")

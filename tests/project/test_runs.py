@@ -17,6 +17,8 @@ from redoxlab.models.fitted import FittedModel
 from tests.helpers import curves
 from tests.lab import Lab
 
+pytestmark = pytest.mark.slow
+
 TRAINING = "data_processing,modelling"
 
 
@@ -107,7 +109,6 @@ def test_a_failed_run_leaves_nothing_and_harms_nothing(lab, monkeypatch):
     assert files() == before
 
 
-@pytest.mark.slow
 def test_a_killed_run_is_never_built_on(lab):
     with lab.start("seed=1,compute.workers=2,optimization.swarm.iterations=1000000") as process:
         assert any("Run the swarm" in line for line in process.stdout)
@@ -119,7 +120,6 @@ def test_a_killed_run_is_never_built_on(lab):
     assert predicted["datasets"]["model"] == first["run_id"]
 
 
-@pytest.mark.slow
 def test_concurrent_runs_each_keep_to_their_own_versions(tmp_path):
     lab = Lab(tmp_path)
     models = {1: "linear", 2: "lightgbm"}
@@ -180,7 +180,6 @@ def members_of(process):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no process groups")
-@pytest.mark.slow
 def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     slow = "modelling.grids.lightgbm={n_estimators: [10000000]},modelling.forms=plain"
     cache, latest = lab.output / ".cache", (lab.latest / "run.json").read_bytes()

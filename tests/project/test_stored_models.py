@@ -58,6 +58,7 @@ def edit_card(folder, change):
 
 
 @pytest.mark.parametrize("content", [None, b"", b"cgone\nModel\n."])
+@pytest.mark.slow
 def test_without_its_pickle_it_is_rebuilt_to_the_same_numbers(lab, copy, content):
     for pickled in [*copy.output.glob("*/*/*/*/*.pkl"), copy.model / "model.pkl.gz"]:
         pickled.unlink() if content is None else pickled.write_bytes(content)
@@ -68,6 +69,7 @@ def test_without_its_pickle_it_is_rebuilt_to_the_same_numbers(lab, copy, content
     assert said.endswith("are unchanged.")
 
 
+@pytest.mark.slow
 def test_a_rebuilt_model_gives_the_same_advice(lab, copy):
     (copy.model / "model.pkl.gz").unlink()
     copy.run("", "optimization")
@@ -92,6 +94,7 @@ def test_under_other_versions_it_is_rebuilt_and_says_how_far_it_moved(copy):
 
 
 @pytest.mark.parametrize("name", ["model.json", "training_table.parquet"])
+@pytest.mark.slow
 def test_a_model_beyond_repair_gets_a_message(copy, name):
     (copy.model / "model.pkl.gz").unlink()
     (copy.model / name).write_text("{")

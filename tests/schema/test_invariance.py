@@ -10,6 +10,8 @@ from redoxlab.models.zoo import ZOO
 from tests.helpers import TIME, J, Trained, quick, treatments
 from tests.schema.drafts import Drafted
 
+pytestmark = pytest.mark.slow
+
 # By column: its role, its units with their factors, and its header in each language.
 LANGUAGES = ("en", "es", "pt", "de", "fr", "zh", "pl")
 COLUMNS = {
@@ -96,7 +98,6 @@ def predictions(drafted, modelling):
     units=st.fixed_dictionaries({n: st.sampled_from(list(own[1])) for n, own in COLUMNS.items()}),
     order=st.permutations(list(COLUMNS)),
 )
-@pytest.mark.slow
 def test_the_same_roles_and_predictions(tmp_path_factory, seed, language, units, order):
     rows, results = simulated_study(seed), []
     for table, headers in (written(rows), written(rows, language, units, order)):
@@ -107,7 +108,6 @@ def test_the_same_roles_and_predictions(tmp_path_factory, seed, language, units,
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.slow
 def test_an_unknown_language_gets_safe_advice_and_the_english_once_declared(seed, tmp_path):
     rows = simulated_study(seed)
     english = Drafted(written(rows)[0], folder=tmp_path).advice(TREES).frame

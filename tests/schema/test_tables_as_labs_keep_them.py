@@ -86,6 +86,7 @@ def test_the_concentration_of_a_reagent_is_a_setting(reagent, tmp_path):
     assert not drafted.questions
 
 
+@pytest.mark.slow
 def test_german_and_chinese_give_the_results_of_english():
     english, *others = (Drafted(n).advice(LINEAR).frame for n in ("english", "german", "chinese"))
     for other in others:
@@ -193,6 +194,7 @@ def whole_run(name, folder):
     return drafting, result.stdout, latest
 
 
+@pytest.mark.slow
 def test_a_setting_that_is_mostly_one_value_gets_a_report_with_the_schema(tmp_path):
     drafting, _, latest = whole_run("mostly_one_value", tmp_path)
     assert ["Stirring", "(rpm)", "setting", "speed", "rpm"] in [
@@ -205,6 +207,7 @@ def test_a_setting_that_is_mostly_one_value_gets_a_report_with_the_schema(tmp_pa
     assert json.loads(stored.read_bytes())["columns"]["pH"]["role"] == "setting"
 
 
+@pytest.mark.slow
 def test_without_a_goal_both_ends_are_given_and_the_question_comes_first(tmp_path):
     drafting, printed, latest = whole_run("tiny_target_and_count", tmp_path)
     line = 'targets: {"Current (A)": {goal: maximize}}'
