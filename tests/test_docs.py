@@ -124,6 +124,7 @@ def test_the_notebook_runs(tmp_path):
     script = (
         "import nbclient, nbformat;"
         "book = nbclient.execute(nbformat.read('explore_a_study.ipynb', 4));"
+        "assert not [o for c in book.cells for o in c.get('outputs', []) if 'text' in o];"
         "print(book.cells[-1].outputs[-1].data['text/plain'])"
     )
     environment = os.environ | {"TMPDIR": str(tmp_path)}

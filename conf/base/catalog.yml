@@ -45,48 +45,41 @@ search_space:
   versioned: true
   metadata: {kedro-viz: {layer: model_input}}
 
-# For people to look at. No node reads these.
+# For people to look at. No node reads these, so they belong to no layer.
 training_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/training_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 test_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/test_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 without_outliers_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/without_outliers_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 imputed_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/imputed_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 label_encoded_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/label_encoded_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 one_hot_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/one_hot_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 scaled_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/scaled_table.csv
   versioned: true
-  metadata: {kedro-viz: {layer: inspection}}
 
 searches:
   type: redoxlab.project.datasets.stage.StageDataset

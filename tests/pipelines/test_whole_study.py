@@ -186,7 +186,7 @@ print(json.dumps([graph.layers, previews]))
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     layers, previews = json.loads(done.stdout.splitlines()[-1])
-    assert [layer for layer in layers if layer != "inspection"] == [
+    assert layers == [
         *("raw", "intermediate", "primary", "model_input", "models", "model_output", "reporting")
     ]
     tables = ["raw_table", "clean_table", "schema", "splits", "search_space", "scaled_table"]
@@ -201,8 +201,7 @@ def test_every_node_leads_somewhere_and_every_result_is_versioned():
     catalog = yaml.safe_load((PROJECT / "conf/base/catalog.yml").read_text("utf-8"))
     assert all(node.outputs for node in pipeline.nodes)
     assert all(catalog[name]["versioned"] for name in pipeline.all_outputs())
-    layers = {n: catalog[n]["metadata"]["kedro-viz"]["layer"] for n in pipeline.all_outputs()}
-    to_inspect = {name for name, layer in layers.items() if layer == "inspection"}
+    to_inspect = {name for name in pipeline.all_outputs() if "metadata" not in catalog[name]}
     assert to_inspect == pipeline.only_nodes_with_tags("inspection").outputs()
     assert not [name for name in pipeline.outputs() if catalog[name]["filepath"].endswith(".pkl")]
     assert "report" in pipeline.from_inputs("schema").outputs()

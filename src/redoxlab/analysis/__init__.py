@@ -1,1 +1,7 @@
 """The stages as plain calls, and the library on top of them. The Kedro nodes call the same."""
+
+import warnings
+
+# pooch, Optuna and shap import this, which in a notebook asks for widgets that we never use.
+with warnings.catch_warnings(action="ignore"):
+    import tqdm.auto  # noqa: F401
