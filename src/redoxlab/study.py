@@ -29,7 +29,8 @@ Value = bool | float | str
 def _as_list(value: Any) -> Any:
     if value is None:
         return []
-    return value if isinstance(value, list | tuple) else [value]
+    value = value.tolist() if hasattr(value, "tolist") else value  # from NumPy or pandas
+    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 def _without_nulls(value: Any) -> Any:

@@ -18,6 +18,7 @@ from tests.helpers import ROLES, TIME, curves, quick, scattered, treatments
 from tests.lab import Lab
 
 SCRIPT = "<script>alert(1)</script>"
+GOAL = {"y": {"goal": "maximize"}}
 SMALL = {
     "modelling": quick("linear"),
     "optimization": {"swarm": {"iterations": 5}},
@@ -178,6 +179,25 @@ def test_the_callers_executor_and_callback_are_used_and_change_nothing(result, t
     assert len(other.recommend(batch_size=2).next_experiments) == 2  # after its shutdown
 
 
+def test_a_sheet_read_by_pandas_gives_what_its_file_gives(tmp_path):
+    frame = scattered(np.add).assign(**{"": np.nan, "Stock": pd.Series(range(5)) ** 2})
+    frame.to_excel(tmp_path / "table.xlsx")
+    read = pd.read_excel(tmp_path / "table.xlsx", engine="calamine")
+    for table in (read, tmp_path / "table.xlsx"):
+        assert list(redoxlab.search_space(table, "y").parts) == ["a", "b"]
+
+
+def test_categories_and_booleans_keep_their_kind_and_settings_may_come_from_pandas():
+    frame = scattered(np.add).assign(Steel=pd.Categorical([304, 316] * 40))
+    frame["UV"] = frame.index % 4 < 2
+    frame["y"] += 5 * (frame["Steel"] == 316) - 5 * frame["UV"]
+    settings = SMALL | {"columns": {"ignore": frame.columns[:1]}, "progress": lambda *_: None}
+    result = pickle.loads(pickle.dumps(redoxlab.analyse(frame, GOAL, **settings)))
+    assert result.optima.loc[0, ["Steel", "UV"]].tolist() == ["316", False]
+    only = {"Steel": frame["Steel"].unique()[:1]}
+    assert result.recommend(categories=only).optima.loc[0, "Steel"] == "304"
+
+
 def test_a_model_can_be_pickled(result):
     again = pickle.loads(pickle.dumps(result.model))
     assert again.predict(curves()).equals(result.model.predict(curves()))
@@ -186,7 +206,9 @@ def test_a_model_can_be_pickled(result):
 def test_the_table_is_never_overwritten(tmp_path):
     table = tmp_path / "table.xlsx"
     curves().to_excel(table, index=False)
-    before, result = table.read_bytes(), redoxlab.analyse(table, "y", **SMALL)
+    before, result = table.read_bytes(), redoxlab.analyse(curves(), "y", **SMALL)
+    for _ in range(2):
+        result.save_workbook(tmp_path / "results.xlsx")
     for save in (result.save_workbook, result.save_report):
         with pytest.raises(redoxlab.StudyError, match=r"table\.xlsx"):
             save(table)
@@ -204,6 +226,7 @@ def test_the_table_is_never_overwritten(tmp_path):
         (curves()[:0], "y", {}, "has no rows"),
         (curves()[:4], "y", {}, "Too few"),
         (np.ones((9, 2)), "y", {}, "a DataFrame or a file's path, not ndarray"),
+        (curves(), "y", {"executor": 2}, "compute.workers"),
         ("gone.csv", "y", {}, "there is no file"),
     ],
 )

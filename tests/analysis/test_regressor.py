@@ -96,3 +96,9 @@ def test_a_wrong_setting_is_a_value_error_at_the_fit():
     model = redoxlab.Regressor(modelling={"models": "lineer"})
     with pytest.raises(ValueError, match="Did you mean 'linear'"):
         model.fit(np.eye(9), np.arange(9))
+
+
+def test_a_transformed_removal_is_not_held_to_the_limits_of_its_name():
+    frame = scattered(np.add)
+    y = ((frame["y"] - frame["y"].mean()) / frame["y"].std()).rename("Removal (%)")
+    assert redoxlab.Regressor(**LINEAR).fit(frame[["a", "b"]], y).score(frame[["a", "b"]], y) > 0.99

@@ -38,6 +38,21 @@ def test_a_mixture_adds_up_within_its_bounds():
     assert all(rows[name].between(*ends).all() for name, ends in bounds.items())
 
 
+def test_a_mixture_of_many_parts_is_found_too():
+    bounds = dict.fromkeys("abcdefghijkl", (0, 100))
+    whole = {"terms": dict.fromkeys(bounds, 1), "min": 100, "max": 100}
+    rows = redoxlab.search_space(optimization={"bounds": bounds, "constraints": whole}).sample(12)
+    assert list(rows.sum(axis=1)) == pytest.approx([100] * 12)
+    assert rows.min(axis=None) >= 0
+
+
+def test_an_input_called_charge_keeps_its_constraint():
+    asked = {"bounds": {"Charge": (0, 1e-8)}, "constraints": {"terms": {"charge": 1}, "max": 2e-9}}
+    space = redoxlab.search_space(optimization=asked)
+    assert space.sample(9)["Charge"].max() <= 2e-9
+    assert "1e-08" in repr(space)
+
+
 def test_a_tables_space_has_its_contexts_and_its_rig_and_no_slip():
     frame = treatments()
     frame.loc[5, "pH"] = 55
@@ -60,9 +75,11 @@ def test_a_tables_space_has_its_contexts_and_its_rig_and_no_slip():
         ({"steps": {"Anode": 1}}, "no input with bounds 'Anode'"),
         ({"steps": {"pH": 20}}, "no multiple of 20"),
         ({"context": "pH"}, "no input with categories 'pH'"),
+        ({"constraints": {"terms": {"pHH": 1, "energy": 1}, "min": 1}}, "Did you mean 'pH'"),
+        ({"fixed": {"Time": 5}}, r"Did you mean 'Time \(min\)'"),
         ({"fixed": {"pH": 2}}, "outside its bounds"),
         ({"fixed": {"Anode": "Ti"}}, "outside its categories"),
-        ({"constraints": {"terms": {"Anode": 1}, "min": 1}}, "no numeric input 'Anode'"),
+        ({"constraints": {"terms": {"Anode": 1}, "min": 1}}, "no numeric input or target 'Anode'"),
         ({"constraints": {"terms": {"pH": 1}, "min": 10}}, "no setting was found"),
     ],
 )

@@ -9,6 +9,7 @@ from typing import Any
 from redoxlab.analysis import stages
 from redoxlab.analysis.result import Result, Table, as_file
 from redoxlab.compute.queue import Progress, TaskQueue, running_on
+from redoxlab.errors import StudyError
 from redoxlab.explain.description import describe_table
 from redoxlab.explain.residuals import find_residuals
 from redoxlab.models.validation.splits import make_splits
@@ -17,8 +18,11 @@ from redoxlab.optimize.recommend import recommend
 from redoxlab.optimize.space.declared import declared_space
 from redoxlab.optimize.space.search_space import SearchSpace
 from redoxlab.report.results import Results
+from redoxlab.schema.declared import expected_headers
+from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
 from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.files.frames import FrameTable
 
 Targets = str | Sequence[str] | Mapping[str, Any]
 
@@ -75,10 +79,15 @@ def analyse(
         pH  Current density (mA/cm2)  Removal (%) predicted
     0  5.0                      30.0                   80.0
     """
+    if not (executor is None or hasattr(executor, "submit")):
+        raise StudyError("executor: give an Executor. For a number of cores, use compute.workers.")
+    if not (progress is None or callable(progress)):
+        raise StudyError("progress: give a function of (step, done, total).")
+    output_dir = settings.pop("output_dir", None)
     cleaned, study = _cleaned(table, targets, settings)
     splits = make_splits(cleaned, study.validation, study.seed)
     plan = stages.plan_of(cleaned, study)
-    cache_in = study.output_dir if "output_dir" in settings else None
+    cache_in = Path(output_dir).expanduser() if output_dir else None
     queue = replace(TaskQueue.of(study.compute, cache_in), executor=executor, progress=progress)
     queue.get_ready()
     with running_on(queue):
@@ -95,8 +104,8 @@ def analyse(
             find_residuals(cleaned, comparisons),
             stages.analyse_the_curves(model, comparisons, *roles),
         )
-    # The caller may shut the executor down before asking for the report.
-    later = replace(queue, executor=None, workers=1) if executor else queue
+    # The result outlives the caller's executor and callback, and may be pickled.
+    later = replace(queue, executor=None, progress=None, workers=1 if executor else queue.workers)
     return Result(results, plan.space, later)
 
 
@@ -143,4 +152,14 @@ def _cleaned(table: Table, targets: Targets, settings: dict[str, Any]) -> tuple[
     file = as_file(table)
     study = parse_study({"study": Path(file.name).stem} | settings | {"targets": targets})
     models_for(study.modelling)
-    return clean_table(stages.read(file, study.data, study.targets, study.columns), study), study
+    raw = stages.read(file, study.data, study.targets, study.columns)
+    if isinstance(file, FrameTable):
+        study = with_categorical(study, [name for name in file.categorical if name in raw.frame])
+    return clean_table(raw, study), study
+
+
+def with_categorical(study: Study, names: list[str]) -> Study:
+    """These columns hold labels, unless the study needs numbers of them."""
+    numbers, own = expected_headers(study.targets, study.columns), study.columns
+    labels = [*own.categorical, *(name for name in names if not match_column(name, numbers))]
+    return study.model_copy(update={"columns": own.model_copy(update={"categorical": labels})})

@@ -10,6 +10,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from redoxlab.analysis import stages
+from redoxlab.analysis.library import with_categorical
 from redoxlab.analysis.result import Model
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
@@ -47,7 +48,8 @@ class Regressor(RegressorMixin, BaseEstimator):
     Attributes
     ----------
     model_ : Model
-        Its `predict` also gives the intervals and the domain flag.
+        Its `predict` also gives the intervals and the domain flag. Columns that had no names are
+        called x0, x1 and so on.
     best_model_ : str
         A name from the zoo, or "blend".
     predictable_ : bool
@@ -115,8 +117,9 @@ class Regressor(RegressorMixin, BaseEstimator):
         if groups is not None:
             added[run] = pd.factorize(column_or_1d(groups), use_na_sentinel=False)[0]
         try:
-            raw = _as_cells(frame.assign(**added))
+            raw = _as_cells(frame.join(pd.DataFrame(added)))
             study = self._study(list(raw.frame), target, run if groups is not None else None)
+            study = with_categorical(study, list(frame.select_dtypes("category")))
             table = clean_table(raw, study)
             splits = make_splits(table, study.validation, study.seed)
             with running_on(TaskQueue.of(study.compute, None)):

@@ -1,9 +1,8 @@
 """What `analyse` returns."""
 
-import io
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -24,17 +23,20 @@ from redoxlab.report.page import render_overview, render_page
 from redoxlab.report.results import Results
 from redoxlab.report.tables.scores import metrics_table
 from redoxlab.report.tables.summary import summarise
-from redoxlab.report.tables.workbook import workbook_sheets, write_workbook
+from redoxlab.report.tables.workbook import is_our_workbook, workbook_sheets, write_workbook
 from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
 from redoxlab.report.text.methods import checklist
 from redoxlab.report.text.terminal import advice_lines, result_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import parse_study
+from redoxlab.tables.cells.numbers import cell_text
 from redoxlab.tables.cleaning.new_rows import beside
 from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
 from redoxlab.tables.files.opening import TableFile, open_file
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
 from redoxlab.tables.layout.reading import read_table
+
+_FLAGS = {"True": True, "False": False}
 
 Place = str | os.PathLike[str]
 Table: TypeAlias = pd.DataFrame | Place
@@ -91,8 +93,7 @@ class Model:
             predicted = predicted.reindex(range(FIRST_ROW, FIRST_ROW + len(rows)))
             predicted[IN_DOMAIN] = predicted[IN_DOMAIN].eq(True)
         else:
-            text = io.StringIO(raw.frame.to_csv(index=False))
-            rows = pd.read_csv(text, keep_default_na=False, na_values=[""], skip_blank_lines=False)
+            rows = _typed(raw.frame.map(cell_text).reset_index(drop=True), raw.frame.columns)
         answer = beside(rows, predicted)
         lines = finding_lines(findings_table(findings), briefly=False)
         answer.attrs = {"findings": [line.removeprefix("  - ") for line in lines]}
@@ -138,11 +139,11 @@ class Result:
         self._results, self._queue, self._methods = results, queue, checklist(results)
         advice, self.model, self.search_space = results.recommendations, Model(results.model), space
         # Copies, so that what a user does to them never reaches the report.
-        self.optima, self.pareto = advice.frame.copy(), advice.front_frame.copy()
-        self.next_experiments = advice.batch_frame.copy()
-        for name in set(advice.batch_frame) & {*results.model.table.headers} - {*self.model.inputs}:
-            with suppress(ValueError):  # a result to fill in is NaN, and a constant a number
-                self.next_experiments[name] = pd.to_numeric(advice.batch_frame[name])
+        table = results.model.table
+        flags = [name for name, own in table.labels.items() if set(own) <= set(_FLAGS)]
+        self.optima, self.pareto = _typed(advice.frame, flags), _typed(advice.front_frame, flags)
+        others = set(table.headers) - set(table.inputs)
+        self.next_experiments = _typed(advice.batch_frame, [*flags, *others])
         self.metrics, self.columns = metrics_table(results.comparisons), results.schema.frame
         self.findings = findings_table(results.findings)
         self.questions = self.findings.query("severity == 'question'").reset_index(drop=True)
@@ -211,7 +212,7 @@ class Result:
         Parameters
         ----------
         path : path
-            Such as "results.xlsx". A file of that name is replaced, unless it is the table itself.
+            Such as "results.xlsx". An earlier workbook of results is replaced, but no other file.
 
         Returns
         -------
@@ -223,8 +224,8 @@ class Result:
         'results.xlsx'
         """
         with _writing(path, ".xlsx") as file:
-            if file.is_file() and open_file(file).sha256 == self._results.model.table.sha256:
-                raise StudyError(f"{file} is the table that was analysed. Choose another name.")
+            if file.exists() and not is_our_workbook(file):
+                raise StudyError(f"{file} exists, and redoxlab did not write it. Use a new name.")
             write_workbook(workbook_sheets(self._results, self._methods), file)
         return file
 
@@ -278,6 +279,19 @@ class Result:
 
     def _repr_html_(self) -> str:
         return render_overview(self._results)
+
+
+def _typed(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A copy, in which those columns hold numbers or booleans if all their cells are such."""
+    frame = frame.copy()
+    for name in frame.columns.intersection(list(names)):
+        texts = frame[name].astype(str)
+        if texts.isin(_FLAGS).all():
+            frame[name] = texts.map(_FLAGS)
+        elif not texts.str.match(r"0\d").any():  # 007 is a name
+            with suppress(ValueError):
+                frame[name] = pd.to_numeric(frame[name])
+    return frame
 
 
 @contextmanager

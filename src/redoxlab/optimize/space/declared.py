@@ -5,10 +5,11 @@ from itertools import product
 
 import pandas as pd
 
+from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.errors import StudyError
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.optimize.space.followers import balance
-from redoxlab.optimize.space.objectives import equalities, read_constraints
+from redoxlab.optimize.space.objectives import equalities, quantity_named, read_constraints
 from redoxlab.optimize.space.parameters import (
     CategoricalParameter,
     Parameter,
@@ -18,7 +19,6 @@ from redoxlab.optimize.space.parameters import (
 from redoxlab.optimize.space.search_space import Case, Part, SearchSpace
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.study import Optimization
-from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
 
 
 def declared_space(asked: Optimization, targets: Collection[str] = ()) -> SearchSpace:
@@ -36,12 +36,14 @@ def declared_space(asked: Optimization, targets: Collection[str] = ()) -> Search
 
     values = asked.categories | {name: [value] for name, value in fixed.items()}
     numbers = [*asked.bounds, *(n for n in values if all(isinstance(v, float) for v in values[n]))]
-    unknown = [*targets, *(name for name in QUANTITY_HEADERS if name not in numbers)]
-    on_inputs = [c for c in asked.constraints if not any(match_column(n, unknown) for n in c.terms)]
-    constraints = read_constraints(
-        asked.model_copy(update={"constraints": on_inputs}),
-        lambda name, setting: find_column(name, numbers, setting, "numeric input"),
-    )
+
+    def find(name: str, setting: str) -> str:
+        needs_a_model = match_column(name, targets) or quantity_named(name)
+        if needs_a_model and not match_column(name, numbers):
+            return name
+        return find_column(name, numbers, setting, "numeric input or target")
+
+    constraints = [own for own in read_constraints(asked, find) if set(own.terms) <= set(numbers)]
     rest = balance(equalities(constraints), free)
     following: dict[str, Parameter] = dict(rest.parameters) if rest else {}
     free = {name: own for name, own in free.items() if name not in following}
@@ -81,12 +83,17 @@ def _ranges(asked: Optimization) -> dict[str, Parameter]:
 
 def _fixed(asked: Optimization) -> dict[str, Setting]:
     fixed: dict[str, Setting] = {}
+    ranged = [*asked.bounds, *asked.categories]
+    without_units = {BRACKETED_END.sub("", name): name for name in ranged}
     for name, value in asked.fixed.items():
-        name = match_column(name, [*asked.bounds, *asked.categories]) or name
+        name = match_column(name, ranged) or name
+        if name not in ranged and (alike := match_column(name, without_units)):
+            meant = without_units[alike]
+            raise StudyError(f"optimization.fixed: no input is '{name}'. Did you mean '{meant}'?")
         if name in asked.bounds:
             low, high = asked.bounds[name]
             if isinstance(value, str) or not low <= value <= high:
-                raise StudyError(f"optimization.fixed: {name} = {value} is outside its bounds.")
+                raise StudyError(f"optimization.fixed: {name} = {value!r} is outside its bounds.")
         elif value not in asked.categories.get(name, [value]):
             raise StudyError(f"optimization.fixed: {name} = {value} is outside its categories.")
         fixed[name] = value

@@ -70,8 +70,7 @@ class Names:
         self._columns, self._electricity, self._schema = columns, electricity, schema
 
     def find(self, name: str, setting: str) -> str:
-        quantity = next((q for q in QUANTITY_HEADERS if _means(name, q)), None)
-        column = match_column(name, self._columns)
+        quantity, column = quantity_named(name), match_column(name, self._columns)
         if quantity and name not in self._columns:
             missing = self._electricity.missing_for(quantity)
             if not missing:
@@ -93,9 +92,11 @@ class Names:
         return column
 
 
-def _means(name: str, quantity: str) -> bool:
-    spellings = (quantity, quantity.replace("_", " "), QUANTITY_HEADERS[quantity])
-    return header_key(name) in map(header_key, spellings)
+def quantity_named(name: str) -> str | None:
+    for quantity, header in QUANTITY_HEADERS.items():
+        if header_key(name) in map(header_key, (quantity, quantity.replace("_", " "), header)):
+            return quantity
+    return None
 
 
 def read_objectives(

@@ -93,7 +93,8 @@ class SearchSpace:
         Parameters
         ----------
         count : int
-            How many. There are fewer only if no more were found. The contexts take turns.
+            How many. There are fewer only if no more were found. The contexts take turns, but
+            for any in which the constraints cannot be met.
         seed : int
             The same seed gives the same rows.
 
@@ -110,11 +111,11 @@ class SearchSpace:
         >>> sorted(space.sample(10)["pH"])
         [3.0, 4.0, 5.0]
         """
-        cases, dimensions = len(self.cases), len(self.cases[0].parameters)
+        if not isinstance(count, int | np.integer) or count < 1:
+            raise StudyError(f"The count should be a whole number above 0, not {count!r}.")
         for tries in _TRIES:
-            each = 1 + max(count, min(tries * count, _MOST_TRIED)) // cases
-            points = qmc.Halton(max(1, dimensions), rng=seed).random(cases * each)[:, :dimensions]
-            rows = self.rows(points.reshape(cases, each, dimensions)).infer_objects()
+            each = 1 + max(count, min(tries * count, _MOST_TRIED)) // len(self.cases)
+            rows = self.rows(self._points(each, seed, tries == _TRIES[-1])).infer_objects()
             turn = pd.Series(np.arange(len(rows)) // each)
             for constraint in self.constraints + self.range_constraints:
                 rows = rows[constraint.holds({n: rows[n].to_numpy() for n in constraint.terms})]
@@ -125,6 +126,14 @@ class SearchSpace:
             raise StudyError("optimization.constraints: no setting was found that meets them all.")
         order = rows.groupby(turn).cumcount().argsort(kind="stable")
         return rows.iloc[order.to_numpy()[:count]].reset_index(drop=True)
+
+    def _points(self, each: int, seed: int, cornered: bool) -> np.ndarray:
+        """A mixture of many parts lies in one corner of the cube, which an even spread misses."""
+        cases, names = len(self.cases), list(self.cases[0].parameters)
+        drawn = qmc.Halton(len(names) + 2, rng=seed).random(cases * each).reshape(cases, each, -1)
+        points, corner, reach = drawn[..., :-2], drawn[..., -2:-1].round(), drawn[..., -1:]
+        bound = [cornered and any(name in own.terms for own in self.constraints) for name in names]
+        return np.where(bound, corner + (points - corner) * reach, points)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -143,5 +152,5 @@ class SearchSpace:
         return pd.DataFrame(lines, columns=["input", "part", "low", "high", "step", "values"])
 
     def __repr__(self) -> str:
-        table = self.frame.astype(object).fillna("").to_string(index=False)
+        table = self.frame.map(setting_text, "ignore").fillna("").to_string(index=False)
         return "\n".join([table, *map(str, self.constraints)])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
 
 from redoxlab.explain.description import CORRELATIONS
 from redoxlab.explain.residuals import by_source
@@ -32,6 +33,14 @@ def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
             sheet.add_write_handler(str, _write_text)
             frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
             sheet.autofit(400)
+
+
+def is_our_workbook(path: Path) -> bool:
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            return {"Optima", "Checklist", "About"} <= set(book.sheet_names)
+    except CalamineError:
+        return False
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int | None:

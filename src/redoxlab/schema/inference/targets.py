@@ -47,6 +47,7 @@ def describe_target(header: Header, target: Target, y: pd.Series) -> Column:
         is_percent = header.dimension == "percent" and not header.says("changed", "may_pass_100")
         wholes = [FRACTION, PERCENTAGE] if quantity == "removal" else [PERCENTAGE] * is_percent
         values = y.dropna().to_numpy()
+        wholes *= bool(np.mean(values < 0) < 0.25)  # or it is a z-score or a logarithm of one
         limits = next((w for w in wholes if impossible(values, w).mean() <= NOISE), UNLIMITED)
     return replace(column, goal=plain_goal(header), declared=bool(target.kind)).within(limits)
 
