@@ -64,6 +64,7 @@ def test_a_missing_column_is_named(trained):
 
 @pytest.mark.parametrize("model", EVERY_MODEL)
 @pytest.mark.parametrize("name", ["a", "label"])
+@pytest.mark.slow
 def test_a_single_input(model, name):
     frame = scattered(lambda a, b: 10 * (a // 4), noise=1)
     frame["label"] = "kind " + (frame["a"] // 4).astype(str)

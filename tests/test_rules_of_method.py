@@ -31,6 +31,7 @@ def gappy_curves():
 
 @pytest.mark.parametrize("rule", ["slips", "three_sigma"])
 @pytest.mark.parametrize("given_split", [True, False])
+@pytest.mark.slow
 def test_1_and_2_the_test_rows_change_neither_preprocessing_nor_the_choice(rule, given_split):
     frame = gappy_curves()
     settings = {"modelling": quick("linear", "knn", "lightgbm"), "cleaning": {"outliers": rule}}
@@ -149,6 +150,7 @@ def test_4_a_table_too_small_to_validate_is_refused(frame, message):
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
     frame = scattered(lambda a, b: 50, noise=10, seed=seed)
     trained = Trained(frame, modelling=quick("linear", "knn", "lightgbm"))
@@ -170,6 +172,7 @@ def test_5_noise_is_not_predictable_and_gets_no_recommendation(seed):
         (150, [0, 60], "y"),
     ],
 )
+@pytest.mark.slow
 def test_5_knowing_where_every_curve_starts_is_no_skill(start, times, targets):
     frame = curves(40).assign(Run=np.arange(200) // 5).query("`Time, min` in @times")
     noise = np.random.default_rng(0).uniform(40, 90, len(frame))

@@ -34,6 +34,7 @@ def table(tmp_path):
     return tmp_path / "my table.csv"
 
 
+@pytest.mark.slow
 def test_the_draft_has_roles_and_units_shows_the_audit_and_runs(table, tmp_path):
     before = table.read_bytes()
     assert re.search("cannot be at time zero.* Rows: 7\n", new(table, "--target", TARGET.lower()))

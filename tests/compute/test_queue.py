@@ -30,6 +30,7 @@ def test_results_keep_the_order_of_the_tasks(queue):
     assert on(queue, tasks, efforts=range(9)) == [n**2 for n in range(9)]
 
 
+@pytest.mark.slow
 def test_a_task_has_one_thread(queue):
     for pools in on(queue, [partial(thread_pools)] * 2):
         assert {pool["num_threads"] for pool in pools} == {1}

@@ -99,6 +99,7 @@ def test_a_slip_in_one_target_leaves_the_others_curve_whole():
 
 
 @pytest.mark.parametrize("header", ["t (sec)", "t (mins)", "t [hrs]", "t (hours)"])
+@pytest.mark.slow
 def test_any_spelling_of_the_time_gives_kinetics(header):
     found = analysed(curves().rename(columns={"Time, min": header}), targets=REMOVAL)
     assert found.kinetics["y"].time_unit == header[3:-1]

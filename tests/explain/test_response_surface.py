@@ -87,6 +87,7 @@ def test_a_quadratic_without_enough_rows_steps_aside_and_is_no_failure():
     assert comparison.findings == []
 
 
+@pytest.mark.slow
 def test_a_box_behnken_design_gets_its_surface_and_its_optimum():
     modelling = quick("quadratic", "linear", "knn", "extra_trees") | {"forms": "plain"}
     trained = Trained(box_behnken(), targets={"y": {"kind": "removal"}}, modelling=modelling)

@@ -52,10 +52,12 @@ def coverage_of_new_runs(prepared=lambda frame: frame, **settings):
     return np.mean([covered(model, new)[0] for model in models])
 
 
+@pytest.mark.slow
 def test_runs_that_err_as_a_whole_are_covered():
     assert 0.85 < coverage_of_new_runs() < 0.95
 
 
+@pytest.mark.slow
 def test_test_rows_from_runs_that_are_trained_on_do_not_narrow_the_intervals():
     def cut(frame):
         return frame.assign(Split=np.where(frame["Time, min"].isin([10, 40]), "test", "train"))

@@ -131,6 +131,7 @@ def test_the_best_row_can_hold_a_slip_too(column, value):
 
 
 @pytest.mark.parametrize("rows", [15, 30, 50])
+@pytest.mark.slow
 def test_false_alarms_in_small_clean_tables_are_rare(rows):
     def saturating(a, b):
         return 100 * (1 - np.exp(-a * b / 15))

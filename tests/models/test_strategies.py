@@ -84,6 +84,7 @@ def test_a_grid_is_tuned_in_the_form_that_did_best():
     ]
 
 
+@pytest.mark.slow
 def test_a_bayesian_search_gives_the_same_numbers_whatever_the_workers():
     modelling = {"models": ["svr", "knn"], "search": "bayesian", "evaluations": 14}
     one, two = (

@@ -56,6 +56,7 @@ def test_shap_values_add_up_to_the_prediction_by_the_users_columns(trained):
 
 
 @pytest.mark.parametrize("name", [name for name in ZOO if ZOO[name].shap != "permutation"])
+@pytest.mark.slow
 def test_a_plain_tree_model_gets_tree_shap(name):
     target = Trained(curves(), modelling=quick(name) | {"forms": "plain"}).target
     attribution = attribute(target, 30, seed=0)

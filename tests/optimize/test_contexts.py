@@ -102,6 +102,7 @@ def test_a_control_without_current_is_never_recommended():
         *("BET surface area (m2/g)", "Pore volume (cm3/g)", "Initial Fe2+ (mM)", "Voltage (V)"),
     ],
 )
+@pytest.mark.slow
 def test_what_only_sounds_given_stays_free(header):
     frame = treatments().assign(**{header: np.random.default_rng(5).choice([3, 5, 7], 120)})
     assert space_of(frame).parts[header] == "free"
@@ -163,6 +164,7 @@ def test_the_box_has_no_run_of_no_length():
     )
 
 
+@pytest.mark.slow
 def test_a_target_that_one_pollutant_lacks_does_not_stop_the_other_target():
     frame = treatments().assign(TOC=lambda f: (f["y"] / 2 + f["pH"]).where(f["Pollutant"] != "Dye"))
     advice = Trained(frame, targets={name: {"goal": "maximize"} for name in ("y", "TOC")}).advice(

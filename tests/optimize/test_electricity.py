@@ -89,6 +89,7 @@ def test_the_measured_current_counts_and_follows_its_density():
     [{}, {"columns": {"ignore": ["U (V)"]}}, {"targets": REMOVAL | {"U (V)": {"goal": "none"}}}],
     ids=["input", "ignored", "target"],
 )
+@pytest.mark.slow
 def test_the_cell_voltage_is_that_of_the_current(settings):
     frame = treatments().assign(**{"U (V)": lambda rows: volts(rows).round(2)})
     advice = trained(frame, modelling=smooth("log_inputs"), **settings).advice(
@@ -154,6 +155,7 @@ def test_a_time_without_a_unit_is_asked_for():
         ("Energy (kWh/m3)", lambda f: volts(f) * f[J] * f[AREA] * f[TIME] / f[VOLUME] / 60, 0.4),
     ],
 )
+@pytest.mark.slow
 def test_an_input_that_is_worked_out_from_others_is_not_searched(name, formula, tolerance):
     frame = treatments().assign(**{name: lambda rows: formula(rows).round(3)})
     kept = {"keep": [name] * name.startswith("Energy")}  # it would be left out as a result
@@ -165,6 +167,7 @@ def test_an_input_that_is_worked_out_from_others_is_not_searched(name, formula, 
     assert treated(advice.frame)[0] > 87
 
 
+@pytest.mark.slow
 def test_orders_are_those_of_the_declared_removal():
     frame = treatments()
     frame.insert(0, "Conversion (%)", 90 - frame["pH"] ** 2)
@@ -183,6 +186,7 @@ def test_orders_are_those_of_the_declared_removal():
         ({"roles": ROLES | {"time": {"value": 1, "unit": "h"}}}, r"'Time \(min\)' varies"),
     ],
 )
+@pytest.mark.slow
 def test_what_no_rig_can_do_is_refused(settings, message):
     lab = Trained(treatments().assign(**{"I (mA)": lambda rows: rows[J] * rows[AREA]}))
     with pytest.raises(StudyError, match=message):

@@ -48,6 +48,7 @@ def test_one_objective_has_no_front(peaks):
     )
 
 
+@pytest.mark.slow
 def test_each_case_has_its_front_and_its_compromise(lab):
     objectives = {"y": "maximize", "charge": "minimize"}
     advice = lab.advice(ROLES, objectives=objectives, context=["Pollutant"], batch_size=4)
@@ -64,6 +65,7 @@ def test_the_compromise_does_not_depend_on_units():
     assert nearest_the_ideal(costs) == nearest_the_ideal(costs * [1000, 1]) == 1
 
 
+@pytest.mark.slow
 def test_three_objectives_of_which_one_is_level(lab):
     objectives = {"y": "maximize", "charge": "minimize", TIME: "minimize"}
     front = lab.advice(ROLES, objectives=objectives, bounds={TIME: [60, 60]}).front_frame

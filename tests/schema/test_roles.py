@@ -57,6 +57,7 @@ def levels(rows=60, seed=0):
         (None, "Energy efficiency (kWh/kg)|Energy density (kWh/m3)|Applied power (W)"),
     ],
 )
+@pytest.mark.slow
 def test_a_goal_is_inferred_only_where_it_is_plain(goal, headers):
     for header in headers.split("|"):
         column = cleaned(levels().rename(columns={"y": header}), targets=header).schema[header]
@@ -77,6 +78,7 @@ def test_a_goal_against_what_is_plain_is_followed_and_asked_about():
     assert not cleaned(frame, targets=targets, optimization=insisting).schema.findings
 
 
+@pytest.mark.slow
 def test_a_target_without_a_goal_stays_out_of_the_trade_off():
     frame = scattered(np.add).assign(z=lambda f: f["a"] - f["b"] ** 2, w=lambda f: f["b"] ** 2)
     targets = {"y": {"goal": "maximize"}, "z": {"goal": "maximize"}, "w": {}}
@@ -106,6 +108,7 @@ def settings_of_kind(kind, rows, generator):
 @pytest.mark.parametrize(
     "kind", ["random", "correlated", "correlated with levels", "imputed", "adaptive", "mixture"]
 )
+@pytest.mark.slow
 def test_settings_that_take_no_levels_are_still_settings(kind, rows):
     for seed in range(5):
         generator = np.random.default_rng(seed)
@@ -152,6 +155,7 @@ def test_a_reading_that_is_logged_along_the_runs_is_no_setting():
     assert (table.schema["pH"].role, table.runs.number.nunique()) == ("result", 24)
 
 
+@pytest.mark.slow
 def test_conditions_that_go_together_in_a_compilation_are_no_results():
     table = pd.read_excel(shared_file(CARBON), engine="calamine")
     table.columns = [*(f"Column {letter}" for letter in "abcdefgh"), "t (min)", "y", *"vwxzq"]
@@ -219,6 +223,7 @@ def test_a_known_setting_that_each_label_had_once_is_no_property():
     assert schema["pH"].quantity == "pH"
 
 
+@pytest.mark.slow
 def test_a_volume_in_doubt_is_neither_searched_nor_put_in_a_formula(tmp_path):
     frame = treatments().rename(columns={VOLUME: "Extract volume (mL)", "y": "Removal (%)"})
     drafted = Drafted(frame, folder=tmp_path)
@@ -240,6 +245,7 @@ def test_of_two_times_that_may_be_the_treatments_neither_is_guessed(tmp_path):
     assert Drafted(frame, folder=tmp_path, added=question.setting).table.time == "Time A (min)"
 
 
+@pytest.mark.slow
 def test_a_role_changes_without_training_reaches_the_models_and_can_be_taken_back():
     frame = treatments().rename(columns={TIME: "x", J: "z"})
     roles = ROLES | {

@@ -19,6 +19,7 @@ J, TIME, REMOVAL = "Current density (mA/cm2)", "Time (min)", "Removal (%)"
 LINEAR = quick("linear")
 
 
+@pytest.mark.slow
 def test_what_remains_is_minimised():
     best = Drafted("turbidity").advice().frame.iloc[0]
     assert best[["Voltage (V)", "Gap (mm)", TIME]].tolist() == pytest.approx([24, 10, 45], rel=0.15)
@@ -47,6 +48,7 @@ def test_every_factor_is_an_input_and_no_result_is(name, target, inputs):
     assert list(Drafted(name, target).table.inputs) == inputs
 
 
+@pytest.mark.slow
 def test_results_above_the_limit_count_and_can_be_the_best_measured():
     drafted = Drafted("above_99")
     assert len(rows_of(drafted.table.findings, "censored")) == 18
@@ -155,6 +157,7 @@ def test_a_materials_properties_follow_it_everywhere():
     assert curve[measured.index].tolist() == pytest.approx(measured.tolist(), abs=0.5)
 
 
+@pytest.mark.slow
 def test_a_tiny_target_scores_as_in_nanoamperes_and_a_count_stays_whole(tmp_path):
     frame = pd.read_csv(SIMULATED / "tiny_target_and_count.csv")
     frame["Current (nA)"] = frame.pop("Current (A)") * 1e9

@@ -61,6 +61,7 @@ def test_a_strong_but_measured_dependence_is_no_leak():
     assert list(cleaned(scattered(lambda a, b: 5 * a, noise=0.2)).inputs) == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_a_leak_is_found_among_hundreds_of_inputs():
     noise = pd.DataFrame(np.random.default_rng(1).random((120, 200))).add_prefix("x")
     frame = pd.concat([noise, treatments()], axis=1)

@@ -178,6 +178,7 @@ def tables(draw):
 
 
 @given(tables(), st.sampled_from([*TEXT_FORMS, *BOOKS]), st.integers(0, 2), st.booleans())
+@pytest.mark.slow
 def test_a_table_survives_a_round_trip(frame, form, title_rows, with_units):
     units = [["kg" if frame[name].dtype == float else None for name in frame]] * with_units
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()

@@ -45,6 +45,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("suffix", BOOKS)
+@pytest.mark.slow
 def test_a_workbook_as_users_keep_it_reads_like_a_clean_one(suffix, layout):
     rows, merges = LAYOUTS[layout]
     content = BOOKS[suffix]({"Notes": [["See the next sheet"]], "Results": rows}, merges)
