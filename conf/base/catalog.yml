@@ -15,6 +15,12 @@ prediction_file:
   path: ${globals:prediction_path}
   metadata: {kedro-viz: {layer: raw}}
 
+candidates_file:
+  type: redoxlab.project.datasets.tables.OptionalFileDataset
+  setting: optimization.candidates
+  path: ${globals:candidates_path}
+  metadata: {kedro-viz: {layer: raw}}
+
 raw_table:
   type: redoxlab.project.datasets.cleaned.RawTableDataset
   filepath: ${globals:study_dir}/02_intermediate/raw_table

@@ -9,17 +9,27 @@ from typing import TYPE_CHECKING, Any
 from redoxlab.errors import StudyError
 
 if TYPE_CHECKING:
-    from redoxlab.analysis.library import analyse, search_space
+    from redoxlab.analysis.library import analyse, search_space, suggest
     from redoxlab.analysis.regressor import Regressor
     from redoxlab.analysis.result import Model, Result
     from redoxlab.optimize.space.search_space import SearchSpace
 
-__all__ = ["Model", "Regressor", "Result", "SearchSpace", "StudyError", "analyse", "search_space"]
+__all__ = [
+    "Model",
+    "Regressor",
+    "Result",
+    "SearchSpace",
+    "StudyError",
+    "analyse",
+    "search_space",
+    "suggest",
+]
 
 # Imported on first use, so that the commands start without the modelling libraries.
 _MODULES = {
     "analyse": "analysis.library",
     "search_space": "analysis.library",
+    "suggest": "analysis.library",
     "Regressor": "analysis.regressor",
     "Model": "analysis.result",
     "Result": "analysis.result",

@@ -243,6 +243,7 @@ class Optimization(Section):
     categories: Annotated[
         dict[str, Annotated[list[Value], OneOrMore, Field(min_length=1)]], Entries
     ] = {}
+    candidates: Path | None = None
     objectives: Annotated[dict[str, Literal["maximize", "minimize"]], Entries] = {}
     constraints: Annotated[list[Constraint], OneOrMore] = []
     batch_size: int = Field(default=5, ge=0, le=100)

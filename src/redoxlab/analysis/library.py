@@ -6,8 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from redoxlab.analysis import stages
-from redoxlab.analysis.result import Result, Table, as_file
+from redoxlab.analysis.frames import (
+    Table,
+    apart_from_candidates,
+    as_file,
+    finding_texts,
+    typed_batch,
+)
+from redoxlab.analysis.result import Result
+from redoxlab.analysis.suggestion import suggestion
 from redoxlab.compute.queue import Progress, TaskQueue, running_on
 from redoxlab.errors import StudyError
 from redoxlab.explain.description import describe_table
@@ -21,8 +31,11 @@ from redoxlab.report.results import Results
 from redoxlab.schema.declared import expected_headers
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
+from redoxlab.tables.cleaning.candidates import CandidateList, read_list
 from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
 from redoxlab.tables.files.frames import FrameTable
+from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.layout.reading import RawTable
 
 Targets = str | Sequence[str] | Mapping[str, Any]
 
@@ -84,9 +97,9 @@ def analyse(
     if not (progress is None or callable(progress)):
         raise StudyError("progress: give a function of (step, done, total).")
     output_dir = settings.pop("output_dir", None)
-    cleaned, study = _cleaned(table, targets, settings)
+    cleaned, study, listed = _cleaned(table, targets, settings)
     splits = make_splits(cleaned, study.validation, study.seed)
-    plan = stages.plan_of(cleaned, study)
+    plan = stages.plan_of(cleaned, study, listed)
     cache_in = Path(output_dir).expanduser() if output_dir else None
     queue = replace(TaskQueue.of(study.compute, cache_in), executor=executor, progress=progress)
     queue.get_ready()
@@ -106,7 +119,59 @@ def analyse(
         )
     # The result outlives the caller's executor and callback, and may be pickled.
     later = replace(queue, executor=None, progress=None, workers=1 if executor else queue.workers)
-    return Result(results, plan.space, later)
+    return Result(results, plan, later)
+
+
+def suggest(
+    table: Table | None, targets: Targets, candidates: Table | None = None, **settings: Any
+) -> pd.DataFrame:
+    """Propose the next experiments, from any number of rows. It trains no model, and is quick.
+
+    Parameters
+    ----------
+    table : DataFrame, path or None
+        The experiments so far. A row with no result yet is pending, and is not proposed again.
+    targets : str, list or dict
+        As for `analyse`.
+    candidates : DataFrame or path, optional
+        The only settings that may be proposed, one to a row, as `optimization.candidates`.
+    **settings
+        As for `analyse`. `optimization` says what may be tried, and holds `batch_size`.
+
+    Returns
+    -------
+    DataFrame
+        As next_experiments.csv: your own columns, with the results to fill in, and then what each
+        run may give. Its ``attrs["findings"]`` says what was assumed or left out.
+
+    Raises
+    ------
+    StudyError
+        If a setting or a table is wrong. The message says what to change.
+
+    Examples
+    --------
+    >>> import pandas as pd, redoxlab
+    >>> so_far = pd.DataFrame({"pH": [3, 5, 7, 9], "Removal (%)": [41, 70, 72, 38]})
+    >>> allowed = pd.DataFrame({"pH": [3, 4, 5, 6, 7, 8, 9]})
+    >>> batch = redoxlab.suggest(so_far, "Removal (%)", allowed, optimization={"batch_size": 1})
+    >>> batch["pH"].tolist()
+    [6.0]
+    """
+    is_nothing = table is None or (isinstance(table, pd.DataFrame) and not table.shape[1])
+    file = None if table is None or is_nothing else as_file(table)
+    study, named = _study(file, targets, settings)
+    if named and candidates is not None:
+        raise StudyError("Give candidates or optimization.candidates, not both.")
+    raw = stages.read_any_rows(file, study) if file else None
+    if file and raw:
+        study = _with_its_labels(study, file, raw)
+    found = suggestion(
+        raw, study, named if candidates is None else as_file(candidates, "candidates")
+    )
+    sheet = typed_batch(found.sheet, found.table) if found.table else found.sheet
+    sheet.attrs = {"findings": finding_texts(found.findings)}
+    return sheet
 
 
 def search_space(table: Table | None = None, targets: Targets = (), **settings: Any) -> SearchSpace:
@@ -148,14 +213,32 @@ def search_space(table: Table | None = None, targets: Targets = (), **settings: 
     return declared_space(study.optimization, study.targets if targets else ())
 
 
-def _cleaned(table: Table, targets: Targets, settings: dict[str, Any]) -> tuple[CleanTable, Study]:
+def _cleaned(
+    table: Table, targets: Targets, settings: dict[str, Any]
+) -> tuple[CleanTable, Study, CandidateList | None]:
     file = as_file(table)
-    study = parse_study({"study": Path(file.name).stem} | settings | {"targets": targets})
+    study, candidates = _study(file, targets, settings)
     models_for(study.modelling)
     raw = stages.read(file, study.data, study.targets, study.columns)
-    if isinstance(file, FrameTable):
-        study = with_categorical(study, [name for name in file.categorical if name in raw.frame])
-    return clean_table(raw, study), study
+    study = _with_its_labels(study, file, raw)
+    listed = read_list(candidates, study.data, list(raw.frame))
+    return clean_table(raw, study, listed), study, listed
+
+
+def _study(
+    file: TableFile | None, targets: Targets, settings: dict[str, Any]
+) -> tuple[Study, TableFile | None]:
+    """With its list of candidates."""
+    optimization, candidates = apart_from_candidates(settings.get("optimization"))
+    named = {"study": Path(file.name).stem} if file else {}
+    given = {"optimization": optimization, "targets": targets}
+    return parse_study(named | settings | given), candidates
+
+
+def _with_its_labels(study: Study, file: TableFile, raw: RawTable) -> Study:
+    if not isinstance(file, FrameTable):
+        return study
+    return with_categorical(study, [name for name in file.categorical if name in raw.frame])
 
 
 def with_categorical(study: Study, names: list[str]) -> Study:

@@ -1,22 +1,31 @@
 """What `analyse` returns."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from redoxlab.analysis import stages
+from redoxlab.analysis.frames import (
+    Place,
+    Table,
+    apart_from_candidates,
+    as_file,
+    finding_texts,
+    flags_of,
+    typed,
+    typed_batch,
+)
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.recommend import recommend
-from redoxlab.optimize.space.search_space import SearchSpace
+from redoxlab.optimize.space.plan import Plan
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.figures.drawing import draw_figures
 from redoxlab.report.page import render_overview, render_page
@@ -30,24 +39,11 @@ from redoxlab.report.text.terminal import advice_lines, result_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import parse_study
 from redoxlab.tables.cells.numbers import cell_text
+from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.new_rows import beside
-from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
-from redoxlab.tables.files.opening import TableFile, open_file
+from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
 from redoxlab.tables.layout.reading import read_table
-
-_FLAGS = {"True": True, "False": False}
-
-Place = str | os.PathLike[str]
-Table: TypeAlias = pd.DataFrame | Place
-
-
-def as_file(table: Table) -> TableFile:
-    if isinstance(table, pd.DataFrame):
-        return FrameTable.of(table)
-    if not isinstance(table, str | os.PathLike):
-        raise StudyError(f"A table is a DataFrame or a file's path, not {type(table).__name__}.")
-    return open_file(Path(table).expanduser(), "table")
 
 
 class Model:
@@ -93,10 +89,9 @@ class Model:
             predicted = predicted.reindex(range(FIRST_ROW, FIRST_ROW + len(rows)))
             predicted[IN_DOMAIN] = predicted[IN_DOMAIN].eq(True)
         else:
-            rows = _typed(raw.frame.map(cell_text).reset_index(drop=True), raw.frame.columns)
+            rows = typed(raw.frame.map(cell_text).reset_index(drop=True), raw.frame.columns)
         answer = beside(rows, predicted)
-        lines = finding_lines(findings_table(findings), briefly=False)
-        answer.attrs = {"findings": [line.removeprefix("  - ") for line in lines]}
+        answer.attrs = {"findings": finding_texts(findings)}
         return answer
 
     def __repr__(self) -> str:
@@ -135,15 +130,15 @@ class Result:
     ['setting', 'setting', 'target']
     """
 
-    def __init__(self, results: Results, space: SearchSpace, queue: TaskQueue) -> None:
+    def __init__(self, results: Results, plan: Plan, queue: TaskQueue) -> None:
         self._results, self._queue, self._methods = results, queue, checklist(results)
-        advice, self.model, self.search_space = results.recommendations, Model(results.model), space
+        advice, self.model = results.recommendations, Model(results.model)
+        self.search_space = plan.space
+        self._listed = plan.candidates.listed if plan.candidates else None
         # Copies, so that what a user does to them never reaches the report.
-        table = results.model.table
-        flags = [name for name, own in table.labels.items() if set(own) <= set(_FLAGS)]
-        self.optima, self.pareto = _typed(advice.frame, flags), _typed(advice.front_frame, flags)
-        others = set(table.headers) - set(table.inputs)
-        self.next_experiments = _typed(advice.batch_frame, [*flags, *others])
+        table, flags = results.model.table, flags_of(results.model.table)
+        self.optima, self.pareto = typed(advice.frame, flags), typed(advice.front_frame, flags)
+        self.next_experiments = typed_batch(advice.batch_frame, table)
         self.metrics, self.columns = metrics_table(results.comparisons), results.schema.frame
         self.findings = findings_table(results.findings)
         self.questions = self.findings.query("severity == 'question'").reset_index(drop=True)
@@ -173,15 +168,18 @@ class Result:
         >>> result.recommend(bounds={"pH": [7, 9]}).optima["pH"].tolist()
         [7.0]
         """
-        before = self._results
-        settings = dict(before.study.optimization) | optimization
+        before, table, listed = self._results, self._results.model.table, self._listed
+        changes, candidates = apart_from_candidates(optimization)
+        if "candidates" in optimization:
+            listed = read_list(candidates, before.study.data, table.headers)
+        settings = dict(before.study.optimization) | changes
         study = parse_study(dict(before.study) | {"optimization": settings})
-        plan, roles = stages.plan_of(before.model.table, study), (study.targets, study.columns)
+        plan, roles = stages.plan_of(table, study, listed), (study.targets, study.columns)
         curves = stages.analyse_the_curves(before.model, before.comparisons, *roles, plan.settings)
         with running_on(self._queue):
             advice = recommend(before.model, plan)
         results = replace(before, study=study, recommendations=advice, electrochemistry=curves)
-        return Result(results, plan.space, self._queue)
+        return Result(results, plan, self._queue)
 
     def save_report(self, path: Place) -> Path:
         """Write the report, which is one HTML file with its figures inside.
@@ -279,19 +277,6 @@ class Result:
 
     def _repr_html_(self) -> str:
         return render_overview(self._results)
-
-
-def _typed(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """A copy, in which those columns hold numbers or booleans if all their cells are such."""
-    frame = frame.copy()
-    for name in frame.columns.intersection(list(names)):
-        texts = frame[name].astype(str)
-        if texts.isin(_FLAGS).all():
-            frame[name] = texts.map(_FLAGS)
-        elif not texts.str.match(r"0\d").any():  # 007 is a name
-            with suppress(ValueError):
-                frame[name] = pd.to_numeric(frame[name])
-    return frame
 
 
 @contextmanager

@@ -29,6 +29,7 @@ from redoxlab.study import (
     Target,
 )
 from redoxlab.tables.cells.numbers import cell_text
+from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.new_rows import beside, read_inputs
 from redoxlab.tables.files.opening import TableFile
@@ -42,6 +43,12 @@ Comparisons = dict[str, Comparison]
 
 def read(file: TableFile, data: Data, targets: Targets, columns: Columns) -> RawTable:
     return read_table(file, data, expected_headers(targets, columns))
+
+
+def read_any_rows(file: TableFile, study: Study) -> RawTable:
+    """The next experiments may start from the header alone."""
+    expected = expected_headers(study.targets, study.columns)
+    return read_table(file, study.data, expected, may_be_empty=True)
 
 
 def tune(table: CleanTable, splits: Splits, cleaning: Cleaning, modelling: Modelling) -> Searches:
@@ -112,6 +119,5 @@ def train(table: CleanTable, splits: Splits, study: Study) -> tuple[FittedModel,
     return fit_on_all_rows(table, splits, comparisons, assessments, study), comparisons
 
 
-def plan_of(table: CleanTable, study: Study) -> Plan:
-    sections = study.targets, study.columns, study.cleaning, study.optimization, study.seed
-    return define_search_space(table, table.schema, *sections)
+def plan_of(table: CleanTable, study: Study, listed: CandidateList | None = None) -> Plan:
+    return define_search_space(table, table.schema, study, listed)

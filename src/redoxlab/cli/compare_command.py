@@ -4,13 +4,8 @@ import shutil
 import textwrap
 
 import click
-from kedro.config import MissingConfigException
-from kedro.framework.project import settings
-from kedro.framework.startup import bootstrap_project
 
-from redoxlab.cli.terminal import project_root, tolerate_any_character
-from redoxlab.errors import StudyError
-from redoxlab.project.overrides import parse_overrides
+from redoxlab.cli.terminal import study_named, tolerate_any_character, user_errors
 
 _WIDEST_CELL, _WIDEST_NAME = 26, 44
 
@@ -23,15 +18,9 @@ def compare(study: str | None, params: tuple[str, ...]) -> None:
     from redoxlab.project.experiments import compare_runs
 
     tolerate_any_character()
-    try:
-        overrides = parse_overrides(",".join(params)) | ({"study": study} if study else {})
-        root = bootstrap_project(project_root()).project_path
-        loader = settings.CONFIG_LOADER_CLASS(
-            root / "conf", None, overrides, **settings.CONFIG_LOADER_ARGS
-        )
+    with user_errors():
+        loader = study_named(study, params)
         table, notes = compare_runs(loader.study_dir, loader["catalog"]["model"])
-    except (StudyError, MissingConfigException) as error:
-        raise click.ClickException(str(error)) from None
     name_width = min(_WIDEST_NAME, max(map(len, table.index)))
     at_once = max(
         2, (shutil.get_terminal_size((160, 0)).columns - name_width) // (_WIDEST_CELL + 2)

@@ -2,11 +2,19 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import click
+from kedro.config import MissingConfigException
+from kedro.framework.project import settings
+from kedro.framework.startup import bootstrap_project
 from kedro.utils import find_kedro_project
 
 from redoxlab.errors import StudyError
+from redoxlab.project.overrides import parse_overrides
 
 
 def project_root() -> Path:
@@ -22,3 +30,21 @@ def tolerate_any_character() -> None:
     """A console may lack some characters of a header."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+
+
+def study_named(study: str | None, params: tuple[str, ...]) -> Any:
+    """The config loader, which has the `study` and its `study_dir`, with no Kedro session."""
+    overrides = parse_overrides(",".join(params)) | ({"study": study} if study else {})
+    root = bootstrap_project(project_root()).project_path
+    return settings.CONFIG_LOADER_CLASS(
+        root / "conf", None, overrides, **settings.CONFIG_LOADER_ARGS
+    )
+
+
+@contextmanager
+def user_errors() -> Iterator[None]:
+    """Shown as a message, with no traceback."""
+    try:
+        yield
+    except (StudyError, MissingConfigException) as error:
+        raise click.ClickException(str(error)) from None

@@ -121,13 +121,13 @@ class TimeCourse:
 
 def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
     """Predict a grid over the measured times, for a sample of the measured conditions."""
-    clock = model.choice.clock
-    if clock is None:
+    known, time = model.inputs, model.table.time
+    complete = model.table.schema[model.name].complete_removal
+    if not (time and complete and (model.choice.clock or model.training.rising)):
         return None
-    known, time = model.inputs, clock.time
     conditions = known[~known.assign(**{time: 0.0}).duplicated()]
     rows = at_random(conditions, _CONDITIONS, seed)
     curves = curves_along(model, time, _TIMES, rows)
     falls = (np.maximum.accumulate(curves) - curves).max(axis=0)
-    falls[falls < _ROUNDING * clock.complete] = 0.0
+    falls[falls < _ROUNDING * complete] = 0.0
     return TimeCourse(len(rows), len(curves), int(np.count_nonzero(falls)), float(falls.max()))

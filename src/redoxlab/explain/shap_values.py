@@ -9,7 +9,7 @@ import pandas as pd
 from redoxlab.explain.sampling import at_random
 from redoxlab.models.blend import FittedChoice, Refit
 from redoxlab.models.fitted import TargetModel
-from redoxlab.models.recipe import FittedRecipe, Recipe
+from redoxlab.models.recipe import FittedRecipe
 from redoxlab.models.zoo import ZOO
 from redoxlab.schema.groups import numbered
 
@@ -58,17 +58,17 @@ def _attribute(
     fitted: FittedChoice, trained_on: int, rows: pd.DataFrame, background: pd.DataFrame, seed: int
 ) -> Attribution:
     is_small = trained_on <= _MOST_ROWS_FOR_TREES
-    if is_small and isinstance(fitted, FittedRecipe) and _is_plain_trees(fitted.recipe):
+    if is_small and isinstance(fitted, FittedRecipe) and _is_plain_trees(fitted):
         attribution = _by_trees(fitted, rows)
         if attribution is not None:
             return attribution
     return _by_permutation(fitted, rows, background, seed)
 
 
-def _is_plain_trees(recipe: Recipe) -> bool:
+def _is_plain_trees(fitted: FittedRecipe) -> bool:
     """Tree SHAP adds up neither through a link or a rule, nor over a derived input."""
-    form = recipe.form
-    return ZOO[recipe.model].shap != "permutation" and form.clock is None and form.charge is None
+    entry, form = ZOO[fitted.recipe.model], fitted.recipe.form
+    return entry.shap != "permutation" and not (form.clock or form.charge or fitted.rising)
 
 
 def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:

@@ -10,11 +10,11 @@ from redoxlab.compute.environment import library_versions
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.models.blend import Choice, FittedChoice, Refit, Votes
-from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
+from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel
 from redoxlab.models.recipe import TrainingSet, prepare
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.posterior import GAUSSIAN_PROCESS, smooth_process
+from redoxlab.models.uncertainty.posterior import FEW_ROWS, GAUSSIAN_PROCESS, closest_process
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.validation.splits import Splits
 from redoxlab.study import Cleaning, Study
@@ -41,18 +41,20 @@ def _fit_target(
 ) -> TargetModel:
     name = found.target
     training = prepare(table, name, table.inputs.index, cleaning)
-    tasks: list[partial[Any]] = [partial(_fit, found.best, training)]
-    tasks += calibration_tasks(table, splits, found, cleaning)
-    fitted, *refits = run_tasks(tasks, f"Refitting for {name}")
-    domain = domain_of(table, training)
-    imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
     like = found.best_of(GAUSSIAN_PROCESS) or found.candidates[0][0]
+    tasks: list[partial[Any]] = [partial(_fit, found.best, training)]
+    tasks.append(partial(closest_process, like, training, table.runs.curves))
+    tasks += calibration_tasks(table, splits, found, cleaning)
+    fitted, process, *refits = run_tasks(tasks, f"Refitting for {name}")
+    domain = Domain(table, training.inputs)
+    imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
     blueprint = Blueprint(
         found.best,
-        smooth_process(like, table.runs.curves),
+        process,
         score,
         held_out_forecasts(refits, found, splits, imputed, domain),
         splits.deal(splits.group[training.y.index]),
+        second_opinion=score.predictable and len(training.y) <= FEW_ROWS,
     )
     return TargetModel(blueprint, table, cleaning, training, domain, fitted)
 

@@ -32,11 +32,7 @@ class Blueprint:
     assessment: Assessment
     held_out: pd.DataFrame  # by row: its `fold` and the fields of `Signs`
     fold: pd.Series  # of each training row, for the fold models
-
-
-def domain_of(table: CleanTable, training: TrainingSet) -> Domain:
-    rows = training.inputs.index
-    return Domain(table.inputs.loc[rows], training.inputs, table.group[rows])
+    second_opinion: bool  # whether the intervals of extreme predictions heed the posterior
 
 
 class TargetModel:
@@ -70,12 +66,15 @@ class TargetModel:
             rows["fold"].to_numpy(),
         )
         self.widths = Widths(held_out, training, self.choice.clock, self.predictable)
+        self._other = blueprint.process.fit(training) if blueprint.second_opinion else None
 
     @property
     def fingerprint(self) -> object:
         """All that its answers depend on, for the cache."""
         held_out, fold = self.blueprint.held_out.to_numpy(), self.blueprint.fold.to_numpy()
-        return self.refit.fingerprint, self.predictable, held_out, fold
+        cases, other = self.domain.by_case, self._other and self._other.recipe
+        rest = repr((cases.subject, cases.judged, other))
+        return self.refit.fingerprint, self.predictable, held_out, fold, rest
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
         return self.training.preprocessor.impute(inputs)
@@ -100,7 +99,10 @@ class TargetModel:
         signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
         objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
-        low, high = np.clip([predicted - half, predicted + half], *self.limits)
+        ends = np.array([predicted - half, predicted + half])
+        if self._other:
+            ends = self.widths.at_the_extremes(predicted, ends, imputed, self._other.predict)
+        low, high = np.clip(ends, *self.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
         return pd.DataFrame(columns, inputs.index)
 

@@ -1,5 +1,6 @@
-"""The one path from training rows to a model: outliers, imputation, form, encoding, fit, limits."""
+"""The one path from training rows to a model: outliers, imputation, form, fit, physical rules."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,10 +9,12 @@ import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
-from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, FittedForm, Form
+from redoxlab.models.preparation.forms import Clock, FittedForm, Form
+from redoxlab.models.preparation.growth import find_growth
 from redoxlab.models.preparation.neutral import NeutralView
 from redoxlab.models.preparation.outliers import find_outliers
 from redoxlab.models.preparation.preprocessing import Columns, Encoder, Preprocessor, columns_of
+from redoxlab.models.preparation.rising import Rising
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -26,6 +29,7 @@ class TrainingSet:
     preprocessor: Preprocessor
     limits: Limits
     outliers: list[Finding]
+    rising: Rising | None = None  # where removal is seen to grow along curves
 
 
 def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
@@ -40,9 +44,20 @@ def without(
     inputs = table.inputs.loc[y.index]
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
-    return TrainingSet(
-        preprocessor.impute(inputs.loc[kept]), y[kept], preprocessor, limits, outliers
-    )
+    imputed, rising = preprocessor.impute(inputs.loc[kept]), _rising(table, y[kept])
+    if rising:  # a blank that was filled afresh at each time could make a curve fall
+        preprocessor.set_params(blind_to=rising.time)
+    return TrainingSet(imputed, y[kept], preprocessor, limits, outliers, rising)
+
+
+def _rising(table: CleanTable, y: pd.Series) -> Rising | None:
+    complete, runs = table.schema[str(y.name)].complete_removal, table.runs
+    if not (complete and runs.curves and table.time and table.time == runs.axis):
+        return None
+    rows = table.inputs.loc[y.index].dropna(subset=table.time)
+    times, labels = rows[table.time], rows.select_dtypes(exclude="number")
+    growth = find_growth(y[rows.index] / complete, times, runs.number[rows.index], labels)
+    return Rising(times, growth) if growth and times.max() > 0 else None
 
 
 @dataclass(frozen=True)
@@ -75,13 +90,16 @@ class Recipe:
             weighted["sample_weight"] = weights / weights.mean()
         shown, view = form.inputs(columns), None
         if self.form.neutral and not entry.is_equation:
-            view = NeutralView.of(shown, None if self.form.name in KINETIC_FORMS else response)
+            view = NeutralView.of(shown, response if self.form.has_a_unit else None)
             shown, response = view.inputs(shown), view.response(response)
         encoder = Encoder().fit(shown)
         estimator = entry.build(self.params, self.seed, encoder)
         estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
+        rising = training.rising
+        if rising and rising.growth.is_a_factor and entry.is_equation:
+            rising = None  # a design's equation is published, and must be what predicts
         return FittedRecipe(
-            self, training.preprocessor, form, view, encoder, estimator, training.limits
+            self, training.preprocessor, form, view, encoder, estimator, training.limits, rising
         )
 
 
@@ -94,6 +112,7 @@ class FittedRecipe:
     encoder: Encoder
     estimator: Any
     limits: Limits
+    rising: Rising | None = None
 
     @property
     def response_factor(self) -> float:
@@ -117,9 +136,19 @@ class FittedRecipe:
             return np.empty(0)
         return self.predict_imputed(columns_of(self.preprocessor.impute(inputs)))
 
-    def predict_imputed(self, imputed: Columns) -> np.ndarray:
-        predict = ZOO[self.recipe.model].predict
-        return self.finish(imputed, predict(self.estimator, self.encode(imputed)))
+    def predict_imputed(
+        self, imputed: Columns, ask: Callable[[Any, Any], Any] | None = None
+    ) -> np.ndarray:
+        """`ask` takes the estimator and the encoded rows, and may give several rows of answers."""
+
+        def answers(rows: Columns) -> np.ndarray:
+            response = (ask or ZOO[self.recipe.model].predict)(self.estimator, self.encode(rows))
+            return self.finish(rows, np.asarray(response))
+
+        if self.rising is None:
+            return answers(imputed)
+        held = self.rising.holding(answers, self.form.once_sampled(imputed))
+        return self.form.from_time_zero(imputed, held)
 
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """As a blend's: a single model never disagrees with itself."""

@@ -12,7 +12,7 @@ from redoxlab.optimize.problem import OUT_OF_REACH, Problem, candidates
 from redoxlab.optimize.space.objectives import Constraint
 from redoxlab.optimize.space.parameters import NumericParameter, Setting
 from redoxlab.optimize.space.plan import Plan
-from redoxlab.optimize.space.search_space import Case
+from redoxlab.optimize.space.search_space import Case, SearchSpace
 from redoxlab.schema.columns import conditions_text
 
 _INFEASIBLE = 2  # scipy.optimize.milp's status
@@ -32,10 +32,12 @@ class Miss:
         return conditions_text(self.context)
 
 
-def check_plan(plan: Plan) -> None:
+def check_plan(plan: Plan, space: SearchSpace) -> None:
     """Refuse what arithmetic alone shows to be impossible for every case."""
-    space, constraints = plan.space, plan.constraints + plan.space.range_constraints
-    if not plan.constraints or any(_solvable(plan, case, constraints) for case in space.cases):
+    constraints = plan.constraints + space.range_constraints
+    if plan.candidates or not plan.constraints:
+        return
+    if any(_solvable(plan, case, constraints) for case in space.cases):
         return
     case = space.cases[0]
     conflict = _smallest_conflict(constraints, lambda some: _solvable(plan, case, some))

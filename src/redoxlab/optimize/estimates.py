@@ -45,12 +45,12 @@ class Estimates:
 
     def consensus(self, terms: Terms, direction: int) -> np.ndarray:
         """Of the prediction and the halfway value, the one that lies less in `direction`."""
-        return _lesser(self.expected(terms), self._halfway(terms), direction)
+        both = direction * self.expected(terms), direction * self._halfway(terms)
+        return direction * np.minimum(*both)
 
     def conservative(self, terms: Terms, direction: int) -> np.ndarray:
-        """The halfway value less its margin, but never beyond the prediction."""
-        wary = self._halfway(terms) - direction * self.margin(terms, direction)
-        return _lesser(self.expected(terms), wary, direction)
+        """The halfway value less its margin."""
+        return self._halfway(terms) - direction * self.margin(terms, direction)
 
     def margin(self, terms: Terms, direction: int) -> np.ndarray:
         """How far the sum may fall back from `direction`, if targets err independently."""
@@ -63,10 +63,6 @@ class Estimates:
 
     def _halfway(self, terms: Terms) -> np.ndarray:
         return total(terms, self.columns | self.halfway, self.electricity, wary=True)
-
-
-def _lesser(one: np.ndarray, other: np.ndarray, direction: int) -> np.ndarray:
-    return direction * np.minimum(direction * one, direction * other)
 
 
 def estimate(

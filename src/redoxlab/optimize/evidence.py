@@ -24,11 +24,13 @@ def header_of(name: str, plan: Plan) -> str:
 
 def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
     """The prediction columns, and charge and energy where the study allows."""
-    frame = model.predict(settings)
+    return with_quantities(model.predict(settings), plan, settings)
 
+
+def with_quantities(frame: pd.DataFrame, plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
     def ends(costs: str, removal: str) -> dict[str, np.ndarray]:
         meter = plan.electricity.removal
-        parts = {n: removal if meter and n == meter.column else costs for n in model.targets}
+        parts = {n: removal if meter and n == meter.column else costs for n in plan.table.targets}
         return numbers_of(settings) | {
             n: frame[f"{n} {p}"].to_numpy(float) for n, p in parts.items()
         }
@@ -50,16 +52,23 @@ def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
     return ["; ".join(map(str, rows)) for rows in nearest]
 
 
-def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
-    """The best value and its row, among the case's own rows that meet the study's demands."""
-    (objective,), plan = problem.objectives, problem.plan
-    rows = plan.values.loc[case.own]
-    eligible = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
+def allowed_rows(plan: Plan, case: Case) -> pd.Index:
+    """The case's own rows that keep to what the study fixes, bounds and lists as categories."""
+    rows = plan.conditions.loc[case.own]
+    allowed = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
     for name in (plan.schema.only("time"), plan.schema.drive):
         # A run of no length or no current is no recommendation, whatever the table claims.
         own = case.parameters.get(name or "")
         if isinstance(own, NumericParameter) and own.scale.low > 0:
-            eligible &= rows[name] != 0
+            allowed &= rows[name] != 0
+    return rows.index[allowed]
+
+
+def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
+    """The best value and its row, among the case's own rows that meet the study's demands."""
+    (objective,), plan = problem.objectives, problem.plan
+    rows = plan.values.loc[allowed_rows(plan, case)]
+    eligible = np.ones(len(rows), bool)
     columns = numbers_of(rows)
     for constraint in plan.constraints:
         eligible &= meets(constraint, columns, plan.electricity)

@@ -14,6 +14,7 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.estimates import numbers_of, total
 from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.problem import THIN_MARGIN, Problem, candidates
+from redoxlab.optimize.repeats import repeatable
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
 
@@ -48,7 +49,11 @@ class Front:
 
 def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Front | None:
     """`optima`, in the shape (cases, points, dimensions), give the front's ends to start from."""
-    scored = problem.score(_evolve(problem, optima))
+    if listed := problem.plan.candidates:
+        each = zip(listed.by_case(problem.space), problem.cases, strict=True)
+        scored = problem.judge([pd.concat([own, repeatable(problem, case)]) for own, case in each])
+    else:
+        scored = problem.score(_evolve(problem, optima))
     usable = problem.usable(scored)
     # On a plateau, a hundredth of a point more is no reason to spend twice the energy.
     conservative = scored.conservative.copy()

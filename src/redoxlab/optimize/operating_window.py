@@ -1,6 +1,7 @@
 """The operating window: how far each setting may move alone and be nearly as good."""
 
 import numpy as np
+import pandas as pd
 
 from redoxlab.optimize.problem import Problem
 from redoxlab.optimize.space.parameters import NumericParameter
@@ -12,10 +13,11 @@ COST_TOLERANCE = 0.05  # of the optimum's own charge, energy or input
 _OFFSETS = np.concatenate([[0.002, 0.005], np.arange(0.01, 0.1, 0.01), np.arange(0.1, 1.01, 0.05)])
 
 
-def find_windows(problem: Problem, best: np.ndarray) -> list[OperatingWindow]:
+def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[OperatingWindow]:
     """Nearly as good: within the tolerance, as safe in its constraints, and near the data."""
     (objective,), middle = problem.objectives, len(_OFFSETS)
-    at_best = problem.score(best[:, None])
+    best = np.vstack([case.units(row) for case, row in zip(problem.cases, optima, strict=True)])
+    at_best = problem.judge(optima)
     optimum = at_best.expected[0]
     tolerance = COST_TOLERANCE * np.abs(optimum)
     if objective.name in problem.plan.table.targets:
@@ -32,15 +34,18 @@ def find_windows(problem: Problem, best: np.ndarray) -> list[OperatingWindow]:
         loss = objective.direction * (optimum - scored.expected[0])
         good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
         values = scored.rows[name].to_numpy().reshape(good.shape)
-        for window, tried, is_good in zip(found, values, good, strict=True):
+        for window, tried, is_good, own in zip(
+            found, values, good, at_best.rows[name], strict=True
+        ):
             if isinstance(parameter, NumericParameter):
                 below, above = (
                     np.cumprod(side).sum()
                     for side in (is_good[:middle][::-1], is_good[middle + 1 :])
                 )
-                window[name] = (float(tried[middle - below]), float(tried[middle + above]))
+                within = [own, *tried[middle - below : middle], *tried[middle + 1 :][:above]]
+                window[name] = (float(min(within)), float(max(within)))
             else:
-                window[name] = list(tried[is_good])
+                window[name] = list(tried[is_good | (tried == own)])
     return [{name: own[name] for name in problem.space.parts if name in own} for own in found]
 
 

@@ -1,7 +1,7 @@
 """One objective's recommendations, with their evidence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,13 +13,16 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.conflicts import Miss, explain_misses
 from redoxlab.optimize.evidence import best_measured, header_of, nearest_rows, on_a_bound, outcomes
 from redoxlab.optimize.operating_window import OperatingWindow, find_windows, window_text
-from redoxlab.optimize.problem import THIN_MARGIN, Problem
+from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, THIN_MARGIN, Problem
+from redoxlab.optimize.repeats import against_the_runs, around
+from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.parameters import tidy
-from redoxlab.optimize.space.search_space import Part
+from redoxlab.optimize.space.search_space import Case, Part
+from redoxlab.optimize.swarm.levels import on_levels
 from redoxlab.optimize.swarm.plateau import least_effort
-from redoxlab.optimize.swarm.search import best_points
-from redoxlab.tables.layout.added_columns import DIRECTION, NEAREST_ROWS
+from redoxlab.optimize.swarm.search import best_points, cost_of
+from redoxlab.tables.layout.added_columns import DIRECTION, NEAREST_ROWS, REPEAT_ROW
 
 # Cases share each call of the model, so many small tasks would cost more than a few large ones.
 _CASES_IN_TWO_TASKS = 48
@@ -44,7 +47,8 @@ class Optima:
 
 
 class _Found(NamedTuple):
-    units: np.ndarray
+    case: Case  # on the optimum's rig
+    row: pd.DataFrame  # under its number, if it is a measured one
     windows: OperatingWindow
     convergence: np.ndarray
 
@@ -52,14 +56,33 @@ class _Found(NamedTuple):
 def _search(problem: Problem) -> list[_Found | Miss]:
     """For each case, its optimum or why it has none."""
     found, convergence = best_points(problem)
-    best = least_effort(problem, found)
-    usable = problem.usable(problem.score(best[:, None]))[:, 0]
-    solved, failed = np.flatnonzero(usable), np.flatnonzero(~usable)
-    windows = iter(find_windows(problem.only(solved), best[solved]) if solved.size else [])
-    misses = iter(explain_misses(problem.only(failed), best[failed]) if failed.size else [])
+    best = on_levels(problem, least_effort(problem, found))
+    chosen = against_the_runs(problem, problem.space.rows(best[:, None]))
+    rows = {number: row for number, row in enumerate(chosen) if row is not None}
+    failed = [number for number in range(len(chosen)) if number not in rows]
+    cases = {n: around(problem.cases[n], row.iloc[0]) for n, row in rows.items()}
+    moved = problem.only(list(rows))
+    moved = replace(moved, space=replace(moved.space, cases=list(cases.values())))
+    windows = iter(find_windows(moved, list(rows.values())) if rows else [])
+    misses = iter(explain_misses(problem.only(failed), best[failed]) if failed else [])
     return [
-        _Found(units, next(windows), course) if is_usable else next(misses)
-        for units, course, is_usable in zip(best, convergence, usable, strict=True)
+        _Found(cases[n], rows[n], next(windows), course) if n in rows else next(misses)
+        for n, course in enumerate(convergence)
+    ]
+
+
+def _among_the_candidates(problem: Problem, candidates: Candidates) -> list[_Found | Miss]:
+    scored = problem.judge(candidates.by_case(problem.space))
+    cases, points = scored.fault.shape
+    best = points * np.arange(cases) + cost_of(problem, scored).argmin(axis=1)
+    has_none = scored.fault.min(axis=1) >= BREAKS_A_CONSTRAINT
+    chosen = against_the_runs(replace(problem, stranded=has_none), scored.rows.iloc[best])
+    reason = "no candidate and no measured run lies near the data and keeps to all that is asked"
+    return [
+        Miss(problem.objectives[0].name, case.context, reason, "")
+        if row is None
+        else _Found(case, row, {}, np.empty((2, 0, 0)))
+        for case, row in zip(problem.cases, chosen, strict=True)
     ]
 
 
@@ -75,20 +98,21 @@ def _search_in_groups(problem: Problem) -> list[_Found | Miss]:
 
 def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Miss]]:
     (objective,), plan = problem.objectives, problem.plan
-    results = _search_in_groups(problem)
+    listed = plan.candidates
+    results = _among_the_candidates(problem, listed) if listed else _search_in_groups(problem)
     misses = [result for result in results if isinstance(result, Miss)]
     found = {n: result for n, result in enumerate(results) if isinstance(result, _Found)}
     if not found:
         return None, misses
 
     problem = problem.only(list(found))
-    scored = problem.score(np.array([each.units for each in found.values()])[:, None])
+    scored = problem.judge([each.row for each in found.values()])
     order = np.argsort(-objective.direction * scored.expected[0, :, 0], kind="stable")
     problem, ranked = problem.only(order), [list(found.values())[position] for position in order]
     settings = scored.rows.iloc[order].reset_index(drop=True)
     predicted, header = outcomes(model, plan, settings), header_of(objective.name, plan)
     windows = [each.windows for each in ranked]
-    bounded = [on_a_bound(case, settings.loc[row]) for row, case in enumerate(problem.cases)]
+    bounded = [on_a_bound(each.case, each.row.iloc[0]) for each in ranked]
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
     worse_end = header.removesuffix(" predicted") + (" low" if objective.direction > 0 else " high")
     surely = objective.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
@@ -108,6 +132,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
                 for each in windows
             ],
             DIRECTION: objective.end,
+            REPEAT_ROW: pd.array([each.row.index[0] for each in ranked], dtype="Int64"),
         }
     )
     optima = Optima(

@@ -10,8 +10,8 @@ from scipy.stats import qmc
 
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.optimize.estimates import estimate, numbers_of, total
-from redoxlab.optimize.space.from_table import space_over
-from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, names_in
+from redoxlab.optimize.space.from_table import shared_rows, space_over
+from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, names_in, spread_of
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, SearchSpace
 
@@ -22,9 +22,10 @@ THIN_MARGIN, BREAKS_A_CONSTRAINT, OUT_OF_REACH = 1, 2, 3
 # A search ends on the edge of a constraint, just where the model is most hopeful. Caution there
 # is that many times the usual.
 _AT_AN_EDGE = 2
+AS_GOOD = 0.01  # of a target's measured range, or of a cost
+_WITHIN_THE_ERROR = 0.1  # of the model's RMSE
 _MOST_ANCHORS = 300
-_FEWEST_SHARED_ROWS = 8
-_ROUNDING = 1e-9
+_ROUNDING, _FAR = 1e-9, 1e9
 _IN_ALL, _FEWEST = 1500, 200  # for a single case, and for each of many
 _SCATTERS = [0.03, 0.08, 0.2]
 _MOST_CENTRES = 100
@@ -67,32 +68,56 @@ class Problem:
         return replace(self, space=self.space.only(numbers), **by_case)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.max([guide.nearest(rows)[1] for guide in self.guides], axis=0)
+        """A time or a current that its case never had puts a row beyond the domain's reach."""
+        each = [
+            guide.nearest(rows)[1] + guide.domain.reach * guide.domain.by_case.outside(rows)
+            for guide in self.guides
+        ]
+        return np.max(each, axis=0)
 
     def usable(self, scored: Scored) -> np.ndarray:
         return (scored.fault < BREAKS_A_CONSTRAINT) & ~self.stranded[:, None]
 
+    def negligible(self, expected: np.ndarray) -> np.ndarray:
+        """A gain in the one objective that is too small to move a setting for."""
+        (objective,) = self.objectives
+        for target in self.targets:
+            if target.name == objective.name:
+                noise = _WITHIN_THE_ERROR * (target.assessment.headline.scores.rmse or 0)
+                return np.full_like(expected, min(noise, AS_GOOD * np.ptp(target.measured)))
+        return AS_GOOD * np.abs(expected)
+
     def size_of(self, terms: Terms) -> float:
-        """How much a sum varies in the table, to weigh one against another."""
         if repr(terms) not in self._sizes:
             values = total(terms, numbers_of(self.measured), self.plan.electricity)
-            values = values[np.isfinite(values)]
-            spread = values.size and float(np.ptp(np.quantile(values, [0.1, 0.9])))
-            self._sizes[repr(terms)] = spread or 1.0
+            self._sizes[repr(terms)] = spread_of(values)
         return self._sizes[repr(terms)]
 
     def score(self, units: np.ndarray) -> Scored:
         """`units` has the shape (cases, points, dimensions)."""
-        rows = self.space.rows(units)
-        distance = self.distances(rows)
-        near = distance <= np.repeat(self.reach, units.shape[1])
+        return self._scored(self.space.rows(units), np.ones(units.shape[:2], bool))
+
+    def judge(self, each: list[pd.DataFrame]) -> Scored:
+        """Whole rows for each case. One with fewer is filled up with points out of reach."""
+        sizes = np.array([len(rows) for rows in each])
+        given = np.arange(max(1, sizes.max())) < sizes[:, None]
+        fillers = self.space.rows(self.anchors[:, :1])
+        rows = pd.concat([fillers.iloc[:1], *(own for own in each if len(own))], ignore_index=True)
+        positions = np.where(given.ravel(), given.cumsum(), 0)
+        return self._scored(rows.iloc[positions].reset_index(drop=True), given)
+
+    def _scored(self, rows: pd.DataFrame, given: np.ndarray) -> Scored:
+        distance = np.full(len(rows), _FAR)
+        if given.any():
+            distance[given.ravel()] = self.distances(rows if given.all() else rows[given.ravel()])
+        near = given.ravel() & (distance <= np.repeat(self.reach, given.shape[1]))
         deviations = self.plan.settings.deviations
         estimates = estimate(rows[near], self.targets, deviations, self.plan.electricity)
 
         def for_all(each: list[np.ndarray]) -> np.ndarray:
             values = np.full((len(each), len(rows)), np.nan)
             values[:, near] = np.reshape(each, (len(each), near.sum()))
-            return values.reshape(len(each), *units.shape[:2])
+            return values.reshape(len(each), *given.shape)
 
         wanted, needed = self.objectives, self.constraints
         expected = for_all([estimates.expected(own.terms) for own in wanted])
@@ -117,15 +142,12 @@ class Problem:
 
 
 def build_problem(
-    plan: Plan, model: FittedModel, sought: list[Objective], hard: list[Constraint], beyond: float
+    plan: Plan, model: FittedModel, sought: list[Objective], hard: list[Constraint]
 ) -> Problem:
-    """Stated bounds may pass the data by `beyond`, a share of each measured range."""
     targets = [model.targets[name] for name in plan.targets_behind(names_in(sought, hard))]
     guides = targets or list(model.targets.values())[:1]
-    counts = pd.concat([guide.measured for guide in guides]).index.value_counts().sort_index()
-    shared = counts.index[counts == len(guides)]
-    rows = shared if len(shared) >= _FEWEST_SHARED_ROWS else counts.index
-    space = space_over(plan, rows, any(guide.domain.clustered for guide in guides), beyond)
+    rows = shared_rows([guide.measured for guide in guides])
+    space = space_over(plan, rows)
     measured = plan.values.loc[rows]
     measured[model.inputs] = guides[0].impute(measured)
     anchors = np.array([_anchors(measured, guides[0], sought[0], case) for case in space.cases])

@@ -1,6 +1,7 @@
 """The optima, the trade-off front and the next experiments of a study."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,28 +10,34 @@ from threadpoolctl import threadpool_limits
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.models.fitted import FittedModel, domain_of
+from redoxlab.models.fitted import FittedModel
 from redoxlab.models.recipe import prepare
-from redoxlab.optimize.batch import Batch, propose
 from redoxlab.optimize.conflicts import Miss, check_plan
-from redoxlab.optimize.evidence import header_of
+from redoxlab.optimize.estimates import estimate, meets
+from redoxlab.optimize.evidence import header_of, outcomes
+from redoxlab.optimize.experiments.batch import (
+    Batch,
+    Screen,
+    nearest_rows,
+    propose,
+    sought_in_a_batch,
+)
+from redoxlab.optimize.experiments.campaign import Campaign
 from redoxlab.optimize.front import Front, find_front
 from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
-from redoxlab.optimize.space.choices import read_choices
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.from_table import space_over
 from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
 from redoxlab.optimize.space.plan import Plan, make_plan
+from redoxlab.schema.chloride import Chloride
 from redoxlab.schema.columns import Schema
-from redoxlab.schema.overrides import overridden
-from redoxlab.study import Cleaning, Columns, Optimization, Target
+from redoxlab.study import Study
+from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 NO_OPTIMUM = "no_optimum"
-# How far a next experiment may take an input towards its bounds, as a share of its range.
-_BEYOND_THE_DATA = 0.1
 _UNOPPOSED = (
     "No objective or constraint names a result, so the optimum may achieve nothing. "
     "Add a constraint, such as a removal of at least 90 %."
@@ -51,28 +58,20 @@ class Recommendations:
     frame: pd.DataFrame  # optima.csv
     front_frame: pd.DataFrame
     batch_frame: pd.DataFrame
+    chloride: Chloride
+    from_a_list: bool  # of candidates
     front: Front | None = None
     batch: Batch | None = None
 
 
 def define_search_space(
-    table: CleanTable,
-    schema: Schema,
-    targets: dict[str, Target],
-    columns: Columns,
-    cleaning: Cleaning,
-    optimization: Optimization,
-    seed: int,
+    table: CleanTable, schema: Schema, study: Study, listed: CandidateList | None
 ) -> Plan:
     """It needs no model, so a misspelt column stops a run before any training."""
-    schema = overridden(schema, targets, columns, optimization)
-    choices = read_choices(table, schema, optimization, columns.aliases)
-    plan = make_plan(table, choices, targets, optimization, seed)
-    guides = plan.targets or list(table.targets)[:1]
-    sound = [prepare(table, name, table.inputs.index, cleaning) for name in guides]
-    rows = pd.concat([own.y for own in sound]).index.unique().sort_values()
-    space_over(plan, rows, any(domain_of(table, own).clustered for own in sound))
-    check_plan(plan)
+    plan = make_plan(table, schema, study, listed)
+    plan.choices.check_some_were_tried(table.inputs)
+    sound = [prepare(table, name, table.inputs.index, study.cleaning).y for name in plan.guides]
+    check_plan(plan, space_over(plan, pd.concat(sound).index.unique().sort_values()))
     return plan
 
 
@@ -111,6 +110,8 @@ def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
         misses,
         search.findings,
         *(sheets.optima(optima.values()), sheets.front(None), sheets.batch(None)),
+        plan.chloride,
+        plan.candidates is not None,
     )
 
 
@@ -126,13 +127,24 @@ def add_front(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
 
 @threadpool_limits.wrap(1)
 def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recommendations:
-    search, batch, wanted = _Search(model, plan, found.findings), None, found.searched
-    wanted = (wanted or plan.objectives) if plan.settings.batch_size else []
-    # With no goal at all, the batch explores.
-    wanted = [own for own in wanted if not own.is_open] or [o for o in wanted if o.direction > 0]
-    if wanted and (problem := search.problem(wanted, _BEYOND_THE_DATA)):
-        starts = _as_starts(problem, [found.front] if found.front else found.optima.values())
-        batch = propose(model, problem, starts, search.soft)
+    search, batch = _Search(model, plan, found.findings), None
+    wanted = sought_in_a_batch(found.searched or plan.objectives)
+    if wanted and plan.settings.batch_size and (campaign := search.campaign(wanted)):
+        targets = plan.targets_behind(names_in(wanted, plan.constraints))
+        surrogates = {name: campaign.surrogate(name) for name in targets}
+        chosen, findings = propose(campaign, wanted, surrogates, search.screen(found))
+        search.note(*findings)
+        settings, lacks_a_goal = chosen.reset_index(drop=True), wanted[0].is_open
+        if len(settings):
+            batch = Batch(
+                settings,
+                outcomes(model, plan, settings),
+                nearest_rows(campaign, settings),
+                list(chosen.index) if plan.candidates else None,
+                list(campaign.space.cases[0].context),
+                [] if lacks_a_goal or search.unpredictable(targets) else wanted,
+                lacks_a_goal,
+            )
     sheet = Sheets(plan, model).batch(batch)
     return replace(found, batch=batch, batch_frame=sheet, findings=search.findings)
 
@@ -143,8 +155,7 @@ class _Search:
     def __init__(self, model: FittedModel, plan: Plan, findings: list[Finding]) -> None:
         self._model, self._plan, self.findings = model, plan, findings
         self.soft = [own for own in plan.constraints if self.unpredictable(own.terms)]
-        if plan.settings.deviations or plan.settings.batch_size:
-            model.fit_posteriors(plan.targets)
+        self._hard = [own for own in plan.constraints if own not in self.soft]
 
     def unpredictable(self, names: Iterable[str]) -> list[str]:
         behind = self._plan.targets_behind(names)
@@ -153,20 +164,46 @@ class _Search:
     def note(self, *findings: Finding) -> None:
         self.findings = list(dict.fromkeys([*self.findings, *findings]))
 
-    def problem(self, objectives: list[Objective], extrapolation: float = 0) -> Problem | None:
-        hard = [own for own in self._plan.constraints if own not in self.soft]
+    def problem(self, objectives: list[Objective]) -> Problem | None:
+        if self._plan.settings.deviations:
+            self._model.fit_posteriors(self._plan.targets)
+        with self._unless_too_few_rows(objectives):
+            problem = build_problem(self._plan, self._model, objectives, self._hard)
+            self.note(*problem.space.findings)
+            return problem
+        return None
+
+    def campaign(self, objectives: list[Objective]) -> Campaign | None:
+        plan, trainings = self._plan, {n: own.training for n, own in self._model.targets.items()}
+        guides = plan.targets_behind(names_in(objectives, plan.constraints)) or plan.guides
+        with self._unless_too_few_rows(objectives):
+            return Campaign(plan, trainings, guides)
+        return None
+
+    def screen(self, found: Recommendations) -> Screen | None:
+        """No experiment is proposed that the model expects to break a constraint."""
+        plan = self._plan
+        limits = [own for own in self._hard if plan.targets_behind(own.terms)]
+        targets = [self._model.targets[n] for n in plan.targets_behind(names_in([], limits))]
+
+        def passes(rows: pd.DataFrame) -> np.ndarray:
+            columns = estimate(rows, targets, 0, plan.electricity).columns
+            return np.all([meets(own, columns, plan.electricity) for own in limits], axis=0)
+
+        known = [own.settings for own in (found.front, *found.optima.values()) if own]
+        return Screen(passes, pd.concat(known or [plan.conditions[:0]])) if limits else None
+
+    @contextmanager
+    def _unless_too_few_rows(self, objectives: list[Objective]) -> Iterator[None]:
         try:
-            problem = build_problem(self._plan, self._model, objectives, hard, extrapolation)
+            yield
         except StudyError as error:  # the plan fits the table, but not the rows of these targets
             names = quoted(objective.name for objective in objectives)
             why = f"too few rows have a result for what is asked ({error})"
             self.note(Finding(NO_OPTIMUM, f"No advice on {names}: {why}"))
-            return None
-        self.note(*problem.space.findings)
-        return problem
 
 
-def _as_starts(problem: Problem, known: Collection[Optima | Front]) -> np.ndarray:
+def _as_starts(problem: Problem, known: Collection[Optima]) -> np.ndarray:
     """Each case's own rows of `known` in its cube, repeated to make as many for every case."""
     if not known:
         return problem.anchors[:, :0]

@@ -6,15 +6,21 @@ from itertools import islice
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
-from redoxlab.optimize.batch import Batch
 from redoxlab.optimize.evidence import outcomes
+from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.front import Front
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.run_names import new_run_labels
-from redoxlab.tables.layout.added_columns import NEAREST_ROWS, OBJECTIVE, apart_from
+from redoxlab.tables.layout.added_columns import (
+    CANDIDATE_ROW,
+    NEAREST_ROWS,
+    OBJECTIVE,
+    SAFETY_NOTE,
+    apart_from,
+)
 
 EXPLORATION = "exploration"
 NEW_SOURCE = "New experiments"
@@ -25,54 +31,76 @@ class Sheets:
         self._plan, self._model = plan, model
 
     def optima(self, optima: Collection[Optima]) -> pd.DataFrame:
-        tables = [self._table([o.objective], o.settings, o.outcomes, o.evidence) for o in optima]
-        return pd.concat(tables, ignore_index=True) if tables else self._empty()
+        tables = [
+            _table(self._plan, [o.objective], o.settings, o.outcomes, o.evidence) for o in optima
+        ]
+        return (
+            _with_hazards(self._plan, pd.concat(tables, ignore_index=True))
+            if tables
+            else self._empty()
+        )
 
     def front(self, front: Front | None) -> pd.DataFrame:
         if front is None:
             return self._empty()
         marks = pd.DataFrame({"compromise": front.compromise})
-        return self._table(front.objectives, front.settings, front.outcomes, marks)
+        table = _table(self._plan, front.objectives, front.settings, front.outcomes, marks)
+        return _with_hazards(self._plan, table)
 
     def batch(self, batch: Batch | None) -> pd.DataFrame:
-        """The user's own columns come first, in their order, so that the rows can be appended."""
-        if batch is None:
-            return self._empty()
-        rows = pd.DataFrame({NEAREST_ROWS: batch.nearest_rows})
-        ours = self._table(batch.objectives, batch.settings[[]], batch.outcomes, rows)
-        return pd.concat([self._to_fill_in(batch.settings), ours], axis=1)
-
-    def _to_fill_in(self, settings: pd.DataFrame) -> pd.DataFrame:
-        """Left blank, a run or a source would continue the one above, and a label would be new."""
-        table, schema, columns = self._plan.table, self._plan.schema, {}
-        for name in table.headers:
-            if name in table.inputs:
-                columns[name] = settings[name].replace(BLANK, "")
-            elif schema[name].role == "run":
-                columns[name] = list(islice(new_run_labels(table, name), len(settings)))
-            elif schema[name].role == "source":
-                columns[name] = NEW_SOURCE
-            elif schema[name].role == "split":
-                columns[name] = "train"
-            elif name in settings and schema[name].quantity in ("area", "volume"):
-                columns[name] = settings[name]
-            else:
-                columns[name] = "" if schema[name].quantity == "date" else table.constant(name)
-        return pd.DataFrame(columns, settings.index)
-
-    def _table(
-        self,
-        objectives: list[Objective],
-        settings: pd.DataFrame,
-        predicted: pd.DataFrame,
-        evidence: pd.DataFrame,
-    ) -> pd.DataFrame:
-        users = self._plan.table.headers
-        name = " and ".join(objective.name for objective in objectives) or EXPLORATION
-        objective = pd.Series(name, settings.index, name=apart_from(OBJECTIVE, users))
-        evidence = evidence.rename(columns=lambda column: apart_from(column, users))
-        return pd.concat([objective, settings, predicted, evidence], axis=1)
+        return self._empty() if batch is None else batch_sheet(self._plan, batch)
 
     def _empty(self) -> pd.DataFrame:
-        none = self._plan.conditions.iloc[:0]
-        return self._table([], none, outcomes(self._model, self._plan, none), pd.DataFrame())
+        plan, none = self._plan, self._plan.conditions.iloc[:0]
+        return _table(plan, [], none, outcomes(self._model, plan, none), pd.DataFrame())
+
+
+def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
+    """The user's own columns come first, in their order, so that the rows can be appended."""
+    rows = pd.DataFrame({NEAREST_ROWS: batch.nearest_rows})
+    users = _to_fill_in(plan, batch.settings)
+    if plan.candidates and batch.candidate_rows is not None:
+        rows[CANDIDATE_ROW] = batch.candidate_rows
+        listed = plan.candidates.listed.cells.loc[batch.candidate_rows].set_axis(users.index)
+        # Such as the candidate's name, but no result.
+        users = users.assign(**{n: listed[n] for n in plan.schema.named("unused") if n in listed})
+    ours = _table(plan, batch.objectives, batch.settings[[]], batch.outcomes, rows)
+    return _with_hazards(plan, pd.concat([users, ours], axis=1))
+
+
+def _with_hazards(plan: Plan, sheet: pd.DataFrame) -> pd.DataFrame:
+    notes = plan.chloride.notes(sheet)
+    return sheet.assign(**{SAFETY_NOTE: notes}) if (notes != "").any() else sheet
+
+
+def _to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
+    """Left blank, a run or a source would continue the one above, and a label would be new."""
+    table, schema, columns = plan.table, plan.schema, {}
+    for name in table.headers:
+        if name in table.inputs:
+            columns[name] = settings[name].replace(BLANK, "")
+        elif schema[name].role == "run":
+            columns[name] = list(islice(new_run_labels(table, name), len(settings)))
+        elif schema[name].role == "source":
+            columns[name] = NEW_SOURCE
+        elif schema[name].role == "split":
+            columns[name] = "train"
+        elif name in settings and schema[name].quantity in ("area", "volume"):
+            columns[name] = settings[name]
+        else:
+            columns[name] = "" if schema[name].quantity == "date" else table.constant(name)
+    return pd.DataFrame(columns, settings.index)
+
+
+def _table(
+    plan: Plan,
+    objectives: list[Objective],
+    settings: pd.DataFrame,
+    predicted: pd.DataFrame,
+    evidence: pd.DataFrame,
+) -> pd.DataFrame:
+    users = plan.table.headers
+    name = " and ".join(objective.name for objective in objectives) or EXPLORATION
+    objective = pd.Series(name, settings.index, name=apart_from(OBJECTIVE, users))
+    evidence = evidence.rename(columns=lambda column: apart_from(column, users))
+    return pd.concat([objective, settings, predicted, evidence], axis=1)

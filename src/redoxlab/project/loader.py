@@ -30,6 +30,7 @@ class StudyConfigLoader(OmegaConfigLoader):
             "study_dir": self.study_dir.as_posix(),
             "download_dir": (self.study.output_dir / "downloads").as_posix(),
             "data_path": settings["data"]["path"],
+            "candidates_path": settings["optimization"]["candidates"],
             "prediction_path": settings["prediction"]["path"],
         }
         self["globals"] = {

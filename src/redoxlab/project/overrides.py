@@ -48,7 +48,7 @@ def _is_open(item: str) -> bool:
 
 
 def _value(key: str, text: str) -> Any:
-    if key in _AS_TYPED or key.endswith(("path", "output_dir")):
+    if key in _AS_TYPED or key.endswith(("path", "output_dir", "optimization.candidates")):
         return None if text == "null" else text
     if text.startswith(("[", "{", "'", '"')) or re.fullmatch(r"[\w.+~-]*", text):
         try:

@@ -16,7 +16,7 @@ from redoxlab.study import Study, parse_study
 
 Settings = dict[str, Any]
 
-_PATHS = [("output_dir",), ("data", "path"), ("prediction", "path")]
+_PATHS = [("output_dir",), ("data", "path"), ("prediction", "path"), ("optimization", "candidates")]
 
 
 def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Study, Path]:

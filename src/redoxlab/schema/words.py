@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 _HAN = "\u3400-\u9fff"
 _LETTER = re.compile(rf"[^\W_{_HAN}]")  # or digit. Chinese has no spaces between its words
 _WORD = re.compile(f"{_LETTER.pattern}+|[{_HAN}]")
-_APART = ("symbols", "capitals", "units", "cells")
+_APART = ("symbols", "capitals", "units", "cells", "chloride")
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,11 @@ def _cell_entries() -> list[_Entry]:
     return _entries(_file()["cells"])
 
 
+@cache
+def _chloride_entries() -> list[_Entry]:
+    return _entries(_file()["chloride"])
+
+
 @lru_cache(maxsize=2**14)
 def read_words(text: str) -> Words:
     plain = _plain(text)
@@ -84,6 +89,13 @@ def read_words(text: str) -> Words:
         if not any(start < word.end() and word.start() < end for _, start, end in found)
     ]
     return Words(frozenset(concepts - {"filler"}), tuple(unknown))
+
+
+@lru_cache(maxsize=2**12)
+def says_of_chloride(text: str) -> frozenset[str]:
+    """The entries under `chloride` that the text holds."""
+    plain, entries = _plain(text), _chloride_entries()
+    return frozenset(entry.concept for entry in entries if any(entry.spans(plain)))
 
 
 def symbol_for(text: str) -> str | None:

@@ -152,17 +152,19 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
     def marginals(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The posterior mean and standard deviation of the noiseless response."""
-        mean, explained = self._condition(x, whitener)
-        settings = self.settings_
-        prior = settings.trend * (self._basis(x) ** 2).sum(axis=1) + settings.signals.sum()
-        return mean, self.size_ * np.sqrt(np.maximum(prior - (explained**2).sum(axis=0), 0))
+        return self.with_first(x, 0, whitener)[:2]
 
-    def joint(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The posterior mean, and a lower square root of the posterior covariance."""
+    def with_first(
+        self, x: np.ndarray, count: int, whitener: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The `marginals`, and the posterior covariance of the first `count` rows with all."""
         mean, explained = self._condition(x, whitener)
-        covariance = self._covariance(x, x) - explained.T @ explained
-        covariance.flat[:: len(x) + 1] += _JITTER * max(1.0, self.settings_.signals.sum())
-        return mean, self.size_ * cholesky(covariance, lower=True)
+        settings, across = self.settings_, np.empty((0, len(x)))
+        prior = settings.trend * (self._basis(x) ** 2).sum(axis=1) + settings.signals.sum()
+        deviation = np.sqrt(np.maximum(prior - (explained**2).sum(axis=0), 0))
+        if count:
+            across = self._covariance(x[:count], x) - explained[:, :count].T @ explained
+        return mean, self.size_ * deviation, self.size_**2 * across
 
     def _condition(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         across = self._covariance(x, self.x_)

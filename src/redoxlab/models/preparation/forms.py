@@ -12,6 +12,7 @@ from redoxlab.models.preparation.scales import Scale
 from redoxlab.study import FormName
 
 KINETIC_FORMS: tuple[FormName, ...] = ("kinetic", "rate")
+_MOST_LOG = 300.0  # whose exponential a float can still square
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Form:
     clock: Clock | None = None
     charge: tuple[str, str] | None = None  # the current's column and the time's
     neutral: bool = False  # free of the table's units. The models of format 1 were not
+    log_response: bool = False  # for effects that multiply. Only a posterior takes this form
+
+    @property
+    def has_a_unit(self) -> bool:
+        return not (self.log_response or self.name in KINETIC_FORMS)
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,15 @@ class FittedForm:
         return needs_a_model(self.form.clock, inputs)
 
     def inputs(self, imputed: Columns) -> Columns:
-        shown = dict(imputed)
-        if clock := self.form.clock:
-            shown[clock.time] = self._time(imputed, clock)
-        shown |= _charge(self.form, shown)
+        shown = self.once_sampled(imputed)
+        shown = shown | _charge(self.form, shown)
         return shown | {name: scale.warp(shown[name]) for name, scale in self.scales.items()}
 
     def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """What the model fits and, where rows differ in that, each row's precision."""
         clock = self.form.clock
+        if self.form.log_response:
+            return np.log(y), (y / y.max()) ** 2
         if clock is None or self.form.name not in KINETIC_FORMS:
             return y, None
         decays = log_decay(y / clock.complete)
@@ -70,14 +76,25 @@ class FittedForm:
     def restore(self, imputed: Columns, response: np.ndarray) -> np.ndarray:
         """From the model's response to the target's own units."""
         clock = self.form.clock
-        if clock is None:
-            return response
-        if self.form.name in KINETIC_FORMS:
+        if self.form.log_response:
+            response = np.exp(np.minimum(response, _MOST_LOG))
+        if clock and self.form.name in KINETIC_FORMS:
             response = clock.complete * removed_at(response + self._offset(imputed, clock))
-        # Before the earliest sample a model has no evidence, and a tree would stay level.
+        return self.from_time_zero(imputed, response)
+
+    def once_sampled(self, imputed: Columns) -> Columns:
+        """The rows, with none before the earliest sample if the rule for time zero holds."""
+        clock = self.form.clock
+        return imputed | {clock.time: self._time(imputed, clock)} if clock else imputed
+
+    def from_time_zero(self, imputed: Columns, sampled: np.ndarray) -> np.ndarray:
+        """Before the earliest sample a model has no evidence, and a tree would stay level."""
+        clock = self.form.clock
+        if clock is None:
+            return sampled
         share = np.clip(imputed[clock.time] / self.earliest, 0, 1)
-        early = removed_earlier(np.clip(response / clock.complete, 0, 1), share)
-        return np.where(share < 1, clock.complete * early, response)
+        early = removed_earlier(np.clip(sampled / clock.complete, 0, 1), share)
+        return np.where(share < 1, clock.complete * early, sampled)
 
     def _time(self, imputed: Columns, clock: Clock) -> np.ndarray:
         return np.maximum(imputed[clock.time], self.earliest)

@@ -37,6 +37,13 @@ def columns_of(rows: pd.DataFrame | Columns) -> Columns:
     return columns
 
 
+def taken(columns: Columns, rows: np.ndarray) -> Columns:
+    return {
+        name: own._replace(codes=own.codes[rows]) if isinstance(own, Labels) else own[rows]
+        for name, own in columns.items()
+    }
+
+
 class Encoder(BaseEstimator):
     """Takes rows under the user's column names: floats, and labels as text."""
 
@@ -101,8 +108,9 @@ def floats_of(column: Labels | np.ndarray) -> np.ndarray:
 class Preprocessor(Encoder):
     """An encoder that also fills blank numbers."""
 
-    def __init__(self, neighbours: int = 5) -> None:
+    def __init__(self, neighbours: int = 5, blind_to: str | None = None) -> None:
         self.neighbours = neighbours
+        self.blind_to = blind_to  # an input that has no say in which rows are nearest
 
     def fit(self, inputs: pd.DataFrame) -> Self:
         # A column that is empty in this fold becomes a constant, which no model uses.
@@ -121,8 +129,9 @@ class Preprocessor(Encoder):
         if not gaps.any():
             return rows
         gappy = gaps.any(axis=1)
+        seen = rows[gappy].assign(**{self.blind_to: np.nan} if self.blind_to else {})
         with config_context(working_memory=_MEGABYTES_AT_ONCE):
-            estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
+            estimates = self.imputer_.transform(self.encode(seen, "scaled"))
         filled = self.scaler_.inverse_transform(estimates[:, : len(self.numeric_)])
         numbers[gaps] = filled[gaps[gappy]]
         rows = rows.copy()

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, Form, log_scales
+from redoxlab.models.preparation.growth import grows
 from redoxlab.models.recipe import TrainingSet
 from redoxlab.models.validation.starts import MOST_EXCEPTIONS, NOISE
 from redoxlab.study import FormName
@@ -47,23 +46,16 @@ def _objections(
 ) -> list[Finding]:
     """Why the target is no removal that grows from nothing along this time."""
     y, times = training.y, training.inputs[time]
+    on_curves = table.runs.curves and table.runs.time == time
     at_zero = y[times == 0]
     late_starts = at_zero.index[at_zero > NOISE * complete]
     if (times < 0).any():
         reason, rows = "some times are negative", times.index[times < 0]
     elif len(late_starts) > MOST_EXCEPTIONS * len(at_zero):
         reason, rows = "removal is under way at time zero", late_starts
-    elif not _grows(y, times, table):
+    elif not grows(y, times, table.runs.number if on_curves else None):
         reason, rows = f"it does not grow along '{time}'", times.index[:0]
     else:
         return []
     message = f"'{y.name}' was not modelled in kinetic form, nor held to 0 at time zero: {reason}."
     return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))), (str(y.name),))]
-
-
-def _grows(y: pd.Series, times: pd.Series, table: CleanTable) -> bool:
-    """Within curves, if there are any: slow runs are sampled for longer than fast ones."""
-    on_curves = table.runs.curves and table.runs.time == times.name
-    ranks = times.rank()
-    centres = ranks.groupby(table.runs.number).transform("mean") if on_curves else ranks.mean()
-    return bool(((ranks - centres) * y.rank()).sum() > 0)

@@ -158,9 +158,8 @@ def _try_family(family: list[Recipe], training: TrainingSet, held_out: pd.DataFr
     if len(family) == 1 or entry.size is None or entry.stages is None:
         return np.array([recipe.fit(training).predict_imputed(columns) for recipe in family])
     sizes = [recipe.params[entry.size] for recipe in family]
-    largest = family[int(np.argmax(sizes))].fit(training)
-    stages = entry.stages(largest.estimator, largest.encode(columns), sizes)
-    return largest.finish(columns, np.array(stages))
+    largest, stages = family[int(np.argmax(sizes))].fit(training), entry.stages
+    return largest.predict_imputed(columns, lambda model, x: stages(model, x, sizes))
 
 
 def laps(folds: int) -> list[range]:

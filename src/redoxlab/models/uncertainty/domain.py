@@ -8,6 +8,8 @@ from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_ch
 from redoxlab.models.preparation.neutral import neutral_order
 from redoxlab.models.preparation.preprocessing import codes_in, columns_of
 from redoxlab.models.preparation.scales import Scale
+from redoxlab.models.uncertainty.case_ranges import CaseRanges
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
 _PROBES = 500
@@ -17,7 +19,9 @@ MOST_GAPS = 4000
 class Domain:
     """Distances count each number's range as 1, and a different label as 1."""
 
-    def __init__(self, measured: pd.DataFrame, imputed: pd.DataFrame, group: pd.Series) -> None:
+    def __init__(self, table: CleanTable, imputed: pd.DataFrame) -> None:
+        measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
+        self.by_case = CaseRanges(table, imputed.index)
         self.scales = {name: Scale.of(measured[name]) for name in measured.select_dtypes("number")}
         self.labels = {n: list(measured[n].unique()) for n in measured if n not in self.scales}
         self._sometimes_blank = set(measured.columns[measured.isna().any()])
@@ -29,8 +33,8 @@ class Domain:
         # its rows than those do from each other.
         self.reach = float(max(_SHORTEST_REACH, min(3 * usual, 2 * wide)))
         # Rows from several papers form clusters, and a search would exploit the space between.
-        self.clustered = self._is_clustered(imputed, usual)
-        self.search_reach = float(max(_SHORTEST_REACH, usual)) if self.clustered else self.reach
+        is_clustered = self._is_clustered(imputed, usual)
+        self.search_reach = float(max(_SHORTEST_REACH, usual)) if is_clustered else self.reach
 
     def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
         """For each row, the nearest training row and the distance to it."""
@@ -60,15 +64,19 @@ class Domain:
                     f"{name} '{given[name].iloc[position]}' was never measured"
                 )
         too_blank = given.isna().sum(axis=1).to_numpy() > self._most_blanks
+        in_their_case = self.by_case.objections(given)
         for name, scale in self.scales.items():
             values = given[name].to_numpy()
             for position in np.flatnonzero((values < scale.low) | (values > scale.high)):
+                in_their_case.pop((int(position), name), None)
                 reasons[position].append(
                     f"{name} {values[position]:g} is outside {scale.low:g} to {scale.high:g}"
                 )
             unusual = too_blank | (name not in self._sometimes_blank)
             for position in np.flatnonzero(np.isnan(values) & unusual):
                 reasons[position].append(f"{name} is blank")
+        for (row, _), reason in in_their_case.items():
+            reasons[row].append(reason)
         far = distances > self.reach
         return [
             "; ".join(found)

@@ -4,6 +4,7 @@ MAPIE's residual-normalised score works with one calibration split only, not wit
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from redoxlab.models.recipe import TrainingSet
 
 COVERAGE = 0.9
 _FEWEST_TO_ADAPT = 20
+_ENOUGH_TO_VOUCH = 8  # held-out predictions that are as high, or as low
 _SHRINKAGE = 10.0  # in rows: with few, the width stays nearly level
 
 
@@ -52,6 +54,7 @@ class Widths:
         at_zero = training.y[~needs_a_model(clock, training.inputs)].abs()
         self.at_time_zero = self.level if at_zero.empty else float(at_zero.quantile(COVERAGE))
         self._sizes, self._factor = None, 1.0
+        self._tested = np.sort(signs.predicted)
         if adapt and len(errors) >= _FEWEST_TO_ADAPT and np.ptp(fold) and np.median(errors) > 0:
             expected = np.empty(len(errors))
             for number in np.unique(fold):
@@ -67,6 +70,30 @@ class Widths:
             adapted = self._factor * self._sizes.expect(signs)
             half = np.where(in_domain, adapted, np.maximum(adapted, half))
         return np.where(needs_a_model(self._clock, imputed), half, self.at_time_zero)
+
+    def at_the_extremes(
+        self,
+        predicted: np.ndarray,
+        ends: np.ndarray,
+        imputed: pd.DataFrame,
+        second_opinion: Callable[[pd.DataFrame], np.ndarray],
+    ) -> np.ndarray:
+        """The low and high `ends`, widened for predictions that few held-out rows reached.
+
+        An optimum is such a prediction, and errs by more than they did: most models flatten a
+        peak. So there the interval has at least its usual width, and takes in both opinions.
+        """
+        tested = self._tested
+        inner = min(_ENOUGH_TO_VOUCH, len(tested) // 4)
+        spans = np.array([tested[inner] - tested[0], tested[-1] - tested[-1 - inner]])
+        beyond = np.array([tested[inner] - predicted, predicted - tested[-1 - inner]])
+        doubt = (beyond / np.maximum(spans, 1e-9 * self.level or 1.0)[:, None]).max(axis=0)
+        doubt = doubt.clip(0, 1) * needs_a_model(self._clock, imputed)
+        gap = np.zeros(len(predicted))
+        gap[doubt > 0] = second_opinion(imputed[doubt > 0]) - predicted[doubt > 0]
+        half = np.maximum(ends[1] - predicted, self.level)
+        wide = predicted + np.array([gap.clip(max=0) - half, gap.clip(min=0) + half])
+        return ends + doubt * (wide - ends)
 
 
 class _ErrorSizes:

@@ -8,11 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from redoxlab.models.preparation.forms import KINETIC_FORMS, Form, needs_a_model
 from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.recipe import Recipe, TrainingSet
 
 GAUSSIAN_PROCESS = "gaussian_process"
 MOST_POSTERIOR_ROWS = 1500  # the cost of each variance grows as their square
+FEW_ROWS = 400  # so few that the best conditions are likely to lie between them
 
 
 def smooth_process(like: Recipe, curves: bool) -> Recipe:
@@ -26,6 +28,28 @@ def smooth_process(like: Recipe, curves: bool) -> Recipe:
     return replace(like, model=GAUSSIAN_PROCESS, params=params)
 
 
+def closest_process(like: Recipe, training: TrainingSet, curves: bool) -> Recipe:
+    """Of a few smooth shapes, the one that best predicts each row from the others.
+
+    A peak between the rows is found only by a shape that bends as the truth does. Along curves a
+    row is too easily told from its neighbours for this test, and a large table does not need it.
+    """
+    usual = smooth_process(like, curves)
+    if curves or len(training.y) > FEW_ROWS:
+        return usual
+    form = like.form
+    if form.name in KINETIC_FORMS:
+        form = Form("log_inputs", neutral=form.neutral)
+    is_positive = (training.y[needs_a_model(form.clock, training.inputs)] > 0).all()
+    forms = [form, *[replace(form, log_response=True)] * bool(is_positive)]
+    others = [
+        replace(usual, form=own, params=usual.params | {"kernel": kernel, "basis": "quadratic"})
+        for own in forms
+        for kernel in ("matern52", "squared_exponential")
+    ]
+    return min([usual, *others], key=lambda own: Posterior(own, training).leave_one_out_error)
+
+
 class Posterior:
     """Takes imputed rows, and answers in the target's units and within its limits."""
 
@@ -35,7 +59,7 @@ class Posterior:
             training = replace(training, inputs=training.inputs.loc[y.index], y=y)
         self.fitted = recipe.fit(training)
         self._process = self.fitted.estimator
-        self._whitener = self._process.whitener()
+        self._whitener, self._training = self._process.whitener(), training
 
     def predict(self, imputed: pd.DataFrame) -> np.ndarray:
         return self.fitted.predict(imputed)
@@ -47,14 +71,11 @@ class Posterior:
         shifts = deviations * np.outer([0, -1, 1], deviation)
         return self.fitted.finish(columns, mean + shifts)
 
-    def draws(self, imputed: pd.DataFrame, normals: np.ndarray) -> np.ndarray:
-        """Surfaces that fit the data, from standard `normals` of the shape (draws, rows)."""
-        mean, root = self._process.joint(self.fitted.encode(imputed), self._whitener)
-        return self.fitted.finish(imputed, mean + normals @ root.T)
-
     @property
     def leave_one_out_error(self) -> float:
-        """The RMSE of the process's own response (Rasmussen and Williams 2006, equation 5.12)."""
-        residuals = self._process.coefficients_ / (self._whitener**2).sum(axis=0)
-        size = self._process.size_ / self.fitted.response_factor
-        return float(size * np.sqrt(np.mean(residuals**2)))
+        """An RMSE in the target's units (Rasmussen and Williams 2006, equation 5.12)."""
+        process, training = self._process, self._training
+        rows = training.inputs[self.fitted.form.informative(training.inputs)]
+        pulls = process.coefficients_ * (process.noise_ - 1 / (self._whitener**2).sum(axis=0))
+        predicted = self.fitted.finish(rows, process.predict(process.x_) + process.size_ * pulls)
+        return float(np.sqrt(np.mean((predicted - training.y[rows.index]) ** 2)))

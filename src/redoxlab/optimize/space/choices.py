@@ -25,6 +25,8 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 T = TypeVar("T")
 
+_TRY_THEM = "To plan experiments there, use redoxlab next."
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -37,6 +39,7 @@ class Choices:
     steps: dict[str, float]
     log_scale: list[str]
     categories: dict[str, list[str]]
+    untried: dict[str, list[str]]  # those of the categories that no row has
     near_data: bool
     schema: Schema
 
@@ -49,24 +52,35 @@ class Choices:
             allowed &= rows[name].isin(self.categories[name])
         return allowed
 
-    def parameter(self, column: pd.Series, extrapolation: float = 0.0) -> Parameter:
-        """Stated bounds may pass the data by `extrapolation`, a share of the measured range."""
+    def check_some_were_tried(self, inputs: pd.DataFrame) -> None:
+        """There is no optimum among labels that no row has."""
+        for name, untried in self.untried.items():
+            section = "fixed" if name in self.fixed else "categories"
+            wanted = [self.fixed[name]] if name in self.fixed else self.categories[name]
+            if set(wanted) <= set(untried):
+                raise StudyError(
+                    f"{_never_measured(inputs[name], untried[0], section)} {_TRY_THEM}"
+                )
+
+    def parameter(self, column: pd.Series, exploring: bool = False) -> Parameter:
+        """An optimum keeps to what was measured. An experiment may go wherever the study allows."""
         name = str(column.name)
         if not pd.api.types.is_float_dtype(column):
             known = [label for label in column.unique() if label != BLANK] or [BLANK]
-            allowed = self.categories.get(name, known)
+            untried = [] if exploring else self.untried.get(name, [])
+            allowed = [own for own in self.categories.get(name, known) if own not in untried]
             return CategoricalParameter(self._with_the_properties_asked_for(name, allowed))
         scale = Scale.of(column)
         low, high = self.bounds.get(name, (scale.low, scale.high))
-        if self.near_data:
+        if self.near_data and exploring and name in self.bounds:
+            low, high = np.clip([low, high], *self.schema[name].limits).tolist()
+        elif self.near_data:
             if low > scale.high or high < scale.low:
                 raise StudyError(
                     f"optimization.bounds.{name}: {low:g} to {high:g} lies outside the measured "
-                    f"{scale.low:g} to {scale.high:g}, where the model has no evidence."
+                    f"{scale.low:g} to {scale.high:g}, where the model has no evidence. {_TRY_THEM}"
                 )
-            margin, possible = extrapolation * (scale.high - scale.low), self.schema[name].limits
-            low = max(low, min(scale.low, max(scale.low - margin, possible[0], scale.low / 2)))
-            high = min(high, max(scale.high, min(scale.high + margin, possible[1])))
+            low, high = max(low, scale.low), min(high, scale.high)
         elif name in self.bounds:
             for end in (low, high):
                 _check_possible(self.schema[name], end, f"optimization.bounds.{name}")
@@ -103,9 +117,14 @@ def read_choices(
     def listed(setting: str, names: Iterable[str], numeric: bool = False) -> list[str]:
         return list(_by_header(dict.fromkeys(names), inputs, setting, numeric))
 
+    categories = {
+        name: _labels(inputs[name], [standard(name, value) for value in values])
+        for name, values in _by_header(settings.categories, inputs, "categories").items()
+    }
+    untried = {n: [v for v in own if v not in table.labels[n]] for n, own in categories.items()}
     choices = Choices(
         fixed={
-            name: _value(inputs[name], standard(name, value), "fixed")
+            name: _fixed(inputs[name], standard(name, value), categories.get(name, []))
             for name, value in _by_header(settings.fixed, inputs, "fixed").items()
         },
         context=listed("context", settings.context),
@@ -113,10 +132,8 @@ def read_choices(
         bounds=_by_header(settings.bounds, inputs, "bounds", numeric=True),
         steps=_by_header(settings.steps, inputs, "steps", numeric=True),
         log_scale=listed("log_scale", settings.log_scale, numeric=True),
-        categories={
-            name: _labels(inputs[name], [standard(name, value) for value in values])
-            for name, values in _by_header(settings.categories, inputs, "categories").items()
-        },
+        categories=categories,
+        untried={name: labels for name, labels in untried.items() if labels},
         near_data=settings.near_data,
         schema=schema,
     )
@@ -174,22 +191,32 @@ def _labels(column: pd.Series, values: list[Value]) -> list[str]:
             f"optimization.categories: '{column.name}' holds numbers. Give it bounds and steps, "
             "or list it under columns.categorical."
         )
-    return list(dict.fromkeys(str(_value(column, value, "categories")) for value in values))
+    texts, known = map(_label_text, values), column.unique()
+    return list(dict.fromkeys(match_label(text, known) or text for text in texts))
 
 
-def _value(column: pd.Series, value: Value, section: str) -> Setting:
-    setting = f"optimization.{section}.{column.name}"
+def _fixed(column: pd.Series, value: Value, categories: list[str]) -> Setting:
     if pd.api.types.is_float_dtype(column):
         if not isinstance(value, float):
+            setting = f"optimization.fixed.{column.name}"
             raise StudyError(f"{setting}: the column holds numbers, and '{value}' is not one.")
         return value
-    text = f"{value:.15g}" if isinstance(value, float) else str(value)
-    label = match_label(text, column.unique())
+    label = match_label(_label_text(value), [*column.unique(), *categories])
     if label is None:
         raise StudyError(
-            f"{setting}: '{text}' was never measured. {suggest(text, column.unique())}"
+            f"{_never_measured(column, _label_text(value), 'fixed')} If it is new, list it under "
+            "optimization.categories too, and use redoxlab next."
         )
     return label
+
+
+def _label_text(value: Value) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _never_measured(column: pd.Series, label: str, section: str) -> str:
+    hint = suggest(label, column.unique())
+    return f"optimization.{section}.{column.name}: '{label}' was never measured. {hint}"
 
 
 def _check_possible(column: Column, value: float, setting: str) -> None:

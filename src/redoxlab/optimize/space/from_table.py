@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from redoxlab.findings import Finding, about_columns
+from redoxlab.errors import suggest
+from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.preparation.neutral import neutral_order
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
@@ -15,18 +16,26 @@ from redoxlab.optimize.space.parameters import NumericParameter, Parameter
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, Follower, Part, SearchSpace
 
+_FEWEST_SHARED_ROWS = 8
+_LEAST_SHARE = 0.05  # of its upper bound: the least time or current, where bounds start at zero
 
-def space_over(
-    plan: Plan, rows: pd.Index, clustered: bool = False, extrapolation: float = 0
-) -> SearchSpace:
-    """Over the measured `rows`, which may lie in clusters. See `Choices.parameter` for the last."""
-    key = tuple(rows), clustered, extrapolation * bool(plan.choices.bounds)
+
+def shared_rows(results: list[pd.Series]) -> pd.Index:
+    """Those that have all of these results, unless they are too few to span a space."""
+    counts = pd.concat(results).index.value_counts().sort_index()
+    shared = counts.index[counts == len(results)]
+    return shared if len(shared) >= _FEWEST_SHARED_ROWS else counts.index
+
+
+def space_over(plan: Plan, rows: pd.Index, exploring: bool = False) -> SearchSpace:
+    """Over the measured `rows`: that of the optima or, if `exploring`, of the next experiments."""
+    key = tuple(rows), exploring
     if key not in plan.spaces:
-        plan.spaces[key] = _build(plan, rows, clustered, extrapolation)
+        plan.spaces[key] = _build(plan, rows, exploring)
     return plan.spaces[key]
 
 
-def _build(plan: Plan, rows: pd.Index, clustered: bool, extrapolation: float) -> SearchSpace:
+def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     measured, choices, inputs = plan.conditions.loc[rows], plan.choices, plan.table.inputs.columns
     circuit, schema = Circuit(plan, measured), plan.schema
     properties = [name for name in schema.named("property") if name not in choices.fixed]
@@ -53,7 +62,7 @@ def _build(plan: Plan, rows: pd.Index, clustered: bool, extrapolation: float) ->
     }
     parts = {name: part for part, names in by_part.items() for name in names}
     ranges = {
-        name: choices.parameter(measured[name], extrapolation)
+        name: choices.parameter(measured[name], exploring)
         for name in inputs
         if parts[name] in ("free", "follows") and (name not in properties or name in choices.bounds)
     }
@@ -70,37 +79,59 @@ def _build(plan: Plan, rows: pd.Index, clustered: bool, extrapolation: float) ->
             number,
             context.values,
             context.values | choices.fixed | context.held,
-            parameters | _as_treated(plan, measured, parameters, context, clustered),
+            parameters | _as_treated(plan, measured, parameters, context, exploring),
             context.own,
         )
         for number, context in enumerate(contexts)
     ]
     following_ranges = {name: own for name, own in ranges.items() if parts[name] == "follows"}
     constraints = [each for each in plan.constraints if set(each.terms) <= set(parts)]
-    findings += circuit.findings() + _narrowed_bounds(plan, measured, parameters)
+    findings += circuit.findings()
+    if exploring:
+        findings += _untried_labels(plan, measured, parameters)
+    elif not plan.candidates:
+        findings += _narrowed_bounds(plan, measured, parameters)
+    if plan.candidates:
+        plan.candidates.check_gives(parameters)
     return SearchSpace(parts, cases, followers, following_ranges, constraints, findings)
 
 
 def _as_treated(
-    plan: Plan, measured: pd.DataFrame, free: dict[str, Parameter], case: Context, clustered: bool
+    plan: Plan, measured: pd.DataFrame, free: dict[str, Parameter], case: Context, exploring: bool
 ) -> dict[str, Parameter]:
-    """Time and current stay above zero and, near the data, within what this case's runs span.
+    """Time and current stay above zero and, for an optimum, within what this case's runs span.
 
-    Another pollutant's six-day run is no evidence, and nor is another paper's tiny current.
+    An experiment may try any current, but a longer curve only where bounds allow it.
     """
     axis, time, drive = plan.table.runs.axis, plan.schema.only("time"), plan.schema.drive
     kept: dict[str, Parameter] = {}
     for name, own in free.items():
         if name in (axis, time, drive) and isinstance(own, NumericParameter):
-            values = measured[name]
-            if name in (time, drive) and values.min() >= 0 and values.nunique() > 2:
+            values, is_opened = measured[name], exploring and name in plan.choices.bounds
+            is_a_switch = values.min() == 0 and values.nunique() <= 2
+            if name in (time, drive) and values.min() >= 0 and not is_a_switch:
                 values = values[values > 0]
-                own = (own.scale.low <= 0 and own.within(values.min(), np.inf)) or own
-            if plan.choices.near_data and (name == axis or clustered):
+                least = min(values.min(), _LEAST_SHARE * own.scale.high if is_opened else np.inf)
+                own = (own.scale.low <= 0 and own.within(least, np.inf)) or own
+            if plan.choices.near_data and (not exploring or (name == axis and not is_opened)):
                 seen = values[values.index.isin(case.peers if name == axis else case.kin)].dropna()
                 own = (len(seen) and own.within(seen.min(), seen.max())) or own
             kept[name] = own
     return kept
+
+
+def _untried_labels(plan: Plan, measured: pd.DataFrame, free: Iterable[str]) -> list[Finding]:
+    findings = []
+    for name, labels in plan.choices.untried.items():
+        message = f"No row has {quoted(labels)} as its '{name}'. " + (
+            "The next experiments may try what is new, but an optimum cannot."
+            if name in [*free, *plan.choices.fixed]
+            else f"To try what is new, name it under optimization.fixed.{name} as well."
+        )
+        hint = suggest(labels[0], measured[name].unique())
+        message += f" {hint}" * hint.endswith("?")
+        findings.append(about_columns("untried_label", message, name))
+    return findings
 
 
 def _narrowed_bounds(plan: Plan, measured: pd.DataFrame, free: Iterable[str]) -> list[Finding]:
@@ -108,8 +139,8 @@ def _narrowed_bounds(plan: Plan, measured: pd.DataFrame, free: Iterable[str]) ->
         about_columns(
             "bounds_narrowed",
             f"'{name}' was optimised within its measured range, {measured[name].min():g} to "
-            f"{measured[name].max():g}, not up to its bounds. The next experiments may go a little "
-            "further, and optimization.region: box lifts the limit.",
+            f"{measured[name].max():g}, not up to its bounds. The next experiments go up to "
+            "them, and optimization.region: box lets an optimum do so too.",
             name,
             setting="optimization: {region: box}",
         )

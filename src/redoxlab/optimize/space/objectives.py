@@ -141,3 +141,11 @@ def names_in(objectives: list[Objective], constraints: list[Constraint]) -> list
 def equalities(constraints: list[Constraint]) -> list[Constraint]:
     """The lower sides of the sums that are held to one value."""
     return [c for c in constraints if c.direction > 0 and replace(c, direction=-1) in constraints]
+
+
+def spread_of(values: np.ndarray) -> float:
+    """How much a sum varies in the table, to weigh one against another."""
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return 1.0
+    return float(np.ptp(np.quantile(values, [0.1, 0.9])) or np.abs(values).max()) or 1.0

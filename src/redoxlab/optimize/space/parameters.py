@@ -24,7 +24,7 @@ class NumericParameter:
     def span(self) -> float:
         return self.scale.high - self.scale.low
 
-    def to_unit(self, values: pd.Series) -> np.ndarray:
+    def to_unit(self, values: pd.Series | np.ndarray) -> np.ndarray:
         return np.clip(self.scale.to_unit(values), 0, 1)
 
     def from_unit(self, units: np.ndarray) -> np.ndarray:

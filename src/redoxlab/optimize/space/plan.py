@@ -2,13 +2,16 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.optimize.space.choices import Choices
+from redoxlab.optimize.space.candidates import Candidates
+from redoxlab.optimize.space.choices import Choices, read_choices
 from redoxlab.optimize.space.electricity import Electricity, conditions_of, read_electricity
+from redoxlab.optimize.space.mixtures import find_mixtures
 from redoxlab.optimize.space.objectives import (
     Constraint,
     Names,
@@ -19,8 +22,13 @@ from redoxlab.optimize.space.objectives import (
     read_objectives,
 )
 from redoxlab.optimize.space.search_space import SearchSpace
+from redoxlab.schema.chloride import Chloride
 from redoxlab.schema.columns import Schema
-from redoxlab.study import Optimization, Target
+from redoxlab.schema.names import match_column
+from redoxlab.schema.overrides import overridden
+from redoxlab.study import Optimization, Study
+from redoxlab.tables.cells.labels import Aliases
+from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
@@ -36,6 +44,8 @@ class Plan:
     objectives: list[Objective]  # a target whose goal is not known has two, which are open
     constraints: list[Constraint]
     findings: list[Finding]
+    candidates: Candidates | None
+    aliases: Aliases
     # By the rows that each spans. An objective that rests on fewer rows gets one of its own.
     spaces: dict[Hashable, SearchSpace] = field(default_factory=dict)
 
@@ -51,6 +61,16 @@ class Plan:
     def targets(self) -> list[str]:
         """Those that the search has to predict."""
         return self.targets_behind(names_in(self.objectives, self.constraints))
+
+    @property
+    def guides(self) -> list[str]:
+        """The targets whose rows span the search."""
+        return self.targets or list(self.table.targets)[:1]
+
+    @cached_property
+    def chloride(self) -> Chloride:
+        cells = {name: self.table.constant(name) for name in self.table.headers}
+        return Chloride.of(self.schema, {name: own for name, own in cells.items() if own != ""})
 
     @property
     def values(self) -> pd.DataFrame:
@@ -72,17 +92,34 @@ class Plan:
 
 
 def make_plan(
-    table: CleanTable, choices: Choices, targets: dict[str, Target], asked: Optimization, seed: int
+    table: CleanTable, schema: Schema, study: Study, listed: CandidateList | None
 ) -> Plan:
-    schema = choices.schema
+    targets, columns, asked = study.targets, study.columns, study.optimization
+    schema = overridden(schema, targets, columns, asked)
+    if listed:
+        asked = _with_the_lists_choices(asked, schema, listed)
+        schema = overridden(schema, targets, columns, asked)
+    choices = read_choices(table, schema, asked, columns.aliases)
     electricity = read_electricity(table, schema)
     conditions = conditions_of(table, schema)
     names = Names(pd.concat([conditions, table.targets], axis=1), electricity, schema)
     objectives, assumed = read_objectives(asked, targets, names, schema)
     constraints = read_constraints(asked, names.find)
+    sums, mixtures = ([], []) if listed else find_mixtures(table.inputs, choices, constraints)
     notes = assumed + schema.findings + electricity.findings() + _new_roles(table, schema)
     plan = Plan(
-        table, asked, seed, conditions, choices, schema, electricity, objectives, constraints, notes
+        table,
+        asked,
+        study.seed,
+        conditions,
+        choices,
+        schema,
+        electricity,
+        objectives,
+        constraints + sums,
+        notes + mixtures,
+        Candidates.of(listed, table, choices, columns.aliases) if listed else None,
+        columns.aliases,
     )
     for objective in objectives:
         if objective.name in [*choices.fixed, *choices.context]:
@@ -94,6 +131,20 @@ def make_plan(
                 "Give min alone, or leave room between min and max."
             )
     return plan
+
+
+def _with_the_lists_choices(
+    asked: Optimization, schema: Schema, listed: CandidateList
+) -> Optimization:
+    """An amount or a part of the rig in which the candidates differ is there to be chosen."""
+    given = {match_column(name, schema.columns) for name in [*asked.fixed, *asked.context]}
+    chosen = [
+        name
+        for name in schema.named("context", "rig")
+        if name in listed.cells and listed.cells[name].nunique() > 1 and name not in given
+    ]
+    free = [name for name in chosen if schema[name].numeric or schema[name].role == "rig"]
+    return asked.model_copy(update={"free": [*asked.free, *free]})
 
 
 def _new_roles(table: CleanTable, schema: Schema) -> list[Finding]:

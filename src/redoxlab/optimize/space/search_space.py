@@ -45,6 +45,17 @@ class Case:
         return np.array(columns).reshape(len(columns), len(rows)).T
 
 
+def unlikeness(rows: pd.DataFrame, cases: list[Case]) -> np.ndarray:
+    """How far each row's context is from each case's, by (case, row). A label counts most."""
+    unlike = np.zeros((len(cases), len(rows)))
+    for own, case in zip(unlike, cases, strict=True):
+        for name, value in case.context.items():
+            if name in rows:
+                differs = (rows[name].notna() & (rows[name] != value)).to_numpy()
+                own += differs * (len(case.context) if isinstance(value, str) else 1)
+    return unlike
+
+
 @dataclass(frozen=True, repr=False)
 class SearchSpace:
     """The conditions that may be proposed. `redoxlab.search_space` makes one.
@@ -87,6 +98,28 @@ class SearchSpace:
             rows |= follower.values(rows, numbers)
         return pd.DataFrame({name: rows[name] for name in self.parts})
 
+    def completed(self, given: pd.DataFrame, case: Case) -> pd.DataFrame:
+        """Whole rows of that case, which keep every value that `given` has."""
+        known = {str(name): column.to_numpy() for name, column in given.items()}
+
+        def with_known(ours: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+            shared = ours.keys() & known.keys()
+            return ours | {n: np.where(pd.isna(known[n]), ours[n], known[n]) for n in shared}
+
+        if given.empty:
+            return given.reindex(columns=list(self.parts))
+        rows = known | with_known({n: np.full(len(given), v) for n, v in case.constants.items()})
+        for follower in self.followers:
+            rows |= with_known(follower.values(rows, np.full(len(given), case.number)))
+        return pd.DataFrame(rows, given.index).reindex(columns=list(self.parts))
+
+    def allows(self, rows: pd.DataFrame) -> np.ndarray:
+        """Which rows meet the constraints on the inputs."""
+        allowed = np.ones(len(rows), bool)
+        for constraint in self.constraints + self.range_constraints:
+            allowed &= constraint.holds({n: rows[n].to_numpy() for n in constraint.terms})
+        return allowed
+
     def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
         """Different settings, spread over the whole space, that meet its constraints.
 
@@ -115,11 +148,9 @@ class SearchSpace:
             raise StudyError(f"The count should be a whole number above 0, not {count!r}.")
         for tries in _TRIES:
             each = 1 + max(count, min(tries * count, _MOST_TRIED)) // len(self.cases)
-            rows = self.rows(self._points(each, seed, tries == _TRIES[-1])).infer_objects()
+            rows = self.rows(self.spread(each, seed, tries == _TRIES[-1])).infer_objects()
             turn = pd.Series(np.arange(len(rows)) // each)
-            for constraint in self.constraints + self.range_constraints:
-                rows = rows[constraint.holds({n: rows[n].to_numpy() for n in constraint.terms})]
-            rows = rows.drop_duplicates()
+            rows = rows[self.allows(rows)].drop_duplicates()
             if len(rows) >= count:
                 break
         if rows.empty:
@@ -127,7 +158,7 @@ class SearchSpace:
         order = rows.groupby(turn).cumcount().argsort(kind="stable")
         return rows.iloc[order.to_numpy()[:count]].reset_index(drop=True)
 
-    def _points(self, each: int, seed: int, cornered: bool) -> np.ndarray:
+    def spread(self, each: int, seed: int, cornered: bool) -> np.ndarray:
         """A mixture of many parts lies in one corner of the cube, which an even spread misses."""
         cases, names = len(self.cases), list(self.cases[0].parameters)
         drawn = qmc.Halton(len(names) + 2, rng=seed).random(cases * each).reshape(cases, each, -1)

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from redoxlab.optimize.problem import THIN_MARGIN, Problem, Scored
+from redoxlab.optimize.problem import AS_GOOD, THIN_MARGIN, Problem, Scored
 from redoxlab.optimize.swarm.search import minimise, ranked
 
-_AS_GOOD = 0.01  # of the target's measured range
 # On a peak, a little can always be saved for a little less. Only a plateau saves this share.
-_WORTHWHILE = 0.25
+WORTHWHILE = 0.25
 _PROMISING = 0.1  # saved by one input alone
 _TURNED_DOWN = np.linspace(0, 1, 25)
 
@@ -32,7 +31,7 @@ def least_effort(problem: Problem, best: np.ndarray) -> np.ndarray:
     swarm = plan.settings.swarm.model_copy(update={"restarts": 1})
     frugal, _ = minimise(problem, bargain.cost, starts, swarm)
     chosen = best.copy()
-    chosen[level] = np.where(bargain.savings(frugal[:, None]) >= _WORTHWHILE, frugal, best[level])
+    chosen[level] = np.where(bargain.savings(frugal[:, None]) >= WORTHWHILE, frugal, best[level])
     return chosen
 
 
@@ -42,20 +41,22 @@ class _Bargain:
     def __init__(self, problem: Problem, best: np.ndarray) -> None:
         self._problem, (self._objective,) = problem, problem.objectives
         scored = problem.score(best[:, None])
-        self._tolerance = _AS_GOOD * np.ptp(problem.measured[self._objective.name].dropna())
+        self._tolerance = AS_GOOD * np.ptp(problem.measured[self._objective.name].dropna())
         self._floor = self._objective.direction * scored.conservative[0] - self._tolerance
-        efforts = self._efforts(scored)
+        efforts = efforts_of(self._problem, scored)
         self._usual = np.where(efforts > 0, efforts, 1e-12)
 
     def cost(self, units: np.ndarray, cases: np.ndarray) -> np.ndarray:
         scored = self._judged(units, cases)
-        shares = self._efforts(scored) / self._usual[:, cases]
+        shares = efforts_of(self._problem, scored) / self._usual[:, cases]
         return ranked(self._problem, scored, np.sqrt(shares.prod(axis=0)))
 
     def savings(self, units: np.ndarray) -> np.ndarray:
         """The share of the time or of the charge that is saved; none where it is not as good."""
         scored = self._judged(units, np.arange(len(units)))
-        return (1 - (self._efforts(scored) / self._usual).min(axis=0)) * (scored.fault == 0)
+        return (1 - (efforts_of(self._problem, scored) / self._usual).min(axis=0)) * (
+            scored.fault == 0
+        )
 
     def _judged(self, units: np.ndarray, cases: np.ndarray) -> Scored:
         scored = self._problem.only(cases).score(units)
@@ -63,11 +64,12 @@ class _Bargain:
         fault = np.where(short > 0, THIN_MARGIN + short / (self._tolerance + np.abs(short)), 0)
         return replace(scored, fault=np.maximum(scored.fault, fault))
 
-    def _efforts(self, scored: Scored) -> np.ndarray:
-        """Time and charge, in any unit."""
-        schema, shape = self._problem.plan.schema, scored.fault.shape
-        time, current = (
-            scored.rows[name].abs().fillna(1).to_numpy().reshape(shape) if name else np.ones(shape)
-            for name in (schema.only("time"), schema.drive)
-        )
-        return np.array([time, time * current])
+
+def efforts_of(problem: Problem, scored: Scored) -> np.ndarray:
+    """Time and charge, in any unit."""
+    schema, shape = problem.plan.schema, scored.fault.shape
+    time, current = (
+        scored.rows[name].abs().fillna(1).to_numpy().reshape(shape) if name else np.ones(shape)
+        for name in (schema.only("time"), schema.drive)
+    )
+    return np.array([time, time * current])

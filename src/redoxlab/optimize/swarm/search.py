@@ -16,8 +16,7 @@ _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
 # nearest to a measured row.
 _TIE_BREAK = 1e-5
-# A level that the lab has used, such as 10 mM, is worth this much merit over 9.99.
-_NEGLIGIBLE, _LEVEL_ROWS = 1e-3, 5
+_NEGLIGIBLE = 1e-3
 _MANY_CASES = 10
 _PACE_ITERATIONS, _LOOK_AHEAD = 10, 2
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
@@ -34,17 +33,23 @@ def ranked(problem: Problem, scored: Scored, badness: np.ndarray) -> np.ndarray:
 
 def best_points(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     """Each case's point, and its estimates by (best, median particle), restart and iteration."""
+
+    def cost(units: np.ndarray, cases: np.ndarray) -> np.ndarray:
+        return cost_of(problem, problem.only(cases).score(units))
+
+    units, costs = minimise(problem, cost, problem.anchors, problem.plan.settings.swarm)
+    return units, np.sinh(np.where(costs < _GRADE / 2, costs, np.nan)) * _unit_of_cost(problem)
+
+
+def cost_of(problem: Problem, scored: Scored) -> np.ndarray:
+    return ranked(problem, scored, scored.conservative[0] / _unit_of_cost(problem))
+
+
+def _unit_of_cost(problem: Problem) -> float:
     (objective,) = problem.objectives
     # Charge and energy span decades, and the least of them may be tiny beside the usual.
     is_computed = problem.plan.is_computed(objective.name)
-    size = problem.size_of(objective.terms) * (1e-6 if is_computed else 1)
-
-    def cost(units: np.ndarray, cases: np.ndarray) -> np.ndarray:
-        scored = problem.only(cases).score(units)
-        return ranked(problem, scored, -objective.direction * scored.conservative[0] / size)
-
-    units, costs = minimise(problem, cost, problem.anchors, problem.plan.settings.swarm)
-    return units, -objective.direction * size * np.sinh(np.where(costs < _GRADE / 2, costs, np.nan))
+    return -objective.direction * problem.size_of(objective.terms) * (1e-6 if is_computed else 1)
 
 
 def minimise(
@@ -100,13 +105,10 @@ def _polish(problem: Problem, cost: Cost, best: np.ndarray) -> np.ndarray:
     guide, every_case = problem.guides[0], np.arange(len(best))
     nearest = guide.inputs.loc[guide.nearest(problem.space.rows(best[:, None]))[0]]
     measured = np.vstack([case.units(nearest.iloc[[i]]) for i, case in enumerate(problem.cases)])
-    for side, name in enumerate(problem.cases[0].parameters):
+    for side in range(best.shape[1]):
         now = best[:, side]
         tried = [now, measured[:, side], 0 * now, 0 * now + 1, *(now + _NUDGES[:, None])]
         trials = np.repeat(best[:, None], len(tried), axis=1)
         trials[:, :, side] = np.clip(tried, 0, 1).T
-        costs = cost(trials, every_case)
-        is_a_level = nearest[name].map(guide.inputs[name].value_counts()) >= _LEVEL_ROWS
-        costs[:, 1] -= _NEGLIGIBLE * is_a_level.to_numpy() * problem.plan.choices.near_data
-        best = trials[every_case, costs.argmin(axis=1)]
+        best = trials[every_case, cost(trials, every_case).argmin(axis=1)]
     return best

@@ -5,13 +5,15 @@ from redoxlab.analysis.inspection import STEPS, preparation_steps
 from redoxlab.models.validation.splits import make_splits
 from redoxlab.schema.columns import Schema
 from redoxlab.study import Study
+from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
 
 
-def clean(raw: RawTable, study: Study) -> tuple[CleanTable, Schema]:
+def clean(raw: RawTable, candidates: TableFile | None, study: Study) -> tuple[CleanTable, Schema]:
     """Nearly every section of a study can say what a column is."""
-    table = clean_table(raw, study)
+    table = clean_table(raw, study, read_list(candidates, study.data, list(raw.frame)))
     return table, table.schema
 
 
@@ -22,7 +24,12 @@ def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             Node(stages.read, named, "raw_table", name="read_the_table"),
-            Node(clean, ["raw_table", "params:study"], cleaned, name="clean_and_find_runs"),
+            Node(
+                clean,
+                ["raw_table", "candidates_file", "params:study"],
+                cleaned,
+                name="clean_and_find_runs",
+            ),
             Node(make_splits, rows, "splits", name="split_the_rows"),
             Node(
                 preparation_steps,

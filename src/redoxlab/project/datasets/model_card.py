@@ -10,8 +10,9 @@ from pydantic import BaseModel
 from redoxlab.compute.environment import environment
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice
-from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel, domain_of
+from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel
 from redoxlab.models.recipe import Recipe, without
+from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.project.datasets import cleaned
 from redoxlab.project.datasets.cleaned import TableCard, read_frame, write_frame
@@ -33,6 +34,7 @@ class _TargetCard(BaseModel):
     assessment: Assessment
     limits: tuple[float | None, float | None]  # JSON has no infinity
     outliers: list[Finding]
+    second_opinion: bool = False  # a model that was stored without one keeps its intervals
 
 
 class Card(TableCard):
@@ -93,7 +95,9 @@ def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
     targets, changes = {}, {}
     for name, own in card.targets.items():
         before, forecasts = fitted.get_group(name), held_out.get_group(name).drop(columns="target")
-        blueprint = Blueprint(own.choice, own.process, own.assessment, forecasts, before["fold"])
+        blueprint = Blueprint(
+            own.choice, own.process, own.assessment, forecasts, before["fold"], own.second_opinion
+        )
         targets[name] = _refit(name, own, blueprint, table, study.cleaning)
         changes[name] = float((_on_its_rows(targets[name]) - before["predicted"]).abs().max())
     return FittedModel(targets, table, study, card.libraries), changes
@@ -109,6 +113,7 @@ def _target_card(target: TargetModel) -> _TargetCard:
         assessment=plan.assessment,
         limits=(low, high),
         outliers=target.outliers,
+        second_opinion=plan.second_opinion,
     )
 
 
@@ -124,5 +129,5 @@ def _refit(
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
     training = without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
-    domain, fitted = domain_of(table, training), blueprint.choice.fit(training)
+    domain, fitted = Domain(table, training.inputs), blueprint.choice.fit(training)
     return TargetModel(blueprint, table, cleaning, training, domain, fitted)

@@ -44,6 +44,22 @@ class TableFileDataset(AbstractDataset[None, TableFile]):
         return {"filepath": self._path}
 
 
+class OptionalFileDataset(AbstractDataset[None, TableFile | None]):
+    """The one file that a setting names, or none."""
+
+    def __init__(self, setting: str, path: str | None, metadata: dict[str, Any] | None = None):
+        self._setting, self._path, self.metadata = setting, path, metadata
+
+    def load(self) -> TableFile | None:
+        return open_file(Path(self._path), self._setting) if self._path else None
+
+    def save(self, data: None) -> None:
+        raise DatasetError("The user's table is never written to.")
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._path}
+
+
 class ParquetDataset(TabularDataset[pd.DataFrame]):
     def save(self, data: pd.DataFrame) -> None:
         data.to_parquet(self.path_to_save())

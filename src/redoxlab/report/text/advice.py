@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from redoxlab.optimize.batch import Batch
+from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.front import Front
 from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
 from redoxlab.report.text.wording import difference_text, number_text, with_units
+from redoxlab.tables.layout.added_columns import REPEAT_ROW
 
 Units = Mapping[str, str]  # by target
 
@@ -21,7 +22,7 @@ THIN_MARGIN = "The prediction meets the constraints, but the conservative estima
 PART_NOTES: dict[Part, str] = {
     "context": "given",
     "fixed": "fixed",
-    "held": "as most used",
+    "held": "as in your runs",
     "observed": "as usually observed",
     "follows": "follows the rest",
     "free": "",
@@ -71,6 +72,8 @@ def outcome_text(optima: Optima, units: Units) -> str:
         f"{objective_text(optima.objective, optima.header)}: "
         f"{predicted}{value_text(row, optima.header, units)}."
     ]
+    if repeat := repeat_text(evidence):
+        sentences.append(repeat)
     if math.isnan(evidence["best_measured"]):
         sentences.append("No measured row meets the same demands.")
     else:
@@ -95,6 +98,7 @@ def outcome_text(optima: Optima, units: Units) -> str:
             sentences.append(f"That does not beat {measured}.")
         if (
             gain < 0
+            and not repeat
             and not optima.objective.is_open
             and (evidence["thin_margin"] or optima.objective.name not in optima.targets)
         ):
@@ -110,6 +114,22 @@ def outcome_text(optima: Optima, units: Units) -> str:
         evidence["thin_margin"]
     )
     return " ".join(sentences)
+
+
+def repeat_text(evidence: pd.Series) -> str:
+    """For an optimum that is a measured run, and otherwise ""."""
+    if pd.isna(row := evidence[REPEAT_ROW]):
+        return ""
+    return f"No setting is predicted to do better than row {row}: repeat that run."
+
+
+def hazard_text(notes: pd.Series, noun: str) -> str:
+    """The warning for some recommendations, with how many of them need it, or ""."""
+    needed = notes[notes != ""]
+    if needed.empty:
+        return ""
+    which = f"{len(needed)} of the {len(notes)} {noun} use{'s' * (len(needed) == 1)} chloride. "
+    return f"Take care. {which * (len(notes) > 1)}{needed.iloc[0]}"
 
 
 def front_text(front: Front, units: Units) -> str:

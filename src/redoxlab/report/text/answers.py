@@ -11,7 +11,7 @@ from redoxlab.findings import FAULTS, rows_text
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
-from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, outcome_text
+from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, hazard_text, outcome_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
@@ -50,7 +50,7 @@ def answers(results: Results) -> list[Answer]:
         Answer("How well does it predict a new experiment?", "models", accuracy),
         Answer("What drives the result?", "drivers", drivers),
         Answer("Which conditions are best?", "conditions", _best(results)),
-        Answer("What should be run next?", "next", [_next(results)]),
+        Answer("What should be run next?", "next", _next(results)),
         Answer("What was wrong in the data?", "findings", _faults(results)),
     ]
 
@@ -129,6 +129,7 @@ def _best(results: Results) -> list[Statement]:
     if front := made.front:
         row = front.settings[front.compromise].iloc[0]
         statements.append(_with_settings(front_text(front, units), row, front.context, results))
+        statements += _hazards(results, front.settings[front.compromise][:1], "settings")
     for optima in [own for own in made.optima.values() if own.objective.is_open or not front]:
         text, cases = outcome_text(optima, units), len(optima.settings)
         cell, first = results.electrochemistry.cell, optima.settings.iloc[:1]
@@ -140,6 +141,7 @@ def _best(results: Results) -> list[Statement]:
             which = "first" if optima.objective.is_open else "best"
             text += f" This is the {which} of {cases} cases, one for each {context}."
         statements.append(_with_settings(text, optima.settings.iloc[0], optima.context, results))
+        statements += _hazards(results, optima.settings, "optima")
     if any(optima.objective.is_open for optima in made.optima.values()):
         statements.insert(0, Statement(BOTH_ENDS, warns=True))
     if not statements:
@@ -149,14 +151,19 @@ def _best(results: Results) -> list[Statement]:
     return statements + [Statement(finding.message, warns=True) for finding in warnings]
 
 
-def _next(results: Results) -> Statement:
+def _next(results: Results) -> list[Statement]:
     batch = results.recommendations.batch
     if batch is None:
-        return Statement("No experiment is proposed.")
+        return [Statement("No experiment is proposed.")]
     text = f"{batch_text(batch)} The first:"
-    return _with_settings(
-        text, batch.settings.iloc[0], batch.context, results, _NEXT_SETTINGS_SHOWN
-    )
+    first = batch.settings.iloc[0]
+    statement = _with_settings(text, first, batch.context, results, _NEXT_SETTINGS_SHOWN)
+    return [statement, *_hazards(results, batch.settings, "runs")]
+
+
+def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Statement]:
+    text = hazard_text(results.recommendations.chloride.notes(settings), noun)
+    return [Statement(text, warns=True)] * bool(text)
 
 
 def _with_settings(

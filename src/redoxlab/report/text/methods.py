@@ -232,10 +232,16 @@ def _optimisation(results: Results) -> str:
             "a conservative estimate (the mean of the model and a Gaussian process, less "
             f"{settings.deviations:g} posterior σ)"
         )
+    how = (
+        f"by particle swarm ({counted(swarm.restarts, 'swarm')} of {swarm.particles} particles, up "
+        f"to {swarm.iterations} iterations)"
+    )
+    how = "among a list of candidates" if made.from_a_list else how
+    repeats = any(own.evidence["repeat_row"].notna().any() for own in made.optima.values())
     return (
-        f"Conditions were optimised {where} by particle swarm ({counted(swarm.restarts, 'swarm')} "
-        f"of {swarm.particles} particles, up to {swarm.iterations} iterations) on {judged}"
-        + (", and the trade-off by NSGA-II" if made.front else "")
+        f"Conditions were optimised {where} {how} on {judged}"
+        + ", and the trade-off by NSGA-II" * bool(made.front and not made.from_a_list)
+        + ". A measured run was kept where nothing was predicted to do better" * repeats
         + ". The optima are predictions, and were not confirmed by experiment in this analysis."
     )
 
@@ -247,7 +253,7 @@ def _software(results: Results) -> str:
     for name, is_used in [
         ("optuna", {"random", "bayesian"} & set(results.study.modelling.search)),
         ("pymoo", results.recommendations.front),
-        ("pyswarms", results.recommendations.optima),
+        ("pyswarms", results.recommendations.optima and not results.recommendations.from_a_list),
         ("shap", "tree SHAP" in explained_by),
         ("statsmodels", any(own.quadratic for own in results.explanations.values())),
     ]:

@@ -3,11 +3,21 @@
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.optimize.sheets import EXPLORATION
 from redoxlab.optimize.space.search_space import Part
-from redoxlab.report.text.advice import PART_NOTES, batch_text, front_text, outcome_text
+from redoxlab.report.text.advice import (
+    PART_NOTES,
+    batch_text,
+    front_text,
+    hazard_text,
+    outcome_text,
+)
 from redoxlab.report.text.models import choice_text, headline_reason, level_lines
+from redoxlab.report.text.wording import counted
 from redoxlab.schema.columns import setting_text
+from redoxlab.tables.layout.added_columns import SAFETY_NOTE
 
 
 def result_lines(model: FittedModel) -> list[str]:
@@ -26,6 +36,7 @@ def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[s
     if front:
         lines += ["", f"Trade-off. {front_text(front, units)}"]
         lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
+        lines += _hazard_lines(recommendations, front.settings, "settings")
     for optima in recommendations.optima.values():
         cases = len(optima.settings)
         is_alone = not front or optima.objective.is_open
@@ -34,11 +45,32 @@ def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[s
         label += f", the first of {cases} cases" * (cases > 1)
         lines += ["", f"{label}. {outcome_text(optima, units)}"]
         lines += _setting_lines(optima.settings.iloc[0], optima.parts) * is_alone
+        lines += _hazard_lines(recommendations, optima.settings, "optima") * is_alone
     if notes := [finding for finding in recommendations.findings if finding.severity != "question"]:
         lines += ["", *(f"  - {finding.message}" for finding in notes)]
-    if recommendations.batch:
-        lines += ["", f"Next experiments. {batch_text(recommendations.batch)}"]
+    if batch := recommendations.batch:
+        lines += ["", f"Next experiments. {batch_text(batch)}"]
+        lines += _hazard_lines(recommendations, batch.settings, "runs")
     return lines
+
+
+def sheet_lines(sheet: pd.DataFrame, batch: Batch | None) -> list[str]:
+    """Each run of next_experiments.csv. With no `batch`, these are the first runs of a study."""
+    if batch is None:
+        lines = [f"{counted(len(sheet), 'run')}, spread over all that may be tried:"]
+        settings = sheet.loc[:, (sheet != "").any() & (sheet != EXPLORATION).any()]
+    else:
+        lines, settings = [batch_text(batch)], batch.settings
+    notes = sheet.get(SAFETY_NOTE, pd.Series("", sheet.index))
+    for number, (_, row) in enumerate(settings.iterrows(), 1):
+        values = "; ".join(f"{name}: {setting_text(value)}" for name, value in row.items())
+        lines.append(f"  {number}. {values}")
+    return lines + [f"  {text}" for text in [hazard_text(notes, "runs")] if text]
+
+
+def _hazard_lines(advice: Recommendations, settings: pd.DataFrame, noun: str) -> list[str]:
+    text = hazard_text(advice.chloride.notes(settings), noun)
+    return [f"  {text}"] * bool(text)
 
 
 def _setting_lines(row: pd.Series, parts: dict[str, Part]) -> list[str]:

@@ -45,6 +45,7 @@ class TypedTable:
     units: dict[str, str]  # from a row of units, or as typed in the cells
     foreign: dict[str, str]  # why a column is no part of the table
     filled_down: Callable[[str], pd.Series]  # a column's cells as labels of runs or sources
+    offered: frozenset[str] = frozenset()  # the columns in which the candidates give a choice
 
 
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
@@ -80,7 +81,9 @@ class _Inference:
         self.observed: dict[str, Verdict] = {}
         self.label_of = dict(declared.label_of)
         self.axis = declared.first("time", "sweep")
-        self.named = named_as_inputs(study.optimization, table.values.columns)
+        self.named = named_as_inputs(study.optimization, table.values.columns) | table.offered
+        ranged = [*study.optimization.bounds, *study.optimization.categories, *table.offered]
+        self.opened = {match_column(name, table.values.columns) for name in ranged}
 
     def _told_headers(self) -> dict[str, Header]:
         """A column under `columns.roles` reads as if its header had said so."""
@@ -150,7 +153,9 @@ class _Inference:
         """Unless the study says otherwise."""
         weighed = weighed_in(self.study.optimization, self.table.values.columns)
         for name, verdict in verdicts.items():
-            is_kept = name in self.declared.keep
+            # What has had one value so far is there for the next experiments to vary.
+            is_untried = name in self.opened and self.table.values[name].nunique() == 1
+            is_kept = name in self.declared.keep or is_untried
             is_named = name in self.named and not verdict.is_proven
             quantity = self.survey.headers[name].quantity
             is_priced = name in weighed and quantity in (*CURRENTS, "cell_voltage", "energy")

@@ -19,6 +19,7 @@ from redoxlab.tables.cells.censored import censored_rows
 from redoxlab.tables.cells.labels import check_aliases, merge_aliases
 from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
 from redoxlab.tables.cleaning.bookkeeping import fill_down, read_grouping, read_split
+from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.input_columns import (
     check_inputs,
     describe_blanks,
@@ -27,7 +28,7 @@ from redoxlab.tables.cleaning.input_columns import (
     read_columns,
 )
 from redoxlab.tables.cleaning.repeats import link_repeats, without_duplicates
-from redoxlab.tables.cleaning.targets import read_targets, result_columns
+from redoxlab.tables.cleaning.targets import check_results_differ, read_targets, result_columns
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.reading import RawTable
@@ -128,7 +129,10 @@ def time_among(inputs: pd.DataFrame, schema: Schema, runs: Runs) -> str | None:
     return time if time in inputs else None
 
 
-def clean_table(raw: RawTable, study: Study) -> CleanTable:
+def clean_table(
+    raw: RawTable, study: Study, listed: CandidateList | None = None, to_model: bool = True
+) -> CleanTable:
+    """The next experiments need no model, so for them the results need not differ."""
     declared = read_declared(list(raw.frame.columns), study.targets, study.columns)
     findings = list(raw.findings)
 
@@ -149,6 +153,8 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     candidates = [n for n in cells if n not in foreign and not declared.is_never_an_input(n)]
     values, on_reading = read_columns(tried[candidates], declared, reader)
     targets = noted(read_targets(cells, declared.targets, values, reader))
+    if to_model:
+        check_results_differ(targets)
     rows = targets.index
     numeric = {
         name: pd.api.types.is_float_dtype(values[name]) if name in values else holds_numbers(own)
@@ -157,6 +163,12 @@ def clean_table(raw: RawTable, study: Study) -> CleanTable:
     # Labels are filled down first: a row with no result may be the one that names its run.
     filled_down = cache(lambda name: fill_down(cells[name])[rows])
     typed = TypedTable(numeric, values.loc[rows], targets, reader.units, foreign, filled_down)
+    if listed:
+        constants = {
+            name for name in listed.cells if name in values and values[name].nunique() == 1
+        }
+        distinct = {name for name in constants if listed.cells[name].nunique() > 1}
+        typed = replace(typed, offered=frozenset(listed.varied | distinct))
     schema, runs = infer_schema(typed, declared, study)
 
     run, source_name, split = (schema.first(role) for role in ("run", "source", "split"))

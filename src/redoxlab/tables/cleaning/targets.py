@@ -56,14 +56,18 @@ def read_targets(
     return frame[~none], findings
 
 
+def check_results_differ(targets: pd.DataFrame) -> None:
+    for name, y in targets.items():
+        if y.nunique() == 1:
+            raise StudyError(f"targets: '{name}' is {y.max():g} in every row: nothing to predict.")
+
+
 def check_values(name: str, target: Target, values: np.ndarray) -> None:
     if values.size == 0:
         raise StudyError(
             f"targets: '{name}' holds no numbers. A target must be numeric. "
             "If it holds formulas, open the workbook and save it, so that their values are stored."
         )
-    if np.ptp(values) == 0:
-        raise StudyError(f"targets: '{name}' is {values[0]:g} in every row: nothing to predict.")
     low, high = declared_limits(target)
     if impossible(values, (low, high)).mean() > 0.25:
         setting = "range" if target.range else "kind"
@@ -72,7 +76,7 @@ def check_values(name: str, target: Target, values: np.ndarray) -> None:
             f"{values.max():g}. Correct the {setting} or leave it out."
         )
         raise StudyError(f"targets.{name}.range{why[2:]}") if target.range else WrongKind(name, why)
-    if target.kind == "removal" and not target.range and values.max() <= 1.05:
+    if target.kind == "removal" and not target.range and 0 < values.max() <= 1.05:
         raise WrongKind(
             name,
             f"removal means 0-100 %, but the largest value is {values.max():g}. If these are "

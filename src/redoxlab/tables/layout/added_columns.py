@@ -9,6 +9,9 @@ DIRECTION = "direction"
 IN_DOMAIN = "in_domain"
 DOMAIN_NOTE = "domain_note"
 NEAREST_ROWS = "nearest_rows"
+REPEAT_ROW = "repeat_row"
+CANDIDATE_ROW = "candidate_row"
+SAFETY_NOTE = "safety_note"
 QUANTITY_HEADERS = {
     "charge": "charge (Ah/L)",
     "energy": "energy (kWh/m³)",
@@ -17,6 +20,7 @@ QUANTITY_HEADERS = {
 _EVIDENCE = (
     *("best_measured", "best_measured_row", "gain", "beyond_measured", NEAREST_ROWS),
     *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
+    *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE),
 )
 _OURS = " (redoxlab)"
 

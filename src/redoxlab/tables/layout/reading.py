@@ -33,7 +33,11 @@ class RawTable:
 
 
 def read_table(
-    file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
+    file: TableFile,
+    form: TableFormat,
+    expected: Collection[str],
+    section: str = "data",
+    may_be_empty: bool = False,
 ) -> RawTable:
     """Read the table whose header row holds most of the `expected` column names."""
     if isinstance(file, FrameTable):
@@ -71,7 +75,7 @@ def read_table(
     frame, titles, units, findings = body.frame, body.titles, body.units, body.findings
     above = [n for n, row in enumerate(everything[: header.position], 1) if filled(row)]
     findings += about_rows("above_header", "Rows above the header were skipped.", above)
-    if frame.empty:
+    if frame.empty and not may_be_empty:
         raise StudyError(f"{file.name} has no rows below its header.")
     used = [n for n, title in enumerate(titles) if title != "" or (frame[n] != "").any()]
     names, renamed = _names(file, {n: titles[n] for n in used}, units, frame, expected)

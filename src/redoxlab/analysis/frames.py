@@ -1,0 +1,65 @@
+"""Tables as a Python user gives them, and gets them back."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
+from redoxlab.report.text.findings import finding_lines, findings_table
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.files.frames import FrameTable
+from redoxlab.tables.files.opening import TableFile, open_file
+
+_FLAGS = {"True": True, "False": False}
+
+Place = str | os.PathLike[str]
+Table: TypeAlias = pd.DataFrame | Place
+
+
+def as_file(table: Table, what: str = "table") -> TableFile:
+    if isinstance(table, pd.DataFrame):
+        file = FrameTable.of(table)
+        return file if what == "table" else replace(file, name=f"the DataFrame of {what}")
+    if not isinstance(table, str | os.PathLike):
+        raise StudyError(f"A table is a DataFrame or a file's path, not {type(table).__name__}.")
+    return open_file(Path(table).expanduser(), what)
+
+
+def apart_from_candidates(optimization: Any) -> tuple[Any, TableFile | None]:
+    """The settings, and the list. Here it may be a DataFrame, which no study can hold."""
+    if not isinstance(optimization, Mapping) or optimization.get("candidates") is None:
+        return optimization, None
+    rest = {key: value for key, value in optimization.items() if key != "candidates"}
+    return rest, as_file(optimization["candidates"], "candidates")
+
+
+def finding_texts(findings: Sequence[Finding]) -> list[str]:
+    lines = finding_lines(findings_table(findings), briefly=False)
+    return [line.removeprefix("  - ") for line in lines]
+
+
+def flags_of(table: CleanTable) -> list[str]:
+    return [name for name, own in table.labels.items() if set(own) <= set(_FLAGS)]
+
+
+def typed_batch(sheet: pd.DataFrame, table: CleanTable) -> pd.DataFrame:
+    return typed(sheet, [*flags_of(table), *(set(table.headers) - set(table.inputs))])
+
+
+def typed(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A copy, in which those columns hold numbers or booleans if all their cells are such."""
+    frame = frame.copy()
+    for name in frame.columns.intersection(list(names)):
+        texts = frame[name].astype(str)
+        if texts.isin(_FLAGS).all():
+            frame[name] = texts.map(_FLAGS)
+        elif not texts.str.match(r"0\d").any():  # 007 is a name
+            with suppress(ValueError):
+                frame[name] = pd.to_numeric(frame[name])
+    return frame

@@ -1,0 +1,45 @@
+"""The next experiments alone, from a table of any length. No model is trained."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from redoxlab.findings import Finding
+from redoxlab.optimize.experiments.alone import batch_alone
+from redoxlab.optimize.experiments.batch import Batch
+from redoxlab.optimize.experiments.first import first_batch
+from redoxlab.optimize.sheets import batch_sheet
+from redoxlab.optimize.space.plan import make_plan
+from redoxlab.schema.declared import read_declared
+from redoxlab.study import Study
+from redoxlab.tables.cleaning.candidates import read_list
+from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.targets import result_columns
+from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.layout.reading import RawTable
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    sheet: pd.DataFrame  # next_experiments.csv
+    findings: list[Finding]
+    # Neither is there before the first result.
+    table: CleanTable | None = None
+    batch: Batch | None = None
+
+
+def suggestion(raw: RawTable | None, study: Study, candidates: TableFile | None) -> Suggestion:
+    cells = pd.DataFrame() if raw is None else raw.frame
+    listed = read_list(candidates, study.data, list(cells))
+    if raw is None or not _has_results(cells, study):
+        return Suggestion(*first_batch(cells, study, listed))
+    table = clean_table(raw, study, listed, to_model=False)
+    plan = make_plan(table, table.schema, study, listed)
+    batch, findings = batch_alone(plan, study.cleaning)
+    findings = list(dict.fromkeys(table.findings + findings))
+    return Suggestion(batch_sheet(plan, batch), findings, table, batch)
+
+
+def _has_results(cells: pd.DataFrame, study: Study) -> bool:
+    targets = read_declared(list(cells), study.targets, study.columns).targets
+    return bool((cells[result_columns(cells, targets)] != "").any(axis=None))

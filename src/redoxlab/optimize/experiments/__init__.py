@@ -1,0 +1,1 @@
+"""The next experiments, by expected improvement. They need the table, but no trained model."""

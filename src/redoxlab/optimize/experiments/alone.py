@@ -1,0 +1,68 @@
+"""The next experiments with no trained model: what they are expected to give is the surrogates'."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from threadpoolctl import threadpool_limits
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
+from redoxlab.models.recipe import prepare
+from redoxlab.models.uncertainty.domain import Domain
+from redoxlab.models.uncertainty.intervals import COVERAGE
+from redoxlab.optimize.conflicts import check_plan
+from redoxlab.optimize.evidence import with_quantities
+from redoxlab.optimize.experiments.batch import Batch, nearest_rows, propose, sought_in_a_batch
+from redoxlab.optimize.experiments.campaign import Campaign
+from redoxlab.optimize.experiments.surrogate import Surrogate
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.study import Cleaning
+from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN
+
+# With fewer different results, neither their scatter nor a trend can be told.
+_FEWEST_TO_PREDICT = 5
+
+
+@threadpool_limits.wrap(1)
+def batch_alone(plan: Plan, cleaning: Cleaning) -> tuple[Batch, list[Finding]]:
+    table, objectives = plan.table, sought_in_a_batch(plan.objectives)
+    if not objectives:
+        raise StudyError("No target has a goal. Give one goal: maximize or goal: minimize.")
+    trainings = {name: prepare(table, name, table.inputs.index, cleaning) for name in table.targets}
+    campaign = Campaign(plan, trainings, plan.guides)
+    check_plan(plan, campaign.space)
+    surrogates = {name: campaign.surrogate(name) for name in table.targets}
+    chosen, findings = propose(campaign, objectives, {n: surrogates[n] for n in plan.targets})
+    settings = chosen.reset_index(drop=True)
+    is_blind = any(trainings[name].y.nunique() < _FEWEST_TO_PREDICT for name in plan.targets)
+    batch = Batch(
+        settings,
+        with_quantities(_forecast(campaign, surrogates, settings), plan, settings),
+        nearest_rows(campaign, settings),
+        list(chosen.index) if plan.candidates else None,
+        list(campaign.space.cases[0].context),
+        [] if objectives[0].is_open or is_blind else objectives,
+        objectives[0].is_open,
+    )
+    return batch, plan.findings + findings
+
+
+def _forecast(
+    campaign: Campaign, surrogates: dict[str, Surrogate], settings: pd.DataFrame
+) -> pd.DataFrame:
+    rows, table = campaign.imputed(settings), campaign.plan.table
+    points, columns = campaign.axes.points(rows), dict[str, object]()
+    for name, surrogate in surrogates.items():
+        belief = surrogate.belief(points, points[:0])
+        half = ndtri((1 + COVERAGE) / 2) * np.hypot(belief.deviation, surrogate.noise)
+        results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
+        if campaign.trainings[name].y.nunique() < _FEWEST_TO_PREDICT:
+            results[:] = np.nan
+        columns |= zip(
+            (f"{name} {end}" for end in ("predicted", "low", "high")), results, strict=True
+        )
+    notes = []
+    if len(settings):
+        domain = Domain(table, campaign.trainings[campaign.plan.guides[0]].inputs)
+        notes = domain.objections(settings[list(table.inputs)], domain.nearest(rows)[1])
+    return pd.DataFrame(columns | {IN_DOMAIN: [not note for note in notes], DOMAIN_NOTE: notes})

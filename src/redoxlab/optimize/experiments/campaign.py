@@ -1,0 +1,140 @@
+"""What the next experiments start from: the measured rows, the pending ones, and the beliefs."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.findings import Finding, about_rows
+from redoxlab.models.preparation.forms import Form
+from redoxlab.models.recipe import TrainingSet
+from redoxlab.models.search.form_choice import forms_for
+from redoxlab.optimize.estimates import meets, numbers_of
+from redoxlab.optimize.experiments.axes import Axes
+from redoxlab.optimize.experiments.improvement import Runs
+from redoxlab.optimize.experiments.surrogate import Surrogate
+from redoxlab.optimize.space.from_table import shared_rows, space_over
+from redoxlab.optimize.space.mixtures import parts_of_a_whole
+from redoxlab.optimize.space.parameters import NumericParameter
+from redoxlab.optimize.space.plan import Plan
+from redoxlab.schema.columns import BLANK
+from redoxlab.tables.cleaning.new_rows import read_inputs
+from redoxlab.tables.layout.reading import RawTable
+
+_MOST_ROWS = 600  # for a surrogate, whose cost grows as their square
+_PENDING = (
+    "These rows have no result yet, so they count as pending: the next experiments neither repeat "
+    "them nor come close to them. If you will not run one, delete its row to release it."
+)
+
+
+def about_pending(rows: Collection[int]) -> list[Finding]:
+    return about_rows("pending", _PENDING, rows)
+
+
+class Campaign:
+    def __init__(self, plan: Plan, trainings: dict[str, TrainingSet], guides: list[str]) -> None:
+        """The rows of the `guides`, which are targets, span the search."""
+        self.plan, self.trainings, self._guide = plan, trainings, trainings[guides[0]]
+        rows = shared_rows([trainings[name].y for name in guides])
+        self.space = space_over(plan, rows, exploring=True)
+        self.measured = self.imputed(plan.values.loc[rows])
+        self.pending = self._pending()
+        self.listed = plan.candidates and plan.candidates.by_case(self.space, or_nearest=True)
+        self.axes = self._axes()
+
+    def imputed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        inputs = list(self.plan.table.inputs)
+        if not rows[inputs].isna().any(axis=None):
+            return rows
+        filled = rows.reset_index(drop=True).fillna(dict.fromkeys(self.plan.table.labels, BLANK))
+        filled[inputs] = self._guide.preprocessor.impute(filled)
+        return filled.set_axis(rows.index)
+
+    def runs(self, each: dict[int, pd.DataFrame]) -> Runs:
+        """From rows by the position of their case."""
+        filled = [rows for rows in each.values() if len(rows)]
+        rows = pd.concat(filled) if filled else self.plan.conditions[:0]
+        case = np.repeat(list(each), [len(own) for own in each.values()])
+        return Runs(rows, self.axes.points(self.imputed(rows)), case)
+
+    def allows(self, rows: pd.DataFrame) -> np.ndarray:
+        """By every constraint that needs no prediction. A list sets its own ranges."""
+        plan, columns = self.plan, numbers_of(rows)
+        known = [own for own in plan.constraints if not plan.targets_behind(own.terms)]
+        known += [] if self.listed else self.space.range_constraints
+        met = [meets(own, columns, plan.electricity) for own in known]
+        return np.logical_and.reduce([np.ones(len(rows), bool), *met])
+
+    def surrogate(self, name: str) -> Surrogate:
+        training, table, form = self.trainings[name], self.plan.table, Form()
+        if table.runs.curves and table.runs.time and training.rising:
+            forms = forms_for(table, training, ["plain", "rate"])[0]
+            form = forms[-1] if forms[-1].name == "rate" else form
+        y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
+        y = y[self._most_telling(y.index)]
+        return Surrogate(
+            replace(training, inputs=training.inputs.loc[y.index], y=y), form, self.axes
+        )
+
+    def _most_telling(self, rows: pd.Index) -> pd.Index:
+        """Of too many rows: one of each run before a second of any, and the newest first."""
+        if len(rows) <= _MOST_ROWS:
+            return rows
+        shuffled = self.plan.table.runs.number[rows].sample(frac=1, random_state=self.plan.seed)
+        turn = shuffled.groupby(shuffled).cumcount()
+        for objective in self.plan.objectives:
+            if objective.name in self.measured and not self.plan.table.runs.curves:
+                best = (objective.direction * self.measured[objective.name]).nlargest(
+                    _MOST_ROWS // 4
+                )
+                turn[turn.index.isin(best.index)] = -1
+        turn[rows[-_MOST_ROWS // 6 :]] = -1
+        return turn.sort_values(kind="stable").index[:_MOST_ROWS].sort_values()
+
+    def _pending(self) -> pd.DataFrame:
+        """The rows without a result that give every setting, but for a missed sample of a curve."""
+        table, chosen = self.plan.table, list(self.space.cases[0].parameters)
+        blank = [row for own in table.findings if own.kind == "no_target" for row in own.rows]
+        cells = table.cells.loc[
+            table.cells.index.intersection(blank).difference(table.inputs.index)
+        ]
+        if cells.empty:
+            return table.inputs[:0]
+        raw = RawTable(cells, {}, [], [], table.file_name, table.sha256, None)
+        rows = read_inputs(raw, table, self.plan.aliases, table.decimal)[0]
+        for name in chosen:
+            is_usual = BLANK in table.labels.get(name, [])
+            rows = rows[rows[name].notna() & ((rows[name] != BLANK) | is_usual)]
+        if table.runs.curves and (steady := [n for n in table.inputs if n != table.runs.axis]):
+            known = pd.MultiIndex.from_frame(table.inputs[steady])
+            rows = rows[~pd.MultiIndex.from_frame(rows[steady]).isin(known)]
+        return rows
+
+    def _axes(self) -> Axes:
+        table, plan = self.plan.table, self.plan
+        rows = [table.inputs.loc[own.y.index] for own in self.trainings.values()]
+        rows += [self.pending, *(self.listed or [self._extremes()])]
+        every = pd.concat([own[list(table.inputs)] for own in rows if len(own)], ignore_index=True)
+        # Along curves, the rate follows a power of most settings.
+        logarithmic = (
+            list(every) if table.runs.curves and table.runs.time else plan.choices.log_scale
+        )
+        logarithmic = [name for name in logarithmic if plan.schema[name].quantity != "pH"]
+        axes = Axes.over(every.fillna(dict.fromkeys(table.labels, BLANK)), logarithmic)
+        return axes.with_mixture(parts_of_a_whole(every, plan.choices, plan.constraints))
+
+    def _extremes(self) -> pd.DataFrame:
+        """Rows that hold both ends of every range, and every label."""
+        parameters = self.space.cases[0].parameters.values()
+        counts = [2 if isinstance(own, NumericParameter) else len(own.labels) for own in parameters]
+        units = np.linspace(0, 1, max(counts, default=1) * 2)[:, None].repeat(len(counts), axis=1)
+        rows = self.space.rows(np.repeat(units[None], len(self.space.cases), axis=0))
+        rests = {
+            n: own for n, own in self.space.following.items() if isinstance(own, NumericParameter)
+        }
+        ends = {
+            n: np.resize([own.scale.low, own.scale.high], len(rows)) for n, own in rests.items()
+        }
+        return rows.assign(**ends)

@@ -1,0 +1,92 @@
+"""The first experiments, before there is any result: spread over all that may be tried."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
+from redoxlab.optimize.experiments.axes import Axes
+from redoxlab.optimize.experiments.campaign import about_pending
+from redoxlab.optimize.sheets import EXPLORATION
+from redoxlab.optimize.space.contexts import matching
+from redoxlab.optimize.space.declared import declared_space
+from redoxlab.optimize.space.objectives import read_constraints
+from redoxlab.schema.names import find_column, match_column
+from redoxlab.study import Optimization, Study
+from redoxlab.tables.cells.labels import label_texts
+from redoxlab.tables.cells.numbers import NumberReader, cell_text, holds_numbers
+from redoxlab.tables.cleaning.candidates import CandidateList
+from redoxlab.tables.layout.added_columns import CANDIDATE_ROW, OBJECTIVE, apart_from
+
+# Settings looked at for each that is wanted. With many more, all would lie in the corners.
+_CHOICE = 8
+
+
+def first_batch(
+    cells: pd.DataFrame, study: Study, listed: CandidateList | None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """As next_experiments.csv. `cells` are the table's, whose rows are all pending."""
+    asked, pending = study.optimization, _typed(cells, study)
+    count = _CHOICE * (asked.batch_size + len(pending)) + 1
+    if listed:
+        pool = _allowed(_typed(listed.cells, study), asked).sample(frac=1, random_state=study.seed)
+        pool = pool.drop(columns=[n for n in pool if match_column(str(n), study.targets)])[:count]
+    elif asked.bounds or asked.categories:
+        pool = declared_space(asked, study.targets).sample(count, study.seed)
+    else:
+        raise StudyError(
+            "The table has no results yet, so the study must say what may be tried: give "
+            "optimization.bounds, optimization.categories or optimization.candidates."
+        )
+    pool = pool.rename(columns=lambda name: match_column(name, cells.columns) or name)
+    # A name tells two candidates apart, but says nothing of how different they are.
+    telling = [n for n in pool if pool[n].dtype.kind == "f" or not pool[n].is_unique] or list(pool)
+    pending = pending.reindex(columns=telling).dropna()
+    pending = pending.astype(pool.dtypes[telling], errors="ignore")
+    both = pd.concat([own for own in (pool[telling], pending) if len(own)], ignore_index=True)
+    points = Axes.over(both, asked.log_scale).points(both)
+    chosen = pool.iloc[_far_apart(points[: len(pool)], points[len(pool) :], asked.batch_size)]
+    targets = [name for name in study.targets if not match_column(name, cells.columns)]
+    headers = dict.fromkeys([*cells, *pool, *targets])
+    sheet = chosen.reindex(columns=list(headers), fill_value="")
+    sheet[apart_from(OBJECTIVE, headers)] = EXPLORATION
+    if listed:
+        sheet[CANDIDATE_ROW] = sheet.index
+    return sheet.reset_index(drop=True), about_pending(pending.index)
+
+
+def _far_apart(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
+    gaps, chosen = cdist(points, taken).min(axis=1, initial=np.inf), list[int]()
+    while len(chosen) < count and gaps.max() > 0:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, cdist(points, points[chosen[-1:]])[:, 0])
+    return chosen
+
+
+def _typed(cells: pd.DataFrame, study: Study) -> pd.DataFrame:
+    reader = NumberReader(cells, study.data.decimal, "data")
+    columns = {
+        name: reader.read(own)[0] if holds_numbers(own) else label_texts(own).where(own != "")
+        for name, own in cells.items()
+    }
+    return pd.DataFrame(columns, cells.index)
+
+
+def _allowed(rows: pd.DataFrame, asked: Optimization) -> pd.DataFrame:
+    """The candidates that keep to the study. A fixed input that they lack is added."""
+    numbers = rows.select_dtypes("number").columns
+    for name, value in asked.fixed.items():
+        own = match_column(name, rows.columns)
+        rows = rows[matching(rows, {own: value})] if own else rows.assign(**{name: value})
+    for name, ends in asked.bounds.items():
+        rows = rows[rows[find_column(name, numbers, "optimization.bounds")].between(*ends)]
+    for name, values in asked.categories.items():
+        texts = rows[find_column(name, rows.columns, "optimization.categories")].map(cell_text)
+        rows = rows[texts.isin([cell_text(v if isinstance(v, float) else str(v)) for v in values])]
+    for limit in read_constraints(asked, lambda name, _: match_column(name, numbers) or name):
+        if set(limit.terms) <= set(numbers):
+            rows = rows[limit.holds({name: rows[name].to_numpy() for name in limit.terms})]
+    if rows.empty:
+        raise StudyError("optimization.candidates: no row keeps to all that the study asks.")
+    return rows
