@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from redoxlab.models.preparation.forms import Clock
-from redoxlab.models.preparation.preprocessing import columns_of
+from redoxlab.models.preparation.preprocessing import Columns
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet, prepare
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -45,8 +45,13 @@ class FittedBlend:
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         if inputs.empty:
             return np.empty(0), np.empty(0)
-        imputed = columns_of(self.members[0].preprocessor.impute(inputs))
-        return pooled([m.predict_imputed(imputed) for m in self.members], self.recipe.weights)
+
+        def each(imputed: Columns) -> np.ndarray:
+            return np.array([member.predict_imputed(imputed) for member in self.members])
+
+        # Only an equation may be free to fall.
+        lead = min(self.members, key=lambda member: member.rising is None)
+        return pooled(lead.filling_blanks(each, inputs), self.recipe.weights)
 
 
 def pooled(predictions: ArrayLike, weights: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:

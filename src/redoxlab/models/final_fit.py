@@ -14,7 +14,12 @@ from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel
 from redoxlab.models.recipe import TrainingSet, prepare
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.posterior import FEW_ROWS, GAUSSIAN_PROCESS, closest_process
+from redoxlab.models.uncertainty.posterior import (
+    FEW_ROWS,
+    GAUSSIAN_PROCESS,
+    closest_process,
+    smooth_process,
+)
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.validation.splits import Splits
 from redoxlab.study import Cleaning, Study
@@ -43,20 +48,22 @@ def _fit_target(
     training = prepare(table, name, table.inputs.index, cleaning)
     like = found.best_of(GAUSSIAN_PROCESS) or found.candidates[0][0]
     tasks: list[partial[Any]] = [partial(_fit, found.best, training)]
-    tasks.append(partial(closest_process, like, training, table.runs.curves))
     tasks += calibration_tasks(table, splits, found, cleaning)
-    fitted, process, *refits = run_tasks(tasks, f"Refitting for {name}")
+    if len(training.y) <= FEW_ROWS:
+        tasks.append(partial(closest_process, like, training, table.runs.curves))
+    fitted, *refits = run_tasks(tasks, f"Refitting for {name}")
+    process = refits.pop() if len(training.y) <= FEW_ROWS else None
     domain = Domain(table, training.inputs)
     imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
     blueprint = Blueprint(
         found.best,
-        process,
+        process.recipe if process else smooth_process(like, table.runs.curves),
         score,
         held_out_forecasts(refits, found, splits, imputed, domain),
         splits.deal(splits.group[training.y.index]),
-        second_opinion=score.predictable and len(training.y) <= FEW_ROWS,
     )
-    return TargetModel(blueprint, table, cleaning, training, domain, fitted)
+    second_opinion = process if score.predictable else None
+    return TargetModel(blueprint, table, cleaning, training, domain, fitted, second_opinion)
 
 
 def _fit(choice: Choice, training: TrainingSet) -> FittedChoice:

@@ -10,7 +10,7 @@ import pandas as pd
 from redoxlab.compute.queue import run_tasks
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice, Refit
-from redoxlab.models.recipe import Recipe, TrainingSet
+from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.intervals import HeldOut, Signs, Widths
 from redoxlab.models.uncertainty.posterior import Posterior
@@ -32,7 +32,6 @@ class Blueprint:
     assessment: Assessment
     held_out: pd.DataFrame  # by row: its `fold` and the fields of `Signs`
     fold: pd.Series  # of each training row, for the fold models
-    second_opinion: bool  # whether the intervals of extreme predictions heed the posterior
 
 
 class TargetModel:
@@ -50,7 +49,9 @@ class TargetModel:
         training: TrainingSet,
         domain: Domain,
         fitted: FittedChoice,
+        second_opinion: FittedRecipe | None,
     ) -> None:
+        """The intervals of extreme predictions heed a `second_opinion`, if there is one."""
         self.name, self.assessment = str(training.y.name), blueprint.assessment
         self.choice, self.predictable = blueprint.choice, blueprint.assessment.predictable
         self.inputs, self.measured = training.inputs, training.y  # imputed, without the outliers
@@ -66,13 +67,13 @@ class TargetModel:
             rows["fold"].to_numpy(),
         )
         self.widths = Widths(held_out, training, self.choice.clock, self.predictable)
-        self._other = blueprint.process.fit(training) if blueprint.second_opinion else None
+        self.second_opinion = second_opinion
 
     @property
     def fingerprint(self) -> object:
         """All that its answers depend on, for the cache."""
         held_out, fold = self.blueprint.held_out.to_numpy(), self.blueprint.fold.to_numpy()
-        cases, other = self.domain.by_case, self._other and self._other.recipe
+        cases, other = self.domain.by_case, self.second_opinion and self.second_opinion.recipe
         rest = repr((cases.subject, cases.judged, other))
         return self.refit.fingerprint, self.predictable, held_out, fold, rest
 
@@ -95,13 +96,13 @@ class TargetModel:
         if inputs.empty:
             return pd.DataFrame(columns=["predicted", "low", "high", "objection"], dtype=float)
         imputed = self.impute(inputs)
-        predicted, disagreement = self.fitted.vote(imputed)
+        predicted, disagreement = self.fitted.vote(inputs)
         signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
         objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
         ends = np.array([predicted - half, predicted + half])
-        if self._other:
-            ends = self.widths.at_the_extremes(predicted, ends, imputed, self._other.predict)
+        if other := self.second_opinion:
+            ends = self.widths.at_the_extremes(predicted, ends, imputed, other.predict)
         low, high = np.clip(ends, *self.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
         return pd.DataFrame(columns, inputs.index)

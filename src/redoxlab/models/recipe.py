@@ -13,7 +13,13 @@ from redoxlab.models.preparation.forms import Clock, FittedForm, Form
 from redoxlab.models.preparation.growth import find_growth
 from redoxlab.models.preparation.neutral import NeutralView
 from redoxlab.models.preparation.outliers import find_outliers
-from redoxlab.models.preparation.preprocessing import Columns, Encoder, Preprocessor, columns_of
+from redoxlab.models.preparation.preprocessing import (
+    Columns,
+    Encoder,
+    Preprocessor,
+    columns_of,
+    frame_of,
+)
 from redoxlab.models.preparation.rising import Rising
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.study import Cleaning
@@ -45,8 +51,6 @@ def without(
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
     imputed, rising = preprocessor.impute(inputs.loc[kept]), _rising(table, y[kept])
-    if rising:  # a blank that was filled afresh at each time could make a curve fall
-        preprocessor.set_params(blind_to=rising.time)
     return TrainingSet(imputed, y[kept], preprocessor, limits, outliers, rising)
 
 
@@ -134,7 +138,25 @@ class FittedRecipe:
     def predict(self, inputs: pd.DataFrame) -> np.ndarray:
         if inputs.empty:
             return np.empty(0)
-        return self.predict_imputed(columns_of(self.preprocessor.impute(inputs)))
+        return self.filling_blanks(self.predict_imputed, inputs)
+
+    def filling_blanks(
+        self, predict: Callable[[Columns], np.ndarray], inputs: pd.DataFrame
+    ) -> np.ndarray:
+        """What `predict` gives, in its last axis, for rows that may have blanks."""
+
+        def filled(rows: pd.DataFrame) -> np.ndarray:
+            return predict(columns_of(self.preprocessor.impute(rows)))
+
+        answers = filled(inputs)
+        if self.rising:
+            # A blank is filled afresh at each time, which could make a curve fall after all.
+            rows = inputs[self.preprocessor.columns_]
+            gappy = (rows.isna().any(axis=1) & rows[self.rising.time].notna()).to_numpy()
+            if gappy.any():
+                own = columns_of(rows[gappy])
+                answers[..., gappy] = self.rising.holding(lambda at: filled(frame_of(at)), own)
+        return answers
 
     def predict_imputed(
         self, imputed: Columns, ask: Callable[[Any, Any], Any] | None = None

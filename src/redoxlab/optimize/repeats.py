@@ -12,6 +12,7 @@ from redoxlab.optimize.problem import (
     OUT_OF_REACH,
     THIN_MARGIN,
     Problem,
+    Scored,
 )
 from redoxlab.optimize.space.parameters import CategoricalParameter, NumericParameter
 from redoxlab.optimize.space.search_space import Case
@@ -43,7 +44,7 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
     scored = problem.judge(each)
     fault = scored.fault.copy()
     fault[problem.stranded, 0] = OUT_OF_REACH
-    merit, efforts = objective.direction * scored.expected[0], efforts_of(problem, scored)
+    merit, efforts = _without_luck(problem, scored), efforts_of(problem, scored)
     merit[:, 0] -= problem.negligible(merit[:, 0])
     as_good = 0.0
     if objective.name in problem.plan.table.targets:
@@ -54,6 +55,22 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
         else None
         for number, rows in enumerate(each)
     ]
+
+
+def _without_luck(problem: Problem, scored: Scored) -> np.ndarray:
+    """The prediction, as far as the Gaussian process finds it likely. Higher is better.
+
+    For a measured row, a forest predicts the very reading, however lucky.
+    """
+    (objective,) = problem.objectives
+    merit = objective.direction * scored.expected[0]
+    for target in problem.targets if problem.plan.settings.deviations else []:
+        if target.name == objective.name:
+            is_near, posterior = np.isfinite(merit), target.posterior
+            smooth = posterior.predict(target.impute(scored.rows[is_near.ravel()]))
+            most = objective.direction * smooth + posterior.leave_one_out_error
+            merit[is_near] = np.minimum(merit[is_near], most)
+    return merit
 
 
 def _choice(fault: np.ndarray, merit: np.ndarray, efforts: np.ndarray, as_good: float) -> int:

@@ -37,6 +37,15 @@ def columns_of(rows: pd.DataFrame | Columns) -> Columns:
     return columns
 
 
+def frame_of(columns: Columns) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: np.array(own.names, object)[own.codes] if isinstance(own, Labels) else own
+            for name, own in columns.items()
+        }
+    )
+
+
 def taken(columns: Columns, rows: np.ndarray) -> Columns:
     return {
         name: own._replace(codes=own.codes[rows]) if isinstance(own, Labels) else own[rows]
@@ -108,9 +117,8 @@ def floats_of(column: Labels | np.ndarray) -> np.ndarray:
 class Preprocessor(Encoder):
     """An encoder that also fills blank numbers."""
 
-    def __init__(self, neighbours: int = 5, blind_to: str | None = None) -> None:
+    def __init__(self, neighbours: int = 5) -> None:
         self.neighbours = neighbours
-        self.blind_to = blind_to  # an input that has no say in which rows are nearest
 
     def fit(self, inputs: pd.DataFrame) -> Self:
         # A column that is empty in this fold becomes a constant, which no model uses.
@@ -129,9 +137,8 @@ class Preprocessor(Encoder):
         if not gaps.any():
             return rows
         gappy = gaps.any(axis=1)
-        seen = rows[gappy].assign(**{self.blind_to: np.nan} if self.blind_to else {})
         with config_context(working_memory=_MEGABYTES_AT_ONCE):
-            estimates = self.imputer_.transform(self.encode(seen, "scaled"))
+            estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
         filled = self.scaler_.inverse_transform(estimates[:, : len(self.numeric_)])
         numbers[gaps] = filled[gaps[gappy]]
         rows = rows.copy()

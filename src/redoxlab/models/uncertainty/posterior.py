@@ -4,13 +4,14 @@ The winning model may be a forest, which cannot say. A Gaussian process of the s
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.models.preparation.forms import KINETIC_FORMS, Form, needs_a_model
 from redoxlab.models.preparation.preprocessing import columns_of
-from redoxlab.models.recipe import Recipe, TrainingSet
+from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
 
 GAUSSIAN_PROCESS = "gaussian_process"
 MOST_POSTERIOR_ROWS = 1500  # the cost of each variance grows as their square
@@ -28,15 +29,15 @@ def smooth_process(like: Recipe, curves: bool) -> Recipe:
     return replace(like, model=GAUSSIAN_PROCESS, params=params)
 
 
-def closest_process(like: Recipe, training: TrainingSet, curves: bool) -> Recipe:
+def closest_process(like: Recipe, training: TrainingSet, curves: bool) -> FittedRecipe:
     """Of a few smooth shapes, the one that best predicts each row from the others.
 
     A peak between the rows is found only by a shape that bends as the truth does. Along curves a
-    row is too easily told from its neighbours for this test, and a large table does not need it.
+    row is too easily told from its neighbours for this test.
     """
     usual = smooth_process(like, curves)
-    if curves or len(training.y) > FEW_ROWS:
-        return usual
+    if curves:
+        return usual.fit(training)
     form = like.form
     if form.name in KINETIC_FORMS:
         form = Form("log_inputs", neutral=form.neutral)
@@ -47,7 +48,8 @@ def closest_process(like: Recipe, training: TrainingSet, curves: bool) -> Recipe
         for own in forms
         for kernel in ("matern52", "squared_exponential")
     ]
-    return min([usual, *others], key=lambda own: Posterior(own, training).leave_one_out_error)
+    tried = (Posterior(own, training) for own in [usual, *others])
+    return min(tried, key=lambda own: own.leave_one_out_error).fitted
 
 
 class Posterior:
@@ -71,7 +73,7 @@ class Posterior:
         shifts = deviations * np.outer([0, -1, 1], deviation)
         return self.fitted.finish(columns, mean + shifts)
 
-    @property
+    @cached_property
     def leave_one_out_error(self) -> float:
         """An RMSE in the target's units (Rasmussen and Williams 2006, equation 5.12)."""
         process, training = self._process, self._training

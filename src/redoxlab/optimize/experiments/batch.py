@@ -22,6 +22,7 @@ _MOST_RIVALS, _MOST_PENDING = 300, 100
 _TRIALS_IN_ALL, _FEWEST_TRIALS = 1500, 60  # for a single case, and for each of many
 _ROUNDS, _PARENTS, _CHILDREN = 2, 12, 150  # of breeding, for each run of the batch
 _AT_ONCE = 250
+_SMALL_LOSS = 0.03  # of the expected improvement
 _SAME = 1e-4  # as a distance, where an input's range counts as 1
 _SPACING = 0.15  # between two runs that come from no list
 _NEIGHBOURS = 3
@@ -90,6 +91,7 @@ class _Choice:
         self._campaign, self._screen = campaign, screen
         plan, space = campaign.plan, campaign.space
         rivals = [self._rivals(number, objectives[0]) for number in range(len(space.cases))]
+        self._leaders = [rows[:1] for rows in rivals]
         measured = campaign.runs(dict(enumerate(rivals)))
         self._improvement = Improvement(plan, objectives, surrogates, measured)
         self._subjects = [
@@ -122,6 +124,7 @@ class _Choice:
             if not len(order):
                 break
             run = self._pool.at(order[:1])
+            run = self._with_fewest_changes(run) if self._trials else run
             self._improvement.plan(run)
             self._is_current[:] = False
             chosen, self._taken = chosen + run, self._taken + run
@@ -153,6 +156,20 @@ class _Choice:
         self._hopes = np.append(self._hopes, np.full(len(children), np.inf))
         self._is_current = np.append(self._is_current, np.zeros(len(children), bool))
         return self._ranking(shares)
+
+    def _with_fewest_changes(self, run: Runs) -> Runs:
+        """Each setting is put back to that of the case's best run, if next to nothing is lost."""
+        assert self._trials
+        case, enough = int(run.case[0]), (1 - _SMALL_LOSS) * self._improvement.expected(run)[0]
+        room = min(_SPACING, _gaps(self._steady(run), self._steady(self._taken))[0])
+        while True:
+            each = {case: self._trials.undone(case, run.rows, self._leaders[case])}
+            simpler = self._fresh(self._allowed(each))
+            gaps = _gaps(self._steady(simpler), self._steady(self._taken))
+            simpler = simpler.at(np.flatnonzero(gaps >= room))
+            if not len(simpler) or (hopes := self._improvement.expected(simpler)).max() < enough:
+                return run
+            run = simpler.at([int(hopes.argmax())])
 
     def _first_pool(self, rivals: list[pd.DataFrame]) -> Runs:
         each = self._campaign.listed or []

@@ -1,8 +1,8 @@
 """What may be true of one result, by a Gaussian process that is made for choosing experiments.
 
-It differs from the zoo's in two ways. Its prior expects the result to change within a fraction of
-each range, so that a few rows never persuade it that a setting is idle. And it fits the ranks of
-the results, so that some failed runs do not hide the differences among the good ones.
+It differs from the zoo's in its prior. That expects a trend in each setting, so that gains which
+were seen apart are tried together. It also expects the result to bend within a fraction of each
+range, so that a few rows never persuade it that a setting is idle.
 """
 
 from dataclasses import dataclass
@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import make_interp_spline
 from scipy.linalg import cholesky, solve_triangular
-from scipy.special import ndtri
-from scipy.stats import rankdata
+from scipy.stats import yeojohnson, zscore
 
 from redoxlab.models.estimators.gaussian_process import GaussianProcess
 from redoxlab.models.preparation.forms import FittedForm, Form
@@ -20,33 +19,48 @@ from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.recipe import TrainingSet
 from redoxlab.optimize.experiments.axes import Axes
 
-# The middle of the prior for a length scale, times the square root of the number of inputs
-# (Hvarfner, Hellsten and Nardi 2024), as a share of the range, and for labels.
-_LENGTH, _LABEL_LENGTH = 0.2, 0.5
+_SPAN, _LABEL_GAP = 3.2, 2.1  # of a range, and between two labels, as for z-scores
+# The middle of the prior for a length scale, as a share of those. It grows as the square root of
+# the number of inputs (Hvarfner, Hellsten and Nardi 2024).
+_LENGTH, _LABEL_LENGTH = 0.15, 0.5
 _LENGTH_DOUBT = 0.7  # the standard deviation of its logarithm
+# Likewise for the logarithms of the variances: of the bends, the trend, and two kinds of noise.
+_VARIANCES, _VARIANCE_DOUBTS = [0.0, -1.4, -3.0, -7.0], [1.0, 0.5, 1.5, 1.0]
+_FEWEST_TO_RESHAPE = 5
 _JITTER = 1e-6
 
 
 class _Process(GaussianProcess):
+    def __init__(self, axes: Axes) -> None:
+        inputs = pd.factorize(np.array(axes.origins))[0]
+        super().__init__("matern52", "linear", scales=1, column_groups=list(inputs))
+        self.axes = axes
+
     def _prior(self) -> tuple[np.ndarray, np.ndarray]:
-        lengths = np.full(self.inputs_, np.log(_LENGTH * np.sqrt(self.inputs_)))
-        # Then the variances of the signal, of the unused trend, and of the two kinds of noise.
-        means = np.concatenate([lengths, [0.0, -3.0, -3.0, -7.0]])
-        return means, np.concatenate([np.full(len(lengths), _LENGTH_DOUBT), [1.0, 1.0, 1.5, 1.0]])
+        numbers, labels = len(self.axes.scales), len(self.axes.labels)
+        lengths = np.repeat([_LENGTH * _SPAN, _LABEL_LENGTH * _LABEL_GAP], [numbers, labels])
+        means = np.append(np.log(lengths * np.sqrt(len(lengths))), _VARIANCES)
+        return means, np.append(np.full(len(lengths), _LENGTH_DOUBT), _VARIANCE_DOUBTS)
 
 
 class _NormalScores:
-    """From results to the normal scores of their ranks, and back, by straight lines."""
+    """From results to a scale on which they are near to normal (Yeo and Johnson 2000), and back.
+
+    Some failed runs then no longer hide the differences among the good ones.
+    """
 
     def __init__(self, y: np.ndarray) -> None:
+        spread = float(y.std()) or 0.1 * abs(float(y[0])) or 1.0
         values, first = np.unique(y, return_index=True)
-        scores = ndtri((rankdata(y) - 0.5) / len(y))[first]
-        # Beyond the results, one more standard deviation is worth what it is on average.
-        spread = float(y.std()) or 0.1 * abs(float(values[0])) or 1.0
+        scores = ((y - y.mean()) / spread).round(9)
+        if len(values) >= _FEWEST_TO_RESHAPE:
+            scores = zscore(yeojohnson(scores)[0])
+        # Beyond the results the transform may run into a wall, so straight lines take over.
         values = np.concatenate([values[:1] - spread, values, values[-1:] + spread])
-        scores = np.concatenate([scores[:1] - 1, scores, scores[-1:] + 1])
-        self.of = make_interp_spline(values, scores, k=1)
-        self.back = make_interp_spline(scores, values, k=1)
+        scores = np.concatenate([[scores.min() - 1], scores[first], [scores.max() + 1]])
+        is_apart = np.append(True, np.diff(scores) > 0)
+        self.of = make_interp_spline(values[is_apart], scores[is_apart], k=1)
+        self.back = make_interp_spline(scores[is_apart], values[is_apart], k=1)
 
 
 @dataclass(frozen=True)
@@ -69,8 +83,7 @@ class Surrogate:
         if form.clock is None:
             self._scores = _NormalScores(response)
             response = self._scores.of(response)
-        inputs = pd.factorize(np.array(axes.origins))[0]
-        self._process = _Process("matern52", scales=1, column_groups=list(inputs))
+        self._process = _Process(axes)
         self._process.fit(self._stretched(axes.points(training.inputs)), response.round(9), weights)
         self._whitener = self._process.whitener()
         self.noise = self._process.size_ * float(np.sqrt(np.median(self._process.noise_)))
@@ -96,4 +109,4 @@ class Surrogate:
 
     def _stretched(self, points: np.ndarray) -> np.ndarray:
         is_a_label = [name in self._axes.labels for name in self._axes.origins]
-        return points * np.where(is_a_label, _LENGTH / _LABEL_LENGTH, 1.0)
+        return np.where(is_a_label, _LABEL_GAP * points, _SPAN * (points - 0.5))

@@ -28,6 +28,12 @@ class Trials:
     def bred(self, number: int, parents: pd.DataFrame, count: int) -> pd.DataFrame:
         return self._rows(number, self._children(self._space.cases[number], parents, count))
 
+    def undone(self, number: int, row: pd.DataFrame, usual: pd.DataFrame) -> pd.DataFrame:
+        """The row with one setting put back to the usual, for each in which the two differ."""
+        own, other = (self._space.cases[number].units(rows)[0] for rows in (row, usual))
+        units = np.where(np.eye(len(own), dtype=bool), other, own)[~np.isclose(own, other)]
+        return self._rows(number, units) if len(units) else row[:0]
+
     def _rows(self, number: int, units: np.ndarray) -> pd.DataFrame:
         return self._space.only([number]).rows(units[None]).drop_duplicates()
 

@@ -95,9 +95,7 @@ def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
     targets, changes = {}, {}
     for name, own in card.targets.items():
         before, forecasts = fitted.get_group(name), held_out.get_group(name).drop(columns="target")
-        blueprint = Blueprint(
-            own.choice, own.process, own.assessment, forecasts, before["fold"], own.second_opinion
-        )
+        blueprint = Blueprint(own.choice, own.process, own.assessment, forecasts, before["fold"])
         targets[name] = _refit(name, own, blueprint, table, study.cleaning)
         changes[name] = float((_on_its_rows(targets[name]) - before["predicted"]).abs().max())
     return FittedModel(targets, table, study, card.libraries), changes
@@ -113,7 +111,7 @@ def _target_card(target: TargetModel) -> _TargetCard:
         assessment=plan.assessment,
         limits=(low, high),
         outliers=target.outliers,
-        second_opinion=plan.second_opinion,
+        second_opinion=target.second_opinion is not None,
     )
 
 
@@ -130,4 +128,5 @@ def _refit(
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
     training = without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
     domain, fitted = Domain(table, training.inputs), blueprint.choice.fit(training)
-    return TargetModel(blueprint, table, cleaning, training, domain, fitted)
+    other = blueprint.process.fit(training) if card.second_opinion else None
+    return TargetModel(blueprint, table, cleaning, training, domain, fitted, other)
