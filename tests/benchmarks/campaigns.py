@@ -23,7 +23,7 @@ MOST_BEHIND = 0.03
 
 def campaign(name):
     """The table, and its target as `suggest` takes it."""
-    table = pd.read_csv(SHARED / "campaigns" / f"{name}.csv", float_precision="round_trip")
+    table = pd.read_csv(SHARED / "campaigns" / f"{name}.csv")
     return table, {table.columns[-1]: {"goal": CAMPAIGNS[name][0]}}
 
 

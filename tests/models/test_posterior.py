@@ -6,7 +6,7 @@ from redoxlab.models.estimators.gaussian_process import GaussianProcess
 from tests.helpers import Trained, curves, quick, scattered
 
 
-def test_marginals_and_draws_are_the_textbooks():
+def test_marginals_and_covariances_are_the_textbooks():
     generator = np.random.default_rng(0)
     x, new = generator.normal(size=(30, 2)), generator.normal(size=(5, 2))
     process = GaussianProcess(basis="linear").fit(x, np.sin(x).sum(axis=1))
@@ -14,10 +14,10 @@ def test_marginals_and_draws_are_the_textbooks():
     inverse = np.linalg.inv(process._covariance(x, x) + np.diag(process.noise_))
     covariance = process.size_**2 * (process._covariance(new, new) - across @ inverse @ across.T)
     mean, deviation = process.marginals(new, process.whitener())
-    _, root = process.joint(new, process.whitener())
+    across = process.with_first(new, 2, process.whitener())[2]
     assert mean == pytest.approx(process.predict(new))
     assert deviation == pytest.approx(np.sqrt(covariance.diagonal()), rel=1e-4)
-    assert root @ root.T == pytest.approx(covariance, abs=1e-4)
+    assert across == pytest.approx(covariance[:2], abs=1e-4)
 
 
 def test_the_band_widens_away_from_the_rows_whatever_model_won():
@@ -28,11 +28,9 @@ def test_the_band_widens_away_from_the_rows_whatever_model_won():
     assert posterior.leave_one_out_error == pytest.approx(1.1, abs=0.3)
 
 
-def test_draws_keep_to_the_physical_limits():
+def test_the_band_keeps_to_the_physical_limits():
     trained = Trained(curves(), targets={"y": {"kind": "removal"}})
     rows = trained.table.inputs.iloc[:10]
-    draws = trained.target.posterior.draws(
-        rows, 20 * np.random.default_rng(0).normal(size=(50, 10))
-    )
-    assert 0 <= draws.min() < draws.max() <= 100
-    assert (draws[:, rows["Time, min"] == 0] == 0).all()
+    band = trained.target.posterior.band(rows, 200)
+    assert (band.min(), band.max()) == (0, 100)
+    assert (band[:, rows["Time, min"] == 0] == 0).all()

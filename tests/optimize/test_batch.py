@@ -43,10 +43,10 @@ def test_a_batch_keeps_to_the_constraints_and_gives_each_pollutant_a_turn(lab):
     assert set(batch["Pollutant"]) == {"Dye", "Phenol"}
 
 
-def test_a_batch_steps_towards_bounds_that_lie_beyond_the_data(plane):
+def test_a_batch_goes_to_bounds_that_lie_beyond_the_data(plane):
     advice, most = plane.advice(bounds={"a": [0, 50]}, batch_size=3), plane.table.inputs["a"].max()
     assert advice.frame.loc[0, "a"] == most
-    assert most < advice.batch_frame.loc[0, "a"] <= 1.1 * most
+    assert 2 * most < advice.batch_frame.loc[0, "a"] <= 50
     assert not advice.batch_frame.loc[0, "in_domain"]
 
 

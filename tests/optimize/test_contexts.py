@@ -37,7 +37,8 @@ def test_a_study_that_names_nothing_gets_a_stated_default(lab):
     assert sorted(advice.frame[["Pollutant", AMOUNT]].to_numpy().tolist()) == [
         *(["Dye", 20], ["Dye", 50], ["Phenol", 20], ["Phenol", 50])
     ]
-    assert advice.frame[[AREA, VOLUME]].drop_duplicates().to_numpy().tolist() == [[10, 250]]
+    cases = space_of(treatments()).cases
+    assert {(case.constants[AREA], case.constants[VOLUME]) for case in cases} == {(10, 250)}
     messages = {finding.kind: finding.message for finding in advice.findings}
     assert f"'Pollutant', '{AMOUNT}'" in messages["assumed_context"]
     assert f"'{AREA}', '{VOLUME}'" in messages["assumed_held"]
@@ -92,7 +93,9 @@ def test_a_fixed_pollutant_gets_only_its_own_concentrations():
 def test_a_control_without_current_is_never_recommended():
     frame = treatments()
     frame.loc[:5, J] = 0
-    assert space_of(frame).cases[0].parameters[J].scale.low == frame.loc[6:, J].min()
+    lowest = frame[6:].groupby("Pollutant")[J].min()
+    for case in space_of(frame).cases:
+        assert case.parameters[J].scale.low == lowest[case.context["Pollutant"]]
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,9 @@ def test_the_worked_values_in_a_recommendation(lab):
 
 def test_the_least_charge_that_removes_90_percent(lab):
     best = lab.advice(ROLES, fixed=DYE, objectives={"charge": "minimize"}, constraints=NINETY).frame
-    grid = pd.MultiIndex.from_product([np.arange(5, 40, 0.1), range(10, 121)], names=[J, TIME])
+    lowest = lab.table.inputs.groupby("Pollutant")[J].min()["Dye"]
+    densities = np.arange(lowest, 40, 0.1)
+    grid = pd.MultiIndex.from_product([densities, range(10, 121)], names=[J, TIME])
     grid = grid.to_frame(index=False).assign(**DYE, **{"pH": 5, AREA: 10, VOLUME: 250})
     least = (grid[J] * grid[TIME])[treated(grid) >= 90].min() * 10 / 60 / 250
     assert best.loc[0, "objective"] == "charge"

@@ -114,7 +114,7 @@ def test_a_switch_is_on_or_off():
         ({"bounds": {"c": [1, 2]}}, "'c' holds labels"),
         ({"bounds": {"a": [50, 60]}}, "lies outside the measured"),
         ({"bounds": {"a": [1.2, 1.4]}, "steps": {"a": 1}}, "no multiple of 1"),
-        ({"categories": {"c": ["Ti", "Au"]}}, "'Au' was never measured"),
+        ({"categories": {"c": ["Au"]}}, "'Au' was never measured"),
         ({"categories": {"a": [1, 2]}}, "'a' holds numbers"),
         ({"categories": {"c": ["Ti"]}, "fixed": {"c": "Pt"}}, "outside its categories"),
         ({"free": ["a"], "fixed": {"a": 1}}, "also named as fixed or context"),

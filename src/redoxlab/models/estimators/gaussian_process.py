@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import blas, cho_factor, cho_solve, cholesky, lapack
+from scipy.linalg import LinAlgError, blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -18,6 +18,7 @@ from redoxlab.errors import suggest
 Kernel = Callable[[np.ndarray], tuple[np.ndarray, Callable[[], np.ndarray]]]
 BASES = ("none", "constant", "linear", "quadratic")
 _JITTER = 1e-6
+_HOPELESS = 1e3  # as a loss, which is about 10 at the start
 _BLOCK_ROWS = 400
 _ROWS_AT_ONCE = 32  # keeps a block of covariances in the processor's cache
 
@@ -216,7 +217,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         """The negative log posterior of the settings for each ten rows, and its gradient."""
         settings, (means, deviations) = self._unpack(logarithms), self._prior()
         surprise = (logarithms - means) / deviations
-        losses, gradients = zip(*(self._misfit(settings, *block) for block in blocks), strict=True)
+        try:
+            losses, gradients = zip(*(self._misfit(settings, *own) for own in blocks), strict=True)
+        except LinAlgError:  # a trial step so far out that rounding swamps the noise: step back
+            return _HOPELESS, np.zeros_like(logarithms)
         loss = sum(losses) + 0.5 * surprise @ surprise
         tens = sum(len(y) for _, y, _ in blocks) / 10
         return loss / tens, (sum(gradients) + surprise / deviations) / tens
