@@ -36,8 +36,19 @@ def suggestion(raw: RawTable | None, study: Study, candidates: TableFile | None)
     table = clean_table(raw, study, listed, to_model=False)
     plan = make_plan(table, table.schema, study, listed)
     batch, findings = batch_alone(plan, study.cleaning)
-    findings = list(dict.fromkeys(table.findings + findings))
+    findings = list(dict.fromkeys(_bearing_on_a_batch(table, findings) + findings))
     return Suggestion(batch_sheet(plan, batch), findings, table, batch)
+
+
+def _bearing_on_a_batch(table: CleanTable, of_the_batch: list[Finding]) -> list[Finding]:
+    """The table's findings. Here nothing is scored, and a pending row is not dropped."""
+    pending = {row for own in of_the_batch if own.kind == "pending" for row in own.rows}
+    return [
+        own
+        for own in table.findings
+        if not (own.kind == "no_target" and pending >= set(own.rows))
+        and not (own.kind == "runs" and not table.runs.curves)
+    ]
 
 
 def _has_results(cells: pd.DataFrame, study: Study) -> bool:

@@ -16,13 +16,13 @@ from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.run_names import new_run_labels
 from redoxlab.tables.layout.added_columns import (
     CANDIDATE_ROW,
+    EXPLORATION,
     NEAREST_ROWS,
     OBJECTIVE,
     SAFETY_NOTE,
     apart_from,
 )
 
-EXPLORATION = "exploration"
 NEW_SOURCE = "New experiments"
 
 
@@ -87,8 +87,10 @@ def _to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
             columns[name] = "train"
         elif name in settings and schema[name].quantity in ("area", "volume"):
             columns[name] = settings[name]
-        else:
-            columns[name] = "" if schema[name].quantity == "date" else table.constant(name)
+        elif schema[name].role in ("target", "result") or schema[name].quantity == "date":
+            columns[name] = ""
+        else:  # one run does not show what stays the same
+            columns[name] = table.constant(name) if table.runs.number.nunique() > 1 else ""
     return pd.DataFrame(columns, settings.index)
 
 

@@ -66,12 +66,11 @@ class Domain:
         too_blank = given.isna().sum(axis=1).to_numpy() > self._most_blanks
         in_their_case = self.by_case.objections(given)
         for name, scale in self.scales.items():
-            values = given[name].to_numpy()
+            values, beyond = given[name].to_numpy(), f"outside {scale.low:g} to {scale.high:g}"
+            beyond = beyond if scale.low < scale.high else f"not the measured {scale.low:g}"
             for position in np.flatnonzero((values < scale.low) | (values > scale.high)):
                 in_their_case.pop((int(position), name), None)
-                reasons[position].append(
-                    f"{name} {values[position]:g} is outside {scale.low:g} to {scale.high:g}"
-                )
+                reasons[position].append(f"{name} {values[position]:g} is {beyond}")
             unusual = too_blank | (name not in self._sometimes_blank)
             for position in np.flatnonzero(np.isnan(values) & unusual):
                 reasons[position].append(f"{name} is blank")

@@ -15,6 +15,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 FEWEST_FOLDS = 3
 FEWEST_TRAINING_ROWS = 8
+_MEANWHILE = "redoxlab next proposes more experiments from any number of rows."
 SMALL_TABLE_ROWS = 60  # below this, a fifth of the rows is too few to score on
 
 
@@ -140,10 +141,12 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
                 f"Too few {splits.level} to validate '{name}': it has "
                 f"{splits.group[known].nunique()} distinct ones, {folds.nunique()} of them for "
                 f"training, and needs {FEWEST_FOLDS + spare}, {FEWEST_FOLDS} of them for training. "
-                "validation.by: rows would score new points of the same experiments only."
+                "validation.by: rows would score new points of the same experiments only. "
+                + _MEANWHILE
             )
         if len(folds) < FEWEST_TRAINING_ROWS:
             raise StudyError(
                 f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
-                f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed."
+                f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed. "
+                + _MEANWHILE
             )

@@ -21,6 +21,8 @@ from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN
 
 # With fewer different results, neither their scatter nor a trend can be told.
 _FEWEST_TO_PREDICT = 5
+# The process takes its settings as known, and the runs are chosen where it is most hopeful.
+_WIDER = 1.5
 
 
 @threadpool_limits.wrap(1)
@@ -54,7 +56,7 @@ def _forecast(
     points, columns = campaign.axes.points(rows), dict[str, object]()
     for name, surrogate in surrogates.items():
         belief = surrogate.belief(points, points[:0])
-        half = ndtri((1 + COVERAGE) / 2) * np.hypot(belief.deviation, surrogate.noise)
+        half = _WIDER * ndtri((1 + COVERAGE) / 2) * np.hypot(belief.deviation, surrogate.noise)
         results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
         if campaign.trainings[name].y.nunique() < _FEWEST_TO_PREDICT:
             results[:] = np.nan

@@ -42,6 +42,7 @@ class Campaign:
         self.measured = self.imputed(plan.values.loc[rows])
         self.pending = self._pending()
         self.listed = plan.candidates and plan.candidates.by_case(self.space, or_nearest=True)
+        self._forms = {name: self._form(own) for name, own in trainings.items()}
         self.axes = self._axes()
 
     def imputed(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -68,15 +69,19 @@ class Campaign:
         return np.logical_and.reduce([np.ones(len(rows), bool), *met])
 
     def surrogate(self, name: str) -> Surrogate:
-        training, table, form = self.trainings[name], self.plan.table, Form()
-        if table.runs.curves and table.runs.time and training.rising:
-            forms = forms_for(table, training, ["plain", "rate"])[0]
-            form = forms[-1] if forms[-1].name == "rate" else form
+        training, form = self.trainings[name], self._forms[name]
         y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
         y = y[self._most_telling(y.index)]
         return Surrogate(
             replace(training, inputs=training.inputs.loc[y.index], y=y), form, self.axes
         )
+
+    def _form(self, training: TrainingSet) -> Form:
+        """That of a rate for any removal that takes time, unless its curves turn down."""
+        table = self.plan.table
+        form = forms_for(table, training, ["plain", "rate"])[0][-1]
+        is_doubted = table.runs.curves and table.runs.time and not training.rising
+        return form if form.name == "rate" and not is_doubted else Form()
 
     def _most_telling(self, rows: pd.Index) -> pd.Index:
         """Of too many rows: one of each run before a second of any, and the newest first."""
@@ -117,10 +122,9 @@ class Campaign:
         rows = [table.inputs.loc[own.y.index] for own in self.trainings.values()]
         rows += [self.pending, *(self.listed or [self._extremes()])]
         every = pd.concat([own[list(table.inputs)] for own in rows if len(own)], ignore_index=True)
-        # Along curves, the rate follows a power of most settings.
-        logarithmic = (
-            list(every) if table.runs.curves and table.runs.time else plan.choices.log_scale
-        )
+        # A rate follows a power of most settings.
+        has_a_rate = any(own.clock for own in self._forms.values())
+        logarithmic = list(every) if has_a_rate else plan.choices.log_scale
         logarithmic = [name for name in logarithmic if plan.schema[name].quantity != "pH"]
         axes = Axes.over(every.fillna(dict.fromkeys(table.labels, BLANK)), logarithmic)
         return axes.with_mixture(parts_of_a_whole(every, plan.choices, plan.constraints))

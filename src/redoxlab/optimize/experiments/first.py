@@ -8,7 +8,6 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.optimize.experiments.axes import Axes
 from redoxlab.optimize.experiments.campaign import about_pending
-from redoxlab.optimize.sheets import EXPLORATION
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.declared import declared_space
 from redoxlab.optimize.space.objectives import read_constraints
@@ -17,7 +16,13 @@ from redoxlab.study import Optimization, Study
 from redoxlab.tables.cells.labels import label_texts
 from redoxlab.tables.cells.numbers import NumberReader, cell_text, holds_numbers
 from redoxlab.tables.cleaning.candidates import CandidateList
-from redoxlab.tables.layout.added_columns import CANDIDATE_ROW, OBJECTIVE, apart_from
+from redoxlab.tables.layout.added_columns import (
+    CANDIDATE_ROW,
+    EXPLORATION,
+    OBJECTIVE,
+    added_earlier,
+    apart_from,
+)
 
 # Settings looked at for each that is wanted. With many more, all would lie in the corners.
 _CHOICE = 8
@@ -27,6 +32,7 @@ def first_batch(
     cells: pd.DataFrame, study: Study, listed: CandidateList | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """As next_experiments.csv. `cells` are the table's, whose rows are all pending."""
+    cells = cells.drop(columns=added_earlier(cells, study.targets))
     asked, pending = study.optimization, _typed(cells, study)
     count = _CHOICE * (asked.batch_size + len(pending)) + 1
     if listed:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from redoxlab.optimize.estimates import numbers_of, total
@@ -53,6 +54,9 @@ class Improvement:
     ) -> None:
         """The `measured` runs stand in the case that they are to be beaten in."""
         self._plan, self._objectives, self._surrogates = plan, objectives, surrogates
+        self._is_blind = objectives[0].is_open or all(
+            own.name in surrogates and surrogates[own.name].is_flat for own in objectives
+        )
         self._generator = np.random.default_rng(plan.seed)
         wider = _WIDER ** (1 / max(1, len(surrogates)))
         self._surprises = {name: wider * self._normals() for name in surrogates}
@@ -63,7 +67,7 @@ class Improvement:
         self._priorities = self._generator.dirichlet(np.ones(len(objectives)), _DRAWS).T[..., None]
         self._news = {name: np.empty((_DRAWS, 0)) for name in surrogates}
         self._values = numbers_of(plan.values)
-        self.planned = measured.at([])
+        self.planned, self._measured = measured.at([]), measured.points
 
         # A measured run is judged by its estimate, and not by its lucky reading.
         columns = self._columns(measured, is_measured=True)
@@ -76,11 +80,13 @@ class Improvement:
             self._best[:, case] = worth[:, measured.case == case].max(axis=1)
 
     def expected(self, runs: Runs) -> np.ndarray:
-        if self._objectives[0].is_open:  # with no goal, a run is worth what it can tell
+        if self._is_blind:  # a run is then worth what it can tell
             planned, surrogates = self.planned.points, self._surrogates.values()
             return np.mean([own.belief(runs.points, planned).deviation for own in surrogates], 0)
         gains = self._worth(self._columns(runs)) - self._best[:, runs.case]
-        nearly = _TIE_BREAK * np.exp(np.minimum(self._weights @ gains, 0))
+        # Where nothing can beat a complete removal, a good run far from the others tells most.
+        novelty = cdist(runs.points, self._measured).min(axis=1)
+        nearly = _TIE_BREAK * novelty * np.exp(np.minimum(self._weights @ gains, 0))
         return self._weights @ gains.clip(0) + nearly
 
     def plan(self, runs: Runs) -> None:

@@ -73,10 +73,10 @@ class Belief:
 
 
 class Surrogate:
-    """A removal along curves is fitted as the logarithm of its rate, in which gains add up."""
+    """A removal that takes time is fitted as the logarithm of its rate, in which gains add up."""
 
     def __init__(self, training: TrainingSet, form: Form, axes: Axes) -> None:
-        self.limits, self._axes = training.limits, axes
+        self.limits, self._axes, self.is_flat = training.limits, axes, training.y.nunique() == 1
         self._form = FittedForm.of(form, training.inputs)
         rows, self._scores = columns_of(training.inputs), None
         response, weights = self._form.response(rows, training.y.to_numpy())

@@ -26,7 +26,12 @@ class Context:
 
 
 def find_contexts(
-    measured: pd.DataFrame, runs: Runs, choices: Choices, unmodelled: list[str], observed: list[str]
+    measured: pd.DataFrame,
+    runs: Runs,
+    choices: Choices,
+    unmodelled: list[str],
+    observed: list[str],
+    exploring: bool,
 ) -> tuple[list[Context], list[Finding]]:
     """A `Context` for each case. Defaults apply to the inputs that the study says nothing about."""
     experiments, schema = _experiments(measured, runs), choices.schema
@@ -41,7 +46,7 @@ def find_contexts(
         assumed, amounts = assumed + amounts, []
     rig = [name for name in unnamed(schema.named("rig")) if name not in unmodelled]
     held = list(dict.fromkeys(amounts + rig + unmodelled))
-    combinations, findings = _combinations(experiments, assumed, choices, pollutants)
+    combinations, findings = _combinations(experiments, assumed, choices, pollutants, exploring)
     if assumed:
         message = (
             f"The pollutant and its amount are given, not chosen: each measured value of "
@@ -104,7 +109,11 @@ def _has_levels(experiments: pd.DataFrame, pollutants: list[str], amounts: list[
 
 
 def _combinations(
-    experiments: pd.DataFrame, assumed: list[str], choices: Choices, pollutants: list[str]
+    experiments: pd.DataFrame,
+    assumed: list[str],
+    choices: Choices,
+    pollutants: list[str],
+    exploring: bool,
 ) -> tuple[list[dict[str, Setting]], list[Finding]]:
     """The measured combinations. A fixed pollutant or context input selects among them."""
     names = [name for name in choices.context + assumed if name not in choices.fixed]
@@ -113,6 +122,10 @@ def _combinations(
     selecting = {n: v for n, v in choices.fixed.items() if n in choices.context + pollutants}
     known = experiments[(experiments[names].notna() & (experiments[names] != BLANK)).all(axis=1)]
     rows = _narrowed(known, selecting)[names]
+    if exploring:  # a new pollutant is tried at the most usual amount
+        usual = rows.value_counts().index[:1].to_frame(index=False)
+        new = [usual.assign(**{n: own}) for n in names for own in choices.untried.get(n, [])]
+        rows = pd.concat([rows, *new], ignore_index=True)
     rows = rows[choices.allow(rows)]
     distinct, findings = rows.drop_duplicates(), []
     if not choices.context and len(distinct) > MOST_CONTEXTS:

@@ -51,7 +51,9 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
         for name in schema.named("observed")
         if name not in {*following, *choices.fixed, *unmodelled}
     ]
-    contexts, findings = find_contexts(measured, plan.table.runs, choices, unmodelled, observed)
+    contexts, findings = find_contexts(
+        measured, plan.table.runs, choices, unmodelled, observed, exploring
+    )
     by_part: dict[Part, Iterable[str]] = {
         "free": measured,
         "follows": following,

@@ -5,7 +5,6 @@ import pandas as pd
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.optimize.sheets import EXPLORATION
 from redoxlab.optimize.space.search_space import Part
 from redoxlab.report.text.advice import (
     PART_NOTES,
@@ -17,7 +16,7 @@ from redoxlab.report.text.advice import (
 from redoxlab.report.text.models import choice_text, headline_reason, level_lines
 from redoxlab.report.text.wording import counted
 from redoxlab.schema.columns import setting_text
-from redoxlab.tables.layout.added_columns import SAFETY_NOTE
+from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
 
 
 def result_lines(model: FittedModel) -> list[str]:

@@ -34,7 +34,10 @@ def read_columns(
 def check_inputs(inputs: pd.DataFrame, left_out: list[Finding]) -> None:
     if inputs.shape[1] == 0:
         reasons = " ".join(finding.message for finding in left_out)
-        raise StudyError(f"The table has no column left to use as an input. {reasons}".strip())
+        raise StudyError(
+            "The table has no column left to use as an input. To plan experiments that vary one, "
+            f"give it optimization.bounds or .categories. {reasons}".strip()
+        )
     for name, count in inputs.select_dtypes(exclude="number").nunique().items():
         if count > MOST_LABELS:
             raise StudyError(

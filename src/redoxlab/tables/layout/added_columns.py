@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 OBJECTIVE = "objective"
+EXPLORATION = "exploration"  # the objective of a run that is no advice
 DIRECTION = "direction"
 IN_DOMAIN = "in_domain"
 DOMAIN_NOTE = "domain_note"
@@ -37,6 +38,7 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
     certain = [name for name in [*predictions, IN_DOMAIN, DOMAIN_NOTE] if name in cells]
     # A researcher may have a "gain" or a "charge (Ah/L)" too, but not in those rows alone.
     ours = (cells[certain] != "").any(axis=1)
+    ours |= cells.get(OBJECTIVE, pd.Series("", cells.index)) == EXPLORATION
     computed = [f"{h}{end}" for h in QUANTITY_HEADERS.values() for end in ("", " low", " high")]
     possible = [OBJECTIVE, *_EVIDENCE, *computed]
     return [
