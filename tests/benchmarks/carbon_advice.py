@@ -45,15 +45,17 @@ def main():
         in_range = (
             rows[numbers.columns].ge(numbers.min()) & rows[numbers.columns].le(numbers.max())
         ).all(axis=1)
+        is_a_trial = rows.index >= len(rows) - len(advice.batch_frame)  # it may leave the domain
         sound = (
             in_range
-            & rows["in_domain"]
+            & (rows["in_domain"] | is_a_trial)
             & rows[f"{TARGET} predicted"].between(0, 100)
             & rows.eval(demand)
         )
         print(
             f"{name}: {len(advice.frame)} optima ({advice.frame['thin_margin'].sum()} with a thin "
-            f"margin), {len(advice.misses)} cases without, {len(advice.front_frame)} on fronts, "
+            f"margin, {advice.frame['repeat_row'].count()} repeats), "
+            f"{len(advice.misses)} cases without, {len(advice.front_frame)} on fronts, "
             f"{len(advice.batch_frame)} next; {sound.sum()} of {len(rows)} rows are sound",
             flush=True,
         )

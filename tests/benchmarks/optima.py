@@ -10,7 +10,7 @@ from tests.benchmarks.landscapes import LANDSCAPES, NOISE, TARGET
 from tests.helpers import PROJECT, Trained, advise
 
 SEEDS, ROWS = range(10), 80
-MOST_SHORTFALL = 2.0
+MOST_SHORTFALL, COVERAGE, WIDEST = 1.3, (85, 95), 20
 TARGETS = {TARGET: {"kind": "removal", "goal": "maximize"}}
 
 
@@ -38,6 +38,7 @@ def trial(landscape, seed):
         "best measured row": landscape.shortfall(table.nlargest(1, TARGET))[0],
         "predicted minus true": predicted - landscape.truth(best)[0],
         "interval covers, %": 100 * np.mean((low <= repeats) & (repeats <= high)),
+        "its width": high - low,
     }
 
 
@@ -51,8 +52,15 @@ def main():
     table.loc["all"] = table.mean()
     print("Mean shortfall from the true optimum, in % of it (simulated):")
     print(table.round(2).to_string())
-    return table.loc["all", "redoxlab"] <= MOST_SHORTFALL
+    mean = table.loc["all"]
+    met = {
+        "the shortfall": mean["redoxlab"] <= MOST_SHORTFALL,
+        "the coverage": COVERAGE[0] <= mean["interval covers, %"] <= COVERAGE[1],
+        "the width": mean["its width"] <= WIDEST,
+    }
+    if missed := [what for what, is_met in met.items() if not is_met]:
+        sys.exit(f"Missed: {', '.join(missed)}.")
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else f"The optimum fell over {MOST_SHORTFALL} % short on average.")
+    main()

@@ -6,16 +6,19 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 import click
 import pandas as pd
 import psutil
 from joblib.externals.loky import get_reusable_executor
 
+import redoxlab
 from redoxlab.models.search.tuning import search_models
 from redoxlab.models.validation.splits import assign_folds, make_splits
 from redoxlab.simulate.oxidation import simulate_oxidation
 from tests.benchmarks import plain_script
+from tests.benchmarks.campaigns import campaign
 from tests.helpers import CARBON, PROJECT, SHARED, cleaned, on_queue_of, study_of
 
 TARGET = "Removal Efficiency(%)"
@@ -25,7 +28,7 @@ MISSED = []
 
 def report(what, seconds, beside, limit, extra=""):
     print(
-        f"{what:42}{seconds:6.0f} s {seconds / beside:6.2f} (at most {limit}) {extra}", flush=True
+        f"{what:42}{seconds:6.1f} s {seconds / beside:7.4f} (at most {limit}) {extra}", flush=True
     )
     if seconds / beside > limit:
         MISSED.append(what)
@@ -57,7 +60,7 @@ def whole_run(params, folder):
 def against_the_script(folder):
     grids = plain_script.reference_grids()
     settings = {
-        "targets": {TARGET: {"kind": "removal"}},
+        "targets": {"y": {"range": [0, 100]}},  # as no removal, which would be held from falling
         "cleaning": {"outliers": "none", "duplicates": "none"},
         "modelling": {
             "models": list(grids),
@@ -67,8 +70,9 @@ def against_the_script(folder):
         },
     }
     study = study_of(**settings, output_dir=folder / "grid", compute={"cache_mb": 1000})
-    table = cleaned(SHARED / CARBON, **settings)
-    x, y, fold = table.inputs, table.targets[TARGET], assign_folds(table.group, 5, 0)
+    cells = pd.read_excel(SHARED / CARBON, engine="calamine").rename(columns={TARGET: "y"})
+    table = cleaned(cells, **settings)
+    x, y, fold = table.inputs, table.targets["y"], assign_folds(table.group, 5, 0)
     theirs, searching = timed(plain_script.search, x, y, fold, grids)
     get_reusable_executor().shutdown()
     _, explaining = timed(plain_script.explain, theirs["lightgbm"].best_estimator_, x)
@@ -77,12 +81,14 @@ def against_the_script(folder):
 
     splits = replace(make_splits(table, study.validation, 0), fold=fold, test_rows=x.index[:0])
     with on_queue_of(study):
-        ours, seconds = timed(search_models, table, splits, TARGET, study.cleaning, study.modelling)
+        ours, seconds = timed(search_models, table, splits, "y", study.cleaning, study.modelling)
     gap, agree = plain_script.largest_gap(theirs, ours), plain_script.same_winner(theirs, ours)
     verdict = f"RMSEs differ by {gap:.0e} at most; the winner {'agrees' if agree else 'differs'}"
     report("The exhaustive search", seconds, searching, 0.5, verdict)
     if gap > 1e-6 or not agree:
         MISSED.append("GridSearchCV's scores")
+
+    report("One suggest: 40 rows, 2,000 candidates", one_suggestion(), total, 0.003)
 
     carbon = f"study=oxidation,data.path={SHARED / CARBON}"
     bounded = "optimization.bounds.Initial pH=[3,9]"
@@ -93,6 +99,14 @@ def against_the_script(folder):
         ("Again, with other bounds", bounded, "default", 0.2),
     ]:
         report(what, whole_run(params, folder / place)[0], total, limit)
+
+
+def one_suggestion():
+    """The median seconds of five, each from other rows."""
+    table, targets = campaign("oxygen_evolution")
+    orders = [table.sample(frac=1, random_state=seed) for seed in range(5)]
+    calls = [(own[:40], targets, own[40:2040].drop(columns=list(targets))) for own in orders]
+    return median(timed(redoxlab.suggest, *call)[1] for call in calls)
 
 
 def simulated_rows(count):

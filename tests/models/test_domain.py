@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.helpers import Trained, curves, scattered
+from tests.helpers import REMOVAL, TIME, J, Trained, curves, scattered, treatments
 
 
 def test_measured_rows_are_in_the_domain():
@@ -26,3 +26,16 @@ def test_a_slip_does_not_widen_the_domain():
     frame.loc[7, "pH"] = 70
     trained = Trained(frame)
     assert not trained.model.predict(trained.table.inputs[:1].assign(pH=12.0))["in_domain"].any()
+
+
+def test_time_and_current_are_judged_within_the_pollutants_own_runs():
+    frame = treatments()
+    is_dye = frame["Pollutant"] == "Dye"
+    frame.loc[is_dye, TIME] *= 20
+    frame.loc[frame.index[is_dye][:4], [J, "y"]] = 0
+    model = Trained(frame, targets=REMOVAL).model
+    phenol = model.table.inputs[model.table.inputs["Pollutant"] == "Phenol"][:1]
+    for name, value in [(J, 0.0), (TIME, 1000.0)]:
+        predicted = model.predict(phenol.assign(**{name: value})).iloc[0]
+        assert not predicted["in_domain"]
+        assert f"{name} is {value:g}, but Phenol was measured only at" in predicted["domain_note"]
