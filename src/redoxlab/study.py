@@ -23,6 +23,10 @@ Kind = Literal["removal", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources"]
 Strategy = Literal["race", "grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
+DesignKind = Literal[
+    "factorial", "fractional", "plackett_burman", "definitive", "central_composite", "box_behnken",
+    "optimal", "space_filling",
+]  # fmt: skip
 Value = bool | float | str
 
 
@@ -233,6 +237,15 @@ class Constraint(Section):
         return self
 
 
+class Desirability(Section):
+    """From 0 at the `worst` value that is of use, to 1 at the `best` that is worth having."""
+
+    worst: float | None = None
+    best: float | None = None
+    weight: float = Field(default=1, gt=0)
+    importance: float = Field(default=1, gt=0)
+
+
 class Optimization(Section):
     fixed: Annotated[dict[str, Value], Entries] = {}
     context: Names = []
@@ -246,6 +259,7 @@ class Optimization(Section):
     candidates: Path | None = None
     objectives: Annotated[dict[str, Literal["maximize", "minimize"]], Entries] = {}
     constraints: Annotated[list[Constraint], OneOrMore] = []
+    desirability: Annotated[dict[str, Desirability], Entries] = {}
     batch_size: int = Field(default=5, ge=0, le=100)
     region: Literal["near_data", "box"] = "near_data"
     caution: float | None = Field(default=None, ge=0, le=5)
@@ -259,6 +273,20 @@ class Optimization(Section):
     def deviations(self) -> float:
         """The caution, in standard deviations. The swarm paper's search of the box has none."""
         return float(self.near_data) if self.caution is None else self.caution
+
+
+class Planning(Section):
+    """The section `design`. Its factors are `optimization.bounds` and `.categories`."""
+
+    kind: DesignKind | None = None
+    runs: int | None = Field(default=None, ge=1, le=300)
+    centre_points: int | None = Field(default=None, ge=0, le=50)
+    replicates: int = Field(default=1, ge=1, le=10)
+    blocks: int = Field(default=1, ge=1, le=20)
+    times: Annotated[list[Annotated[float, Field(ge=0)]], OneOrMore] = []
+    star_points: Literal["inside", "face", "outside"] = "inside"
+    scatter: float | None = Field(default=None, gt=0)
+    add: Literal["star_points", "fold_over", "optimal"] | None = None
 
 
 class Reporting(Section):
@@ -289,6 +317,7 @@ class Study(Section):
     validation: Validation = Validation()
     modelling: Modelling = Modelling()
     optimization: Optimization = Optimization()
+    design: Planning = Planning()
     reporting: Reporting = Reporting()
     prediction: Prediction = Prediction()
     compute: Compute = Compute()

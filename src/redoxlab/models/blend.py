@@ -89,4 +89,6 @@ class Refit:
         return self.choice.fit(prepare(self.table, self.target, rows, self.cleaning))
 
     def votes(self, rows: pd.Index, held_out: pd.Index) -> Votes:
-        return Votes(held_out, *self.on(rows).vote(self.table.inputs.loc[held_out]))
+        training = prepare(self.table, self.target, rows, self.cleaning)
+        predicted, disagreement = self.choice.fit(training).vote(self.table.inputs.loc[held_out])
+        return Votes(held_out, training.in_their_blocks(predicted, held_out), disagreement)

@@ -53,7 +53,7 @@ def _fit_target(
         tasks.append(partial(closest_process, like, training, table.runs.curves))
     fitted, *refits = run_tasks(tasks, f"Refitting for {name}")
     process = refits.pop() if len(training.y) <= FEW_ROWS else None
-    domain = Domain(table, training.inputs)
+    domain = Domain(table, training)
     imputed = training.preprocessor.impute(table.inputs[table.targets[name].notna()])
     blueprint = Blueprint(
         found.best,

@@ -12,10 +12,11 @@ from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice, Refit
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.intervals import HeldOut, Signs, Widths
+from redoxlab.models.uncertainty.intervals import COVERAGE, HeldOut, Signs, Widths
 from redoxlab.models.uncertainty.posterior import Posterior
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.validation.splits import each_fold
+from redoxlab.models.zoo import QUADRATIC
 from redoxlab.schema.columns import BLANK
 from redoxlab.study import Cleaning, Study
 from redoxlab.tables.audit.physical import impossible_rows
@@ -68,6 +69,8 @@ class TargetModel:
         )
         self.widths = Widths(held_out, training, self.choice.clock, self.predictable)
         self.second_opinion = second_opinion
+        # A design's equation needs no caution, and has its own intervals.
+        self.equation = training.design if self.choice.model == QUADRATIC else None
 
     @property
     def fingerprint(self) -> object:
@@ -101,7 +104,9 @@ class TargetModel:
         objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
         ends = np.array([predicted - half, predicted + half])
-        if other := self.second_opinion:
+        if self.equation:
+            ends = predicted + np.outer([-1, 1], self.equation.half_widths(imputed, COVERAGE))
+        elif other := self.second_opinion:
             ends = self.widths.at_the_extremes(predicted, ends, imputed, other.predict)
         low, high = np.clip(ends, *self.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
@@ -126,6 +131,11 @@ class TargetModel:
         """What to tell the user when the model is of no use."""
         if self.predictable:
             return None
+        if self.assessment.passes_its_tests is not None:
+            return (
+                f"This table cannot predict '{self.name}': the effects of the design's factors "
+                "are no larger than its scatter could give."
+            )
         starts_alike = self.assessment.headline.r2_after_the_start is not None
         when = ", beyond knowing where every curve starts" if starts_alike else ""
         return (
@@ -153,6 +163,7 @@ class FittedModel:
     def fit_posteriors(self, names: Iterable[str]) -> None:
         """Through the queue and its cache, before each task of a search would fit its own."""
         lacking = [own for name in names if "posterior" not in vars(own := self.targets[name])]
+        lacking = [own for own in lacking if not own.equation]
         tasks = [partial(Posterior, own.blueprint.process, own.training) for own in lacking]
         for own, posterior in zip(lacking, run_tasks(tasks, "Uncertainty"), strict=True):
             own.posterior = posterior

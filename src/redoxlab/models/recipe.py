@@ -9,6 +9,7 @@ import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
+from redoxlab.models.equations.design_fit import AsEstimator, DesignFit, fit_design
 from redoxlab.models.preparation.forms import Clock, FittedForm, Form
 from redoxlab.models.preparation.growth import find_growth
 from redoxlab.models.preparation.neutral import NeutralView
@@ -21,7 +22,7 @@ from redoxlab.models.preparation.preprocessing import (
     frame_of,
 )
 from redoxlab.models.preparation.rising import Rising
-from redoxlab.models.zoo import ZOO, Params
+from redoxlab.models.zoo import QUADRATIC, ZOO, Params
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -36,6 +37,13 @@ class TrainingSet:
     limits: Limits
     outliers: list[Finding]
     rising: Rising | None = None  # where removal is seen to grow along curves
+    # Of a design without curves. `y` is then as in the mean block: the `shifts` were taken off.
+    design: DesignFit | None = None
+    shifts: pd.Series | None = None
+
+    def in_their_blocks(self, predicted: np.ndarray, rows: pd.Index) -> np.ndarray:
+        """Predictions for rows of the table, in their last axis, to be set against the readings."""
+        return predicted if self.shifts is None else predicted + self.shifts[rows].to_numpy()
 
 
 def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
@@ -51,7 +59,13 @@ def without(
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
     imputed, rising = preprocessor.impute(inputs.loc[kept]), _rising(table, y[kept])
-    return TrainingSet(imputed, y[kept], preprocessor, limits, outliers, rising)
+    y, design, shifts = y[kept], None, None
+    if table.design and not table.runs.curves:
+        design = fit_design(table.design, imputed, y, table.block)
+    if design and table.block is not None:
+        shifts = design.shifts(table.block)
+        y = (y - shifts[kept]).rename(y.name)
+    return TrainingSet(imputed, y, preprocessor, limits, outliers, rising, design, shifts)
 
 
 def _rising(table: CleanTable, y: pd.Series) -> Rising | None:
@@ -97,8 +111,11 @@ class Recipe:
             view = NeutralView.of(shown, response if self.form.has_a_unit else None)
             shown, response = view.inputs(shown), view.response(response)
         encoder = Encoder().fit(shown)
-        estimator = entry.build(self.params, self.seed, encoder)
-        estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
+        if training.design and self.model == QUADRATIC:
+            estimator: Any = AsEstimator(training.design.equation, encoder.origins(entry.encoding))
+        else:
+            estimator = entry.build(self.params, self.seed, encoder)
+            estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
         rising = training.rising
         if rising and rising.growth.is_a_factor and entry.is_equation:
             rising = None  # a design's equation is published, and must be what predicts

@@ -349,6 +349,7 @@ ZOO: dict[str, Entry] = {
         is_equation=True,
     ),
 }
+QUADRATIC = "quadratic"
 EQUATIONS = {name for name, entry in ZOO.items() if entry.is_equation}
 
 

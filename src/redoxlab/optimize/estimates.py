@@ -1,6 +1,6 @@
 """What the models expect of some settings, and what to count on if they err on the good side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,7 @@ class Estimates:
     halfway: dict[str, np.ndarray]  # each target, between that and the Gaussian process
     doubts: dict[str, np.ndarray]  # each target's conservative low and conservative high
     electricity: Electricity
+    by_an_equation: list[str]  # a design's optimum is its equation's: only constraints get margins
 
     def expected(self, terms: Terms) -> np.ndarray:
         return total(terms, self.columns, self.electricity)
@@ -50,7 +51,9 @@ class Estimates:
 
     def conservative(self, terms: Terms, direction: int) -> np.ndarray:
         """The halfway value less its margin."""
-        return self._halfway(terms) - direction * self.margin(terms, direction)
+        doubts = {n: own for n, own in self.doubts.items() if n not in self.by_an_equation}
+        margin = replace(self, doubts=doubts).margin(terms, direction)
+        return self._halfway(terms) - direction * margin
 
     def margin(self, terms: Terms, direction: int) -> np.ndarray:
         """How far the sum may fall back from `direction`, if targets err independently."""
@@ -72,8 +75,12 @@ def estimate(
     for target in targets:
         imputed = target.impute(rows)
         columns[target.name] = predicted = target.predict(imputed)
-        if deviations and len(rows):
+        if deviations and target.equation:
+            margins = np.outer([-deviations, deviations], target.equation.standard_errors(imputed))
+            doubts[target.name] = np.clip(predicted + margins, *target.limits)
+        elif deviations and len(rows):
             band = target.posterior.band(imputed, deviations)
             band = np.clip(band + WINNERS_WEIGHT * (predicted - band[0]), *target.limits)
             halfway[target.name], doubts[target.name] = band[0], band[1:]
-    return Estimates(columns, halfway, doubts, electricity)
+    by_an_equation = [target.name for target in targets if target.equation]
+    return Estimates(columns, halfway, doubts, electricity, by_an_equation)

@@ -68,6 +68,9 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     """The best value and its row, among the case's own rows that meet the study's demands."""
     (objective,), plan = problem.objectives, problem.plan
     rows = plan.values.loc[allowed_rows(plan, case)]
+    for target in problem.targets:
+        if (shifts := target.training.shifts) is not None:  # a prediction is for the mean block
+            rows[target.name] -= shifts
     eligible = np.ones(len(rows), bool)
     columns = numbers_of(rows)
     for constraint in plan.constraints:

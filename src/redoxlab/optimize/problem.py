@@ -22,7 +22,7 @@ THIN_MARGIN, BREAKS_A_CONSTRAINT, OUT_OF_REACH = 1, 2, 3
 # A search ends on the edge of a constraint, just where the model is most hopeful. Caution there
 # is that many times the usual.
 _AT_AN_EDGE = 2
-AS_GOOD = 0.01  # of a target's measured range, or of a cost
+_AS_GOOD = 0.01  # of a target's measured range, or of a cost
 _WITHIN_THE_ERROR = 0.1  # of the model's RMSE
 _MOST_ANCHORS = 300
 _ROUNDING, _FAR = 1e-9, 1e9
@@ -68,11 +68,7 @@ class Problem:
         return replace(self, space=self.space.only(numbers), **by_case)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
-        """A time or a current that its case never had puts a row beyond the domain's reach."""
-        each = [
-            guide.nearest(rows)[1] + guide.domain.reach * guide.domain.by_case.outside(rows)
-            for guide in self.guides
-        ]
+        each = [guide.domain.penalised(rows, guide.nearest(rows)[1]) for guide in self.guides]
         return np.max(each, axis=0)
 
     def usable(self, scored: Scored) -> np.ndarray:
@@ -84,8 +80,17 @@ class Problem:
         for target in self.targets:
             if target.name == objective.name:
                 noise = _WITHIN_THE_ERROR * (target.assessment.headline.scores.rmse or 0)
-                return np.full_like(expected, min(noise, AS_GOOD * np.ptp(target.measured)))
-        return AS_GOOD * np.abs(expected)
+                return np.full_like(expected, min(noise, self.as_good))
+        return _AS_GOOD * np.abs(expected)
+
+    @property
+    def as_good(self) -> float:
+        """What the one objective may give up for less time or charge, if it is a target."""
+        for target in self.targets:
+            if target.name == self.objectives[0].name:
+                share = _ROUNDING if target.equation else _AS_GOOD
+                return share * float(np.ptp(self.measured[target.name].dropna()))
+        return 0.0
 
     def size_of(self, terms: Terms) -> float:
         if repr(terms) not in self._sizes:

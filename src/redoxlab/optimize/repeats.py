@@ -7,7 +7,6 @@ import pandas as pd
 
 from redoxlab.optimize.evidence import allowed_rows
 from redoxlab.optimize.problem import (
-    AS_GOOD,
     BREAKS_A_CONSTRAINT,
     OUT_OF_REACH,
     THIN_MARGIN,
@@ -37,7 +36,7 @@ def repeatable(problem: Problem, case: Case) -> pd.DataFrame:
 
 def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame | None]:
     """For each case its row of `found`, or a measured row under its own number, or nothing."""
-    (objective,), each = problem.objectives, []
+    each = []
     for number, case in enumerate(problem.cases):
         runs = [repeatable(problem, case)] if problem.plan.choices.near_data else []
         each.append(pd.concat([found.iloc[[number]].set_axis([None]), *filter(len, runs)]))
@@ -46,9 +45,7 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
     fault[problem.stranded, 0] = OUT_OF_REACH
     merit, efforts = _without_luck(problem, scored), efforts_of(problem, scored)
     merit[:, 0] -= problem.negligible(merit[:, 0])
-    as_good = 0.0
-    if objective.name in problem.plan.table.targets:
-        as_good = AS_GOOD * np.ptp(problem.measured[objective.name].dropna())
+    as_good = problem.as_good
     return [
         rows.iloc[[_choice(fault[number], merit[number], efforts[:, number], as_good)]]
         if fault[number].min() < BREAKS_A_CONSTRAINT
@@ -65,7 +62,7 @@ def _without_luck(problem: Problem, scored: Scored) -> np.ndarray:
     (objective,) = problem.objectives
     merit = objective.direction * scored.expected[0]
     for target in problem.targets if problem.plan.settings.deviations else []:
-        if target.name == objective.name:
+        if target.name == objective.name and not target.equation:
             is_near, posterior = np.isfinite(merit), target.posterior
             smooth = posterior.predict(target.impute(scored.rows[is_near.ravel()]))
             most = objective.direction * smooth + posterior.leave_one_out_error

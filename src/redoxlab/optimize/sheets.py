@@ -81,6 +81,8 @@ def _to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
             columns[name] = settings[name].replace(BLANK, "")
         elif schema[name].role == "run":
             columns[name] = list(islice(new_run_labels(table, name), len(settings)))
+        elif schema[name].role == "block":
+            columns[name] = next(new_run_labels(table, name))
         elif schema[name].role == "source":
             columns[name] = NEW_SOURCE
         elif schema[name].role == "split":

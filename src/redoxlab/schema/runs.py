@@ -30,7 +30,6 @@ def find_runs(
 ) -> Runs:
     """Runs by their `labels`, else along the first of `axes` that gives curves, else replicates."""
     inputs = inputs.where(inputs != BLANK)
-    each_row = pd.Series(np.arange(len(inputs)), inputs.index)
     paper = source if source is not None else pd.Series(0, inputs.index)
     # Each paper may count its runs from 1. Labels that only count the rows say nothing.
     if labels is not None and (named := numbered(paper, labels)).duplicated().any():
@@ -40,8 +39,13 @@ def find_runs(
     for axis in axes:
         if runs := _along(inputs, axis, paper):
             return runs
-    separate = Runs(each_row, "none" if labels is None else "run column", None, curves=False)
-    return _along_unnamed_axis(inputs, axes, paper) or _replicates(inputs) or separate
+    return _along_unnamed_axis(inputs, axes, paper) or without_curves(inputs, labels is not None)
+
+
+def without_curves(inputs: pd.DataFrame, are_named: bool) -> Runs:
+    each_row = pd.Series(np.arange(len(inputs)), inputs.index)
+    separate = Runs(each_row, "run column" if are_named else "none", None, curves=False)
+    return _replicates(inputs) or separate
 
 
 def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series) -> Runs | None:

@@ -50,7 +50,7 @@ class Quadratic(RegressorMixin, BaseEstimator):
                 f"its {count} terms need {count + _SPARE_ROWS} training rows in every fold, "
                 f"and one has {len(y)}."
             )
-        told_apart = _independent(self._columns(x, terms))
+        told_apart = independent(self._columns(x, terms))
         self.terms_ = [term for term, kept in zip(terms, told_apart, strict=True) if kept]
         self.aliased_ = [term for term in terms if term not in self.terms_]
         self.coefficients_ = np.linalg.lstsq(self.design(x), y)[0]
@@ -69,7 +69,7 @@ class Quadratic(RegressorMixin, BaseEstimator):
         return np.column_stack([coded[:, list(term)].prod(axis=1) for term in terms])
 
 
-def _independent(columns: np.ndarray) -> list[bool]:
+def independent(columns: np.ndarray) -> list[bool]:
     """Which columns are no combination of those before them."""
     basis = np.empty((len(columns), 0))
     kept = []

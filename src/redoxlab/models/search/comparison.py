@@ -9,6 +9,7 @@ from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.findings import Finding
 from redoxlab.models.blend import BLEND, Blend, Choice, pooled
+from redoxlab.models.equations.design_fit import SIGNIFICANT
 from redoxlab.models.preparation.preprocessing import MOST_DONORS
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
 from redoxlab.models.search.selection import FoldChoice, Selection
@@ -17,7 +18,7 @@ from redoxlab.models.uncertainty.domain import MOST_GAPS
 from redoxlab.models.uncertainty.posterior import MOST_POSTERIOR_ROWS
 from redoxlab.models.validation.metrics import Scores, score
 from redoxlab.models.validation.splits import Splits
-from redoxlab.models.zoo import ZOO, models_for
+from redoxlab.models.zoo import QUADRATIC, ZOO, models_for
 from redoxlab.study import Cleaning, Modelling
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -85,8 +86,11 @@ def compare_models(
     }
     selection = Selection(search, splits.fold, splits.group, fits)
     blending = modelling.blend and len(fits) > 1
-    with_blend = selection.for_a_design if splits.leave_one_out else selection.better_of_both
+    with_blend = selection.for_few_rows if splits.leave_one_out else selection.better_of_both
     rule = with_blend if blending else selection.single
+    if (fit := training.design) and fit.design.is_made_for_an_equation and QUADRATIC in fits:
+        lacks_fit = fit.is_whole and fit.equation.lack_of_fit_p < SIGNIFICANT
+        rule = selection.for_a_design(rule if lacks_fit else None) if modelling.blend else rule
     best = selection.choose(rule)
     if blending and isinstance(blend := selection.choose(selection.blend), Blend):
         mean, _ = pooled([fits[member.model] for member in blend.members], blend.weights)
@@ -114,7 +118,8 @@ def compare_models(
 
 
 def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series:
-    return pd.Series(recipe.fit(training).predict(inputs), inputs.index)
+    predicted = recipe.fit(training).predict(inputs)
+    return pd.Series(training.in_their_blocks(predicted, inputs.index), inputs.index)
 
 
 def sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:

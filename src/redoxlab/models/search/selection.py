@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 from redoxlab.models.blend import Blend, Choice, pooled
 from redoxlab.models.search.tuning import Search
 from redoxlab.models.validation.metrics import clearly_positive
-from redoxlab.models.zoo import EQUATIONS
+from redoxlab.models.zoo import EQUATIONS, QUADRATIC
 
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
@@ -76,7 +76,7 @@ class Selection:
             blend_wins = not clearly_positive(blend - single, group, standard_errors=1)
         return weights if blend_wins else self.single(seen)
 
-    def for_a_design(self, seen: np.ndarray) -> Weights:
+    def for_few_rows(self, seen: np.ndarray) -> Weights:
         """Among a hundred candidates on a few dozen rows, one beats even the true equation."""
         errors = self._squared.mean(axis=1, where=seen)
         variance = self._search.measured.to_numpy()[seen].var()
@@ -85,6 +85,17 @@ class Selection:
             if self._search.recipes[position].model in EQUATIONS and errors[position] <= limit:
                 return {position: 1.0}
         return self.better_of_both(seen)
+
+    def for_a_design(self, otherwise: Rule | None) -> Rule:
+        """Its equation. One that lacks fit yields to `otherwise`, if that can do much better."""
+        models = [recipe.model for recipe in self._search.recipes]
+
+        def rule(seen: np.ndarray) -> Weights:
+            own, errors = models.index(QUADRATIC), self._squared.mean(axis=1, where=seen)
+            is_beaten = errors[own] > _MUCH_BETTER**2 * errors.min()
+            return otherwise(seen) if otherwise and is_beaten else {own: 1.0}
+
+        return rule
 
     def like(self, choice: Choice) -> Rule:
         """The rule that always makes a choice of this kind."""

@@ -156,10 +156,12 @@ def _try_family(family: list[Recipe], training: TrainingSet, held_out: pd.DataFr
     """A row of predictions for each recipe."""
     entry, columns = ZOO[family[0].model], columns_of(held_out)
     if len(family) == 1 or entry.size is None or entry.stages is None:
-        return np.array([recipe.fit(training).predict_imputed(columns) for recipe in family])
-    sizes = [recipe.params[entry.size] for recipe in family]
-    largest, stages = family[int(np.argmax(sizes))].fit(training), entry.stages
-    return largest.predict_imputed(columns, lambda model, x: stages(model, x, sizes))
+        predicted = np.array([recipe.fit(training).predict_imputed(columns) for recipe in family])
+    else:
+        sizes = [recipe.params[entry.size] for recipe in family]
+        largest, stages = family[int(np.argmax(sizes))].fit(training), entry.stages
+        predicted = largest.predict_imputed(columns, lambda model, x: stages(model, x, sizes))
+    return training.in_their_blocks(predicted, held_out.index)
 
 
 def laps(folds: int) -> list[range]:

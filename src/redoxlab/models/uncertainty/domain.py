@@ -8,10 +8,12 @@ from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_ch
 from redoxlab.models.preparation.neutral import neutral_order
 from redoxlab.models.preparation.preprocessing import codes_in, columns_of
 from redoxlab.models.preparation.scales import Scale
+from redoxlab.models.recipe import TrainingSet
 from redoxlab.models.uncertainty.case_ranges import CaseRanges
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
+_ON_A_ROW = 1e-3
 _PROBES = 500
 MOST_GAPS = 4000
 
@@ -19,7 +21,9 @@ MOST_GAPS = 4000
 class Domain:
     """Distances count each number's range as 1, and a different label as 1."""
 
-    def __init__(self, table: CleanTable, imputed: pd.DataFrame) -> None:
+    def __init__(self, table: CleanTable, training: TrainingSet) -> None:
+        imputed, fit = training.inputs, training.design
+        self._design = fit if fit and fit.design.is_made_for_an_equation else None
         measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
         self.by_case = CaseRanges(table, imputed.index)
         self.scales = {name: Scale.of(measured[name]) for name in measured.select_dtypes("number")}
@@ -55,6 +59,19 @@ class Domain:
         points = self._points[self._rows.isin(rows)]
         return pairwise_distances_argmin_min(self._embed(imputed), points)[1]
 
+    def penalised(self, rows: pd.DataFrame, distances: np.ndarray) -> np.ndarray:
+        """The distances, put out of reach for a row that its case or the design has no say on."""
+        is_out = self.by_case.outside(rows) | self._beyond_the_design(rows, distances)[0]
+        return distances + self.reach * is_out
+
+    def _beyond_the_design(
+        self, rows: pd.DataFrame, distances: np.ndarray
+    ) -> tuple[np.ndarray, str]:
+        if self._design is None:
+            return np.zeros(len(rows), bool), ""
+        is_beyond, why = self._design.beyond_the_design(rows)
+        return is_beyond & (distances > _ON_A_ROW), why
+
     def objections(self, given: pd.DataFrame, distances: np.ndarray) -> list[str]:
         """For each row, why it is outside the domain, or "" if it is inside. See `nearest`."""
         reasons: list[list[str]] = [[] for _ in range(len(given))]
@@ -76,6 +93,9 @@ class Domain:
                 reasons[position].append(f"{name} is blank")
         for (row, _), reason in in_their_case.items():
             reasons[row].append(reason)
+        is_beyond, why = self._beyond_the_design(given, distances)
+        for position in np.flatnonzero(is_beyond):
+            reasons[position] = reasons[position] or [why]
         far = distances > self.reach
         return [
             "; ".join(found)

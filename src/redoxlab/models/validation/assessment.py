@@ -9,10 +9,12 @@ import pandas as pd
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.models.blend import Refit
+from redoxlab.models.recipe import prepare
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.validation.metrics import Scores, Spread, clearly_positive, score, spread
 from redoxlab.models.validation.splits import FEWEST_FOLDS, Splits, each_fold, groups_by_level
 from redoxlab.models.validation.starts import common_starts
+from redoxlab.models.zoo import QUADRATIC
 from redoxlab.study import Cleaning, Level
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -43,6 +45,7 @@ class Assessment:
     # compared only where both agree.
     scored_rows: str
     scored_folds: str
+    passes_its_tests: bool | None = None  # where a design's equation is the model
 
     @property
     def headline(self) -> LevelResult:
@@ -55,7 +58,9 @@ class Assessment:
 
     @property
     def predictable(self) -> bool:
-        return self.headline.beats_the_mean
+        """A design has no run to spare, so leaving one out says less than its equation's tests."""
+        by_tests = self.passes_its_tests
+        return self.headline.beats_the_mean if by_tests is None else by_tests
 
 
 def assess(
@@ -86,7 +91,11 @@ def assess(
             group.nunique(),
         )
     digests = _digest(y), _digest(splits.fold[y.index])
-    return Assessment(splits.level, results, unscored, "runs" in levels, *digests)
+    by_tests = None
+    if table.design and table.design.is_made_for_an_equation and comparison.best.model == QUADRATIC:
+        fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
+        by_tests = fit.is_significant if fit else None
+    return Assessment(splits.level, results, unscored, "runs" in levels, *digests, by_tests)
 
 
 def _digest(values: pd.Series) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_rows
+from redoxlab.schema.designs import FEWEST_RUNS
 from redoxlab.schema.groups import join_groups
 from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.study import Level, Validation
@@ -144,7 +145,7 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
                 "validation.by: rows would score new points of the same experiments only. "
                 + _MEANWHILE
             )
-        if len(folds) < FEWEST_TRAINING_ROWS:
+        if len(folds) < (FEWEST_RUNS if table.design else FEWEST_TRAINING_ROWS):
             raise StudyError(
                 f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
                 f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed. "

@@ -65,6 +65,6 @@ def _forecast(
         )
     notes = []
     if len(settings):
-        domain = Domain(table, campaign.trainings[campaign.plan.guides[0]].inputs)
+        domain = Domain(table, campaign.trainings[campaign.plan.guides[0]])
         notes = domain.objections(settings[list(table.inputs)], domain.nearest(rows)[1])
     return pd.DataFrame(columns | {IN_DOMAIN: [not note for note in notes], DOMAIN_NOTE: notes})

@@ -90,7 +90,7 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     constraints = [each for each in plan.constraints if set(each.terms) <= set(parts)]
     findings += circuit.findings()
     if exploring:
-        findings += _untried_labels(plan, measured, parameters)
+        findings += _untried_labels(plan, measured, [*parameters, *contexts[0].values])
     elif not plan.candidates:
         findings += _narrowed_bounds(plan, measured, parameters)
     if plan.candidates:

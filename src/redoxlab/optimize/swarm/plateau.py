@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from redoxlab.optimize.problem import AS_GOOD, THIN_MARGIN, Problem, Scored
+from redoxlab.optimize.problem import THIN_MARGIN, Problem, Scored
 from redoxlab.optimize.swarm.search import minimise, ranked
 
 # On a peak, a little can always be saved for a little less. Only a plateau saves this share.
@@ -41,7 +41,7 @@ class _Bargain:
     def __init__(self, problem: Problem, best: np.ndarray) -> None:
         self._problem, (self._objective,) = problem, problem.objectives
         scored = problem.score(best[:, None])
-        self._tolerance = AS_GOOD * np.ptp(problem.measured[self._objective.name].dropna())
+        self._tolerance = problem.as_good
         self._floor = self._objective.direction * scored.conservative[0] - self._tolerance
         efforts = efforts_of(self._problem, scored)
         self._usual = np.where(efforts > 0, efforts, 1e-12)

@@ -12,6 +12,7 @@ from redoxlab.findings import Finding
 from redoxlab.models.validation.splits import Splits
 from redoxlab.project.datasets.base import TabularDataset
 from redoxlab.schema.columns import Schema
+from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -33,6 +34,7 @@ class _Facts(BaseModel):
     rows_read: int
     file_name: str
     sha256: str
+    design: Design | None = None
 
 
 class TableCard(BaseModel):
@@ -44,7 +46,12 @@ class TableCard(BaseModel):
 def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
     """Writes its columns, and returns the rest."""
     (folder / _CELLS).write_bytes(to_json(table.cells.to_dict("split")))
-    grouping = {"group": table.group, "source": table.source, "given_test": table.given_test}
+    grouping = {
+        "group": table.group,
+        "source": table.source,
+        "given_test": table.given_test,
+        "block": table.block,
+    }
     runs = {"run": table.runs.number} | {n: own for n, own in grouping.items() if own is not None}
     write_frame(table.frame, folder, "training_table")
     write_frame(pd.DataFrame(runs), folder, "runs")
@@ -65,6 +72,7 @@ def read_clean_table(card: TableCard, folder: Path) -> CleanTable:
         group=runs["group"],
         source=runs.get("source"),
         given_test=runs.get("given_test"),
+        block=runs["block"].rename(fields["columns"].first("block")) if "block" in runs else None,
         cells=read_cells(folder),
         schema=fields.pop("columns"),
         **fields,

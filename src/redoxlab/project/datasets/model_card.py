@@ -127,6 +127,6 @@ def _refit(
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
     training = without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
-    domain, fitted = Domain(table, training.inputs), blueprint.choice.fit(training)
+    domain, fitted = Domain(table, training), blueprint.choice.fit(training)
     other = blueprint.process.fit(training) if card.second_opinion else None
     return TargetModel(blueprint, table, cleaning, training, domain, fitted, other)

@@ -8,6 +8,7 @@ import pandas as pd
 from redoxlab.findings import quoted
 from redoxlab.schema.columns import Column, Role, Schema
 from redoxlab.schema.declared import Declared
+from redoxlab.schema.designs import is_a_factor
 from redoxlab.schema.headers import Header, read_header
 from redoxlab.schema.inference import bookkeeping, results
 from redoxlab.schema.inference.electrical import (
@@ -28,7 +29,7 @@ from redoxlab.schema.inference.survey import Survey, Verdict
 from redoxlab.schema.inference.targets import as_its_course_shows, describe_target, input_limits
 from redoxlab.schema.names import match_column
 from redoxlab.schema.overrides import named_as_inputs, overridden, weighed_in
-from redoxlab.schema.runs import Runs, find_runs, share_on_curves
+from redoxlab.schema.runs import Runs, find_runs, share_on_curves, without_curves
 from redoxlab.study import Study
 
 _WORD_FOR = {"time": "time", "cell_voltage": "voltage", "resistance": "load"}
@@ -46,6 +47,7 @@ class TypedTable:
     foreign: dict[str, str]  # why a column is no part of the table
     filled_down: Callable[[str], pd.Series]  # a column's cells as labels of runs or sources
     offered: frozenset[str] = frozenset()  # the columns in which the candidates give a choice
+    design_kind: pd.Series | None = None  # of the rows for which a run sheet states it
 
 
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
@@ -225,6 +227,11 @@ class _Inference:
             self.table.filled_down(run) if run else None,
             self.table.filled_down(source) if source else None,
         )
+        if runs.curves and runs.axis and runs.method != "run column":
+            settings = survey.values.drop(columns=list(self.label_of), errors="ignore")
+            doubted = self.study.validation.by != "rows"
+            if is_a_factor(runs.axis, settings, self.table.design_kind, doubted):
+                runs = without_curves(survey.values, run is not None)
         axis = runs.axis or self.axis
         is_time = axis is not None and axis == self.declared.first("time")
         if axis and not self.axis:

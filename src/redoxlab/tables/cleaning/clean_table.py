@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import pandas as pd
 
@@ -10,9 +10,10 @@ from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.declared import Declared, read_declared
+from redoxlab.schema.designs import Design, recognise
 from redoxlab.schema.inference.infer import TypedTable, infer_schema
 from redoxlab.schema.runs import Runs
-from redoxlab.study import Study
+from redoxlab.study import DesignKind, Study
 from redoxlab.tables.audit.anomalies import check_currents
 from redoxlab.tables.audit.checks import Audit, audit_rows
 from redoxlab.tables.cells.censored import censored_rows
@@ -30,7 +31,7 @@ from redoxlab.tables.cleaning.input_columns import (
 from redoxlab.tables.cleaning.repeats import link_repeats, without_duplicates
 from redoxlab.tables.cleaning.targets import check_results_differ, read_targets, result_columns
 from redoxlab.tables.files.grids import Cell
-from redoxlab.tables.layout.added_columns import added_earlier
+from redoxlab.tables.layout.added_columns import DESIGN_KIND, added_earlier
 from redoxlab.tables.layout.reading import RawTable
 from redoxlab.tables.layout.summary_rows import summary_rows
 
@@ -56,6 +57,8 @@ class CleanTable:
     rows_read: int
     file_name: str
     sha256: str
+    design: Design | None = None
+    block: pd.Series | None = None  # of each row of a design, under the column's name
 
     @property
     def time(self) -> str | None:
@@ -72,7 +75,8 @@ class CleanTable:
         properties = [(n, self.schema[n].label) for n in self.schema.named("property")]
         runs, limits = self.runs, [self.censored(name) for name in self.targets]
         series = [*(column for _, column in self.frame.items()), runs.number, self.group]
-        structure = runs.method, runs.axis, runs.curves, runs.time, self.time
+        series += [] if self.block is None else [self.block]
+        structure = runs.method, runs.axis, runs.curves, runs.time, self.time, self.design
         return repr((meanings, properties, limits, structure)), [
             pd.util.hash_pandas_object(values).to_numpy() for values in series
         ]
@@ -163,6 +167,9 @@ def clean_table(
     # Labels are filled down first: a row with no result may be the one that names its run.
     filled_down = cache(lambda name: fill_down(cells[name])[rows])
     typed = TypedTable(numeric, values.loc[rows], targets, reader.units, foreign, filled_down)
+    if DESIGN_KIND in raw.frame:
+        stated = raw.frame.loc[rows, DESIGN_KIND]
+        typed = replace(typed, design_kind=stated[stated.isin(get_args(DesignKind))])
     if listed:
         constants = {
             name for name in listed.cells if name in values and values[name].nunique() == 1
@@ -180,8 +187,11 @@ def clean_table(
     inputs = values.loc[rows, [name for name in values if schema[name].is_input]]
     left_out = _describe_left_out(schema, candidates)
     check_inputs(inputs, left_out)
-    findings += left_out + [finding for name in inputs for finding in on_reading[name]]
-    findings += _describe_runs(runs, run, declared)
+    design = None if source_name else _design_of(inputs, schema, runs, typed.design_kind)
+    block_name = schema.first("block") if design else None
+    findings += [finding for finding in left_out if finding.columns != (block_name,)]
+    findings += [finding for name in inputs for finding in on_reading[name]]
+    findings += _describe_runs(runs, run, declared) if runs.curves or not design else []
     inputs = noted(fill_from_labels(noted(fill_from_own_run(inputs, runs)), schema))
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
     kept = noted(without_duplicates(inputs, targets, runs, study.cleaning.duplicates))
@@ -204,14 +214,29 @@ def clean_table(
         source=source,
         given_test=None if given_test is None else given_test[kept],
         findings=findings + audit.findings + describe_blanks(inputs),
-        cells=_without_unused_text(cells, {*inputs, run, source_name, split}),
+        cells=_without_unused_text(cells, {*inputs, run, source_name, split, block_name}),
         units=reader.units,
         decimal=study.data.decimal or reader.usual,
         audit=audit,
         rows_read=len(raw.frame),
         file_name=raw.file_name,
         sha256=raw.sha256,
+        design=design,
+        block=filled_down(block_name)[kept].rename(block_name) if block_name else None,
     )
+
+
+def _design_of(
+    inputs: pd.DataFrame, schema: Schema, runs: Runs, stated: pd.Series | None
+) -> Design | None:
+    """Of curves, by the first row of each."""
+    factors = inputs.drop(columns=schema.named("property", "observed"), errors="ignore")
+    if runs.curves:
+        factors = factors.drop(columns=runs.axis, errors="ignore")
+        if (factors.groupby(runs.number).nunique() > 1).any(axis=None):
+            return None
+        factors = factors[~runs.number.duplicated()]
+    return recognise(factors, stated)
 
 
 def _foreign_columns(

@@ -13,6 +13,8 @@ NEAREST_ROWS = "nearest_rows"
 REPEAT_ROW = "repeat_row"
 CANDIDATE_ROW = "candidate_row"
 SAFETY_NOTE = "safety_note"
+DESIRABILITY = "desirability"
+DESIGN_KIND = "design_kind"  # on a run sheet whose points do not show it
 QUANTITY_HEADERS = {
     "charge": "charge (Ah/L)",
     "energy": "energy (kWh/m³)",
@@ -21,7 +23,7 @@ QUANTITY_HEADERS = {
 _EVIDENCE = (
     *("best_measured", "best_measured_row", "gain", "beyond_measured", NEAREST_ROWS),
     *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
-    *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE),
+    *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE, DESIRABILITY, DESIGN_KIND),
 )
 _OURS = " (redoxlab)"
 

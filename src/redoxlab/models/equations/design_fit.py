@@ -1,0 +1,187 @@
+"""The equation that a design supports, and whether its tests show anything but noise."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.models.equations.least_squares import Equation, Squares
+from redoxlab.models.equations.terms import CURVATURE, Coding, Term, clear_among
+from redoxlab.schema.designs import TWO_LEVELS, Design, Kind
+
+SIGNIFICANT = 0.05
+_ALSO_SIGNIFICANT = 0.015  # for each further chance that a table is given
+_SPARE_FOR_LABELS = 3  # degrees of freedom, for labels to get interactions
+FEWEST_FOR_AN_ERROR = 2
+_MOST_FOR_ALL_ORDERS = 6  # factors
+_SCREENING: tuple[Kind, ...] = (*TWO_LEVELS, "orthogonal_array", "one_at_a_time")
+
+
+@dataclass(frozen=True)
+class DesignFit:
+    design: Design
+    equation: Equation  # the one that predicts
+    tested: Equation  # with every term that was tested
+    error: Squares  # against which they were
+    is_by_lenth: bool
+    is_whole: bool  # the full quadratic, with no term chosen by the results
+    is_significant: bool
+
+    def p_of(self, term: Term) -> float:
+        return self.tested.lost_without(term).test(self.error)[1]
+
+    @property
+    def scatter(self) -> Squares:
+        """Of a new run. Terms that were chosen by the results leave too small a residual."""
+        own = self.equation.residual
+        df = max(own.df, self.error.df)
+        return Squares(float(np.fmax(own.mean, self.error.mean)) * df, df)
+
+    def half_widths(self, rows: Any, coverage: float) -> np.ndarray:
+        """Of the prediction interval for one new run."""
+        return self.scatter.margin(1 + self.equation.unscaled_variance(rows), coverage)
+
+    def standard_errors(self, rows: Any) -> np.ndarray:
+        return np.sqrt(self.scatter.mean * self.equation.unscaled_variance(rows))
+
+    def shifts(self, block: pd.Series) -> pd.Series:
+        """How far each row's block lies above the mean of the blocks."""
+        coding = self.equation.coding
+        anywhere: dict[Any, Any] = {name: np.zeros(len(block)) for name in coding.factors}
+        within = self.equation.predict(anywhere | {coding.block: block})
+        return pd.Series(within - self.equation.predict(anywhere), block.index)
+
+    def beyond_the_design(self, rows: pd.DataFrame) -> tuple[np.ndarray, str]:
+        """The rows on which the design has no say although they are in range, and why."""
+        coding, runs = self.equation.coding, self.equation.coded
+        coded = coding.coded(rows)
+        if self.design.kind == "one_at_a_time":
+            usual = {name: pd.DataFrame(runs[name]).mode().iloc[0] for name in coding.factors}
+            moved = [~np.isclose(coded[name], own).all(axis=1) for name, own in usual.items()]
+            return np.sum(moved, axis=0) > 1, "no run changed more than one factor at a time"
+        if CURVATURE in self.equation.terms:
+            sizes = np.abs(np.hstack([coded[name] for name in coding.curved]))
+            why = "the result curves between the corners, and the design cannot tell how"
+            return sizes.min(axis=1) < 0.999, why
+        if self.design.kind == "central_composite":
+            new, old = (np.hstack([own[name] for name in coding.ends]) for own in (coded, runs))
+            is_far = np.linalg.norm(new, axis=1) > 1.01 * np.linalg.norm(old, axis=1).max()
+            return is_far, "it lies further from the centre than any run of the design"
+        return np.zeros(len(rows), bool), ""
+
+
+def fit_design(
+    design: Design, rows: pd.DataFrame, y: pd.Series, block: pd.Series | None
+) -> DesignFit | None:
+    """None if the runs that have a result are too few or too alike."""
+    rows = rows[design.factors]
+    if y.nunique() < 2 or len(rows.drop_duplicates()) < 3:
+        return None
+    name = None if block is None else str(block.name)
+    rows = rows if block is None else rows.join(block)
+    coding = Coding.of(rows, design.coding, name)
+    terms = main_terms(coding, design.kind)
+    main = Equation(coding, terms, coding.coded(rows), y.to_numpy(float))
+    if len(main.effects) < 2 - bool(main.residual.df):
+        return None
+    if design.kind not in TWO_LEVELS and (whole := _whole_quadratic(main)):
+        found = _is_significant(main, whole, whole.residual)
+        return DesignFit(design, whole, whole, whole.residual, False, True, found)
+    if design.kind in _SCREENING or main.residual.df < FEWEST_FOR_AN_ERROR:
+        return _screened(design, main)
+    widest, chosen = main.with_terms(coding.quadratic(with_labels=True)), _forward(main)
+    found = _is_significant(main, widest, widest.residual)
+    return DesignFit(design, chosen, chosen, chosen.residual, False, False, found)
+
+
+def main_terms(coding: Coding, kind: Kind) -> list[Term]:
+    """Without interactions."""
+    bends = [CURVATURE] * bool(coding.curved) if kind in TWO_LEVELS else coding.squares
+    return [*coding.linear, *bends]
+
+
+def interactions(coding: Coding) -> list[Term]:
+    """The simplest first."""
+    count = len(coding.factors)
+    orders = range(2, 1 + (count if count <= _MOST_FOR_ALL_ORDERS else 3))
+    return [term for order in orders for term in combinations(coding.factors, order)]
+
+
+def _whole_quadratic(like: Equation) -> Equation | None:
+    for with_labels, spare in [(True, _SPARE_FOR_LABELS), (False, 1)]:
+        terms = like.coding.quadratic(with_labels)
+        if len(terms) < len(like.y):
+            whole = like.with_terms(terms)
+            if not whole.aliased and whole.residual.df >= spare:
+                return whole
+    return None
+
+
+def _screened(design: Design, main: Equation) -> DesignFit:
+    """Of interactions that the design cannot tell apart, that of the strongest factors is named."""
+    coding, is_additive = main.coding, design.kind == "one_at_a_time"
+    strength = {name: main.lost_without((name,)).total for name in coding.factors}
+    products = [] if is_additive else interactions(coding)
+    products.sort(key=lambda term: (len(term), -np.prod([strength[name] for name in term])))
+    tested = main.with_terms(clear_among(coding, main.coded, main.terms, products))
+    is_by_lenth = tested.residual.df < FEWEST_FOR_AN_ERROR or not tested.residual.total
+    error = _pseudo_error(tested) if is_by_lenth else tested.residual
+    active = [t for t in tested.effects if tested.lost_without(t).test(error)[1] < SIGNIFICANT]
+    kept = main.terms if is_additive else coding.linear
+    terms = [term for term in tested.terms if term in kept or (term in active and len(term) < 3)]
+    found = _is_significant(main, tested, error)
+    return DesignFit(design, tested.with_terms(terms), tested, error, is_by_lenth, False, found)
+
+
+def _pseudo_error(tested: Equation) -> Squares:
+    """From the small effects, where no run is left to show the scatter (Lenth 1989)."""
+    sizes = np.sqrt([tested.lost_without(term).mean for term in tested.effects])
+    sizes = sizes.clip(1e-9 * sizes.max())
+    deviation, df = 1.5 * np.median(sizes[sizes <= 3.75 * np.median(sizes)]), len(sizes) / 3
+    return Squares(float(deviation**2 * df), df)
+
+
+def _forward(main: Equation) -> Equation:
+    """Add the second-order term that helps most, again and again, and keep the best by AICc."""
+    coding, count = main.coding, len(main.y)
+    path = [main.with_terms(coding.linear)]
+    while path[-1].residual.total:
+        rest = [term for term in coding.quadratic(with_labels=True) if term not in path[-1].terms]
+        larger = [path[-1].with_terms([*path[-1].terms, term]) for term in rest]
+        if not (larger := [own for own in larger if not own.aliased and own.residual.df > 2]):
+            break
+        path.append(min(larger, key=lambda own: own.residual.mean))
+
+    def aicc(own: Equation) -> float:
+        misfit, size = max(own.residual.total, 1e-20 * own.total.total), len(own.parts) + 1
+        return count * np.log(misfit) + 2 * size * count / max(count - size - 1, 1e-9)
+
+    return min(path, key=aicc)
+
+
+def _is_significant(main: Equation, widest: Equation, error: Squares) -> bool:
+    """By tests whose terms were not chosen by the results."""
+    if widest.residual.df and not widest.residual.total:
+        return True
+    each = [widest.lost_without(term).test(error)[1] for term in widest.effects]
+    has_an_error = widest.residual.df >= FEWEST_FOR_AN_ERROR
+    first, second = (widest.p, main.p) if has_an_error else (main.p, widest.p)
+    others = [second, *(p * len(each) for p in each)]
+    return bool(first < SIGNIFICANT or any(p < _ALSO_SIGNIFICANT for p in others))
+
+
+@dataclass(frozen=True)
+class AsEstimator:
+    """Stands in for the zoo's quadratic, and takes its one-hot rows."""
+
+    equation: Equation
+    origins: list[tuple[str, str | None]]
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        rows: dict[str, np.ndarray] = {}
+        for (name, label), column in zip(self.origins, x.T, strict=True):
+            others = rows.get(name, np.full(len(x), None))
+            rows[name] = column if label is None else np.where(column > 0, label, others)
+        return self.equation.predict(rows)
