@@ -297,6 +297,12 @@ front_figures:
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
+design_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/design_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 summary:
   type: json.JSONDataset
   filepath: ${globals:study_dir}/08_reporting/summary.json

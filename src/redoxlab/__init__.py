@@ -9,18 +9,21 @@ from typing import TYPE_CHECKING, Any
 from redoxlab.errors import StudyError
 
 if TYPE_CHECKING:
-    from redoxlab.analysis.library import analyse, search_space, suggest
+    from redoxlab.analysis.library import analyse, design, search_space, suggest
+    from redoxlab.analysis.planning import Design
     from redoxlab.analysis.regressor import Regressor
     from redoxlab.analysis.result import Model, Result
     from redoxlab.optimize.space.search_space import SearchSpace
 
 __all__ = [
+    "Design",
     "Model",
     "Regressor",
     "Result",
     "SearchSpace",
     "StudyError",
     "analyse",
+    "design",
     "search_space",
     "suggest",
 ]
@@ -28,6 +31,8 @@ __all__ = [
 # Imported on first use, so that the commands start without the modelling libraries.
 _MODULES = {
     "analyse": "analysis.library",
+    "design": "analysis.library",
+    "Design": "analysis.planning",
     "search_space": "analysis.library",
     "suggest": "analysis.library",
     "Regressor": "analysis.regressor",

@@ -1,8 +1,8 @@
 """Tables as a Python user gives them, and gets them back."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -63,3 +63,15 @@ def typed(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
             with suppress(ValueError):
                 frame[name] = pd.to_numeric(frame[name])
     return frame
+
+
+@contextmanager
+def writing(path: Place, *suffixes: str) -> Iterator[Path]:
+    file = Path(path).expanduser()
+    if suffixes and file.suffix.lower() not in suffixes:
+        raise StudyError(f"The name of {file} should end in {' or '.join(suffixes)}.")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        yield file
+    except OSError as error:
+        raise StudyError(f"Cannot write {file}: {error.strerror}. Is it open elsewhere?") from None

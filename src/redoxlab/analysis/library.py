@@ -16,6 +16,7 @@ from redoxlab.analysis.frames import (
     finding_texts,
     typed_batch,
 )
+from redoxlab.analysis.planning import Design
 from redoxlab.analysis.result import Result
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.compute.queue import Progress, TaskQueue, running_on
@@ -172,6 +173,39 @@ def suggest(
     sheet = typed_batch(found.sheet, found.table) if found.table else found.sheet
     sheet.attrs = {"findings": finding_texts(found.findings)}
     return sheet
+
+
+def design(targets: Targets, table: Table | None = None, **settings: Any) -> Design:
+    """Plan a designed experiment, or add runs to a table.
+
+    Parameters
+    ----------
+    targets : str, list or dict
+        As for `analyse`. Each gets a blank column.
+    table : DataFrame or path, optional
+        The runs so far, for `design.add`.
+    **settings
+        The factors are `optimization.bounds` and `.categories`. `design` has the kind and the rest.
+
+    Returns
+    -------
+    Design
+
+    Raises
+    ------
+    StudyError
+        If the design does not suit the factors. The message says what to change.
+
+    Examples
+    --------
+    >>> import redoxlab
+    >>> bounds = {"pH": [3, 9], "Current (mA)": [50, 400], "Time (min)": [10, 90]}
+    >>> plan = redoxlab.design("Removal (%)", optimization={"bounds": bounds})
+    >>> plan.kind, len(plan.runs)
+    ('box_behnken', 15)
+    """
+    file = None if table is None else as_file(table)
+    return Design(parse_study(settings | {"targets": targets}), file)
 
 
 def search_space(table: Table | None = None, targets: Targets = (), **settings: Any) -> SearchSpace:

@@ -1,8 +1,6 @@
 """What `analyse` returns."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +18,7 @@ from redoxlab.analysis.frames import (
     flags_of,
     typed,
     typed_batch,
+    writing,
 )
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
@@ -199,7 +198,7 @@ class Result:
         'report.html'
         """
         own = self._results
-        with _writing(path, ".html", ".htm") as file, running_on(self._queue):
+        with writing(path, ".html", ".htm") as file, running_on(self._queue):
             what_if = stages.move_each_input(own.model, own.explanations, own.recommendations)
             file.write_text(render_page(own, self._methods, what_if, self._pictures), "utf-8")
         return file
@@ -221,7 +220,7 @@ class Result:
         >>> result.save_workbook(folder / "results.xlsx").name
         'results.xlsx'
         """
-        with _writing(path, ".xlsx") as file:
+        with writing(path, ".xlsx") as file:
             if file.exists() and not is_our_workbook(file):
                 raise StudyError(f"{file} exists, and redoxlab did not write it. Use a new name.")
             write_workbook(workbook_sheets(self._results, self._methods), file)
@@ -249,7 +248,7 @@ class Result:
         files = []
         for kind, pictures in self._pictures.items():
             for number, picture in enumerate(pictures, 1):
-                with _writing(Path(folder, f"{kind}_{picture.file_stem(number)}.png")) as file:
+                with writing(Path(folder, f"{kind}_{picture.file_stem(number)}.png")) as file:
                     file.write_bytes(picture.png)
                     file.with_suffix(".svg").write_bytes(picture.svg)
                 files.append(file)
@@ -277,15 +276,3 @@ class Result:
 
     def _repr_html_(self) -> str:
         return render_overview(self._results)
-
-
-@contextmanager
-def _writing(path: Place, *suffixes: str) -> Iterator[Path]:
-    file = Path(path).expanduser()
-    if suffixes and file.suffix.lower() not in suffixes:
-        raise StudyError(f"The name of {file} should end in {suffixes[0]}.")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        yield file
-    except OSError as error:
-        raise StudyError(f"Cannot write {file}: {error.strerror}. Is it open elsewhere?") from None

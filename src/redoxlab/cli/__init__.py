@@ -3,13 +3,14 @@
 import click
 
 from redoxlab.cli.compare_command import compare
+from redoxlab.cli.design_command import design
 from redoxlab.cli.init_command import init
 from redoxlab.cli.new_command import new
 from redoxlab.cli.next_command import next_experiments
 from redoxlab.cli.run_command import run
 
 
-@click.group(name="redoxlab", commands=[init, new, run, next_experiments, compare])
+@click.group(name="redoxlab", commands=[init, design, new, run, next_experiments, compare])
 def commands() -> None:
     """Learn from a table of electrochemical experiments."""
 

@@ -19,8 +19,9 @@ from redoxlab.explain.dependence import (
     local_effects,
     response_surfaces,
 )
+from redoxlab.explain.equations.analysis import DesignAnalysis, analyse_equations
+from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.explain.interactions import Interactions, find_interactions
-from redoxlab.explain.response_surface import ResponseSurface, analyse_surface
 from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.explain.shap_values import Attribution, attribute, importance_in_a_fold, sample_rows
 from redoxlab.models.fitted import TargetModel
@@ -40,7 +41,8 @@ class Explanation:
     interactions: Interactions
     surfaces: list[Surface]
     time_course: TimeCourse | None  # for a removal along time
-    quadratic: ResponseSurface | None  # wherever it competed
+    quadratic: ResponseSurface | None
+    design: DesignAnalysis | None
 
 
 def explain(
@@ -57,9 +59,8 @@ def explain(
             if len(own)
         ),
         partial(check_time_course, model, seed),
-        partial(analyse_surface, quadratic, model.training),
     ]
-    attribution, *by_folds, time_course, equation = run_tasks(first, label)
+    attribution, *by_folds, time_course = run_tasks(first, label)
     ranked = movable(model.table.schema, list(attribution.importance.index))
     varying = [name for name in ranked if model.inputs[name].nunique() > 1]
     numeric = [name for name in varying[:LEADING_INPUTS] if name in model.scales]
@@ -80,7 +81,7 @@ def explain(
         interactions,
         surfaces,
         time_course,
-        equation,
+        *analyse_equations(model, quadratic),
     )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
 from redoxlab.models.equations.design_fit import AsEstimator, DesignFit, fit_design
+from redoxlab.models.equations.run_values import run_values
 from redoxlab.models.preparation.forms import Clock, FittedForm, Form
 from redoxlab.models.preparation.growth import find_growth
 from redoxlab.models.preparation.neutral import NeutralView
@@ -61,7 +62,7 @@ def without(
     imputed, rising = preprocessor.impute(inputs.loc[kept]), _rising(table, y[kept])
     y, design, shifts = y[kept], None, None
     if table.design and not table.runs.curves:
-        design = fit_design(table.design, imputed, y, table.block)
+        design = fit_design(table.design, *run_values(table, imputed, y), table.block)
     if design and table.block is not None:
         shifts = design.shifts(table.block)
         y = (y - shifts[kept]).rename(y.name)

@@ -11,6 +11,7 @@ from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
 from redoxlab.compute.queue import progress
 from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.desirability import desirability
 from redoxlab.optimize.estimates import numbers_of, total
 from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.problem import THIN_MARGIN, Problem, candidates
@@ -36,6 +37,8 @@ class Front:
     outcomes: pd.DataFrame
     case: np.ndarray
     compromise: np.ndarray
+    desirability: np.ndarray
+    is_by_desirability: bool  # the compromise, which is otherwise the nearest to the ideal
     measured: list[np.ndarray]  # for each case, its own rows' values by objective
 
     @property
@@ -60,7 +63,8 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     for values, objective in zip(conservative, problem.objectives, strict=True):
         if objective.name in problem.plan.table.targets:
             values[:] = np.round(values / (_RESOLUTION * problem.size_of(objective.terms)))
-    positions, cases, compromises = [], [], []
+    positions, cases, compromises, scores, plan = [], [], [], [], problem.plan
+    is_by_desirability = bool(plan.desirability or plan.table.design)
     for number, fault in enumerate(scored.fault):
         sure = usable[number] & (fault < THIN_MARGIN)
         kept = np.flatnonzero(sure if sure.any() else usable[number])
@@ -74,7 +78,11 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         if kept.size:
             positions += list(number * len(fault) + kept)
             cases += [number] * len(kept)
-            compromises += list(np.arange(len(kept)) == nearest_the_ideal(costs))
+            own = desirability(plan, problem.objectives, scored.expected[:, number, kept])
+            # Where none is of any use, or several are all that is wanted, the ideal decides.
+            rivals = np.flatnonzero((own == own.max()) | (not is_by_desirability))
+            compromises += list(np.arange(len(kept)) == rivals[nearest_the_ideal(costs[rivals])])
+            scores += list(own)
     if not positions:
         return None
     settings = scored.rows.iloc[positions].reset_index(drop=True)
@@ -86,6 +94,8 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         outcomes(model, problem.plan, settings),
         np.array(cases),
         np.array(compromises),
+        np.array(scores),
+        is_by_desirability,
         [_as_measured(problem, case.own) for case in problem.cases],
     )
 

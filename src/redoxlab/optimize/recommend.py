@@ -13,6 +13,7 @@ from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.recipe import prepare
 from redoxlab.optimize.conflicts import Miss, check_plan
+from redoxlab.optimize.desirability import ends_of
 from redoxlab.optimize.estimates import estimate, meets
 from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.experiments.batch import (
@@ -70,6 +71,8 @@ def define_search_space(
     """It needs no model, so a misspelt column stops a run before any training."""
     plan = make_plan(table, schema, study, listed)
     plan.choices.check_some_were_tried(table.inputs)
+    for objective in plan.objectives if plan.desirability else []:
+        ends_of(plan, objective)
     sound = [prepare(table, name, table.inputs.index, study.cleaning).y for name in plan.guides]
     check_plan(plan, space_over(plan, pd.concat(sound).index.unique().sort_values()))
     return plan

@@ -16,6 +16,7 @@ from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.run_names import new_run_labels
 from redoxlab.tables.layout.added_columns import (
     CANDIDATE_ROW,
+    DESIRABILITY,
     EXPLORATION,
     NEAREST_ROWS,
     OBJECTIVE,
@@ -43,7 +44,7 @@ class Sheets:
     def front(self, front: Front | None) -> pd.DataFrame:
         if front is None:
             return self._empty()
-        marks = pd.DataFrame({"compromise": front.compromise})
+        marks = pd.DataFrame({"compromise": front.compromise, DESIRABILITY: front.desirability})
         table = _table(self._plan, front.objectives, front.settings, front.outcomes, marks)
         return _with_hazards(self._plan, table)
 
@@ -58,7 +59,7 @@ class Sheets:
 def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
     """The user's own columns come first, in their order, so that the rows can be appended."""
     rows = pd.DataFrame({NEAREST_ROWS: batch.nearest_rows})
-    users = _to_fill_in(plan, batch.settings)
+    users = to_fill_in(plan, batch.settings)
     if plan.candidates and batch.candidate_rows is not None:
         rows[CANDIDATE_ROW] = batch.candidate_rows
         listed = plan.candidates.listed.cells.loc[batch.candidate_rows].set_axis(users.index)
@@ -73,7 +74,7 @@ def _with_hazards(plan: Plan, sheet: pd.DataFrame) -> pd.DataFrame:
     return sheet.assign(**{SAFETY_NOTE: notes}) if (notes != "").any() else sheet
 
 
-def _to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
+def to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
     """Left blank, a run or a source would continue the one above, and a label would be new."""
     table, schema, columns = plan.table, plan.schema, {}
     for name in table.headers:

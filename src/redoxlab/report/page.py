@@ -13,7 +13,7 @@ from redoxlab.report.results import Results
 from redoxlab.report.tables import curves as curve_tables
 from redoxlab.report.tables.scores import search_lines
 from redoxlab.report.tables.what_if import panel_data
-from redoxlab.report.text import advice, curves, models, wording
+from redoxlab.report.text import advice, curves, designs, models, wording
 from redoxlab.report.text.answers import answers
 from redoxlab.report.text.findings import TO_SETTLE, questions_among
 from redoxlab.report.text.methods import EMBRACE
@@ -78,6 +78,7 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "wording": wording,
         "advice": advice,
         "words": models,
+        "design_words": designs,
         "curve_tables": curve_tables,
         "curve_words": curves,
         "search_lines": search_lines,

@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
+from redoxlab.explain.equations.analysis import DesignAnalysis
 from redoxlab.explain.explanation import Explanation
 from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
@@ -35,6 +36,15 @@ class Results:
     def schema(self) -> Schema:
         study = self.study
         return overridden(self.model.table.schema, study.targets, study.columns, study.optimization)
+
+    @property
+    def designs(self) -> dict[str, DesignAnalysis]:
+        return {name: own.design for name, own in self.explanations.items() if own.design}
+
+    @property
+    def is_by_equations(self) -> bool:
+        """Whether every target's model is the equation of a design."""
+        return all(target.equation for target in self.model.targets.values())
 
     @cached_property
     def rate_constants(self) -> dict[str, pd.DataFrame]:

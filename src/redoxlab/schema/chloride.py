@@ -8,7 +8,7 @@ from typing import Self
 
 import pandas as pd
 
-from redoxlab.schema.columns import Schema
+from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says, says_of_chloride
 
@@ -84,3 +84,19 @@ def _names_it(text: str) -> bool:
     said = says_of_chloride(text)
     is_named = "present" in said or _SALT.search(unicodedata.normalize("NFKC", text))
     return bool(is_named) and not said & {"absent", "bound"}
+
+
+def warning_for(settings: pd.DataFrame, headers: list[str]) -> str:
+    """For runs that are planned before there is a table, if any needs it."""
+    numbers = settings.select_dtypes("number")
+    columns = {
+        name: Column(
+            name,
+            "setting" if name in settings else "result",
+            "",
+            read_header(name).quantity,
+            numeric=name in numbers,
+        )
+        for name in headers
+    }
+    return max(Chloride.of(Schema(columns, columns), {}).notes(settings))

@@ -14,6 +14,20 @@ from redoxlab.study import DesignKind
 
 Kind = Literal[DesignKind, "multilevel", "orthogonal_array", "one_at_a_time", "balanced"]
 
+TITLES: dict[Kind, str] = {
+    "factorial": "a two-level full factorial design",
+    "fractional": "a two-level fractional factorial design",
+    "plackett_burman": "a Plackett-Burman design",
+    "definitive": "a definitive screening design",
+    "central_composite": "a central composite design",
+    "box_behnken": "a Box-Behnken design",
+    "optimal": "a D-optimal design",
+    "space_filling": "a space-filling design",
+    "multilevel": "a full factorial design",
+    "orthogonal_array": "an orthogonal array",
+    "one_at_a_time": "a one-factor-at-a-time design",
+    "balanced": "a response-surface design",
+}
 TWO_LEVELS: tuple[Kind, ...] = ("factorial", "fractional", "plackett_burman")
 _SURFACES: tuple[Kind, ...] = ("central_composite", "box_behnken", "definitive")
 FEWEST_RUNS, _MOST_RUNS = 5, 300
@@ -73,7 +87,8 @@ def is_a_factor(axis: str, rows: pd.DataFrame, stated: pd.Series | None, doubted
 def _design(kind: Kind, runs: pd.DataFrame, planned: pd.DataFrame) -> Design:
     numbers = planned.select_dtypes("number")
     if kind == "central_composite":  # as the textbooks do, by its corners
-        numbers = numbers[_signs(numbers).all(axis=1)]
+        corners = numbers[_signs(numbers).all(axis=1)]
+        numbers = corners if (corners.nunique() > 1).all() else numbers
     coding = {name: (float(own.min()), float(own.max())) for name, own in numbers.items()}
     further = tuple(map(int, runs.index.difference(planned.index)))
     is_dense = kind == "multilevel" and planned.select_dtypes("number").nunique().max() > 3

@@ -1,6 +1,7 @@
 """The equation that a design supports, and whether its tests show anything but noise."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.equations.least_squares import Equation, Squares
-from redoxlab.models.equations.terms import CURVATURE, Coding, Term, clear_among
+from redoxlab.models.equations.terms import CURVATURE, Coding, Term, aliases, clear_among
 from redoxlab.schema.designs import TWO_LEVELS, Design, Kind
 
 SIGNIFICANT = 0.05
@@ -41,7 +42,30 @@ class DesignFit:
 
     def half_widths(self, rows: Any, coverage: float) -> np.ndarray:
         """Of the prediction interval for one new run."""
-        return self.scatter.margin(1 + self.equation.unscaled_variance(rows), coverage)
+        equation = self.equation
+        half = self.scatter.margin(1 + equation.unscaled_variance(rows), coverage)
+        coding, coded = equation.coding, equation.coding.coded(rows)
+        # Off the runs of a fraction, it matters which of two aliased interactions is at work.
+        for term, twins in self._twins.items():
+            own, size = (
+                coding.columns(coded, term),
+                equation.coefficients[equation.owners.index(term)],
+            )
+            gaps = [np.abs(own - sign * coding.columns(coded, twin)) for twin, sign in twins]
+            half += abs(size) * np.max(gaps, axis=(0, 2))
+        return half
+
+    @cached_property
+    def _twins(self) -> dict[Term, list[tuple[Term, float]]]:
+        own = self.equation
+        twins = {
+            term: [
+                (other, tie) for other, tie in others.items() if len(other) == 2 and abs(tie) == 1
+            ]
+            for term, others in aliases(own.coding, own.coded, own.terms).items()
+            if len(term) == 2
+        }
+        return {term: others for term, others in twins.items() if others}
 
     def standard_errors(self, rows: Any) -> np.ndarray:
         return np.sqrt(self.scatter.mean * self.equation.unscaled_variance(rows))

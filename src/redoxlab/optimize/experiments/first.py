@@ -11,6 +11,7 @@ from redoxlab.optimize.experiments.campaign import about_pending
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.declared import declared_space
 from redoxlab.optimize.space.objectives import read_constraints
+from redoxlab.schema.chloride import warning_for
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.study import Optimization, Study
 from redoxlab.tables.cells.labels import label_texts
@@ -52,17 +53,18 @@ def first_batch(
     pending = pending.astype(pool.dtypes[telling], errors="ignore")
     both = pd.concat([own for own in (pool[telling], pending) if len(own)], ignore_index=True)
     points = Axes.over(both, asked.log_scale).points(both)
-    chosen = pool.iloc[_far_apart(points[: len(pool)], points[len(pool) :], asked.batch_size)]
+    chosen = pool.iloc[far_apart(points[: len(pool)], points[len(pool) :], asked.batch_size)]
     targets = [name for name in study.targets if not match_column(name, cells.columns)]
     headers = dict.fromkeys([*cells, *pool, *targets])
     sheet = chosen.reindex(columns=list(headers), fill_value="")
     sheet[apart_from(OBJECTIVE, headers)] = EXPLORATION
     if listed:
         sheet[CANDIDATE_ROW] = sheet.index
-    return sheet.reset_index(drop=True), about_pending(pending.index)
+    findings, hazard = about_pending(pending.index), warning_for(chosen, list(headers))
+    return sheet.reset_index(drop=True), findings + [Finding("chloride", hazard)] * bool(hazard)
 
 
-def _far_apart(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
+def far_apart(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
     gaps, chosen = cdist(points, taken).min(axis=1, initial=np.inf), list[int]()
     while len(chosen) < count and gaps.max() > 0:
         chosen.append(int(gaps.argmax()))

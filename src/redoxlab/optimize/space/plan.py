@@ -24,9 +24,9 @@ from redoxlab.optimize.space.objectives import (
 from redoxlab.optimize.space.search_space import SearchSpace
 from redoxlab.schema.chloride import Chloride
 from redoxlab.schema.columns import Schema
-from redoxlab.schema.names import match_column
+from redoxlab.schema.names import find_column, match_column
 from redoxlab.schema.overrides import overridden
-from redoxlab.study import Optimization, Study
+from redoxlab.study import Desirability, Optimization, Study
 from redoxlab.tables.cells.labels import Aliases
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -71,6 +71,13 @@ class Plan:
     def chloride(self) -> Chloride:
         cells = {name: self.table.constant(name) for name in self.table.headers}
         return Chloride.of(self.schema, {name: own for name, own in cells.items() if own != ""})
+
+    @cached_property
+    def desirability(self) -> dict[str, Desirability]:
+        """By the objective's name."""
+        names, setting = [own.name for own in self.objectives], "optimization.desirability"
+        asked = self.settings.desirability.items()
+        return {find_column(name, names, setting, "objective"): own for name, own in asked}
 
     @property
     def values(self) -> pd.DataFrame:

@@ -8,9 +8,9 @@ from kedro.io import AbstractDataset, DatasetError
 
 from redoxlab.errors import StudyError
 from redoxlab.project.datasets.base import LocalDataset, TabularDataset
+from redoxlab.report.tables.csv_file import write_csv
 from redoxlab.report.tables.workbook import write_workbook
 from redoxlab.study import Download
-from redoxlab.tables.files.grids import guard_formula
 from redoxlab.tables.files.opening import TableFile, download_file, open_file
 
 
@@ -69,15 +69,9 @@ class ParquetDataset(TabularDataset[pd.DataFrame]):
 
 
 class CsvDataset(TabularDataset[pd.DataFrame]):
-    """A CSV that Excel opens correctly: marked as UTF-8, with no text taken for a formula."""
-
     def save(self, data: pd.DataFrame) -> None:
-        def guard(cell: object) -> object:
-            return guard_formula(cell) if isinstance(cell, str) else cell
-
         frame = data.reset_index(allow_duplicates=True) if data.index.name else data
-        frame = frame.astype(object).map(guard).rename(columns=guard)
-        frame.to_csv(self.path_to_save(), index=False, encoding="utf-8-sig")
+        write_csv(frame, self.path_to_save())
 
     def load(self) -> pd.DataFrame:
         # By default pandas would read the labels None and NA as missing.

@@ -11,12 +11,13 @@ import pandas as pd
 from redoxlab.compute.queue import off_the_cluster, run_tasks, running_on
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.description import CORRELATIONS
+from redoxlab.explain.equations.analysis import DesignAnalysis
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.report.figures import data, dependence, surfaces
+from redoxlab.report.figures import data, dependence, designs, surfaces
 from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
 from redoxlab.report.figures.charts import Chart, Picture
 from redoxlab.report.figures.curves import kinetics_charts, polarisation_charts
@@ -30,7 +31,7 @@ Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
 
 KINDS = (
     *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
-    *("interaction", "surface", "kinetics", "polarisation", "convergence", "front"),
+    *("interaction", "surface", "kinetics", "polarisation", "convergence", "front", "design"),
 )
 
 
@@ -49,6 +50,7 @@ def draw_figures(
         *_curves(model, electrochemistry),
         *_table(model.table, correlations, explanations),
         *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
+        *(job for n, own in explanations.items() for job in _design(model.table, n, own.design)),
         *_recommendations(recommendations, model.table),
     ]
     with running_on(off_the_cluster()):  # its workers may lack this machine's fonts
@@ -114,6 +116,20 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
         ("interaction", surfaces.interaction_charts, target, interactions, scales),
         *(("surface", surfaces.surface_charts, own, rows, y, scales) for own in pairs),
     ]
+
+
+def _design(table: CleanTable, name: str, found: DesignAnalysis | None) -> list[Job]:
+    if found is None:
+        return []
+    target, labels = table.with_unit(name), {own: table.with_unit(own) for own in table.inputs}
+    means = {labels[factor]: own for factor, own in found.means.items()}
+    jobs: list[Job] = [
+        ("design", designs.effect_charts, target, found.effects, found.fit.error.df),
+        ("design", designs.level_charts, target, means),
+        ("design", designs.contour_charts, target, found.contours, labels),
+        ("design", designs.diagnostic_charts, target, found.diagnostics, found.outlier_limit),
+    ]
+    return [job for job in jobs if len(job[3])]
 
 
 def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.explain.response_surface import ResponseSurface
+from redoxlab.explain.equations.analysis import DesignAnalysis
+from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.models.blend import Blend
 from redoxlab.models.search.comparison import Contender
 from redoxlab.optimize.recommend import Recommendations
@@ -81,7 +82,7 @@ def _optimization(recommendations: Recommendations) -> dict[str, Any]:
 def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
-    kinetics = results.rate_constants.get(name)
+    kinetics, design = results.rate_constants.get(name), explanation.design
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
@@ -99,6 +100,8 @@ def _target(results: Results, name: str) -> dict[str, Any]:
         "noise_floor": results.model.table.audit.noise_floors[name],
         "time_course": explanation.time_course and asdict(explanation.time_course),
         "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),
+        "reduced": design and design.reduced and _quadratic(design.reduced),
+        "design": design and _design(design),
     }
 
 
@@ -116,16 +119,32 @@ def _contender(contender: Contender) -> dict[str, Any]:
 
 
 def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
-    tables = {"coefficients": surface.coefficients, "anova": surface.anova}
+    figures = ["rows", "p", "lack_of_fit_p", "r2", "r2_within_blocks", "adjusted_r2"]
+    figures += ["predicted_r2", "adequate_precision", "variation", "symbols", "coding"]
+    stationary = asdict(surface.stationary) if surface.stationary else {}
     return {
         "equation": equation_text(surface, "actual"),
         "holds_from": surface.holds_from and dict([surface.holds_from]),
-        "symbols": surface.symbols,
-        "r2": surface.r2,
-        "adjusted_r2": surface.adjusted_r2,
-        "predicted_r2": surface.predicted_r2,
-        "lack_of_fit_p": surface.lack_of_fit_p,
-    } | {name: _records(table) for name, table in tables.items()}
+        "sampled_at": surface.sampled_at and dict([surface.sampled_at]),
+        **{name: getattr(surface, name) for name in figures},
+        "stationary_point": stationary.pop("point", None),
+        "stationary": stationary or None,
+        "coefficients": _records(surface.coefficients),
+        "anova": _records(surface.anova),
+    }
+
+
+def _design(found: DesignAnalysis) -> dict[str, Any]:
+    tables = ("effects", "path", "orders", "diagnostics", "confirmation")
+    return {
+        "kind": found.fit.design.kind,
+        "runs": len(found.fit.equation.y),
+        "significant": found.fit.is_significant,
+        "sampled_at": found.sampled_at and dict([found.sampled_at]),
+        "blocks": found.shifts,
+        "curvature_p": found.curvature_p,
+        "box_cox": found.box_cox and asdict(found.box_cox),
+    } | {name: _records(getattr(found, name)) for name in tables}
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from redoxlab.explain.description import CORRELATIONS
+from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.explain.residuals import by_source
 from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.recommend import Recommendations
@@ -83,7 +84,7 @@ def workbook_sheets(results: Results, methods: dict[str, str]) -> dict[str, pd.D
         "Metrics": metrics_table(comparisons),
         "Candidates": pd.DataFrame(candidates),
         "Searches": pd.DataFrame(searches),
-        **_quadratic_sheets(results),
+        **_equation_sheets(results),
         **curve_sheets(results.electrochemistry, results.rate_constants),
         **_explanation_sheets(results),
         "Columns": results.schema.frame,
@@ -125,8 +126,22 @@ def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
     return {"Optima": recommendations.frame} | {n: t for n, t in optional.items() if len(t)}
 
 
-def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
-    surfaces = {name: e.quadratic for name, e in results.explanations.items() if e.quadratic}
+def _equation_sheets(results: Results) -> dict[str, pd.DataFrame]:
+    full = {name: own.quadratic for name, own in results.explanations.items() if own.quadratic}
+    reduced = {name: own.reduced for name, own in results.designs.items() if own.reduced}
+    sheets = _surface_sheets(full, "Quadratic", "ANOVA")
+    sheets |= _surface_sheets(reduced, "Reduced", "Reduced ANOVA")
+    titles = {"effects": "Effects", "path": "Steepest path", "orders": "Orders in turn"}
+    titles |= {"diagnostics": "Run diagnostics", "confirmation": "Confirmation"}
+    for field, title in titles.items():
+        tables = {n: t for n, own in results.designs.items() if len(t := getattr(own, field))}
+        sheets |= {title: stacked(tables)} if tables else {}
+    return sheets
+
+
+def _surface_sheets(
+    surfaces: dict[str, ResponseSurface], title: str, anova: str
+) -> dict[str, pd.DataFrame]:
     if not surfaces:
         return {}
     fits = [
@@ -134,13 +149,13 @@ def _quadratic_sheets(results: Results) -> dict[str, pd.DataFrame]:
         | {"predicted r2": s.predicted_r2, "lack of fit p": s.lack_of_fit_p}
         | {"equation": equation_text(s, "actual")}
         | {"coded as -1 to 1": "; ".join(f"{n}: {a:g} to {b:g}" for n, (a, b) in s.coding.items())}
+        | {"adequate precision": s.adequate_precision, "variation (%)": s.variation}
         for name, s in surfaces.items()
     ]
-
     return {
-        "Quadratic": pd.DataFrame(fits),
-        "Quadratic terms": stacked({name: s.coefficients for name, s in surfaces.items()}),
-        "ANOVA": stacked({name: s.anova for name, s in surfaces.items()}),
+        title: pd.DataFrame(fits),
+        f"{title} terms": stacked({name: s.coefficients for name, s in surfaces.items()}),
+        anova: stacked({name: s.anova for name, s in surfaces.items()}),
     }
 
 

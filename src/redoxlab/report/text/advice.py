@@ -141,7 +141,9 @@ def front_text(front: Front, units: Units) -> str:
     which = f" of the first of {cases} cases" if cases > 1 else ""
     if len(rows) == cases:
         return f"The objectives do not compete. The best setting{which} gives {values}."
-    return f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
+    text = f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
+    score = front.desirability[front.compromise][0]
+    return text + f" Its desirability, {score:.2f}, is the highest." * front.is_by_desirability
 
 
 def batch_text(batch: Batch) -> str:

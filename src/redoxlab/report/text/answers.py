@@ -1,4 +1,4 @@
-"""The report's first screen: five questions, answered in plain sentences."""
+"""The report's first screen: a few questions, answered in plain sentences."""
 
 from dataclasses import dataclass, field
 from itertools import groupby, islice
@@ -12,6 +12,7 @@ from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
 from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, hazard_text, outcome_text
+from redoxlab.report.text.designs import blocks_text, findings_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
@@ -46,7 +47,13 @@ def answers(results: Results) -> list[Answer]:
     if known := [n for n, model in enumerate(targets.values()) if not model.verdict]:
         last = drivers[known[-1]].text
         drivers[known[-1]] = Statement(f"{last} These are associations, not causes.")
+    shown = [
+        Statement(f"{name}: " * (len(targets) > 1) + findings_text(own.design, own.quadratic))
+        for name, own in results.explanations.items()
+        if own.design
+    ]
     return [
+        *[Answer("What does the design show?", "design", shown)] * bool(shown),
         Answer("How well does it predict a new experiment?", "models", accuracy),
         Answer("What drives the result?", "drivers", drivers),
         Answer("Which conditions are best?", "conditions", _best(results)),
@@ -78,7 +85,9 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
             f"For another point of a run that it knows, the error was {error}, and the intervals "
             "hold for those only."
         )
-    if not assessment.has_runs:
+    if assessment.passes_its_tests and not own.beats_the_mean:
+        sentences.append("A design has no run to spare, so it is judged by its equation's tests.")
+    if not (assessment.has_runs or model.table.design):
         sentences.append("That takes each row for an experiment of its own.")
     test = comparison.contenders[comparison.best.model].scores["test"].rmse
     is_worse = test is not None and test > _CLEARLY_WORSE * assessment.headline.spread.rmse_high
@@ -147,6 +156,9 @@ def _best(results: Results) -> list[Statement]:
     if not statements:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
+    for own in results.explanations.values():
+        if own.design and own.design.shifts and made.optima and not own.design.sampled_at:
+            statements.append(Statement(blocks_text(own.design.shifts)))
     warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
     return statements + [Statement(finding.message, warns=True) for finding in warnings]
 

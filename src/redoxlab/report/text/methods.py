@@ -4,6 +4,7 @@ from redoxlab.compute.environment import library_versions
 from redoxlab.models.blend import BLEND, Blend, Choice
 from redoxlab.models.zoo import ZOO
 from redoxlab.report.results import Results
+from redoxlab.report.text.designs import method_text
 from redoxlab.report.text.models import FORM_MEANINGS, choice_text, params_text, title
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import BLANK
@@ -30,8 +31,10 @@ _IN_FOLDS = (
 
 def checklist(results: Results) -> dict[str, str]:
     """The answers, one after the other, are the methods paragraph."""
+    designs = [method_text(name, own) for name, own in results.designs.items()]
     return {
         "Data": _data(results),
+        **({"Design": " ".join(designs)} if designs else {}),
         "Rows per input": _rows_per_input(results),
         "Outliers": _outliers(results),
         "Missing data": _missing(results),
@@ -195,7 +198,8 @@ def _scores(results: Results, name: str) -> str:
     if linear and linear.recipe and comparison.best.model != "linear":
         error = number_text(linear.scores["cv"].rmse)
         text += f" As a second baseline, {choice_text(linear.recipe)} gave {error}."
-    return f"{text} The chosen model did not clearly beat the mean." if model.verdict else text
+    failure = "was not significant" if model.equation else "did not clearly beat the mean"
+    return f"{text} The chosen model {failure}." if model.verdict else text
 
 
 def _choice(choice: Choice) -> str:
@@ -209,8 +213,12 @@ def _explanation(results: Results) -> str:
     how = series_text(
         list(dict.fromkeys(f"{a.method} on {len(a.rows)} rows" for a in attributions))
     )
+    kinds = [
+        "those of least squares" if own.equation else "conformal, from held-out errors"
+        for own in results.model.targets.values()
+    ]
     text = (
-        "The 90 % prediction intervals are conformal, from held-out errors. Importance is the "
+        f"The 90 % prediction intervals are {' or '.join(dict.fromkeys(kinds))}. Importance is the "
         f"mean absolute value of {how}, and shows association, not cause."
     )
     if results.electrochemistry.kinetics:
@@ -227,7 +235,7 @@ def _optimisation(results: Results) -> str:
     swarm = settings.swarm
     where = "near the measured rows" if settings.near_data else "anywhere within the bounds"
     judged = "the prediction"
-    if settings.deviations:
+    if settings.deviations and not results.is_by_equations:
         judged = (
             "a conservative estimate (the mean of the model and a Gaussian process, less "
             f"{settings.deviations:g} posterior σ)"
@@ -237,12 +245,16 @@ def _optimisation(results: Results) -> str:
         f"to {swarm.iterations} iterations)"
     )
     how = "among a list of candidates" if made.from_a_list else how
+    is_checked = any(len(own.confirmation) for own in results.designs.values())
     repeats = any(own.evidence["repeat_row"].notna().any() for own in made.optima.values())
     return (
         f"Conditions were optimised {where} {how} on {judged}"
         + ", and the trade-off by NSGA-II" * bool(made.front and not made.from_a_list)
+        + ", on which the highest Derringer-Suich desirability was chosen"
+        * bool(made.front and made.front.is_by_desirability)
         + ". A measured run was kept where nothing was predicted to do better" * repeats
-        + ". The optima are predictions, and were not confirmed by experiment in this analysis."
+        + ". The optima are predictions"
+        + ("." if is_checked else ", and were not confirmed by experiment in this analysis.")
     )
 
 
@@ -255,7 +267,6 @@ def _software(results: Results) -> str:
         ("pymoo", results.recommendations.front),
         ("pyswarms", results.recommendations.optima and not results.recommendations.from_a_list),
         ("shap", "tree SHAP" in explained_by),
-        ("statsmodels", any(own.quadratic for own in results.explanations.values())),
     ]:
         unused |= set() if is_used else {name}
     trained, now = results.model.libraries, library_versions()

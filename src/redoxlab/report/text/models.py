@@ -1,7 +1,9 @@
 """What the terminal, the page and the workbook say about models and their scores."""
 
+import math
+
 from redoxlab.explain.dependence import TimeCourse
-from redoxlab.explain.response_surface import ResponseSurface
+from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.models.blend import BLEND, Blend, Choice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.validation.assessment import Assessment, LevelResult
@@ -32,6 +34,11 @@ def choice_text(choice: Choice) -> str:
         return f"a blend of {settings_text(choice)}"
     form = choice.form.name
     return title(choice.model) + ("" if form == "plain" else f" ({form} form)")
+
+
+def model_text(target: TargetModel) -> str:
+    is_screened = target.equation and not target.equation.is_whole
+    return "the equation of the design's effects" if is_screened else choice_text(target.choice)
 
 
 def settings_text(choice: Choice) -> str:
@@ -73,7 +80,9 @@ def _level_text(level: Level, result: LevelResult) -> str:
 
 def headline_reason(assessment: Assessment) -> str:
     level = assessment.level
-    if level == "runs":
+    if assessment.passes_its_tests is not None:
+        why = "but a design has no run to spare, so its equation's own tests say if it is of use."
+    elif level == "runs":
         why = (
             "because your next experiment is a new run, while a new row has neighbours from its "
             "own run in training."
@@ -109,4 +118,4 @@ def equation_text(surface: ResponseSurface, units: str) -> str:
 
 
 def p_text(p: float) -> str:
-    return "< 0.0001" if p < 1e-4 else number_text(p, 2)
+    return "–" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}"

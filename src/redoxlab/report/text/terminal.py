@@ -13,7 +13,8 @@ from redoxlab.report.text.advice import (
     hazard_text,
     outcome_text,
 )
-from redoxlab.report.text.models import choice_text, headline_reason, level_lines
+from redoxlab.report.text.designs import blocks_text, design_text, verdict_text
+from redoxlab.report.text.models import headline_reason, level_lines, model_text
 from redoxlab.report.text.wording import counted
 from redoxlab.schema.columns import setting_text
 from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
@@ -22,7 +23,11 @@ from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
 def result_lines(model: FittedModel) -> list[str]:
     lines = []
     for name, target in model.targets.items():
-        lines += ["", name, f"  Best model: {choice_text(target.choice)}."]
+        lines += ["", name, f"  Best model: {model_text(target)}."]
+        if fit := target.equation:
+            lines.append(f"  The table is {design_text(fit)}. {verdict_text(fit)}")
+            if (block := model.table.block) is not None and fit.equation.coding.block:
+                lines.append(f"  {blocks_text(fit.shifts(block).groupby(block).first().to_dict())}")
         lines += [f"  {line}" for line in level_lines(target)]
         lines.append(f"  {headline_reason(target.assessment)}")
         if target.verdict:

@@ -195,6 +195,8 @@ def clean_table(
     inputs = noted(fill_from_labels(noted(fill_from_own_run(inputs, runs)), schema))
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
     kept = noted(without_duplicates(inputs, targets, runs, study.cleaning.duplicates))
+    if design and not runs.curves:  # it repeats runs on purpose
+        findings[:] = [finding for finding in findings if finding.kind != "duplicate_kept"]
     inputs, targets = inputs.loc[kept], targets.loc[kept]
     source = None if source is None else source[kept]
     runs = replace(runs, number=runs.number[kept])
@@ -202,8 +204,10 @@ def clean_table(
     censored = {name: censored_rows(findings, name) for name in targets}
     time = time_among(inputs, schema, runs)
     removals = [name for name, target in declared.targets.items() if target.kind == "removal"]
+    block = filled_down(block_name)[kept].rename(block_name) if block_name else None
+    conditions = inputs if block is None else inputs.join(block)
     audit = audit_rows(
-        inputs, targets, schema, runs, time, source, censored, study.cleaning, removals
+        conditions, targets, schema, runs, time, source, censored, study.cleaning, removals
     )
     return CleanTable(
         inputs=inputs,
@@ -222,7 +226,7 @@ def clean_table(
         file_name=raw.file_name,
         sha256=raw.sha256,
         design=design,
-        block=filled_down(block_name)[kept].rename(block_name) if block_name else None,
+        block=block,
     )
 
 

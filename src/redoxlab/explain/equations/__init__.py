@@ -1,0 +1,1 @@
+"""What a reviewer expects of an equation: its tests, its effects and its shape."""

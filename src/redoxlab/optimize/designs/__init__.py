@@ -1,0 +1,1 @@
+"""Plan a designed experiment, or add to one."""

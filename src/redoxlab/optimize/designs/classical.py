@@ -1,0 +1,111 @@
+"""The points of the textbook designs, coded, and without their centre points."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pydoe
+
+from redoxlab.errors import StudyError
+from redoxlab.findings import quoted
+from redoxlab.optimize.designs.factors import Factors
+from redoxlab.schema.designs import TITLES
+from redoxlab.study import DesignKind, Planning
+
+_MOST_FOR_ALL_CORNERS = 8
+_PLACKETT_BURMAN_RUNS = (8, 12, 16, 20, 24)
+# Box and Behnken (1960) vary these triples of factors. pyDOE would vary all pairs, in more runs.
+_TRIPLES = {
+    6: ["013", "124", "235", "034", "145", "025"],
+    7: ["345", "056", "146", "013", "236", "024", "125"],
+}
+
+
+def points_of(
+    kind: DesignKind, factors: Factors, asked: Planning, budget: int | None
+) -> pd.DataFrame:
+    """A fraction is as large as the `budget` allows."""
+    numbers, names = list(factors.numbers), [*factors.numbers, *factors.switches]
+    is_screening = kind in ("fractional", "plackett_burman", "definitive")
+    if is_screening and (many := [name for name in factors.labels if name not in names]):
+        raise _unsuited(kind, f"takes two labels for a factor, and {quoted(many)} has more")
+    if kind in ("definitive", "central_composite", "box_behnken") and factors.flat:
+        raise _unsuited(
+            kind, f"needs a middle level, and the step of {quoted(factors.flat)} has none"
+        )
+    if kind == "factorial":
+        _check_count(kind, len(factors.names), 1, _MOST_FOR_ALL_CORNERS, "factors")
+        corners = list(product([-1.0, 1.0], repeat=len(numbers)))
+        return factors.crossed(pd.DataFrame(corners, columns=numbers))
+    if kind == "fractional":
+        _check_count(kind, len(names), 3, 15, "factors")
+        return pd.DataFrame(_fraction(len(names), budget), columns=names)
+    if kind == "plackett_burman":
+        sizes = [size for size in _PLACKETT_BURMAN_RUNS if size > len(names)]
+        fitting = [size for size in sizes if size <= (budget or 12)]
+        return pd.DataFrame(
+            pydoe.pbdesign(max(fitting or sizes[:1]) - 1)[:, : len(names)], columns=names
+        )
+    if kind == "definitive":
+        _check_count(kind, len(numbers), 3, 22)
+        points = pydoe.definitive_screening_design(len(numbers), len(factors.switches), min_13=True)
+        return pd.DataFrame(points[points[:, : len(numbers)].any(axis=1)], columns=names)
+    if kind == "box_behnken":
+        _check_count(kind, len(numbers), 3, 7)
+        return factors.crossed(pd.DataFrame(_box_behnken(len(numbers)), columns=numbers))
+    _check_count(kind, len(numbers), 2, 8)
+    return factors.crossed(pd.DataFrame(_composite(len(numbers), asked), columns=numbers))
+
+
+def usual_centres(kind: DesignKind, factors: Factors, points: int) -> int:
+    count = len(factors.numbers)
+    if kind == "central_composite":
+        return 5 if count == 2 else 6
+    if kind == "box_behnken":
+        return 3 if count <= 4 else 6
+    if kind == "definitive":
+        return 1 + bool(factors.labels)
+    return 3 * (points < 8 and count > 0 and not factors.flat)  # or nothing would show the scatter
+
+
+def star(count: int, distance: float | np.ndarray) -> np.ndarray:
+    return np.vstack([-np.eye(count), np.eye(count)]) * distance
+
+
+def _composite(count: int, asked: Planning) -> np.ndarray:
+    """Rotatable, unless its star points are to lie on the faces."""
+    corners = pydoe.fracfact_by_res(count, 5) if count >= 5 else pydoe.ff2n(count)
+    distance = 1.0 if asked.star_points == "face" else len(corners) ** 0.25
+    points = np.vstack([corners, star(count, distance)])
+    return points if asked.star_points == "outside" else points / distance
+
+
+def _box_behnken(count: int) -> np.ndarray:
+    if count not in _TRIPLES:
+        return pydoe.bbdesign(count, center=0)
+    points = np.zeros((count, 8, count))
+    for own, triple in zip(points, _TRIPLES[count], strict=True):
+        own[:, list(map(int, triple))] = pydoe.ff2n(3)
+    return points.reshape(-1, count)
+
+
+def _fraction(count: int, budget: int | None) -> np.ndarray:
+    """Of the highest resolution for its size. Left to us, no main effect has a pair as its alias."""
+    most = min(budget or len(pydoe.fracfact_by_res(count, 4)), 2 ** (count - 1))
+    best = pydoe.fracfact_by_res(count, 3)
+    for resolution in range(4, min(count, 6) + 1):
+        if len(points := pydoe.fracfact_by_res(count, resolution)) > most:
+            break
+        best = points
+    return best
+
+
+def _check_count(
+    kind: DesignKind, count: int, least: int, most: int, what: str = "numeric factors"
+) -> None:
+    if not least <= count <= most:
+        raise _unsuited(kind, f"takes {least} to {most} {what}, and the study has {count}")
+
+
+def _unsuited(kind: DesignKind, why: str) -> StudyError:
+    return StudyError(f"design.kind: {TITLES[kind]} {why}. Leave kind out, and one is chosen.")
