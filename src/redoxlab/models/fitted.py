@@ -10,6 +10,7 @@ import pandas as pd
 from redoxlab.compute.queue import run_tasks
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice, Refit
+from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.intervals import COVERAGE, HeldOut, Signs, Widths
@@ -105,7 +106,8 @@ class TargetModel:
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
         ends = np.array([predicted - half, predicted + half])
         if self.equation:
-            ends = predicted + np.outer([-1, 1], self.equation.half_widths(imputed, COVERAGE))
+            own = predicted + np.outer([-1, 1], self.equation.half_widths(imputed, COVERAGE))
+            ends = np.where(needs_a_model(self.choice.clock, imputed), own, ends)
         elif other := self.second_opinion:
             ends = self.widths.at_the_extremes(predicted, ends, imputed, other.predict)
         low, high = np.clip(ends, *self.limits)

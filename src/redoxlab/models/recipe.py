@@ -9,7 +9,7 @@ import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
-from redoxlab.models.equations.design_fit import AsEstimator, DesignFit, fit_design
+from redoxlab.models.equations.design_fit import AsEstimator, DesignFit, fit_curves, fit_design
 from redoxlab.models.equations.run_values import run_values
 from redoxlab.models.preparation.forms import Clock, FittedForm, Form
 from redoxlab.models.preparation.growth import find_growth
@@ -38,7 +38,7 @@ class TrainingSet:
     limits: Limits
     outliers: list[Finding]
     rising: Rising | None = None  # where removal is seen to grow along curves
-    # Of a design without curves. `y` is then as in the mean block: the `shifts` were taken off.
+    # Of a design. `y` is then as in the mean block: the `shifts` were taken off.
     design: DesignFit | None = None
     shifts: pd.Series | None = None
 
@@ -63,8 +63,10 @@ def without(
     y, design, shifts = y[kept], None, None
     if table.design and not table.runs.curves:
         design = fit_design(table.design, *run_values(table, imputed, y), table.block)
+    elif table.design and table.design.is_made_for_an_equation:
+        design = fit_curves(table.design, table, imputed, y)
     if design and table.block is not None:
-        shifts = design.shifts(table.block)
+        shifts = design.shifts(table.inputs, table.block)
         y = (y - shifts[kept]).rename(y.name)
     return TrainingSet(imputed, y, preprocessor, limits, outliers, rising, design, shifts)
 
@@ -113,7 +115,7 @@ class Recipe:
             shown, response = view.inputs(shown), view.response(response)
         encoder = Encoder().fit(shown)
         if training.design and self.model == QUADRATIC:
-            estimator: Any = AsEstimator(training.design.equation, encoder.origins(entry.encoding))
+            estimator: Any = AsEstimator(training.design, encoder.origins(entry.encoding))
         else:
             estimator = entry.build(self.params, self.seed, encoder)
             estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)

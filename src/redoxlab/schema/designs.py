@@ -31,6 +31,7 @@ TITLES: dict[Kind, str] = {
 TWO_LEVELS: tuple[Kind, ...] = ("factorial", "fractional", "plackett_burman")
 _SURFACES: tuple[Kind, ...] = ("central_composite", "box_behnken", "definitive")
 FEWEST_RUNS, _MOST_RUNS = 5, 300
+ON_SCHEDULE = 0.8  # the share of the curves that a sampling time must have
 _MOST_LEVELS, _MOST_GRID_LEVELS = 7, 5
 _COMPLETE = 0.8  # of a design's points: a run may have failed
 _UNCORRELATED, _LOOSELY = 0.15, 0.35

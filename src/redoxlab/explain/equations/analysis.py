@@ -12,7 +12,7 @@ from redoxlab.explain.equations.response_surface import ResponseSurface, defined
 from redoxlab.explain.equations.screening import effects_of, level_means, steepest_path
 from redoxlab.models.equations.design_fit import FEWEST_FOR_AN_ERROR, DesignFit, fit_design
 from redoxlab.models.equations.least_squares import Equation
-from redoxlab.models.equations.run_values import last_shared_point, run_values
+from redoxlab.models.equations.run_values import run_values, shared_points
 from redoxlab.models.equations.terms import CURVATURE, Coding
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.preparation.forms import needs_a_model
@@ -30,7 +30,6 @@ class DesignAnalysis:
 
     fit: DesignFit
     sampled_at: tuple[str, float] | None
-    shifts: dict[str, float]  # of each block from their mean
     effects: pd.DataFrame
     curvature_p: float | None
     path: pd.DataFrame  # of steepest ascent, or descent
@@ -50,8 +49,8 @@ def analyse_equations(
     """Of a table that is no design, only if the `quadratic` competed."""
     table, rows, sampled_at = model.table, model.inputs, None
     if table.runs.curves:
-        axis, point = str(table.runs.axis), last_shared_point(table, rows)
-        if point is None:
+        axis, point = str(table.runs.axis), max(shared_points(table), default=-np.inf)
+        if point <= rows[axis].min():
             return None, None
         rows, sampled_at = rows[rows[axis] == point].drop(columns=axis), (axis, point)
     rows, y = run_values(table, rows, table.targets.loc[rows.index, model.name])
@@ -91,9 +90,10 @@ def _analysed(
     sampled_at: tuple[str, float] | None,
 ) -> DesignAnalysis:
     table, equation, kind, none = model.table, fit.equation, fit.design.kind, pd.DataFrame()
-    block = None if table.block is None else table.block[y.index]
-    shifts = pd.Series(0.0, y.index) if block is None else fit.shifts(block)
+    shifts = 0.0 if table.block is None else fit.shifts(rows, table.block)
     has_an_error = equation.residual.df >= FEWEST_FOR_AN_ERROR and equation.residual.total > 0
+    # Residuals of replicates alone say nothing of the equation.
+    has_residuals = has_an_error and equation.residual.df > equation.pure_error.df
     is_a_surface = kind not in (*TWO_LEVELS, "one_at_a_time") and fit.is_significant
     screens = not fit.is_whole or kind in ("one_at_a_time", "definitive")
     direction = {"maximize": 1, "minimize": -1}.get(table.schema[model.name].goal or "")
@@ -107,16 +107,15 @@ def _analysed(
     return DesignAnalysis(
         fit,
         sampled_at,
-        shifts.groupby(block).first().to_dict() if equation.coding.block else {},
         effects_of(fit) if screens else none,
         defined(fit.p_of(CURVATURE)) if CURVATURE in fit.tested.terms else None,
         steepest_path(fit, table.schema, direction or 1) if has_a_path else none,
         level_means(fit, rows, y - shifts) if screens else {},
         orders_in_turn(equation) if fit.is_whole else none,
         reduced,
-        run_diagnostics(equation, y.index) if has_an_error else none,
+        run_diagnostics(equation, y.index) if has_residuals else none,
         outlier_limit(equation),
-        box_cox(equation) if has_an_error else None,
+        box_cox(equation) if has_residuals and fit.is_significant else None,
         contours_of(fit, rows, model.limits) if is_a_surface else [],
         _confirmation(model, fit, rows, y),
     )

@@ -45,7 +45,7 @@ def reduced_surface(full: Equation) -> ResponseSurface | None:
         errors[fold == number] = (full.y - others.matrix(full.coded) @ others.coefficients)[
             fold == number
         ]
-    honest = 1 - errors @ errors / full.total.total
+    honest = 1 - float(errors @ errors) / full.total.total
     return replace(ResponseSurface.of(reduced), predicted_r2=defined(honest))
 
 

@@ -44,7 +44,8 @@ class ResponseSurface:
     def of(cls, equation: Equation) -> Self:
         plain, coding = equation.with_plain_labels(), equation.coding
         actual = _in_actual_units(plain)
-        used = dict.fromkeys(piece for part in actual for piece in part)
+        used = list(dict.fromkeys(piece for part in actual for piece in part))
+        used.sort(key=lambda piece: piece[0] == coding.block)
         symbols = {piece: f"x{number}" for number, piece in enumerate(used, 1)}
         lines = [(part_name(part), _symbol(part, symbols), value) for part, value in actual.items()]
         table = pd.DataFrame(lines, columns=["term", "symbol", "actual"])

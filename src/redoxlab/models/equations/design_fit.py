@@ -1,6 +1,7 @@
 """The equation that a design supports, and whether its tests show anything but noise."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -9,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.equations.least_squares import Equation, Squares
+from redoxlab.models.equations.run_values import run_values, shared_points
 from redoxlab.models.equations.terms import CURVATURE, Coding, Term, aliases, clear_among
 from redoxlab.schema.designs import TWO_LEVELS, Design, Kind
+from redoxlab.tables.cleaning.clean_table import CleanTable
 
 SIGNIFICANT = 0.05
 _ALSO_SIGNIFICANT = 0.015  # for each further chance that a table is given
@@ -29,6 +32,9 @@ class DesignFit:
     is_by_lenth: bool
     is_whole: bool  # the full quadratic, with no term chosen by the results
     is_significant: bool
+    # Of curves, all the above is at the last sample. Each earlier one has a fit of its own.
+    time: str | None = None
+    by_time: dict[float, "DesignFit"] = field(default_factory=dict)
 
     def p_of(self, term: Term) -> float:
         return self.tested.lost_without(term).test(self.error)[1]
@@ -40,8 +46,26 @@ class DesignFit:
         df = max(own.df, self.error.df)
         return Squares(float(np.fmax(own.mean, self.error.mean)) * df, df)
 
+    def predict(self, rows: Any) -> np.ndarray:
+        return self._along_time(rows, lambda own: own.equation.predict(rows))
+
     def half_widths(self, rows: Any, coverage: float) -> np.ndarray:
         """Of the prediction interval for one new run."""
+        return self._along_time(rows, lambda own: own._half_widths(rows, coverage))
+
+    def _along_time(self, rows: Any, answer: Callable[["DesignFit"], np.ndarray]) -> np.ndarray:
+        """Straight lines join the samples."""
+        if not self.by_time:
+            return answer(self)
+        times, fits = list(self.by_time), self.by_time.values()
+        shares = [
+            np.interp(np.asarray(rows[self.time], float), times, own) for own in np.eye(len(times))
+        ]
+        return np.sum(
+            [share * answer(own) for share, own in zip(shares, fits, strict=True)], axis=0
+        )
+
+    def _half_widths(self, rows: Any, coverage: float) -> np.ndarray:
         equation = self.equation
         half = self.scatter.margin(1 + equation.unscaled_variance(rows), coverage)
         coding, coded = equation.coding, equation.coding.coded(rows)
@@ -58,7 +82,7 @@ class DesignFit:
     @cached_property
     def _twins(self) -> dict[Term, list[tuple[Term, float]]]:
         own = self.equation
-        twins = {
+        twins: dict[Term, list[tuple[Term, float]]] = {
             term: [
                 (other, tie) for other, tie in others.items() if len(other) == 2 and abs(tie) == 1
             ]
@@ -68,14 +92,25 @@ class DesignFit:
         return {term: others for term, others in twins.items() if others}
 
     def standard_errors(self, rows: Any) -> np.ndarray:
-        return np.sqrt(self.scatter.mean * self.equation.unscaled_variance(rows))
+        return self._along_time(
+            rows, lambda own: np.sqrt(own.scatter.mean * own.equation.unscaled_variance(rows))
+        )
 
-    def shifts(self, block: pd.Series) -> pd.Series:
+    def shifts(self, rows: pd.DataFrame, block: pd.Series) -> pd.Series:
         """How far each row's block lies above the mean of the blocks."""
+        filled = rows.fillna(0)
+        return pd.Series(self.predict(filled.join(block)) - self.predict(filled), rows.index)
+
+    @property
+    def block_shifts(self) -> dict[str, float]:
         coding = self.equation.coding
-        anywhere: dict[Any, Any] = {name: np.zeros(len(block)) for name in coding.factors}
-        within = self.equation.predict(anywhere | {coding.block: block})
-        return pd.Series(within - self.equation.predict(anywhere), block.index)
+        if not coding.block:
+            return {}
+        labels = coding.labels[coding.block]
+        each = self.equation.predict(
+            dict.fromkeys(coding.factors, np.zeros(len(labels))) | {coding.block: labels}
+        )
+        return dict(zip(labels, (each - each.mean()).tolist(), strict=True))
 
     def beyond_the_design(self, rows: pd.DataFrame) -> tuple[np.ndarray, str]:
         """The rows on which the design has no say although they are in range, and why."""
@@ -113,11 +148,25 @@ def fit_design(
     if design.kind not in TWO_LEVELS and (whole := _whole_quadratic(main)):
         found = _is_significant(main, whole, whole.residual)
         return DesignFit(design, whole, whole, whole.residual, False, True, found)
-    if design.kind in _SCREENING or main.residual.df < FEWEST_FOR_AN_ERROR:
+    if (
+        design.kind in _SCREENING
+        or main.with_terms(coding.linear).residual.df <= FEWEST_FOR_AN_ERROR
+    ):
         return _screened(design, main)
     widest, chosen = main.with_terms(coding.quadratic(with_labels=True)), _forward(main)
     found = _is_significant(main, widest, widest.residual)
     return DesignFit(design, chosen, chosen, chosen.residual, False, False, found)
+
+
+def fit_curves(
+    design: Design, table: CleanTable, rows: pd.DataFrame, y: pd.Series
+) -> DesignFit | None:
+    time, fits = str(table.runs.time), {}
+    for at in shared_points(table):
+        own = rows[rows[time] == at]
+        if fit := fit_design(design, *run_values(table, own, y[own.index]), table.block):
+            fits[at] = fit
+    return replace(fits[max(fits)], time=time, by_time=fits) if fits else None
 
 
 def main_terms(coding: Coding, kind: Kind) -> list[Term]:
@@ -126,7 +175,7 @@ def main_terms(coding: Coding, kind: Kind) -> list[Term]:
     return [*coding.linear, *bends]
 
 
-def interactions(coding: Coding) -> list[Term]:
+def _interactions(coding: Coding) -> list[Term]:
     """The simplest first."""
     count = len(coding.factors)
     orders = range(2, 1 + (count if count <= _MOST_FOR_ALL_ORDERS else 3))
@@ -147,7 +196,7 @@ def _screened(design: Design, main: Equation) -> DesignFit:
     """Of interactions that the design cannot tell apart, that of the strongest factors is named."""
     coding, is_additive = main.coding, design.kind == "one_at_a_time"
     strength = {name: main.lost_without((name,)).total for name in coding.factors}
-    products = [] if is_additive else interactions(coding)
+    products = [] if is_additive else _interactions(coding)
     products.sort(key=lambda term: (len(term), -np.prod([strength[name] for name in term])))
     tested = main.with_terms(clear_among(coding, main.coded, main.terms, products))
     is_by_lenth = tested.residual.df < FEWEST_FOR_AN_ERROR or not tested.residual.total
@@ -190,6 +239,8 @@ def _is_significant(main: Equation, widest: Equation, error: Squares) -> bool:
     if widest.residual.df and not widest.residual.total:
         return True
     each = [widest.lost_without(term).test(error)[1] for term in widest.effects]
+    if main.residual.df < FEWEST_FOR_AN_ERROR:
+        main = main.with_terms([*main.coding.linear, *[CURVATURE] * bool(main.coding.curved)])
     has_an_error = widest.residual.df >= FEWEST_FOR_AN_ERROR
     first, second = (widest.p, main.p) if has_an_error else (main.p, widest.p)
     others = [second, *(p * len(each) for p in each)]
@@ -200,7 +251,7 @@ def _is_significant(main: Equation, widest: Equation, error: Squares) -> bool:
 class AsEstimator:
     """Stands in for the zoo's quadratic, and takes its one-hot rows."""
 
-    equation: Equation
+    fit: DesignFit
     origins: list[tuple[str, str | None]]
 
     def predict(self, x: np.ndarray) -> np.ndarray:
@@ -208,4 +259,4 @@ class AsEstimator:
         for (name, label), column in zip(self.origins, x.T, strict=True):
             others = rows.get(name, np.full(len(x), None))
             rows[name] = column if label is None else np.where(column > 0, label, others)
-        return self.equation.predict(rows)
+        return self.fit.predict(rows)

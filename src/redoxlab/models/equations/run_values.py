@@ -2,10 +2,9 @@
 
 import pandas as pd
 
+from redoxlab.schema.designs import ON_SCHEDULE
 from redoxlab.schema.groups import numbered
 from redoxlab.tables.cleaning.clean_table import CleanTable
-
-_SHARED = 0.9  # of the runs
 
 
 def run_values(
@@ -19,9 +18,8 @@ def run_values(
     return rows[is_first], y.groupby(run).transform("mean")[is_first]
 
 
-def last_shared_point(table: CleanTable, rows: pd.DataFrame) -> float | None:
-    """The furthest along the axis at which nearly every curve was sampled, but for its start."""
-    run, position = table.runs.number[rows.index], rows[table.runs.axis]
-    counts = run.groupby(position).nunique()
-    shared = counts.index[(counts >= _SHARED * run.nunique()) & (counts.index > position.min())]
-    return float(shared.max()) if len(shared) else None
+def shared_points(table: CleanTable) -> list[float]:
+    """Where on their axis nearly all curves were sampled, in order."""
+    run = table.runs.number
+    counts = run.groupby(table.inputs[table.runs.axis]).nunique()
+    return counts.index[counts >= ON_SCHEDULE * run.nunique()].tolist()

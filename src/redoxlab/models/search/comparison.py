@@ -12,7 +12,7 @@ from redoxlab.models.blend import BLEND, Blend, Choice, pooled
 from redoxlab.models.equations.design_fit import SIGNIFICANT
 from redoxlab.models.preparation.preprocessing import MOST_DONORS
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.search.selection import FoldChoice, Selection
+from redoxlab.models.search.selection import FoldChoice, Rule, Selection
 from redoxlab.models.search.tuning import Histories, Search, about_failures, report_failures
 from redoxlab.models.uncertainty.domain import MOST_GAPS
 from redoxlab.models.uncertainty.posterior import MOST_POSTERIOR_ROWS
@@ -87,7 +87,7 @@ def compare_models(
     selection = Selection(search, splits.fold, splits.group, fits)
     blending = modelling.blend and len(fits) > 1
     with_blend = selection.for_few_rows if splits.leave_one_out else selection.better_of_both
-    rule = with_blend if blending else selection.single
+    rule: Rule = with_blend if blending else selection.single
     if (fit := training.design) and fit.design.is_made_for_an_equation and QUADRATIC in fits:
         lacks_fit = fit.is_whole and fit.equation.lack_of_fit_p < SIGNIFICANT
         rule = selection.for_a_design(rule if lacks_fit else None) if modelling.blend else rule

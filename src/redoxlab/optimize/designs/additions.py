@@ -1,5 +1,7 @@
 """More runs for a table: star points, a fold-over, or those that help its quadratic most."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -57,10 +59,12 @@ def _factors(
     """Over `ends` or, for a factor that has none, as the study or else the table has it."""
     numbers = made.select_dtypes("number")
     measured = {name: (own.min(), own.max()) for name, own in numbers.items()}
-    labels = {name: list(own.unique()) for name, own in made.drop(columns=list(numbers)).items()}
+    labels: dict[str, list[Any]] = {
+        name: list(own.unique()) for name, own in made.drop(columns=list(numbers)).items()
+    }
     asked = Optimization(
         bounds=measured | {n: own for n, own in choices.bounds.items() if n in made} | ends,
-        categories=labels | ({} if ends else choices.categories),
+        categories=labels if ends else {**labels, **choices.categories},
         fixed={} if ends else {n: own for n, own in choices.fixed.items() if n in made},
         steps={name: step for name, step in choices.steps.items() if name in made},
         log_scale=[name for name in choices.log_scale if name in made],

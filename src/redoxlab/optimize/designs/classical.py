@@ -48,7 +48,12 @@ def points_of(
         )
     if kind == "definitive":
         _check_count(kind, len(numbers), 3, 22)
-        points = pydoe.definitive_screening_design(len(numbers), len(factors.switches), min_13=True)
+        # Two columns that no factor uses cost four runs, and show the scatter.
+        longer = 2 * (len(names) + len(names) % 2) + 5 + bool(factors.labels)
+        spare = 2 * (len(names) > 4 and (budget >= longer if budget else asked.kind is None))
+        points = pydoe.definitive_screening_design(
+            len(numbers), len(factors.switches), min_13=True, n_fake_factors=spare
+        )
         return pd.DataFrame(points[points[:, : len(numbers)].any(axis=1)], columns=names)
     if kind == "box_behnken":
         _check_count(kind, len(numbers), 3, 7)
@@ -90,7 +95,7 @@ def _box_behnken(count: int) -> np.ndarray:
 
 
 def _fraction(count: int, budget: int | None) -> np.ndarray:
-    """Of the highest resolution for its size. Left to us, no main effect has a pair as its alias."""
+    """Of the highest resolution for its size, which is IV or more unless the budget is tight."""
     most = min(budget or len(pydoe.fracfact_by_res(count, 4)), 2 ** (count - 1))
     best = pydoe.fracfact_by_res(count, 3)
     for resolution in range(4, min(count, 6) + 1):

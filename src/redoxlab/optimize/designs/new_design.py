@@ -46,7 +46,9 @@ def new_design(factors: Factors, asked: Planning, seed: int) -> Layout:
             )
     why = "no textbook design fits the number of runs"
     if factors.space.constraints or factors.labels or factors.flat or len(factors.names) == 1:
-        why = "it alone suits " + ("constraints" if factors.space.constraints else "these factors")
+        why = "no textbook design suits " + (
+            "constraints" if factors.space.constraints else "these factors"
+        )
     return _laid_out("optimal", factors, asked, seed, why)
 
 
@@ -57,7 +59,7 @@ def _preferred(factors: Factors, asked: Planning) -> Iterator[tuple[DesignKind, 
     if not factors.numbers:
         yield "factorial", "all factors are labels"
     if not factors.labels and (count <= _MOST_FOR_A_SURFACE or asked.runs):
-        why = f"with {count} numeric factors, it gives a whole quadratic in few runs"
+        why = f"it needs few runs for a quadratic in {count} factors"
         if count <= _MOST_FOR_A_SURFACE and asked.blocks == 1:
             yield "box_behnken", why
         yield "central_composite", why
@@ -96,13 +98,9 @@ def _laid_out(
         limit = f"design.runs allows {asked.runs}" if asked.runs else f"{_MOST_RUNS} are the most"
         raise StudyError(f"For these factors, {TITLES[kind]} has {len(runs)} runs, and {limit}.")
     if not factors.space.allows(runs).all():
-        which = (
-            "the centre breaks"
-            if kind in ("optimal", "space_filling")
-            else f"{TITLES[kind]} breaks"
-        )
         raise StudyError(
-            f"optimization.constraints: {which} them. Use design.kind: optimal, with no centre points."
+            "optimization.constraints: a run of this design would break them. Use design.kind: "
+            "optimal, with no centre points."
         )
     block = _blocks(kind, factors, points, count, asked, seed)
     return in_random_order(Layout(kind, runs, block, why), seed)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from redoxlab.models.equations.design_fit import SIGNIFICANT, interactions, main_terms
+from redoxlab.models.equations.design_fit import SIGNIFICANT, main_terms
 from redoxlab.models.equations.least_squares import Equation
 from redoxlab.models.equations.terms import (
     CURVATURE,
@@ -20,6 +20,7 @@ from redoxlab.models.equations.terms import (
 from redoxlab.schema.designs import TWO_LEVELS, Kind, recognise
 
 POWER = 0.8
+_BEND = "curvature"
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ def outlook(kind: Kind, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     design = recognise(runs, pd.Series(kind, runs.index))
     coding = Coding.of(runs.join(block), design.coding if design else {}, str(block.name))
     coded, nothing = coding.coded(runs.join(block)), np.zeros(len(runs))
+    pairs = coding.pairs(with_labels=True)
     equation = Equation(coding, coding.quadratic(), coded, nothing)
     is_a_surface = bool(kind not in TWO_LEVELS and coding.curved and not equation.aliased)
     if not is_a_surface:
-        pairs = [term for term in interactions(coding) if len(term) == 2]
         terms = clear_among(coding, coded, main_terms(coding, kind), pairs)
         equation = equation.with_terms(terms)
     # With no degree of freedom to spare, Lenth's method has a third of the effects.
@@ -51,10 +52,12 @@ def outlook(kind: Kind, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     for term in equation.effects:
         variance = equation.unscaled.diagonal()[[own == term for own in equation.owners]].max()
         group = _group(term)
-        size = (1 if group == "curvature" else 2) * shift * float(np.sqrt(variance))
-        lines.append((term_name(term), size, alias_text(others[term])))
+        size = (1 if group == _BEND else 2) * shift * float(np.sqrt(variance))
+        lines.append((term_name(term), size, "" if is_a_surface else alias_text(others[term])))
         smallest[group] = max(size, smallest.get(group, 0))
-    lost = others.get((coding.block,), {}) if coding.block else {}
+    lost = [
+        term for term in pairs if coding.block and equation.with_terms([*coding.base, term]).aliased
+    ]
     pure = int(equation.pure_error.df)
     return Outlook(
         is_a_surface,
@@ -64,14 +67,14 @@ def outlook(kind: Kind, runs: pd.DataFrame, block: pd.Series) -> Outlook:
         int(equation.residual.df) - pure,
         pd.DataFrame(lines, columns=["term", "smallest effect", "aliased with"]),
         smallest,
-        [term_name(term) for term, tie in lost.items() if abs(tie) == 1],
+        [term_name(term) for term in lost],
     )
 
 
 def _group(term: Term) -> str:
     if term == CURVATURE or len(set(term)) < len(term):
-        return "curvature"
-    return "main effect" if len(term) == 1 else "interaction"
+        return _BEND
+    return "a main effect" if len(term) == 1 else "an interaction"
 
 
 def _detectable(df: float) -> float:

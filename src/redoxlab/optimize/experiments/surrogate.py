@@ -31,9 +31,9 @@ _JITTER = 1e-6
 
 
 class _Process(GaussianProcess):
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Axes, basis: str) -> None:
         inputs = pd.factorize(np.array(axes.origins))[0]
-        super().__init__("matern52", "linear", scales=1, column_groups=list(inputs))
+        super().__init__("matern52", basis, scales=1, column_groups=list(inputs))
         self.axes = axes
 
     def _prior(self) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +83,8 @@ class Surrogate:
         if form.clock is None:
             self._scores = _NormalScores(response)
             response = self._scores.of(response)
-        self._process = _Process(axes)
+        bends = training.design and training.design.is_whole
+        self._process = _Process(axes, "quadratic" if bends else "linear")
         self._process.fit(self._stretched(axes.points(training.inputs)), response.round(9), weights)
         self._whitener = self._process.whitener()
         self.noise = self._process.size_ * float(np.sqrt(np.median(self._process.noise_)))

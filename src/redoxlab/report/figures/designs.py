@@ -27,8 +27,8 @@ def points_chart(runs: pd.DataFrame) -> Chart:
         counts = shown.value_counts(list(pair), sort=False)
         x, y = (counts.index.get_level_values(name) for name in pair)
         ax.scatter(x, y, s=150, color=BLUE, linewidths=0)
-        for *point, count in zip(x, y, counts, strict=True):
-            ax.text(*point, count, color="white", ha="center", va="center_baseline", fontsize=7)
+        for across, up, count in zip(x, y, counts, strict=True):
+            ax.text(across, up, count, color="white", ha="center", va="center_baseline", fontsize=7)
         ax.set(xlabel=wrapped(pair[0]), ylabel=wrapped(pair[1]))
         ax.margins(0.12)
     return Chart("The design's points", "Each dot has the number of runs that lie on it.", figure)
@@ -70,13 +70,16 @@ def effect_charts(target: str, effects: pd.DataFrame, df: float) -> list[Chart]:
     ]
 
 
-def level_charts(target: str, means: Mapping[str, pd.Series]) -> list[Chart]:
+def level_charts(target: str, means: Mapping[str, pd.Series], has_two_levels: bool) -> list[Chart]:
     charts, every = [], pd.concat(means.values(), ignore_index=True)
     for title, names in pages(list(means), f"Main effects: {target}"):
         figure, axes = panels(len(names), 4, 2.3, 2.5)
         for ax, name in zip(axes, names, strict=True):
             levels = [wrapped(n, 12, 2) if isinstance(n, str) else n for n in means[name].index]
-            ax.plot(levels, means[name].to_numpy(), "o-", color=BLUE, ms=4, lw=1.2)
+            # Among corners, the centre points belong to no one factor.
+            values, step = means[name].to_numpy(), len(levels) - 1 if has_two_levels else 1
+            ax.plot(levels, values, "o", color=BLUE, ms=4)
+            ax.plot(levels[::step], values[::step], color=BLUE, lw=1.2)
             ax.update_datalim([(0, every.min()), (0, every.max())], updatex=False)
             ax.autoscale_view()
             ax.set_xlabel(wrapped(name, 26))
@@ -101,7 +104,7 @@ def diagnostic_charts(target: str, runs: pd.DataFrame, limit: float) -> list[Cha
         ax.scatter(x, y, s=16, color=BLUE)
         ax.set(xlabel=across, ylabel=up)
         ax.locator_params("x", integer=across == "Row", nbins=6)
-    axes[0].axline([runs["fitted"].mean()] * 2, slope=1, color=GREY, lw=0.8)
+    axes[0].axline((runs["fitted"].mean(),) * 2, slope=1, color=GREY, lw=0.8)
     axes[1].axline((0, 0), slope=1, color=GREY, lw=0.8)
     for ax, marks in zip(axes[2:], [(-limit, limit)] * 2 + [(), (1,)], strict=True):
         for mark in marks:
@@ -124,7 +127,14 @@ def contour_charts(target: str, contours: list[Contour], labels: Mapping[str, st
         lines = ax.contour(own.x, own.y, own.z, levels, colors="white", linewidths=0.4)
         ax.clabel(lines, fontsize=7)
         ax.scatter(
-            *own.runs.T, s=14, color="white", edgecolors="black", lw=0.6, clip_on=False, zorder=3
+            own.runs[:, 0],
+            own.runs[:, 1],
+            s=14,
+            color="white",
+            edgecolors="black",
+            lw=0.6,
+            clip_on=False,
+            zorder=3,
         )
         held = ", ".join(f"{labels[name]} {setting_text(at)}" for name, at in own.others.items())
         ax.set_title(wrapped(f"At {held}" * bool(held), 44, 3), fontsize=8)

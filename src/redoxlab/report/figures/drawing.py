@@ -24,6 +24,7 @@ from redoxlab.report.figures.curves import kinetics_charts, polarisation_charts
 from redoxlab.report.figures.importance import shap_charts
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
 from redoxlab.report.figures.style import FONTS, styled
+from redoxlab.schema.designs import TWO_LEVELS
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 # A kind of figure, a function that draws some, and its arguments.
@@ -125,7 +126,7 @@ def _design(table: CleanTable, name: str, found: DesignAnalysis | None) -> list[
     means = {labels[factor]: own for factor, own in found.means.items()}
     jobs: list[Job] = [
         ("design", designs.effect_charts, target, found.effects, found.fit.error.df),
-        ("design", designs.level_charts, target, means),
+        ("design", designs.level_charts, target, means, found.fit.design.kind in TWO_LEVELS),
         ("design", designs.contour_charts, target, found.contours, labels),
         ("design", designs.diagnostic_charts, target, found.diagnostics, found.outlier_limit),
     ]

@@ -141,7 +141,7 @@ def _design(found: DesignAnalysis) -> dict[str, Any]:
         "runs": len(found.fit.equation.y),
         "significant": found.fit.is_significant,
         "sampled_at": found.sampled_at and dict([found.sampled_at]),
-        "blocks": found.shifts,
+        "blocks": found.fit.block_shifts,
         "curvature_p": found.curvature_p,
         "box_cox": found.box_cox and asdict(found.box_cox),
     } | {name: _records(getattr(found, name)) for name in tables}

@@ -12,7 +12,7 @@ from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
 from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, hazard_text, outcome_text
-from redoxlab.report.text.designs import blocks_text, findings_text
+from redoxlab.report.text.designs import CONFIRM, blocks_text, findings_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
@@ -156,9 +156,8 @@ def _best(results: Results) -> list[Statement]:
     if not statements:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
-    for own in results.explanations.values():
-        if own.design and own.design.shifts and made.optima and not own.design.sampled_at:
-            statements.append(Statement(blocks_text(own.design.shifts)))
+    shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
+    statements += [Statement(text) for text in shifted if text]
     warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
     return statements + [Statement(finding.message, warns=True) for finding in warnings]
 
@@ -170,7 +169,10 @@ def _next(results: Results) -> list[Statement]:
     text = f"{batch_text(batch)} The first:"
     first = batch.settings.iloc[0]
     statement = _with_settings(text, first, batch.context, results, _NEXT_SETTINGS_SHOWN)
-    return [statement, *_hazards(results, batch.settings, "runs")]
+    designs = results.designs.values()
+    is_unconfirmed = any(own.fit.is_whole and own.confirmation.empty for own in designs)
+    before = [Statement(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
+    return [*before, statement, *_hazards(results, batch.settings, "runs")]
 
 
 def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Statement]:

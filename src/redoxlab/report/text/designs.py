@@ -8,14 +8,18 @@ from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.explain.equations.stationary import Stationary
 from redoxlab.models.equations.design_fit import SIGNIFICANT, DesignFit
 from redoxlab.models.equations.terms import CURVATURE
+from redoxlab.models.fitted import TargetModel
 from redoxlab.report.text.models import p_text
 from redoxlab.report.text.wording import counted, number_text, r2_text, series_text
-from redoxlab.schema.columns import setting_text
 from redoxlab.schema.designs import TITLES
 
 REPLICATES = (
     "The p values take each replicate for an experiment of its own. If they are only repeated "
     "readings of one sample, name a run column, or the p values are too small."
+)
+CONFIRM = (
+    "First confirm the optimum: run it three times, append those rows to your table, and run the "
+    "study again."
 )
 _EFFECTS_NAMED = 4
 _TRANSFORMS = {0.0: "the logarithm", 0.5: "the square root", -1.0: "the inverse"}
@@ -103,8 +107,10 @@ def stationary_text(own: Stationary) -> str:
     return f"Its stationary point is a {own.kind}, at {where}{saddle}.{ridge}"
 
 
-def blocks_text(shifts: dict[str, float]) -> str:
-    each = series_text([f"{setting_text(name)} by {shift:+.3g}" for name, shift in shifts.items()])
+def blocks_text(target: TargetModel) -> str:
+    if not (shifts := target.training.design and target.training.design.block_shifts):
+        return ""
+    each = series_text([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
     return (
         f"The blocks differ from their mean: {each}. Predictions, and the best measured row beside "
         "them, are for that mean. A run on another day may be shifted as much."
@@ -126,6 +132,6 @@ def method_text(name: str, found: DesignAnalysis) -> str:
     else:
         error = "Lenth's pseudo standard error" if fit.is_by_lenth else "the residual mean square"
         how = f"the effects were estimated by least squares, and tested against {error}"
-    blocks = ", with the blocks as an additive term" * bool(found.shifts)
+    blocks = ", with the blocks as an additive term" * bool(fit.block_shifts)
     text = f"For {name}, the runs formed {design_text(fit)}; {how}{blocks}."
     return f"{text} {sample_text(found.sampled_at)}".strip()

@@ -12,9 +12,8 @@ def sheet_text(sheet: RunSheet, scatter: float | None) -> str:
     seen, (runs, factors) = sheet.outlook, sheet.points.shape
     new = f", {sheet.new_runs} of them new" * (sheet.new_runs < runs)
     blocks = f", in {sheet.blocks} blocks" * (sheet.blocks > 1)
-    lines = [
-        f"This is {TITLES[sheet.kind]} of {counted(factors, 'factor')} and {counted(runs, 'run')}{new}{blocks}."
-    ]
+    size = f"{counted(factors, 'factor')} and {counted(runs, 'run')}"
+    lines = [f"This is {TITLES[sheet.kind]} of {size}{new}{blocks}."]
     lines += [f"It was chosen since {sheet.why}."] * bool(sheet.why)
     if seen.is_a_surface:
         lines.append("It gives the full quadratic, and so can place an optimum.")
@@ -30,21 +29,17 @@ def sheet_text(sheet: RunSheet, scatter: float | None) -> str:
     )
     if not seen.pure_error:
         lines.append("No run is repeated, so lack of fit cannot be tested.")
-    sizes = [
-        f"{number_text(size * (scatter or 1), 2)} for {'an' if name[0] == 'i' else 'a'} {name}"
-        for name, size in seen.smallest.items()
-    ]
+    sizes = [f"{number_text(own * (scatter or 1), 2)} for {n}" for n, own in seen.smallest.items()]
     unit = f"if repeats scatter by {scatter:g}" if scatter else "in standard deviations of a repeat"
     lines.append(
-        f"The smallest effect that it finds {POWER:.0%} of the time, {unit}: {series_text(sizes)}.".replace(
-            "%", " %"
-        )
+        f"The smallest effect that it finds {100 * POWER:g} % of the time, {unit}: "
+        f"{series_text(sizes)}."
     )
     aliased = seen.terms[seen.terms["aliased with"] != ""]
     lines.append(
         "It cannot tell these apart:" if len(aliased) else "No effect is aliased with another."
     )
-    lines += [f"  {term} and {others}" for term, _, others in aliased.to_numpy()[:_MOST_ALIASES]]
+    lines += [f"  {term}  =  {others}" for term, _, others in aliased.to_numpy()[:_MOST_ALIASES]]
     lines += [f"  and {len(aliased) - _MOST_ALIASES} more"] * (len(aliased) > _MOST_ALIASES)
     if seen.lost_to_blocks:
         lines.append(f"The blocks hide {series_text(seen.lost_to_blocks)}.")

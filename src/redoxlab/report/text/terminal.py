@@ -26,8 +26,7 @@ def result_lines(model: FittedModel) -> list[str]:
         lines += ["", name, f"  Best model: {model_text(target)}."]
         if fit := target.equation:
             lines.append(f"  The table is {design_text(fit)}. {verdict_text(fit)}")
-            if (block := model.table.block) is not None and fit.equation.coding.block:
-                lines.append(f"  {blocks_text(fit.shifts(block).groupby(block).first().to_dict())}")
+        lines += [f"  {text}" for text in [blocks_text(target)] if text]
         lines += [f"  {line}" for line in level_lines(target)]
         lines.append(f"  {headline_reason(target.assessment)}")
         if target.verdict:

@@ -10,7 +10,7 @@ from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.declared import Declared, read_declared
-from redoxlab.schema.designs import Design, recognise
+from redoxlab.schema.designs import ON_SCHEDULE, Design, recognise
 from redoxlab.schema.inference.infer import TypedTable, infer_schema
 from redoxlab.schema.runs import Runs
 from redoxlab.study import DesignKind, Study
@@ -235,12 +235,17 @@ def _design_of(
 ) -> Design | None:
     """Of curves, by the first row of each."""
     factors = inputs.drop(columns=schema.named("property", "observed"), errors="ignore")
-    if runs.curves:
-        factors = factors.drop(columns=runs.axis, errors="ignore")
-        if (factors.groupby(runs.number).nunique() > 1).any(axis=None):
-            return None
-        factors = factors[~runs.number.duplicated()]
-    return recognise(factors, stated)
+    if not runs.curves:
+        return recognise(factors, stated)
+    position, factors = inputs[runs.axis], factors.drop(columns=runs.axis, errors="ignore")
+    is_steady = (factors.groupby(runs.number).nunique() <= 1).all(axis=None)
+    design = recognise(factors[~runs.number.duplicated()], stated) if is_steady else None
+    # An equation for each time needs one schedule. Curves on a grid of settings suit any model.
+    is_shared = runs.number.groupby(position).nunique().min() >= ON_SCHEDULE * runs.number.nunique()
+    suits = bool(design and design.kind in get_args(DesignKind) and runs.time and is_shared)
+    return design and replace(
+        design, is_made_for_an_equation=design.is_made_for_an_equation and suits
+    )
 
 
 def _foreign_columns(
