@@ -8,14 +8,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from pydantic import BaseModel
 
 import redoxlab
 from redoxlab.project.yaml_text import load_yaml
-from redoxlab.study import Constraint, Role, Study, Target, parse_study
-from tests.helpers import PROJECT, curves, quick
+from redoxlab.study import Constraint, Desirability, Role, Study, Target, parse_study
+from tests.helpers import PROJECT, J, box_truth, curves, quick
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 
@@ -31,7 +32,9 @@ def test_every_setting_is_in_the_reference():
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)`|## (\w+)", reference))
     documented = {name for pair in documented for name in pair}
     assert {
-        name for part in (Study, Target, Role, Constraint) for name in setting_names(part)
+        name
+        for part in (Study, Target, Role, Constraint, Desirability)
+        for name in setting_names(part)
     } - documented == set()
 
 
@@ -114,7 +117,7 @@ def test_the_examples_use_only_public_names_and_the_reference_has_them_all():
     code = "\n".join([*code, python_in("README.md"), python_in("docs/python.md")])
     assert set(re.findall(r"redoxlab\.(\w+)", code)) <= set(redoxlab.__all__)
     assert not re.findall(r"kedro|\._", code)
-    names = [*redoxlab.__all__, *dir(redoxlab.Result), *dir(redoxlab.Model)]
+    names = [*redoxlab.__all__, *dir(redoxlab.Result), *dir(redoxlab.Model), *dir(redoxlab.Design)]
     reference = (PROJECT / "docs/python.md").read_text("utf-8")
     assert [name for name in names if name[0] != "_" and f"`{name}" not in reference] == []
 
@@ -136,3 +139,40 @@ def test_the_notebook_runs(tmp_path):
     )
     assert done.returncode == 0, done.stderr.decode()
     assert b"COD Removal" in done.stdout
+
+
+@pytest.mark.slow
+def test_three_factors_lead_to_a_confirmed_optimum(clone):
+    page = "docs/tasks/design-an-experiment.md"
+    (study,) = re.findall(r"```yaml\n(.*?)```", (PROJECT / page).read_text("utf-8"), re.DOTALL)
+    (clone / "lab/plan.yml").write_text(study, encoding="utf-8")
+    defaults = {"modelling": quick("quadratic", "linear", "knn"), "compute": {"workers": 1}}
+    (clone / "conf/local/parameters.yml").write_text(json.dumps(defaults))
+    sheet, generator = clone / "lab/runs.xlsx", np.random.default_rng(0)
+    commands = (command for _, _, *command in commands_in(page))
+
+    def run():
+        done = subprocess.run(
+            [sys.executable, "-m", *next(commands)], cwd=clone, capture_output=True
+        )
+        assert done.returncode == 0, (done.stdout.decode(), done.stderr.decode())
+
+    def truth(rows):
+        return box_truth(rows.assign(**{J: rows["Current density (mA/cm2)"], "Salt (g/L)": 1.6}))
+
+    def measured(rows):
+        return rows.assign(**{"Removal (%)": truth(rows) + generator.normal(0, 1, len(rows))})
+
+    run()
+    runs = measured(pd.read_excel(sheet, engine="calamine"))
+    assert len(runs) == 15
+    runs.to_excel(sheet, index=False)
+    run()
+    (latest,) = clone.glob("data/plan-*/latest")
+    best = pd.read_csv(latest / "optima.csv")[runs.columns[1:-1]]
+    assert truth(best)[0] > 0.995 * 92
+    pd.concat([runs, measured(pd.concat([best] * 3))]).to_excel(sheet, index=False)
+    run()
+    found = json.loads((latest / "summary.json").read_bytes())["targets"]["Removal (%)"]["design"]
+    assert [own["row"] for own in found["confirmation"]] == [17, 18, 19]
+    assert sum(own["confirmed"] for own in found["confirmation"]) >= 2

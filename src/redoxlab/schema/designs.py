@@ -120,6 +120,9 @@ def _classical(runs: pd.DataFrame) -> Kind | None:
         return _two_levels(corners) if levels.max() <= 3 else None
     if count < 2 or not (moved == 0).any() or _largest_correlation(signs) > _LOOSELY:
         return None
+    others = (own.value_counts(normalize=True) for name, own in runs.items() if name not in signs)
+    if any(shares.min() < _COMPLETE * shares.mean() for shares in others):
+        return None
     distinct = signs.drop_duplicates()
     points = distinct.abs().sum(axis=1).value_counts().drop(0)
     if set(points.index) == {1, count} and (corners[signs.columns].nunique() == 2).all():

@@ -7,7 +7,7 @@ import pytest
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from redoxlab.explain.response_surface import analyse_surface
+from redoxlab.explain.equations.analysis import analyse_equations
 from redoxlab.report.text.models import equation_text
 from tests.helpers import BOX, Trained, advise, box_behnken, box_truth, curves, quick, scattered
 
@@ -17,7 +17,7 @@ FORMULA = "y ~ (a + b + c + d)**2 + I(a**2) + I(b**2) + I(c**2) + I(d**2)"
 
 def surface_of(frame):
     trained = Trained(frame, modelling=quick("quadratic"))
-    return trained, analyse_surface(trained.comparison.best, trained.target.training)
+    return trained, analyse_equations(trained.target, trained.comparison.best)[0]
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +76,8 @@ def test_the_printed_equation_gives_the_models_predictions():
 
 
 def test_terms_that_the_design_cannot_tell_apart_are_named():
-    frame = scattered(np.add, 40).assign(a=[-1, 1, -1, 1, 0] * 8, b=[-1, -1, 1, 1, 0] * 8)
-    assert surface_of(frame)[1].aliased == ["(b)²"]
+    frame = scattered(np.add, 40).assign(c=[-1, 1, -1, 1, 0] * 8, d=[-1, -1, 1, 1, 0] * 8)
+    assert surface_of(frame)[1].aliased == ["(d)²"]
 
 
 def test_a_quadratic_without_enough_rows_steps_aside_and_is_no_failure():
@@ -132,7 +132,36 @@ def test_a_label_that_goes_with_a_number_is_named_as_left_out():
     assert surface_of(frame)[1].aliased == ["[Anode = Pt]"]
 
 
-def test_the_equation_says_from_which_time_it_holds():
+def test_curves_count_once_each():
     trained = Trained(curves(), targets={"y": {"kind": "removal"}}, modelling=quick("quadratic"))
-    surface = analyse_surface(trained.comparison.best, trained.target.training)
-    assert (surface.rows, surface.holds_from) == (96, ("Time, min", 10))
+    surface = analyse_equations(trained.target, trained.comparison.best)[0]
+    assert (surface.rows, surface.sampled_at) == (24, ("Time, min", 60))
+
+
+def test_the_equation_says_from_which_time_it_holds():
+    frame = scattered(lambda a, b: (5 + 0.2 * a) * b).rename(columns={"b": "Time (min)"})
+    frame.loc[:4, ["Time (min)", "y"]] = 0
+    trained = Trained(frame, targets={"y": {"kind": "removal"}}, modelling=quick("quadratic"))
+    surface = analyse_equations(trained.target, trained.comparison.best)[0]
+    assert (surface.rows, surface.holds_from) == (75, ("Time (min)", frame["Time (min)"][5:].min()))
+
+
+def test_an_equation_whose_terms_cannot_be_told_apart_is_not_printed():
+    frame = scattered(lambda a, b: 10 * np.sin(a), 120)
+    frame["b"] = frame["a"] + frame["b"] / 50
+    trained = Trained(frame, modelling=quick("quadratic", "knn"))
+    assert analyse_equations(trained.target, trained.comparison.best_of("quadratic"))[0] is None
+
+
+def test_intervals_and_influence_agree_with_statsmodels(design):
+    frame, trained, surface = design
+    fit = ols(FORMULA, frame).fit()
+    ours = surface.coefficients.set_index("term").loc["pH", ["coded low", "coded high"]]
+    assert ours.tolist() == pytest.approx(fit.conf_int().loc["a"].tolist())
+    runs, theirs = analyse_equations(trained.target, None)[1].diagnostics, fit.get_influence()
+    assert runs["leverage"].tolist() == pytest.approx(theirs.hat_matrix_diag)
+    assert runs["studentised residual"].tolist() == pytest.approx(theirs.resid_studentized_external)
+    assert runs["Cook's distance"].tolist() == pytest.approx(theirs.cooks_distance[0])
+    interval = fit.get_prediction(frame).conf_int(obs=True, alpha=0.1)
+    forecast = trained.target.forecast(trained.table.inputs)
+    assert forecast[["low", "high"]].to_numpy() == pytest.approx(interval)
