@@ -117,10 +117,10 @@ def test_a_tie_goes_to_the_blend_unless_the_best_model_is_an_equation(leader, ch
     ("rivals_error", "own_error", "chosen"),
     [(0.07, 0.1, "quadratic"), (0.02, 0.1, "other"), (0.35, 0.5, "other")],
 )
-def test_a_design_keeps_a_good_equation_unless_a_rival_is_much_better(
+def test_a_small_table_keeps_a_good_equation_unless_a_rival_is_much_better(
     rivals_error, own_error, chosen
 ):
     measured, noise = np.random.default_rng(0).normal(size=(2, 30))
     guesses = measured + np.outer([rivals_error, own_error], noise)
     selection = selection_among(guesses, measured, ["other", "quadratic"])
-    assert selection.choose(selection.for_a_design).model == chosen
+    assert selection.choose(selection.for_few_rows).model == chosen

@@ -88,7 +88,7 @@ class Problem:
         """What the one objective may give up for less time or charge, if it is a target."""
         for target in self.targets:
             if target.name == self.objectives[0].name:
-                share = _ROUNDING if target.equation else _AS_GOOD
+                share = _ROUNDING if target.assessment.passes_its_tests else _AS_GOOD
                 return share * float(np.ptp(self.measured[target.name].dropna()))
         return 0.0
 
