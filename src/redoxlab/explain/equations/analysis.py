@@ -107,7 +107,7 @@ def _analysed(
     return DesignAnalysis(
         fit,
         sampled_at,
-        effects_of(fit) if screens else none,
+        effects_of(fit) if screens and not fit.is_untested else none,
         defined(fit.p_of(CURVATURE)) if CURVATURE in fit.tested.terms else None,
         steepest_path(fit, table.schema, direction or 1) if has_a_path else none,
         level_means(fit, rows, y - shifts) if screens else {},

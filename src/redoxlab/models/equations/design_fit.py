@@ -36,6 +36,11 @@ class DesignFit:
     time: str | None = None
     by_time: dict[float, "DesignFit"] = field(default_factory=dict)
 
+    @property
+    def is_untested(self) -> bool:
+        """Lenth's method needs effects that are estimated independently."""
+        return self.is_by_lenth and self.design.kind == "one_at_a_time"
+
     def p_of(self, term: Term) -> float:
         return self.tested.lost_without(term).test(self.error)[1]
 
@@ -155,7 +160,10 @@ def fit_design(
         return _screened(design, main)
     widest, chosen = main.with_terms(coding.quadratic(with_labels=True)), _forward(main)
     found = _is_significant(main, widest, widest.residual)
-    return DesignFit(design, chosen, chosen, chosen.residual, False, False, found)
+    # What no term at all could explain is an error that the choice has not flattered.
+    is_fair = widest.residual.df >= FEWEST_FOR_AN_ERROR and widest.residual.total
+    error = widest.residual if is_fair else chosen.residual
+    return DesignFit(design, chosen, chosen, error, False, False, found)
 
 
 def fit_curves(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from redoxlab.models.equations.design_fit import SIGNIFICANT, main_terms
+from redoxlab.models.equations.design_fit import FEWEST_FOR_AN_ERROR, SIGNIFICANT, main_terms
 from redoxlab.models.equations.least_squares import Equation
 from redoxlab.models.equations.terms import (
     CURVATURE,
@@ -45,8 +45,9 @@ def outlook(kind: Kind, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     if not is_a_surface:
         terms = clear_among(coding, coded, main_terms(coding, kind), pairs)
         equation = equation.with_terms(terms)
-    # With no degree of freedom to spare, Lenth's method has a third of the effects.
-    df = equation.residual.df or len(equation.effects) / 3
+    df = equation.residual.df
+    if df < (1 if is_a_surface else FEWEST_FOR_AN_ERROR):
+        df = len(equation.effects) / 3  # as Lenth's method has
     shift, others = _detectable(df), aliases(coding, coded, equation.terms)
     lines, smallest = [], dict[str, float]()
     for term in equation.effects:

@@ -39,6 +39,8 @@ def design_text(fit: DesignFit) -> str:
 
 def verdict_text(fit: DesignFit) -> str:
     equation = fit.equation
+    if fit.is_untested:
+        return "Too few runs are repeated to show the scatter, so no single effect can be tested."
     if not fit.is_significant:
         return "The factors' effects are no larger than the scatter could give."
     if fit.is_whole:

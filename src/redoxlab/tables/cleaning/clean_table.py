@@ -10,7 +10,7 @@ from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.declared import Declared, read_declared
-from redoxlab.schema.designs import ON_SCHEDULE, Design, recognise
+from redoxlab.schema.designs import ON_SCHEDULE, TITLES, Design, recognise
 from redoxlab.schema.inference.infer import TypedTable, infer_schema
 from redoxlab.schema.runs import Runs
 from redoxlab.study import DesignKind, Study
@@ -192,6 +192,7 @@ def clean_table(
     findings += [finding for finding in left_out if finding.columns != (block_name,)]
     findings += [finding for name in inputs for finding in on_reading[name]]
     findings += _describe_runs(runs, run, declared) if runs.curves or not design else []
+    findings += [Finding("design", f"The runs form {TITLES[design.kind]}.")] if design else []
     inputs = noted(fill_from_labels(noted(fill_from_own_run(inputs, runs)), schema))
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
     kept = noted(without_duplicates(inputs, targets, runs, study.cleaning.duplicates))
