@@ -16,7 +16,7 @@ from redoxlab.models.validation.splits import make_splits
 from redoxlab.models.zoo import ZOO
 from redoxlab.optimize.recommend import recommend
 from redoxlab.study import parse_study
-from redoxlab.tables.cleaning.clean_table import clean_table
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
 
 PROJECT = Path(__file__).parents[1]
@@ -156,9 +156,7 @@ def as_file(content, name="table.csv"):
 
 def cleaned(content, name="table.csv", **settings):
     study = study_of(**settings)
-    return clean_table(
-        stages.read(as_file(content, name), study.data, study.targets, study.columns), study
-    )
+    return clean_table(stages.read([as_file(content, name)], study), study)
 
 
 def on_queue_of(study):

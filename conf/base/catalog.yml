@@ -2,9 +2,8 @@
 # The study loader sets the globals.
 
 table_file:
-  type: redoxlab.project.datasets.tables.TableFileDataset
-  setting: data.path
-  path: ${globals:data_path}
+  type: redoxlab.project.datasets.tables.RecordsDataset
+  paths: ${globals:data_paths}
   download: ${globals:download}
   download_dir: ${globals:download_dir}
   metadata: {kedro-viz: {layer: raw}}
@@ -52,6 +51,11 @@ search_space:
   metadata: {kedro-viz: {layer: model_input}}
 
 # For people to look at. No node reads these, so they belong to no layer.
+long_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/02_intermediate/long_table.csv
+  versioned: true
+
 training_table:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/05_model_input/training_table.csv
@@ -258,6 +262,12 @@ kinetics_figures:
 polarisation_figures:
   type: redoxlab.project.datasets.figures.FiguresDataset
   filepath: ${globals:study_dir}/08_reporting/polarisation_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+history_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/history_figures
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 

@@ -1,8 +1,9 @@
 """The error that a user can put right, shown as a message with no traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 _MOST_CHOICES_LISTED = 20
@@ -21,6 +22,20 @@ class WrongKind(StudyError):
 
     def __str__(self) -> str:
         return f"targets.{self.target}.kind: {self.reason}"
+
+
+class RowError(StudyError):
+    """One that names rows, so that it can be told again by their place in the user's own sheet."""
+
+    def __init__(self, before: str, rows: Iterable[int], after: str) -> None:
+        self.before, self.rows, self.after = before, [int(row) for row in rows], after
+        super().__init__(before, self.rows, after)
+
+    def __str__(self) -> str:
+        return self.told(rows_text(self.rows, 20))
+
+    def told(self, place: str) -> str:
+        return f"{self.before} row{'s' * (len(self.rows) > 1)} {place}{self.after}"
 
 
 class Unsupported(ValueError):
@@ -57,3 +72,14 @@ def first_line(error: BaseException) -> str:
     """A library's error, cut to one line."""
     lines = str(error).strip().splitlines()
     return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
+
+
+def rows_text(rows: Sequence[int], most: int | None = None) -> str:
+    """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
+    spans = [
+        [row for _, row in span] for _, span in groupby(enumerate(rows), lambda p: p[1] - p[0])
+    ]
+    parts = [f"{span[0]}" if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans]
+    if most is not None and len(parts) > most:
+        return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
+    return ", ".join(parts)

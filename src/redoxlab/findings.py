@@ -1,8 +1,7 @@
 """What was dropped, changed, noticed or left in doubt, and where."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, Literal
 
 import yaml
@@ -11,8 +10,8 @@ Severity = Literal["question", "fault", "note"]
 
 # What only the user can settle. Until then, the reading that cannot mislead is taken.
 QUESTIONS = (
-    *("goal_contradicted", "goal_unknown", "role_contradicted", "doubtful_role"),
-    *("doubtful_cells", "doubtful_row"),
+    *("doubtful_layout", "goal_contradicted", "goal_unknown", "role_contradicted"),
+    *("doubtful_role", "doubtful_cells", "doubtful_row"),
 )
 # What was wrong in the table, as against what was assumed or decided about it. Gravest first.
 FAULTS = (
@@ -20,7 +19,7 @@ FAULTS = (
     *("collapse", "current_mismatch", "power_mismatch", "conflicting_repeats", "drift"),
     *("not_a_number", "similar_labels", "unit_differs", "source_proxy", "duplicate_dropped"),
     *("no_target", "merged_spelling", "imputed", "blank_label", "filled_from_run", "summary_row"),
-    "repeated_header",
+    *("repeated_header", "column_lacking", "above_faraday"),
 )
 
 
@@ -67,17 +66,6 @@ def flow_yaml(value: Any) -> str:
     if isinstance(value, str):
         return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=10**9).strip()
     return f"{value:.15g}"
-
-
-def rows_text(rows: Sequence[int], most: int | None = None) -> str:
-    """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
-    spans = [
-        [row for _, row in span] for _, span in groupby(enumerate(rows), lambda p: p[1] - p[0])
-    ]
-    parts = [f"{span[0]}" if len(span) == 1 else f"{span[0]}–{span[-1]}" for span in spans]
-    if most is not None and len(parts) > most:
-        return f"{', '.join(parts[:most])}, … ({len(rows)} rows)"
-    return ", ".join(parts)
 
 
 def listed(texts: Iterable[str], most: int = 4) -> str:

@@ -19,8 +19,8 @@ from pydantic import (
 from redoxlab.errors import StudyError, suggest
 
 Goal = Literal["maximize", "minimize", "none"]
-Kind = Literal["removal", "power_density", "voltage"]
-Level = Literal["rows", "runs", "sources"]
+Kind = Literal["removal", "remaining", "power_density", "voltage"]
+Level = Literal["rows", "runs", "sources", "days"]
 Strategy = Literal["race", "grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
 DesignKind = Literal[
@@ -80,25 +80,47 @@ class Download(Section):
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
 
-class TableFormat(Section):
-    """Where a table is and, where the file does not show it, how it is written."""
+class Notation(Section):
+    """How a file is written, where it does not show that."""
 
-    path: Path | None = None
-    sheet: str | None = None
     encoding: str | None = None
     decimal: Literal["point", "comma"] | None = None
 
 
-class Data(TableFormat):
+class TableFormat(Notation):
+    path: Path | None = None
+    sheet: str | None = None
+
+
+class Data(Notation):
+    path: Path | Annotated[list[Path], Field(min_length=1)] | None = None
+    sheet: str | list[str] | None = None
+    layout: Literal["auto", "long"] = "auto"
     download: Download | None = None
     description: str | None = None
     simulated: bool = False
+
+    @property
+    def paths(self) -> list[Path]:
+        return _as_list(self.path)
+
+    @property
+    def sheets(self) -> list[str]:
+        return _as_list(self.sheet)
+
+    @model_validator(mode="after")
+    def _names_each_once(self) -> Self:
+        for key, names in [("path", self.paths), ("sheet", self.sheets)]:
+            if twice := [str(name) for name in names if names.count(name) > 1]:  # type: ignore[attr-defined]
+                raise ValueError(f"{key} lists '{twice[0]}' twice")
+        return self
 
 
 class Target(Section):
     goal: Goal | None = None
     kind: Kind | None = None
     range: Interval | None = None
+    initial: Annotated[float, Field(gt=0)] | str | None = None
     product: tuple[str, str] | None = None
     quotient: tuple[str, str] | None = None
 
@@ -140,6 +162,7 @@ class PhysicalRoles(Section):
     cell_voltage: Role | None = None
     time: Role | None = None
     resistance: Role | None = None
+    flow: Role | None = None
 
     @model_validator(mode="after")
     def _each_has_an_origin(self) -> Self:
@@ -156,6 +179,7 @@ class Columns(Section):
     aliases: Annotated[dict[str, dict[str, Annotated[str, Field(min_length=1)]]], Entries] = {}
     time: str | None = None
     sweep: str | None = None
+    day: str | None = None
     run: str | None = None
     source: str | None = None
     split: str | None = None
@@ -168,6 +192,8 @@ class Columns(Section):
     def _is_consistent(self) -> Self:
         if self.time and self.sweep:
             raise ValueError("give time or sweep, not both: a curve has one axis")
+        if self.day and (self.time or self.sweep):
+            raise ValueError("a log by day has no curves: leave out time and sweep, or day")
         for column, synonyms in self.aliases.items():
             if chained := [name for name in synonyms.values() if synonyms.get(name, name) != name]:
                 raise ValueError(f"aliases.{column}: '{chained[0]}' is itself renamed")
@@ -182,7 +208,7 @@ class Cleaning(Section):
 
 
 class Validation(Section):
-    by: Literal["auto", "rows", "runs", "sources"] = "auto"
+    by: Literal["auto", Level] = "auto"
     test_size: float = Field(default=0.2, gt=0, le=0.5)
     folds: int = Field(default=5, ge=3)
 
@@ -357,6 +383,8 @@ def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
         path[1:3] = [f"constraints, number {int(path[2]) + 1}"]
     if len(path) > 2 and path[0] == "optimization" and path[-1].startswith(members):
         path = path[:3]
+    path = path[:2] if path[:2] in (["data", "path"], ["data", "sheet"]) else path
+    path = path[:3] if path[2:3] == ["initial"] else path
     if detail["type"] == "value_error":
         return ".".join(path), str(detail["ctx"]["error"])
     wanted = detail["msg"].replace("Input should", "should")

@@ -34,7 +34,7 @@ def from_a_draft(name):
     file = SHARED.parent / "cases/designs" / f"{name}.csv"
     if not file.exists():
         pytest.skip("../shared/cases is absent")
-    draft = draft_study(file, [pd.read_csv(file).columns[-1]], {}, file.parent)
+    draft = draft_study([file], [pd.read_csv(file).columns[-1]], {}, file.parent)
     settings = load_yaml(draft.text)
     del settings["data"]
     return analysed(file, settings.pop("targets"), **settings)

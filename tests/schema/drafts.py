@@ -21,7 +21,7 @@ class Drafted:
         else:
             self.path = SIMULATED / f"{table}.csv"
         self.target = target or pd.read_csv(self.path).columns[-1]
-        self.draft = draft_study(self.path, [self.target], {}, self.path.parent)
+        self.draft = draft_study([self.path], [self.target], {}, self.path.parent)
         self.settings = load_yaml(self.draft.text + added)
         self.table = cleaned(self.path, **self.settings)
 

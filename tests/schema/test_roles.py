@@ -337,7 +337,7 @@ def test_a_block_is_no_input_and_is_never_recommended():
 )
 def test_the_schemas_of_the_measured_tables(file, target, others):
     """Model-labelled. Every column that is not listed is a setting."""
-    schema = draft_study(shared_file(file), [target], {}, PROJECT).table.schema
+    schema = draft_study([shared_file(file)], [target], {}, PROJECT).table.schema
     roles = {column.role for column in schema.columns.values()} - {"setting", "target"}
     assert {role: schema.named(role) for role in roles} == others
     assert [finding.columns for finding in schema.findings] == [("toughness",)] * (

@@ -20,6 +20,7 @@ _FLAGS = {"True": True, "False": False}
 
 Place = str | os.PathLike[str]
 Table: TypeAlias = pd.DataFrame | Place
+Tables: TypeAlias = Table | Sequence[Table] | Mapping[str, Table]
 
 
 def as_file(table: Table, what: str = "table") -> TableFile:
@@ -29,6 +30,19 @@ def as_file(table: Table, what: str = "table") -> TableFile:
     if not isinstance(table, str | os.PathLike):
         raise StudyError(f"A table is a DataFrame or a file's path, not {type(table).__name__}.")
     return open_file(Path(table).expanduser(), what)
+
+
+def as_files(tables: Tables) -> list[TableFile]:
+    """A list is of several runs or laboratories. A mapping gives them their names."""
+    if isinstance(tables, Mapping) and tables and all(map(_is_a_table, tables.values())):
+        return [replace(as_file(table), name=str(name)) for name, table in tables.items()]
+    if isinstance(tables, list | tuple) and tables and all(map(_is_a_table, tables)):
+        return [as_file(table) for table in tables]
+    return [as_file(tables)]
+
+
+def _is_a_table(table: object) -> bool:
+    return isinstance(table, pd.DataFrame | str | os.PathLike)
 
 
 def apart_from_candidates(optimization: Any) -> tuple[Any, TableFile | None]:

@@ -11,8 +11,10 @@ import pandas as pd
 from redoxlab.analysis import stages
 from redoxlab.analysis.frames import (
     Table,
+    Tables,
     apart_from_candidates,
     as_file,
+    as_files,
     finding_texts,
     typed_batch,
 )
@@ -33,7 +35,8 @@ from redoxlab.schema.declared import expected_headers
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
 from redoxlab.tables.cleaning.candidates import CandidateList, read_list
-from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
@@ -42,7 +45,7 @@ Targets = str | Sequence[str] | Mapping[str, Any]
 
 
 def analyse(
-    table: Table,
+    table: Tables,
     targets: Targets,
     *,
     executor: Executor | None = None,
@@ -55,9 +58,9 @@ def analyse(
 
     Parameters
     ----------
-    table : DataFrame or path
-        A row for each measurement. A DataFrame is never changed. Findings number its rows as a
-        spreadsheet would, so the first is row 2.
+    table : DataFrame or path, or a list or dict of them
+        In any layout that a file may have. A DataFrame is never changed. Findings number its rows
+        as a spreadsheet would, so the first is row 2.
     targets : str, list or dict
         The columns to predict, as under `targets` in a study file.
     executor : concurrent.futures.Executor, optional
@@ -124,7 +127,7 @@ def analyse(
 
 
 def suggest(
-    table: Table | None, targets: Targets, candidates: Table | None = None, **settings: Any
+    table: Tables | None, targets: Targets, candidates: Table | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Propose the next experiments, from any number of rows. It trains no model, and is quick.
 
@@ -160,13 +163,13 @@ def suggest(
     [6.0]
     """
     is_nothing = table is None or (isinstance(table, pd.DataFrame) and not table.shape[1])
-    file = None if table is None or is_nothing else as_file(table)
-    study, named = _study(file, targets, settings)
+    files = [] if table is None or is_nothing else as_files(table)
+    study, named = _study(files, targets, settings)
     if named and candidates is not None:
         raise StudyError("Give candidates or optimization.candidates, not both.")
-    raw = stages.read_any_rows(file, study) if file else None
-    if file and raw:
-        study = _with_its_labels(study, file, raw)
+    raw = stages.read(files, study, may_be_empty=True) if files else None
+    if raw:
+        study = _with_their_labels(study, files, raw)
     found = suggestion(
         raw, study, named if candidates is None else as_file(candidates, "candidates")
     )
@@ -208,7 +211,9 @@ def design(targets: Targets, table: Table | None = None, **settings: Any) -> Des
     return Design(parse_study(settings | {"targets": targets}), file)
 
 
-def search_space(table: Table | None = None, targets: Targets = (), **settings: Any) -> SearchSpace:
+def search_space(
+    table: Tables | None = None, targets: Targets = (), **settings: Any
+) -> SearchSpace:
     """The conditions that may be proposed, as declared or as a table gives them. Trains nothing.
 
     Parameters
@@ -248,31 +253,30 @@ def search_space(table: Table | None = None, targets: Targets = (), **settings: 
 
 
 def _cleaned(
-    table: Table, targets: Targets, settings: dict[str, Any]
+    table: Tables, targets: Targets, settings: dict[str, Any]
 ) -> tuple[CleanTable, Study, CandidateList | None]:
-    file = as_file(table)
-    study, candidates = _study(file, targets, settings)
+    files = as_files(table)
+    study, candidates = _study(files, targets, settings)
     models_for(study.modelling)
-    raw = stages.read(file, study.data, study.targets, study.columns)
-    study = _with_its_labels(study, file, raw)
+    raw = stages.read(files, study)
+    study = _with_their_labels(study, files, raw)
     listed = read_list(candidates, study.data, list(raw.frame))
     return clean_table(raw, study, listed), study, listed
 
 
 def _study(
-    file: TableFile | None, targets: Targets, settings: dict[str, Any]
+    files: list[TableFile], targets: Targets, settings: dict[str, Any]
 ) -> tuple[Study, TableFile | None]:
     """With its list of candidates."""
     optimization, candidates = apart_from_candidates(settings.get("optimization"))
-    named = {"study": Path(file.name).stem} if file else {}
+    named = {"study": Path(files[0].name).stem} if files else {}
     given = {"optimization": optimization, "targets": targets}
     return parse_study(named | settings | given), candidates
 
 
-def _with_its_labels(study: Study, file: TableFile, raw: RawTable) -> Study:
-    if not isinstance(file, FrameTable):
-        return study
-    return with_categorical(study, [name for name in file.categorical if name in raw.frame])
+def _with_their_labels(study: Study, files: list[TableFile], raw: RawTable) -> Study:
+    labels = (name for file in files if isinstance(file, FrameTable) for name in file.categorical)
+    return with_categorical(study, [name for name in dict.fromkeys(labels) if name in raw.frame])
 
 
 def with_categorical(study: Study, names: list[str]) -> Study:

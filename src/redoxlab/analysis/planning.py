@@ -12,7 +12,7 @@ from redoxlab.report.tables.csv_file import write_csv
 from redoxlab.report.tables.workbook import write_workbook
 from redoxlab.report.text.run_sheet import sheet_text
 from redoxlab.study import Study
-from redoxlab.tables.cleaning.clean_table import clean_table
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
 
 
@@ -36,7 +36,7 @@ class Design:
         if table is None:
             self._sheet = sheet = first_sheet(study)
         else:
-            raw = stages.read(table, study.data, study.targets, study.columns)
+            raw = stages.read([table], study)
             cleaned = clean_table(raw, study, to_model=False)
             self._sheet = sheet = longer_sheet(raw, cleaned, study)
             self._has_commas = cleaned.decimal == "comma"
@@ -68,7 +68,9 @@ class Design:
             if file.suffix.lower() == ".csv":
                 write_csv(self._sheet.frame, file, self._has_commas)
             else:
-                write_workbook({self._study.data.sheet or "Runs": self._sheet.frame}, file)
+                write_workbook(
+                    {next(iter(self._study.data.sheets), "Runs"): self._sheet.frame}, file
+                )
         return file
 
     def save_figure(self, path: Place) -> Path:

@@ -21,7 +21,7 @@ from redoxlab.report.text.findings import findings_table
 from redoxlab.schema.declared import read_declared
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
-from redoxlab.tables.cleaning.clean_table import clean_table
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
 from redoxlab.tables.layout.reading import RawTable
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from redoxlab.chemistry.units import with_unit
 from redoxlab.explain.curves.electrochemistry import Electrochemistry, analyse_curves
 from redoxlab.explain.explanation import Explanation, explain, ranked_inputs
 from redoxlab.explain.what_if import WhatIf, what_if
@@ -15,12 +16,10 @@ from redoxlab.models.validation.splits import Splits
 from redoxlab.optimize.recommend import Recommendations, define_search_space
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.report.text.findings import findings_table
-from redoxlab.schema.declared import expected_headers
 from redoxlab.schema.overrides import overridden
 from redoxlab.study import (
     Cleaning,
     Columns,
-    Data,
     Modelling,
     Optimization,
     Prediction,
@@ -35,20 +34,25 @@ from redoxlab.tables.cleaning.new_rows import beside, read_inputs
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
 from redoxlab.tables.layout.reading import RawTable, read_table
+from redoxlab.tables.reshaping.records import read_records
 
 Targets = dict[str, Target]
 Searches = dict[str, Search]
 Comparisons = dict[str, Comparison]
 
 
-def read(file: TableFile, data: Data, targets: Targets, columns: Columns) -> RawTable:
-    return read_table(file, data, expected_headers(targets, columns))
-
-
-def read_any_rows(file: TableFile, study: Study) -> RawTable:
+def read(files: list[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
     """The next experiments may start from the header alone."""
-    expected = expected_headers(study.targets, study.columns)
-    return read_table(file, study.data, expected, may_be_empty=True)
+    return read_records(files, study.data, study.targets, study.columns, may_be_empty)
+
+
+def long_table(raw: RawTable) -> pd.DataFrame:
+    """The table as it was read, and where each of its rows came from. It can be read again."""
+    cells = raw.frame.map(cell_text).rename(columns=lambda n: with_unit(n, raw.units.get(n)))
+    places = raw.reshaping.origins.frame(cells.index)
+    return pd.concat(
+        [cells.drop(columns=places.columns, errors="ignore"), places], axis=1
+    ).reset_index(drop=True)
 
 
 def tune(table: CleanTable, splits: Splits, cleaning: Cleaning, modelling: Modelling) -> Searches:
@@ -81,7 +85,8 @@ def analyse_the_curves(
     model: FittedModel, compared: Comparisons, targets: Targets, named: Columns, asked: Optimization
 ) -> Electrochemistry:
     """Under today's roles, which may have changed since the model was trained."""
-    return analyse_curves(model, compared, overridden(model.table.schema, targets, named, asked))
+    schema = overridden(model.table.schema, targets, named, asked)
+    return analyse_curves(model, compared, schema, named.roles)
 
 
 def move_each_input(

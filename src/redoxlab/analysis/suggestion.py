@@ -10,10 +10,10 @@ from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.experiments.first import first_batch
 from redoxlab.optimize.sheets import batch_sheet
 from redoxlab.optimize.space.plan import make_plan
-from redoxlab.schema.declared import read_declared
 from redoxlab.study import Study
 from redoxlab.tables.cleaning.candidates import read_list
-from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.steps import clean_table, declared_for
 from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
@@ -31,13 +31,13 @@ class Suggestion:
 def suggestion(raw: RawTable | None, study: Study, candidates: TableFile | None) -> Suggestion:
     cells = pd.DataFrame() if raw is None else raw.frame
     listed = read_list(candidates, study.data, list(cells))
-    if raw is None or not _has_results(cells, study):
+    if raw is None or not _has_results(raw, study):
         return Suggestion(*first_batch(cells, study, listed))
     table = clean_table(raw, study, listed, to_model=False)
     plan = make_plan(table, table.schema, study, listed)
     batch, findings = batch_alone(plan, study.cleaning)
     findings = list(dict.fromkeys(_bearing_on_a_batch(table, findings) + findings))
-    return Suggestion(batch_sheet(plan, batch), findings, table, batch)
+    return Suggestion(batch_sheet(plan, batch), table.origins.located(findings), table, batch)
 
 
 def _bearing_on_a_batch(table: CleanTable, of_the_batch: list[Finding]) -> list[Finding]:
@@ -51,6 +51,6 @@ def _bearing_on_a_batch(table: CleanTable, of_the_batch: list[Finding]) -> list[
     ]
 
 
-def _has_results(cells: pd.DataFrame, study: Study) -> bool:
-    targets = read_declared(list(cells), study.targets, study.columns).targets
+def _has_results(raw: RawTable, study: Study) -> bool:
+    cells, targets = raw.frame, declared_for(raw, study).targets
     return bool((cells[result_columns(cells, targets)] != "").any(axis=None))

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 
 def charge_per_volume(amperes: ArrayLike, hours: ArrayLike, litres: ArrayLike) -> np.ndarray:
-    """Q = |I| t / V, in Ah/L. Undefined (NaN) without a volume."""
+    """Q = |I| t / V, in Ah/L. None passes before time zero. Undefined (NaN) without a volume."""
     volume = np.where(np.greater(litres, 0), litres, np.nan)
-    return np.abs(amperes) * np.asarray(hours) / volume
+    return np.abs(amperes) * np.maximum(hours, 0) / volume
 
 
 def energy_per_volume(ah_per_litre: ArrayLike, volts: ArrayLike) -> np.ndarray:

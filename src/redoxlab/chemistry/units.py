@@ -19,6 +19,7 @@ ROLE_UNITS = {
     "cell_voltage": ("V", "V"),
     "time": ("h", "min"),
     "resistance": ("ohm", "ohm"),
+    "flow": ("L/h", "mL/min"),
 }
 _DIMENSIONS = {
     "time": ["s"],
@@ -89,10 +90,15 @@ def converts(unit: str | None, to: str) -> bool:
 @cache
 def dimension_of(unit: str) -> str | None:
     """What the unit measures, if that is something that an electrochemist's table holds."""
-    text = _OF_A_SUBSTANCE.sub("", _plain(unit))
+    text = without_substance(unit)
     spelt = (name for name, pattern in _BY_SPELLING.items() if pattern.fullmatch(text))
     parsed = (n for n, likes in _DIMENSIONS.items() if any(converts(text, to) for to in likes))
     return next(spelt, None) or next(parsed, None)
+
+
+def without_substance(unit: str) -> str:
+    """As mg/L is of mg O2/L."""
+    return _OF_A_SUBSTANCE.sub("", _plain(unit))
 
 
 def _plain(unit: str) -> str:
@@ -127,3 +133,7 @@ def header_endings(header: str) -> list[tuple[str, str]]:
 
 def unit_in_header(header: str, like: str) -> str | None:
     return next((ending for _, ending in header_endings(header) if converts(ending, like)), None)
+
+
+def with_unit(header: str, unit: str | None) -> str:
+    return f"{header} ({unit})" if unit and not BRACKETED_END.search(header) else header

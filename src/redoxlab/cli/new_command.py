@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,13 +11,15 @@ from redoxlab.errors import StudyError
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option(
     "--target",
     required=True,
     multiple=True,
     metavar="COLUMN",
-    help="A result to predict. May be repeated.",
+    help="A result to predict, or what the columns of a wide sheet all hold. May be repeated.",
 )
 @click.option(
     "--output",
@@ -24,11 +27,13 @@ from redoxlab.errors import StudyError
     type=click.Path(path_type=Path),
     help="The study file. By default FILE with .yml.",
 )
-@click.option("--sheet", help="A workbook's sheet, if several have the target.")
+@click.option(
+    "--sheet", multiple=True, help="A workbook's sheet. Repeat it to use several together."
+)
 @click.option("--encoding", help="Of a text file that is not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where 1,500 is ambiguous.")
-def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | None) -> None:
-    """Write a study file for the table in FILE, and show what is wrong inside it."""
+def new(files: tuple[Path, ...], target: tuple[str, ...], output: Path | None, **form: Any) -> None:
+    """Write a study file for the table in FILE, or in several, and show what is wrong inside it."""
     from redoxlab.project.new_study import draft_study
     from redoxlab.report.text.findings import (
         finding_lines,
@@ -38,12 +43,13 @@ def new(file: Path, target: tuple[str, ...], output: Path | None, **form: str | 
     )
 
     tolerate_any_character()
-    output = output or file.resolve().with_suffix(".yml")
+    output = output or files[0].resolve().with_suffix(".yml")
     if output.suffix.lower() not in (".yml", ".yaml"):
         raise click.ClickException(f"--output: the name of {output} should end in .yml.")
+    form["sheet"] = list(form["sheet"]) if form["sheet"][1:] else "".join(form["sheet"])
     given = {name: value for name, value in form.items() if value}
     try:
-        draft = draft_study(file, list(target), given, output.parent)
+        draft = draft_study(list(files), list(target), given, output.parent)
     except StudyError as error:
         message = str(error)
         for name in form:

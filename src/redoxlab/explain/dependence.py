@@ -122,12 +122,14 @@ class TimeCourse:
 def check_time_course(model: TargetModel, seed: int) -> TimeCourse | None:
     """Predict a grid over the measured times, for a sample of the measured conditions."""
     known, time = model.inputs, model.table.time
-    complete = model.table.schema[model.name].complete_removal
+    start = model.training.start
+    complete = 100 if start else model.table.schema[model.name].complete_removal
     if not (time and complete and (model.choice.clock or model.training.rising)):
         return None
     conditions = known[~known.assign(**{time: 0.0}).duplicated()]
     rows = at_random(conditions, _CONDITIONS, seed)
     curves = curves_along(model, time, _TIMES, rows)
+    curves = model.as_modelled(rows, curves)
     falls = (np.maximum.accumulate(curves) - curves).max(axis=0)
     falls[falls < _ROUNDING * complete] = 0.0
     return TimeCourse(len(rows), len(curves), int(np.count_nonzero(falls)), float(falls.max()))

@@ -68,7 +68,9 @@ def _attribute(
 def _is_plain_trees(fitted: FittedRecipe) -> bool:
     """Tree SHAP adds up neither through a link or a rule, nor over a derived input."""
     entry, form = ZOO[fitted.recipe.model], fitted.recipe.form
-    return entry.shap != "permutation" and not (form.clock or form.charge or fitted.rising)
+    return entry.shap != "permutation" and not (
+        form.clock or form.charge or fitted.rising or fitted.start
+    )
 
 
 def _by_trees(fitted: FittedRecipe, rows: pd.DataFrame) -> Attribution | None:

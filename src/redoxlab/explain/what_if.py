@@ -63,10 +63,10 @@ def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame
     """A row for each run (the last in time, or the middle of a sweep), and the number of runs."""
     table = model.table
     runs, rows = table.runs, table.inputs.loc[_trained_on(model)]
-    if runs.curves:
-        rows = rows.sort_values(runs.axis, kind="stable", na_position="first")
+    if runs.curves or runs.day:
+        rows = rows.sort_values(runs.axis or runs.day, kind="stable", na_position="first")
     members = rows.groupby(runs.number).groups.values()
-    chosen = sorted(own[-1 if runs.time else len(own) // 2] for own in members)
+    chosen = sorted(own[-1 if runs.time or runs.day else len(own) // 2] for own in members)
     count = min(len(chosen), _MOST_RUNS, max(1, _MOST_POINTS // points_each))
     return rows.loc[evenly_spaced(chosen, count)], len(chosen)
 

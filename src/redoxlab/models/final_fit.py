@@ -88,7 +88,7 @@ def calibration_tasks(
     apart = test_rows[~splits.group[test_rows].isin(splits.group[splits.training_rows])]
     parts += [(comparison.best, apart)] if len(apart) else []
     refits = [(Refit(choice, table, target, cleaning), rows) for choice, rows in parts]
-    return [partial(attempt, Refit.votes, own, _others(splits, known, r), r) for own, r in refits]
+    return [partial(attempt, Refit.votes, own, splits.apart_from(r, known), r) for own, r in refits]
 
 
 def held_out_forecasts(
@@ -111,13 +111,11 @@ def held_out_forecasts(
                 "fold": np.full(len(rows), number),
                 "predicted": predicted,
                 "disagreement": disagreement,
-                "distance": domain.gaps_to(imputed.loc[rows], _others(splits, imputed.index, rows)),
+                "distance": domain.gaps_to(
+                    imputed.loc[rows], splits.apart_from(rows, imputed.index)
+                ),
             },
             rows,
         )
         for number, (rows, predicted, disagreement) in enumerate(folds)
     )
-
-
-def _others(splits: Splits, known: pd.Index, rows: pd.Index) -> pd.Index:
-    return known[~splits.group[known].isin(splits.group[rows])]

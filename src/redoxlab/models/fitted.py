@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from redoxlab.chemistry.limits import PERCENTAGE
 from redoxlab.compute.queue import run_tasks
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice, Refit
@@ -22,7 +24,9 @@ from redoxlab.schema.columns import BLANK
 from redoxlab.study import Cleaning, Study
 from redoxlab.tables.audit.physical import impossible_rows
 from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN
+from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN, removal_header
+
+Values = TypeVar("Values", np.ndarray, pd.Series)
 
 
 @dataclass(frozen=True)
@@ -62,13 +66,14 @@ class TargetModel:
         self.refit = Refit(self.choice, table, self.name, cleaning)
         self.blueprint, self.training, self.fitted = blueprint, training, fitted
         rows = blueprint.held_out
+        imputed = self.impute(table.inputs.loc[rows.index])
         held_out = HeldOut(
-            self.impute(table.inputs.loc[rows.index]),
-            table.targets.loc[rows.index, self.name].to_numpy(),
-            Signs(*(rows[sign].to_numpy() for sign in Signs._fields)),
+            imputed,
+            self.as_modelled(imputed, table.targets.loc[rows.index, self.name].to_numpy()),
+            self._signs(imputed, *(rows[sign].to_numpy() for sign in Signs._fields)),
             rows["fold"].to_numpy(),
         )
-        self.widths = Widths(held_out, training, self.choice.clock, self.predictable)
+        self.widths = Widths(held_out, training.as_removal, self.choice.clock, self.predictable)
         self.second_opinion = second_opinion
         # A design's equation needs no caution, and has its own intervals.
         self.equation = training.design if self.choice.model == QUADRATIC else None
@@ -83,6 +88,26 @@ class TargetModel:
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
         return self.training.preprocessor.impute(inputs)
+
+    def as_modelled(self, imputed: pd.DataFrame, values: Values) -> Values:
+        """What remains is modelled as its removal."""
+        return self.training.start.removal(imputed, values) if self.training.start else values
+
+    def per_point(self, imputed: pd.DataFrame) -> np.ndarray | float:
+        """From a difference in what is modelled to one in the target."""
+        return self.training.start.per_point(imputed) if self.training.start else 1.0
+
+    @property
+    def modelled_name(self) -> str:
+        label = self.table.with_unit(self.name)
+        return removal_header(label) if self.training.start else label
+
+    def _signs(
+        self, imputed: pd.DataFrame, predicted: np.ndarray, spread: np.ndarray, distance: np.ndarray
+    ) -> Signs:
+        return Signs(
+            self.as_modelled(imputed, predicted), spread / self.per_point(imputed), distance
+        )
 
     def nearest(self, inputs: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
         """For each row, the nearest training row and the distance to it."""
@@ -101,15 +126,20 @@ class TargetModel:
             return pd.DataFrame(columns=["predicted", "low", "high", "objection"], dtype=float)
         imputed = self.impute(inputs)
         predicted, disagreement = self.fitted.vote(inputs)
-        signs = Signs(predicted, disagreement, self.domain.nearest(imputed)[1])
+        signs = self._signs(imputed, predicted, disagreement, self.domain.nearest(imputed)[1])
         objections = self.domain.objections(inputs, signs.distance)
         half = self.widths.half_widths(signs, imputed, np.array(objections) == "")
-        ends = np.array([predicted - half, predicted + half])
+        centre = signs.predicted
+        ends = np.array([centre - half, centre + half])
         if self.equation:
-            own = predicted + np.outer([-1, 1], self.equation.half_widths(imputed, COVERAGE))
+            own = centre + np.outer([-1, 1], self.equation.half_widths(imputed, COVERAGE))
             ends = np.where(needs_a_model(self.choice.clock, imputed), own, ends)
         elif other := self.second_opinion:
-            ends = self.widths.at_the_extremes(predicted, ends, imputed, other.predict)
+            ends = self.widths.at_the_extremes(
+                centre, ends, imputed, lambda rows: self.as_modelled(rows, other.predict(rows))
+            )
+        if start := self.training.start:
+            ends = start.left(imputed, np.clip(ends, *PERCENTAGE))[::-1]
         low, high = np.clip(ends, *self.limits)
         columns = {"predicted": predicted, "low": low, "high": high, "objection": objections}
         return pd.DataFrame(columns, inputs.index)
@@ -179,6 +209,16 @@ class FittedModel:
             forecast = target.forecast(inputs)
             by_target.append(forecast.pop("objection"))
             columns |= {f"{name} {part}": values.to_numpy() for part, values in forecast.items()}
+            if start := self.table.schema[name].start:
+                ends = forecast[["predicted", "high", "low"]].to_numpy().T
+                removals = (
+                    start.removal(target.impute(inputs), ends).round(10) if len(inputs) else ends
+                )
+                columns |= zip(
+                    (removal_header(name) + end for end in ("", " low", " high")),
+                    removals,
+                    strict=True,
+                )
             if target.verdict:
                 columns[f"{name} verdict"] = target.verdict
         notes = [self._note(reasons) for reasons in zip(*by_target, strict=True)]

@@ -1,13 +1,13 @@
 """The one path from training rows to a model: outliers, imputation, form, fit, physical rules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.limits import Limits
+from redoxlab.chemistry.limits import PERCENTAGE, Limits
 from redoxlab.findings import Finding
 from redoxlab.models.equations.design_fit import AsEstimator, DesignFit, fit_curves, fit_design
 from redoxlab.models.equations.run_values import run_values
@@ -24,6 +24,7 @@ from redoxlab.models.preparation.preprocessing import (
 )
 from redoxlab.models.preparation.rising import Rising
 from redoxlab.models.zoo import QUADRATIC, ZOO, Params
+from redoxlab.schema.columns import Initial
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -41,6 +42,15 @@ class TrainingSet:
     # Of a design. `y` is then as in the mean block: the `shifts` were taken off.
     design: DesignFit | None = None
     shifts: pd.Series | None = None
+    # Of what remains. Models, `rising` and `design` then deal with the removal that it implies.
+    start: Initial | None = None
+
+    @property
+    def as_removal(self) -> "TrainingSet":
+        if self.start is None:
+            return self
+        y = self.start.removal(self.inputs, self.y)
+        return replace(self, y=y, limits=PERCENTAGE, start=None)
 
     def in_their_blocks(self, predicted: np.ndarray, rows: pd.Index) -> np.ndarray:
         """Predictions for rows of the table, in their last axis, to be set against the readings."""
@@ -59,20 +69,25 @@ def without(
     inputs = table.inputs.loc[y.index]
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
     preprocessor = Preprocessor(cleaning.neighbours).fit(inputs.loc[kept])
-    imputed, rising = preprocessor.impute(inputs.loc[kept]), _rising(table, y[kept])
+    imputed, name = preprocessor.impute(inputs.loc[kept]), str(y.name)
+    # The equation of single experiments is published, and is of the result as it was recorded.
+    start = None if table.design and not table.runs.curves else table.schema[name].start
     y, design, shifts = y[kept], None, None
+    modelled = start.removal(imputed, y) if start else y
+    rising = _rising(table, modelled, 100 if start else table.schema[name].complete_removal)
     if table.design and not table.runs.curves:
         design = fit_design(table.design, *run_values(table, imputed, y), table.block)
     elif table.design and table.design.is_made_for_an_equation:
-        design = fit_curves(table.design, table, imputed, y)
+        design = fit_curves(table.design, table, imputed, modelled)
     if design and table.block is not None:
         shifts = design.shifts(table.inputs, table.block)
+        shifts = -shifts * table.per_point(name) if start else shifts
         y = (y - shifts[kept]).rename(y.name)
-    return TrainingSet(imputed, y, preprocessor, limits, outliers, rising, design, shifts)
+    return TrainingSet(imputed, y, preprocessor, limits, outliers, rising, design, shifts, start)
 
 
-def _rising(table: CleanTable, y: pd.Series) -> Rising | None:
-    complete, runs = table.schema[str(y.name)].complete_removal, table.runs
+def _rising(table: CleanTable, y: pd.Series, complete: float | None) -> Rising | None:
+    runs = table.runs
     if not (complete and runs.curves and table.time and table.time == runs.axis):
         return None
     rows = table.inputs.loc[y.index].dropna(subset=table.time)
@@ -99,6 +114,8 @@ class Recipe:
         return entry.effort * (size / 100 if type(size) is int else 1)
 
     def fit(self, training: TrainingSet) -> "FittedRecipe":
+        if training.start:
+            return replace(self.fit(training.as_removal), start=training.start)
         entry, form = ZOO[self.model], FittedForm.of(self.form, training.inputs)
         inputs = training.inputs[form.informative(training.inputs)]
         if entry.most_rows and len(inputs) > entry.most_rows:
@@ -137,6 +154,7 @@ class FittedRecipe:
     estimator: Any
     limits: Limits
     rising: Rising | None = None
+    start: Initial | None = None
 
     @property
     def response_factor(self) -> float:
@@ -150,6 +168,13 @@ class FittedRecipe:
 
     def finish(self, imputed: pd.DataFrame | Columns, response: np.ndarray) -> np.ndarray:
         """The estimator's response for these rows, in the target's units and within its limits."""
+        return self._in_its_unit(imputed, self.as_modelled(imputed, response))
+
+    def _in_its_unit(self, imputed: pd.DataFrame | Columns, modelled: np.ndarray) -> np.ndarray:
+        return self.start.left(imputed, modelled) if self.start else modelled
+
+    def as_modelled(self, imputed: pd.DataFrame | Columns, response: np.ndarray) -> np.ndarray:
+        """As `finish`, but of what remains it gives the removal."""
         if not np.isfinite(response).all():
             raise ValueError("the model gave a prediction that is not a number")
         unscaled = np.asarray(response, dtype=float) / self.response_factor
@@ -174,8 +199,9 @@ class FittedRecipe:
             rows = inputs[self.preprocessor.columns_]
             gappy = (rows.isna().any(axis=1) & rows[self.rising.time].notna()).to_numpy()
             if gappy.any():
-                own = columns_of(rows[gappy])
-                answers[..., gappy] = self.rising.holding(lambda at: filled(frame_of(at)), own)
+                own, sign = columns_of(rows[gappy]), -1 if self.start else 1
+                held = self.rising.holding(lambda at: sign * filled(frame_of(at)), own)
+                answers[..., gappy] = sign * held
         return answers
 
     def predict_imputed(
@@ -185,12 +211,12 @@ class FittedRecipe:
 
         def answers(rows: Columns) -> np.ndarray:
             response = (ask or ZOO[self.recipe.model].predict)(self.estimator, self.encode(rows))
-            return self.finish(rows, np.asarray(response))
+            return self.as_modelled(rows, np.asarray(response))
 
         if self.rising is None:
-            return answers(imputed)
+            return self._in_its_unit(imputed, answers(imputed))
         held = self.rising.holding(answers, self.form.once_sampled(imputed))
-        return self.form.from_time_zero(imputed, held)
+        return self._in_its_unit(imputed, self.form.from_time_zero(imputed, held))
 
     def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """As a blend's: a single model never disagrees with itself."""

@@ -80,7 +80,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
             sums = {own.sum_text: at_best[problem.constraints.index(own)] for own in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
             if row := best_measured(problem, case)[1]:
-                nearest += f", though row {row} measured enough"
+                nearest += f", though row {problem.plan.table.origins.name(row)} measured enough"
         misses.append(Miss(problem.objectives[0].name, case.context, reason, nearest))
     return misses
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import TargetModel
-from redoxlab.optimize.space.electricity import Columns, Electricity
 from redoxlab.optimize.space.objectives import Constraint, Terms
+from redoxlab.tables.quantities.electricity import Columns, Electricity
 
 # Where the winning model and the Gaussian process differ, the truth is taken to lie halfway: a
 # bump that only one of them has is likely to be noise.
@@ -77,6 +77,7 @@ def estimate(
         columns[target.name] = predicted = target.predict(imputed)
         if deviations and target.equation:
             margins = np.outer([-deviations, deviations], target.equation.standard_errors(imputed))
+            margins *= target.per_point(imputed)
             doubts[target.name] = np.clip(predicted + margins, *target.limits)
         elif deviations and len(rows):
             band = target.posterior.band(imputed, deviations)

@@ -10,13 +10,17 @@ from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.parameters import NumericParameter
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case
-from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from
+from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from, removal_header
+from redoxlab.tables.quantities.electricity import Removed
 
 _NEIGHBOURS = 3
+_OTHER_END = {"low": "high", "high": "low", "predicted": "predicted"}
 
 
 def header_of(name: str, plan: Plan) -> str:
     """The column that holds the value of a target, an input or a quantity."""
+    if plan.is_computed(name) and name == "removal":
+        return removal_header(plan.electricity.removals[name].target.name)
     if plan.is_computed(name):
         return apart_from(QUANTITY_HEADERS[name], [*plan.table.headers, *plan.table.targets])
     return f"{name} predicted" if name in plan.table.targets else name
@@ -28,17 +32,22 @@ def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataF
 
 
 def with_quantities(frame: pd.DataFrame, plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
-    def ends(costs: str, removal: str) -> dict[str, np.ndarray]:
-        meter = plan.electricity.removal
-        parts = {n: removal if meter and n == meter.column else costs for n in plan.table.targets}
+    def at(part: str, of_the_removal: str, removed: Removed | None) -> dict[str, np.ndarray]:
+        parts = dict.fromkeys(plan.table.targets, part)
+        if removed:
+            is_what_remains = removed.target.start is not None
+            parts[removed.target.name] = (
+                _OTHER_END[of_the_removal] if is_what_remains else of_the_removal
+            )
         return numbers_of(settings) | {
             n: frame[f"{n} {p}"].to_numpy(float) for n, p in parts.items()
         }
 
     for quantity in plan.quantities:
-        scenarios = {"": ends("predicted", "predicted")}
-        if plan.targets_behind([quantity]):
-            scenarios |= {" low": ends("low", "high"), " high": ends("high", "low")}
+        removed, is_a_cost = plan.electricity.removals.get(quantity), quantity.startswith("energy")
+        scenarios = {"": at("predicted", "predicted", removed)}
+        for end in ["low", "high"] if plan.targets_behind([quantity]) else []:
+            scenarios[f" {end}"] = at(end, _OTHER_END[end] if is_a_cost else end, removed)
         for suffix, columns in scenarios.items():
             # 0.8, not 0.8000000000000002.
             values = np.broadcast_to(plan.electricity.compute(quantity, columns), len(frame))
@@ -49,7 +58,7 @@ def with_quantities(frame: pd.DataFrame, plan: Plan, settings: pd.DataFrame) -> 
 def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
     guide = problem.guides[0]
     nearest = guide.domain.neighbours(guide.impute(settings), _NEIGHBOURS)
-    return ["; ".join(map(str, rows)) for rows in nearest]
+    return [problem.plan.table.origins.each(rows) for rows in nearest]
 
 
 def allowed_rows(plan: Plan, case: Case) -> pd.Index:
@@ -60,7 +69,7 @@ def allowed_rows(plan: Plan, case: Case) -> pd.Index:
         # A run of no length or no current is no recommendation, whatever the table claims.
         own = case.parameters.get(name or "")
         if isinstance(own, NumericParameter) and own.scale.low > 0:
-            allowed &= rows[name] != 0
+            allowed &= ~(rows[name] <= 0)
     return rows.index[allowed]
 
 

@@ -43,7 +43,7 @@ class Optima:
     bounded: list[list[str]]  # the inputs at an end of their range
     convergence: np.ndarray  # of the first case, by (best, median particle), restart and iteration
     context: list[str]  # the inputs that tell the cases apart
-    censored: list[int]  # the rows whose result is a limit of the method
+    censored: list[int | str]  # the best measured rows whose result is a limit of the method
 
 
 class _Found(NamedTuple):
@@ -116,12 +116,12 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
     worse_end = header.removesuffix(" predicted") + (" low" if objective.direction > 0 else " high")
     surely = objective.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
-    censored = plan.table.censored(objective.name)
+    censored, origins = plan.table.censored(objective.name), plan.table.origins
     gain = objective.direction * (scored.expected[0, order, 0] - measured)
     evidence = pd.DataFrame(
         {
             "best_measured": measured,
-            "best_measured_row": pd.array(rows, dtype="Int64"),
+            "best_measured_row": origins.names(rows),
             "gain": tidy(gain, 1e-7 * problem.size_of(objective.terms)),
             "beyond_measured": (surely > 0) & np.array([row not in censored for row in rows]),
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
@@ -132,7 +132,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
                 for each in windows
             ],
             DIRECTION: objective.end,
-            REPEAT_ROW: pd.array([each.row.index[0] for each in ranked], dtype="Int64"),
+            REPEAT_ROW: origins.names(each.row.index[0] for each in ranked),
         }
     )
     optima = Optima(
@@ -147,6 +147,6 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         bounded,
         ranked[0].convergence,
         list(problem.cases[0].context),
-        censored,
+        [origins.name(row) for row in rows if row in censored],
     )
     return optima, misses

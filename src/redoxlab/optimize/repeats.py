@@ -64,8 +64,9 @@ def _without_luck(problem: Problem, scored: Scored) -> np.ndarray:
     for target in problem.targets if problem.plan.settings.deviations else []:
         if target.name == objective.name and not target.equation:
             is_near, posterior = np.isfinite(merit), target.posterior
-            smooth = posterior.predict(target.impute(scored.rows[is_near.ravel()]))
-            most = objective.direction * smooth + posterior.leave_one_out_error
+            rows = target.impute(scored.rows[is_near.ravel()])
+            error = posterior.leave_one_out_error * target.per_point(rows)
+            most = objective.direction * posterior.predict(rows) + error
             merit[is_near] = np.minimum(merit[is_near], most)
     return merit
 

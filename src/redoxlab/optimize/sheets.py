@@ -13,7 +13,7 @@ from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.columns import BLANK
-from redoxlab.tables.cleaning.run_names import new_run_labels
+from redoxlab.tables.cleaning.run_names import new_run_labels, reactors_for
 from redoxlab.tables.layout.added_columns import (
     CANDIDATE_ROW,
     DESIRABILITY,
@@ -65,7 +65,10 @@ def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
         listed = plan.candidates.listed.cells.loc[batch.candidate_rows].set_axis(users.index)
         # Such as the candidate's name, but no result.
         users = users.assign(**{n: listed[n] for n in plan.schema.named("unused") if n in listed})
-    ours = _table(plan, batch.objectives, batch.settings[[]], batch.outcomes, rows)
+    if wide := plan.table.reshaping.sheet_headers:
+        users = users.reindex(columns=wide, fill_value="")
+    unplaced = batch.settings[[name for name in plan.table.inputs if name not in users]]
+    ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
     return _with_hazards(plan, pd.concat([users, ours], axis=1))
 
 
@@ -76,10 +79,14 @@ def _with_hazards(plan: Plan, sheet: pd.DataFrame) -> pd.DataFrame:
 
 def to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
     """Left blank, a run or a source would continue the one above, and a label would be new."""
-    table, schema, columns = plan.table, plan.schema, {}
+    table, schema, columns = plan.table, plan.schema, dict[str, object]()
     for name in table.headers:
-        if name in table.inputs:
+        if name == table.runs.day:
+            columns[name] = ""
+        elif name in table.inputs:
             columns[name] = settings[name].replace(BLANK, "")
+        elif schema[name].role == "run" and table.runs.day:
+            columns[name] = reactors_for(table, name, settings)
         elif schema[name].role == "run":
             columns[name] = list(islice(new_run_labels(table, name), len(settings)))
         elif schema[name].role == "block":

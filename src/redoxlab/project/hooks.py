@@ -76,6 +76,7 @@ class RunHooks:
         from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
         from redoxlab.report.text.terminal import advice_lines, result_lines
         from redoxlab.report.text.wording import SIMULATED
+        from redoxlab.tables.layout.origins import Origins
 
         self._while_running.close()
         run = self._run
@@ -87,7 +88,9 @@ class RunHooks:
         about_the_table = table.schema.findings + table.findings if table else []
         if advice and not table:
             about_the_table = catalog.load("model").table.findings
-        asked = question_lines(about_the_table + (advice.findings if advice else []))
+        origins = (table or catalog.load("model").table).origins if table or advice else Origins()
+        about_the_table = origins.located(about_the_table)
+        asked = question_lines(about_the_table + origins.located(advice.findings if advice else []))
         lines = ["", *asked]
         said_elsewhere = {"model_rebuilt", *(f.kind for f in (advice.findings if advice else []))}
         shown = [catalog.load(n) for n in ("findings", "prediction_findings") if n in run.written]

@@ -14,7 +14,7 @@ from redoxlab.project.run import Run
 
 _FOR_PEOPLE = (
     *("report", "workbook", "summary", "optima", "pareto", "next_experiments"),
-    *("predictions", "prediction_findings", "findings", "metrics", "statistics"),
+    *("predictions", "prediction_findings", "findings", "metrics", "statistics", "long_table"),
 )
 _LIST = ".files.json"  # the SHA-256 of each copy, which tells ours from the user's
 

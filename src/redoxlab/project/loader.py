@@ -29,13 +29,13 @@ class StudyConfigLoader(OmegaConfigLoader):
         paths = {
             "study_dir": self.study_dir.as_posix(),
             "download_dir": (self.study.output_dir / "downloads").as_posix(),
-            "data_path": settings["data"]["path"],
             "candidates_path": settings["optimization"]["candidates"],
             "prediction_path": settings["prediction"]["path"],
         }
         self["globals"] = {
             "download": settings["data"]["download"],
-            **{name: path and path.replace("${", r"\${") for name, path in paths.items()},
+            "data_paths": [_as_typed(str(path)) for path in self.study.data.paths],
+            **{name: path and _as_typed(path) for name, path in paths.items()},
         }
         if not (conf / "base" / "catalog.yml").exists():
             self["catalog"] = self._bundled_catalog()
@@ -48,3 +48,7 @@ class StudyConfigLoader(OmegaConfigLoader):
             return entries | self["catalog"]
         except MissingConfigException:
             return entries
+
+
+def _as_typed(path: str) -> str:
+    return path.replace("${", r"\${")

@@ -5,30 +5,41 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from redoxlab.analysis import stages
 from redoxlab.chemistry.units import ROLE_UNITS, converts
 from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
 from redoxlab.models.preparation.outliers import find_outliers
-from redoxlab.models.validation.splits import make_splits
+from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
 from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.inference.targets import KINDS
 from redoxlab.schema.names import find_column
 from redoxlab.study import Study, Target, parse_study
 from redoxlab.tables.audit.physical import check_course
-from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.cleaning.targets import check_values
 from redoxlab.tables.files.opening import open_file
-from redoxlab.tables.layout.reading import read_table
+from redoxlab.tables.layout.reading import RawTable
 
 Settings = dict[str, Any]
 
 _MEANINGS = {
     "time": "along which a run is sampled",
     "sweep": "along which a curve is sampled",
+    "day": "of operation, in a log",
     "run": "rows of one experiment",
     "source": "rows of one paper or laboratory",
     "split": "a given train/test split",
 }
+_FEW_CURVES = (
+    "There are too few curves to test a model on a new one. So the study scores other points of "
+    "the same curves, which flatters: trust its rate constants, but not its advice between the runs."
+)
+_BY_ROWS = """
+validation:
+  by: rows  # too few curves to hold one out. Delete this once you have four or more
+"""
 
 
 @dataclass(frozen=True)
@@ -38,14 +49,19 @@ class Draft:
     findings: list[Finding]
 
 
-def draft_study(path: Path, targets: list[str], form: Settings, folder: Path) -> Draft:
+def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: Path) -> Draft:
     """The study file will lie in `folder`. `form` holds any of sheet, encoding and decimal."""
-    settings: Settings = {"data": {"path": _route(path, folder)} | form, "targets": targets}
-    raw = read_table(open_file(path, "FILE"), parse_study(settings).data, targets)
-    settings["targets"] = [find_column(name, raw.frame.columns, "--target") for name in targets]
-    if raw.sheet:
-        settings["data"]["sheet"] = raw.sheet
+    routes, files = (
+        [_route(path, folder) for path in paths],
+        [open_file(own, "FILE") for own in paths],
+    )
+    data = {"path": routes if routes[1:] else routes[0]} | form
+    settings: Settings = {"data": data, "targets": targets}
+    raw = stages.read(files, parse_study(settings))
+    settings["data"] |= {"sheet": raw.sheet} if raw.sheet else {}
+    settings["targets"] = _plainest_names(targets, raw)
     study = parse_study(settings)
+    raw = stages.read(files, study)
     table = clean_table(raw, study)
     kinds, findings = _kinds(table)
     if splits := [c.name for c in table.schema.columns.values() if c.quantity == "split"]:
@@ -53,11 +69,26 @@ def draft_study(path: Path, targets: list[str], form: Settings, folder: Path) ->
         study = parse_study(settings)
         table = clean_table(raw, study)
     findings = table.schema.findings + findings + table.findings + _slips(table, study)
+    has_few_curves = table.runs.curves and table.group.nunique() <= FEWEST_FOLDS
     try:
         findings += make_splits(table, study.validation, study.seed).findings
+        has_few_curves = False
     except StudyError as error:
-        findings.append(Finding("too_small", str(error)))
-    return Draft(_as_text(settings["data"], kinds, table), table, list(dict.fromkeys(findings)))
+        findings.append(Finding("too_small", _FEW_CURVES if has_few_curves else str(error)))
+    text = _as_text(settings["data"], kinds, table) + _BY_ROWS * has_few_curves
+    return Draft(text, table, table.origins.located(dict.fromkeys(findings)))
+
+
+def _plainest_names(targets: list[str], raw: RawTable) -> list[str]:
+    """What the columns hold, where a target names only one of them and that is known."""
+    unknown = [
+        name for own in raw.findings if own.kind == "doubtful_layout" for name in own.columns
+    ]
+    names = []
+    for target in targets:
+        name = find_column(raw.reshaping.targets.get(target, target), raw.frame.columns, "--target")
+        names.append(target if name in unknown else name)
+    return names + raw.reshaping.also
 
 
 def _route(path: Path, folder: Path) -> str:
@@ -80,7 +111,8 @@ def _kinds(table: CleanTable) -> tuple[Settings, list[Finding]]:
                 message = f"No kind was written, since it does not fit. {error}"
                 findings.append(about_columns("kind", message, name))
             else:
-                kinds |= {name: kind} if column.goal else {}
+                is_known = column.start if kind == "remaining" else column.goal
+                kinds |= {name: kind} if is_known else {}
     return kinds, findings
 
 
@@ -102,7 +134,8 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         *(f"  {key}: {flow_yaml(value)}" for key, value in data.items()),
         "",
         "# goal: maximize, minimize, or none to predict only.",
-        "# kind: removal (0-100 %), power_density or voltage. Others may have range: [low, high].",
+        "# kind: removal (0-100 %), remaining (a concentration or C/C0), power_density or voltage.",
+        "# Others may have range: [low, high].",
         "targets:",
         *(_target_line(column, kinds.get(column.name)) for column in targets),
         "",
@@ -127,7 +160,8 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "  steps: {}  # what you can set, as {name: 0.1}",
         "  batch_size: 5  # next experiments to propose",
     ]
-    if kinds.get(first := targets[0].name) == "removal":
+    if (kind := kinds.get(targets[0].name)) in ("removal", "remaining"):
+        first = (targets[0].key or targets[0].name) if kind == "removal" else "removal"
         lines += [
             "  # For the least charge that removes 90 %, complete the roles and use these lines:",
             "  # objectives: {charge: minimize}",
@@ -137,9 +171,10 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
 
 
 def _target_line(column: Column, kind: str | None) -> str:
+    key = flow_yaml(column.key or column.name)
     if column.goal is None:
-        return f"  {flow_yaml(column.name)}: {{}}  # write {{goal: maximize}} or {{goal: minimize}}"
-    return f"  {flow_yaml(column.name)}: {{goal: {column.goal}{f', kind: {kind}' * bool(kind)}}}"
+        return f"  {key}: {{}}  # write {{goal: maximize}} or {{goal: minimize}}"
+    return f"  {key}: {{goal: {column.goal}{f', kind: {kind}' * bool(kind)}}}"
 
 
 def _structure(table: CleanTable) -> dict[str, str]:
@@ -147,6 +182,7 @@ def _structure(table: CleanTable) -> dict[str, str]:
     schema, runs = table.schema, table.runs
     named = {"time" if runs.time else "sweep": runs.axis} if runs.curves else {}
     named = {key: name for key, name in named.items() if name and schema[name].role == key}
+    named |= {"day": runs.day}
     named |= {role: schema.first(role) for role in ("run", "source", "split")}
     return {key: name for key, name in named.items() if name and not schema[name].question}
 

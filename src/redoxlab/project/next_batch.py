@@ -7,7 +7,7 @@ from kedro.io.core import generate_timestamp
 from redoxlab.analysis import stages
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.errors import StudyError
-from redoxlab.project.datasets.tables import CsvDataset, OptionalFileDataset, TableFileDataset
+from redoxlab.project.datasets.tables import CsvDataset, OptionalFileDataset, RecordsDataset
 from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
 from redoxlab.report.text.terminal import sheet_lines
 from redoxlab.report.text.wording import SIMULATED
@@ -18,15 +18,16 @@ def write_next_batch(study: Study, study_dir: Path) -> list[str]:
     """Returns the lines for the terminal. No earlier batch is replaced: it may hold results."""
     settings = study.model_dump(mode="json")
     data, downloads = settings["data"], str(study.output_dir / "downloads")
-    file = TableFileDataset("data.path", data["path"], data["download"], downloads).load()
+    files = RecordsDataset(list(map(str, study.data.paths)), data["download"], downloads).load()
     candidates = OptionalFileDataset(
         "optimization.candidates", settings["optimization"]["candidates"]
     )
-    found = suggestion(stages.read_any_rows(file, study), study, candidates.load())
+    raw = stages.read(files, study, may_be_empty=True)
+    found = suggestion(raw, study, candidates.load())
     noted = [own for own in found.findings if own.severity != "question"]
     lines = [
         *question_lines(found.findings),
-        found.table.description if found.table else f"{file.name} has no results yet.",
+        found.table.description if found.table else f"{raw.file_name} has no results yet.",
         *finding_lines(findings_table(noted)),
         *[SIMULATED] * study.data.simulated,
         "",

@@ -48,6 +48,8 @@ def _is_open(item: str) -> bool:
 
 
 def _value(key: str, text: str) -> Any:
+    if key == "data.path" and text.startswith("[") and text.endswith("]"):
+        return [path.strip(" '\"") for path in text[1:-1].split(",")]  # YAML would read a backslash
     if key in _AS_TYPED or key.endswith(("path", "output_dir", "optimization.candidates")):
         return None if text == "null" else text
     if text.startswith(("[", "{", "'", '"')) or re.fullmatch(r"[\w.+~-]*", text):

@@ -20,7 +20,7 @@ from redoxlab.project.records import (
 )
 from redoxlab.project.stages import SETTINGS_BEHIND, changes
 from redoxlab.study import Study, parse_study
-from redoxlab.tables.files.opening import open_file
+from redoxlab.tables.files.opening import checksum, open_file
 
 
 class Run:
@@ -125,9 +125,10 @@ class Run:
         data = self.study.data
         if data.path is None and data.download:
             return data.download.sha256
-        if data.path is None or (data.path == before.data.path and not data.path.exists()):
+        is_gone = data.path == before.data.path and not all(map(Path.exists, data.paths))
+        if data.path is None or is_gone:
             return base.data_sha256  # the run holds its own copy
-        return open_file(data.path).sha256
+        return checksum([open_file(path) for path in data.paths])
 
     def _inherited(self) -> dict[str, str]:
         """The base run's datasets that still hold: same settings, and nothing upstream redone."""

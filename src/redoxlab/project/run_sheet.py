@@ -14,8 +14,8 @@ from redoxlab.tables.files.opening import open_file
 def write_run_sheet(study: Study, study_dir: Path) -> list[str]:
     """Returns the lines for the terminal. Runs that are added go into a copy of the table."""
     path, adds = study.data.path, study.design.add is not None
-    if path is None:
-        raise StudyError("data.path is missing: name the run sheet, such as runs.xlsx.")
+    if not isinstance(path, Path):
+        raise StudyError("data.path must name one run sheet, such as runs.xlsx.")
     if path.exists() and not adds:
         raise StudyError(
             f"data.path: {path} exists, and is never replaced. Name a new file or, for more runs, "

@@ -6,7 +6,7 @@ from typing import Any
 from redoxlab.study import Study
 
 _DATA_PROCESSING = (
-    *("seed", "data.sheet", "data.encoding", "data.decimal"),
+    *("seed", "data.sheet", "data.layout", "data.encoding", "data.decimal"),
     *("targets", "columns", "cleaning", "validation"),
 )
 _MODELLING = (*_DATA_PROCESSING, "modelling")

@@ -73,10 +73,17 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
     """Each layer's relative paths start from its own folder."""
     for *parents, key in _PATHS:
         section = settings.get(parents[0]) if parents else settings
-        if isinstance(section, Mapping) and isinstance(section.get(key), str | Path):
-            entry = {key: str((folder / Path(section[key]).expanduser()).resolve())}
+        if isinstance(section, Mapping) and key in section:
+            entry = {key: _from(folder, section[key])}
             settings = _merge(settings, {parents[0]: entry} if parents else entry)
     return settings
+
+
+def _from(folder: Path, path: Any) -> Any:
+    if isinstance(path, list):
+        return [_from(folder, each) for each in path]
+    is_a_path = isinstance(path, str | Path)
+    return str((folder / Path(path).expanduser()).resolve()) if is_a_path else path
 
 
 def _merge(under: Settings, over: Settings, path: tuple[str, ...] = ()) -> Settings:
@@ -98,8 +105,11 @@ def _forget_replaced_table(settings: Settings, written: Settings, overrides: Set
         isinstance(own, dict) and isinstance(other, dict) and own.get("path") and other.get("path")
     ):
         return
-    name = Path(str(other["path"])).name
-    if name != Path(str(own["path"])).name:
+    name, before = (
+        ", ".join(Path(str(each)).name for each in (path if isinstance(path, list) else [path]))
+        for path in (other["path"], own["path"])
+    )
+    if name != before:
         simulated = bool(own.get("simulated")) and "simulated" in name.lower()
         settings["data"] |= {"description": None, "simulated": simulated} | other
         settings["title"] = overrides.get("title", name)

@@ -5,12 +5,13 @@ import base64
 import jinja2
 import yaml
 
-from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.chemistry.rate_laws import GOOD_FIT
+from redoxlab.errors import rows_text
 from redoxlab.explain.what_if import WhatIf
-from redoxlab.findings import rows_text
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.results import Results
 from redoxlab.report.tables import curves as curve_tables
+from redoxlab.report.tables import kinetics as kinetics_tables
 from redoxlab.report.tables.scores import search_lines
 from redoxlab.report.tables.what_if import panel_data
 from redoxlab.report.text import advice, curves, designs, models, wording
@@ -80,6 +81,7 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "words": models,
         "design_words": designs,
         "curve_tables": curve_tables,
+        "kinetics_tables": kinetics_tables,
         "curve_words": curves,
         "search_lines": search_lines,
     }

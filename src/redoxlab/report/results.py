@@ -13,7 +13,7 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.validation.splits import Splits
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.report.tables.curves import kinetics_table
+from redoxlab.report.tables.kinetics import kinetics_table
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.overrides import overridden
 from redoxlab.study import Study
@@ -52,6 +52,11 @@ class Results:
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """By the rows of the user's own sheets."""
+        return self.model.table.origins.located(self.findings_by_long_row)
+
+    @cached_property
+    def findings_by_long_row(self) -> list[Finding]:
         """From every stage, with the rows of equal ones joined."""
         rows: dict[Finding, set[int]] = {}
         for finding in [

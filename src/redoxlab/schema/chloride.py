@@ -10,7 +10,7 @@ import pandas as pd
 
 from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.headers import read_header
-from redoxlab.schema.words import cell_says, says_of_chloride
+from redoxlab.schema.words import cell_says, found_under
 
 CHLORINE = (
     "Electrolysing chloride gives off chlorine gas, most of all in acid: work in a fume hood. It "
@@ -68,7 +68,7 @@ def _is_an_electrolysis(schema: Schema) -> bool:
     return is_driven or any(
         own.says(*_ELECTRICAL)
         or own.quantity in ("current", "current_density", "cell_voltage")
-        or "electrode" in says_of_chloride(own.name)
+        or "electrode" in found_under("chloride", own.name)
         for own in headers
     )
 
@@ -76,12 +76,14 @@ def _is_an_electrolysis(schema: Schema) -> bool:
 def _holds(header: str, cell: object) -> bool:
     """'NaCl' under any header, or an amount or a yes under a header that names it."""
     text = str(cell)
-    is_none = cell_says(text) or "absent" in says_of_chloride(text) or not text.strip("0.,- ")
+    is_none = (
+        cell_says(text) or "absent" in found_under("chloride", text) or not text.strip("0.,- ")
+    )
     return _names_it(text) or (_names_it(header) and not is_none)
 
 
 def _names_it(text: str) -> bool:
-    said = says_of_chloride(text)
+    said = found_under("chloride", text)
     is_named = "present" in said or _SALT.search(unicodedata.normalize("NFKC", text))
     return bool(is_named) and not said & {"absent", "bound"}
 

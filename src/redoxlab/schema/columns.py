@@ -4,14 +4,15 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.limits import NOT_NEGATIVE, UNLIMITED, Limits
 from redoxlab.findings import Finding
-from redoxlab.study import Goal
+from redoxlab.schema.names import match_column
+from redoxlab.study import Goal, Target
 
 InputRole = Literal["setting", "context", "rig", "time", "sweep", "property", "observed"]
 Role = Literal[InputRole, "result", "target", "run", "source", "block", "split", "unused"]
@@ -21,10 +22,11 @@ Quantity = Literal[
     "area", "volume", "dose", "concentration", "pH", "temperature", "spacing", "length", "mass",
     "flow", "speed", "pressure", "conductivity", "turbidity", "count", "charge", "energy", "cost",
     "power", "power_density", "resistance", "removal", "remaining", "uptake", "yield",
-    "efficiency", "rate_constant", "pollutant", "material", "date", "split",
+    "efficiency", "rate_constant", "pollutant", "material", "date", "day", "split",
 ]  # fmt: skip
 
 BLANK = "(blank)"  # the label of an empty cell
+_NEXT_TO_NOTHING = 1e-30
 _BARE = ("true", "false", "yes", "no", "none", BLANK)
 _ELEMENTS = (
     "H|He|Li|Be|B|C|N|O|F|Ne|Na|Mg|Al|Si|P|S|Cl|Ar|K|Ca|Sc|Ti|V|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se"
@@ -44,6 +46,28 @@ class Product:
 
 
 @dataclass(frozen=True)
+class Initial:
+    """The amount with which a row's run began: a multiple of an input, or the same for all."""
+
+    column: str | None
+    factor: float
+    unit: str | None = None
+
+    def of(self, rows: Any) -> Any:
+        return self.factor * (1.0 if self.column is None else np.asarray(rows[self.column], float))
+
+    def per_point(self, rows: Any) -> Any:
+        """What one point of removal takes away."""
+        return np.maximum(self.of(rows), _NEXT_TO_NOTHING * self.factor) / 100
+
+    def removal(self, rows: Any, left: Any) -> Any:
+        return 100 - left / self.per_point(rows)
+
+    def left(self, rows: Any, removal: Any) -> Any:
+        return (100 - removal) * self.per_point(rows)
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     role: Role
@@ -59,6 +83,10 @@ class Column:
     label: str | None = None  # the column whose property this is
     by_label: dict[str, float | str] = field(default_factory=dict)
     product: Product | None = None
+    key: str | None = None  # a target's name in the study, where the layout gave it another
+    start: Initial | None = None  # of a target that is what remains, in its own unit
+    concentration: Initial | None = None  # at the start, of what a target says is removed
+    is_oxygen_demand: bool = False
 
     @property
     def is_input(self) -> bool:
@@ -112,6 +140,18 @@ class Schema:
 
     def first(self, role: Role) -> str | None:
         return next(iter(self.named(role)), None)
+
+    def as_asked(self, targets: Mapping[str, Target]) -> dict[str, tuple[str, Target]]:
+        """For each target, its name and its settings in a study, if it has any there."""
+        own = {self[name].key or name: name for name in self.named("target")}
+        matches = ((match_column(key, own), key, target) for key, target in targets.items())
+        asked = {own[found]: (key, target) for found, key, target in matches if found}
+        return asked | {name: (name, Target()) for name in own.values() if name not in asked}
+
+    def with_columns(self, *columns: Column) -> "Schema":
+        """As if they had been inferred so. The study's settings must then be applied again."""
+        inferred = self.inferred | {column.name: column for column in columns}
+        return Schema(inferred, inferred)
 
     def measuring(self, *quantities: Quantity) -> list[str]:
         """The inputs that surely hold one of these, and any column that a formula reads."""

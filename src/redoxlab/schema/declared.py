@@ -1,5 +1,6 @@
 """What the study says of the columns, in the table's own spelling."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from redoxlab.errors import StudyError
@@ -16,6 +17,7 @@ class Declared:
     keep: set[str]
     categorical: set[str]
     source: str | None  # which may be the run column too
+    day: str | None  # of operation, in a log
 
     def first(self, *roles: Role) -> str | None:
         return next((name for name, (role, _) in self.roles.items() if role in roles), None)
@@ -29,13 +31,26 @@ _NO_INPUTS = ("target", "run", "source", "split", "block", "unused")
 
 def expected_headers(targets: dict[str, Target], columns: Columns) -> list[str]:
     """The names by which the header row is known."""
-    named = [columns.time, columns.sweep, columns.run, columns.source, columns.split]
+    named = [columns.time, columns.sweep, columns.day, columns.run, columns.source, columns.split]
     for name, target in targets.items():
         named += target.product or target.quotient or [name]
     return [name for name in named if name]
 
 
-def read_declared(headers: list[str], wanted: dict[str, Target], settings: Columns) -> Declared:
+def named_columns(columns: Columns) -> list[str]:
+    """Those that the study gives a part of their own, but for an axis."""
+    single = [columns.run, columns.source, columns.split, columns.block]
+    properties = [name for names in columns.properties.values() for name in names]
+    lists = [*columns.ignore, *columns.keep, *columns.categorical, *columns.observed, *properties]
+    return [*filter(None, single), *lists]
+
+
+def read_declared(
+    headers: list[str],
+    wanted: dict[str, Target],
+    settings: Columns,
+    by_layout: Mapping[str, Role] | None = None,
+) -> Declared:
     roles: dict[str, tuple[Role, str]] = {}
 
     def take(name: str, role: Role, setting: str) -> str:
@@ -61,8 +76,10 @@ def read_declared(headers: list[str], wanted: dict[str, Target], settings: Colum
         # One experiment for each paper makes the same column both the run and the source.
         if (name := getattr(settings, role)) and not (role == "source" and name == settings.run):
             take(name, role, f"columns.{role}")
+    day = settings.day and take(settings.day, "observed", "columns.day")
     for name in settings.observed:
-        take(name, "observed", "columns.observed")
+        if match_column(name, headers) != day:
+            take(name, "observed", "columns.observed")
     label_of: dict[str, str] = {}
     for label, names in settings.properties.items():
         header = find_column(label, headers, "columns.properties")
@@ -86,4 +103,13 @@ def read_declared(headers: list[str], wanted: dict[str, Target], settings: Colum
     for name in ignored:
         roles.setdefault(name, ("unused", "columns.ignore"))
     source = settings.source and find_column(settings.source, headers, "columns.source")
-    return Declared(targets, roles, label_of, keep, categorical, source)
+    for name, role in (by_layout or {}).items():
+        is_open = role == "unused" or not getattr(settings, role)
+        if (
+            is_open
+            and name not in {*roles, *keep}
+            and not (role == "time" and (settings.sweep or day))
+        ):
+            roles[name] = role, "the layout"
+            source = name if role == "source" else source
+    return Declared(targets, roles, label_of, keep, categorical, source, day)

@@ -7,8 +7,17 @@ from functools import lru_cache
 
 from redoxlab.chemistry.units import BRACKETED_END, converts, dimension_of, header_endings
 from redoxlab.schema.columns import FORMULA, Quantity
-from redoxlab.schema.words import Words, meaning_by_case, read_words, standard_unit, symbol_for
+from redoxlab.schema.words import (
+    Words,
+    found_under,
+    meaning_by_case,
+    read_words,
+    standard_unit,
+    symbol_for,
+)
 
+# C/C0, COD(t)/COD0, [Dye]/[Dye]0, A/A0
+_RATIO = re.compile(r"(?<!\w)\[?([^\W\d_]\w*?)\]?(?:_?t|\(t\))? ?/ ?\[?\1\]?_?[0oi](?!\w)")
 _AMOUNTS = ("mass_concentration", "molarity")
 _OUTCOMES = ("removal", "efficiency", "yield", "of_electrons", "uptake", "rate_constant")
 _BY_WORD: dict[str, Quantity] = {
@@ -48,6 +57,21 @@ class Header:
         return self.says(*concepts) and not (rest or self.unknown or self.dimension)
 
     @property
+    def is_a_ratio(self) -> bool:
+        """To the value at the start."""
+        return bool(_RATIO.search(unicodedata.normalize("NFKC", self.name)))
+
+    @property
+    def substance(self) -> set[str]:
+        """The words that name what it is an amount of."""
+        words = re.findall(r"[^\W_]+", _cut(self.name)[0].casefold())
+        named = {word for word in words if "pollution" in read_words(word).concepts}
+        return named | {word.casefold() for word in [*self.unknown, *self.formulas] if word[1:]}
+
+    def is_about(self, topic: str) -> bool:
+        return topic in found_under("topics", self.name)
+
+    @property
     def quantity(self) -> Quantity | None:
         """Of a column of numbers."""
         if self.says("changed", "error"):
@@ -84,6 +108,10 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
             unknown = [other for other in unknown if other != word.casefold()]
     if re.search(r"±(?! ?\d)", name):
         concepts.add("error")
+    if _RATIO.search(unicodedata.normalize("NFKC", name)):
+        concepts = concepts - {"initial", "reading", "reagent"} | {"remaining"}
+    if re.search(r"(?i)[ _]in$", stem.strip()) and dimension in _AMOUNTS:  # COD in, COD out
+        concepts.add("initial")
     if "#" in name:
         concepts.add("number")
     return Header(name, unit, dimension, frozenset(concepts), tuple(unknown), frozenset(formulas))
@@ -98,7 +126,7 @@ def _cut(name: str) -> tuple[str, str | None]:
         is_an_element = not is_bracketed and (len(unit) == 2 or name.endswith("/C"))
         is_an_element = is_an_element and bool(FORMULA.fullmatch(unit))
         # "(C/C0)" and "(pH)" are words, though they look like units.
-        is_a_word = read_words(unit).concepts & {"remaining", "ph"}
+        is_a_word = read_words(unit).concepts & {"remaining", "ph"} or _RATIO.search(unit)
         if not is_bracketed and _is_of_the_calendar(stem, unit):
             continue
         is_another_unit = is_bracketed and not is_a_word and ("/" in unit or converts(unit, unit))

@@ -20,10 +20,12 @@ ROLE_QUANTITIES: dict[str, Quantity] = {
     "cell_voltage": "cell_voltage",
     "time": "time",
     "resistance": "load",
+    "flow": "flow",
 }
 _ROLE_OF: dict[str, Role] = {"area": "rig", "volume": "rig", "time": "time"}
 _GOAL_OF: dict[Kind | None, Goal] = {
     "removal": "maximize",
+    "remaining": "minimize",
     "power_density": "maximize",
     "voltage": "none",
 }
@@ -37,9 +39,8 @@ def overridden(
     columns = dict(schema.inferred)
     meters, notes = _apply_roles(columns, named.roles)
     _apply_optimization(columns, optimization, meters)
-    for name, target in targets.items():
-        if header := match_column(name, schema.named("target")):
-            columns[header] = _with_goal(columns[header], name, target, optimization)
+    for header, (key, target) in schema.as_asked(targets).items():
+        columns[header] = _with_goal(columns[header], key, target, optimization)
     return Schema(columns, schema.inferred, meters, notes)
 
 

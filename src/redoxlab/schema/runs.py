@@ -9,7 +9,7 @@ import pandas as pd
 from redoxlab.schema.columns import BLANK
 from redoxlab.schema.groups import numbered
 
-Method = Literal["run column", "row order", "equal conditions", "replicates", "none"]
+Method = Literal["run column", "row order", "equal conditions", "replicates", "log", "none"]
 
 CURVE_POINTS = 3
 _DRIFT_COST = 0.5  # a stray point is worth having on its curve; a mix of two curves is not
@@ -23,6 +23,7 @@ class Runs:
     axis: str | None  # the column along which curves are sampled
     curves: bool
     time: str | None = None  # the axis, if it is a time
+    day: str | None = None  # of an operating log, whose runs are its reactors
 
 
 def find_runs(

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 _HAN = "\u3400-\u9fff"
 _LETTER = re.compile(rf"[^\W_{_HAN}]")  # or digit. Chinese has no spaces between its words
 _WORD = re.compile(f"{_LETTER.pattern}+|[{_HAN}]")
-_APART = ("symbols", "capitals", "units", "cells", "chloride")
+_APART = ("symbols", "capitals", "units", "cells", "chloride", "topics")
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,8 @@ def _header_entries() -> list[_Entry]:
 
 
 @cache
-def _cell_entries() -> list[_Entry]:
-    return _entries(_file()["cells"])
-
-
-@cache
-def _chloride_entries() -> list[_Entry]:
-    return _entries(_file()["chloride"])
+def _entries_under(section: str) -> list[_Entry]:
+    return _entries(_file()[section])
 
 
 @lru_cache(maxsize=2**14)
@@ -92,9 +87,9 @@ def read_words(text: str) -> Words:
 
 
 @lru_cache(maxsize=2**12)
-def says_of_chloride(text: str) -> frozenset[str]:
-    """The entries under `chloride` that the text holds."""
-    plain, entries = _plain(text), _chloride_entries()
+def found_under(section: str, text: str) -> frozenset[str]:
+    """The entries under `chloride`, `topics` or `cells` that the text holds."""
+    plain, entries = _plain(text), _entries_under(section)
     return frozenset(entry.concept for entry in entries if any(entry.spans(plain)))
 
 
@@ -119,7 +114,7 @@ def cell_says(text: str) -> str | None:
     """The entry under `cells` that is this whole cell, as "nd" is for 'n.d.' and 'N/D'."""
     plain = _plain(text)
     plain = plain.replace(" ", "") if re.fullmatch(r"\w( \w)+", plain) else plain
-    for entry in _cell_entries():
+    for entry in _entries_under("cells"):
         is_a_stem = entry.open_after and entry.text.isascii()
         if plain == entry.text or (is_a_stem and plain.startswith(entry.text)):
             return entry.concept
@@ -128,5 +123,7 @@ def cell_says(text: str) -> str | None:
 
 def begins_like_a_summary(text: str) -> bool:
     plain = _plain(text)
-    entries = (e for e in _cell_entries() if e.concept == "summary" and plain.startswith(e.text))
+    entries = (
+        e for e in _entries_under("cells") if e.concept == "summary" and plain.startswith(e.text)
+    )
     return any(start == 0 for entry in entries for start, _ in entry.spans(plain))

@@ -2,64 +2,27 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry import polarisation
-from redoxlab.chemistry.units import convert, converts
+from redoxlab.chemistry.units import converts
+from redoxlab.explain.curves.cell_points import (
+    CellUnits,
+    along_a_current,
+    along_a_load,
+    open_circuit_voltages,
+)
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.schema.columns import Quantity, Schema
 from redoxlab.tables.cleaning.run_names import NamedRun
+from redoxlab.tables.layout.origins import Origins
 
 _CURVE_POINTS = 40
 _ROUNDING = 0.03
 _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
-
-
-class _Basis(NamedTuple):
-    """What the current is counted by, as SI units."""
-
-    current: str
-    power: str
-    resistance: str
-
-
-_BASES = [_Basis("A/m²", "W/m²", "Ω·m²"), _Basis("A/m³", "W/m³", "Ω·m³"), _Basis("A", "W", "Ω")]
-
-
-@dataclass(frozen=True)
-class CellUnits:
-    """Current, voltage and power stay in the table's own units."""
-
-    current: str
-    voltage: str
-    power: str
-    resistance: str
-    power_per_product: float  # the power of one unit of current at one unit of voltage
-    ohms_per_slope: float
-
-
-def cell_units(
-    schema: Schema, axis: str, voltage: str | None, power: str | None
-) -> CellUnits | None:
-    """Never guessed: a resistance that is wrong by a thousand would look right."""
-    amperes, volts = schema[axis].unit or "", (schema[voltage].unit or "") if voltage else "V"
-    for basis in _BASES:
-        watts = (schema[power].unit or "") if power else f"m{basis.power}"
-        if (
-            converts(amperes, basis.current)
-            and converts(volts, "V")
-            and converts(watts, basis.power)
-        ):
-            j, v, p = (
-                convert(1.0, unit, to) or math.nan
-                for unit, to in [(amperes, basis.current), (volts, "V"), (watts, basis.power)]
-            )
-            return CellUnits(amperes, volts, watts, basis.resistance, j * v / p, v / j)
-    return None
 
 
 @dataclass(frozen=True)
@@ -71,6 +34,7 @@ class CellCurve:
     extrapolated: bool
     peak_power: float
     peak_current: float
+    peak_load: float  # in ohms, where the sweep is by resistors
     ohmic: polarisation.OhmicRange | None
 
     @property
@@ -80,19 +44,24 @@ class CellCurve:
 
 @dataclass(frozen=True)
 class FuelCell:
-    current: str
+    axis: str
+    is_by_load: bool  # or the axis is the current
     voltage: str | None  # the target, if it is one
     power: str | None
     units: CellUnits
     curves: list[CellCurve]
     measured_ratio: float  # of the power to j V, which should be 1
 
+    @property
+    def current_label(self) -> str:
+        return f"Current{' density' * ('/' in self.units.current)} ({self.units.current})"
+
     def product(self, settings: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series | None:
         """j × the predicted voltage, where there is a predicted power to set it against."""
-        if not (self.voltage and self.power):
+        if not (self.voltage and self.power) or self.is_by_load:
             return None
         voltage = outcomes.loc[settings.index, f"{self.voltage} predicted"]
-        return self.units.power_per_product * settings[self.current] * voltage
+        return self.units.power_per_product * settings[self.axis] * voltage
 
     @property
     def mismatch(self) -> pd.DataFrame | None:
@@ -104,44 +73,66 @@ class FuelCell:
 
 
 def analyse_cell(
-    model: FittedModel, schema: Schema, named: dict[int, NamedRun]
+    model: FittedModel, schema: Schema, named: dict[int, NamedRun], readings: pd.DataFrame | None
 ) -> tuple[FuelCell | None, list[Finding]]:
-    """None unless a voltage or a power is sampled along a current that the cell delivers."""
-    table = model.table
-    axis = table.runs.axis
+    """None unless the cell's output is sampled along its load, or along a current that it gives."""
+    table, axis = model.table, model.table.runs.axis or ""
     voltage, power = _target(schema, "cell_voltage"), _target(schema, "power_density", "power")
-    if table.runs.time or not (voltage or power):
+    currents = table.inputs.columns.intersection(
+        schema.measuring("current", "current_density")
+    ).tolist()
+    loads = table.inputs.columns.intersection(schema.measuring("load")).tolist()
+    is_by_load = axis in loads and readings is not None
+    has_an_output = (
+        voltage or power or (is_by_load and _target(schema, "current", "current_density"))
+    )
+    if table.runs.time or table.runs.day or not has_an_output:
         return None, []
-    currents = [
-        name for name in schema.measuring("current", "current_density") if name in table.inputs
-    ]
-    if not (axis in currents and axis and table.runs.curves):
-        expected = power and (currents or schema.measuring("load"))
-        why = "no curves were found along a current. Name one as columns.sweep, and columns.run"
-        return None, _not_analysed(why) if expected else []
-    units = cell_units(schema, axis, voltage, power)
-    if units is None:
+    if not (table.runs.curves and (axis in currents or is_by_load)):
+        why = "no curves were found along a current or a load. Name one as columns.sweep, and columns.run"
+        return None, _not_analysed(why) if power and (currents or loads) else []
+    if is_by_load and readings is not None:
+        found = along_a_load(model, schema, readings, voltage, power)
+        usual = "(ohm) and (mV), and for a power density also the voltage or the area"
+    else:
+        found, usual = (
+            along_a_current(model, schema, axis, voltage, power),
+            "(mA/m2), (V) and (mW/m2)",
+        )
+    if found is None:
         names = quoted(name for name in (axis, voltage, power) if name)
         return None, _not_analysed(
-            f"the headers {names} need units that fit together, such as (mA/m2), (V) and (mW/m2)"
+            f"the headers {names} need units that fit together, such as {usual}"
         )
-    measured = _measured(model, axis, voltage, power, units)
+    measured, units = found
     slopes = measured.groupby(table.runs.number)[["current", "voltage"]].cov()
     if (slopes.xs("current", level=1)["voltage"] > 0).mean() > 0.5:
         return None, []  # a cell that is driven, as in electrolysis
-    cell = FuelCell(axis, voltage, power, units, [], _disagreement(measured, units))
+    is_in_its_unit = power and converts(schema[power].unit, units.power)
+    ratio = _disagreement(measured, units)
+    cell = FuelCell(axis, is_by_load, voltage, power if is_in_its_unit else None, units, [], ratio)
     by_run = dict(iter(measured.groupby(table.runs.number)))
+    at_rest = (
+        pd.Series() if readings is None else open_circuit_voltages(table, readings, units.voltage)
+    )
     for number, run in named.items():
-        for sweep, rows in _sweeps(run, by_run.get(number, measured[:0])):
-            points = rows.groupby("current").mean()
+        for sweep, rows in _sweeps(run, by_run.get(number, measured[:0]), table.origins):
+            points = _mean_points(rows, table.inputs[axis] if is_by_load else None)
             if points["voltage"].count() >= polarisation.FEWEST_POINTS:
-                cell.curves.append(_curve(model, cell, sweep, points))
+                cell.curves.append(_curve(model, cell, sweep, points, at_rest.get(number)))
     message = (
-        f"'{power}' is about {cell.measured_ratio:.3g} times '{axis}' × '{voltage}'. Check the "
+        f"'{power}' is about {cell.measured_ratio:.3g} times the current × the voltage. Check the "
         "units, and which area each refers to: the internal resistance rests on them."
     )
     mismatch = about_columns("power_mismatch", message, power, axis, voltage)
     return (cell if cell.curves else None), [mismatch] * (cell.measured_ratio != 1)
+
+
+def _mean_points(rows: pd.DataFrame, load: pd.Series | None) -> pd.DataFrame:
+    """By current. Readings at one load, or at one current, are averaged."""
+    if load is not None:
+        rows = rows.assign(load=load).groupby("load", as_index=False).mean()
+    return rows.groupby("current").mean()
 
 
 def _not_analysed(why: str) -> list[Finding]:
@@ -155,7 +146,9 @@ def _disagreement(measured: pd.DataFrame, units: CellUnits) -> float:
     return ratio if abs(ratio - 1) > _ROUNDING else 1.0
 
 
-def _sweeps(run: NamedRun, rows: pd.DataFrame) -> list[tuple[NamedRun, pd.DataFrame]]:
+def _sweeps(
+    run: NamedRun, rows: pd.DataFrame, origins: Origins
+) -> list[tuple[NamedRun, pd.DataFrame]]:
     """Under set loads, replicate sweeps never share their currents, and cannot be averaged."""
     steps = np.sign(rows["current"].diff())
     number = (steps == -np.sign(steps.sum())).cumsum()
@@ -168,31 +161,39 @@ def _sweeps(run: NamedRun, rows: pd.DataFrame) -> list[tuple[NamedRun, pd.DataFr
     if len(passes) < 2 or not are_sweeps or rows["current"].nunique() <= max(map(len, passes)):
         return [(run, rows)]
     return [
-        (replace(run, name=f"{run.name}, sweep {n}", rows=tuple(map(int, own.index))), own)
+        (replace(run, name=f"{run.name}, sweep {n}", place=origins.text(own.index)), own)
         for n, own in enumerate(passes, 1)
     ]
 
 
-def _curve(model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFrame) -> CellCurve:
+def _curve(
+    model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFrame, at_rest: float | None
+) -> CellCurve:
     per_product = cell.units.power_per_product
     known = points["voltage"].dropna()
     j, v = known.index.to_numpy(), known.to_numpy()
-    grid = np.linspace(points.index[0], points.index[-1], _CURVE_POINTS)
-    rows = pd.DataFrame(run.conditions | {cell.current: grid})
+    grid = settings = np.linspace(points.index[0], points.index[-1], _CURVE_POINTS)
+    peak, at = polarisation.peak_power(j, v)
+    load = math.nan
+    if cell.is_by_load:
+        logs = np.log(points[["load", "resistance"]].clip(lower=1e-9))
+        settings = np.exp(np.interp(grid, points.index, logs["load"]))
+        load = math.exp(np.interp(at, points.index, logs["resistance"]))
+    rows = pd.DataFrame(run.conditions | {cell.axis: settings})
     named = {"voltage": cell.voltage, "power": cell.power}
     predicted = pd.DataFrame(
         {part: model.targets[name].predict(rows) for part, name in named.items() if name}, grid
     )
     if cell.voltage:
         predicted["j·V"] = per_product * grid * predicted["voltage"]
-    peak, at = polarisation.peak_power(j, v)
     return CellCurve(
         run,
-        points,
+        points[["voltage", "power"]],
         predicted,
-        *polarisation.open_circuit_voltage(j, v),
+        *(polarisation.open_circuit_voltage(j, v) if at_rest is None else (at_rest, False)),
         cell.measured_ratio * per_product * peak,
         at,
+        load,
         polarisation.ohmic_range(j, v),
     )
 
@@ -200,20 +201,3 @@ def _curve(model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFra
 def _target(schema: Schema, *quantities: Quantity) -> str | None:
     found = (n for q in quantities for n in schema.named("target") if schema[n].quantity == q)
     return next(found, None)
-
-
-def _measured(
-    model: FittedModel, axis: str, voltage: str | None, power: str | None, units: CellUnits
-) -> pd.DataFrame:
-    """Without slips. A missing voltage or power follows from P = j V."""
-    current = model.table.inputs[axis]
-    v, p = (
-        model.table.targets.loc[model.targets[name].sound_rows, name].reindex(current.index)
-        if name
-        else current * np.nan
-        for name in (voltage, power)
-    )
-    product = units.power_per_product * current
-    v = v.fillna(p / product.replace(0, np.nan))
-    frame = pd.DataFrame({"current": current, "voltage": v, "power": p.fillna(product * v)})
-    return frame[(current >= 0) & frame["power"].notna()]

@@ -1,22 +1,48 @@
-"""Each removal run's pseudo-first-order rate constant, beside what the model predicted of it."""
+"""Each removal run's rate constants, beside what the model predicted of it."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.kinetics import FEWEST_POINTS, FirstOrder, fit_first_order
+from redoxlab.chemistry.rate_laws import (
+    FEWEST_POINTS,
+    FIRST_ORDER,
+    GOOD_FIT,
+    RateFit,
+    fit_laws,
+    since_time_zero,
+)
 from redoxlab.chemistry.units import converts
 from redoxlab.models.fitted import TargetModel
-from redoxlab.schema.columns import Schema
+from redoxlab.models.validation.starts import NOISE
+from redoxlab.schema.columns import Initial, Schema
+from redoxlab.schema.groups import numbered
+from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import NamedRun
+
+_UNSET = ("observed", "property")
+
+
+@dataclass(frozen=True)
+class Replicate:
+    name: str
+    times: np.ndarray
+    removed: np.ndarray  # as a fraction of what was there at time zero
+    before: float  # the fraction that was gone by then
+    fits: dict[str, RateFit]  # by law
 
 
 @dataclass(frozen=True)
 class RunKinetics:
     run: NamedRun
     points: pd.DataFrame  # by row, in order of time: time, measured, held out, fitted to
-    fit: FirstOrder
+    replicates: list[Replicate]
+    whole: float  # the target at the start if it is what remains, and else at complete removal
+    concentration: float  # at time zero, or NaN
+    is_dark_first: bool
 
     @property
     def is_a_curve(self) -> bool:
@@ -24,34 +50,116 @@ class RunKinetics:
 
     @property
     def held_out_rmse(self) -> float:
+        """As a share of the whole. NaN for a run that was never held out."""
         errors = (self.points["measured"] - self.points["held out"])[self.points["fitted to"]]
-        return float(np.sqrt((errors**2).mean()))
+        return float(np.sqrt((errors**2).mean())) / self.whole
+
+    @property
+    def before(self) -> float:
+        return float(np.mean([own.before for own in self.replicates]))
+
+    def rate_constants(self, law: str = FIRST_ORDER) -> pd.Series:
+        return pd.Series([own.fits[law].k for own in self.replicates]).dropna()
+
+    def mean_fit(self, law: str = FIRST_ORDER) -> RateFit:
+        """Of those replicates that gave a k. Their AICc add up."""
+        fits = [own.fits[law] for own in self.replicates]
+        found = [fit for fit in fits if fit.k > 0]
+        if len(fits) == 1 or not found:
+            return fits[0]
+        k, plateau, r2, rmse = np.mean([(f.k, f.plateau, f.r2, f.rmse) for f in found], axis=0)
+        error = self.rate_constants(law).sem() if found[1:] else found[0].standard_error
+        note = "" if r2 >= GOOD_FIT else "poor fit"
+        return RateFit(law, k, plateau, error, r2, rmse, sum(fit.aicc for fit in fits), note)
+
+    @cached_property
+    def fit(self) -> RateFit:
+        return self.mean_fit()
+
+    @cached_property
+    def best(self) -> RateFit | None:
+        """By AICc. None if there are too few points to tell."""
+        fits = map(self.mean_fit, self.replicates[0].fits)
+        return min((f for f in fits if not math.isnan(f.aicc)), key=lambda f: f.aicc, default=None)
 
 
 @dataclass(frozen=True)
 class Kinetics:
     time: str
     time_unit: str | None
-    complete: float  # the value of complete removal
+    concentration_unit: str | None
+    is_what_remains: bool
     runs: list[RunKinetics]
+    factors: list[str]  # the conditions that differ between the runs
+
+    @cached_property
+    def by_conditions(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each distinct set of conditions, and the `mean`, `std` and `count` of its curves' k."""
+        each = [(own, k) for own in self.runs for k in own.rate_constants()]
+        conditions = pd.DataFrame([own.run.conditions for own, _ in each], columns=self.factors)
+        same = numbered(conditions.assign(**{"": 0}))
+        k = pd.Series([k for _, k in each], dtype=float).groupby(same).agg(["mean", "std", "count"])
+        return conditions[~same.duplicated()].reset_index(drop=True), k
 
 
 def run_kinetics(
     model: TargetModel, held_out: pd.Series, schema: Schema, named: dict[int, NamedRun]
 ) -> Kinetics | None:
-    """None unless the target is a removal, sampled along time."""
+    """None unless the target is a removal, or what remains, sampled along time."""
     table, name = model.table, model.name
-    time = table.runs.time
-    complete = schema[name].complete_removal
-    if not (complete and time and table.runs.curves):
+    time, column = table.runs.time, schema[name]
+    if not ((column.complete_removal or column.start) and time and table.runs.curves):
         return None
     columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": held_out}
-    points = pd.DataFrame(columns).dropna().sort_values("time", kind="stable")
-    points["fitted to"] = points.index.isin(model.sound_rows) & (points["time"] >= 0)
+    points = (
+        pd.DataFrame(columns).dropna(subset=["time", "measured"]).sort_values("time", kind="stable")
+    )
+    is_sound = points.index.isin(model.sound_rows)
+    points["fitted to"] = is_sound & (points["time"] >= 0)
+    after_the_dark = set(table.runs.number[points.index[is_sound & (points["time"] < 0)]])
+    wholes = pd.Series(column.complete_removal or 100 * table.per_point(name), table.inputs.index)
+    removed = table.targets[name] / wholes
+    removed = 1 - removed if column.start else removed
+    replicate, amounts = _replicate_of(table, time), _amounts(column.concentration, table)
     curves, runs = dict(iter(points.groupby(table.runs.number))), []
     for number, run in named.items():
-        if (own := curves.get(number)) is not None:
-            times, removed = own.loc[own["fitted to"], ["time", "measured"]].to_numpy().T
-            runs.append(RunKinetics(run, own, fit_first_order(times, removed / complete)))
+        if (own := curves.get(number)) is None:
+            continue
+        times, is_dark_first = own.loc[own["fitted to"], "time"], number in after_the_dark
+        each = [
+            (str(label), rows) for label, rows in times.groupby(replicate[times.index], sort=False)
+        ]
+        if len(each) < 2 or any(rows.nunique() < FEWEST_POINTS for _, rows in each):
+            each = [("", times)]
+        is_measured = is_dark_first or column.start is not None
+        fitted = [_fitted(label, rows, removed[rows.index], is_measured) for label, rows in each]
+        found = RunKinetics(run, own, fitted, wholes[own.index].median(), math.nan, is_dark_first)
+        runs.append(replace(found, concentration=amounts[own.index].median() * (1 - found.before)))
     unit = schema[time].unit if converts(schema[time].unit, "h") else None
-    return Kinetics(time, unit, complete, runs)
+    steady = pd.DataFrame([own.run.conditions for own in runs])
+    factors = [n for n in steady if steady[n].nunique() > 1 and schema[n].role not in _UNSET]
+    amount = column.concentration.unit if column.concentration else None
+    return Kinetics(time, unit, amount, column.start is not None, runs, factors)
+
+
+def _amounts(initial: Initial | None, table: CleanTable) -> pd.Series:
+    known = initial.of(table.inputs) if initial and initial.unit else math.nan
+    return pd.Series(known, table.inputs.index)
+
+
+def _replicate_of(table: CleanTable, time: str) -> pd.Series:
+    """By their labels, or else one begins wherever a run's time starts again."""
+    if table.replicate is not None:
+        return table.replicate
+    times = table.inputs[time].groupby(table.runs.number)
+    counted = (times.diff() < 0).groupby(table.runs.number).cumsum() + 1
+    is_repeated = times.transform("nunique") < times.transform("count")  # or it is only unsorted
+    return counted.where(is_repeated, 1)
+
+
+def _fitted(name: str, times: pd.Series, removed: pd.Series, start_is_measured: bool) -> Replicate:
+    """A removal's own reading at time zero counts only where it is more than noise."""
+    first = float(removed[times == 0].mean())
+    before = first if first < 1 - NOISE and (start_is_measured or first > NOISE) else 0.0
+    since = since_time_zero(removed.to_numpy(), before)
+    return Replicate(name, times.to_numpy(), since, before, fit_laws(times.to_numpy(), since))

@@ -49,11 +49,16 @@ def analyse_equations(
     """Of a table that is no design, only if the `quadratic` competed."""
     table, rows, sampled_at = model.table, model.inputs, None
     if table.runs.curves:
-        axis, point = str(table.runs.axis), max(shared_points(table), default=-np.inf)
+        axis, shared = str(table.runs.axis), shared_points(table)
+        point = max(shared, default=-np.inf)
         if point <= rows[axis].min():
             return None, None
+        if not table.runs.time:  # the end of a sweep tells little, and its peak most
+            means = model.measured.groupby(rows[axis]).mean()
+            point = float(means.reindex(shared).idxmax())
         rows, sampled_at = rows[rows[axis] == point].drop(columns=axis), (axis, point)
-    rows, y = run_values(table, rows, table.targets.loc[rows.index, model.name])
+    y = model.as_modelled(rows, table.targets.loc[rows.index, model.name])
+    rows, y = run_values(table, rows, y)
     if table.design and (fit := fit_design(table.design, rows, y, table.block)):
         full = ResponseSurface.of(fit.equation) if fit.is_whole else None
         return full and replace(full, sampled_at=sampled_at), _analysed(
@@ -97,6 +102,7 @@ def _analysed(
     is_a_surface = kind not in (*TWO_LEVELS, "one_at_a_time") and fit.is_significant
     screens = not fit.is_whole or kind in ("one_at_a_time", "definitive")
     direction = {"maximize": 1, "minimize": -1}.get(table.schema[model.name].goal or "")
+    direction = direction and (-direction if model.training.start else direction)
     has_a_path = direction and fit.is_significant and kind in TWO_LEVELS
     reduced = None
     if fit.is_whole:
@@ -113,10 +119,12 @@ def _analysed(
         level_means(fit, rows, y - shifts) if screens else {},
         orders_in_turn(equation) if fit.is_whole else none,
         reduced,
-        run_diagnostics(equation, y.index) if has_residuals else none,
+        run_diagnostics(equation, pd.Index(table.origins.names(y.index)))
+        if has_residuals
+        else none,
         outlier_limit(equation),
         box_cox(equation) if has_residuals and fit.is_significant else None,
-        contours_of(fit, rows, model.limits) if is_a_surface else [],
+        contours_of(fit, rows, model.training.as_removal.limits) if is_a_surface else [],
         _confirmation(model, fit, rows, y),
     )
 
@@ -137,7 +145,7 @@ def _confirmation(
         return pd.DataFrame()
     new = rows[is_later] if table.block is None else rows[is_later].join(table.block)
     ends = own.equation.predict(new) + np.outer([0, -1, 1], own.half_widths(new, COVERAGE))
-    predicted, low, high = np.clip(ends, *model.limits)
+    predicted, low, high = np.clip(ends, *model.training.as_removal.limits)
     results = {"measured": y[is_later], "predicted": predicted, "low": low, "high": high}
     checked = pd.DataFrame(results).assign(confirmed=y[is_later].between(low, high))
-    return checked.rename_axis("row").reset_index()
+    return checked.set_axis(table.origins.names(checked.index)).rename_axis("row").reset_index()

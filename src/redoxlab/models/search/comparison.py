@@ -90,7 +90,9 @@ def compare_models(
     rule: Rule = with_blend if blending else selection.single
     if (fit := training.design) and fit.design.is_made_for_an_equation and QUADRATIC in fits:
         lacks_fit = fit.is_whole and fit.equation.lack_of_fit_p < SIGNIFICANT
-        rule = selection.for_a_design(rule if lacks_fit else None) if modelling.blend else rule
+        # Along curves the rule for time zero and the kinetic forms know more than a quadratic can.
+        may_yield = lacks_fit or table.runs.curves
+        rule = selection.for_a_design(rule if may_yield else None) if modelling.blend else rule
     best = selection.choose(rule)
     if blending and isinstance(blend := selection.choose(selection.blend), Blend):
         mean, _ = pooled([fits[member.model] for member in blend.members], blend.weights)

@@ -18,11 +18,11 @@ def forms_for(
     numbers = training.inputs.select_dtypes("number")
     time, current = table.time, table.schema.current
     clock, for_all, findings = None, None, list[Finding]()
-    complete = table.schema[str(training.y.name)].complete_removal
+    complete = 100 if training.start else table.schema[str(training.y.name)].complete_removal
     if time and complete and set(asked) & set(KINETIC_FORMS):
         # In a design, time is a factor like any other, and only a kinetic form may assume more.
         is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
-        findings = _objections(table, training, time, complete)
+        findings = _objections(table, training.as_removal, time, complete)
         clock = None if findings else Clock(time, complete)
         for_all = clock if is_shown else None
     possible = {"plain": Form("plain", for_all)}
@@ -50,7 +50,7 @@ def _objections(
     at_zero = y[times == 0]
     late_starts = at_zero.index[at_zero > NOISE * complete]
     if (times < 0).any():
-        reason, rows = "some times are negative", times.index[times < 0]
+        reason, rows = "the runs begin before time zero", times.index[times < 0]
     elif len(late_starts) > MOST_EXCEPTIONS * len(at_zero):
         reason, rows = "removal is under way at time zero", late_starts
     elif not grows(y, times, table.runs.number if on_curves else None):

@@ -41,7 +41,7 @@ class Selection:
         """Only candidates of `models` are considered."""
         self._search, rows = search, search.measured.index
         self._fold, self._group = fold[rows].to_numpy(), pd.factorize(group[rows])[0]
-        self._errors = search.out_of_fold - search.measured.to_numpy()
+        self._errors = search.errors
         self._squared = self._errors**2
         names = np.array([recipe.model for recipe in search.recipes])
         self._by_model = [np.flatnonzero(names == model) for model in models]
@@ -79,7 +79,7 @@ class Selection:
     def for_few_rows(self, seen: np.ndarray) -> Weights:
         """Among a hundred candidates on a few dozen rows, one beats even the true equation."""
         errors = self._squared.mean(axis=1, where=seen)
-        variance = self._search.measured.to_numpy()[seen].var()
+        variance = (self._search.measured.to_numpy() / self._search.per_point)[seen].var()
         limit = min((1 - _ADEQUATE_R2) * variance, _MUCH_BETTER**2 * errors.min())
         for position in self._best_of_each(seen).tolist():
             if self._search.recipes[position].model in EQUATIONS and errors[position] <= limit:

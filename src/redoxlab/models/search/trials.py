@@ -53,9 +53,10 @@ class Trials:
             training = prepare(table, str(measured.name), training_rows, cleaning)
             self._folds.append((training, training.preprocessor.impute(table.inputs.loc[held_out])))
         rows = pd.Index(np.concatenate([held_out.index for _, held_out in self._folds]))
-        self._order = rows.get_indexer(measured.index)
-        self._y, self._fold, self._group = (
-            values[rows].to_numpy() for values in (measured, fold, splits.group)
+        self._order = rows.get_indexer(measured.index[fold >= 0])
+        per_point = table.per_point(str(measured.name))
+        self._y, self._fold, self._group, self._per_point = (
+            values[rows].to_numpy() for values in (measured, fold, splits.group, per_point)
         )
         self._finished: list[_Family] = []
         # A recipe holds a dict, so its text stands for it as a key. None is dropped from a race.
@@ -102,7 +103,9 @@ class Trials:
         _, outcome = self.outcomes[repr(recipe)]
         if not isinstance(outcome, np.ndarray):
             return math.inf
-        return float(np.mean((outcome - self._y[self._order]) ** 2))
+        return float(
+            np.mean(((outcome - self._y[self._order]) / self._per_point[self._order]) ** 2)
+        )
 
     def _run_lap(
         self, families: list[_Family], lap: range, advance: Callable[[int], object]
@@ -124,7 +127,7 @@ class Trials:
 
         by_model: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         for family in self._finished + families:
-            errors = (family.predictions(folds) - self._y[seen]) ** 2
+            errors = ((family.predictions(folds) - self._y[seen]) / self._per_point[seen]) ** 2
             by_model[family.model] |= dict(zip(map(repr, family.recipes), errors, strict=True))
         running = {repr(r) for family in families for r in family.recipes}.intersection(racing)
         hopeless = set()

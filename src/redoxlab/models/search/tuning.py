@@ -14,6 +14,7 @@ from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.search.form_choice import forms_for
 from redoxlab.models.search.strategies import Plan, plan_search
 from redoxlab.models.search.trials import Trials
+from redoxlab.models.uncertainty.posterior import GAUSSIAN_PROCESS
 from redoxlab.models.validation.splits import Splits
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Cleaning, Modelling, Strategy
@@ -38,10 +39,16 @@ class Search:
     dropped: int = 0  # candidates that a race ended early
     # By position in `recipes`, the folds for which the other folds' race would have ended it.
     barred: dict[int, set[int]] = field(default_factory=dict)
+    # Of what remains, so that errors count in points of removal, and a strong solution no more.
+    per_point: np.ndarray | float = 1.0
+
+    @property
+    def errors(self) -> np.ndarray:
+        return (self.out_of_fold - self.measured.to_numpy()) / self.per_point
 
     @property
     def squared_errors(self) -> np.ndarray:
-        return (self.out_of_fold - self.measured.to_numpy()) ** 2
+        return self.errors**2
 
     def ranked(self) -> list[int]:
         """Positions in `recipes`, lowest cross-validated error first."""
@@ -54,10 +61,13 @@ class Search:
 def search_models(
     table: CleanTable, splits: Splits, target: str, cleaning: Cleaning, modelling: Modelling
 ) -> Search:
-    measured = table.targets.loc[splits.training_rows, target].dropna()
+    known = table.targets.loc[splits.training_rows, target].dropna()
+    measured = known[splits.fold[known.index] >= 0]
     training = prepare(table, target, splits.training_rows, cleaning)
     forms, findings = forms_for(table, training, modelling.forms)
     plans, failures = {}, {}
+    if table.design and table.design.is_made_for_an_equation and table.runs.curves:
+        modelling = _with_bends_first(modelling)
     for model in models_for(modelling):
         own_forms = [form for form in forms if form.name not in ZOO[model].skips]
         if not own_forms:
@@ -65,7 +75,7 @@ def search_models(
             continue
         for strategy in modelling.search:
             plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, splits.seed)
-    trials = Trials(table, measured, splits, cleaning)
+    trials = Trials(table, known, splits, cleaning)
     histories = _follow(plans, trials, f"Tuning for {target}")
     recipes, out_of_fold = [], []
     for recipe, outcome in trials.outcomes.values():
@@ -78,8 +88,24 @@ def search_models(
     dropped = sum(outcome is None for _, outcome in trials.outcomes.values())
     barred = {n: own for n, recipe in enumerate(recipes) if (own := trials.barred[repr(recipe)])}
     return Search(
-        measured, recipes, np.array(out_of_fold), failures, histories, findings, dropped, barred
+        measured,
+        recipes,
+        np.array(out_of_fold),
+        failures,
+        histories,
+        findings,
+        dropped,
+        barred,
+        table.per_point(target)[measured.index].to_numpy(),
     )
+
+
+def _with_bends_first(modelling: Modelling) -> Modelling:
+    """A grid's first candidate chooses the form, and a design's few levels need a quadratic."""
+    grid = ZOO[GAUSSIAN_PROCESS].grid | {"basis": ["quadratic", "constant"]}
+    is_on_its_grid = modelling.evaluations is None and set(modelling.search) <= {"race", "grid"}
+    grids = {GAUSSIAN_PROCESS: grid} if is_on_its_grid else {}
+    return modelling.model_copy(update={"grids": grids | modelling.grids})
 
 
 def report_failures(target: str, failures: dict[str, FitFailure], working: set[str]) -> None:

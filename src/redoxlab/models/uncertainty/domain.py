@@ -14,6 +14,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
 _ON_A_ROW = 1e-3
+_AHEAD = 0.1  # of a log's length: about as far as each fold looks ahead
 _PROBES = 500
 MOST_GAPS = 4000
 
@@ -27,6 +28,7 @@ class Domain:
         measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
         self.by_case = CaseRanges(table, imputed.index)
         self.scales = {name: Scale.of(measured[name]) for name in measured.select_dtypes("number")}
+        self._day = table.runs.day
         self.labels = {n: list(measured[n].unique()) for n in measured if n not in self.scales}
         self._sometimes_blank = set(measured.columns[measured.isna().any()])
         self._most_blanks = int(measured.isna().sum(axis=1).max())
@@ -85,7 +87,8 @@ class Domain:
         for name, scale in self.scales.items():
             values, beyond = given[name].to_numpy(), f"outside {scale.low:g} to {scale.high:g}"
             beyond = beyond if scale.low < scale.high else f"not the measured {scale.low:g}"
-            for position in np.flatnonzero((values < scale.low) | (values > scale.high)):
+            high = scale.high + _AHEAD * (scale.high - scale.low) * (name == self._day)
+            for position in np.flatnonzero((values < scale.low) | (values > high)):
                 in_their_case.pop((int(position), name), None)
                 reasons[position].append(f"{name} {values[position]:g} is {beyond}")
             unusual = too_blank | (name not in self._sometimes_blank)

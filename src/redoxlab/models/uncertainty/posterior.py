@@ -41,7 +41,7 @@ def closest_process(like: Recipe, training: TrainingSet, curves: bool) -> Fitted
     form = like.form
     if form.name in KINETIC_FORMS:
         form = Form("log_inputs", neutral=form.neutral)
-    is_positive = (training.y[needs_a_model(form.clock, training.inputs)] > 0).all()
+    is_positive = (training.as_removal.y[needs_a_model(form.clock, training.inputs)] > 0).all()
     forms = [form, *[replace(form, log_response=True)] * bool(is_positive)]
     others = [
         replace(usual, form=own, params=usual.params | {"kernel": kernel, "basis": "quadratic"})
@@ -71,13 +71,15 @@ class Posterior:
         columns = columns_of(imputed)
         mean, deviation = self._process.marginals(self.fitted.encode(columns), self._whitener)
         shifts = deviations * np.outer([0, -1, 1], deviation)
-        return self.fitted.finish(columns, mean + shifts)
+        return self.fitted.finish(columns, mean + (-shifts if self.fitted.start else shifts))
 
     @cached_property
     def leave_one_out_error(self) -> float:
-        """An RMSE in the target's units (Rasmussen and Williams 2006, equation 5.12)."""
-        process, training = self._process, self._training
+        """An RMSE, of the removal for what remains (Rasmussen and Williams 2006, equation 5.12)."""
+        process, training = self._process, self._training.as_removal
         rows = training.inputs[self.fitted.form.informative(training.inputs)]
         pulls = process.coefficients_ * (process.noise_ - 1 / (self._whitener**2).sum(axis=0))
-        predicted = self.fitted.finish(rows, process.predict(process.x_) + process.size_ * pulls)
+        predicted = self.fitted.as_modelled(
+            rows, process.predict(process.x_) + process.size_ * pulls
+        )
         return float(np.sqrt(np.mean((predicted - training.y[rows.index]) ** 2)))

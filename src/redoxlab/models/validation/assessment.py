@@ -12,7 +12,14 @@ from redoxlab.models.blend import Refit
 from redoxlab.models.recipe import prepare
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.validation.metrics import Scores, Spread, clearly_positive, score, spread
-from redoxlab.models.validation.splits import FEWEST_FOLDS, Splits, each_fold, groups_by_level
+from redoxlab.models.validation.splits import (
+    CURVES_BY_NAME,
+    FEWEST_FOLDS,
+    Splits,
+    each_fold,
+    forward_folds,
+    groups_by_level,
+)
 from redoxlab.models.validation.starts import common_starts
 from redoxlab.models.zoo import QUADRATIC
 from redoxlab.study import Cleaning, Level
@@ -33,6 +40,7 @@ class LevelResult:
     r2_after_the_start: float | None  # where all curves start alike
     beats_the_mean: bool
     groups: int
+    r2_of_the_removal: float | None = None  # of what remains, where runs start from several amounts
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class Assessment:
     scored_rows: str
     scored_folds: str
     passes_its_tests: bool | None = None  # where a design's equation is the model
+    is_by_name: bool = False  # the curves have no conditions but their name
 
     @property
     def headline(self) -> LevelResult:
@@ -67,35 +76,42 @@ def assess(
     table: CleanTable, splits: Splits, comparison: Comparison, cleaning: Cleaning
 ) -> Assessment:
     refit = Refit(comparison.best, table, comparison.target, cleaning)
-    y = table.targets.loc[comparison.cross_fitted.index, comparison.target]
-    later = y.index.difference(common_starts(table, y))
+    name = comparison.target
+    y = table.targets.loc[comparison.cross_fitted.index, name]
+    removal, start = table.as_removal(name, y), table.schema[name].start
+    starts = common_starts(table, removal)
     levels = {level: group[y.index] for level, group in groups_by_level(table).items()}
+    if table.runs.day and splits.level != "rows":
+        del levels["rows"]  # one day is too like the next
     results, unscored = {}, {level: why for level, why in _ABSENT.items() if level not in levels}
     for level, group in levels.items():
         predicted: pd.Series | str
         if level == splits.level:
             fold, predicted = splits.fold[y.index], comparison.cross_fitted
         else:
-            fold = splits.deal(group)
+            fold = forward_folds(group, splits.folds) if level == "days" else splits.deal(group)
             predicted = _cross_validate(refit, fold, level)
         if isinstance(predicted, str):
             unscored[level] = predicted
             continue
+        # To know the initial amount, or where every curve starts, is no skill.
+        implied, later = table.as_removal(name, predicted), predicted.index.difference(starts)
         results[level] = LevelResult(
             score(y, predicted),
             spread(y, predicted, group, splits.seed),
-            score(y, _mean_of_others(y, fold)),
-            # To know where every curve starts is no skill.
-            score(y, predicted[later]).r2 if len(later) < len(y) else None,
-            _beats_the_mean(*(values[later] for values in (y, predicted, fold, group))),
-            group.nunique(),
+            score(y, _mean_of_others(y[fold >= 0], fold)),
+            score(removal, implied[later]).r2 if len(starts) else None,
+            _beats_the_mean(*(values[later] for values in (removal, implied, fold, group))),
+            (table.inputs[table.runs.day] if level == "days" else group)[predicted.index].nunique(),
+            score(removal, implied).r2 if start and start.column else None,
         )
     digests = _digest(y), _digest(splits.fold[y.index])
-    by_tests = None
+    by_tests, has_runs = None, "runs" in levels
     if table.design and table.design.is_made_for_an_equation and comparison.best.model == QUADRATIC:
         fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
         by_tests = fit.is_significant if fit else None
-    return Assessment(splits.level, results, unscored, "runs" in levels, *digests, by_tests)
+    by_name = any(own.kind == CURVES_BY_NAME for own in splits.findings)
+    return Assessment(splits.level, results, unscored, has_runs, *digests, by_tests, by_name)
 
 
 def _digest(values: pd.Series) -> str:

@@ -16,6 +16,11 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 FEWEST_FOLDS = 3
 FEWEST_TRAINING_ROWS = 8
+CURVES_BY_NAME = "curves_by_name"
+# Rows in a fold below zero only ever train: a log's first days, and the centre of a design.
+_LEAD_IN, _CENTRE = -1, -2
+_LEAD_IN_SHARE, _PERIODS = 1 / 3, 20
+_REACTORS_TO_HOLD_OUT = 6
 _MEANWHILE = "redoxlab next proposes more experiments from any number of rows."
 SMALL_TABLE_ROWS = 60  # below this, a fifth of the rows is too few to score on
 
@@ -35,6 +40,17 @@ class Splits:
     def training_rows(self) -> pd.Index:
         return self.fold.index
 
+    @property
+    def count(self) -> int:
+        """Of the folds that are held out."""
+        return int(self.fold[self.fold >= 0].nunique())
+
+    def apart_from(self, held_out: pd.Index, rows: pd.Index) -> pd.Index:
+        """Those of the `rows` that a model may learn from, to be tested on the others."""
+        group, own = self.group[rows], self.group[held_out]
+        is_earlier = group < own.min()
+        return rows[is_earlier if self.level == "days" and is_earlier.any() else ~group.isin(own)]
+
     def deal(self, group: pd.Series) -> pd.Series:
         """Other groups, or other rows, into folds of the same kind."""
         return assign_folds(group, len(group) if self.leave_one_out else self.folds, self.seed)
@@ -52,24 +68,31 @@ def groups_by_level(table: CleanTable) -> dict[Level, pd.Series]:
         levels["runs"] = table.group
     if table.source is not None:
         levels["sources"] = join_groups(table.source, table.group)
+    if day := table.runs.day:
+        # Periods in order of time. Neighbouring days err together.
+        order = table.inputs[day].rank(method="dense").fillna(1) - 1
+        levels["days"] = (order * _PERIODS // (order.max() + 1)).astype(int)
     return levels
 
 
 def make_splits(table: CleanTable, validation: Validation, seed: int) -> Splits:
     levels = groups_by_level(table)
-    auto: Level = "runs" if "runs" in levels else "rows"
-    level = auto if validation.by == "auto" else validation.by
+    level, findings = (
+        _usual_level(table, levels) if validation.by == "auto" else (validation.by, [])
+    )
+    if level == "days" and level not in levels:
+        raise StudyError("validation.by: days, but the table is no log. Name columns.day.")
     if level not in levels:
         raise StudyError(
             "validation.by: runs, but no runs were found. Name columns.run, time or sweep."
         )
     group = levels[level]
-    findings = []
     given = table.given_test if table.given_test is not None and table.given_test.any() else None
     # A three-level factorial with time as a factor lines up as curves, and needs all of them.
     has_curves = table.runs.curves and _most_points(table) > CURVE_POINTS
-    small = len(group) < SMALL_TABLE_ROWS and not has_curves
+    small = len(group) < SMALL_TABLE_ROWS and not has_curves and level != "days"
     leave_one_out = small and given is None
+    is_centre = _centre_of_a_design(table) & (level == "runs" and has_curves)
     if given is not None:
         is_test = given
         shared = group.index[given & group.isin(group[~given])]
@@ -85,14 +108,57 @@ def make_splits(table: CleanTable, validation: Validation, seed: int) -> Splits:
             "leave-one-out validation."
         )
         findings.append(Finding("leave_one_out", message))
+    elif level == "days":
+        is_test = group > group.quantile(1 - validation.test_size, "lower")
     else:
-        is_test = _draw_test(group, validation.test_size, seed)
-    training = group[~is_test]
-    fold = assign_folds(training, len(training) if leave_one_out else validation.folds, seed)
-    test_rows = group.index[is_test]
+        is_test = _draw_test(group[~is_centre], validation.test_size, seed).reindex(
+            group.index, fill_value=False
+        )
+    training = group[~is_test & ~is_centre]
+    count = len(training) if leave_one_out else validation.folds
+    fold = (
+        forward_folds(training, count) if level == "days" else assign_folds(training, count, seed)
+    )
+    fold, test_rows = fold.reindex(group.index[~is_test], fill_value=_CENTRE), group.index[is_test]
     splits = Splits(level, group, fold, test_rows, leave_one_out, validation.folds, seed, findings)
     _check_size(table, splits)
     return splits
+
+
+def _usual_level(table: CleanTable, levels: dict[Level, pd.Series]) -> tuple[Level, list[Finding]]:
+    if "days" in levels:
+        return "runs" if table.group.nunique() >= _REACTORS_TO_HOLD_OUT else "days", []
+    conditions = table.inputs.drop(columns=[table.runs.axis] * table.runs.curves)
+    conditions = conditions.drop(columns=table.schema.named("property"))
+    is_by_name = table.runs.curves and conditions.select_dtypes("number").empty
+    if is_by_name and conditions.shape[1] <= 1:
+        message = (
+            "The curves differ in their name alone, so there is no new experiment to predict, and "
+            "the scores are for other points of these curves. To learn what makes one better, give "
+            "each run's conditions."
+        )
+        return "rows", [Finding(CURVES_BY_NAME, message)]
+    return "runs" if "runs" in levels else "rows", []
+
+
+def _centre_of_a_design(table: CleanTable) -> pd.Series:
+    """Its repeats are one group, and without them no model can tell one bend from another."""
+    runs = table.runs.number.groupby(table.group).nunique()
+    has_bends = table.design is not None and table.design.kind in (
+        "box_behnken",
+        "central_composite",
+    )
+    return table.group.isin(
+        runs.index[(runs == runs.max()) & (runs > runs.median())][: int(has_bends)]
+    )
+
+
+def forward_folds(period: pd.Series, count: int) -> pd.Series:
+    """The first periods are the lead-in, and the rest form folds in order of time."""
+    periods = np.unique(period)
+    later = np.array_split(periods[max(1, round(_LEAD_IN_SHARE * len(periods))) :], count)
+    fold_of = {own: number for number, some in enumerate(later) for own in some}
+    return period.map(lambda own: fold_of.get(own, _LEAD_IN))
 
 
 def _most_points(table: CleanTable) -> int:
@@ -127,9 +193,13 @@ def assign_folds(group: pd.Series, count: int, seed: int) -> pd.Series:
 
 
 def each_fold(fold: pd.Series) -> Iterator[tuple[pd.Index, pd.Index]]:
-    """The rows to train on and the rows held out."""
-    for number in np.unique(fold):
-        yield fold.index[fold != number], fold.index[fold == number]
+    """The rows to train on and the rows held out. After a lead-in, only earlier folds train."""
+    is_forward = (fold == _LEAD_IN).any()
+    for number in np.unique(fold[fold >= 0]):
+        yield (
+            fold.index[fold < number if is_forward else fold != number],
+            fold.index[fold == number],
+        )
 
 
 def _check_size(table: CleanTable, splits: Splits) -> None:

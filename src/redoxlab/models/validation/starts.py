@@ -1,5 +1,6 @@
 """The points at which all curves of a table start alike."""
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -13,7 +14,9 @@ def common_starts(table: CleanTable, y: pd.Series) -> pd.Index:
     axis = table.time or table.runs.axis
     if axis is None:
         return y.index[:0]
-    starts = y[table.inputs.loc[y.index, axis] == 0]
+    position = table.inputs.loc[y.index, axis]
+    is_dark = axis == table.runs.time and -np.inf < table.schema[axis].limits[0] < 0
+    starts = y[position == (position.min() if is_dark else 0)]
     if starts.empty or len(starts) == len(y):
         return y.index[:0]
     noise = NOISE * (y.quantile(0.99) - y.quantile(0.01))

@@ -58,6 +58,7 @@ def _forecast(
         belief = surrogate.belief(points, points[:0])
         half = _WIDER * ndtri((1 + COVERAGE) / 2) * np.hypot(belief.deviation, surrogate.noise)
         results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
+        results[1:] = np.sort(results[1:], axis=0)
         if campaign.trainings[name].y.nunique() < _FEWEST_TO_PREDICT:
             results[:] = np.nan
         columns |= zip(

@@ -77,7 +77,7 @@ def propose(
 def nearest_rows(campaign: Campaign, settings: pd.DataFrame) -> list[str]:
     points = (campaign.axes.points(campaign.imputed(own)) for own in (settings, campaign.measured))
     order = cdist(*points).argsort(axis=1, kind="stable")[:, :_NEIGHBOURS]
-    return ["; ".join(map(str, rows)) for rows in campaign.measured.index.to_numpy()[order]]
+    return list(map(campaign.plan.table.origins.each, campaign.measured.index.to_numpy()[order]))
 
 
 class _Choice:
@@ -99,7 +99,7 @@ class _Choice:
             for case in space.cases
         ]
         # Two runs are one experiment if they differ only in what nobody sets, or along a curve.
-        self._unset = [n for n, part in space.parts.items() if part == "observed"]
+        self._unset = [n for n, part in space.parts.items() if part in ("observed", "latest")]
         self._unset += [] if campaign.listed else list(space.following)
         has_curves = plan.table.runs.curves and len(space.cases[0].parameters) > 1
         self._along = [plan.table.runs.axis] * has_curves

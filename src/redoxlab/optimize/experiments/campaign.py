@@ -20,7 +20,9 @@ from redoxlab.optimize.space.parameters import NumericParameter
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.new_rows import read_inputs
+from redoxlab.tables.cleaning.run_names import name_runs
 from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.quantities.histories import reactor_histories
 
 _MOST_ROWS = 600  # for a surrogate, whose cost grows as their square
 _PENDING = (
@@ -71,10 +73,17 @@ class Campaign:
     def surrogate(self, name: str) -> Surrogate:
         training, form = self.trainings[name], self._forms[name]
         y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
-        y = y[self._most_telling(y.index)]
+        y = y[self._most_telling(y.index.difference(self._starting_up(name), sort=False))]
         return Surrogate(
             replace(training, inputs=training.inputs.loc[y.index], y=y), form, self.axes
         )
+
+    def _starting_up(self, name: str) -> list[int]:
+        """A log's settings change with its days, so the surrogate sees no day, nor these rows."""
+        table = self.plan.table
+        histories = reactor_histories(table, name_runs(table))[name] if table.runs.day else []
+        days = table.inputs.get(table.runs.day)
+        return [row for own in histories for row in own.run.rows if days[row] < own.started]
 
     def _form(self, training: TrainingSet) -> Form:
         """That of a rate for any removal that takes time, unless its curves turn down."""
@@ -122,9 +131,12 @@ class Campaign:
         rows = [table.inputs.loc[own.y.index] for own in self.trainings.values()]
         rows += [self.pending, *(self.listed or [self._extremes()])]
         every = pd.concat([own[list(table.inputs)] for own in rows if len(own)], ignore_index=True)
+        every = every.drop(columns=table.runs.day or [])
         # A rate follows a power of most settings.
         has_a_rate = any(own.clock for own in self._forms.values())
-        logarithmic = list(every) if has_a_rate else plan.choices.log_scale
+        logarithmic = (
+            list(every) if has_a_rate else [*plan.choices.log_scale, *plan.schema.measuring("load")]
+        )
         logarithmic = [name for name in logarithmic if plan.schema[name].quantity != "pH"]
         axes = Axes.over(every.fillna(dict.fromkeys(table.labels, BLANK)), logarithmic)
         return axes.with_mixture(parts_of_a_whole(every, plan.choices, plan.constraints))

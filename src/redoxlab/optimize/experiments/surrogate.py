@@ -76,6 +76,8 @@ class Surrogate:
     """A removal that takes time is fitted as the logarithm of its rate, in which gains add up."""
 
     def __init__(self, training: TrainingSet, form: Form, axes: Axes) -> None:
+        self._start = training.start if form.clock else None
+        training = training.as_removal if form.clock else training
         self.limits, self._axes, self.is_flat = training.limits, axes, training.y.nunique() == 1
         self._form = FittedForm.of(form, training.inputs)
         rows, self._scores = columns_of(training.inputs), None
@@ -102,7 +104,8 @@ class Surrogate:
         """In the target's own units, and within its limits."""
         if self._scores:
             return np.clip(self._scores.back(response), *self.limits)
-        return np.clip(self._form.restore(columns_of(rows), response), *self.limits)
+        result = np.clip(self._form.restore(columns_of(rows), response), *self.limits)
+        return self._start.left(rows, result) if self._start else result
 
     def merit(self, result: np.ndarray, size: float) -> np.ndarray:
         """On a scale on which the table's results differ by about 1."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.errors import StudyError
-from redoxlab.findings import quoted, rows_text
+from redoxlab.errors import StudyError, rows_text
+from redoxlab.findings import quoted
 from redoxlab.optimize.space.choices import Choices
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.search_space import SearchSpace, unlikeness

@@ -75,7 +75,9 @@ def find_contexts(
         contexts.append(
             Context(
                 context,
-                usual | _typical(own, experiments, observed),
+                usual
+                | _typical(own, experiments, observed)
+                | _today(measured, runs, observed, exploring),
                 *(r.index.get_level_values(0) for r in (kin, own, peers)),
             )
         )
@@ -159,6 +161,16 @@ def _typical(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) ->
         is_numeric = pd.api.types.is_float_dtype(values)
         typical[name] = values.quantile(0.5, "nearest") if is_numeric else values.mode().iloc[0]
     return typical
+
+
+def _today(
+    measured: pd.DataFrame, runs: Runs, observed: list[str], exploring: bool
+) -> dict[str, Setting]:
+    """Advice is for the reactors as they are now, and an experiment comes after the last day."""
+    if runs.day not in observed:
+        return {}
+    days = measured[runs.day].drop_duplicates().sort_values()
+    return {str(runs.day): float(days.max() + exploring * days.diff().median())}
 
 
 def _usual(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> dict[str, Setting]:

@@ -59,6 +59,7 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
         "follows": following,
         "held": contexts[0].held,
         "observed": observed,
+        "latest": [name for name in observed if name == plan.table.runs.day],
         "fixed": choices.fixed,
         "context": contexts[0].values,
     }
@@ -111,7 +112,8 @@ def _as_treated(
         if name in (axis, time, drive) and isinstance(own, NumericParameter):
             values, is_opened = measured[name], exploring and name in plan.choices.bounds
             is_a_switch = values.min() == 0 and values.nunique() <= 2
-            if name in (time, drive) and values.min() >= 0 and not is_a_switch:
+            is_from_zero = values.min() >= 0 or name == plan.table.runs.time  # or from the dark
+            if name in (time, drive) and is_from_zero and not is_a_switch:
                 values = values[values > 0]
                 least = min(values.min(), _LEAST_SHARE * own.scale.high if is_opened else np.inf)
                 own = (own.scale.low <= 0 and own.within(least, np.inf)) or own

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.optimize import Bounds, LinearConstraint, lsq_linear, milp
 
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.optimize.space.choices import Choices
@@ -11,6 +11,7 @@ from redoxlab.optimize.space.objectives import Constraint, equalities
 _WHOLES = (1.0, 100.0)
 _ROUNDING = 0.0151  # of the whole: three thirds are typed as 0.99
 _FEWEST_BLENDS, _MOST_BLENDS = 3, 40
+_MOST_COLUMNS, _MOST_NODES, _MOST_WEIGHED = 24, 1000, 1000
 _TRIES, _MOST_SLIPS = 4, 0.1
 
 
@@ -48,12 +49,17 @@ def _parts(numbers: pd.DataFrame, whole: float, choices: Choices) -> list[str]:
     blends = shares.loc[:, shares.max() > 0].fillna(0).drop_duplicates()
     if len(blends) < _FEWEST_BLENDS or blends.shape[1] < 2:
         return []
+    count = blends.shape[1]
+    if count > _MOST_COLUMNS:  # their subsets are too many, but a true part has a weight near 1
+        some = blends.head(_MOST_WEIGHED).to_numpy()
+        weights = lsq_linear(some, np.ones(len(some)), (0, 1)).x
+        blends = blends.iloc[:, np.sort(np.argsort(-weights, kind="stable")[:_MOST_COLUMNS])]
     # A slip in one row must not hide the mixture, so a large table is asked several times.
     for start in range(_TRIES if len(blends) > _MOST_BLENDS else 1):
         asked = blends if len(blends) <= _MOST_BLENDS else blends.iloc[start::_TRIES]
         sums = LinearConstraint(asked.head(_MOST_BLENDS), 1 - _ROUNDING, 1 + _ROUNDING)
-        count = blends.shape[1]
-        chosen = milp(np.ones(count), constraints=sums, integrality=1, bounds=Bounds(0, 1)).x
+        fewest, limit = np.ones(blends.shape[1]), {"node_limit": _MOST_NODES}
+        chosen = milp(fewest, constraints=sums, integrality=1, bounds=Bounds(0, 1), options=limit).x
         parts = [] if chosen is None else list(blends.columns[chosen > 0.5])
         varied = blends[parts].drop_duplicates()
         slips = (varied.sum(axis=1) - 1).abs() > _ROUNDING

@@ -8,11 +8,11 @@ import pandas as pd
 
 from redoxlab.errors import StudyError, suggest
 from redoxlab.findings import Finding, about_columns
-from redoxlab.optimize.space.electricity import Electricity
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.names import header_key, match_column
 from redoxlab.study import Optimization, Target
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
+from redoxlab.tables.quantities.electricity import Electricity
 
 Terms = dict[str, float]
 
@@ -75,7 +75,7 @@ class Names:
             missing = self._electricity.missing_for(quantity)
             if not missing:
                 return quantity
-            if column is None:
+            if column is None and quantity != "removal":  # which is more likely a header
                 raise StudyError(f"{setting}: {quantity} needs {', and '.join(missing)}.")
         if column is None and (result := match_column(name, self._schema.named("result"))):
             raise StudyError(
@@ -83,7 +83,7 @@ class Names:
                 "List it under targets, with goal: none."
             )
         if column is None:
-            hint = suggest(name, [*self._columns, *QUANTITY_HEADERS])
+            hint = suggest(name, [*self._columns, *(q for q in QUANTITY_HEADERS if q != quantity)])
             raise StudyError(f"{setting}: there is no target, input or quantity '{name}'. {hint}")
         if not pd.api.types.is_float_dtype(self._columns[column]):
             raise StudyError(
@@ -106,8 +106,7 @@ def read_objectives(
         found = {names.find(n, "optimization.objectives"): g for n, g in asked.objectives.items()}
         return [Objective(name, _DIRECTIONS[goal]) for name, goal in found.items()], []
     objectives, findings = [], []
-    for key, settings in targets.items():
-        name = str(match_column(key, schema.named("target")))
+    for name, (_, settings) in schema.as_asked(targets).items():
         goal = schema[name].goal
         if goal is None:
             objectives += [Objective(name, end, is_open=True) for end in _DIRECTIONS.values()]

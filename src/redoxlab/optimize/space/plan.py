@@ -10,7 +10,6 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.choices import Choices, read_choices
-from redoxlab.optimize.space.electricity import Electricity, conditions_of, read_electricity
 from redoxlab.optimize.space.mixtures import find_mixtures
 from redoxlab.optimize.space.objectives import (
     Constraint,
@@ -30,6 +29,7 @@ from redoxlab.study import Desirability, Optimization, Study
 from redoxlab.tables.cells.labels import Aliases
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.quantities.electricity import Electricity, conditions_of, read_electricity
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from redoxlab.optimize.space.objectives import Constraint
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter, Setting
 from redoxlab.schema.columns import setting_text
 
-Part = Literal["context", "fixed", "held", "observed", "free", "follows"]
+Part = Literal["context", "fixed", "held", "observed", "latest", "free", "follows"]
 
 _TRIES = (4, 100, 2500)  # points drawn for each that is wanted, as constraints rule more out
 _MOST_TRIED = 200_000

@@ -6,7 +6,8 @@ from redoxlab.models.validation.splits import make_splits
 from redoxlab.schema.columns import Schema
 from redoxlab.study import Study
 from redoxlab.tables.cleaning.candidates import read_list
-from redoxlab.tables.cleaning.clean_table import CleanTable, clean_table
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
 
@@ -18,12 +19,12 @@ def clean(raw: RawTable, candidates: TableFile | None, study: Study) -> tuple[Cl
 
 
 def create_pipeline() -> Pipeline:
-    named = ["table_file", "params:data", "params:targets", "params:columns"]
     cleaned = ["clean_table", "schema"]
     rows = ["clean_table", "params:validation", "params:seed"]
     return Pipeline(
         [
-            Node(stages.read, named, "raw_table", name="read_the_table"),
+            Node(stages.read, ["table_file", "params:study"], "raw_table", name="read_the_table"),
+            Node(stages.long_table, "raw_table", "long_table", name="save_the_long_table"),
             Node(
                 clean,
                 ["raw_table", "candidates_file", "params:study"],

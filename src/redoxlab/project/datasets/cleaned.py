@@ -16,7 +16,7 @@ from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.reading import RawTable, Reshaping
 
 _CELLS = "cells.json"
 _FINDINGS = TypeAdapter(list[Finding])
@@ -35,6 +35,7 @@ class _Facts(BaseModel):
     file_name: str
     sha256: str
     design: Design | None = None
+    reshaping: Reshaping = Reshaping()
 
 
 class TableCard(BaseModel):
@@ -51,6 +52,7 @@ def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
         "source": table.source,
         "given_test": table.given_test,
         "block": table.block,
+        "replicate": table.replicate,
     }
     runs = {"run": table.runs.number} | {n: own for n, own in grouping.items() if own is not None}
     write_frame(table.frame, folder, "training_table")
@@ -72,6 +74,7 @@ def read_clean_table(card: TableCard, folder: Path) -> CleanTable:
         group=runs["group"],
         source=runs.get("source"),
         given_test=runs.get("given_test"),
+        replicate=runs.get("replicate"),
         block=runs["block"].rename(fields["columns"].first("block")) if "block" in runs else None,
         cells=read_cells(folder),
         schema=fields.pop("columns"),
@@ -102,6 +105,7 @@ class RawTableDataset(TabularDataset[RawTable]):
     def load(self) -> RawTable:
         facts = json.loads((self.path_to_load() / "table.json").read_bytes())
         facts["findings"] = _FINDINGS.validate_python(facts["findings"])
+        facts["reshaping"] = TypeAdapter(Reshaping).validate_python(facts.get("reshaping", {}))
         return RawTable(read_cells(self.path_to_load()), **facts)
 
 

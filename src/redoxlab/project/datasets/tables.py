@@ -14,34 +14,30 @@ from redoxlab.study import Download
 from redoxlab.tables.files.opening import TableFile, download_file, open_file
 
 
-class TableFileDataset(AbstractDataset[None, TableFile]):
-    """The user's own file, which is only ever read."""
+class RecordsDataset(AbstractDataset[None, list[TableFile]]):
+    """The user's own files, which are only ever read."""
 
     def __init__(
         self,
-        setting: str,
-        path: str | None,
+        paths: list[str],
         download: dict[str, str] | None = None,
         download_dir: str = "",
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        self._setting, self._path = setting, path
-        self._download, self._download_dir = download, Path(download_dir)
+        self._paths, self._download, self._download_dir = paths, download, Path(download_dir)
         self.metadata = metadata
 
-    def load(self) -> TableFile:
-        if self._path:
-            return open_file(Path(self._path), self._setting)
-        if self._download:
-            download = Download(**self._download)
-            return download_file(download, self._download_dir / download.sha256[:12])
-        raise StudyError(f"{self._setting} is missing: add {self._setting}=FILE to --params.")
+    def load(self) -> list[TableFile]:
+        if self._paths or self._download is None:
+            return [open_file(Path(path)) for path in self._paths]
+        download = Download(**self._download)
+        return [download_file(download, self._download_dir / download.sha256[:12])]
 
     def save(self, data: None) -> None:
         raise DatasetError("The user's table is never written to.")
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._path}
+        return {"filepath": ", ".join(self._paths) or None}
 
 
 class OptionalFileDataset(AbstractDataset[None, TableFile | None]):
@@ -58,6 +54,15 @@ class OptionalFileDataset(AbstractDataset[None, TableFile | None]):
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self._path}
+
+
+class TableFileDataset(OptionalFileDataset):
+    """The one file that a setting must name."""
+
+    def load(self) -> TableFile:
+        if self._path is None:
+            raise StudyError(f"{self._setting} is missing: add {self._setting}=FILE to --params.")
+        return open_file(Path(self._path), self._setting)
 
 
 class ParquetDataset(TabularDataset[pd.DataFrame]):

@@ -1,59 +1,16 @@
-"""Measured curves beside their fits and predictions: removal over time, and polarisation."""
+"""A fuel cell's polarisation curves, and each reactor's history."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.explain.curves.fuel_cell import CellCurve, FuelCell
-from redoxlab.explain.curves.run_kinetics import Kinetics, RunKinetics
 from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREY, ORANGE, SERIES, wrapped
-from redoxlab.report.tables.curves import rate_unit, run_text
-from redoxlab.report.text.wording import number_text, r2_text
+from redoxlab.report.tables.curves import run_text
+from redoxlab.tables.quantities.histories import History
 
-_MOST_RUNS = 16
 _MOST_CURVES = 24
-
-
-def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> list[Chart]:
-    runs = [run for run in kinetics.runs if run.is_a_curve]
-    if not runs:
-        return []
-    unseen = "that point, though it had seen others of the run" if level == "rows" else "this run"
-    caption = f"Each prediction is by a model that had not seen {unseen}."
-    if len(runs) > _MOST_RUNS:
-        ranked = sorted(runs, key=lambda run: run.held_out_rmse)
-        caption += (
-            f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the best predicted "
-            "to the worst; results.xlsx has the points of all."
-        )
-        runs = evenly_spaced(ranked, _MOST_RUNS)
-    figure, axes = panels(len(runs), 4 if len(runs) > 9 else 3, 2.45, 2.25)
-    figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
-    for ax, run in zip(axes, runs, strict=True):
-        _draw(ax, run, kinetics)
-    label_sides(figure, time, target)
-    shared_legend(figure, axes)
-    return [Chart(f"Removal curves: {target}", caption, figure)]
-
-
-def _draw(ax: Axes, run: RunKinetics, kinetics: Kinetics) -> None:
-    points, fit = run.points, run.fit
-    used, unused = points[points["fitted to"]], points[~points["fitted to"]]
-    ax.plot(used["time"], used["measured"], "o", color="black", ms=3.5, label="Measured", zorder=3)
-    if len(unused):
-        ax.plot(unused["time"], unused["measured"], "x", color=GREY, label="Not fitted")
-    result = f"No k: {fit.note}"
-    if fit.k > 0:
-        times = np.linspace(0, used["time"].max(), 100)
-        fitted = first_order_removal(fit.k, times) * kinetics.complete / 100
-        ax.plot(times, fitted, color=BLUE, lw=1.3, label="First-order fit")
-        result = f"k = {number_text(fit.k)} {rate_unit(kinetics)}, R² {r2_text(fit.r2)}"
-    ax.plot(used["time"], used["held out"], "^--", color=ORANGE, ms=3, lw=1, label="Predicted")
-    ax.set_ylim(min(-0.04 * kinetics.complete, ax.get_ylim()[0]), 1.08 * kinetics.complete)
-    ax.locator_params(nbins=4)
-    ax.set_title(f"{wrapped(run_text(run.run), 36, 1)}\n{result}", fontsize=7.5, y=1)
 
 
 def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
@@ -74,11 +31,13 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
         shared_legend(figure, [left], 3)
         caption = (
             "Measured points. A broad line marks the ohmic range, whose slope is the internal "
-            "resistance; a star the peak power; and an open symbol at zero current an "
+            "resistance; a star the peak power, open if the sweep ended before it; and an open symbol at zero current an "
             "extrapolated open-circuit voltage."
         )
         charts.append(Chart(title, caption + note, figure))
-    for title, shown in pages(curves, "Measured and predicted power"):
+    for title, shown in pages(
+        curves if cell.voltage or cell.power else [], "Measured and predicted power"
+    ):
         figure, axes = panels(len(shown), 3, 3.1, 2.5)
         figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
         for ax, curve in zip(axes, shown, strict=True):
@@ -96,7 +55,12 @@ def _draw_measured(left: Axes, right: Axes, curve: CellCurve, colour: str, marke
     style = {"color": colour, "marker": marker, "ms": 4, "lw": 0.8}
     left.plot(curve.points["voltage"].dropna(), label=wrapped(run_text(curve.run), 36, 1), **style)  # type: ignore[arg-type]
     right.plot(curve.points["power"], **style)  # type: ignore[arg-type]
-    right.plot(curve.peak_current, curve.peak_power, "*", color=colour, ms=13, mec="white", mew=0.5)
+    star = (
+        {"mfc": "white", "mec": colour}
+        if curve.peak_is_at_an_end
+        else {"mfc": colour, "mec": "white"}
+    )
+    right.plot(curve.peak_current, curve.peak_power, "*", ms=13, **star)  # type: ignore[arg-type]
     if line := curve.ohmic:
         ends = np.array([line.low, line.high])
         left.plot(ends, line.intercept - line.resistance * ends, color=colour, lw=5, alpha=0.3)
@@ -117,3 +81,29 @@ def _draw_predicted(ax: Axes, curve: CellCurve) -> None:
         )
     ax.locator_params(nbins=4)
     ax.set_title(wrapped(run_text(curve.run), 40, 1), fontsize=8.5, y=1)
+
+
+def history_charts(histories: list[History], target: str, day: str) -> list[Chart]:
+    caption = (
+        "The shading is the start-up, and a dotted line a day from which a setting was changed."
+    )
+    charts = []
+    for title, shown in pages(histories[:_MOST_CURVES], f"History: {target}", 6):
+        figure, axes = panels(len(shown), 1, 7.5, 1.6 if shown[1:] else 3)
+        figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
+        for ax, history in zip(axes, shown, strict=True):
+            ax.plot(history.readings, "o-", color=BLUE, ms=2.5, lw=0.8)
+            if history.started == history.started:
+                ax.axvspan(
+                    history.readings.index[0], history.started, color=ORANGE, alpha=0.15, lw=0
+                )
+            for change in history.changes:
+                ax.axvline(change, color=GREY, ls=":", lw=1)
+            ax.set_title(wrapped(run_text(history.run), 80, 1), loc="left", fontsize=8.5)
+            if ax is not axes[0]:
+                ax.sharex(axes[0])
+                ax.sharey(axes[0])
+        axes[0].autoscale()
+        label_sides(figure, day, target)
+        charts.append(Chart(title, caption, figure))
+    return charts

@@ -92,13 +92,15 @@ def diagnostic_charts(target: str, runs: pd.DataFrame, limit: float) -> list[Cha
     figure, axes = panels(6, 3, 3.0, 2.7)
     residual = runs["studentised residual"]
     scores = stats.norm.ppf((residual.rank(method="first") - 0.5) / max(residual.count(), 1))
+    is_by_row = pd.api.types.is_numeric_dtype(runs["row"])
+    place = ("Row", runs["row"].astype(int)) if is_by_row else ("Run", np.arange(len(runs)) + 1)
     plots = [
         ("Fitted", runs["fitted"], "Measured", runs["measured"]),
         ("Normal score", scores, "Studentised residual", residual),
         ("Fitted", runs["fitted"], "Studentised residual", residual),
-        ("Row", runs["row"], "Studentised residual", residual),
-        ("Row", runs["row"], "Leverage", runs["leverage"]),
-        ("Row", runs["row"], "Cook's distance", runs["Cook's distance"]),
+        (*place, "Studentised residual", residual),
+        (*place, "Leverage", runs["leverage"]),
+        (*place, "Cook's distance", runs["Cook's distance"]),
     ]
     for ax, (across, x, up, y) in zip(axes, plots, strict=True):
         ax.scatter(x, y, s=16, color=BLUE)

@@ -20,8 +20,9 @@ from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.figures import data, dependence, designs, surfaces
 from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
 from redoxlab.report.figures.charts import Chart, Picture
-from redoxlab.report.figures.curves import kinetics_charts, polarisation_charts
+from redoxlab.report.figures.curves import history_charts, polarisation_charts
 from redoxlab.report.figures.importance import shap_charts
+from redoxlab.report.figures.kinetics import factor_charts, kinetics_charts, log_charts
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
 from redoxlab.report.figures.style import FONTS, styled
 from redoxlab.schema.designs import TWO_LEVELS
@@ -33,6 +34,7 @@ Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
 KINDS = (
     *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
     *("interaction", "surface", "kinetics", "polarisation", "convergence", "front", "design"),
+    "history",
 )
 
 
@@ -51,7 +53,7 @@ def draw_figures(
         *_curves(model, electrochemistry),
         *_table(model.table, correlations, explanations),
         *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
-        *(job for n, own in explanations.items() for job in _design(model.table, n, own.design)),
+        *(job for n, own in explanations.items() for job in _design(model.targets[n], own.design)),
         *_recommendations(recommendations, model.table),
     ]
     with running_on(off_the_cluster()):  # its workers may lack this machine's fonts
@@ -119,10 +121,10 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
     ]
 
 
-def _design(table: CleanTable, name: str, found: DesignAnalysis | None) -> list[Job]:
+def _design(model: TargetModel, found: DesignAnalysis | None) -> list[Job]:
     if found is None:
         return []
-    target, labels = table.with_unit(name), {own: table.with_unit(own) for own in table.inputs}
+    target, labels = model.modelled_name, {n: model.table.with_unit(n) for n in model.table.inputs}
     means = {labels[factor]: own for factor, own in found.means.items()}
     jobs: list[Job] = [
         ("design", designs.effect_charts, target, found.effects, found.fit.error.df),
@@ -135,12 +137,21 @@ def _design(table: CleanTable, name: str, found: DesignAnalysis | None) -> list[
 
 def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:
     label = model.table.with_unit
-    jobs: list[Job] = [
-        ("kinetics", kinetics_charts, k, label(n), label(k.time), model.targets[n].assessment.level)
-        for n, k in found.kinetics.items()
-    ]
+    jobs: list[Job] = []
+    for name, own in found.kinetics.items():
+        target, time, level = label(name), label(own.time), model.targets[name].assessment.level
+        jobs += [
+            ("kinetics", kinetics_charts, own, target, time, level),
+            ("kinetics", log_charts, own, target, time),
+            ("kinetics", factor_charts, own, target, {n: label(n) for n in own.factors}),
+        ]
     if cell := found.cell:
-        jobs.append(("polarisation", polarisation_charts, cell, label(cell.current)))
+        current = cell.current_label if cell.is_by_load else label(cell.axis)
+        jobs.append(("polarisation", polarisation_charts, cell, current))
+    for name, histories in found.histories.items():
+        jobs.append(
+            ("history", history_charts, histories, label(name), label(str(model.table.runs.day)))
+        )
     return jobs
 
 

@@ -1,4 +1,4 @@
-"""Kinetics and polarisation as tables, the same in the page, the workbook and the summary."""
+"""Polarisation, efficiencies and logs as tables, the same in the page, the workbook and the summary."""
 
 import math
 
@@ -7,41 +7,17 @@ import pandas as pd
 from redoxlab.chemistry.polarisation import zigzags
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.curves.fuel_cell import FuelCell
-from redoxlab.explain.curves.run_kinetics import Kinetics
-from redoxlab.findings import rows_text
 from redoxlab.report.tables.scores import stacked
 from redoxlab.schema.columns import conditions_text
+from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import NamedRun
+from redoxlab.tables.quantities.histories import History
 
 
 def run_text(run: NamedRun) -> str:
     name = f"Run {run.name}" if run.name[0].isdecimal() else run.name
-    return ": ".join(filter(None, [name, conditions_text(run.telling)]))
-
-
-def rate_unit(kinetics: Kinetics) -> str:
-    return f"/{kinetics.time_unit}" if kinetics.time_unit else "per unit of time"
-
-
-def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
-    rate, time = rate_unit(kinetics), kinetics.time_unit or "in the table's unit"
-    return pd.DataFrame(
-        _named(own.run)
-        | {
-            "points": int(own.points["fitted to"].sum()),
-            f"k ({rate})": own.fit.k,
-            f"standard error ({rate})": own.fit.standard_error,
-            f"half-life ({time})": own.fit.half_life,
-            "R²": own.fit.r2,
-            "RMSE": own.fit.rmse * kinetics.complete,
-            "note": _with_reach(own.fit.note, own.fit.half_life > own.points["time"].max()),
-        }
-        for own in kinetics.runs
-    )
-
-
-def _with_reach(note: str, is_beyond: bool) -> str:
-    return "; ".join(filter(None, [note, "half-life beyond the last sample" * bool(is_beyond)]))
+    conditions = conditions_text(run.telling)
+    return ": ".join(filter(None, [name, conditions * (conditions != name)]))
 
 
 def polarisation_table(cell: FuelCell) -> pd.DataFrame:
@@ -58,11 +34,13 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
             * zigzags(curve.points["voltage"].dropna().to_numpy()),
         ]
         lines.append(
-            _named(curve.run)
+            run_cells(curve.run)
             | {
                 f"open-circuit voltage ({units.voltage})": curve.open_circuit,
                 f"peak power ({units.power})": curve.peak_power,
                 f"at current ({units.current})": curve.peak_current,
+                **({"at resistor (Ω)": curve.peak_load} if cell.is_by_load else {}),
+                "peak reached": "no" if curve.peak_is_at_an_end else "yes",
                 f"highest measured ({units.power})": curve.points["power"].max(),
                 f"internal resistance ({units.resistance})": (
                     line and line.resistance * units.ohms_per_slope
@@ -80,16 +58,34 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
     return table
 
 
-def curve_sheets(found: Electrochemistry, fits: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def history_table(histories: list[History]) -> pd.DataFrame:
+    return pd.DataFrame(
+        run_cells(own.run)
+        | {"first day": own.readings.index[0], "last day": own.readings.index[-1]}
+        | {"start-up ended": own.started}
+        | {"mean since": own.after_the_start.mean(), "SD": own.after_the_start.std()}
+        for own in histories
+    )
+
+
+def efficiency_table(found: Electrochemistry, table: CleanTable) -> pd.DataFrame:
+    """For each run: at the end of a treatment, at the best load, or the median of a log."""
+    lines, runs = [], table.runs
+    for number, own in found.efficiencies.groupby(runs.number, sort=False):
+        if runs.time:
+            times = table.inputs.loc[own.index, runs.time]
+            own = own[times == times.max()]
+        values = own.max() if runs.curves and not runs.time else own.median()
+        lines.append(run_cells(found.runs[number]) | values.to_dict())
+    return pd.DataFrame(lines)
+
+
+def curve_sheets(found: Electrochemistry, table: CleanTable) -> dict[str, pd.DataFrame]:
     sheets: dict[str, pd.DataFrame] = {}
-    if found.kinetics:
-        points = {
-            name: pd.concat(
-                own.points.reset_index(names="row").assign(run=own.run.name) for own in k.runs
-            )
-            for name, k in found.kinetics.items()
-        }
-        sheets |= {"Kinetics": stacked(fits), "Removal curves": stacked(points)}
+    if len(own := found.efficiencies):
+        sheets["Efficiencies"] = table.origins.frame(own.index).join(own).reset_index()
+    if found.histories:
+        sheets["Reactors"] = stacked({n: history_table(own) for n, own in found.histories.items()})
     if cell := found.cell:
         sheets["Polarisation"] = polarisation_table(cell)
         for title, part in [
@@ -108,9 +104,9 @@ def curve_sheets(found: Electrochemistry, fits: dict[str, pd.DataFrame]) -> dict
     return sheets
 
 
-def _named(run: NamedRun) -> dict[str, object]:
+def run_cells(run: NamedRun) -> dict[str, object]:
     return {
         "run": run.name,
-        "rows": rows_text(run.rows),
+        "rows": run.place,
         "conditions": conditions_text(run.telling),
     }

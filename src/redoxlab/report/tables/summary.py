@@ -11,7 +11,7 @@ from redoxlab.models.blend import Blend
 from redoxlab.models.search.comparison import Contender
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.results import Results
-from redoxlab.report.tables.curves import polarisation_table
+from redoxlab.report.tables.curves import efficiency_table, history_table, polarisation_table
 from redoxlab.report.tables.scores import level_scores, misses_table, search_lines
 from redoxlab.report.text.models import equation_text, headline_reason
 from redoxlab.schema.columns import Column
@@ -44,7 +44,7 @@ def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
         },
         "validation": {
             "by": splits.level,
-            "folds": splits.fold.nunique(),
+            "folds": splits.count,
             "leave_one_out": splits.leave_one_out,
         },
         "findings": [
@@ -53,6 +53,7 @@ def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
         "targets": {name: _target(results, name) for name in results.model.targets},
         "optimization": _optimization(results.recommendations),
         "polarisation": cell and _records(polarisation_table(cell)),
+        "efficiencies": _records(efficiency_table(results.electrochemistry, table)),
         "methods": " ".join(methods.values()),
     }
 
@@ -83,6 +84,7 @@ def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
     kinetics, design = results.rate_constants.get(name), explanation.design
+    histories = results.electrochemistry.histories.get(name)
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
@@ -97,6 +99,8 @@ def _target(results: Results, name: str) -> dict[str, Any]:
         "importance_by_fold": {n: list(row) for n, row in explanation.fold_importance.iterrows()},
         "interactions": _records(explanation.interactions.strengths),
         "kinetics": None if kinetics is None else _records(kinetics),
+        "reactors": None if histories is None else _records(history_table(histories)),
+        "equations_are_of": model.modelled_name,
         "noise_floor": results.model.table.audit.noise_floors[name],
         "time_course": explanation.time_course and asdict(explanation.time_course),
         "quadratic": explanation.quadratic and _quadratic(explanation.quadratic),

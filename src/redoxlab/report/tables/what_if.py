@@ -40,10 +40,10 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
     ]
     runs, measured = results.electrochemistry.runs, []
     for start in found.measured:
-        run = runs[table.runs.number[start.number]]
-        name = f"Row {start.number}, {run_text(run)}"
+        run, row = runs[table.runs.number[start.number]], table.origins.name(start.number)
+        name = f"Row {row}, {run_text(run)}"
         if len(run.rows) == 1 and not table.schema.first("run"):
-            name = f"Row {start.number}: {conditions_text(run.telling)}".removesuffix(": ")
+            name = f"Row {row}: {conditions_text(run.telling)}".removesuffix(": ")
         measured.append(entry(start, name, list(map(_known, table.targets.loc[start.number]))))
     optima = [entry(s, name, None) for s, name in zip(found.optima, optimum_names, strict=True)]
     units, scales = table.target_units, next(iter(model.targets.values())).scales

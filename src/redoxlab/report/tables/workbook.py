@@ -14,6 +14,7 @@ from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.results import Results
 from redoxlab.report.tables.curves import curve_sheets
+from redoxlab.report.tables.kinetics import kinetics_sheets
 from redoxlab.report.tables.scores import (
     level_scores,
     metrics_table,
@@ -49,7 +50,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
 
 
 def workbook_sheets(results: Results, methods: dict[str, str]) -> dict[str, pd.DataFrame]:
-    comparisons, data = results.comparisons, results.study.data
+    comparisons, data, table = results.comparisons, results.study.data, results.model.table
     validation = [
         {"target": name, "new": level, "headline": level == model.assessment.level}
         | level_scores(result)
@@ -85,7 +86,8 @@ def workbook_sheets(results: Results, methods: dict[str, str]) -> dict[str, pd.D
         "Candidates": pd.DataFrame(candidates),
         "Searches": pd.DataFrame(searches),
         **_equation_sheets(results),
-        **curve_sheets(results.electrochemistry, results.rate_constants),
+        **kinetics_sheets(results.electrochemistry.kinetics, results.rate_constants),
+        **curve_sheets(results.electrochemistry, table),
         **_explanation_sheets(results),
         "Columns": results.schema.frame,
         "Findings": findings_table(results.findings),
@@ -94,7 +96,9 @@ def workbook_sheets(results: Results, methods: dict[str, str]) -> dict[str, pd.D
             how: results.correlations.loc[how].reset_index(names="column", allow_duplicates=True)
             for how in CORRELATIONS
         },
-        "Clean table": results.model.table.frame.reset_index(allow_duplicates=True),
+        "Clean table": table.frame.join(table.origins.frame(table.frame.index)).reset_index(
+            allow_duplicates=True
+        ),
         "Splits": results.splits.frame.reset_index(),
         "Checklist": pd.DataFrame(methods.items(), columns=["question", "answer"]),
         "About": pd.DataFrame(about.items(), columns=["item", "value"]),

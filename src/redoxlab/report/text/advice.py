@@ -12,7 +12,7 @@ from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
 from redoxlab.report.text.wording import difference_text, number_text, with_units
-from redoxlab.tables.layout.added_columns import REPEAT_ROW
+from redoxlab.tables.layout.added_columns import REPEAT_ROW, removal_header
 
 Units = Mapping[str, str]  # by target
 
@@ -24,6 +24,7 @@ PART_NOTES: dict[Part, str] = {
     "fixed": "fixed",
     "held": "as in your runs",
     "observed": "as usually observed",
+    "latest": "as the reactors are now",
     "follows": "follows the rest",
     "free": "",
 }
@@ -72,6 +73,11 @@ def outcome_text(optima: Optima, units: Units) -> str:
         f"{objective_text(optima.objective, optima.header)}: "
         f"{predicted}{value_text(row, optima.header, units)}."
     ]
+    if (
+        optima.objective.name in optima.targets
+        and (implied := removal_header(optima.objective.name)) in row
+    ):
+        sentences.append(f"That is a removal of {value_text(row, implied, {implied: '%'})}.")
     if repeat := repeat_text(evidence):
         sentences.append(repeat)
     if math.isnan(evidence["best_measured"]):

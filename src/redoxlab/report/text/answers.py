@@ -6,12 +6,14 @@ from itertools import groupby, islice
 import numpy as np
 import pandas as pd
 
+from redoxlab.errors import rows_text
 from redoxlab.explain.explanation import Explanation, ranked_inputs
-from redoxlab.findings import FAULTS, rows_text
+from redoxlab.findings import FAULTS
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
 from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, hazard_text, outcome_text
+from redoxlab.report.text.curves import peak_text
 from redoxlab.report.text.designs import CONFIRM, blocks_text, findings_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
@@ -48,7 +50,11 @@ def answers(results: Results) -> list[Answer]:
         last = drivers[known[-1]].text
         drivers[known[-1]] = Statement(f"{last} These are associations, not causes.")
     shown = [
-        Statement(f"{name}: " * (len(targets) > 1) + findings_text(own.design, own.quadratic))
+        Statement(
+            f"{targets[name].modelled_name}: "
+            * bool(targets[name].training.start or len(targets) > 1)
+            + findings_text(own.design, own.quadratic)
+        )
         for name, own in results.explanations.items()
         if own.design
     ]
@@ -67,17 +73,31 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
     assessment = model.assessment
     if model.verdict:
         return Statement(f"{model.verdict} Nothing is recommended for it.", warns=True)
-    level = "runs" if "runs" in assessment.results else assessment.level
+    level = (
+        "runs" if "runs" in assessment.results and assessment.level != "days" else assessment.level
+    )
     own, sentences = assessment.results[level], []
     if assessment.splits_runs and level == "rows":
         sentences.append(f"{model.name}: not known, since {assessment.unscored['runs']}.")
     else:
-        what = "sources" if level == "sources" else "experiments"
+        what = {"sources": "sources", "days": "later days"}.get(level, "experiments")
         sentences.append(
             f"{model.name}: on {what} that the model had not seen, its typical error (RMSE) was "
             f"{difference_text(own.scores.rmse, unit)} (R² {r2_text(own.scores.r2)}), against "
             f"{number_text(own.baseline.rmse)} for guessing the mean"
             + ("." if own.beats_the_mean else ": not clearly better.")
+        )
+    if own.r2_of_the_removal is not None:
+        sentences.append(
+            "That R² includes knowing the initial amount. For the removal, it is "
+            f"{r2_text(own.r2_of_the_removal)}."
+        )
+    if level == "days":
+        other = assessment.results.get("runs")
+        sentences.append(
+            f"For a new reactor, expect {difference_text(other.scores.rmse, unit)}."
+            if other
+            else "How a new reactor would do is not known."
         )
     if assessment.splits_runs:
         error = difference_text(assessment.headline.scores.rmse, unit)
@@ -156,6 +176,8 @@ def _best(results: Results) -> list[Statement]:
     if not statements:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
+    if (cell := results.electrochemistry.cell) and cell.is_by_load:
+        statements.append(Statement(peak_text(cell)))
     shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
     statements += [Statement(text) for text in shifted if text]
     warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]

@@ -1,12 +1,15 @@
 """What the page says about kinetics and polarisation."""
 
+from collections import Counter
+
 import numpy as np
 
-from redoxlab.chemistry.kinetics import GOOD_FIT
+from redoxlab.chemistry.rate_laws import GOOD_FIT
 from redoxlab.explain.curves.fuel_cell import FuelCell
 from redoxlab.explain.curves.run_kinetics import Kinetics
-from redoxlab.report.tables.curves import rate_unit, run_text
-from redoxlab.report.text.wording import counted, number_text, with_units
+from redoxlab.report.tables.curves import run_text
+from redoxlab.report.tables.kinetics import rate_unit
+from redoxlab.report.text.wording import counted, number_text, series_text, with_units
 
 
 def kinetics_text(kinetics: Kinetics) -> str:
@@ -22,17 +25,33 @@ def kinetics_text(kinetics: Kinetics) -> str:
             f"{rate_unit(kinetics)}. The median is {number_text(median)}, "
             f"a half-life of {half_life}."
         )
+    if laws := Counter(run.best.law for run in kinetics.runs if run.best):
+        each = series_text([f"{law} for {count}" for law, count in laws.most_common()])
+        text += f" By AICc, the best law is {each}."
+    return text
+
+
+def peak_text(cell: FuelCell) -> str:
+    units, best = cell.units, max(cell.curves, key=lambda curve: curve.peak_power)
+    load = f", with a resistor of about {number_text(best.peak_load, 2)} Ω" * cell.is_by_load
+    text = (
+        f"The highest peak of {counted(len(cell.curves), 'curve')} is "
+        f"{number_text(best.peak_power)} {units.power}, at {number_text(best.peak_current)} "
+        f"{units.current}{load} ({run_text(best.run)})."
+    )
+    if short := sum(curve.peak_is_at_an_end for curve in cell.curves):
+        text += (
+            f" In {counted(short, 'curve')}{', this one among them,' * best.peak_is_at_an_end} the "
+            "power was highest at an end of the sweep, so the peak was not reached and may be higher."
+        )
     return text
 
 
 def cell_text(cell: FuelCell) -> str:
-    units, best = cell.units, max(cell.curves, key=lambda curve: curve.peak_power)
-    text = (
-        f"The highest peak of {counted(len(cell.curves), 'curve')} is "
-        f"{number_text(best.peak_power)} {units.power}, at {number_text(best.peak_current)} "
-        f"{units.current} ({run_text(best.run)})."
-    )
-    if not (cell.voltage and cell.power):
+    units, text = cell.units, peak_text(cell)
+    if cell.is_by_load:
+        text += " Where the table lacks them, the current is U/R and the power U·I."
+    elif not (cell.voltage and cell.power):
         text += f" The {'power is j·V' if cell.voltage else 'voltage is P/j'}."
     if cell.measured_ratio != 1:
         text += (

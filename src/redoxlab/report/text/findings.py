@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from redoxlab.findings import QUESTIONS, Finding, rows_text
+from redoxlab.errors import rows_text
+from redoxlab.findings import QUESTIONS, Finding
 from redoxlab.schema.columns import Schema
 
 TO_SETTLE = "To say yes, add this line at the end of the study file:"

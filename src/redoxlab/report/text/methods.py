@@ -50,7 +50,12 @@ def checklist(results: Results) -> dict[str, str]:
 
 
 def _rows_with(results: Results, *kinds: str) -> set[int]:
-    return {row for finding in results.findings if finding.kind in kinds for row in finding.rows}
+    return {
+        row
+        for finding in results.findings_by_long_row
+        if finding.kind in kinds
+        for row in finding.rows
+    }
 
 
 def _data(results: Results) -> str:
@@ -67,6 +72,8 @@ def _data(results: Results) -> str:
     )
     if table.runs.method == "none":
         return f"{text} Each row was taken as an experiment of its own."
+    if table.runs.day:
+        return f"{text} They were a log of {counted(table.runs.number.nunique(), 'reactor')}."
     how = {"run column": "named by a column", "replicates": "as replicates of one setting"}
     found = how.get(table.runs.method, f"inferred from {table.runs.method}")
     return f"{text} They formed {counted(table.runs.number.nunique(), 'run')}, {found}."
@@ -127,14 +134,20 @@ def _splits(results: Results) -> str:
             "The table was too small for a test set, so scores come from leave-one-out validation "
             f"over {splits.fold.nunique()} {splits.level}."
         )
+    elif splits.level == "days":
+        text = (
+            f"The models were tested forward in time: each of {splits.count} periods was predicted "
+            f"from the days before it, and {counted(len(splits.test_rows), 'row')} formed a test set."
+        )
     else:
         given = results.model.table.given_test
         how = "as the table specifies" if given is not None and given.any() else "at random"
         whole = f", with {splits.level} kept whole" * (splits.level != "rows")
         text = (
             f"A test set of {counted(len(splits.test_rows), 'row')} was set aside {how}, and the "
-            f"other {len(splits.training_rows)} were dealt to {splits.fold.nunique()} folds{whole}."
+            f"other {len(splits.training_rows)} were dealt to {splits.count} folds{whole}."
         )
+        text += " The design's centre points were never held out." * bool((splits.fold < 0).any())
     if splits.level == "rows" and results.model.table.runs.method != "none":
         text += " Rows of one run could fall on both sides of a split."
     elif _rows_with(results, "split_cuts_groups"):

@@ -15,6 +15,7 @@ LEVEL_MEANINGS = {
     "rows": "another row drawn from the same experiments",
     "runs": "an experiment that the model has not seen",
     "sources": "work from another paper or laboratory",
+    "days": "the days to come in these reactors",
 }
 FORM_MEANINGS = {
     "plain": "the inputs and the target as they are",
@@ -71,6 +72,8 @@ def _level_text(level: Level, result: LevelResult) -> str:
         verdict += (
             f" after the curves' common start (there, R² {r2_text(result.r2_after_the_start)})"
         )
+    if result.r2_of_the_removal is not None:
+        verdict += f". For the removal that it implies, R² is {r2_text(result.r2_of_the_removal)}"
     return (
         f"On new {level}: R² {r2_text(scores.r2)} ({r2_text(spread.r2_low)} to "
         f"{r2_text(spread.r2_high)}), RMSE {number_text(scores.rmse)}; predicting the mean gives "
@@ -87,8 +90,15 @@ def headline_reason(assessment: Assessment) -> str:
             "because your next experiment is a new run, while a new row has neighbours from its "
             "own run in training."
         )
+    elif level == "days":
+        why = "because the table is a log: each period is predicted from the days before it alone."
     elif level == "sources":
         why = "because the study asks for it, with validation.by: sources."
+    elif assessment.is_by_name:
+        why = (
+            "because the curves differ in name alone, and the advice is for those. It says nothing "
+            "of a new one."
+        )
     elif assessment.splits_runs:
         why = (
             "because the study asks for it, with validation.by: rows. It flatters: the model has "

@@ -103,6 +103,8 @@ def _verdict(survey: Survey, name: str) -> Verdict | None:
         return Verdict("unused", "it organises the experiments and is no condition")
     if _names_sources(header, known):
         return Verdict("source", "it names where the rows come from")
+    if survey.originals is not None:  # a row's number or name was repeated for each sample
+        known = known[known.index.intersection(survey.originals)]
     if is_numeric(column):
         return _numbers_rows(header, known, alone=survey.values.shape[1] == 1)
     return _unfit_labels(survey, name, known)

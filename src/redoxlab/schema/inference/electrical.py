@@ -19,7 +19,7 @@ def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, 
     loads = survey.measuring("load")
     currents = [*survey.measuring("current_density"), *survey.measuring("current")]
     gives_power = survey.predicts("power", "power_density")
-    if gives_power and loads and not currents:
+    if (gives_power or survey.predicts(*CURRENTS)) and loads and not currents:
         why = f"it is what the cell gave at the load '{loads[0]}'"
         measured = [n for n in survey.measuring("cell_voltage") if n not in survey.levelled]
         return loads[0], dict.fromkeys(measured, Verdict("result", why, True))
@@ -36,7 +36,10 @@ def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, 
         return None, {}
     conditions = survey.values.drop(columns=tied).assign(_=0)
     points = numbers[lead].groupby(numbered(conditions)).transform("nunique")
-    if (axis not in tied and points.median() > CURVE_POINTS) or axis == lead:
+    is_by_resistors = any(ties[name] >= _IN_STEP for name in loads)
+    if (
+        axis not in tied and points.median() > CURVE_POINTS and not is_by_resistors
+    ) or axis == lead:
         why = f"it changes with '{lead}' along each polarisation curve"
         return lead, {name: Verdict("result", why, True) for name in tied if name != lead}
     if not loads:

@@ -67,6 +67,11 @@ def moves_within_runs(column: pd.Series, run: pd.Series) -> bool:
     return bool(len(sizes) >= 3 and fresh.mean() > 0.6 and within > 0.05 * column.var())
 
 
+def changes_daily(column: pd.Series, reactor: pd.Series) -> bool:
+    """A log is so long that its readings come round again, but seldom on the next day."""
+    return bool((column.dropna().groupby(reactor).diff().dropna() != 0).mean() > 0.5)
+
+
 def is_a_linear_sum(column: pd.Series, others: pd.DataFrame) -> bool:
     """As the last part of a mixture is. It has no scatter, so it was not measured."""
     rows = pd.concat([column, others.select_dtypes("number")], axis=1).dropna().head(_MOST_ROWS)

@@ -10,7 +10,7 @@ from redoxlab.schema.columns import Column, Role, Schema
 from redoxlab.schema.declared import Declared
 from redoxlab.schema.designs import is_a_factor
 from redoxlab.schema.headers import Header, read_header
-from redoxlab.schema.inference import bookkeeping, results
+from redoxlab.schema.inference import bookkeeping, logs, results
 from redoxlab.schema.inference.electrical import (
     CURRENTS,
     along_a_polarisation,
@@ -26,7 +26,12 @@ from redoxlab.schema.inference.leaks import give_aways
 from redoxlab.schema.inference.products import find_products
 from redoxlab.schema.inference.properties import find_properties, values_by_label
 from redoxlab.schema.inference.survey import Survey, Verdict
-from redoxlab.schema.inference.targets import as_its_course_shows, describe_target, input_limits
+from redoxlab.schema.inference.targets import (
+    as_its_course_shows,
+    dark_start,
+    describe_target,
+    input_limits,
+)
 from redoxlab.schema.names import match_column
 from redoxlab.schema.overrides import named_as_inputs, overridden, weighed_in
 from redoxlab.schema.runs import Runs, find_runs, share_on_curves, without_curves
@@ -48,6 +53,7 @@ class TypedTable:
     filled_down: Callable[[str], pd.Series]  # a column's cells as labels of runs or sources
     offered: frozenset[str] = frozenset()  # the columns in which the candidates give a choice
     design_kind: pd.Series | None = None  # of the rows for which a run sheet states it
+    originals: pd.Index | None = None  # one row for each of the sheet's, where those were spread
 
 
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
@@ -78,11 +84,13 @@ class _Inference:
         }
         quantities = {name: column.quantity for name, column in self.targets.items()}
         # What is still taken for a condition. It shrinks as columns are sorted out.
-        self.survey = Survey(table.values, table.targets, self._told_headers(), quantities)
+        self.survey = Survey(
+            table.values, table.targets, self._told_headers(), quantities, table.originals
+        )
         self.left_out: dict[str, Verdict] = {}
         self.observed: dict[str, Verdict] = {}
         self.label_of = dict(declared.label_of)
-        self.axis = declared.first("time", "sweep")
+        self.axis, self.day = declared.first("time", "sweep"), declared.day
         self.named = named_as_inputs(study.optimization, table.values.columns) | table.offered
         ranged = [*study.optimization.bounds, *study.optimization.categories, *table.offered]
         self.opened = {match_column(name, table.values.columns) for name in ranged}
@@ -108,6 +116,7 @@ class _Inference:
         """Take all that is no condition out of the survey, and find the runs among the rest."""
         self._accept(self._run_by_its_header())
         self._accept(self._one_source(bookkeeping.bookkeeping(self.survey)))
+        self._sort_out_a_log()
         constants = [name for name in self.table.values if self.table.values[name].nunique() == 1]
         counters = [] if self.run else bookkeeping.counts_groups(self.survey)
         observed = [n for n in self.survey.values if is_observed(self.survey.headers[n])]
@@ -117,7 +126,7 @@ class _Inference:
         load, yielding = along_a_polarisation(self.survey, self.axis)
         self._accept(yielding)
         self._accept(self._leaks(load))
-        if not self.survey.predicts("power", "power_density") and load is None:
+        if not self.survey.predicts("power", "power_density") and load is None and not self.day:
             self._accept(measured_in_a_treatment(self.survey, constants))
         named = results.named_as_results(self.survey)
         likely = self.survey.without([*named, *counters])
@@ -144,6 +153,17 @@ class _Inference:
             self._accept(logged)
             runs = self._find_runs(self.survey)
         return runs
+
+    def _sort_out_a_log(self) -> None:
+        reactor = self.run or logs.find_reactor(self.survey)
+        labels = self.table.filled_down(reactor) if reactor else None
+        if not (self.day or self.axis):
+            self.day = logs.find_day(self.survey.without(self._left([str(reactor)])), labels)
+        if self.day:
+            self.observed[self.day] = Verdict("observed", "it is the day of operation")
+            self._accept({reactor: Verdict("run", "it names the reactors")} if reactor else {})
+            self._accept(logs.measured_daily(self.survey))
+            self._set_aside([self.day])
 
     def _left(self, names: list[str]) -> list[str]:
         return [name for name in names if name in self.survey.values]
@@ -221,6 +241,12 @@ class _Inference:
 
     def _find_runs(self, survey: Survey) -> Runs:
         run, source = self.run, self.declared.source or self._first("source")
+        if self.day:
+            whole = replace(survey, values=survey.values.assign(**self.table.values[[self.day]]))
+            reactors = logs.reactors_of(
+                whole, self.table.filled_down(run) if run else None, self.day
+            )
+            return Runs(reactors, "log", None, curves=False, day=self.day)
         runs = find_runs(
             survey.values,
             [self.axis] if self.axis else _likely_axes(survey),
@@ -241,7 +267,7 @@ class _Inference:
 
     def _numeric(self) -> list[str]:
         """The columns of numbers that are conditions, whether or not they vary."""
-        values = self.table.values.select_dtypes("number")
+        values = self.table.values.select_dtypes("number").drop(columns=self.day or [])
         return [n for n in values if n not in self.left_out or values[n].nunique() == 1]
 
     def schema(self, runs: Runs) -> Schema:
@@ -273,8 +299,19 @@ class _Inference:
                 column = replace(_with_role(column, role, f"{setting} says so"), declared=True)
             if name in self.table.values and column.numeric:
                 column = column.within(input_limits(column.quantity, self.table.values[name]))
-            columns[name] = column
+            columns[name] = replace(column, quantity="day") if name == self.day else column
+        if runs.time and (earliest := self._dark_start(runs, targets)) is not None:
+            columns[runs.time] = replace(columns[runs.time], low=earliest)
         return Schema(columns, columns)
+
+    def _dark_start(self, runs: Runs, targets: dict[str, Column]) -> float | None:
+        signs = {"removal": 1, "remaining": -1}
+        removed = (
+            signs[own.quantity] * self.table.targets[name]
+            for name, own in targets.items()
+            if own.quantity in signs
+        )
+        return dark_start(self.table.values[runs.time], next(removed, None), runs.number)
 
     def _input(self, survey: Survey, name: str, products: dict[str, Column]) -> Column:
         column = describe_input(survey, name)
@@ -332,5 +369,5 @@ def _likely_axes(survey: Survey) -> list[str]:
     if survey.predicts("power", "power_density", "cell_voltage"):
         axes += survey.measuring(*CURRENTS) + survey.measuring("load")
     if survey.predicts("power", "power_density", *CURRENTS):
-        axes += survey.measuring("cell_voltage")
-    return axes
+        axes += survey.measuring("load", "cell_voltage")
+    return list(dict.fromkeys(axes))

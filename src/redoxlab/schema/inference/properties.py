@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from redoxlab.errors import StudyError
+from redoxlab.errors import RowError, StudyError
 from redoxlab.schema.columns import BLANK
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.inference.evidence import is_numeric, known_values
@@ -43,9 +43,10 @@ def values_by_label(values: pd.DataFrame, name: str, label: str) -> dict[str, fl
     by_label = known.groupby(values[label].where(values[label] != BLANK))
     if len(several := by_label.nunique().loc[lambda count: count > 1]):
         rows = known[values[label] == several.index[0]].drop_duplicates().index
-        raise StudyError(
-            f"columns.properties.{label}: '{several.index[0]}' has more than one '{name}', as in "
-            f"rows {rows[0]} and {rows[1]}. Correct the table, or give each variant its own label."
+        raise RowError(
+            f"columns.properties.{label}: '{several.index[0]}' has more than one '{name}', as in",
+            rows[:2],
+            ". Correct the table, or give each variant its own label.",
         )
     return by_label.first().to_dict()
 

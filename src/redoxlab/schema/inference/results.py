@@ -9,6 +9,7 @@ from redoxlab.schema.headers import Header
 from redoxlab.schema.inference.evidence import (
     UNRELATED,
     Dependence,
+    changes_daily,
     dependence,
     is_a_linear_sum,
     is_reused,
@@ -118,12 +119,17 @@ def logged_along_runs(
 ) -> dict[str, Verdict]:
     """A setting stays put within a run."""
     verdicts = {}
-    for name, column in survey.numbers.items() if runs.curves else []:
+    for name, column in survey.numbers.items() if runs.curves or runs.day else []:
         header = survey.headers[name]
-        if name in sure or name == runs.axis or not moves_within_runs(column, runs.number):
+        moves = (changes_daily if runs.day else moves_within_runs)(column, runs.number)
+        if name in sure or name == runs.axis or not moves:
             continue
         why = "it changes from sample to sample within the runs"
-        if header.quantity in ("charge", "duration", "temperature", "pressure", "flow"):
+        if runs.day and header.says(*_SET_ON_PURPOSE):
+            continue  # the feed is made up afresh, and then measured
+        if runs.day and header.quantity == "temperature":
+            verdicts[name] = Verdict("observed", "it changes from day to day, as a room's does")
+        elif header.quantity in ("charge", "duration", "temperature", "pressure", "flow"):
             verdicts[name] = _observed(name, why)
         elif header.quantity not in ("current", "current_density"):
             verdicts[name] = _doubted(name, why)

@@ -30,6 +30,7 @@ class Survey:
     targets: pd.DataFrame
     headers: dict[str, Header]  # of every column
     target_quantities: dict[str, Quantity | None]
+    originals: pd.Index | None = None
 
     def without(self, names: list[str]) -> Self:
         return replace(self, values=self.values.drop(columns=names))

@@ -18,12 +18,13 @@ from redoxlab.chemistry.limits import (
     impossible,
 )
 from redoxlab.schema.columns import Column, Quantity
-from redoxlab.schema.headers import Header
+from redoxlab.schema.headers import Header, read_header
 from redoxlab.schema.runs import Runs, curve_sizes
 from redoxlab.study import Goal, Kind, Target
 
 KINDS: dict[Kind, Quantity] = {
     "removal": "removal",
+    "remaining": "remaining",
     "power_density": "power_density",
     "voltage": "cell_voltage",
 }
@@ -49,6 +50,7 @@ def describe_target(header: Header, target: Target, y: pd.Series) -> Column:
         values = y.dropna().to_numpy()
         wholes *= bool(np.mean(values < 0) < 0.25)  # or it is a z-score or a logarithm of one
         limits = next((w for w in wholes if impossible(values, w).mean() <= NOISE), UNLIMITED)
+    column = replace(column, is_oxygen_demand=header.is_about("oxygen_demand"))
     return replace(column, goal=plain_goal(header), declared=bool(target.kind)).within(limits)
 
 
@@ -62,10 +64,15 @@ def as_its_course_shows(
     if time and column.quantity == "remaining":
         tie = pd.concat([y, inputs[time]], axis=1).corr("spearman").iloc[0, 1]
         return replace(column, quantity="concentration", goal=None) if tie > _GROWS else column
-    size = column.complete_removal or float(y.max())
+    size = column.complete_removal
+    if size is None:  # each curve may start from an amount of its own
+        y, size = y / (y.groupby(runs.number).transform("max") if runs.curves else y.max()), 1.0
     if time is None or not falls_with_time(y.dropna(), inputs[time], runs, size):
         return column
-    if column.quantity == "concentration" and column.goal is None:
+    is_an_amount = column.quantity == "concentration" or (
+        column.quantity is None and read_header(column.name).is_about("absorbance")
+    )
+    if is_an_amount and column.goal is None:
         return replace(column, quantity="remaining", goal="minimize")
     return replace(column, goal=None) if column.quantity == "removal" else column
 
@@ -79,6 +86,21 @@ def falls_with_time(y: pd.Series, times: pd.Series, runs: Runs, whole: float) ->
         return bool((curves.first() - curves.last() > _CLEAR_FALL * whole).mean() > 0.5)
     start, later = y[times == 0], y[times > 0].median()
     return len(start) > FEW_STARTS and start.median() > max(whole / 2, later + _CLEAR_FALL * whole)
+
+
+def dark_start(times: pd.Series, removed: pd.Series | None, run: pd.Series) -> float | None:
+    """The earliest time of a period before time zero, as of adsorption in the dark.
+
+    A stray minus sign is none: that sample shows more removed than later ones do.
+    """
+    before = times[times < 0]
+    is_habit = run[before.index].nunique() >= min(2, run.nunique())
+    if removed is not None:
+        later = run[before.index].map(removed[times >= 0].groupby(run).min())
+        slack = NOISE * (removed.max() - removed.min())
+        before = before[~(removed[before.index] > later + slack)]
+    is_habit |= removed is not None and bool(run[before.index].isin(run[times == 0]).any())
+    return float(before.min()) if is_habit and len(before) else None
 
 
 def declared_limits(target: Target) -> Limits:
@@ -131,7 +153,7 @@ def is_what_remains(header: Header) -> bool:
         return False
     if says("consumption") or header.quantity not in (None, "concentration", "turbidity"):
         return False
-    if says("remaining") and (is_an_amount or says("concentration")):
+    if says("remaining") and (is_an_amount or says("concentration") or header.is_a_ratio):
         return True
     if header.unknown:
         return False

@@ -39,7 +39,9 @@ def drifts(inputs: pd.DataFrame, runs: Runs) -> list[Finding]:
     return findings
 
 
-def collapses(inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float) -> list[Finding]:
+def collapses(
+    inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float, is_implied: bool = False
+) -> list[Finding]:
     """Removal that falls far below what its run had reached at an earlier time."""
     if not (runs.curves and runs.time):
         return []
@@ -49,7 +51,7 @@ def collapses(inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float) -
     points = points.join(earlier, on=["run", "time"])
     falls = (points["earlier"] - points["y"]).loc[lambda fall: fall > _COLLAPSE * complete]
     message = (
-        f"'{y.name}' collapses within a run, by up to {falls.max():.3g}. "
+        f"{'The removal behind ' * is_implied}'{y.name}' collapses within a run, by up to {falls.max():.3g}. "
         "A value may be mistyped, or two runs may stand as one."
     )
     return about_rows("collapse", message, falls.index, y.name)

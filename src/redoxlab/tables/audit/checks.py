@@ -35,7 +35,7 @@ def audit_rows(
     if cleaning.outliers == "none":
         fate = ", yet is trained on, since cleaning.outliers is none."
     floors, findings = {}, []
-    observed = schema.named("observed")
+    observed = [name for name in schema.named("observed") if name != runs.day]
     conditions = inputs.drop(columns=observed) if len(observed) < inputs.shape[1] else inputs
     for name, column in targets.items():
         y, complete = column.dropna(), schema[name].complete_removal
@@ -47,6 +47,9 @@ def audit_rows(
         sound = y.drop([row for finding in impossible for row in finding.rows])
         if complete:
             findings += anomalies.collapses(inputs, sound, runs, complete)
+        elif start := schema[name].start:
+            removal = start.removal(inputs.loc[sound.index], sound)
+            findings += anomalies.collapses(inputs, removal, runs, 100, is_implied=True)
         readings = sound.drop(censored[name], errors="ignore")  # two limits always agree
         floors[name], scatter = anomalies.scatter_of_repeats(conditions, readings, time)
         findings += scatter

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from redoxlab.errors import StudyError
-from redoxlab.findings import Finding, about_rows, flow_yaml, rows_text
+from redoxlab.errors import RowError
+from redoxlab.findings import Finding, about_rows, flow_yaml
 from redoxlab.schema.inference.evidence import expected_from
 
 _FEWEST, _FEWEST_OTHERS = 3, 8
@@ -44,10 +44,11 @@ def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
         and not own.is_monotonic_increasing
     )
     if are_known and np.ptp(expected[low.index]) and low.corr(expected) > _IN_STEP:
-        raise StudyError(
-            f"'{name}', rows {rows_text(sorted(low.index), 20)}: these {what}. They look like "
-            "fractions among percentages, so multiply them by 100. If they really were this low, "
-            f"add this line to the study file: {line}"
+        raise RowError(
+            f"'{name}',",
+            sorted(low.index),
+            f": these {what}. They look like fractions among percentages, so multiply them by 100. "
+            f"If they really were this low, add this line to the study file: {line}",
         )
     message = (
         f"Are these results in '{name}' really under 1 %? They {what}. They are used as they "

@@ -27,7 +27,9 @@ def impossible_rows(
     beyond = impossible(y.to_numpy(), limits)
     cases.append((y[beyond], "is physically impossible"))
     if time and np.isfinite(limits).all():
-        starts = y[(inputs[time] == 0) & ~beyond]
+        is_dark = inputs[time].between(schema[time].limits[0], 0, "left")
+        after_the_dark = is_dark.groupby(runs.number).transform("any")
+        starts = y[(inputs[time] == 0) & ~beyond & ~after_the_dark]
         share = (starts - limits[0]) / (limits[1] - limits[0])
         is_removal = schema[str(y.name)].complete_removal is not None
         is_rare = is_removal and not runs.curves and len(starts) <= FEW_STARTS
@@ -53,6 +55,7 @@ def check_course(y: pd.Series, times: pd.Series, runs: Runs, complete: float) ->
         raise WrongKind(
             str(y.name),
             f"a removal grows with time, but this column falls along '{times.name}', as C/C0 does. "
-            "If it is what is left, or a removal that fades as a reactor ages, replace kind with "
+            "If it is what is left, write kind: remaining and goal: minimize. If it is a removal "
+            "that fades as a reactor ages, replace kind with "
             f"range: [0, {complete:g}] and give its goal.",
         )

@@ -9,7 +9,7 @@ from functools import lru_cache
 import pandas as pd
 
 from redoxlab.chemistry.units import convert
-from redoxlab.errors import StudyError
+from redoxlab.errors import RowError
 from redoxlab.findings import Finding, about_rows, quoted, setting_line
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says, standard_unit
@@ -88,6 +88,11 @@ def _readings(digits: str) -> dict[str, float]:
 def possible_values(text: str) -> list[float]:
     parts = _split(text)
     return list(_readings(parts[0]).values()) if parts else []
+
+
+def rough_number(cell: Cell) -> float:
+    """For a first look at a table, before its decimal mark is known."""
+    return cell if isinstance(cell, float) else next(iter(possible_values(cell)), math.nan)
 
 
 def _notation_shown(cells: Iterable[Cell]) -> str | None:
@@ -200,8 +205,9 @@ class NumberReader:
             return readings[notation]
         if len(set(readings.values())) == 1 or not (hundreds or "," in parts[0]):
             return next(iter(readings.values()))
-        raise StudyError(
-            f"'{cells.name}', row {cells.index[cells == cell][0]}: '{cell}' could be "
-            f"{readings['comma']:g} or {readings['point']:g}. "
-            f"Set {self._section}.decimal to comma or point."
+        raise RowError(
+            f"'{cells.name}',",
+            cells.index[cells == cell][:1],
+            f": '{cell}' could be {readings['comma']:g} or {readings['point']:g}. "
+            f"Set {self._section}.decimal to comma or point.",
         )

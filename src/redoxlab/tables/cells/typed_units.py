@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import Values, convert, converts, unit_in_header
-from redoxlab.errors import StudyError
+from redoxlab.errors import RowError
 from redoxlab.findings import Finding, about_rows, quoted
 from redoxlab.schema.headers import read_header
 
@@ -68,7 +68,9 @@ def _named_in(header: str, units: set[str]) -> str | None:
 
 
 def _refuse(name: str, row: int, what: str) -> NoReturn:
-    raise StudyError(
-        f"'{name}', row {row}: {what} may be in another unit than the rest of the column. "
-        "Write all its numbers in one unit, without the unit."
+    raise RowError(
+        f"'{name}',",
+        [row],
+        f": {what} may be in another unit than the rest of the column. Write all its numbers in "
+        "one unit, without the unit.",
     )

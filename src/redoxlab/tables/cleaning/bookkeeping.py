@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from redoxlab.errors import StudyError
+from redoxlab.errors import RowError, StudyError
 from redoxlab.findings import Finding, about_rows
-from redoxlab.schema.columns import BLANK
+from redoxlab.schema.columns import BLANK, Schema
+from redoxlab.schema.headers import read_header
 from redoxlab.tables.cells.labels import label_texts, read_labels
 
 _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BLANK: False}
@@ -32,10 +33,16 @@ def read_split(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     words = label_texts(cells).str.casefold()
     unknown = cells[~words.isin(_IS_TEST)]
     if not unknown.empty:
-        raise StudyError(
-            f"columns.split: row {unknown.index[0]} of '{cells.name}' says '{unknown.iloc[0]}'. "
-            "Write train or test."
-        )
+        said = f" of '{cells.name}' says '{unknown.iloc[0]}'. Write train or test."
+        raise RowError("columns.split:", unknown.index[:1], said)
     message = f"Rows with a blank '{cells.name}' are training rows."
     findings = about_rows("blank_split", message, words.index[words == BLANK], cells.name)
     return words.map(_IS_TEST).astype(bool), findings
+
+
+def replicate_labels(cells: pd.DataFrame, schema: Schema, rows: pd.Index) -> pd.Series | None:
+    """From the column that numbers the replicates, if there is one."""
+    names = [name for name in schema.named("unused") if read_header(name).says_only("replicate")]
+    counted = (fill_down(cells[name])[rows] for name in names if name in cells)
+    # "Run order" gives each row a number of its own.
+    return next((own for own in counted if 1 < own.nunique() <= len(own) / 2), None)

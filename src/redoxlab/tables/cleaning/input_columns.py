@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from redoxlab.errors import StudyError
+from redoxlab.errors import RowError, StudyError
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.columns import BLANK, Schema, property_values
 from redoxlab.schema.declared import Declared
@@ -23,10 +23,8 @@ def read_columns(
         if not numeric and name not in declared.categorical:
             _check_for_clock_times(cells[name])
         if name == declared.first("time", "sweep") and not numeric and len(cells):
-            raise StudyError(
-                f"'{name}' is the time or sweep column, so it must hold numbers, "
-                f"but row {cells.index[-1]} says '{cells[name].iloc[-1]}'."
-            )
+            why = f"'{name}' is the time or sweep column, so it must hold numbers, but"
+            raise RowError(why, cells.index[-1:], f" says '{cells[name].iloc[-1]}'.")
         columns[name], findings[name] = (reader.read if numeric else read_labels)(cells[name])
     return pd.DataFrame(columns, index=cells.index), findings
 
@@ -49,9 +47,11 @@ def check_inputs(inputs: pd.DataFrame, left_out: list[Finding]) -> None:
 def _check_for_clock_times(cells: pd.Series) -> None:
     clocks = cells[label_texts(cells).str.fullmatch(r"(\d+ days?, )?\d+:\d\d(:\d\d)?")]
     if 2 * len(clocks) > len(cells) and read_header(str(cells.name)).quantity == "duration":
-        raise StudyError(
-            f"'{cells.name}', row {clocks.index[0]}: '{clocks.iloc[0]}' could be hours, minutes or "
-            "a time of day. Write durations as plain numbers, or list it under columns.ignore."
+        raise RowError(
+            f"'{cells.name}',",
+            clocks.index[:1],
+            f": '{clocks.iloc[0]}' could be hours, minutes or a time of day. Write durations as "
+            "plain numbers, or list it under columns.ignore.",
         )
 
 

@@ -12,7 +12,7 @@ from redoxlab.schema.runs import CURVE_POINTS, Runs, curve_sizes
 
 
 def without_duplicates(
-    inputs: pd.DataFrame, targets: pd.DataFrame, runs: Runs, rule: str
+    inputs: pd.DataFrame, targets: pd.DataFrame, runs: Runs, replicate: pd.Series | None, rule: str
 ) -> tuple[pd.Index, list[Finding]]:
     """The rows to keep."""
     content = numbered(inputs, targets)
@@ -21,7 +21,9 @@ def without_duplicates(
     if rule == "all":
         drop = content.duplicated()
     elif rule == "within_curve" and runs.axis:
-        repeated = numbered(content, runs.number).duplicated()
+        repeated = numbered(
+            content, runs.number, *[replicate] * (replicate is not None)
+        ).duplicated()
         drop = repeated & _on_single_curves(runs, inputs[runs.axis], targets)
         message = "Points repeated within one curve were dropped."
     kept = content[~drop]

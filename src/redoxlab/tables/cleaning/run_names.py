@@ -1,5 +1,6 @@
 """What to call each run, so that a reader finds it in the spreadsheet."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -12,15 +13,16 @@ from redoxlab.tables.cells.labels import label_texts
 from redoxlab.tables.cleaning.bookkeeping import fill_down
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
-_FEW_CONDITIONS = 2
+_FEW_CONDITIONS = 4
 
 
 @dataclass(frozen=True)
 class NamedRun:
     name: str  # its label in the run column, or its number in the table's order
     rows: tuple[int, ...]
+    place: str  # those rows, as the user's own sheets have them
     conditions: dict[str, object]  # the usual value of every input but the axis
-    telling: dict[str, object]  # the few of them that say most about it
+    telling: dict[str, object]  # those that set it apart from the other runs
 
 
 def name_runs(table: CleanTable) -> dict[int, NamedRun]:
@@ -28,10 +30,13 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
     runs, inputs = table.runs, table.inputs
     steady = inputs.drop(columns=[runs.axis] if runs.curves else [])
     typical = typical_values(steady, runs.number).to_dict("index")
-    telling = list(steady)
-    if len(telling) > _FEW_CONDITIONS:
-        usual = pd.DataFrame(typical).T.nunique().sort_values(ascending=False, kind="stable")
-        telling = table.schema.measuring("pollutant")[:1] or list(usual.index[:_FEW_CONDITIONS])
+    if runs.day:  # a reactor is known by what never changed in it
+        steady = steady.loc[:, (steady.groupby(runs.number).nunique() <= 1).all()]
+    observed = table.schema.named("observed", "property")
+    telling = _set_apart(
+        pd.DataFrame(typical).T.reindex(columns=steady.columns.drop(observed, errors="ignore")),
+        table.schema.measuring("pollutant")[:1],
+    )
     run = table.schema.first("run")
     labels = fill_down(table.cells[run]) if run else None
     if labels is not None and table.source is not None:
@@ -44,10 +49,36 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
         named[number] = NamedRun(
             str(position) if labels is None else labels[first],
             tuple(map(int, own.index)),
+            table.origins.text(own.index),
             conditions,
-            {name: conditions[name] for name in telling if pd.notna(conditions[name])},
+            {n: conditions[n] for n in telling.get(number, []) if pd.notna(conditions[n])},
         )
     return named
+
+
+def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
+    """For each run its pollutant, and what tells it from that pollutant's other runs."""
+    subject, telling = [name for name in subject if name in runs], {}
+    codes = runs.apply(lambda column: pd.factorize(column)[0]) if runs.size else runs
+    for _, alike in codes.groupby(subject) if subject else [(None, codes)]:
+        varied = [name for name in alike if alike[name].nunique() > 1]
+        names = varied if len(varied) <= _FEW_CONDITIONS else _enough_to_tell(alike[varied])
+        is_unusual = alike[names] != alike[names].mode().iloc[0] if names else alike[[]]
+        for number, unusual in zip(alike.index, is_unusual.to_numpy(), strict=True):
+            own = [name for name, differs in zip(names, unusual, strict=True) if differs]
+            is_short = len(names) <= _FEW_CONDITIONS
+            telling[number] = subject + (names if is_short else own or names[:_FEW_CONDITIONS])
+    return telling
+
+
+def _enough_to_tell(codes: pd.DataFrame) -> list[str]:
+    """The columns that split the runs most, one after another, until no two look alike."""
+    chosen, group, distinct = list[str](), pd.Series(0, codes.index), len(codes.drop_duplicates())
+    while group.nunique() < distinct or len(chosen) < 2:
+        splits = {n: group * (len(codes) + 2) + codes[n] for n in codes if n not in chosen}
+        chosen.append(best := max(splits, key=lambda name: splits[name].nunique()))
+        group = pd.Series(pd.factorize(splits[best])[0], codes.index)
+    return [name for name in codes if name in chosen]
 
 
 def new_run_labels(table: CleanTable, column: str) -> Iterator[int | str]:
@@ -55,3 +86,16 @@ def new_run_labels(table: CleanTable, column: str) -> Iterator[int | str]:
     if all(label.isdecimal() for label in used):
         return count(1 + max(map(int, used)))
     return (label for number in count(1) if (label := f"New {number}") not in used)
+
+
+def reactors_for(table: CleanTable, column: str, settings: pd.DataFrame) -> list[int | str]:
+    """For each row a reactor that is running and is built as it needs, or else a new one."""
+    reactor, new = fill_down(table.cells[column])[table.inputs.index], new_run_labels(table, column)
+    parts = table.inputs[[*table.labels, *table.schema.named("rig")]].groupby(reactor, sort=False)
+    builds = parts.first().loc[:, (parts.nunique() <= 1).all()]
+    turns, names = Counter[str](), list[int | str]()
+    for _, row in settings.iterrows():
+        fitting = builds.index[(builds == row[builds.columns]).all(axis=1)]
+        names.append(min(fitting, key=turns.__getitem__) if len(fitting) else next(new))
+        turns[str(names[-1])] += 1
+    return names

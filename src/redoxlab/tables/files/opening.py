@@ -1,6 +1,7 @@
 """Get the bytes of a table, from the disk or by a checked download."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -22,6 +23,12 @@ class TableFile:
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+
+def checksum(files: Sequence[TableFile]) -> str:
+    """That of the file, or of the checksums of several."""
+    each = [file.sha256 for file in files]
+    return hashlib.sha256("".join(each).encode()).hexdigest() if each[1:] else each[0]
 
 
 def open_file(path: Path, setting: str = "data.path") -> TableFile:

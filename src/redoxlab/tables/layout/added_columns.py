@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
+from redoxlab.tables.layout.origins import ORIGIN_HEADERS
+
 OBJECTIVE = "objective"
 EXPLORATION = "exploration"  # the objective of a run that is no advice
 DIRECTION = "direction"
@@ -19,11 +21,13 @@ QUANTITY_HEADERS = {
     "charge": "charge (Ah/L)",
     "energy": "energy (kWh/m³)",
     "energy_per_order": "energy per order (kWh/m³)",
+    "current_efficiency": "current efficiency (%)",
+    "removal": "removal (%)",
 }
 _EVIDENCE = (
     *("best_measured", "best_measured_row", "gain", "beyond_measured", NEAREST_ROWS),
     *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
-    *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE, DESIRABILITY, DESIGN_KIND),
+    *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE, DESIRABILITY, DESIGN_KIND, *ORIGIN_HEADERS),
 )
 _OURS = " (redoxlab)"
 
@@ -33,9 +37,15 @@ def apart_from(name: str, users: Collection[str]) -> str:
     return name + _OURS if name in users else name
 
 
+def removal_header(target: str) -> str:
+    """For the removal that a predicted concentration implies."""
+    return f"{target} {QUANTITY_HEADERS['removal']}"
+
+
 def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
     """The columns of a table that an earlier run wrote."""
-    parts = ("predicted", "low", "high", "verdict")
+    removal = [removal_header("").strip() + end for end in ("", " low", " high")]
+    parts = ("predicted", "low", "high", "verdict", *removal)
     predictions = [f"{target} {part}" for target in targets for part in parts]
     certain = [name for name in [*predictions, IN_DOMAIN, DOMAIN_NOTE] if name in cells]
     # A researcher may have a "gain" or a "charge (Ah/L)" too, but not in those rows alone.

@@ -10,6 +10,7 @@ from redoxlab.schema.names import header_key
 from redoxlab.tables.cells.numbers import cell_text, possible_values
 from redoxlab.tables.files.grids import Cell, Grid, filled
 from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.layout.wide_heading import wide_row
 
 _DEEPEST_HEADER, _ROWS_TO_TELL = 200, 20
 
@@ -48,10 +49,19 @@ def find_header(
     # A row of results may hold a target's name too, as those of next_experiments.csv do.
     best = max(candidates, key=lambda h: (h.standing, h.is_all_text, h.width, h.fits))
     rivals = {h.grid.sheet: None for h in candidates if h.standing == best.standing and h.width > 1}
-    if best.matches and len(rivals) > 1:
+    if not best.matches and len(rivals) > 1:
+        wide = [
+            own
+            for own in grids
+            if not own.hidden and wide_row(own.head(_DEEPEST_HEADER)) is not None
+        ]
+        rivals = dict.fromkeys(grid.sheet for grid in wide)
+        best = max((h for h in candidates if h.grid in wide), key=lambda h: h.width, default=best)
+    if len(rivals) > 1:
+        several = ", or list several to use them together" * (section == "data")
         raise StudyError(
-            f"{file.name}: the sheets {quoted(rivals)} all have the columns asked for. "
-            f"Choose one with {section}.sheet."
+            f"{file.name}: the sheets {quoted(rivals)} {'all have' if best.matches else 'may all hold'} "
+            f"the columns asked for. Choose one with {section}.sheet{several}."
         )
     # Where blocks are pasted together, a later header may have more columns than the first.
     return next(

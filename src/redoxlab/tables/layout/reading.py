@@ -2,23 +2,44 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, about_rows, quoted, setting_line
+from redoxlab.schema.columns import Role
 from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.schema.names import header_key
-from redoxlab.study import TableFormat
+from redoxlab.schema.wide_headers import is_an_axis
+from redoxlab.study import TableFormat, Target
 from redoxlab.tables.cells.numbers import cell_text, possible_values
 from redoxlab.tables.files.frames import FrameTable
-from redoxlab.tables.files.grids import Cell, Grid, column_letters, filled
+from redoxlab.tables.files.grids import Cell, Grid, Rows, column_letters, filled
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.files.text_files import text_grids
 from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
 from redoxlab.tables.layout.body import find_body, set_aside
 from redoxlab.tables.layout.header_row import find_header, widest_titles
+from redoxlab.tables.layout.origins import Origins
+from redoxlab.tables.layout.wide_heading import in_one_row, wide_row, with_names_from_above
+
+
+@dataclass(frozen=True)
+class Reshaping:
+    """How the long table came from the user's sheets. By default it is one sheet, as it stands."""
+
+    origins: Origins = field(default_factory=Origins)
+    roles: dict[str, Role] = field(default_factory=dict)  # that the layout leaves no doubt of
+    targets: dict[str, str] = field(default_factory=dict)  # by the study's name, where it differs
+    also: list[str] = field(default_factory=list)  # targets that the study's own imply
+    worked_out: list[str] = field(default_factory=list)  # columns that the user does not fill in
+    sheet_headers: list[str] = field(default_factory=list)  # of a sheet with a row for each run
+
+    def as_read(self, targets: dict[str, Target]) -> dict[str, Target]:
+        """The study's targets, under the long table's names."""
+        own = {self.targets.get(key, key): target for key, target in targets.items()}
+        return own | dict.fromkeys(self.also, Target())
 
 
 @dataclass(frozen=True)
@@ -30,16 +51,32 @@ class RawTable:
     file_name: str
     sha256: str
     sheet: str | None
+    reshaping: Reshaping = field(default_factory=Reshaping)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: RawTable
+    positions: dict[str, int]  # of its columns
+    above: dict[int, list[Cell]]  # the rows above its header, by their number
 
 
 def read_table(
+    file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
+) -> RawTable:
+    """Read the table whose header row holds most of the `expected` column names."""
+    return read_sheet(file, form, expected, section).table
+
+
+def read_sheet(
     file: TableFile,
     form: TableFormat,
     expected: Collection[str],
     section: str = "data",
     may_be_empty: bool = False,
-) -> RawTable:
-    """Read the table whose header row holds most of the `expected` column names."""
+    spread: Collection[str] = (),
+) -> Sheet:
+    """Those of `expected` that are `spread` may stand in several columns, under other headers."""
     if isinstance(file, FrameTable):
         grids: list[Grid] = [file]
     elif is_a_workbook(file):
@@ -48,17 +85,19 @@ def read_table(
         grids = text_grids(file, form.encoding, section)
     header = find_header(file, grids, expected, section)
     everything = header.grid.rows()
-    titles, *below = everything[header.position :]
+    first, last, titles = _heading(everything, header.position, spread)
+    below = everything[last + 1 :]
     advice = (
         f"{file.name} is not UTF-8, so it was read as Windows-1252. If its headers or labels look "
         f"garbled, save it as CSV UTF-8 or xlsx, or set {section}.encoding: gbk for Chinese, "
         "shift_jis for Japanese, cp1250 for Central European or cp1251 for Cyrillic text."
     )
     accented = [str(title) for title in titles if not str(title).isascii()]
-    if header.grid.is_windows_text and accented and not header.matches:
+    is_lost = not header.matches and not (spread and wide_row(everything) is not None)
+    if header.grid.is_windows_text and accented and is_lost:
         raise StudyError(f"No header is {quoted(expected)}; they read {quoted(accented)}. {advice}")
-    rows = {n: row for n, row in enumerate(below, header.position + 2) if filled(row)}
-    titles = widest_titles(file, titles, rows, header.position + 1)
+    rows = {n: row for n, row in enumerate(below, last + 2) if filled(row)}
+    titles = widest_titles(file, titles, rows, last + 1)
     for number, row in rows.items():
         extra = row[len(titles) :]
         # Lines of next_experiments.csv bring cells of their own, among them in_domain.
@@ -73,7 +112,7 @@ def read_table(
     frame = pd.DataFrame(padded, pd.Index(rows, int, name="row"), range(len(titles)), dtype=object)
     body = find_body(frame, titles, file.name)
     frame, titles, units, findings = body.frame, body.titles, body.units, body.findings
-    above = [n for n, row in enumerate(everything[: header.position], 1) if filled(row)]
+    above = {n: row for n, row in enumerate(everything[:first], 1) if filled(row)}
     findings += about_rows("above_header", "Rows above the header were skipped.", above)
     if frame.empty and not may_be_empty:
         raise StudyError(f"{file.name} has no rows below its header.")
@@ -81,7 +120,7 @@ def read_table(
     names, renamed = _names(file, {n: titles[n] for n in used}, units, frame, expected)
     findings += [Finding("encoding", advice)] * header.grid.is_windows_text
     findings += _hidden(header.grid, frame.index, names)
-    return RawTable(
+    table = RawTable(
         frame[list(names)].set_axis(list(names.values()), axis=1),
         {names[position]: unit for position, unit in units.items() if position in names},
         [names[n] for n in set_aside(frame, used) if n in names],
@@ -90,6 +129,22 @@ def read_table(
         file.sha256,
         header.grid.sheet,
     )
+    return Sheet(table, {name: position for position, name in names.items()}, above)
+
+
+def _heading(rows: Rows, found: int, spread: Collection[str]) -> tuple[int, int, list[Cell]]:
+    """Its first row, its last, and a title for each column."""
+    if not spread:
+        return found, found, rows[found]
+    keys = [header_key(cell_text(cell)) for cell in rows[found]]
+    is_plain = filled(rows[found]) > 1 and any(header_key(name) in keys for name in spread)
+    wide = None if is_plain else wide_row(rows)
+    position = found if wide is None else wide
+    titles = rows[position] if wide is None else with_names_from_above(rows, position)
+    for first in (position, position - 1) if titles == rows[position] else ():
+        if 0 <= first < len(rows) - 2 and (joined := in_one_row(rows[first], rows[first + 1])):
+            return first, first + 1, joined
+    return position, position, titles
 
 
 def _hidden(grid: Grid, rows: pd.Index, names: dict[int, str]) -> list[Finding]:
@@ -133,8 +188,11 @@ def _names(
             )
         elif len({units.get(n) for n in positions} - {None}) == len(positions):
             names |= {n: f"{name} ({units[n]})" for n in positions}
-        elif header_key(name) in map(header_key, expected):
-            raise StudyError(f"{file.name}: {where[0].lower()}{where[1:]}. Rename all but one.")
+        elif header_key(name) in map(header_key, expected) and not is_an_axis(name):
+            ways = " or, if they are replicates, number them"
+            raise StudyError(
+                f"{file.name}: {where[0].lower()}{where[1:]}. Rename all but one{ways}."
+            )
         else:
             names |= {n: f"{name} (column {column_letters(n)})" for n in positions}
             message = f"{where}. They are told apart as {quoted(names[n] for n in positions)}."

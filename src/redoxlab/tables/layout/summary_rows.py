@@ -13,7 +13,7 @@ import pandas as pd
 
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.words import begins_like_a_summary, cell_says
-from redoxlab.tables.cells.numbers import cell_text, holds_numbers, is_a_word, possible_values
+from redoxlab.tables.cells.numbers import cell_text, holds_numbers, is_a_word, rough_number
 from redoxlab.tables.files.grids import Cell
 
 _SAMPLE_ROWS = 200
@@ -81,7 +81,7 @@ class _Sheet:
         self._says = cells.isin(exact).to_numpy().copy()
         self._says[range(len(cells)), self._first] = firsts.isin(begins)
         self._is_exact = cells.isin(exact).to_numpy().any(axis=1)
-        self._numbers = cache(lambda n: np.array([_number(c) for c in self._cells[:, n]]))
+        self._numbers = cache(lambda n: np.array([rough_number(c) for c in self._cells[:, n]]))
         self.marked = self._says.any(axis=1)
         ordinary = self._filled[~self.marked] if not self.marked.all() else self._filled
         self._usual = ordinary.mean(axis=0) >= _USUALLY
@@ -159,7 +159,7 @@ class _Sheet:
         """
         matches, telling = set(_STATISTICS), False
         for n, cell in enumerate(self._cells[position]):
-            if np.isnan(value := _number(cell)):
+            if np.isnan(value := rough_number(cell)):
                 continue
             column = self._numbers(n)[rows]
             column = column[~np.isnan(column)]
@@ -188,7 +188,3 @@ def _decimals(cell: Cell) -> int:
     digits, _, power = cell_text(cell).lower().partition("e")
     fraction = re.split(r"[.,]", f"{digits}.")[1]
     return sum(map(str.isdigit, fraction)) - (int(power) if re.fullmatch(r"[+-]?\d+", power) else 0)
-
-
-def _number(cell: Cell) -> float:
-    return cell if isinstance(cell, float) else next(iter(possible_values(cell)), np.nan)

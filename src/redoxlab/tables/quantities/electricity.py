@@ -1,20 +1,27 @@
-"""Charge and energy of any row, from the columns and units that the study names."""
+"""Charge, energy and current efficiency of any row, from the columns and units that the study names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.energy import charge_per_volume, energy_per_order, energy_per_volume
-from redoxlab.chemistry.units import ROLE_UNITS, convert
+from redoxlab.chemistry.oxygen_demand import current_efficiency
+from redoxlab.chemistry.units import ROLE_UNITS, convert, without_substance
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns
-from redoxlab.schema.columns import Schema
+from redoxlab.schema.columns import Column, Initial, Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
 
 _ROLES = ("current", "current_density", "area", "volume", "cell_voltage", "time")
+
+_NEEDS = {
+    "energy_per_order": "a target of kind: removal or remaining",
+    "current_efficiency": "a COD target, and the initial COD in a column or as the target's initial",
+    "removal": "a target of kind: remaining, and its initial amount",
+}
 
 Columns = Mapping[str, np.ndarray]
 
@@ -30,10 +37,31 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Removed:
+    """The fraction removed, from a target that is a removal or what remains."""
+
+    target: Column
+    most: float = 1.0  # the highest that was measured, short of 1
+
+    @property
+    def columns(self) -> set[str]:
+        amounts = (self.target.start, self.target.concentration)
+        return {self.target.name, *(own.column for own in amounts if own and own.column)}
+
+    def read(self, columns: Columns) -> np.ndarray:
+        y, start = columns[self.target.name], self.target.start
+        return start.removal(columns, y) / 100 if start else y / (self.target.complete_removal or 1)
+
+    def grams_per_litre(self, columns: Columns) -> np.ndarray:
+        initial = self.target.concentration
+        assert initial
+        return self.read(columns) * initial.of(columns) * _in_grams_per_litre(initial)
+
+
+@dataclass(frozen=True)
 class Electricity:
     meters: dict[str, Reading]
-    removal: Reading | None  # reads the fraction removed
-    most_removed: float  # the highest measured fraction short of 1
+    removals: dict[str, Removed]  # for each quantity that rests on one, if the table has it
     lacking: dict[str, str]  # for each role with no meter, what the study would have to say
 
     @property
@@ -46,17 +74,19 @@ class Electricity:
 
     def missing_for(self, quantity: str) -> list[str]:
         missing = [self.lacking[role] for role in self._roles(quantity) if role in self.lacking]
-        if quantity == "energy_per_order" and self.removal is None:
-            missing.append("a target of kind: removal")
+        if quantity in _NEEDS and quantity not in self.removals:
+            missing.append(_NEEDS[quantity])
         return missing
 
     def columns_behind(self, quantity: str) -> set[str]:
         meters = [self.meters[role] for role in self._roles(quantity)]
-        meters += [self.removal] if quantity == "energy_per_order" and self.removal else []
-        return {meter.column for meter in meters if meter.column}
+        removed = self.removals[quantity].columns if quantity in self.removals else set()
+        return {meter.column for meter in meters if meter.column} | removed
 
     def compute(self, quantity: str, columns: Columns, wary: bool = False) -> np.ndarray:
         """If `wary`, no more orders are credited than were ever measured, and none is undefined."""
+        if quantity == "removal":
+            return 100 * self.removals[quantity].read(columns)
         read = {role: self.meters[role].read(columns) for role in self._roles(quantity)}
         amperes = read.get("current", np.nan)
         if "current_density" in self.meters and "area" in self.meters:
@@ -65,30 +95,39 @@ class Electricity:
         charge = charge_per_volume(amperes, read["time"], read["volume"])
         if quantity == "charge":
             return charge
+        if quantity == "current_efficiency":
+            return current_efficiency(self.removals[quantity].grams_per_litre(columns), charge)
         energy = energy_per_volume(charge, read["cell_voltage"])
-        if quantity == "energy" or self.removal is None:
+        if quantity == "energy":
             return energy
-        removed = self.removal.read(columns)
-        return energy_per_order(
-            energy, np.clip(removed, 1e-6, self.most_removed) if wary else removed
-        )
+        removed, most = self.removals[quantity].read(columns), self.removals[quantity].most
+        return energy_per_order(energy, np.clip(removed, 1e-6, most) if wary else removed)
 
     def findings(self) -> list[Finding]:
         """The formulas as they are used here."""
-        if not self.quantities:
+        if "charge" not in self.quantities:
             return []
         *current, time, volume = (self.meters[role].text for role in self._roles("charge"))
         parts = [f"Charge is {' × '.join([*current, time])} ÷ {volume}."]
         if "energy" in self.quantities:
             parts.append(f"Energy is charge × {self.meters['cell_voltage'].text}.")
-        if "energy_per_order" in self.quantities and self.removal:
-            parts.append(f"Its orders are those of {self.removal.text}.")
+        if "energy_per_order" in self.quantities:
+            parts.append(
+                f"Its orders are those of '{self.removals['energy_per_order'].target.name}'."
+            )
+        if "current_efficiency" in self.quantities:
+            name = self.removals["current_efficiency"].target.name
+            parts.append(
+                f"Current efficiency sets the COD removed, by '{name}', against the charge."
+            )
         return [about_columns("electricity", " ".join(parts), *self.columns.values())]
 
     def _roles(self, quantity: str) -> list[str]:
+        if quantity == "removal":
+            return []
         by_density = "current" not in self.meters and "current_density" not in self.lacking
         roles = [*(["current_density", "area"] if by_density else ["current"]), "time", "volume"]
-        return roles if quantity == "charge" else [*roles, "cell_voltage"]
+        return [*roles, "cell_voltage"] if quantity.startswith("energy") else roles
 
 
 def read_electricity(table: CleanTable, schema: Schema) -> Electricity:
@@ -107,7 +146,7 @@ def read_electricity(table: CleanTable, schema: Schema) -> Electricity:
             meters[role] = Reading(None, factor * meter.value, f"{meter.value:g} {meter.unit}")
         else:
             meters[role] = Reading(meter.column, factor, f"'{meter.column}' in {meter.unit}")
-    return Electricity(meters, *_removal(table, schema), lacking)
+    return Electricity(meters, _removals(table, schema), lacking)
 
 
 def conditions_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
@@ -123,11 +162,26 @@ def conditions_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
     return conditions
 
 
-def _removal(table: CleanTable, schema: Schema) -> tuple[Reading | None, float]:
-    """The first target of that kind, or else the first whose header reads like one."""
-    for name in sorted(table.targets, key=lambda name: not schema[name].declared):
-        if complete := schema[name].complete_removal:
-            y = table.targets[name].dropna().to_numpy()
-            most = y[y < complete].max(initial=0.5 * complete) / complete
-            return Reading(name, 1 / complete, f"'{name}'"), float(most)
-    return None, 1.0
+def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:
+    """Each takes the first target of a fitting kind, or else the first that reads like one."""
+    found: dict[str, Removed] = {}
+    for column in sorted(map(schema.__getitem__, table.targets), key=lambda own: not own.declared):
+        if not (column.complete_removal or column.start):
+            continue
+        own = Removed(column)
+        y = own.read({name: table.frame[name].to_numpy() for name in own.columns})
+        own = replace(own, most=float(y[y < 1].max(initial=0.5)))
+        is_cod = column.is_oxygen_demand and _in_grams_per_litre(column.concentration)
+        for quantity in [
+            "energy_per_order",
+            *["removal"] * bool(column.start),
+            *["current_efficiency"] * bool(is_cod),
+        ]:
+            found.setdefault(quantity, own)
+    return found
+
+
+def _in_grams_per_litre(amount: Initial | None) -> float:
+    """0 for a unit that is no mass by volume. In water, one ppm is one mg/L."""
+    unit = (amount and amount.unit) or ""
+    return convert(1.0, "mg/L" if unit.lower() == "ppm" else without_substance(unit), "g/L") or 0.0

@@ -1,0 +1,136 @@
+"""A fuel cell's measured current, voltage and power, in units that fit together."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.units import convert, converts
+from redoxlab.models.fitted import FittedModel
+from redoxlab.schema.cell_meters import UNITS
+from redoxlab.schema.columns import Schema
+from redoxlab.tables.cells.loads import OPEN_CIRCUIT
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+
+class _Basis(NamedTuple):
+    """What the current is counted by, as SI units."""
+
+    current: str
+    power: str
+    resistance: str
+    reading: str  # its name among the cell's readings
+
+
+_BASES = [
+    _Basis("A/m²", "W/m²", "Ω·m²", "current per area"),
+    _Basis("A/m³", "W/m³", "Ω·m³", "current per volume"),
+    _Basis("A", "W", "Ω", "current"),
+]
+
+
+@dataclass(frozen=True)
+class CellUnits:
+    """Current, voltage and power stay in the table's own units."""
+
+    current: str
+    voltage: str
+    power: str
+    resistance: str
+    power_per_product: float  # the power of one unit of current at one unit of voltage
+    ohms_per_slope: float
+
+
+def cell_units(amperes: str, volts: str, watts: str | None) -> CellUnits | None:
+    """Never guessed: a resistance that is wrong by a thousand would look right."""
+    for basis in _BASES:
+        power = f"m{basis.power}" if watts is None else watts
+        pairs = [(amperes, basis.current), (volts, "V"), (power, basis.power)]
+        if all(converts(*pair) for pair in pairs):
+            j, v, p = (convert(1.0, *pair) or math.nan for pair in pairs)
+            return CellUnits(amperes, volts, power, basis.resistance, j * v / p, v / j)
+    return None
+
+
+def along_a_current(
+    model: FittedModel, schema: Schema, axis: str, voltage: str | None, power: str | None
+) -> tuple[pd.DataFrame, CellUnits] | None:
+    """`voltage` and `power` are targets. One that is missing follows from P = j V."""
+    volts, watts = (schema[name].unit or "" if name else None for name in (voltage, power))
+    units = cell_units(schema[axis].unit or "", "V" if volts is None else volts, watts)
+    current = model.table.inputs[axis]
+    v, p = _sound(model, voltage), _sound(model, power)
+    return (_points(current, v, p, units), units) if units else None
+
+
+def along_a_load(
+    model: FittedModel,
+    schema: Schema,
+    readings: pd.DataFrame,
+    voltage: str | None,
+    power: str | None,
+) -> tuple[pd.DataFrame, CellUnits] | None:
+    """By the area or the volume that the power refers to, or else by whichever is known."""
+    readings = _with_the_tables_size(readings.loc[model.table.inputs.index].copy())
+    watts = power and schema[power].unit
+    known = [basis for basis in _BASES if readings[basis.reading].notna().any()]
+    fitting = [basis for basis in known if converts(watts, basis.power)]
+    # A bare power may be joined by densities, once the study gives the size.
+    basis = next(iter(fitting if fitting and fitting[0].reading != "current" else known), None)
+    volts = (voltage and schema[voltage].unit) or "V"
+    if basis is None or not converts(volts, "V") or (power and not fitting):
+        return None
+    own = [c.unit for c in schema.columns.values() if c.quantity in ("current", "current_density")]
+    amperes = next((unit for unit in own if converts(unit, basis.current)), f"m{basis.current}")
+    units = cell_units(str(amperes), volts, watts if basis in fitting else None)
+    assert units
+    current = readings[basis.reading] * convert(1.0, basis.current, units.current)
+    v = readings["cell_voltage"] * convert(1.0, UNITS["cell_voltage"], volts)
+    sound = [model.targets[name].sound_rows for name in (voltage, power) if name]
+    is_sound = np.all([readings.index.isin(rows) for rows in sound], axis=0)
+    p = _sound(model, power if basis in fitting else None)
+    return _points(current.where(is_sound), v, p, units).join(readings["resistance"]), units
+
+
+def _with_the_tables_size(readings: pd.DataFrame) -> pd.DataFrame:
+    """A table that has a power density beside the voltage and the load implies its own area."""
+    for size in ("area", "volume"):
+        by_size = readings[f"power per {size}"] / readings["cell_voltage"].replace(0, np.nan)
+        ratio = (by_size / readings["current"].replace(0, np.nan)).median()
+        if readings[f"current per {size}"].isna().all():
+            readings[f"current per {size}"] = ratio * readings["current"]
+    return readings
+
+
+def open_circuit_voltages(table: CleanTable, readings: pd.DataFrame, unit: str) -> pd.Series:
+    """By run: each such row belongs to the nearest one that was taken under its conditions."""
+    rows = [row for own in table.findings if own.kind == OPEN_CIRCUIT for row in own.rows]
+    named = [*table.inputs, *table.schema.named("run")]
+    steady = table.cells[[n for n in named if n != table.runs.axis and n in table.cells]]
+    used, volts = steady.loc[table.inputs.index], {}
+    for row in rows:
+        own = steady.loc[row]
+        alike = used.index[((used == own) | (used == "") | (own == "")).all(axis=1)]
+        if len(alike):
+            # It is usually read before its sweep.
+            nearest = alike[np.abs(alike.to_numpy() - row - 0.25).argmin()]
+            volts[row] = table.runs.number[nearest], readings.at[row, "cell_voltage"]
+    found = pd.DataFrame(list(volts.values()), columns=["run", "volts"], dtype=float)
+    return found.groupby("run")["volts"].mean().dropna() * convert(1.0, "V", unit)
+
+
+def _sound(model: FittedModel, target: str | None) -> pd.Series:
+    """Without slips."""
+    rows = model.table.inputs.index
+    if target is None:
+        return pd.Series(np.nan, rows)
+    return model.table.targets.loc[model.targets[target].sound_rows, target].reindex(rows)
+
+
+def _points(current: pd.Series, v: pd.Series, p: pd.Series, units: CellUnits) -> pd.DataFrame:
+    product = units.power_per_product * current
+    v = v.fillna(p / product.replace(0, np.nan))
+    frame = pd.DataFrame({"current": current, "voltage": v, "power": p.fillna(product * v)})
+    return frame[(current >= 0) & frame["power"].notna()]

@@ -1,0 +1,100 @@
+"""Operating logs: the same reactors, read day after day. They are no batch, and have no curves."""
+
+import pandas as pd
+
+from redoxlab.chemistry.units import convert
+from redoxlab.schema.groups import numbered
+from redoxlab.schema.headers import Header
+from redoxlab.schema.inference.electrical import CURRENTS
+from redoxlab.schema.inference.survey import Survey, Verdict
+
+FEWEST_DAYS = 10
+OUTPUTS = ("power", "power_density", "cell_voltage", *CURRENTS)
+_PERSISTS = 0.3  # of the days, on which a setting may change
+_ONE_WAY = 0.9  # as a rank correlation with the day
+_FROM_THE_START = 0.1  # of the range
+
+
+def names_a_reactor(header: Header) -> bool:
+    rest = header.concepts - {"vessel", "number", "run"}
+    return header.is_about("reactor") and not (header.unit or rest or header.unknown[1:])
+
+
+def is_in_days(header: Header) -> bool:
+    is_long = (convert(1.0, header.unit or "", "d") or 0) >= 1
+    is_a_period = header.says("calendar") or (is_long and header.is_a_sure_time)
+    return header.quantity == "duration" and is_a_period and not header.says("preparation")
+
+
+def find_reactor(survey: Survey) -> str | None:
+    return next((n for n in survey.values if names_a_reactor(survey.headers[n])), None)
+
+
+def reactors_of(survey: Survey, labels: pd.Series | None, day: str) -> pd.Series:
+    """With no column for them, they differ in their labels, or else the days start again."""
+    if labels is not None:
+        return numbered(labels)
+    days = survey.values[day].dropna()
+    if days.is_unique:
+        return pd.Series(0, survey.values.index)
+    if survey.labels:
+        return numbered(survey.values[survey.labels])
+    return (survey.values[day].diff() < 0).cumsum()
+
+
+def find_day(survey: Survey, labels: pd.Series | None) -> str | None:
+    """The column of days, if the rows are a log. `labels` name the reactors."""
+    for name in survey.numbers:
+        header = survey.headers[name]
+        # A cell's output along any time is a record of its operation.
+        is_a_clock = header.is_a_sure_time and not header.says("treatment")
+        if is_in_days(header) or (is_a_clock and _is_only_output(survey)):
+            reactor, days = reactors_of(survey, labels, name), survey.values[name]
+            is_long = days.groupby(reactor).nunique().median() >= FEWEST_DAYS
+            if (
+                is_long
+                and _persists(survey, name, reactor)
+                and not _is_a_batch(survey, name, reactor)
+            ):
+                return name
+    return None
+
+
+def measured_daily(survey: Survey) -> dict[str, Verdict]:
+    """A reactor's own output, whichever result is asked for."""
+    return {
+        name: Verdict("result", "it is what the reactor gave that day", is_proven=True)
+        for name in survey.measuring(*OUTPUTS)
+        if name not in survey.levelled and not survey.headers[name].says("supplied")
+    }
+
+
+def _is_only_output(survey: Survey) -> bool:
+    return all(quantity in OUTPUTS for quantity in survey.target_quantities.values())
+
+
+def _persists(survey: Survey, day: str, reactor: pd.Series) -> bool:
+    """One experiment a day, each with settings of its own, is no log."""
+    settings = [name for name in [*survey.labels, *survey.levelled] if name != day]
+    rows = survey.values.sort_values(day, kind="stable")
+    state = numbered(rows[settings].assign(_=0))
+    return bool((state.groupby(reactor).diff().fillna(0) != 0).mean() <= _PERSISTS)
+
+
+def _is_a_batch(survey: Survey, day: str, reactor: pd.Series) -> bool:
+    """A slow treatment: it starts from nothing removed and goes one way, with nothing fed."""
+    days = survey.values[day]
+    steady = (survey.values.drop(columns=day).groupby(reactor).nunique() <= 1).all()
+    is_fed = any(survey.headers[n].says("initial") for n in steady.index[~steady])
+    for name, quantity in survey.target_quantities.items():
+        if quantity in OUTPUTS or quantity == "efficiency":
+            continue
+        y = survey.targets[name]
+        points = pd.DataFrame({"day": days, "y": y}).dropna().sort_values("day").groupby(reactor)
+        ties = points.corr("spearman").xs("day", level=1)["y"].abs()
+        from_nothing = points["y"].first().median() <= _FROM_THE_START * y.max()
+        if quantity == "removal" and from_nothing and days.min() == 0 and not is_fed:
+            return True
+        if quantity != "removal" and ties.median() > _ONE_WAY and not is_fed:
+            return True
+    return False

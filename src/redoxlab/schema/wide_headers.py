@@ -1,0 +1,126 @@
+"""Headers that hold a part of their row: a sampling time, or the number of a replicate."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from redoxlab.chemistry.units import dimension_of
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.words import found_under, read_words, standard_unit
+
+_NUMBER = r"(?P<number>(?:(?<![^\s(=\[])-)?\d+(?:[.,]\d+)?)"
+_LEAD = r"(?:(?<![^\W_])(?:at|after|t|time)[\s_]*=?\s*|@\s*)?"
+_TIMED = re.compile(rf"(?i){_LEAD}(?<![\d.,]){_NUMBER}[\s_-]?(?P<unit>[^\W\d_]+)(?![/^]|-?\d)")
+_DAYS = re.compile(r"(?P<unit>[^\W\d_]{3,})[\s_]?(?P<number>\d+)")
+_UNITLESS = re.compile(rf"(?i){_LEAD}(?<![\d.,]){_NUMBER}(?=\s*(?:[(\[].*)?$)")
+_MARK = re.compile(
+    r"(?:(?<![^\W_])(?P<word>[^\W\d_]+)\.?[\s_#-]*|#\s*|(?<=[\s_.(-])|^)"
+    r"(?P<mark>\d\d?|(?<![^\W_])[a-fA-F])(?=\s*(?:$|[)(\[,]))"
+)
+_TIME_AND_UNIT = re.compile(
+    r"(?:\b(?:at|after|vs\.?) )?(?P<word>\w+)\s*[(\[,/]\s*(?P<unit>\w+)[)\]]?"
+)
+_SWEPT = ("load", "current", "current_density")
+
+
+@dataclass(frozen=True)
+class Timed:
+    rest: str  # of the header
+    time: float
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class Numbered:
+    rest: str
+    mark: str
+    is_a_replicate: bool  # in so many words
+
+
+@lru_cache(maxsize=2**14)
+def time_in(header: str) -> Timed | None:
+    """As in "Removal 10 min (%)", "t = 2 h" or "Day 3"."""
+    text = _plain(header)
+    for match in _TIMED.finditer(text):
+        if unit := _unit_of_time(match["unit"]):
+            return Timed(_without(text, match), _value(match), unit)
+    for match in _DAYS.finditer(text):
+        if "calendar" in read_words(match["unit"]).concepts:
+            return Timed(_without(text, match), _value(match), "d")
+    return None
+
+
+def number_in(header: str) -> Timed | None:
+    """What may be a time with no unit, as in "t10", "C20 (mg/L)" or a bare "30"."""
+    text = _plain(header)
+    match = _UNITLESS.search(text)
+    return match and Timed(_without(text, match), _value(match), None)
+
+
+@lru_cache(maxsize=2**12)
+def mark_in(header: str) -> Numbered | None:
+    """As in "Rep 2", "BDD R2", "Removal 2 (%)" or "Pt b"."""
+    text = _plain(header)
+    for match in reversed(list(_MARK.finditer(text))):
+        word = match["word"] or ""
+        is_said = "replicate" in read_words(word).concepts
+        start = match.start() if is_said or word in ("", "R", "r") else match.start("mark")
+        is_in_a_formula = start == match.end("word") and len(word) > 1 and not word[1:].islower()
+        if not is_in_a_formula:
+            return Numbered(_tidy(text[:start] + text[match.end() :]), match["mark"], is_said)
+    return None
+
+
+def statistic_in(header: str) -> tuple[str, str] | None:
+    """Whether it is a "mean" or an "error" of replicates, and the rest of the header."""
+    text = _plain(header)
+    if read_header(text).says("error"):
+        return "error", text
+    for match in re.finditer(r"[^\W\d_]+", text):
+        if "mean" in found_under("topics", match[0]):
+            return "mean", _without(text, match)
+    return None
+
+
+def times_are_in(title: str) -> tuple[str, str] | None:
+    """Of a title over bare numbers, such as "Removal (%) at time (min)": the rest, and the unit."""
+    for match in _TIME_AND_UNIT.finditer(text := _plain(title)):
+        if (unit := _unit_of_time(match["unit"])) and read_header(match[0]).quantity == "duration":
+            rest = _without(text, match)
+            return "" if read_header(rest).says_only("treatment") else rest, unit
+    return None
+
+
+def is_an_axis(header: str) -> bool:
+    """Whether curves are commonly sampled along a column with this header."""
+    own = read_header(header)
+    is_a_time = own.is_a_sure_time or (own.quantity == "duration" and own.says("calendar"))
+    return (is_a_time or own.quantity in _SWEPT) and not re.search(r"(?<![\w^-])\d", header)
+
+
+def is_a_time(header: str) -> bool:
+    return is_an_axis(header) and read_header(header).quantity == "duration"
+
+
+def _unit_of_time(word: str) -> str | None:
+    unit = standard_unit(word if len(word) == 1 else word.lower())
+    return unit if unit not in ("a", "y") and dimension_of(unit) == "time" else None
+
+
+def _plain(header: str) -> str:
+    return unicodedata.normalize("NFC", header).replace("−", "-").strip()
+
+
+def _value(match: re.Match[str]) -> float:
+    return float(match["number"].replace(",", "."))
+
+
+def _without(text: str, match: re.Match[str]) -> str:
+    return _tidy(text[: match.start()] + " " + text[match.end() :])
+
+
+def _tidy(text: str) -> str:
+    text = re.sub(r"[\s,;_-]+(?=[)\]])|(?<=[(\[])[\s,;_-]+", "", text)
+    text = re.sub(r"\(\)|\[\]", "", text)
+    return re.sub(r"[\s,;:_-]*\s[\s,;_-]*", " ", text).strip(" ,;:._-")

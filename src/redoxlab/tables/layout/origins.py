@@ -1,0 +1,102 @@
+"""Where each row of a reshaped table stood in the user's own sheets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from redoxlab.errors import rows_text
+from redoxlab.findings import Finding, listed
+
+ORIGIN_HEADERS = ["from_sheet", "from_row", "from_column"]
+_MOST_CELLS = 6
+
+
+class Origin(NamedTuple):
+    sheet: str  # or file; "" if there is only one
+    row: int
+    letters: str = ""  # of the result's column, where several were put under one another
+    header: str = ""
+    is_a_run: bool = False  # whether that column is a run of its own
+
+    @property
+    def of(self) -> str:
+        """What must be said beside the row's number for a reader to find the run."""
+        names = filter(None, [self.sheet, self.header * self.is_a_run])
+        return " of " + text if (text := ", ".join(f"'{name}'" for name in names)) else ""
+
+
+@dataclass(frozen=True)
+class Origins:
+    """With no `rows`, the table is as its sheet has it."""
+
+    rows: dict[int, Origin] = field(default_factory=dict)
+    gathered: list[str] = field(default_factory=list)  # the columns that were made of several
+
+    def name(self, row: int) -> int | str:
+        """To follow the word "row"."""
+        origin = self.rows.get(row, Origin("", row))
+        return f"{origin.row}{origin.of}" if origin.of else int(origin.row)
+
+    def each(self, rows: Iterable[int]) -> str:
+        return "; ".join(dict.fromkeys(str(self.name(row)) for row in rows))
+
+    def names(self, rows: Iterable[int | None]) -> pd.Series:
+        """As a column of a table, which holds whole numbers where those say enough."""
+        names = [None if pd.isna(row) else self.name(int(row or 0)) for row in rows]
+        return pd.Series(names, dtype=object if any(isinstance(n, str) for n in names) else "Int64")
+
+    def text(self, rows: Iterable[int], most: int | None = None) -> str:
+        by_place: dict[str, set[int]] = {}
+        for origin in (self.rows.get(row, Origin("", row)) for row in rows):
+            by_place.setdefault(origin.of, set()).add(origin.row)
+        return "; ".join(rows_text(sorted(own), most) + of for of, own in by_place.items())
+
+    def cells_text(self, rows: list[int]) -> str:
+        """For an error, which must lead to the very cell."""
+        origins = [self.rows[row] for row in rows]
+        headers = listed(f"'{own.header}'" for own in origins if own.header and not own.is_a_run)
+        return self.text(rows, 20) + f" (under {headers})" * bool(headers)
+
+    def one_for_each_row(self, rows: pd.Index) -> pd.Index | None:
+        """Of the user's own rows, if some were spread over several."""
+        if not self.gathered:
+            return None
+        places = [(own.of, own.row) for own in map(self.rows.__getitem__, rows)]
+        return rows[~pd.Series(places).duplicated().to_numpy()]
+
+    def frame(self, rows: pd.Index) -> pd.DataFrame:
+        if not self.rows:
+            return pd.DataFrame(index=rows)
+        places = [(own.sheet, own.row, own.header) for own in map(self.rows.__getitem__, rows)]
+        frame = pd.DataFrame(places, rows, ORIGIN_HEADERS)
+        return frame.loc[:, (frame != "").any()]
+
+    def located(self, findings: Iterable[Finding]) -> list[Finding]:
+        """With the user's own rows, and a finding for each sheet."""
+        return [own for finding in findings for own in self._in_each_sheet(finding)]
+
+    def _in_each_sheet(self, finding: Finding) -> list[Finding]:
+        if not (self.rows and finding.rows):
+            return [finding]
+        by_sheet: dict[str, list[Origin]] = {}
+        for origin in map(self.rows.__getitem__, finding.rows):
+            by_sheet.setdefault(origin.sheet, []).append(origin)
+        is_of_cells = not finding.columns or not set(finding.columns).isdisjoint(self.gathered)
+        is_of_cells &= finding.kind != "duplicate_kept"  # every curve starts alike
+        found = []
+        for sheet, origins in by_sheet.items():
+            cells = [own for own in origins if own.header and is_of_cells]
+            names = listed((f"{o.letters}{o.row} under '{o.header}'" for o in cells), _MOST_CELLS)
+            place = ", ".join(filter(None, [sheet and f"'{sheet}'", names and f"cell {names}"]))
+            found.append(
+                replace(
+                    finding,
+                    message=finding.message
+                    + f" In {place}{'.' * (place[-1:] != '.')}" * bool(place),
+                    rows=tuple(sorted({own.row for own in origins})),
+                    columns=(*finding.columns, *dict.fromkeys(own.header for own in cells)),
+                )
+            )
+        return found

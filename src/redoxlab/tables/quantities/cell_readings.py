@@ -1,0 +1,55 @@
+"""A fuel cell's current, power and efficiencies in each row, from whatever was written down."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.oxygen_demand import coulombic_efficiency, energy_recovery
+from redoxlab.chemistry.units import convert
+from redoxlab.errors import StudyError
+from redoxlab.schema.cell_meters import UNITS, cell_meters
+from redoxlab.study import PhysicalRoles
+from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
+
+COULOMBIC_EFFICIENCY = "coulombic efficiency (%)"
+RECOVERY_BY_VOLUME, RECOVERY_BY_COD = "energy recovery (kWh/m³)", "energy recovery (kWh/kg COD)"
+
+
+def cell_readings(
+    cells: pd.DataFrame, units: Mapping[str, str], decimal: str | None, roles: PhysicalRoles
+) -> pd.DataFrame:
+    """The columns of `UNITS` and the three above, with NaN for what is not known."""
+    reader, own = NumberReader(cells, None, "data", decimal, dict(units)), {}
+    numeric = {name: units.get(name) for name in cells if holds_numbers(cells[name])}
+    for reading, meter in cell_meters(numeric, roles).items():
+        try:
+            values = reader.read(cells[meter.column])[0] if meter.column else meter.value
+        except StudyError:
+            continue  # an unreadable column is named in its turn, if it is used
+        own[reading] = values * convert(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
+    found = pd.DataFrame(own, cells.index, list(UNITS), float)
+    for size in ("area", "volume"):  # often typed once
+        if found[size].nunique() == 1:
+            found[size] = found[size].max()
+    ohms, area, volume = found["resistance"].where(lambda r: r > 0), found["area"], found["volume"]
+    amperes, watts = (
+        found[name]
+        .fillna(found[f"{name} per area"] * area)
+        .fillna(found[f"{name} per volume"] * volume)
+        for name in ("current", "power")
+    )
+    volts = found["cell_voltage"].fillna(amperes * ohms).fillna(np.sqrt(watts.clip(0) * ohms))
+    amperes = amperes.fillna(volts / ohms)
+    watts = watts.fillna(volts * amperes)
+    found = found.assign(cell_voltage=volts, current=amperes, power=watts)
+    for name in ("current", "power"):
+        for size in ("area", "volume"):
+            per = f"{name} per {size}"
+            found[per] = found[per].fillna(found[name] / found[size].where(found[size] > 0))
+    flow = found["flow"].fillna(1000 * volume / found["time"].where(found["time"] > 0))
+    removed = found["COD in"] - found["COD out"]
+    found[COULOMBIC_EFFICIENCY] = coulombic_efficiency(amperes, flow, removed)
+    found[RECOVERY_BY_VOLUME] = energy_recovery(watts, flow)
+    found[RECOVERY_BY_COD] = energy_recovery(watts, flow, removed)
+    return found

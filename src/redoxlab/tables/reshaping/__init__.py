@@ -1,0 +1,1 @@
+"""From sheets as a lab keeps them to one long table, with a row for each measurement."""

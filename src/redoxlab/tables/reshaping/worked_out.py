@@ -1,0 +1,151 @@
+"""Columns that a lab's records imply: a fuel cell's output, and the day of operation."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from redoxlab.chemistry.units import convert
+from redoxlab.errors import StudyError
+from redoxlab.findings import about_columns
+from redoxlab.schema.cell_meters import UNITS, reading_in
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.inference.bookkeeping import DATE
+from redoxlab.schema.inference.logs import FEWEST_DAYS, OUTPUTS, is_in_days, names_a_reactor
+from redoxlab.schema.names import match_column
+from redoxlab.schema.runs import CURVE_POINTS
+from redoxlab.study import Columns, Data, Target
+from redoxlab.tables.cells.loads import as_numbers
+from redoxlab.tables.cells.numbers import cell_text
+from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.quantities.cell_readings import (
+    COULOMBIC_EFFICIENCY,
+    RECOVERY_BY_COD,
+    RECOVERY_BY_VOLUME,
+    cell_readings,
+)
+
+DAY = "Day"
+_POWERS = {
+    "power per area": "Power density (mW/m²)",
+    "power per volume": "Power density (W/m³)",
+    "power": "Power (mW)",
+}
+_FEED = "the volume and the time or else the flow"
+_BY_FORMULA = {  # how it is worked out, and what that needs beside the load and the voltage
+    "current": ("I = U / R", ""),
+    "power": ("P = U I", ""),
+    "current per area": ("I / A", "an area"),
+    "power per area": ("U I / A", "an area"),
+    "current per volume": ("I / V", "a volume"),
+    "power per volume": ("U I / V", "a volume"),
+    COULOMBIC_EFFICIENCY: ("8 I / (F q ΔCOD)", f"the COD in and out, and {_FEED}"),
+    RECOVERY_BY_VOLUME: ("P / q", _FEED),
+    RECOVERY_BY_COD: ("P / (q ΔCOD)", f"the COD in and out, and {_FEED}"),
+}
+
+
+def results_behind(targets: list[str], headers: list[str]) -> list[str]:
+    """The targets but for those that would be worked out."""
+    return [name for name in targets if match_column(name, headers) or not _reading_for(name)]
+
+
+def with_worked_out(
+    table: RawTable, data: Data, targets: dict[str, Target], columns: Columns
+) -> RawTable:
+    frame = table.frame.copy()
+    loads = [name for name in frame if read_header(name, table.units.get(name)).quantity == "load"]
+    for name in loads:
+        frame[name] = as_numbers(frame[name], read_header(name, table.units.get(name)).unit)
+    table = _with_days(replace(table, frame=frame), targets, columns)
+    held = {table.reshaping.targets.get(key, key): target for key, target in targets.items()}
+    lacking = [
+        name
+        for name, own in held.items()
+        if not (own.product or own.quotient or match_column(name, frame.columns))
+        and _reading_for(name)
+    ]
+    is_swept = any(frame[name].nunique() >= CURVE_POINTS for name in loads)
+    # A voltage has no best value, but the power that it implies does.
+    wants_power = is_swept and all(
+        not own.goal and (own.kind == "voltage" or read_header(name).quantity == "cell_voltage")
+        for name, own in held.items()
+    )
+    wants_power &= not any(read_header(n).quantity in ("power", "power_density") for n in frame)
+    if frame.empty or not (lacking or wants_power):
+        return table
+    readings = cell_readings(frame, table.units, data.decimal, columns.roles)
+    if readings["power"].isna().all():
+        return table
+    if wants_power:
+        power = next(title for own, title in _POWERS.items() if readings[own].notna().any())
+        table, lacking = replace(table, reshaping=replace(table.reshaping, also=[power])), [power]
+    for name in lacking:
+        table = _with_reading(table, name, readings)
+    return table
+
+
+def _reading_for(target: str) -> str | None:
+    header = read_header(target)
+    if header.says("of_electrons") and not header.says("may_pass_100"):
+        return COULOMBIC_EFFICIENCY
+    if header.quantity == "energy" and (header.says("produced") or target.startswith("NER")):
+        units = {RECOVERY_BY_VOLUME: "kWh/m³", RECOVERY_BY_COD: "kWh/kg"}
+        unit = (header.unit or "").removesuffix("COD").strip()
+        return next((name for name, own in units.items() if convert(1.0, unit, own) == 1), None)
+    reading = reading_in(header)
+    return reading if reading in _BY_FORMULA else None
+
+
+def _with_reading(table: RawTable, name: str, readings: pd.DataFrame) -> RawTable:
+    reading = str(_reading_for(name))
+    formula, needs = _BY_FORMULA[reading]
+    if readings[reading].isna().all():
+        raise StudyError(
+            f"targets: there is no column '{name}', and to work it out needs {needs}. Give each a "
+            "column with its unit, or a value under columns.roles. 'Power (mW)' needs none."
+        )
+    factor = convert(1.0, UNITS[reading], str(read_header(name).unit)) if reading in UNITS else 1.0
+    values = (factor * readings[reading]).map(lambda v: "" if pd.isna(v) else float(f"{v:.6g}"))
+    return _with_column(table, name, values, f"'{name}' is worked out for each row, as {formula}.")
+
+
+def _with_column(table: RawTable, name: str, values: pd.Series, message: str) -> RawTable:
+    return replace(
+        table,
+        frame=table.frame.assign(**{name: values.astype(object)}),
+        findings=[*table.findings, about_columns("worked_out", message, name)],
+        reshaping=replace(table.reshaping, worked_out=[*table.reshaping.worked_out, name]),
+    )
+
+
+def _with_days(table: RawTable, targets: dict[str, Target], columns: Columns) -> RawTable:
+    """A log may have dates alone. Those of separate experiments mean nothing."""
+    frame = table.frame
+    headers = {name: read_header(name, table.units.get(name)) for name in frame}
+    dated = [name for name, header in headers.items() if header.says_only("date")]
+    has_an_axis = columns.time or columns.sweep or any(map(is_in_days, headers.values()))
+    if not dated or has_an_axis or DAY in frame or (dates := _dates(frame[dated[0]])) is None:
+        return table
+    reactors = [name for name, header in headers.items() if names_a_reactor(header)]
+    is_of_a_cell = any(read_header(name).quantity in OUTPUTS for name in targets)
+    by_reactor = dates.groupby(frame[reactors[0]].astype(str) if reactors else dates.notna())
+    is_daily = by_reactor.nunique().median() >= max(FEWEST_DAYS, by_reactor.count().median() / 2)
+    loads = [name for name, header in headers.items() if header.quantity == "load"]
+    is_held = all((frame[n] != frame[n].shift()).mean() < 0.3 for n in loads) and loads
+    if not (columns.day == DAY or (is_daily and (reactors or (is_of_a_cell and is_held)))):
+        return table
+    days = ((dates - dates.min()) / pd.Timedelta(days=1) + 1).round(4).astype(object).fillna("")
+    return _with_column(table, DAY, days, f"'{DAY}' counts from the first '{dated[0]}', as day 1.")
+
+
+def _dates(cells: pd.Series) -> pd.Series | None:
+    """Of 03/04/2026, the day comes first or the month does: whichever gives the shorter log."""
+    texts = cells.map(cell_text)
+    if texts.str.fullmatch(DATE).mean() <= 0.5:
+        return None
+    texts = texts.str.replace(r"^(\d+)[/.](\d+)[/.]", r"\1-\2-", regex=True)
+    plain = texts.str.split().str[0]
+    readings = [pd.to_datetime(texts, format="ISO8601", errors="coerce")] + [
+        pd.to_datetime(plain, format=form, errors="coerce") for form in ("%d-%m-%Y", "%m-%d-%Y")
+    ]
+    return min(readings, key=lambda own: (-own.count(), own.max() - own.min()))
