@@ -5,13 +5,16 @@ import pandas as pd
 import pytest
 
 from redoxlab.explain.curves.electrochemistry import analyse_curves
-from redoxlab.report.tables.curves import kinetics_table, polarisation_table
+from redoxlab.report.tables.curves import polarisation_table
+from redoxlab.report.tables.kinetics import kinetics_table
 from tests.helpers import REMOVAL, Trained, cleaned, curves, scattered
 
 
 def analysed(frame, **settings):
     trained = Trained(frame, **settings)
-    return analyse_curves(trained.model, trained.comparisons, trained.table.schema)
+    return analyse_curves(
+        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
+    )
 
 
 def cells(current, per_milliampere, **targets):
@@ -47,7 +50,9 @@ def test_a_cells_figures_in_any_units(current, per_milliampere, target, factor, 
 def test_the_two_models_mismatch_is_their_largest():
     frame = cells("j (mA/m2)", 1, **{"U (V)": (False, 1), "Power (mW/m2)": (True, 1)})
     trained = Trained(frame, targets=["U (V)", "Power (mW/m2)"])
-    cell = analyse_curves(trained.model, trained.comparisons, trained.table.schema).cell
+    cell = analyse_curves(
+        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
+    ).cell
     gap, current = cell.mismatch.iloc[0]
     there = trained.model.predict(pd.DataFrame({"COD": [0.0], "j (mA/m2)": current})).iloc[0]
     assert gap == pytest.approx(
@@ -123,10 +128,13 @@ def resistor_box(replicates=1, loads=(10, 50, 100, 200, 500, 1000, 5000), feeds=
 
 
 @pytest.mark.parametrize("targets", [["Power (mW/m2)"], ["U (V)"], ["Power (mW/m2)", "U (V)"]])
-def test_a_resistor_box_table_is_read_as_curves_along_the_current(targets):
+def test_a_resistor_box_table_is_read_as_curves_along_the_load(targets):
     trained = Trained(resistor_box(), targets=targets)
-    assert (trained.model.inputs, trained.splits.level) == (["COD", "j (mA/m2)"], "runs")
-    cell = analyse_curves(trained.model, trained.comparisons, trained.table.schema).cell
+    assert trained.model.inputs == ["COD", "External resistance (Ω)"]
+    assert trained.splits.level == "runs"
+    cell = analyse_curves(
+        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
+    ).cell
     table = polarisation_table(cell)
     assert list(table["internal resistance (Ω·m²)"]) == pytest.approx(
         [0.25, 0.245, 0.24, 0.235, 0.23]
@@ -138,12 +146,14 @@ def test_without_curves_the_load_is_the_input_and_the_current_a_result():
     assert list(table.inputs) == ["COD", "External resistance (Ω)"]
 
 
-def test_curves_along_a_load_stay_whole_and_the_missing_current_is_named():
+def test_curves_along_a_load_stay_whole_and_the_missing_area_is_named():
     frame = resistor_box()[["COD", "External resistance (Ω)", "Power (mW/m2)"]]
     trained = Trained(frame, targets=["Power (mW/m2)"])
     assert trained.splits.level == "runs"
-    (finding,) = analyse_curves(trained.model, trained.comparisons, trained.table.schema).findings
-    assert "no curves were found along a current" in finding.message
+    (finding,) = analyse_curves(
+        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
+    ).findings
+    assert "also the voltage or the area" in finding.message
 
 
 def test_replicate_sweeps_are_never_joined_into_one_line():

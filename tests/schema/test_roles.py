@@ -212,7 +212,7 @@ def test_a_declared_property_follows_its_label_and_selects_among_them():
     assert trained.table.inputs["pH2"].notna().all()
     best = trained.advice(bounds={"pH2": [10, 15]}).frame.iloc[0]
     assert best[["Adsorbent", "pH2"]].tolist() == ["Char A", 12]
-    with pytest.raises(StudyError, match="'Char A' has more than one 'pH', as in rows 2 and 6"):
+    with pytest.raises(StudyError, match="'Char A' has more than one 'pH', as in rows 2, 6"):
         cleaned(frame, targets="Removal (%)", columns={"properties": {"Adsorbent": ["pH"]}})
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy.special import fdtrc
 
 FEWEST_POINTS = 3
 # How far a point of the ohmic range may lie off its line, as a share of the curve's voltage drop.
@@ -12,6 +13,7 @@ FEWEST_POINTS = 3
 _STRAIGHT = (0.02, 0.05)
 _NOISE = 0.03  # of the voltage drop
 _LOWEST = 0.1
+_FEWEST_TO_TEST, _BY_CHANCE = 7, 0.05
 _MOST_ENDS = 40
 
 
@@ -80,6 +82,13 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
         r2 = 1 - misfit.var() / v.var()
         line = OhmicRange(j[0], j[-1], intercept, -slope, r2, len(j))
         stretches += [(np.abs(misfit).max() / np.ptp(voltage), line)] if slope < 0 else []
+    whole = [
+        line
+        for misfit, line in stretches
+        if line.points == len(current) and misfit <= _STRAIGHT[-1]
+    ]
+    if whole and not _bends(current, voltage):
+        return whole[0]
     best = None
     for tolerance in _STRAIGHT:
         straight = [line for misfit, line in stretches if misfit <= tolerance]
@@ -87,3 +96,12 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
         if best and before_the_peak(best) >= (peak - current[0]) / 2:
             return best
     return best if best and before_the_peak(best) > 0 else None
+
+
+def _bends(current: np.ndarray, voltage: np.ndarray) -> bool:
+    """Unless an F test of a cubic against a line finds only scatter. Few points cannot show that."""
+    spare, x = len(current) - 4, current / current.max()
+    if len(current) < _FEWEST_TO_TEST:
+        return True
+    line, cubic = (np.var(voltage - np.polyval(np.polyfit(x, voltage, n), x)) for n in (1, 3))
+    return bool(fdtrc(2, spare, (line - cubic) / 2 / max(cubic / spare, 1e-300)) < _BY_CHANCE)

@@ -21,7 +21,7 @@ def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[Operating
     optimum = at_best.expected[0]
     tolerance = COST_TOLERANCE * np.abs(optimum)
     if objective.name in problem.plan.table.targets:
-        tolerance = TARGET_TOLERANCE * np.ptp(problem.measured[objective.name].dropna())
+        tolerance = TARGET_TOLERANCE * problem.measured_range
     found: list[OperatingWindow] = [{} for _ in best]
     for dimension, (name, parameter) in enumerate(problem.cases[0].parameters.items()):
         if isinstance(parameter, NumericParameter):

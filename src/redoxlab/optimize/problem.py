@@ -75,22 +75,39 @@ class Problem:
         return (scored.fault < BREAKS_A_CONSTRAINT) & ~self.stranded[:, None]
 
     def negligible(self, expected: np.ndarray) -> np.ndarray:
-        """A gain in the one objective that is too small to move a setting for."""
-        (objective,) = self.objectives
-        for target in self.targets:
-            if target.name == objective.name:
-                noise = _WITHIN_THE_ERROR * (target.assessment.headline.scores.rmse or 0)
-                return np.full_like(expected, min(noise, self.as_good))
-        return _AS_GOOD * np.abs(expected)
+        """A gain in the one objective that is too small to move a setting for, by (case, point)."""
+        if (target := self._sought) is None:
+            return _AS_GOOD * np.abs(expected)
+        headline = target.assessment.headline
+        noise = _WITHIN_THE_ERROR * ((headline.of_the_removal or headline.scores).rmse or 0)
+        return np.zeros_like(expected) + np.minimum(noise * self._per_point(target), self.as_good)
 
     @property
-    def as_good(self) -> float:
-        """What the one objective may give up for less time or charge, if it is a target."""
-        for target in self.targets:
-            if target.name == self.objectives[0].name:
-                share = _ROUNDING if target.assessment.passes_its_tests else _AS_GOOD
-                return share * float(np.ptp(self.measured[target.name].dropna()))
-        return 0.0
+    def as_good(self) -> np.ndarray:
+        """What the one objective, if it is a target, may give up for less time or charge."""
+        if (target := self._sought) is None:
+            return np.zeros((len(self.cases), 1))
+        share = _ROUNDING if target.assessment.passes_its_tests else _AS_GOOD
+        return share * self.measured_range
+
+    @property
+    def measured_range(self) -> np.ndarray:
+        """Of the target that is the one objective, as a column by case."""
+        target = self._sought
+        assert target
+        modelled = target.as_modelled(self.measured, self.measured[target.name]).dropna()
+        return float(np.ptp(modelled)) * self._per_point(target)
+
+    @property
+    def _sought(self) -> TargetModel | None:
+        return next((own for own in self.targets if own.name == self.objectives[0].name), None)
+
+    def _per_point(self, target: TargetModel) -> np.ndarray:
+        """As a column, by case: 0.5 mg/L is little of 500, and much of 5."""
+        sizes = np.ones(len(self.cases))
+        if target.training.start:
+            sizes *= target.per_point(target.impute(self.space.rows(self.anchors[:, :1])))
+        return sizes[:, None]
 
     def size_of(self, terms: Terms) -> float:
         if repr(terms) not in self._sizes:

@@ -44,10 +44,10 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
     fault = scored.fault.copy()
     fault[problem.stranded, 0] = OUT_OF_REACH
     merit, efforts = _without_luck(problem, scored), efforts_of(problem, scored)
-    merit[:, 0] -= problem.negligible(merit[:, 0])
-    as_good = problem.as_good
+    merit[:, :1] -= problem.negligible(merit[:, :1])
+    as_good = problem.as_good[:, 0]
     return [
-        rows.iloc[[_choice(fault[number], merit[number], efforts[:, number], as_good)]]
+        rows.iloc[[_choice(fault[number], merit[number], efforts[:, number], as_good[number])]]
         if fault[number].min() < BREAKS_A_CONSTRAINT
         else None
         for number, rows in enumerate(each)

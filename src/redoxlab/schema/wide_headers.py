@@ -41,10 +41,11 @@ class Numbered:
 @lru_cache(maxsize=2**14)
 def time_in(header: str) -> Timed | None:
     """As in "Removal 10 min (%)", "t = 2 h" or "Day 3"."""
-    text = _plain(header)
-    for match in _TIMED.finditer(text):
+    text, start = _plain(header), 0
+    while match := _TIMED.search(text, start):
         if unit := _unit_of_time(match["unit"]):
             return Timed(_without(text, match), _value(match), unit)
+        start = match.end("number")
     for match in _DAYS.finditer(text):
         if "calendar" in read_words(match["unit"]).concepts:
             return Timed(_without(text, match), _value(match), "d")

@@ -40,7 +40,13 @@ class LevelResult:
     r2_after_the_start: float | None  # where all curves start alike
     beats_the_mean: bool
     groups: int
-    r2_of_the_removal: float | None = None  # of what remains, where runs start from several amounts
+    of_the_removal: Scores | None = None  # that a concentration implies
+
+    @property
+    def r2_of_the_removal(self) -> float | None:
+        """Where it differs from `scores`, since the runs start from several amounts."""
+        own, usual = (self.of_the_removal or self.scores).r2, self.scores.r2
+        return own if own is not None and usual is not None and abs(own - usual) > 1e-6 else None
 
 
 @dataclass(frozen=True)
@@ -103,7 +109,7 @@ def assess(
             score(removal, implied[later]).r2 if len(starts) else None,
             _beats_the_mean(*(values[later] for values in (removal, implied, fold, group))),
             (table.inputs[table.runs.day] if level == "days" else group)[predicted.index].nunique(),
-            score(removal, implied).r2 if start and start.column else None,
+            score(removal, implied) if start else None,
         )
     digests = _digest(y), _digest(splits.fold[y.index])
     by_tests, has_runs = None, "runs" in levels

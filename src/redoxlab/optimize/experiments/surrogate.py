@@ -15,9 +15,10 @@ from scipy.stats import yeojohnson, zscore
 
 from redoxlab.models.estimators.gaussian_process import GaussianProcess
 from redoxlab.models.preparation.forms import FittedForm, Form
-from redoxlab.models.preparation.preprocessing import columns_of
+from redoxlab.models.preparation.preprocessing import Columns, columns_of
 from redoxlab.models.recipe import TrainingSet
 from redoxlab.optimize.experiments.axes import Axes
+from redoxlab.optimize.space.objectives import spread_of
 
 _SPAN, _LABEL_GAP = 3.2, 2.1  # of a range, and between two labels, as for z-scores
 # The middle of the prior for a length scale, as a share of those. It grows as the square root of
@@ -79,6 +80,7 @@ class Surrogate:
         self._start = training.start if form.clock else None
         training = training.as_removal if form.clock else training
         self.limits, self._axes, self.is_flat = training.limits, axes, training.y.nunique() == 1
+        self._size = spread_of(training.as_removal.y.to_numpy())
         self._form = FittedForm.of(form, training.inputs)
         rows, self._scores = columns_of(training.inputs), None
         response, weights = self._form.response(rows, training.y.to_numpy())
@@ -107,8 +109,10 @@ class Surrogate:
         result = np.clip(self._form.restore(columns_of(rows), response), *self.limits)
         return self._start.left(rows, result) if self._start else result
 
-    def merit(self, result: np.ndarray, size: float) -> np.ndarray:
+    def merit(self, result: np.ndarray, size: float, columns: Columns) -> np.ndarray:
         """On a scale on which the table's results differ by about 1."""
+        if self._start:
+            return -self._start.removal(columns, result) / self._size
         return self._scores.of(result) if self._scores else result / size
 
     def _stretched(self, points: np.ndarray) -> np.ndarray:

@@ -61,7 +61,9 @@ class _Bargain:
     def _judged(self, units: np.ndarray, cases: np.ndarray) -> Scored:
         scored = self._problem.only(cases).score(units)
         short = self._floor[cases] - self._objective.direction * scored.conservative[0]
-        fault = np.where(short > 0, THIN_MARGIN + short / (self._tolerance + np.abs(short)), 0)
+        fault = np.where(
+            short > 0, THIN_MARGIN + short / (self._tolerance[cases] + np.abs(short)), 0
+        )
         return replace(scored, fault=np.maximum(scored.fault, fault))
 
 

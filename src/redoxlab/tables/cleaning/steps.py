@@ -60,7 +60,8 @@ def clean_table(
 
 def declared_for(raw: RawTable, study: Study) -> Declared:
     shape = raw.reshaping
-    return read_declared(list(raw.frame), shape.as_read(study.targets), study.columns, shape.roles)
+    own = read_declared(list(raw.frame), shape.as_read(study.targets), study.columns, shape.roles)
+    return replace(own, categorical=own.categorical | set(shape.labels))
 
 
 def _cleaned(

@@ -13,7 +13,7 @@ from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.schema.names import header_key
 from redoxlab.schema.wide_headers import is_an_axis
 from redoxlab.study import TableFormat, Target
-from redoxlab.tables.cells.numbers import cell_text, possible_values
+from redoxlab.tables.cells.numbers import cell_text, is_a_word, possible_values
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.grids import Cell, Grid, Rows, column_letters, filled
 from redoxlab.tables.files.opening import TableFile
@@ -32,6 +32,7 @@ class Reshaping:
     origins: Origins = field(default_factory=Origins)
     roles: dict[str, Role] = field(default_factory=dict)  # that the layout leaves no doubt of
     targets: dict[str, str] = field(default_factory=dict)  # by the study's name, where it differs
+    labels: list[str] = field(default_factory=list)  # columns of names, though some are numbers
     also: list[str] = field(default_factory=list)  # targets that the study's own imply
     worked_out: list[str] = field(default_factory=list)  # columns that the user does not fill in
     sheet_headers: list[str] = field(default_factory=list)  # of a sheet with a row for each run
@@ -137,7 +138,9 @@ def _heading(rows: Rows, found: int, spread: Collection[str]) -> tuple[int, int,
     if not spread:
         return found, found, rows[found]
     keys = [header_key(cell_text(cell)) for cell in rows[found]]
-    is_plain = filled(rows[found]) > 1 and any(header_key(name) in keys for name in spread)
+    # An appended batch has the target's name in its rows, among numbers.
+    is_plain = sum(map(is_a_word, rows[found])) > max(1, filled(rows[found]) / 2)
+    is_plain &= any(header_key(name) in keys for name in spread)
     wide = None if is_plain else wide_row(rows)
     position = found if wide is None else wide
     titles = rows[position] if wide is None else with_names_from_above(rows, position)

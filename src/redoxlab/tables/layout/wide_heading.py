@@ -20,7 +20,9 @@ _DEEPEST, _SAMPLES = 60, 3
 def wide_row(rows: Rows) -> int | None:
     """The first that has times across it, or that heads a column of times beside several others."""
     for position, row in enumerate(rows[:_DEEPEST]):
-        if sum(isinstance(cell, str) and bool(time_in(cell)) for cell in row) > 1:
+        has_a_title = any(map(is_a_word, row)) and position + 1 < len(rows)
+        titles = (has_a_title and in_one_row(row, rows[position + 1])) or row
+        if sum(isinstance(cell, str) and bool(time_in(cell)) for cell in titles) > 1:
             return position
         first = next((n for n, cell in enumerate(row) if cell != ""), None)
         if first is not None and is_a_word(row[first]) and is_an_axis(str(row[first])):
@@ -71,9 +73,12 @@ def in_one_row(upper: list[Cell], lower: list[Cell]) -> list[Cell] | None:
         rest = below[len(joined) :]
         if any(cell != "" and not is_a_word(cell) for cell in rest):
             return None  # the lower row is the first of the table
-        groups += 2 * bool(joined) - bool(joined and all(map(_is_a_statistic, parts)))
+        groups += 2 * bool(joined) - bool(
+            joined
+            and all(_is_a_statistic(p) or len(str(p)) == 1 == str(p).isalpha() for p in parts)
+        )
         titles += joined + [_with_unit(upper[n], lower[n]) for n in range(start + len(joined), end)]
-    # A lone mean with its deviation is an ordinary header of two rows.
+    # A lone "mean, SD" or "a, b" is an ordinary header of two rows.
     return titles if groups > 1 else None
 
 

@@ -26,6 +26,7 @@ from redoxlab.tables.reshaping.spread import (
 
 _UNIT = re.compile(r"\s*[(\[]([^\d()\[\]][^()\[\]]*)[)\]]")
 _RESULTS = ("removal", "concentration", "cell_voltage", "power", "power_density", "uptake", "yield")
+_OF_A_CELL = ("potential", "current", "current_density")
 _ALIKE = 0.5  # as a rank correlation
 _SAME_START = 0.12  # of the results' range
 
@@ -57,11 +58,7 @@ def runs_beside(cells: pd.DataFrame, headers: list[str], targets: list[str]) -> 
     ]
     labelled = _replicates(list(names.values()))
     # A current is as often one condition among others.
-    is_swept = (
-        is_a_time(_own_part(axes[0]))
-        or cells[axes[0]].is_unique
-        or _is_of_a_cell(target, stem, family[0])
-    )
+    is_swept = is_a_time(_own_part(axes[0])) or _is_of_a_cell(target, stem, family[0])
     if not (is_swept and any(name for name, _ in labelled)):
         return None
     findings: list[Finding] = []
@@ -118,7 +115,7 @@ def _may_be_a_run(column: pd.Series, axis: pd.Series) -> bool:
         "run", "replicate", "counter", "number", "block", "date"
     ) and not has_a_number(name):
         return False
-    is_its_own = header.quantity not in (None, *_RESULTS) and not has_a_number(name)
+    is_its_own = header.quantity not in (None, *_RESULTS, *_OF_A_CELL) and not has_a_number(name)
     # A control may be flat, but then it is named as its neighbours are.
     moves = (known != known.shift()).mean() > 0.5 or (axis.is_unique and not header.quantity)
     return bool(moves or (axis.is_unique and has_a_number(name))) and not is_its_own

@@ -24,6 +24,7 @@ from redoxlab.tables.layout.summary_rows import summary_rows
 from redoxlab.tables.reshaping.run_labels import (
     Conditions,
     conditions_in,
+    labels_among,
     only_number_the_runs,
     unused,
 )
@@ -49,9 +50,9 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
     summaries, findings = summary_rows(cells)
     cells = cells.drop(summaries)
     own = cells.drop(columns=[member.header for member in members])
-    used_above: set[int] = set()
+    used_above, labels = set[int](), list[str]()
     if spread.kind == "runs":
-        blocks, roles, used_above = _by_column(sheet, cells, own, members)
+        blocks, roles, used_above, labels = _by_column(sheet, cells, own, members)
         remarks = [row for row, cell in own[members[0].axis].items() if _is_a_remark(cell)]
         findings += about_rows("summary_row", "Rows that are no samples were dropped.", remarks)
         blocks = [(member, block.drop(remarks)) for member, block in blocks]
@@ -98,6 +99,7 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
             Origins(origins, held),
             roles,
             {key: name for key, name in spread.targets.items() if key != name},
+            labels,
             sheet_headers=[
                 n
                 for n in raw.frame
@@ -194,7 +196,7 @@ def _run_column(own: pd.DataFrame) -> str | None:
 
 def _by_column(
     sheet: Sheet, cells: pd.DataFrame, own: pd.DataFrame, members: list[Member]
-) -> tuple[Blocks, dict[str, Role], set[int]]:
+) -> tuple[Blocks, dict[str, Role], set[int], list[str]]:
     axis = members[0].axis
     shared = axis.split(" (column ")[0]
     own = own.drop(columns=list({member.axis for member in members}))
@@ -218,7 +220,7 @@ def _by_column(
         given = pd.DataFrame({name: each[position] for name, each in conditions.items()}, own.index)
         curve = {shared: cells[member.axis], member.holds: cells[member.header]}
         blocks.append((member, given.join(own).assign(**curve)))
-    return blocks, roles, used
+    return blocks, roles, used, [] if used else labels_among(conditions)
 
 
 def _conditions_above(

@@ -89,11 +89,9 @@ def _long(sheet: Sheet, targets: list[str], columns: Columns) -> RawTable:
         if name not in apart and (holds_numbers(own[:200]) or (own == "").all())
     ]
     for wanted in (targets, results_behind(targets, list(cells))):
-        # Beside a column of times, a time in a header is a condition, such as that of a coating.
-        first = [times_across] * (
-            not any(is_a_time(name) and cells[name].is_unique for name in headers)
-        )
-        ways = [*first, runs_beside, times_across, replicates_across]
+        ways = [times_across, replicates_across, runs_beside]
+        if any(is_a_time(name) and cells[name].is_unique for name in headers):
+            ways.reverse()  # beside it, a time in a header is a condition, as of a coating
         spread = next(filter(None, (way(cells, headers, wanted) for way in ways)), None)
         if spread:
             return melted(sheet, spread, wanted)

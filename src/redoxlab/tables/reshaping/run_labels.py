@@ -57,8 +57,11 @@ def conditions_in(names: list[str], taken: Collection[str]) -> Conditions:
     conditions: Conditions = {}
     rests = names
     for matches in zip(*found, strict=True) if len(set(map(len, found))) == 1 else []:
-        words, units = ({m[part] or "" for m in matches} for part in ("word", "unit"))
-        word = "pH" if matches[0]["ph"] else words.pop() if len(words) == 1 else ""
+        words, units = (
+            {m["word"] or m["ph"] or "" for m in matches},
+            {m["unit"] or "" for m in matches},
+        )
+        word = words.pop() if len(words) == 1 else ""
         unit = matches[0]["unit"] or ""
         if len({dimension_of(own) if own else "" for own in units}) > 1 or not (
             word or unit or names == [m[0] for m in matches]
@@ -80,6 +83,11 @@ def conditions_in(names: list[str], taken: Collection[str]) -> Conditions:
     if len(set(labels)) > 1:
         conditions = {unused(_noun_for(map(str, labels)), taken): labels} | conditions
     return conditions
+
+
+def labels_among(conditions: Conditions) -> list[str]:
+    """Beside "Control", "10 mA" is a label too, and no number among blanks."""
+    return [name for name, cells in conditions.items() if any(map(is_a_word, cells))]
 
 
 def _noun_for(labels: Iterable[str]) -> str:

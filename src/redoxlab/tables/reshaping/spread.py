@@ -65,7 +65,7 @@ def names_a_result(target: str) -> bool:
 def long_name(target: str, stem: str) -> str:
     """The sheet's own word for it, unless that says less. The sheet's unit always stands."""
     word, unit = stem.split("(")[0].strip(), read_header(stem).unit
-    if word and (unit or not read_header(target).unit):
+    if word and header_key(stem) != header_key(target) and (unit or not read_header(target).unit):
         return stem
     if unit and read_header(target).unit != unit:
         return f"{target.split('(')[0].strip()} ({unit})"

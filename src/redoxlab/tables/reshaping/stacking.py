@@ -21,7 +21,7 @@ from redoxlab.tables.layout.origins import Origin, Origins
 from redoxlab.tables.layout.reading import RawTable, Reshaping
 from redoxlab.tables.layout.summary_rows import summary_rows
 from redoxlab.tables.reshaping.melting import RUN
-from redoxlab.tables.reshaping.run_labels import conditions_in
+from redoxlab.tables.reshaping.run_labels import conditions_in, labels_among
 
 SOURCE = "Source"
 
@@ -60,6 +60,7 @@ def renumbered(parts: dict[str, RawTable]) -> RawTable:
             Origins(origins, [name for own in shapes for name in own.origins.gathered]),
             {name: role for own in shapes for name, role in own.roles.items()},
             {key: name for own in shapes for key, name in own.targets.items()},
+            [name for own in shapes for name in own.labels],
             sheet_headers=shapes[-1].sheet_headers,
         ),
     )
@@ -199,7 +200,9 @@ def _labelled(
                 frame.insert(0, header, cells[position])
             elif frame[header].iloc[0] == "":
                 frame.loc[frame.index[0], header] = cells[position]
-        labelled[name] = replace(parts[name], frame=frame)
+        shape = parts[name].reshaping
+        shape = replace(shape, labels=shape.labels + labels_among(conditions))
+        labelled[name] = replace(parts[name], frame=frame, reshaping=shape)
     return labelled, roles, how
 
 
