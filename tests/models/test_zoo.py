@@ -148,3 +148,27 @@ def test_a_wrong_name_is_refused(settings, message):
 def test_the_default_grids_pass_the_same_check():
     defaults = {name: entry.grid for name, entry in ZOO.items()}
     assert models_for(Modelling(grids=defaults)) == list(ZOO)
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "values"),
+    [
+        ("lightgbm", "subsample", [0.3, 1.0]),
+        ("catboost", "min_data_in_leaf", [1, 30]),
+        ("catboost", "eta", [0.05, 0.5]),
+        ("catboost", "colsample_bylevel", [0.3, 1.0]),
+        ("catboost", "random_state", [1, 2]),
+        ("catboost", "n_estimators", [5, 20]),
+    ],
+)
+def test_a_grid_setting_has_an_effect(model, name, values):
+    grid = {name: values} | ({} if name == "n_estimators" else {ZOO[model].size: [20]})
+    modelling = {"models": [model], "grids": {model: grid}, "forms": "plain"}
+    search = Trained(scattered(lambda a, b: a * b), modelling=modelling).search
+    assert not search.failures
+    assert not np.allclose(*search.out_of_fold)
+
+
+def test_two_names_for_one_setting_are_refused():
+    with pytest.raises(StudyError, match="'eta' is 'learning_rate'"):
+        models_for(Modelling(grids={"catboost": {"eta": [0.1], "learning_rate": [0.2]}}))

@@ -1,10 +1,10 @@
 """`redoxlab init`: a workspace for an installed redoxlab."""
 
-import shlex
 from pathlib import Path
 
 import click
 
+from redoxlab.cli.terminal import as_an_argument
 from redoxlab.errors import StudyError
 from redoxlab.project.workspace import make_workspace
 
@@ -17,4 +17,4 @@ def init(folder: Path) -> None:
         make_workspace(folder)
     except StudyError as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"Workspace: {folder}\nTry it: cd {shlex.quote(str(folder))}, then redoxlab run")
+    click.echo(f"Workspace: {folder}\nTry it: cd {as_an_argument(str(folder))}, then redoxlab run")

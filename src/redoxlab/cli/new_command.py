@@ -1,12 +1,11 @@
 """`redoxlab new`: a study file and an audit from a table, without training."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
-from redoxlab.cli.terminal import tolerate_any_character
+from redoxlab.cli.terminal import as_an_argument, tolerate_any_character
 from redoxlab.errors import StudyError
 
 
@@ -75,4 +74,4 @@ def new(files: tuple[Path, ...], target: tuple[str, ...], output: Path | None, *
             f"{output} was not written: {error.strerror}. Name another file with --output."
         ) from None
     click.echo(f"\nStudy file: {output}")
-    click.echo(f"Check it, then run: redoxlab run --params {shlex.quote(f'study={output}')}")
+    click.echo(f"Check it, then run: redoxlab run --params {as_an_argument(f'study={output}')}")

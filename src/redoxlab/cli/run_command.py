@@ -1,6 +1,7 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
 import copy
+import errno
 from typing import Any
 
 import click
@@ -12,7 +13,10 @@ from kedro.io import DatasetError
 from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.errors import StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
+from redoxlab.project.room import cannot_write
 from redoxlab.project.stages import SETTINGS_BEHIND
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
 
 class _RunCommand(click.Command):
@@ -59,4 +63,9 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
         no_such_nodes = isinstance(cause, ValueError) and str(cause).startswith("Pipeline ")
         if no_such_nodes or isinstance(cause, StudyError | MissingConfigException):
             raise click.ClickException(str(cause)) from None
+        if isinstance(cause, OSError) and cause.errno in _NO_ROOM:
+            why = cannot_write(cause, cause.filename or "output_dir")
+            raise click.ClickException(
+                f"The run stopped: {why} Earlier runs are unharmed."
+            ) from None
         raise

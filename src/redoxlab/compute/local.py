@@ -9,10 +9,12 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, as_completed, wait
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
 import loky
+import psutil
 from threadpoolctl import threadpool_limits
 
 from redoxlab.errors import StudyError
@@ -104,10 +106,11 @@ def _exit_with(parent: int) -> None:
     """Idle workers would otherwise outlive a killed run by minutes."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        # On Windows getppid() never changes, and a launcher stands between a worker and the run.
+        with suppress(psutil.NoSuchProcess):
+            run = psutil.Process(parent)
+            while run.is_running() and run.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
-    # On Windows a launcher stands between a worker and the run.
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

@@ -57,6 +57,9 @@ class Entry:
     is_equation: bool = False
     idle: Callable[[Params], tuple[str, ...]] = lambda _: ()  # hyperparameters without effect
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
+    synonyms: dict[str, str] = field(default_factory=dict)  # the library refuses to be given both
+    # Settings that the library ignores unless it is given these others as well.
+    needs: dict[str, Params] = field(default_factory=dict)
 
     def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
         settings = dict(self.fixed)
@@ -68,6 +71,9 @@ class Entry:
         if self.column_groups:
             origins = encoder.origins(self.encoding)
             settings[self.column_groups] = [encoder.columns_.index(name) for name, _ in origins]
+        params = {self.synonyms.get(name, name): value for name, value in params.items()}
+        for name, others in self.needs.items():
+            settings |= others if name in params else {}
         return pkgutil.resolve_name(self.estimator)(**settings | params)
 
     def effective(self, params: Params) -> Params:
@@ -157,6 +163,20 @@ ZOO: dict[str, Entry] = {
             "rsm": 0.5,
         },
         seed="random_seed",
+        synonyms={
+            "eta": "learning_rate",
+            "colsample_bylevel": "rsm",
+            "random_state": "random_seed",
+            "n_estimators": "iterations",
+            "max_depth": "depth",
+            "reg_lambda": "l2_leaf_reg",
+            "min_child_samples": "min_data_in_leaf",
+            "num_leaves": "max_leaves",
+        },
+        needs={
+            "min_data_in_leaf": {"grow_policy": "Depthwise"},
+            "max_leaves": {"grow_policy": "Lossguide"},
+        },
         label_columns="cat_features",
         skips=_BY_RANK,
         weighting=0.25,
@@ -214,6 +234,7 @@ ZOO: dict[str, Entry] = {
         effort=0.5,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],
+        needs={"subsample": {"subsample_freq": 1}},
         also_takes=(
             *("extra_trees", "max_bin", "min_data_in_bin", "path_smooth", "cat_l2", "cat_smooth"),
             *("min_data_per_group", "max_cat_threshold", "max_cat_to_onehot"),
@@ -368,6 +389,9 @@ def models_for(modelling: Modelling) -> list[str]:
             if key not in known:
                 hint = suggest(key, known)
                 raise StudyError(f"modelling.grids.{name}: unknown hyperparameter '{key}'. {hint}")
+            if ZOO[name].synonyms.get(key) in grid:
+                other = ZOO[name].synonyms[key]
+                raise StudyError(f"modelling.grids.{name}: '{key}' is '{other}'. Give only one.")
             if not values:
                 raise StudyError(f"modelling.grids.{name}.{key}: list at least one value.")
     return list(dict.fromkeys(modelling.models or ZOO))

@@ -54,7 +54,8 @@ def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, 
 
 
 def _settings(record: RunRecord) -> dict[str, str]:
-    table = Path(record.settings["data"]["path"] or "download").name
+    paths = record.settings["data"]["path"] or "download"
+    table = ", ".join(Path(own).name for own in (paths if isinstance(paths, list) else [paths]))
     return {"table": f"{table} ({record.data_sha256[:8]})"} | {
         key: f"[{', '.join(map(str, value))}]" if isinstance(value, list) else str(value)
         for key, value in flatten(record.settings)

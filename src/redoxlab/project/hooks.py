@@ -38,6 +38,7 @@ class RunHooks:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         from redoxlab.compute.queue import TaskQueue, running_on
+        from redoxlab.project.room import check_room
         from redoxlab.project.run import Run
 
         if run_params["load_versions"]:
@@ -47,12 +48,7 @@ class RunHooks:
             raise StudyError("This runner is not supported. compute.workers sets the cores to use.")
         pipelines.set_requested(None)
         study, study_dir = self._loader.study, self._loader.study_dir
-        try:
-            study_dir.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StudyError(
-                f"output_dir: cannot write to {study_dir}: {error.strerror}."
-            ) from None
+        check_room(study_dir)
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
@@ -81,7 +77,11 @@ class RunHooks:
         self._while_running.close()
         run = self._run
         atexit.unregister(run.discard)
-        run.complete()
+        try:
+            run.complete()
+        except OSError:
+            run.discard()
+            raise
         advised = {"recommendations", "report"} & run.written
         advice = catalog.load("recommendations") if advised else None
         table = catalog.load("clean_table") if "clean_table" in run.written else None

@@ -3,12 +3,15 @@
 import hashlib
 import json
 import shutil
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from redoxlab.project.datasets.figures import FIGURES, FORMATS
+from redoxlab.findings import quoted
+from redoxlab.project.datasets.figures import FIGURES, figure_files
 from redoxlab.project.records import last_run_with, record_file
 from redoxlab.project.run import Run
 
@@ -16,6 +19,8 @@ _FOR_PEOPLE = (
     *("report", "workbook", "summary", "optima", "pareto", "next_experiments"),
     *("predictions", "prediction_findings", "findings", "metrics", "statistics", "long_table"),
 )
+_REPORT = "report.html"
+_PAUSES = (0.1, 0.3, 0.6, 1.0)  # in seconds
 _LIST = ".files.json"  # the SHA-256 of each copy, which tells ours from the user's
 
 
@@ -28,24 +33,32 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
     files = {path.name: path for path in paths.values()}
     files["run.json"] = record_file(run.study_dir, run.run_id)
     for name in (name for name in run.versions if name.endswith(FIGURES)):
-        for file in (file for kind in FORMATS for file in run.path_of(name).glob(f"*.{kind}")):
-            files[f"figures/{name.removesuffix(FIGURES)}_{file.name}"] = file
-    latest = run.study_dir / "latest"
+        for title, file in figure_files(run.path_of(name)).items():
+            files[f"figures/{name.removesuffix(FIGURES)}_{title}"] = file
+    latest, damaged = run.study_dir / "latest", list[Path]()
+    had_a_report = (latest / _REPORT).exists()
     try:
         with FileLock(run.study_dir / "runs" / ".lock"):
-            newest = last_run_with(run.study_dir, ["model"])
+            newest = last_run_with(run.study_dir, ["model"], damaged)
             if newest is None or newest.run_id != run.run_id:
                 kept = [f"{latest} keeps the newest model's files."]
                 return paths, kept if latest.exists() else []
-            edited = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})
-    except OSError as error:  # as on Windows, while a spreadsheet has one of the files open
-        return paths, [f"{latest} still holds an earlier run: {error.strerror}."]
-    notes = [f"A file that you edited is kept as {file}" for file in edited]
+            notes = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})
+    except OSError as error:
+        held = quoted(file.name for file in latest.rglob("*") if _is_held_open(file))
+        advice = f" Close {held}, and run the study again." * bool(held)
+        return paths, [f"{latest} still holds an earlier run: {error.strerror}.{advice}"]
+    notes += [f"The run record {file} is damaged. Restore or delete it." for file in damaged]
+    if had_a_report and _REPORT not in files:
+        notes.append(
+            f"The report was taken out of {latest}, since it describes earlier results. It is kept "
+            "under 08_reporting. For a new one, add reporting to --pipelines."
+        )
     return {name: latest / path.name for name, path in paths.items()}, notes
 
 
-def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[Path]:
-    """Swap the whole folder, so that it never mixes two runs. Returns the edited files' new paths.
+def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[str]:
+    """Swap the whole folder, so that it never mixes two runs. Returns what to tell the user.
 
     People fill in next_experiments.csv where they find it, so all that they wrote is carried over.
     """
@@ -57,9 +70,39 @@ def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[Path]:
     (new / _LIST).write_text(json.dumps({name: _sha256(new / name) for name in files}))
     latest.mkdir(exist_ok=True)
     edited = _carry_over(old, latest)  # from a run that was killed in the midst of this
-    latest.rename(old)
-    new.rename(latest)
-    return edited + _carry_over(old, latest)
+    _rename(latest, old)
+    try:
+        _rename(new, latest)
+    except OSError:
+        _rename(old, latest)
+        raise
+    notes = []
+    try:
+        edited += _carry_over(old, latest)
+    except OSError as error:
+        notes.append(
+            f"Some of your files are still in {old} ({error.strerror}). The next run moves them."
+        )
+    return [f"A file that you edited is kept as {file}" for file in edited] + notes
+
+
+def _rename(source: Path, target: Path) -> None:
+    """On Windows an antivirus or OneDrive holds a new file for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            source.rename(target)
+            return
+        time.sleep(pause)
+    source.rename(target)
+
+
+def _is_held_open(file: Path) -> bool:
+    try:
+        if file.is_file():
+            file.open("r+b").close()
+    except PermissionError:
+        return True
+    return False
 
 
 def _carry_over(old: Path, latest: Path) -> list[Path]:
@@ -80,7 +123,7 @@ def _carry_over(old: Path, latest: Path) -> list[Path]:
         while taken or place.exists():
             place, taken = place.with_stem(f"{place.stem} (edited)"), False
         place.parent.mkdir(parents=True, exist_ok=True)
-        file.rename(place)
+        _rename(file, place)
         edited += [place] * (place.name != file.name)
     shutil.rmtree(old)
     return edited

@@ -34,7 +34,7 @@ _MEANINGS = {
 }
 _FEW_CURVES = (
     "There are too few curves to test a model on a new one. So the study scores other points of "
-    "the same curves, which flatters: trust its rate constants, but not its advice between the runs."
+    "the same curves, which flatters: trust its rate constants, but not advice between the runs."
 )
 _BY_ROWS = """
 validation:
@@ -131,7 +131,8 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "# A redoxlab study, drafted from the table. Check it before you run it.",
         "# To use a line that begins with '# ', delete those two characters.",
         "data:",
-        *(f"  {key}: {flow_yaml(value)}" for key, value in data.items()),
+        f"  path: {_as_typed(data['path'])}",
+        *(f"  {key}: {flow_yaml(value)}" for key, value in data.items() if key != "path"),
         "",
         "# goal: maximize, minimize, or none to predict only.",
         "# kind: removal (0-100 %), remaining (a concentration or C/C0), power_density or voltage.",
@@ -168,6 +169,13 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
             f"  # constraints: [{{terms: {{{flow_yaml(first)}: 1}}, min: 90}}]",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _as_typed(path: str | list[str]) -> str:
+    """In single quotes, so that the backslashes of a Windows path that is pasted there stay."""
+    if isinstance(path, list):
+        return f"[{', '.join(map(_as_typed, path))}]"
+    return "'{}'".format(path.replace("'", "''")) if path.isprintable() else flow_yaml(path)
 
 
 def _target_line(column: Column, kind: str | None) -> str:

@@ -46,8 +46,8 @@ def write_record(study_dir: Path, record: RunRecord) -> None:
     draft.replace(file)
 
 
-def read_records(study_dir: Path) -> list[RunRecord]:
-    """Oldest first."""
+def read_records(study_dir: Path, damaged: list[Path] | None = None) -> list[RunRecord]:
+    """Oldest first. One that is damaged is an error, unless there is a list to put it in."""
     records = []
     for file in sorted((study_dir / "runs").glob("[0-9]*.json")):
         try:
@@ -55,12 +55,18 @@ def read_records(study_dir: Path) -> list[RunRecord]:
             check_format(content["format"], RECORD_FORMAT, file)
             records.append(RunRecord.model_validate(content))
         except (ValueError, KeyError, TypeError, ValidationError):
-            raise StudyError(f"The run record {file} is damaged. Restore or delete it.") from None
+            if damaged is None:
+                raise StudyError(
+                    f"The run record {file} is damaged. Restore or delete it."
+                ) from None
+            damaged.append(file)
     return records
 
 
-def last_run_with(study_dir: Path, datasets: Collection[str]) -> RunRecord | None:
-    return _newest(read_records(study_dir), datasets)
+def last_run_with(
+    study_dir: Path, datasets: Collection[str], damaged: list[Path] | None = None
+) -> RunRecord | None:
+    return _newest(read_records(study_dir, damaged), datasets)
 
 
 def _newest(records: list[RunRecord], datasets: Collection[str]) -> RunRecord | None:

@@ -16,6 +16,7 @@ from redoxlab.study import Study, parse_study
 
 Settings = dict[str, Any]
 
+_BACKSLASHES = "In double quotes a backslash has a meaning of its own: put a path in single quotes."
 _PATHS = [("output_dir",), ("data", "path"), ("prediction", "path"), ("optimization", "candidates")]
 
 
@@ -58,7 +59,10 @@ def _read(file: Path) -> Settings:
         settings = load_yaml(file.read_bytes())
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise StudyError(f"{file.name}{line}: {error.problem}.") from None
+        hint = f" {_BACKSLASHES}" * (
+            "double-quoted" in (error.context or "") and b"\\" in file.read_bytes()
+        )
+        raise StudyError(f"{file.name}{line}: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise StudyError(f"{file.name} is not UTF-8 text. Save it again as UTF-8.") from None
     if not isinstance(settings, dict):
@@ -82,6 +86,10 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
 def _from(folder: Path, path: Any) -> Any:
     if isinstance(path, list):
         return [_from(folder, each) for each in path]
+    if isinstance(path, str) and any(
+        ord(character) < 32 or character in "\x85\u2028\u2029" for character in path
+    ):
+        raise StudyError(f"The path {path!r} holds control characters. {_BACKSLASHES}")
     is_a_path = isinstance(path, str | Path)
     return str((folder / Path(path).expanduser()).resolve()) if is_a_path else path
 

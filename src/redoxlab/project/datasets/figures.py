@@ -2,6 +2,7 @@
 
 import base64
 import json
+from pathlib import Path
 
 from kedro_datasets._typing import ImagePreview
 
@@ -9,7 +10,7 @@ from redoxlab.project.datasets.base import LocalDataset
 from redoxlab.report.figures.charts import Picture
 
 FIGURES = "_figures"  # ends the name of each such dataset, after its kind
-FORMATS = ("png", "svg")
+_FORMATS = ("png", "svg")
 _SUFFIXES = {"png": "png", "svg": "svg", "page_png": "page"}
 _CAPTIONS = "captions.json"
 
@@ -19,21 +20,34 @@ class FiguresDataset(LocalDataset[list[Picture]]):
         folder = self.folder_to_save()
         captions = {}
         for number, picture in enumerate(data, 1):
-            name, entry = picture.file_stem(number), dict(vars(picture))
+            entry = dict(vars(picture))
+            # By number alone, since this folder lies deep and Windows limits a path's length.
             for field, suffix in _SUFFIXES.items():
-                (folder / f"{name}.{suffix}").write_bytes(entry.pop(field))
-            captions[name] = entry
+                (folder / f"{number:02}.{suffix}").write_bytes(entry.pop(field))
+            captions[picture.file_stem(number)] = entry
         (folder / _CAPTIONS).write_text(json.dumps(captions, indent=2))
 
     def load(self) -> list[Picture]:
-        folder = self.path_to_load()
-        pictures = []
-        for name, entry in json.loads((folder / _CAPTIONS).read_text()).items():
-            entry |= {f: (folder / f"{name}.{end}").read_bytes() for f, end in _SUFFIXES.items()}
-            pictures.append(Picture(**entry))
+        folder, pictures = self.path_to_load(), []
+        for number, entry in enumerate(json.loads((folder / _CAPTIONS).read_text()).values(), 1):
+            files = {
+                field: next(folder.glob(f"{number:02}*.{end}")) for field, end in _SUFFIXES.items()
+            }
+            pictures.append(Picture(**entry | {f: own.read_bytes() for f, own in files.items()}))
         return pictures
 
     def preview(self) -> ImagePreview:
         """The first figure, if there is any."""
         pictures = self.load()
         return ImagePreview(base64.b64encode(pictures[0].page_png).decode() if pictures else "")
+
+
+def figure_files(folder: Path) -> dict[str, Path]:
+    """Each PNG and SVG, by a name that tells what it shows."""
+    names = json.loads((folder / _CAPTIONS).read_text()) if folder.exists() else []
+    return {
+        f"{name}.{kind}": file
+        for number, name in enumerate(names, 1)
+        for kind in _FORMATS
+        for file in folder.glob(f"{number:02}*.{kind}")
+    }

@@ -1,6 +1,7 @@
 """The colours, fonts and text of every figure."""
 
 import textwrap
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,7 +13,10 @@ BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#767676"
 SERIES = list(zip([BLUE, ORANGE, GREEN, "#CC79A7", "#000000", "#E69F00"], "os^Dvp", strict=True))
 DOTS_PER_INCH = 300
 MANY_DOTS = 1500  # beyond these, an SVG holds them as an image
-_CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+_CJK_FONTS = (
+    *("Noto Sans CJK SC", "Microsoft YaHei", "SimHei", "Malgun Gothic"),
+    *("PingFang SC", "Hiragino Sans GB", "Heiti TC", "Arial Unicode MS", "WenQuanYi Zen Hei"),
+)
 _INSTALLED = set(font_manager.fontManager.get_font_names())
 FONTS = ("DejaVu Sans", *(font for font in _CJK_FONTS if font in _INSTALLED))
 _STYLE: dict[Any, Any] = {
@@ -43,3 +47,11 @@ def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
         half = width * lines // 2 - 1
         text = f"{text[:half]}…{text[-half:]}"
     return textwrap.fill(text, width)
+
+
+def without_a_font(texts: Iterable[str]) -> list[str]:
+    """The texts with a character that would be drawn as a box."""
+    unusual = [text for text in dict.fromkeys(texts) if not text.isascii()]
+    files = [font_manager.findfont(name, fallback_to_default=False) for name in FONTS if unusual]
+    known = {code for file in files for code in font_manager.get_font(file).get_charmap()}
+    return [text for text in unusual if any(ord(c) not in known and not c.isspace() for c in text)]
