@@ -77,6 +77,11 @@ def clone(tmp_path):
     headers = ["Current density (mA/cm2)", "pH", "Electrolyte", "Time (min)", "Removal (%)"]
     table = curves().set_axis(headers, axis=1)
     table.to_excel(folder / "lab/my.xlsx", index=False)
+    left = table.assign(Run=1 + table.index // 5, C=(50 - table["Removal (%)"] / 2).round(2))
+    wide = left.pivot(index=["Run", *headers[:3]], columns="Time (min)", values="C")
+    wide.rename(columns="C {} min (mg/L)".format).reset_index().to_excel(
+        folder / "lab/runs.xlsx", index=False
+    )
     table.iloc[:3, :4].to_csv(folder / "new.csv", index=False)
     return folder
 
@@ -92,7 +97,7 @@ def test_the_commands_work(page, clone):
             command[-1] = "build"  # the server would ask PyPI for a newer version
         done = subprocess.run([sys.executable, "-m", *command], cwd=clone, capture_output=True)
         assert done.returncode == 0, (command, done.stdout.decode(), done.stderr.decode())
-    (latest,) = clone.glob("data/my-*/latest")
+    (latest,) = clone.glob("data/*/latest")
     (predictions,) = latest.parent.glob("*/predictions.csv/*/predictions.csv")
     assert len(pd.read_csv(predictions)) == 3
     assert "Kinetics" in (latest / "report.html").read_text(encoding="utf-8")

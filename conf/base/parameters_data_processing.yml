@@ -5,6 +5,6 @@ cleaning:
   neighbours: 5             # for KNN imputation
 
 validation:
-  by: auto                  # or rows, runs, sources
+  by: auto                  # or rows, runs, sources, days
   test_size: 0.2
   folds: 5

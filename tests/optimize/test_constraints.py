@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from redoxlab.errors import StudyError
-from tests.helpers import ROLES, TIME, J, Trained, scattered, study_of
+from redoxlab.optimize.space.plan import make_plan
+from tests.helpers import ROLES, TIME, J, Trained, cleaned, scattered, study_of
 
 
 def at_least(bound, **terms):
@@ -121,3 +123,12 @@ def test_a_margin_too_thin_for_caution_is_marked(lab):
         lab.advice(constraints=[at_least(most - m, y=1)], **settings).frame for m in (8, 0.3)
     )
     assert (roomy.loc[0, "thin_margin"], thin.loc[0, "thin_margin"]) == (False, True)
+
+
+def test_a_mixture_is_found_among_hundreds_of_columns():
+    generator = np.random.default_rng(0)
+    parts = pd.DataFrame(100 * generator.dirichlet([1] * 3, 150), columns=["Fe", "Mn", "Co"])
+    others = pd.DataFrame(generator.uniform(0, 10, (150, 200)).round(2)).add_prefix("x")
+    table = cleaned(parts.join(others).assign(y=parts["Fe"] + generator.normal(size=150)))
+    plan = make_plan(table, table.schema, study_of(), None)
+    assert {tuple(own.terms) for own in plan.constraints} == {("Fe", "Mn", "Co")}

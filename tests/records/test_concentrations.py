@@ -259,3 +259,28 @@ def test_the_simulated_box_behnken_study_promises_what_is_true(file, target):
     best = optima.assign(**{J: 25, "pH": 4.5, "NaCl (mM)": 45})
     assert (truth(optima) > 0.93 * truth(best)).all()
     assert np.median(np.abs(found.tables["Kinetics"][K] / truth(runs).to_numpy() - 1)) < 0.05
+
+
+def test_a_solution_that_came_out_strong_is_no_slow_run():
+    exact = study(C)
+    strength = np.repeat(np.resize([1.08, 0.93, 1, 1.04, 0.96, 1, 1], 14), 6)
+    rows, settings = (
+        exact[[*CONDITIONS, TIME]],
+        {"targets": [C], "modelling": SETTINGS["modelling"]},
+    )
+    one, other = (
+        Trained(own, **settings).target for own in (exact, exact.assign(**{C: exact[C] * strength}))
+    )
+    np.testing.assert_allclose(
+        one.predict(rows.astype(float)), other.predict(rows.astype(float)), rtol=1e-3
+    )
+    assert other.assessment.headline.of_the_removal.rmse == pytest.approx(
+        one.assessment.headline.of_the_removal.rmse, rel=0.01
+    )
+
+
+def test_a_dyes_concentration_is_not_its_cod():
+    long = study().rename(columns={C0: "Initial dye (mg/L)", "Removal (%)": "COD removal (%)"})
+    assert (
+        cleaned(long, targets=["COD removal (%)"]).schema["COD removal (%)"].concentration is None
+    )

@@ -187,3 +187,37 @@ def test_a_coulombic_efficiency_that_the_table_lacks_may_be_the_target():
     found = cleaned(table, targets=[CE])
     np.testing.assert_allclose(found.targets[CE], log()[CE], atol=0.25)
     assert not {U, "COD out (mg/L)", POWER} & set(found.inputs)
+
+
+@pytest.mark.parametrize("target", [U, "Power (mW)"])
+@pytest.mark.parametrize("across", ["Anode", R])
+def test_wide_voltages_give_the_power(target, across, tmp_path):
+    wide = box().pivot(index={"Anode": R, R: "Anode"}[across], columns=across, values=U)
+    wide = wide.rename(
+        columns=("{} (mV)" if across == "Anode" else "{} Ω (mV)").format
+    ).reset_index()
+    table = drafted(written(tmp_path, "a.csv", wide), target).table
+    assert table.targets["Power (mW)"].max() == pytest.approx(0.744, abs=0.001)
+    assert table.schema[table.runs.axis].quantity == "load"
+
+
+@pytest.mark.parametrize("header", ["Day", "Time (d)"])
+def test_a_removal_that_is_logged_from_day_zero_is_a_log(header):
+    table = log()[["Reactor", "COD removal (%)"]].assign(**{header: log()["Day"] - 1})
+    table.loc[table[header] == 0, "COD removal (%)"] = 0
+    assert cleaned(table, targets=["COD removal (%)"]).runs.day == header
+
+
+def test_dates_beside_a_column_for_each_cell():
+    wide = log().pivot(index="Date", columns="Reactor", values=U).add_suffix(" (mV)").reset_index()
+    assert cleaned(wide, targets=[U]).runs.day == "Day"
+
+
+def test_one_experiment_a_day_is_no_log():
+    settings = np.random.default_rng(0).uniform(5, 40, (20, 2)).round(1)
+    table = pd.DataFrame(settings, columns=["Current density (mA/cm2)", "NaCl (g/L)"]).assign(
+        Day=range(1, 21)
+    )
+    found = cleaned(table.assign(**{"Removal (%)": settings.sum(axis=1)}), targets=["Removal (%)"])
+    assert found.runs.day is None
+    assert "Current density (mA/cm2)" in found.schema.named("setting")

@@ -153,6 +153,15 @@ def by_column(headers, result=REMOVAL):
         (["5 mA/cm2", "10 mA/cm2"], REMOVAL, {J: [5, 10]}),
         (["NaCl 1 g/L (%)", "NaCl 2 g/L (%)"], REMOVAL, {"NaCl (g/L)": [1, 2]}),
         (["0.5 g/L", "1 g/L", "2 g/L"], REMOVAL, {"Concentration (g/L)": [0.5, 1, 2]}),
+        (["-0.4 V", "0.4 V", "-1.0 V"], REMOVAL, {"Voltage (V)": [-0.4, 0.4, -1]}),
+        (
+            ["500 mg/L", "1,000 mg/L", "2,000 mg/L"],
+            REMOVAL,
+            {"Concentration (mg/L)": [500, 1000, 2000]},
+        ),
+        (["0.05 M Na2SO4", "0.1 M Na2SO4"], REMOVAL, {"Na2SO4 (M)": [0.05, 0.1]}),
+        (["BDD (%)", "Pt (%)", "PbO2 (%)"], REMOVAL, {"Condition": ["BDD", "Pt", "PbO2"]}),
+        (["Removal at 10 mA (%)", "Removal at 20 mA (%)"], REMOVAL, {"Current (mA)": [10, 20]}),
         (["Control", "10 mA", "20 mA"], REMOVAL, {"Condition": ["Control", "10 mA", "20 mA"]}),
         (["Run 1", "Run 2", "Run 3"], REMOVAL, {"Condition": ["Run 1", "Run 2", "Run 3"]}),
         (["BDD 1", "BDD 2", "Pt 1", "Pt 2"], REMOVAL, {"Material": ["BDD", "Pt"]}),
@@ -317,3 +326,66 @@ def test_a_batch_has_the_sheets_own_columns_and_can_be_appended():
     batch[wide.columns[4:]] = wide.iloc[:2, 4:]
     table = cleaned(pd.concat([wide, batch]), targets=[REMOVAL])
     assert (list(table.inputs), len(table.inputs)) == ([J, "pH", C0, TIME], 96)
+
+
+def test_times_along_the_top_with_each_runs_name_below(tmp_path):
+    rows = np.array(by_column(["BDD", "Pt", "Graphite"]), dtype=object).T.tolist()
+    table = drafted(written(tmp_path, "a.csv", rows), REMOVAL).table
+    assert (table.runs.time, table.labels) == (TIME, {"Condition": ["BDD", "Pt", "Graphite"]})
+
+
+@pytest.mark.parametrize("target", [REMOVAL, "C/C0"])
+def test_naming_the_columns_converts_no_unit(target, tmp_path):
+    for rows in (
+        times_across(study("C (mg/L)"), "{} min (mg/L)"),
+        by_column(["BDD (mg/L)", "Pt (mg/L)"]),
+    ):
+        with pytest.raises(StudyError, match=r"are in mg/L.*write 'C \(mg/L\)'"):
+            drafted(written(tmp_path, "a.csv", rows), target)
+
+
+def test_each_run_keeps_its_own_analyte_and_the_influent_is_none(tmp_path):
+    headers = [f"{anode} {analyte} (mg/L)" for anode in ("BDD", "Pt") for analyte in ("COD", "TOC")]
+    rows = by_column([*headers, "Influent COD (mg/L)"], "C (mg/L)")
+    table = drafted(written(tmp_path, "a.csv", rows), "COD (mg/L)").table
+    assert table.labels == {"Material": ["BDD", "Pt"]}
+    assert not [name for name in table.inputs if "TOC" in name]
+
+
+def test_fits_beside_the_samples_are_no_settings_and_a_set_ph_stays(tmp_path):
+    wide = times_across(study(), "Removal {} min (%)").rename(
+        columns={"Removal 60 min (%)": "Removal 1h00 (%)"}
+    )
+    drift = {f"pH {t} min": wide["pH"] + t / 50 + wide["Run"] / 99 for t in TIMES}
+    wide = wide.assign(
+        **drift, **{"R2": 0.99 + wide["Run"] % 3 / 1000, "t1/2 (min)": 700 / wide[J]}
+    )
+    assert_is(drafted(written(tmp_path, "a.csv", wide), REMOVAL).table, study())
+
+
+def test_a_row_of_units_and_semicolons_with_a_column_for_each_run(tmp_path):
+    header, *body = by_column(["pH 3", "pH 5", "pH 7"])
+    lines = [["Time", *header[1:]], ["(min)", *["(%)"] * 3], *body]
+    (tmp_path / "a.csv").write_text(
+        "\n".join(";".join(map(str, own)).replace(".", ",") for own in lines)
+    )
+    table = drafted(tmp_path / "a.csv", REMOVAL).table
+    assert (list(table.inputs), table.schema["Time"].unit) == (["pH", "Time"], "min")
+    assert list(table.targets[REMOVAL]) == list(study(runs=3)[REMOVAL])
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ["Y1", "Y2"],
+        ["Removal stage 1 (%)", "Removal stage 2 (%)"],
+        ["UV254", "UV280", "UV365"],
+        ["Abs 254 nm", "Abs 310 nm", "Abs 597 nm"],
+    ],
+)
+@pytest.mark.parametrize("times", [[60], TIMES])
+def test_an_ordinary_table_of_several_results_stays_as_it_is(headers, times):
+    long = study()[study()[TIME].isin(times)]
+    y = long.pop(REMOVAL)
+    long = long.assign(**{name: y * (1 + 0.05 * n) + 3 * n for n, name in enumerate(headers)})
+    assert len(cleaned(long, targets=[headers[-1]]).inputs) == len(long)

@@ -19,7 +19,7 @@ def coulombic_efficiency(amperes: ArrayLike, flow: ArrayLike, cod_removed: Array
 
 
 def energy_recovery(watts: ArrayLike, flow: ArrayLike, cod_removed: ArrayLike = 1.0) -> np.ndarray:
-    """P / q in kWh/m³ or, given the COD, P / (q ΔCOD) in kWh/kg (Ge, Li, Xiao, Tong and He 2014)."""
+    """P / q in kWh/m³ or, given the COD, P / (q ΔCOD) in kWh/kg."""
     return np.asarray(watts) / _if_positive(flow) / _if_positive(cod_removed)
 
 

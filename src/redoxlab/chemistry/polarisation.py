@@ -99,7 +99,7 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
 
 
 def _bends(current: np.ndarray, voltage: np.ndarray) -> bool:
-    """Unless an F test of a cubic against a line finds only scatter. Few points cannot show that."""
+    """Unless an F test of a cubic against a line finds only scatter. That takes 7 points."""
     spare, x = len(current) - 4, current / current.max()
     if len(current) < _FEWEST_TO_TEST:
         return True

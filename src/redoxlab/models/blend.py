@@ -91,4 +91,4 @@ class Refit:
     def votes(self, rows: pd.Index, held_out: pd.Index) -> Votes:
         training = prepare(self.table, self.target, rows, self.cleaning)
         predicted, disagreement = self.choice.fit(training).vote(self.table.inputs.loc[held_out])
-        return Votes(held_out, training.in_their_blocks(predicted, held_out), disagreement)
+        return Votes(held_out, training.as_measured(predicted, held_out), disagreement)

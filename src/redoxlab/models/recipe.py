@@ -44,6 +44,7 @@ class TrainingSet:
     shifts: pd.Series | None = None
     # Of what remains. Models, `rising` and `design` then deal with the removal that it implies.
     start: Initial | None = None
+    strength: pd.Series | None = None  # of each row's solution. `y` is as if it had been exact
 
     @property
     def as_removal(self) -> "TrainingSet":
@@ -52,9 +53,15 @@ class TrainingSet:
         y = self.start.removal(self.inputs, self.y)
         return replace(self, y=y, limits=PERCENTAGE, start=None)
 
-    def in_their_blocks(self, predicted: np.ndarray, rows: pd.Index) -> np.ndarray:
+    def as_measured(self, predicted: np.ndarray, rows: pd.Index) -> np.ndarray:
         """Predictions for rows of the table, in their last axis, to be set against the readings."""
-        return predicted if self.shifts is None else predicted + self.shifts[rows].to_numpy()
+        predicted = predicted if self.shifts is None else predicted + self.shifts[rows].to_numpy()
+        return predicted if self.strength is None else predicted * self.strength[rows].to_numpy()
+
+    def as_planned(self, readings: pd.Series) -> pd.Series:
+        """The reverse: readings as in the mean block, and from a solution of the exact strength."""
+        readings = readings if self.strength is None else readings / self.strength[readings.index]
+        return readings if self.shifts is None else readings - self.shifts[readings.index]
 
 
 def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
@@ -72,7 +79,8 @@ def without(
     imputed, name = preprocessor.impute(inputs.loc[kept]), str(y.name)
     # The equation of single experiments is published, and is of the result as it was recorded.
     start = None if table.design and not table.runs.curves else table.schema[name].start
-    y, design, shifts = y[kept], None, None
+    y, design, shifts, strength = y[kept], None, None, table.strengths.get(name)
+    y = y if strength is None else (y / strength[kept]).rename(name)
     modelled = start.removal(imputed, y) if start else y
     rising = _rising(table, modelled, 100 if start else table.schema[name].complete_removal)
     if table.design and not table.runs.curves:
@@ -83,7 +91,9 @@ def without(
         shifts = design.shifts(table.inputs, table.block)
         shifts = -shifts * table.per_point(name) if start else shifts
         y = (y - shifts[kept]).rename(y.name)
-    return TrainingSet(imputed, y, preprocessor, limits, outliers, rising, design, shifts, start)
+    return TrainingSet(
+        imputed, y, preprocessor, limits, outliers, rising, design, shifts, start, strength
+    )
 
 
 def _rising(table: CleanTable, y: pd.Series, complete: float | None) -> Rising | None:

@@ -78,8 +78,8 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     (objective,), plan = problem.objectives, problem.plan
     rows = plan.values.loc[allowed_rows(plan, case)]
     for target in problem.targets:
-        if (shifts := target.training.shifts) is not None:  # a prediction is for the mean block
-            rows[target.name] -= shifts
+        if target.training.shifts is not None:  # a prediction is for the mean block
+            rows[target.name] = target.training.as_planned(rows[target.name])
     eligible = np.ones(len(rows), bool)
     columns = numbers_of(rows)
     for constraint in plan.constraints:

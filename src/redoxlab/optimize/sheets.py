@@ -66,7 +66,7 @@ def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
         # Such as the candidate's name, but no result.
         users = users.assign(**{n: listed[n] for n in plan.schema.named("unused") if n in listed})
     if wide := plan.table.reshaping.sheet_headers:
-        users = users.reindex(columns=wide, fill_value="")
+        users = pd.DataFrame({name: users.get(name, "") for name in wide}, users.index)
     unplaced = batch.settings[[name for name in plan.table.inputs if name not in users]]
     ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
     return _with_hazards(plan, pd.concat([users, ours], axis=1))

@@ -8,11 +8,12 @@ import pandas as pd
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.equations.analysis import DesignAnalysis
 from redoxlab.explain.explanation import Explanation
-from redoxlab.findings import Finding
+from redoxlab.findings import Finding, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.validation.splits import Splits
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.figures.style import without_a_font
 from redoxlab.report.tables.kinetics import kinetics_table
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.overrides import overridden
@@ -68,6 +69,17 @@ class Results:
             *self.recommendations.findings,
             *self.electrochemistry.findings,
             *self.model.findings,
+            *self._about_fonts(),
         ]:
             rows.setdefault(replace(finding, rows=()), set()).update(finding.rows)
         return [replace(key, rows=tuple(sorted(numbers))) for key, numbers in rows.items()]
+
+    def _about_fonts(self) -> list[Finding]:
+        table = self.model.table
+        boxed = without_a_font([*table.frame, *(n for own in table.labels.values() for n in own)])
+        message = (
+            f"No font on this computer has every character of {quoted(boxed)}, so the figures show "
+            "boxes. Install one, such as Noto Sans CJK SC, and delete matplotlib's font list, "
+            "fontlist-*.json in its cache folder. The SVG files hold the right text."
+        )
+        return [Finding("no_font", message)] * bool(boxed)

@@ -26,6 +26,7 @@ UNITS = {
     "flow": "L/h",
     "COD in": "g/L",
     "COD out": "g/L",
+    "COD removal": "%",
 }
 _BY_QUANTITY = {
     "load": ["resistance"],
@@ -57,6 +58,10 @@ def reading_in(header: Header) -> str | None:
     """Never without a unit: a resistance that is wrong by a thousand would look right."""
     quantity = header.quantity or ""
     readings = _BY_QUANTITY.get(quantity, [quantity])
+    if quantity == "potential" and header.concepts == {"potential"}:
+        readings = ["cell_voltage"]
+    if quantity == "removal" and header.is_about("oxygen_demand"):
+        return "COD removal" if header.unit == "%" else None
     if quantity in ("area", "volume") and doubt_about_rig(header):
         return None
     if quantity == "duration":

@@ -108,7 +108,7 @@ def read_declared(
         if (
             is_open
             and name not in {*roles, *keep}
-            and not (role == "time" and (settings.sweep or day))
+            and not (role in ("time", "sweep") and (axes or day))
         ):
             roles[name] = role, "the layout"
             source = name if role == "source" else source

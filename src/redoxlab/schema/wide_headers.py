@@ -5,22 +5,29 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from redoxlab.chemistry.units import dimension_of
+from redoxlab.chemistry.units import BRACKETED_END, convert
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import found_under, read_words, standard_unit
 
 _NUMBER = r"(?P<number>(?:(?<![^\s(=\[])-)?\d+(?:[.,]\d+)?)"
-_LEAD = r"(?:(?<![^\W_])(?:at|after|t|time)[\s_]*=?\s*|@\s*)?"
-_TIMED = re.compile(rf"(?i){_LEAD}(?<![\d.,]){_NUMBER}[\s_-]?(?P<unit>[^\W\d_]+)(?![/^]|-?\d)")
+_LEAD = r"(?:(?<![^\W_])(?:at|after|nach|à|a los|aos|após|t|time)[\s_]*=?\s*|@\s*)?"
+_TIMED = re.compile(
+    rf"(?i){_LEAD}(?<![\d.,]){_NUMBER}[\s_-]?(?P<unit>[a-zà-ÿ]++|分钟|小时|[分天秒'′])(?![/^]|-?\d)"
+)
+_LOADED = re.compile(rf"(?i){_LEAD}(?<![\d.,]){_NUMBER} ?(?P<kilo>k)?(Ω|ohms?)\b")
+OHMS = "Ω"
 _DAYS = re.compile(r"(?P<unit>[^\W\d_]{3,})[\s_]?(?P<number>\d+)")
 _UNITLESS = re.compile(rf"(?i){_LEAD}(?<![\d.,]){_NUMBER}(?=\s*(?:[(\[].*)?$)")
 _MARK = re.compile(
     r"(?:(?<![^\W_])(?P<word>[^\W\d_]+)\.?[\s_#-]*|#\s*|(?<=[\s_.(-])|^)"
-    r"(?P<mark>\d\d?|(?<![^\W_])[a-fA-F])(?=\s*(?:$|[)(\[,]))"
+    r"(?<!\d[.,])(?P<mark>\d\d?|(?<![^\W_])[a-fA-F])(?=\s*(?:$|[)(\[]|,(?!\d)))"
 )
 _TIME_AND_UNIT = re.compile(
     r"(?:\b(?:at|after|vs\.?) )?(?P<word>\w+)\s*[(\[,/]\s*(?P<unit>\w+)[)\]]?"
 )
+_HOURS_AND_MINUTES = re.compile(r"(\d+) ?h(?: ?(?=\d+ ?min)|(?=\d\d\b))(\d+)(?: ?min)?")
+_SECONDS = (1, 60, 3600, 86400, 604800)
+_SET = ("current", "current_density", "pH", "dose", "temperature", "load", "spacing", "flow")
 _SWEPT = ("load", "current", "current_density")
 
 
@@ -49,6 +56,14 @@ def time_in(header: str) -> Timed | None:
     for match in _DAYS.finditer(text):
         if "calendar" in read_words(match["unit"]).concepts:
             return Timed(_without(text, match), _value(match), "d")
+    return None
+
+
+def load_in(header: str) -> Timed | None:
+    """As in "470 Ω" or "Voltage at 1 kΩ (mV)". A resistor stands where a time would, in ohms."""
+    text = _plain(header)
+    if match := _LOADED.search(text):
+        return Timed(_without(text, match), _value(match) * (1000 if match["kilo"] else 1), OHMS)
     return None
 
 
@@ -93,6 +108,14 @@ def times_are_in(title: str) -> tuple[str, str] | None:
     return None
 
 
+def as_a_condition(title: str, number: str) -> str | None:
+    """Of a title over bare numbers, such as "pH" or "Current (mA)", if that is something set."""
+    header = read_header(title)
+    if header.quantity not in _SET:
+        return None
+    return f"{BRACKETED_END.sub('', title).strip()} {number} {header.unit or ''}".strip()
+
+
 def is_an_axis(header: str) -> bool:
     """Whether curves are commonly sampled along a column with this header."""
     own = read_header(header)
@@ -105,12 +128,15 @@ def is_a_time(header: str) -> bool:
 
 
 def _unit_of_time(word: str) -> str | None:
-    unit = standard_unit(word if len(word) == 1 else word.lower())
-    return unit if unit not in ("a", "y") and dimension_of(unit) == "time" else None
+    """Not by Pint alone, for which "ma" and "a" are times too."""
+    spellings = [word, word.lower()] if word[2:] or word == "H" else [re.sub("['′]", "min", word)]
+    units = map(standard_unit, spellings)
+    return next((unit for unit in units if convert(1.0, unit, "s") in _SECONDS), None)
 
 
 def _plain(header: str) -> str:
-    return unicodedata.normalize("NFC", header).replace("−", "-").strip()
+    text = unicodedata.normalize("NFC", header).replace("−", "-").strip()
+    return _HOURS_AND_MINUTES.sub(lambda m: f"{60 * int(m[1]) + int(m[2])} min", text)
 
 
 def _value(match: re.Match[str]) -> float:

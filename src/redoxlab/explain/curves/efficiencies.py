@@ -1,4 +1,4 @@
-"""The efficiencies of the measured rows: of the current, and of a fuel cell's electrons and energy."""
+"""Of each measured row, the current efficiency, or a fuel cell's use of its COD."""
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ _ROUNDING = 0.5  # in points
 _ABOVE_100 = {
     CURRENT_EFFICIENCY: (
         "more COD was removed than the charge can oxidise. Check the current, the volume and their "
-        "units. If they are right, some went another way, as by coagulation, adsorption or stripping"
+        "units. If they are right, some was coagulated, adsorbed or stripped"
     ),
     COULOMBIC_EFFICIENCY: (
         "more charge flowed than the COD that was removed can give. Check the volume, the time and "

@@ -89,7 +89,7 @@ def analyse_cell(
     if table.runs.time or table.runs.day or not has_an_output:
         return None, []
     if not (table.runs.curves and (axis in currents or is_by_load)):
-        why = "no curves were found along a current or a load. Name one as columns.sweep, and columns.run"
+        why = "no curves were found along a current or a load. Name one as columns.sweep"
         return None, _not_analysed(why) if power and (currents or loads) else []
     if is_by_load and readings is not None:
         found = along_a_load(model, schema, readings, voltage, power)

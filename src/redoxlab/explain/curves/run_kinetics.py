@@ -115,12 +115,16 @@ def run_kinetics(
         pd.DataFrame(columns).dropna(subset=["time", "measured"]).sort_values("time", kind="stable")
     )
     is_sound = points.index.isin(model.sound_rows)
-    points["fitted to"] = is_sound & (points["time"] >= 0)
+    # A limit of detection, taken as a reading, would look like a plateau.
+    is_a_limit = pd.Series(points.index.isin(table.censored(name)), points.index)
+    is_later = is_a_limit.groupby([table.runs.number, _replicate_of(table, time)]).cumsum() > 1
+    points["fitted to"] = is_sound & (points["time"] >= 0) & ~(is_a_limit & is_later)
     after_the_dark = set(table.runs.number[points.index[is_sound & (points["time"] < 0)]])
     wholes = pd.Series(column.complete_removal or 100 * table.per_point(name), table.inputs.index)
     removed = table.targets[name] / wholes
     removed = 1 - removed if column.start else removed
     replicate, amounts = _replicate_of(table, time), _amounts(column.concentration, table)
+    amounts = amounts * table.strengths.get(name, 1.0)
     curves, runs = dict(iter(points.groupby(table.runs.number))), []
     for number, run in named.items():
         if (own := curves.get(number)) is None:

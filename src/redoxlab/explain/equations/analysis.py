@@ -57,7 +57,8 @@ def analyse_equations(
             means = model.measured.groupby(rows[axis]).mean()
             point = float(means.reindex(shared).idxmax())
         rows, sampled_at = rows[rows[axis] == point].drop(columns=axis), (axis, point)
-    y = model.as_modelled(rows, table.targets.loc[rows.index, model.name])
+    y = table.targets.loc[rows.index, model.name]
+    y = table.as_removal(model.name, y).rename(y.name) if model.training.start else y
     rows, y = run_values(table, rows, y)
     if table.design and (fit := fit_design(table.design, rows, y, table.block)):
         full = ResponseSurface.of(fit.equation) if fit.is_whole else None

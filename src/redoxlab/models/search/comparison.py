@@ -121,7 +121,7 @@ def compare_models(
 
 def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series:
     predicted = recipe.fit(training).predict(inputs)
-    return pd.Series(training.in_their_blocks(predicted, inputs.index), inputs.index)
+    return pd.Series(training.as_measured(predicted, inputs.index), inputs.index)
 
 
 def sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:

@@ -164,7 +164,7 @@ def _try_family(family: list[Recipe], training: TrainingSet, held_out: pd.DataFr
         sizes = [recipe.params[entry.size] for recipe in family]
         largest, stages = family[int(np.argmax(sizes))].fit(training), entry.stages
         predicted = largest.predict_imputed(columns, lambda model, x: stages(model, x, sizes))
-    return training.in_their_blocks(predicted, held_out.index)
+    return training.as_measured(predicted, held_out.index)
 
 
 def laps(folds: int) -> list[range]:

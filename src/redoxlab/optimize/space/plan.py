@@ -102,6 +102,11 @@ def make_plan(
     table: CleanTable, schema: Schema, study: Study, listed: CandidateList | None
 ) -> Plan:
     targets, columns, asked = study.targets, study.columns, study.optimization
+    if table.reshaping.by_roles not in (None, columns.roles):
+        raise StudyError(
+            f"columns.roles has changed since {quoted(table.reshaping.worked_out)} was worked out "
+            "from it. Run the whole study again."
+        )
     schema = overridden(schema, targets, columns, asked)
     if listed:
         asked = _with_the_lists_choices(asked, schema, listed)

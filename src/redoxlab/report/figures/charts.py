@@ -35,7 +35,7 @@ class Picture:
 
     def file_stem(self, number: int) -> str:
         """A title holds the user's headers: only letters and digits reach the file's name."""
-        return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', self.title.lower()))[:60]}"
+        return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', self.title.lower()))[:50]}"
 
 
 @dataclass(frozen=True)

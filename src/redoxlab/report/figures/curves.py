@@ -31,8 +31,8 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
         shared_legend(figure, [left], 3)
         caption = (
             "Measured points. A broad line marks the ohmic range, whose slope is the internal "
-            "resistance; a star the peak power, open if the sweep ended before it; and an open symbol at zero current an "
-            "extrapolated open-circuit voltage."
+            "resistance; a star the peak power, open if the sweep ended before it; and an open "
+            "symbol at zero current an extrapolated open-circuit voltage."
         )
         charts.append(Chart(title, caption + note, figure))
     for title, shown in pages(

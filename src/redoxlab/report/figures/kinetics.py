@@ -142,8 +142,8 @@ def factor_charts(kinetics: Kinetics, target: str, labels: dict[str, str]) -> li
         _plain_log_ticks(ax)
     label_sides(figure, None, f"First-order k ({rate_unit(kinetics)})")
     caption = (
-        "Each point is the mean k of one set of conditions, with the SD of its curves. A line joins "
-        "runs that differ in that factor alone; elsewhere, other factors differ too."
+        "Each point is the mean k of one set of conditions, with the SD of its curves. A line "
+        "joins runs that differ in that factor alone; elsewhere, other factors differ too."
     )
     return [Chart(f"Rate constant by factor: {target}", caption, figure)]
 

@@ -1,4 +1,4 @@
-"""Polarisation, efficiencies and logs as tables, the same in the page, the workbook and the summary."""
+"""Polarisation, efficiencies and logs as tables, for the page, the workbook and the summary."""
 
 import math
 

@@ -79,18 +79,28 @@ def _note(own: RunKinetics) -> str:
 
 
 def to_show(table: pd.DataFrame) -> pd.DataFrame:
-    """For the page: k ± SD in one cell, and no column that says nothing."""
-    shown = table.loc[:, (table.notna() & (table != "")).any()].copy()
+    """The first-order fits for the page, with k ± SD in one cell."""
+    is_spare = table.columns.str.match("its |best law|rows|points|RMSE")
+    is_spare |= table.columns.str.startswith("standard error") & ("replicates" in table)
+    shown = _without_blank_columns(table.loc[:, ~is_spare])
     for deviation in [name for name in shown if name.startswith("SD (")]:
         k = deviation.replace("SD", "k", 1)
         pairs = zip(shown[k], shown.pop(deviation), strict=True)
         shown[k] = [
-            number_text(mean) + f" ± {number_text(sd, 2)}" * (sd >= 0) for mean, sd in pairs
+            number_text(mean) + f"\xa0±\xa0{number_text(sd, 2)}" * (sd >= 0) for mean, sd in pairs
         ]
         shown = shown.rename(columns={k: f"{k}, mean ± SD"})
-    if "best law" in shown and set(shown["best law"]) <= {FIRST_ORDER, ""}:
-        shown = shown.drop(columns=["its k", "its unit", "its R²"])
     return shown
+
+
+def other_laws(table: pd.DataFrame) -> pd.DataFrame:
+    """The runs that first order does not fit best."""
+    own = table[~table["best law"].isin([FIRST_ORDER, ""])]
+    return _without_blank_columns(own.filter(regex="^(run|conditions|best law|its .*)$"))
+
+
+def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
+    return table.loc[:, (table.notna() & (table != "")).any()].copy()
 
 
 def laws_table(kinetics: Kinetics) -> pd.DataFrame:

@@ -35,6 +35,11 @@ def level_scores(result: LevelResult) -> dict[str, Any]:
     verdict: dict[str, Any] = {"groups": result.groups, "beats_the_mean": result.beats_the_mean}
     if result.r2_after_the_start is not None:
         verdict["r2_after_the_start"] = result.r2_after_the_start
+    if result.of_the_removal:
+        verdict |= {
+            f"{name}_of_the_removal": getattr(result.of_the_removal, name)
+            for name in ("r2", "rmse")
+        }
     return asdict(result.scores) | asdict(result.spread) | verdict
 
 

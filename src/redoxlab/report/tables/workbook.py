@@ -1,5 +1,6 @@
 """results.xlsx: every table."""
 
+import io
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,13 +29,17 @@ from redoxlab.schema.columns import conditions_text
 
 
 def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
-    with pd.ExcelWriter(path, "xlsxwriter") as writer:
+    content = io.BytesIO()  # XlsxWriter would hide a full disk behind an error of its own
+    with pd.ExcelWriter(
+        content, "xlsxwriter", engine_kwargs={"options": {"in_memory": True}}
+    ) as writer:
         for name, frame in sheets.items():
             sheet = writer.book.add_worksheet(name)
             # Left alone, XlsxWriter turns text such as "=A1" or "{=A1}" into formulas.
             sheet.add_write_handler(str, _write_text)
             frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
             sheet.autofit(400)
+    path.write_bytes(content.getvalue())
 
 
 def is_our_workbook(path: Path) -> bool:

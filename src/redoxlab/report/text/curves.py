@@ -42,7 +42,7 @@ def peak_text(cell: FuelCell) -> str:
     if short := sum(curve.peak_is_at_an_end for curve in cell.curves):
         text += (
             f" In {counted(short, 'curve')}{', this one among them,' * best.peak_is_at_an_end} the "
-            "power was highest at an end of the sweep, so the peak was not reached and may be higher."
+            "power was highest at an end of the sweep, so the peak was not reached."
         )
     return text
 

@@ -137,7 +137,7 @@ def _splits(results: Results) -> str:
     elif splits.level == "days":
         text = (
             f"The models were tested forward in time: each of {splits.count} periods was predicted "
-            f"from the days before it, and {counted(len(splits.test_rows), 'row')} formed a test set."
+            f"from the days before it, and {counted(len(splits.test_rows), 'row')} were a test set."
         )
     else:
         given = results.model.table.given_test

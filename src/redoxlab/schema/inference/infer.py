@@ -54,6 +54,7 @@ class TypedTable:
     offered: frozenset[str] = frozenset()  # the columns in which the candidates give a choice
     design_kind: pd.Series | None = None  # of the rows for which a run sheet states it
     originals: pd.Index | None = None  # one row for each of the sheet's, where those were spread
+    from_dates: str | None = None  # a column of days that was added in case this is a log
 
 
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
@@ -164,6 +165,8 @@ class _Inference:
             self._accept({reactor: Verdict("run", "it names the reactors")} if reactor else {})
             self._accept(logs.measured_daily(self.survey))
             self._set_aside([self.day])
+        elif self.table.from_dates:
+            self._accept({self.table.from_dates: Verdict("unused", "the rows are no log", True)})
 
     def _left(self, names: list[str]) -> list[str]:
         return [name for name in names if name in self.survey.values]

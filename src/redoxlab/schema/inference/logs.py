@@ -12,6 +12,7 @@ FEWEST_DAYS = 10
 OUTPUTS = ("power", "power_density", "cell_voltage", *CURRENTS)
 _PERSISTS = 0.3  # of the days, on which a setting may change
 _ONE_WAY = 0.9  # as a rank correlation with the day
+_MOST_SAMPLES = 20
 _FROM_THE_START = 0.1  # of the range
 
 
@@ -61,11 +62,20 @@ def find_day(survey: Survey, labels: pd.Series | None) -> str | None:
 
 
 def measured_daily(survey: Survey) -> dict[str, Verdict]:
-    """A reactor's own output, whichever result is asked for."""
+    """A cell's own output, whichever result is asked for."""
+    is_a_cell = survey.predicts(*OUTPUTS) or any(
+        h.quantity == "load" for h in survey.headers.values()
+    )
     return {
         name: Verdict("result", "it is what the reactor gave that day", is_proven=True)
         for name in survey.measuring(*OUTPUTS)
-        if name not in survey.levelled and not survey.headers[name].says("supplied")
+        if name not in survey.levelled
+        and not survey.headers[name].says("supplied")
+        and (
+            is_a_cell
+            or survey.headers[name].quantity not in CURRENTS
+            or survey.measuring("cell_voltage")
+        )
     }
 
 
@@ -75,26 +85,37 @@ def _is_only_output(survey: Survey) -> bool:
 
 def _persists(survey: Survey, day: str, reactor: pd.Series) -> bool:
     """One experiment a day, each with settings of its own, is no log."""
-    settings = [name for name in [*survey.labels, *survey.levelled] if name != day]
+    read_off = [n for n in survey.measuring("pH", "temperature") if survey.values[n].nunique() > 5]
+    settings = [n for n in [*survey.labels, *survey.levelled] if n not in (day, *read_off)]
     rows = survey.values.sort_values(day, kind="stable")
     state = numbered(rows[settings].assign(_=0))
-    return bool((state.groupby(reactor).diff().fillna(0) != 0).mean() <= _PERSISTS)
+    if (state.groupby(reactor).diff().fillna(0) != 0).mean() > _PERSISTS:
+        return False
+    if reactor.nunique() > 1 or survey.headers[day].is_about("operation"):
+        return True
+    results = survey.targets.loc[rows.index].rank()
+    alike = results.corrwith(results.shift()).max()
+    is_varied = survey.measuring(*CURRENTS, "dose") and not survey.predicts(*OUTPUTS)
+    return bool(alike > 2 / len(results) ** 0.5 or not is_varied)
 
 
 def _is_a_batch(survey: Survey, day: str, reactor: pd.Series) -> bool:
-    """A slow treatment: it starts from nothing removed and goes one way, with nothing fed."""
-    days = survey.values[day]
-    steady = (survey.values.drop(columns=day).groupby(reactor).nunique() <= 1).all()
-    is_fed = any(survey.headers[n].says("initial") for n in steady.index[~steady])
+    """A slow treatment: nothing is fed, and its result goes one way from sample to sample."""
+    days, moving = survey.values[day], (survey.values.groupby(reactor).nunique() > 1).any()
+    if any(header.is_about("operation") for header in survey.headers.values()):
+        return False
+    if any(survey.headers[name].says("initial") for name in moving.index[moving]):
+        return False
     for name, quantity in survey.target_quantities.items():
         if quantity in OUTPUTS or quantity == "efficiency":
             continue
         y = survey.targets[name]
         points = pd.DataFrame({"day": days, "y": y}).dropna().sort_values("day").groupby(reactor)
         ties = points.corr("spearman").xs("day", level=1)["y"].abs()
-        from_nothing = points["y"].first().median() <= _FROM_THE_START * y.max()
-        if quantity == "removal" and from_nothing and days.min() == 0 and not is_fed:
-            return True
-        if quantity != "removal" and ties.median() > _ONE_WAY and not is_fed:
+        # One that is soon complete then stays level.
+        is_short = points["day"].nunique().median() <= _MOST_SAMPLES and days.min() == 0
+        firsts = points["y"].first() / (y.max() if quantity == "removal" else points["y"].max())
+        is_from_the_start = abs(firsts.median() - (quantity != "removal")) <= _FROM_THE_START
+        if ties.median() > _ONE_WAY or (is_short and is_from_the_start):
             return True
     return False

@@ -17,6 +17,7 @@ from redoxlab.schema.inference.evidence import (
 )
 from redoxlab.schema.inference.survey import Survey, Verdict, ask
 from redoxlab.schema.runs import Runs
+from redoxlab.schema.wide_headers import time_in
 
 _RESULTS = (
     *("removal", "uptake", "yield", "efficiency", "rate_constant", "energy", "cost"),
@@ -33,6 +34,7 @@ _ALWAYS_SET = (
 )
 _SET_OR_MEASURED = ("potential", "volume", "dose", "pH", "temperature", "flow", "pressure")
 _OFTEN_RESULTS = ("waste", "reading", "capacity", "pollution", "changed")
+_SAMPLED = ("concentration", "turbidity", "pH")
 _RELATED, _TRACKS = 0.3, 0.8  # as rank correlations with a target
 _FEWEST_ROWS, _MOST_CROSSED_LEVELS = 8, 6
 _LEAST_TIED = 0.3  # as a sum of squared rank correlations, below which nothing can follow
@@ -176,6 +178,8 @@ def _reads_like_a_result(header: Header) -> bool:
         return True
     if header.says(*_SET_ON_PURPOSE, "property") or header.quantity in ("duration", "area"):
         return False
+    if (sampled := time_in(header.name)) and sampled.time > 0 and header.quantity in _SAMPLED:
+        return True
     if header.says("fit"):
         return not is_a_known_setting(header)
     if header.quantity in ("volume", "flow", "length", "spacing"):

@@ -70,7 +70,7 @@ def as_its_course_shows(
     if time is None or not falls_with_time(y.dropna(), inputs[time], runs, size):
         return column
     is_an_amount = column.quantity == "concentration" or (
-        column.quantity is None and read_header(column.name).is_about("absorbance")
+        column.quantity in (None, "length") and read_header(column.name).is_about("absorbance")
     )
     if is_an_amount and column.goal is None:
         return replace(column, quantity="remaining", goal="minimize")

@@ -51,8 +51,8 @@ def collapses(
     points = points.join(earlier, on=["run", "time"])
     falls = (points["earlier"] - points["y"]).loc[lambda fall: fall > _COLLAPSE * complete]
     message = (
-        f"{'The removal behind ' * is_implied}'{y.name}' collapses within a run, by up to {falls.max():.3g}. "
-        "A value may be mistyped, or two runs may stand as one."
+        f"{'The removal behind ' * is_implied}'{y.name}' collapses within a run, by up to "
+        f"{falls.max():.3g}. A value may be mistyped, or two runs may stand as one."
     )
     return about_rows("collapse", message, falls.index, y.name)
 

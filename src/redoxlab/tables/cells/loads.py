@@ -42,8 +42,8 @@ def open_circuits(
         if name not in labels and read_header(str(name), units.get(name)).quantity == "load":
             rows = own.index[own.map(is_an_open_circuit).astype(bool)]
             message = (
-                f"These rows are at open circuit, where '{name}' has no value. No model learns from "
-                "them, but a polarisation curve takes its open-circuit voltage from them."
+                f"These rows are at open circuit, where '{name}' has no value. No model learns "
+                "from them, but a polarisation curve takes its open-circuit voltage from them."
             )
             if holds_numbers(own.drop(rows)):
                 return rows, about_rows(OPEN_CIRCUIT, message, rows, name)

@@ -43,6 +43,6 @@ def read_split(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
 def replicate_labels(cells: pd.DataFrame, schema: Schema, rows: pd.Index) -> pd.Series | None:
     """From the column that numbers the replicates, if there is one."""
     names = [name for name in schema.named("unused") if read_header(name).says_only("replicate")]
-    counted = (fill_down(cells[name])[rows] for name in names if name in cells)
+    counted = (fill_down(cells[name])[rows].rename(name) for name in names if name in cells)
     # "Run order" gives each row a number of its own.
     return next((own for own in counted if 1 < own.nunique() <= len(own) / 2), None)

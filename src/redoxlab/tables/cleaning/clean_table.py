@@ -1,7 +1,9 @@
 """A typed table with its schema: what every later stage starts from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import with_unit
@@ -15,6 +17,8 @@ from redoxlab.tables.cells.numbers import NumberReader
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.origins import Origins
 from redoxlab.tables.layout.reading import Reshaping
+
+_AS_MEANT = 0.07
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,22 @@ class CleanTable:
         """In each row, how much of what remains is one point of removal. For other targets, 1."""
         start = self.schema[target].start
         sizes = pd.Series(start.per_point(self.inputs) if start else 1.0, self.inputs.index)
-        return sizes.fillna(sizes.median())
+        return sizes.fillna(sizes.median()) * self.strengths.get(target, 1.0)
+
+    @cached_property
+    def strengths(self) -> dict[str, pd.Series]:
+        """Of a concentration, by row: its run's first sample over the amount that was meant.
+
+        A solution that came out 5 % too strong must not pass for a slower run.
+        """
+        found = {}
+        for name, y in self.targets.items():
+            if (start := self.schema[name].start) and self.runs.curves:
+                meant = 100 * start.per_point(self.inputs)
+                ratio = first_samples(y, self.inputs, self.runs, self.time) / meant
+                if abs(ratio.median() - 1) < _AS_MEANT:
+                    found[name] = ratio.where((ratio - 1).abs() < 3 * _AS_MEANT, 1.0)
+        return found
 
     @property
     def labels(self) -> dict[str, list[str]]:
@@ -133,3 +152,12 @@ class CleanTable:
 def time_among(inputs: pd.DataFrame, schema: Schema, runs: Runs) -> str | None:
     time = runs.time or schema.only("time")
     return time if time in inputs else None
+
+
+def first_samples(y: pd.Series, inputs: pd.DataFrame, runs: Runs, time: str | None) -> pd.Series:
+    """Of each row's run, if that was taken before the treatment began."""
+    if time is None or not (runs.time or runs.method == "run column"):
+        return y * np.nan
+    times, run = inputs[time].where(y.notna()), runs.number
+    is_first = (times == times.groupby(run).transform("min")) & (times <= 0)
+    return y.where(is_first).groupby(run).transform("mean")

@@ -14,6 +14,7 @@ from redoxlab.schema.names import find_column
 from redoxlab.schema.runs import Runs
 from redoxlab.study import Target
 from redoxlab.tables.cells.typed_units import in_unit
+from redoxlab.tables.cleaning.clean_table import first_samples
 
 _SCATTER = 0.12  # of the first samples of runs that were made up alike
 _MOSTLY = 0.75
@@ -26,6 +27,7 @@ def with_initial_amounts(
     values: pd.DataFrame,
     targets: pd.DataFrame,
     runs: Runs,
+    time: str | None,
     asked: dict[str, Target],
 ) -> tuple[tuple[Schema, pd.DataFrame], list[Finding]]:
     """`values` has the inputs and the columns that never vary. First samples may add an input."""
@@ -34,10 +36,18 @@ def with_initial_amounts(
         column = schema.inferred[name]
         if column.quantity not in ("removal", "remaining"):
             continue
-        given = _given(column, asked[name], schema, inputs, values)
+        samples = first_samples(y, inputs, runs, time)
+        given = _given(
+            column,
+            asked[name],
+            schema,
+            inputs,
+            values,
+            column.quantity == "remaining" and samples.notna().any(),
+        )
         column = replace(column, concentration=given)
         if column.quantity == "remaining":
-            start, firsts, how = _start(column, y, given, inputs, runs)
+            start, firsts, how = _start(column, y, given, inputs, samples)
             rows = inputs if firsts is None else inputs.assign(**{str(firsts.name): firsts})
             if start and _allows(start.removal(rows, y).dropna()):
                 if firsts is not None:
@@ -60,7 +70,12 @@ def with_initial_amounts(
 
 
 def _given(
-    target: Column, asked: Target, schema: Schema, inputs: pd.DataFrame, values: pd.DataFrame
+    target: Column,
+    asked: Target,
+    schema: Schema,
+    inputs: pd.DataFrame,
+    values: pd.DataFrame,
+    can_be_checked: bool,
 ) -> Initial | None:
     """By the study, or by the one column that holds the initial amount of the same thing."""
     if isinstance(asked.initial, float):
@@ -87,10 +102,10 @@ def _given(
             h.name
             for h in amounts
             if not (own and h.substance)
-            and not h.says("reagent")
+            and not h.says("reagent", *["pollutant"] * bool(own))  # a dye's mg/L are not its COD
             and (
-                h.says("initial")
-                or (schema[h.name].role == "context" and not schema[h.name].question)
+                h.says("initial", "pollutant")
+                or (can_be_checked and schema[h.name].role == "context")
             )
         ]
         names = alike or unnamed
@@ -106,13 +121,12 @@ def _is_relative(target: Column) -> bool:
 
 
 def _start(
-    target: Column, y: pd.Series, given: Initial | None, inputs: pd.DataFrame, runs: Runs
+    target: Column, y: pd.Series, given: Initial | None, inputs: pd.DataFrame, firsts: pd.Series
 ) -> tuple[Initial | None, pd.Series | None, str]:
     """In the target's own unit; any new input that it rests on; and its origin in words."""
-    if _is_relative(target):
-        whole = 100.0 if y.max() > _LARGEST_RATIO else 1.0
+    whole = 100.0 if y.max() > _LARGEST_RATIO else 1.0
+    if _is_relative(target) and not firsts.quantile(0.9) < (1 - 2 * _SCATTER) * whole:
         return Initial(None, whole, target.unit), None, f"{whole:g}"
-    firsts = _first_samples(y, inputs, runs)
     if given:
         how = (
             f"'{given.column}'" if given.column else f"{given.factor:g} {given.unit or ''}".strip()
@@ -135,15 +149,6 @@ def _start(
         )
     name = f"{target.name} at the start"
     return Initial(name, 1.0, target.unit), levels.rename(name), "its run's first sample"
-
-
-def _first_samples(y: pd.Series, inputs: pd.DataFrame, runs: Runs) -> pd.Series:
-    """Of each row's run, if that was taken before the treatment began."""
-    if not (runs.curves and runs.time):
-        return y * np.nan
-    times = inputs[runs.time].where(y.notna())
-    is_first = (times == times.groupby(runs.number).transform("min")) & (times <= 0)
-    return y.where(is_first).groupby(runs.number).transform("mean")
 
 
 def _are_alike(values: pd.Series) -> bool:

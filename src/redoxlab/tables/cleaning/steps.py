@@ -98,7 +98,8 @@ def _cleaned(
     # Labels are filled down first: a row with no result may be the one that names its run.
     filled_down = cache(lambda name: fill_down(cells[name])[rows])
     typed = TypedTable(numeric, values.loc[rows], targets, reader.units, foreign, filled_down)
-    typed = replace(typed, originals=raw.reshaping.origins.one_for_each_row(rows))
+    days = next((n for n in raw.reshaping.worked_out if n not in declared.targets), None)
+    typed = replace(typed, originals=raw.reshaping.origins.one_for_each_row(rows), from_dates=days)
     if DESIGN_KIND in raw.frame:
         stated = raw.frame.loc[rows, DESIGN_KIND]
         typed = replace(typed, design_kind=stated[stated.isin(get_args(DesignKind))])
@@ -124,20 +125,28 @@ def _cleaned(
         None if is_from_papers or runs.day else _design_of(inputs, schema, runs, typed.design_kind)
     )
     block_name = schema.first("block") if design else None
-    findings += [finding for finding in left_out if finding.columns != (block_name,)]
+    replicate = replicate_labels(cells, schema, rows)
+    in_use = [(block_name,), (replicate.name if replicate is not None and runs.time else None,)]
+    findings += [finding for finding in left_out if finding.columns not in in_use]
     findings += [finding for name in inputs for finding in on_reading[name]]
     findings += _describe_runs(runs, run, declared) if runs.curves or not design else []
     findings += [Finding("design", f"The runs form {TITLES[design.kind]}.")] if design else []
     inputs = noted(fill_from_labels(noted(fill_from_own_run(inputs, runs)), schema))
+    time = time_among(inputs, schema, runs)
     keys = [replace(schema.inferred[n], key=key) for key, n in raw.reshaping.targets.items()]
     schema, inputs = noted(
         with_initial_amounts(
-            schema.with_columns(*keys), inputs, values.loc[rows], targets, runs, declared.targets
+            schema.with_columns(*keys),
+            inputs,
+            values.loc[rows],
+            targets,
+            runs,
+            time,
+            declared.targets,
         )
     )
     schema = overridden(schema, study.targets, study.columns, study.optimization)
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
-    replicate = replicate_labels(cells, schema, rows)
     kept = noted(without_duplicates(inputs, targets, runs, replicate, study.cleaning.duplicates))
     if (design and not runs.curves) or replicate is not None:  # rows are repeated on purpose
         findings[:] = [finding for finding in findings if finding.kind != "duplicate_kept"]
@@ -146,7 +155,6 @@ def _cleaned(
     runs = replace(runs, number=runs.number[kept])
     findings += check_currents(cells.loc[kept], schema, reader)
     censored = {name: censored_rows(findings, name) for name in targets}
-    time = time_among(inputs, schema, runs)
     removals = [name for name, target in declared.targets.items() if target.kind == "removal"]
     block = filled_down(block_name)[kept].rename(block_name) if block_name else None
     conditions = inputs if block is None else inputs.join(block)

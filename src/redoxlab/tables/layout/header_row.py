@@ -49,19 +49,17 @@ def find_header(
     # A row of results may hold a target's name too, as those of next_experiments.csv do.
     best = max(candidates, key=lambda h: (h.standing, h.is_all_text, h.width, h.fits))
     rivals = {h.grid.sheet: None for h in candidates if h.standing == best.standing and h.width > 1}
-    if not best.matches and len(rivals) > 1:
-        wide = [
-            own
-            for own in grids
-            if not own.hidden and wide_row(own.head(_DEEPEST_HEADER)) is not None
-        ]
-        rivals = dict.fromkeys(grid.sheet for grid in wide)
-        best = max((h for h in candidates if h.grid in wide), key=lambda h: h.width, default=best)
+    if not best.matches:
+        heads = [(grid, wide_row(grid.head(_DEEPEST_HEADER))) for grid in grids if not grid.hidden]
+        wide = [h for h in candidates if any(h.grid is g and h.position == n for g, n in heads)]
+        rivals = dict.fromkeys(header.grid.sheet for header in wide)
+        best = max(wide, key=lambda header: header.width, default=best)
     if len(rivals) > 1:
+        have = "all have" if best.matches else "may all hold"
         several = ", or list several to use them together" * (section == "data")
         raise StudyError(
-            f"{file.name}: the sheets {quoted(rivals)} {'all have' if best.matches else 'may all hold'} "
-            f"the columns asked for. Choose one with {section}.sheet{several}."
+            f"{file.name}: the sheets {quoted(rivals)} {have} the columns "
+            f"asked for. Choose one with {section}.sheet{several}."
         )
     # Where blocks are pasted together, a later header may have more columns than the first.
     return next(

@@ -12,7 +12,7 @@ from redoxlab.schema.columns import Role
 from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.schema.names import header_key
 from redoxlab.schema.wide_headers import is_an_axis
-from redoxlab.study import TableFormat, Target
+from redoxlab.study import PhysicalRoles, TableFormat, Target
 from redoxlab.tables.cells.numbers import cell_text, is_a_word, possible_values
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.grids import Cell, Grid, Rows, column_letters, filled
@@ -22,7 +22,12 @@ from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
 from redoxlab.tables.layout.body import find_body, set_aside
 from redoxlab.tables.layout.header_row import find_header, widest_titles
 from redoxlab.tables.layout.origins import Origins
-from redoxlab.tables.layout.wide_heading import in_one_row, wide_row, with_names_from_above
+from redoxlab.tables.layout.wide_heading import (
+    in_one_row,
+    on_its_side,
+    wide_row,
+    with_names_from_above,
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Reshaping:
     labels: list[str] = field(default_factory=list)  # columns of names, though some are numbers
     also: list[str] = field(default_factory=list)  # targets that the study's own imply
     worked_out: list[str] = field(default_factory=list)  # columns that the user does not fill in
+    by_roles: PhysicalRoles | None = None  # under which a target was worked out
     sheet_headers: list[str] = field(default_factory=list)  # of a sheet with a row for each run
 
     def as_read(self, targets: dict[str, Target]) -> dict[str, Target]:
@@ -143,7 +149,9 @@ def _heading(rows: Rows, found: int, spread: Collection[str]) -> tuple[int, int,
     is_plain &= any(header_key(name) in keys for name in spread)
     wide = None if is_plain else wide_row(rows)
     position = found if wide is None else wide
-    titles = rows[position] if wide is None else with_names_from_above(rows, position)
+    titles = rows[position]
+    if wide is not None:
+        titles = on_its_side(rows, position) or with_names_from_above(rows, position)
     for first in (position, position - 1) if titles == rows[position] else ():
         if 0 <= first < len(rows) - 2 and (joined := in_one_row(rows[first], rows[first + 1])):
             return first, first + 1, joined

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from redoxlab.schema.wide_headers import (
+    as_a_condition,
     is_an_axis,
     mark_in,
     statistic_in,
@@ -12,6 +13,7 @@ from redoxlab.schema.wide_headers import (
     times_are_in,
 )
 from redoxlab.tables.cells.numbers import cell_text, is_a_word, rough_number
+from redoxlab.tables.cells.typed_units import UNIT
 from redoxlab.tables.files.grids import Cell, Rows, filled
 
 _DEEPEST, _SAMPLES = 60, 3
@@ -21,22 +23,27 @@ def wide_row(rows: Rows) -> int | None:
     """The first that has times across it, or that heads a column of times beside several others."""
     for position, row in enumerate(rows[:_DEEPEST]):
         has_a_title = any(map(is_a_word, row)) and position + 1 < len(rows)
-        titles = (has_a_title and in_one_row(row, rows[position + 1])) or row
-        if sum(isinstance(cell, str) and bool(time_in(cell)) for cell in titles) > 1:
+        titles = (
+            has_a_title and (on_its_side(rows, position) or in_one_row(row, rows[position + 1]))
+        ) or row
+        timed = {own for cell in titles if isinstance(cell, str) and (own := time_in(cell))}
+        if len({own.rest for own in timed}) < len(timed):
             return position
         first = next((n for n, cell in enumerate(row) if cell != ""), None)
-        if first is not None and is_a_word(row[first]) and is_an_axis(str(row[first])):
+        if first is not None and _heads_an_axis(row[first]):
             below = [
                 other for other in rows[position + 1 : position + 2 * _SAMPLES] if other[first:]
             ]
             samples = [not np.isnan(rough_number(other[first])) for other in below]
             # "Current (mA), 10, 20" is a row of conditions, and the time's header follows it.
-            is_last = not any(
-                is_a_word(own[first]) and is_an_axis(str(own[first])) for own in below
-            )
+            is_last = not any(_heads_an_axis(own[first]) for own in below)
             if is_last and sum(samples) >= _SAMPLES and filled(below[-1]) > 1:
                 return position
     return None
+
+
+def _heads_an_axis(cell: Cell) -> bool:
+    return is_a_word(cell) and is_an_axis(str(cell)) and not UNIT.fullmatch(str(cell).strip("()[]"))
 
 
 def with_names_from_above(rows: Rows, position: int) -> list[Cell]:
@@ -56,6 +63,18 @@ def with_names_from_above(rows: Rows, position: int) -> list[Cell]:
             zip(_padded(titles, rows[top]), _padded(rows[top], titles), strict=True)
         )
     ]
+
+
+def on_its_side(rows: Rows, position: int) -> list[Cell] | None:
+    """The titles of "Time (min), 0, 10, 20", where each row below is a run under its name."""
+    (first, *rest), below = rows[position], rows[position + 1 : position + _SAMPLES]
+    times = [cell for cell in rest if cell != ""]
+    are_named = below and all(row and is_a_word(row[0]) for row in below)
+    if not (are_named and times[2:] and is_a_word(first) and (timed := times_are_in(str(first)))):
+        return None
+    if not (np.diff(list(map(rough_number, times))) > 0).all():
+        return None
+    return ["Condition", *(f"{cell_text(cell)} {timed[1]}" * (cell != "") for cell in rest)]
 
 
 def in_one_row(upper: list[Cell], lower: list[Cell]) -> list[Cell] | None:
@@ -91,6 +110,8 @@ def _under(title: str, parts: list[Cell]) -> list[Cell]:
         return []
     if timed := times_are_in(title):
         return [f"{timed[0]} {text} {timed[1]}".strip() for text in texts]
+    if as_a_condition(title, ""):
+        return [str(as_a_condition(title, text)) for text in texts]
     counts = numbers == list(range(1, len(numbers) + 1))
     return [f"{title} {'rep ' if counts else 't='}{text}" for text in texts]
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.oxygen_demand import coulombic_efficiency, energy_recovery
-from redoxlab.chemistry.units import convert
 from redoxlab.errors import StudyError
 from redoxlab.schema.cell_meters import UNITS, cell_meters
 from redoxlab.study import PhysicalRoles
 from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
+from redoxlab.tables.cells.typed_units import in_unit
 
 COULOMBIC_EFFICIENCY = "coulombic efficiency (%)"
 RECOVERY_BY_VOLUME, RECOVERY_BY_COD = "energy recovery (kWh/m³)", "energy recovery (kWh/kg COD)"
@@ -27,7 +27,7 @@ def cell_readings(
             values = reader.read(cells[meter.column])[0] if meter.column else meter.value
         except StudyError:
             continue  # an unreadable column is named in its turn, if it is used
-        own[reading] = values * convert(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
+        own[reading] = values * in_unit(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
     found = pd.DataFrame(own, cells.index, list(UNITS), float)
     for size in ("area", "volume"):  # often typed once
         if found[size].nunique() == 1:
@@ -48,7 +48,9 @@ def cell_readings(
             per = f"{name} per {size}"
             found[per] = found[per].fillna(found[name] / found[size].where(found[size] > 0))
     flow = found["flow"].fillna(1000 * volume / found["time"].where(found["time"] > 0))
-    removed = found["COD in"] - found["COD out"]
+    removed = (found["COD in"] - found["COD out"]).fillna(
+        found["COD in"] * found["COD removal"] / 100
+    )
     found[COULOMBIC_EFFICIENCY] = coulombic_efficiency(amperes, flow, removed)
     found[RECOVERY_BY_VOLUME] = energy_recovery(watts, flow)
     found[RECOVERY_BY_COD] = energy_recovery(watts, flow, removed)

@@ -1,4 +1,4 @@
-"""Charge, energy and current efficiency of any row, from the columns and units that the study names."""
+"""Charge, energy and current efficiency of any row, by the roles that the study names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ _ROLES = ("current", "current_density", "area", "volume", "cell_voltage", "time"
 
 _NEEDS = {
     "energy_per_order": "a target of kind: removal or remaining",
-    "current_efficiency": "a COD target, and the initial COD in a column or as the target's initial",
+    "current_efficiency": "a COD target, and the initial COD in a column or as its initial",
     "removal": "a target of kind: remaining, and its initial amount",
 }
 
@@ -116,10 +116,10 @@ class Electricity:
                 f"Its orders are those of '{self.removals['energy_per_order'].target.name}'."
             )
         if "current_efficiency" in self.quantities:
-            name = self.removals["current_efficiency"].target.name
-            parts.append(
-                f"Current efficiency sets the COD removed, by '{name}', against the charge."
-            )
+            target = self.removals["current_efficiency"].target
+            origin = target.concentration and target.concentration.column
+            name = f"'{target.name}'" + f" from '{origin}'" * bool(origin)
+            parts.append(f"Current efficiency sets the COD removed, by {name}, against the charge.")
         return [about_columns("electricity", " ".join(parts), *self.columns.values())]
 
     def _roles(self, quantity: str) -> list[str]:

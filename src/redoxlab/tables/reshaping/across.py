@@ -9,8 +9,9 @@ import pandas as pd
 from redoxlab.chemistry.units import convert
 from redoxlab.findings import Finding, quoted
 from redoxlab.schema.names import match_column
-from redoxlab.schema.wide_headers import Timed, mark_in, number_in, statistic_in, time_in
+from redoxlab.schema.wide_headers import Timed, load_in, mark_in, number_in, statistic_in, time_in
 from redoxlab.tables.reshaping.spread import (
+    MEASURED,
     Member,
     Spread,
     column_for,
@@ -22,11 +23,12 @@ from redoxlab.tables.reshaping.spread import (
 
 _FEWEST_BARE = 3  # numbers with no unit, to be taken for times
 _ONE_WAY = 0.75  # of the steps from each column to the next
+_CLEARLY = 4  # standard errors, by which one column is always the higher
 _AGREE = 0.4  # replicates differ by less than this share of the results' scatter
 
 
 def times_across(cells: pd.DataFrame, headers: list[str], targets: list[str]) -> Spread | None:
-    timed = {name: found for name in headers if (found := time_in(name))}
+    timed = {name: found for name in headers if (found := time_in(name) or load_in(name))}
     timed = timed if len(timed) > 1 else _without_a_unit(cells, headers)
     units = [own.unit for own in timed.values() if own.unit]
     unit = min(units, key=lambda own: convert(1.0, own, "s") or 0, default=None)
@@ -46,8 +48,8 @@ def times_across(cells: pd.DataFrame, headers: list[str], targets: list[str]) ->
     spread = _for_the_targets(Spread("times", members, statistics, unit), cells, targets)
     if spread and unit is None:
         question = (
-            f"Are the numbers in {quoted(own.header for own in spread.members)} sampling times? They "
-            "are taken so. Add their unit to each header, as in '10 min', for rate constants with "
+            f"Are the numbers in {quoted(own.header for own in spread.members)} sampling times? "
+            "They are taken so. Add their unit to each header, as in '10 min', for a k with "
             "a unit, and for charge. If they are no times, set data.layout: long."
         )
         return replace(spread, findings=[*spread.findings, Finding("doubtful_layout", question)])
@@ -65,7 +67,11 @@ def replicates_across(cells: pd.DataFrame, headers: list[str], targets: list[str
         if all((mark := mark_in(own.header)) and mark.is_a_replicate for own in family):
             return True
         values = numbers_under(cells, [own.header for own in family])
-        return bool(values.std(axis=1).median() < _AGREE * values.mean(axis=1).std())
+        gaps = values.sub(values.mean(axis=1), axis=0)
+        is_offset = (gaps.mean().abs() > _CLEARLY * gaps.sem()).any()
+        is_counted = family[0].replicate.lower() in ("1", "a")
+        are_close = values.std(axis=1).median() < _AGREE * values.mean(axis=1).std()
+        return bool(is_counted and are_close and not is_offset)
 
     members = [m for own in families.values() if own[1:] and are_replicates(own) for m in own]
     return _for_the_targets(Spread("replicates", members, statistics), cells, targets)
@@ -78,10 +84,12 @@ def _without_a_unit(cells: pd.DataFrame, headers: list[str]) -> dict[str, Timed]
         if found := number_in(name):
             families[found.rest][name] = found
     timed: dict[str, Timed] = {}
-    for family in families.values():
+    for rest, family in families.items():
         numbers = [own.time for own in family.values()]
-        is_a_count = numbers == list(np.arange(len(numbers)) + 1)
-        if len(numbers) >= _FEWEST_BARE and (np.diff(numbers) > 0).all() and not is_a_count:
+        # UV254 and D50 are no times, and nor are 1, 2, 3.
+        is_bare = not rest and 1 < numbers[0] <= np.diff(numbers).min(initial=np.inf)
+        is_a_schedule = (numbers[0] == 0 or is_bare) and (np.diff(numbers) > 0).all()
+        if len(numbers) >= _FEWEST_BARE and is_a_schedule:
             steps = np.sign(numbers_under(cells, list(family)).diff(axis=1)).stack().dropna()
             timed |= family if abs(steps.mean()) > 2 * _ONE_WAY - 1 else {}
     return timed
@@ -135,6 +143,9 @@ def _for_the_targets(spread: Spread, cells: pd.DataFrame, targets: list[str]) ->
     members = [member for member in members if member.holds]
     # "Removal 1" and "Removal 2" may stand beside their mean, which is headed "Removal".
     means = [name for name in cells if name in {own.holds for own in members} - holds.keys()]
+    if spread.kind == "times":  # or a pH that was set, beside those of the samples
+        members = [replace(m, holds=MEASURED + m.holds) if m.holds in means else m for m in members]
+        means = []
     return replace(
         spread,
         members=members,

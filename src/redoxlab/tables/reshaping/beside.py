@@ -13,7 +13,7 @@ from redoxlab.schema.inference.logs import OUTPUTS
 from redoxlab.schema.names import match_column
 from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.schema.wide_headers import is_a_time, is_an_axis, mark_in, statistic_in
-from redoxlab.tables.reshaping.run_labels import has_a_number
+from redoxlab.tables.reshaping.run_labels import conditions_in, has_a_number
 from redoxlab.tables.reshaping.spread import (
     Member,
     Spread,
@@ -39,7 +39,8 @@ def runs_beside(cells: pd.DataFrame, headers: list[str], targets: list[str]) -> 
     statistics = [name for name in others if (own := statistic_in(name)) and own[0] == "error"]
     families = defaultdict(list)
     for name in others:
-        if name not in statistics and _may_be_a_run(cells[name], cells[axes[0]]):
+        is_of_its_kind = name not in statistics and not _is_another_thing(name, target, named)
+        if is_of_its_kind and _may_be_a_run(cells[name], cells[axes[0]]):
             families[_unit_of(name)].append(name)
     possible = [own for own in families.values() if own[1:] and named in (None, *own)]
     family = max(possible, key=len, default=[])
@@ -76,6 +77,15 @@ def runs_beside(cells: pd.DataFrame, headers: list[str], targets: list[str]) -> 
         Member(header, holds, None, replicate, name, axis_of[header])
         for header, (name, replicate) in zip(family, labelled, strict=True)
     ]
+    # Each run's other analytes would otherwise stand as conditions of all the runs.
+    statistics += [
+        name
+        for name in others
+        if name not in family + statistics
+        and _unit_of(name) == _unit_of(family[0]) != ""
+        and not read_header(name).says("initial", "dose")
+        and _may_be_a_run(cells[name], cells[axes[0]])
+    ]
     return Spread("runs", members, statistics, None, {target: holds}, findings)
 
 
@@ -107,6 +117,22 @@ def _unit_of(header: str) -> str:
     return f"({found[1]})" if found and read_header(f"x ({found[1]})").unit else ""
 
 
+def _is_another_thing(name: str, target: str, named: str | None) -> bool:
+    """The influent, another analyte, another wavelength, or the potential of one electrode."""
+    header, wanted = read_header(_own_part(name)), read_header(target)
+    is_an_electrode = header.is_about("electrode") and not (header.unknown or header.formulas)
+    is_an_electrode &= len(_UNIT.sub("", header.name).split()) == 1
+    is_an_analyte = header.says("pollution") and wanted.says("pollution") and not named
+    is_a_colour = bool(re.search(r"\d ?nm\b", name)) and bool(named)
+    is_before = header.says("initial") and not has_a_number(name)
+    return (
+        is_before
+        or is_an_electrode
+        or is_a_colour
+        or (is_an_analyte and not wanted.substance <= header.substance)
+    )
+
+
 def _may_be_a_run(column: pd.Series, axis: pd.Series) -> bool:
     """A condition stays put along a curve, and has a header of its own kind."""
     name = _own_part(str(column.name))
@@ -116,6 +142,7 @@ def _may_be_a_run(column: pd.Series, axis: pd.Series) -> bool:
     ) and not has_a_number(name):
         return False
     is_its_own = header.quantity not in (None, *_RESULTS, *_OF_A_CELL) and not has_a_number(name)
+    is_its_own &= not (header.quantity == "dose" and not header.says("dose"))  # Pt (%)
     # A control may be flat, but then it is named as its neighbours are.
     moves = (known != known.shift()).mean() > 0.5 or (axis.is_unique and not header.quantity)
     return bool(moves or (axis.is_unique and has_a_number(name))) and not is_its_own
@@ -129,7 +156,8 @@ def _stem_and_names(family: list[str]) -> tuple[str, dict[str, str]]:
     before, after = _shared(words), _shared([own[::-1] for own in words])
     # "pH" in "pH 3", and "mA" in "10 mA", belong to the name.
     first, last = _result_among(before), _result_among(after, -1)[::-1]
-    names = [" ".join(own[len(first) : len(own) - len(last)]).strip(" ,;:-()") for own in words]
+    names = [" ".join(own[len(first) : len(own) - len(last)]).strip(" ,;:()") for own in words]
+    names = [re.sub(r"^-(?!\d)|-$|^(?:at|with|for) ", "", name).strip() for name in names]
     stem = " ".join([*(first or last), unit]).strip(" ,;:-")
     return stem, dict(zip(family, names, strict=True))
 
@@ -173,7 +201,10 @@ def _are_runs(values: pd.DataFrame, names: dict[str, str], named: str, is_alone:
     starts_alike = values.iloc[0].max() - values.iloc[0].min() <= _SAME_START * span
     is_of_one_kind = all(read_header(name).says("material") for name in list(names.values())[:1])
     is_numbered = len(patterns) == 1 and has_a_number(own.name)
-    return bool(is_numbered or (is_alone and (starts_alike or is_of_one_kind)))
+    if not is_alone:  # in a long table, Y1 and Y2 are two results
+        amounts = conditions_in(list(names.values()), [])
+        return is_numbered and any(read_header(name).quantity for name in amounts)
+    return bool(is_numbered or starts_alike or is_of_one_kind)
 
 
 def _all_hold(target: str, stem: str, names: dict[str, str], others: list[str]) -> bool:

@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import pandas as pd
 
+from redoxlab.chemistry.units import with_unit
 from redoxlab.errors import StudyError
-from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.findings import Finding, about_columns, about_rows, quoted
 from redoxlab.schema.columns import Role
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.headers import read_header
+from redoxlab.schema.inference.results import is_a_known_setting
 from redoxlab.schema.names import match_column
 from redoxlab.schema.runs import share_on_curves
-from redoxlab.schema.wide_headers import is_an_axis
+from redoxlab.schema.wide_headers import OHMS, is_an_axis, statistic_in
 from redoxlab.tables.cells.loads import is_an_open_circuit
-from redoxlab.tables.cells.numbers import is_a_word
+from redoxlab.tables.cells.numbers import holds_numbers, is_a_word
 from redoxlab.tables.cleaning.bookkeeping import fill_down
 from redoxlab.tables.files.grids import Cell, column_letters
 from redoxlab.tables.layout.added_columns import added_earlier
@@ -28,7 +30,7 @@ from redoxlab.tables.reshaping.run_labels import (
     only_number_the_runs,
     unused,
 )
-from redoxlab.tables.reshaping.spread import Member, Spread
+from redoxlab.tables.reshaping.spread import MEASURED, Member, Spread, check_unit
 
 RUN, REPLICATE = "Run", "Replicate"
 _HOW = {
@@ -38,8 +40,8 @@ _HOW = {
 }
 
 
-def time_header(unit: str | None) -> str:
-    return f"Time ({unit})" if unit else "Time"
+def _axis_header(unit: str | None) -> str:
+    return f"External resistance ({unit})" if unit == OHMS else with_unit("Time", unit)
 
 
 def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
@@ -48,7 +50,11 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
     added = added_earlier(raw.frame, held)
     cells = raw.frame.drop(columns=spread.statistics + added, errors="ignore")
     summaries, findings = summary_rows(cells)
-    cells = cells.drop(summaries)
+    means = _means_of_replicates(cells.drop(summaries))
+    findings += about_rows("summary_row", "Rows of totals or averages were dropped.", means)
+    cells = cells.drop(summaries.union(means))
+    for member in members:
+        check_unit(member.holds, raw.units.get(member.header))
     own = cells.drop(columns=[member.header for member in members])
     used_above, labels = set[int](), list[str]()
     if spread.kind == "runs":
@@ -58,6 +64,14 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
         blocks = [(member, block.drop(remarks)) for member, block in blocks]
     else:
         blocks, roles = _by_row(cells, own, spread, targets, raw.frame[added])
+        after = _results_after(cells, members, raw.units, [*targets, *roles])
+        drifts = [name for name in held if name.removeprefix(MEASURED) in own]
+        roles |= {name: "unused" for name in after + drifts if name not in spread.targets.values()}
+        message = (
+            f"{quoted(after, 10)}, to the right of the samples, {'are' if after[1:] else 'is'} "
+            "taken for what a run gave, and left out. If you set one, list it under columns.keep."
+        )
+        findings += [about_columns("column_left_out", message, *after)] * bool(after)
     long = pd.concat(
         [block for _, block in blocks], keys=range(len(blocks)), names=["block", "row"]
     )
@@ -78,9 +92,9 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
         for header in [blocks[block][0].header]
     }
     message = (
-        f"The columns {quoted(own.header for own in members)} {_HOW[spread.kind]}, so they were put "
-        f"under one another as {quoted(held)}."
-        + f" Their means and deviations were left out: {quoted(spread.statistics)}."
+        f"The columns {quoted(own.header for own in members)} {_HOW[spread.kind]}, so they were "
+        f"put under one another as {quoted(held)}."
+        + f" These are no readings of it, and were left out: {quoted(spread.statistics)}."
         * bool(spread.statistics)
     )
     units = {own.holds: raw.units[own.header] for own in members if own.header in raw.units}
@@ -105,11 +119,35 @@ def melted(sheet: Sheet, spread: Spread, targets: Collection[str]) -> RawTable:
                 for n in raw.frame
                 if n not in added
                 and n in {*long, *spread.statistics, *(m.header for m in members)}
-                and not (n in roles and roles[n] == "time")
+                and not (n in roles and roles[n] in ("time", "sweep"))
             ]
             * (spread.kind != "runs"),
         ),
     )
+
+
+def _means_of_replicates(cells: pd.DataFrame) -> pd.Index:
+    """Rows that say "Mean" or "SD" where the others have their replicate's number."""
+    labels = cells[[name for name in cells if read_header(name).says_only("replicate")]]
+    is_a_mean = labels.map(lambda cell: is_a_word(cell) and bool(statistic_in(cell)))
+    return cells.index[is_a_mean.any(axis=1)]
+
+
+def _results_after(
+    cells: pd.DataFrame, members: list[Member], units: dict[str, str], taken: list[str]
+) -> list[str]:
+    """Such as a fitted k, its R² and a half-life. Each would look like a run's setting."""
+    last = max(cells.columns.get_loc(member.header) for member in members)
+    return [
+        name
+        for name, own in cells.iloc[:, last + 1 :].items()
+        if holds_numbers(own)
+        and own.nunique() > 1
+        and not (
+            match_column(name, taken) or is_a_known_setting(read_header(name, units.get(name)))
+        )
+        and not read_header(name).says("pollution", "concentration")
+    ]
 
 
 def without_rows_above(findings: list[Finding], used: Collection[int]) -> list[Finding]:
@@ -133,9 +171,9 @@ def _by_row(
     targets: Collection[str],
     ours: pd.DataFrame,
 ) -> tuple[Blocks, dict[str, Role]]:
-    time, roles = time_header(spread.time_unit), dict[str, Role]()
+    time, roles = _axis_header(spread.time_unit), dict[str, Role]()
     if spread.kind == "times":
-        roles[time] = "time"
+        roles[time] = "sweep" if spread.time_unit == OHMS else "time"
         # An appended batch brings the time that its predictions are for.
         is_ours = (
             time in own and (own[time] == "").loc[(ours.loc[own.index] == "").all(axis=1)].all()
@@ -230,7 +268,7 @@ def _conditions_above(
     conditions, used = {}, set()
     for number, row in sheet.above.items():
         padded = row + [""] * max(sheet.positions.values())
-        name = padded[sheet.positions[members[0].axis]]
+        name = padded[sheet.positions.get(members[0].axis, 0)]
         values = [padded[sheet.positions[member.header]] for member in members]
         if is_a_word(name) and 2 * sum(value != "" for value in values) > len(values):
             used.add(number)

@@ -20,7 +20,11 @@ from redoxlab.tables.reshaping.beside import runs_beside
 from redoxlab.tables.reshaping.melting import melted, without_rows_above
 from redoxlab.tables.reshaping.run_labels import stated_above
 from redoxlab.tables.reshaping.stacking import renumbered, stacked
-from redoxlab.tables.reshaping.worked_out import results_behind, with_worked_out
+from redoxlab.tables.reshaping.worked_out import (
+    results_behind,
+    with_days_of_several_cells,
+    with_worked_out,
+)
 
 
 def read_records(
@@ -37,7 +41,9 @@ def read_records(
     for name, file, sheet_name in wanted:
         form = TableFormat(sheet=sheet_name, encoding=data.encoding, decimal=data.decimal)
         sheet = read_sheet(file, form, expected, "data", may_be_empty or len(wanted) > 1, spread)
-        table = _long(sheet, spread, columns)
+        table = _long(
+            replace(sheet, table=with_days_of_several_cells(sheet.table)), spread, columns
+        )
         parts[name] = _with_what_stands_above(table, sheet) if len(wanted) > 1 else table
     parts = {name: part for name, part in parts.items() if len(part.frame)} or parts
     table = next(iter(parts.values()))
@@ -60,7 +66,7 @@ def _sheets_of(
     """Each with a name. Of several workbooks, each gives those of the sheets that it has."""
     if len(files) == 1:
         several = sheets if is_a_workbook(files[0]) else sheets[:1]
-        yield from [(own, files[0], own) for own in several] or [("", files[0], None)]
+        yield from ((own or "", files[0], own) for own in _or_the_default(several))
         return
     found: list[str] = []
     for number, file in enumerate(files, 1):
@@ -70,10 +76,14 @@ def _sheets_of(
         own = [str(grid.sheet) for grid in sheet_grids(file, None, "data")] if has_sheets else []
         found += own
         chosen = [sheet for sheet in sheets if sheet in own]
-        each = [(f"{name}, {sheet}" if chosen[1:] else name, file, sheet) for sheet in chosen]
-        yield from each or [(name, file, None)]
+        for each in _or_the_default(chosen):
+            yield f"{name}, {each}" if chosen[1:] else name, file, each
     for sheet in (sheet for sheet in sheets if sheet not in found):
         raise StudyError(f"data.sheet: no file has a sheet '{sheet}'. {suggest(sheet, found)}")
+
+
+def _or_the_default(sheets: list[str]) -> Sequence[str | None]:
+    return sheets or [None]
 
 
 def _long(sheet: Sheet, targets: list[str], columns: Columns) -> RawTable:
@@ -88,14 +98,12 @@ def _long(sheet: Sheet, targets: list[str], columns: Columns) -> RawTable:
         for name, own in cells.items()
         if name not in apart and (holds_numbers(own[:200]) or (own == "").all())
     ]
-    for wanted in (targets, results_behind(targets, list(cells))):
-        ways = [times_across, replicates_across, runs_beside]
-        if any(is_a_time(name) and cells[name].is_unique for name in headers):
-            ways.reverse()  # beside it, a time in a header is a condition, as of a coating
-        spread = next(filter(None, (way(cells, headers, wanted) for way in ways)), None)
-        if spread:
-            return melted(sheet, spread, wanted)
-    return sheet.table
+    wanted = results_behind(targets, list(cells), sheet.table.units) or targets
+    ways = [times_across, replicates_across, runs_beside]
+    if any(is_a_time(name) and cells[name].is_unique for name in headers):
+        ways.reverse()  # beside it, a time in a header is a condition, as of a coating
+    spread = next(filter(None, (way(cells, headers, wanted) for way in ways)), None)
+    return melted(sheet, spread, wanted) if spread else sheet.table
 
 
 def _with_what_stands_above(table: RawTable, sheet: Sheet) -> RawTable:

@@ -13,7 +13,7 @@ Conditions = dict[str, list[Cell]]  # by header, a cell for each run
 
 _AMOUNT = re.compile(
     rf"(?:(?<![^\W_])(?P<word>[^\W\d_][^\W_]*)(?:\s*[=:]\s*|[\s_])|(?<![^\W_])(?P<ph>[pP][hH])|(?<![^\W_]|\.))"
-    rf"(?P<number>\d+(?:[.,]\d+)?)(?:[\s_]?(?P<unit>{UNIT.pattern}))?(?![^\W_])"
+    rf"(?P<number>(?:(?<!\w)[+−-])?\d+(?:[.,]\d+)?)(?:[\s_]?(?P<unit>{UNIT.pattern}))?(?![^\W_])"
 )
 _BY_DIMENSION = {
     "current": "Current",
@@ -55,7 +55,7 @@ def conditions_in(names: list[str], taken: Collection[str]) -> Conditions:
     are_counted = only_number_the_runs(names)
     found = [[] if are_counted else list(_AMOUNT.finditer(n)) for n in names]
     conditions: Conditions = {}
-    rests = names
+    rests, is_alone = names, all(len(own) == 1 for own in found)
     for matches in zip(*found, strict=True) if len(set(map(len, found))) == 1 else []:
         words, units = (
             {m["word"] or m["ph"] or "" for m in matches},
@@ -68,7 +68,12 @@ def conditions_in(names: list[str], taken: Collection[str]) -> Conditions:
         ):
             continue
         noun = _BY_DIMENSION.get((unit and dimension_of(unit)) or "", _ANY_CONDITION)
-        header = (word or noun) + f" ({unit})" * bool(unit)
+        if noun == "Concentration" and all(read_header(name).says("reagent") for name in names):
+            noun = "Dose"
+        # Other words that all names share belong to it too, as in "0.05 M Na2SO4".
+        around = {(m.string[: m.start()], m.string[m.end() :]) for m in matches}
+        before, after = around.pop() if is_alone and len(around) == 1 else ("", "")
+        header = (f"{before}{word}{after}".strip(" ,;:_-/()") or noun) + f" ({unit})" * bool(unit)
         conditions[unused(header, [*taken, *conditions])] = [
             possible_values(m["number"])[0] if len(units) == 1 else f"{m['number']} {m['unit']}"
             for m in matches

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from redoxlab.chemistry.units import dimension_of
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.schema.headers import read_header
@@ -13,6 +14,7 @@ from redoxlab.schema.names import header_key, match_column
 from redoxlab.tables.cells.numbers import rough_number
 
 UNKNOWN_RESULT = "Result"
+MEASURED = "Measured "  # before the samples of a condition that was also set
 _NEARLY = 0.06  # of where curves start
 
 
@@ -30,7 +32,7 @@ class Member:
 class Spread:
     kind: Literal["times", "replicates", "runs"]
     members: list[Member]
-    statistics: list[str]  # the members' means and deviations, which are left out
+    statistics: list[str]  # left out: the members' means and deviations, and other analytes
     time_unit: str | None = None
     targets: dict[str, str] = field(default_factory=dict)  # by the study's name
     findings: list[Finding] = field(default_factory=list)
@@ -65,11 +67,28 @@ def names_a_result(target: str) -> bool:
 def long_name(target: str, stem: str) -> str:
     """The sheet's own word for it, unless that says less. The sheet's unit always stands."""
     word, unit = stem.split("(")[0].strip(), read_header(stem).unit
+    check_unit(target, unit)
     if word and header_key(stem) != header_key(target) and (unit or not read_header(target).unit):
         return stem
     if unit and read_header(target).unit != unit:
         return f"{target.split('(')[0].strip()} ({unit})"
     return target
+
+
+def check_unit(target: str, unit: str | None) -> None:
+    """To name what columns hold converts nothing: mg/L are no removal. A length is a wavelength."""
+    wanted, dimension = read_header(target), unit and dimension_of(unit)
+    is_a_share = wanted.quantity == "removal" or wanted.is_a_ratio
+    if dimension not in (None, "length") and dimension != (
+        wanted.dimension or ("percent" if is_a_share else dimension)
+    ):
+        hint = (
+            f" For concentrations, write 'C ({unit})': you then get the removal too." * is_a_share
+        )
+        raise StudyError(
+            f"targets: there is no column '{target}', and the columns that might hold it are in "
+            f"{unit}. Name what they do hold.{hint}"
+        )
 
 
 def what_they_hold(

@@ -61,7 +61,7 @@ def renumbered(parts: dict[str, RawTable]) -> RawTable:
             {name: role for own in shapes for name, role in own.roles.items()},
             {key: name for own in shapes for key, name in own.targets.items()},
             [name for own in shapes for name in own.labels],
-            sheet_headers=shapes[-1].sheet_headers,
+            sheet_headers=[] if shapes[1:] else shapes[0].sheet_headers,
         ),
     )
 

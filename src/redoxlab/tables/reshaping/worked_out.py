@@ -44,9 +44,16 @@ _BY_FORMULA = {  # how it is worked out, and what that needs beside the load and
 }
 
 
-def results_behind(targets: list[str], headers: list[str]) -> list[str]:
-    """The targets but for those that would be worked out."""
-    return [name for name in targets if match_column(name, headers) or not _reading_for(name)]
+def results_behind(targets: list[str], headers: list[str], units: dict[str, str]) -> list[str]:
+    """Where a sheet has voltages, they are what its columns hold, and the rest is worked out."""
+    if len(_voltages(headers, units)) < 2 and not _voltages(targets, {}):
+        return targets
+    measured = [name for name in targets if match_column(name, headers) or not _reading_for(name)]
+    return measured or ["Voltage"]
+
+
+def _voltages(headers: list[str], units: dict[str, str]) -> list[str]:
+    return [name for name in headers if read_header(name, units.get(name)).dimension == "voltage"]
 
 
 def with_worked_out(
@@ -55,7 +62,10 @@ def with_worked_out(
     frame = table.frame.copy()
     loads = [name for name in frame if read_header(name, table.units.get(name)).quantity == "load"]
     for name in loads:
-        frame[name] = as_numbers(frame[name], read_header(name, table.units.get(name)).unit)
+        unit = read_header(name, table.units.get(name)).unit
+        frame[name] = as_numbers(frame[name], unit)
+        if unit is None and not frame[name].equals(table.frame[name]):  # 4k7 is in ohms
+            table = replace(table, units=table.units | {name: "ohm"})
     table = _with_days(replace(table, frame=frame), targets, columns)
     held = {table.reshaping.targets.get(key, key): target for key, target in targets.items()}
     lacking = [
@@ -67,7 +77,7 @@ def with_worked_out(
     is_swept = any(frame[name].nunique() >= CURVE_POINTS for name in loads)
     # A voltage has no best value, but the power that it implies does.
     wants_power = is_swept and all(
-        not own.goal and (own.kind == "voltage" or read_header(name).quantity == "cell_voltage")
+        not own.goal and (own.kind == "voltage" or read_header(name).dimension == "voltage")
         for name, own in held.items()
     )
     wants_power &= not any(read_header(n).quantity in ("power", "power_density") for n in frame)
@@ -81,7 +91,7 @@ def with_worked_out(
         table, lacking = replace(table, reshaping=replace(table.reshaping, also=[power])), [power]
     for name in lacking:
         table = _with_reading(table, name, readings)
-    return table
+    return replace(table, reshaping=replace(table.reshaping, by_roles=columns.roles))
 
 
 def _reading_for(target: str) -> str | None:
@@ -118,24 +128,41 @@ def _with_column(table: RawTable, name: str, values: pd.Series, message: str) ->
     )
 
 
+def with_days_of_several_cells(table: RawTable) -> RawTable:
+    """Dates beside a column of voltages for each cell."""
+    dates = _dates_in(table)
+    if dates is None or len(_voltages(list(table.frame), table.units)) < 2:
+        return table
+    is_daily = dates.is_monotonic_increasing and dates.is_unique and len(dates) >= FEWEST_DAYS
+    frame = pd.concat([_days(dates).rename(DAY), table.frame], axis=1)
+    are_all_cells = len(_voltages(list(frame), table.units)) >= (frame.shape[1] - 2) / 2
+    return replace(table, frame=frame) if is_daily and are_all_cells else table
+
+
 def _with_days(table: RawTable, targets: dict[str, Target], columns: Columns) -> RawTable:
     """A log may have dates alone. Those of separate experiments mean nothing."""
-    frame = table.frame
-    headers = {name: read_header(name, table.units.get(name)) for name in frame}
-    dated = [name for name, header in headers.items() if header.says_only("date")]
-    has_an_axis = columns.time or columns.sweep or any(map(is_in_days, headers.values()))
-    if not dated or has_an_axis or DAY in frame or (dates := _dates(frame[dated[0]])) is None:
+    if columns.time or columns.sweep or (dates := _dates_in(table)) is None:
         return table
-    reactors = [name for name, header in headers.items() if names_a_reactor(header)]
+    reactors = [name for name in table.frame if names_a_reactor(read_header(name))]
     is_of_a_cell = any(read_header(name).quantity in OUTPUTS for name in targets)
-    by_reactor = dates.groupby(frame[reactors[0]].astype(str) if reactors else dates.notna())
-    is_daily = by_reactor.nunique().median() >= max(FEWEST_DAYS, by_reactor.count().median() / 2)
-    loads = [name for name, header in headers.items() if header.quantity == "load"]
-    is_held = all((frame[n] != frame[n].shift()).mean() < 0.3 for n in loads) and loads
-    if not (columns.day == DAY or (is_daily and (reactors or (is_of_a_cell and is_held)))):
+    by_reactor = dates.groupby(table.frame[reactors[0]].astype(str) if reactors else dates.notna())
+    is_daily = by_reactor.nunique().median() >= max(FEWEST_DAYS, by_reactor.count().median() / 3)
+    if not (columns.day == DAY or (is_daily and (reactors or is_of_a_cell))):
         return table
-    days = ((dates - dates.min()) / pd.Timedelta(days=1) + 1).round(4).astype(object).fillna("")
-    return _with_column(table, DAY, days, f"'{DAY}' counts from the first '{dated[0]}', as day 1.")
+    message = f"'{DAY}' counts from the first '{dates.name}', as day 1."
+    return _with_column(table, DAY, _days(dates), message)
+
+
+def _days(dates: pd.Series) -> pd.Series:
+    return ((dates - dates.min()) / pd.Timedelta(days=1) + 1).round(4).astype(object).fillna("")
+
+
+def _dates_in(table: RawTable) -> pd.Series | None:
+    """Unless the table counts its days itself."""
+    headers = [read_header(name, table.units.get(name)) for name in table.frame]
+    dated = [header.name for header in headers if header.says_only("date")]
+    has_days = DAY in table.frame or any(map(is_in_days, headers))
+    return _dates(table.frame[dated[0]]) if dated and not has_days else None
 
 
 def _dates(cells: pd.Series) -> pd.Series | None:
