@@ -9,6 +9,7 @@ import pytest
 import redoxlab
 from redoxlab.project.new_study import draft_study
 from redoxlab.project.yaml_text import load_yaml
+from redoxlab.schema.designs import recognise
 from tests.helpers import (
     BOX,
     SHARED,
@@ -214,3 +215,10 @@ def test_three_times_at_each_setting_are_curves_only_if_they_follow_each_other()
     assert cleaned(frame).runs.curves
     assert not cleaned(frame, validation={"by": "rows"}).runs.curves
     assert not cleaned(frame.sample(frac=1, random_state=0)).runs.curves
+
+
+def test_a_screen_of_many_labels_in_unequal_numbers_is_no_design():
+    generator = np.random.default_rng(0)
+    corners = pd.DataFrame(list(product([1.0, 2.0, 3.0], repeat=2)) * 2, columns=["a", "b"])
+    assert recognise(corners.assign(Ligand=generator.choice(list("ABCDEFGH"), 18))) is None
+    assert recognise(corners.assign(Ligand=list("AB") * 9))

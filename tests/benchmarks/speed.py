@@ -1,5 +1,6 @@
 """Time beside the plain script, as ratios within one run: `python -m tests.benchmarks.speed`."""
 
+import subprocess
 import sys
 import tempfile
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import click
+import numpy as np
 import pandas as pd
 import psutil
 from joblib.externals.loky import get_reusable_executor
@@ -19,6 +21,7 @@ from redoxlab.models.validation.splits import assign_folds, make_splits
 from redoxlab.simulate.oxidation import simulate_oxidation
 from tests.benchmarks import plain_script
 from tests.benchmarks.campaigns import campaign
+from tests.benchmarks.landscapes import LANDSCAPES
 from tests.helpers import CARBON, PROJECT, SHARED, cleaned, on_queue_of, study_of
 
 TARGET = "Removal Efficiency(%)"
@@ -93,12 +96,47 @@ def against_the_script(folder):
     carbon = f"study=oxidation,data.path={SHARED / CARBON}"
     bounded = "optimization.bounds.Initial pH=[3,9]"
     for what, params, place, limit in [
-        ("A default run on carbon anodes", carbon, "carbon", 1),
+        ("A default run on carbon anodes", carbon, "carbon", 0.45),
         ("Again, with other bounds", f"{carbon},{bounded}", "carbon", 0.2),
-        ("The bundled default study", "seed=0", "default", 0.35),
+        ("The bundled default study", "seed=0", "default", 0.2),
         ("Again, with other bounds", bounded, "default", 0.2),
     ]:
         report(what, whole_run(params, folder / place)[0], total, limit)
+
+    for count in (15, 36, 60):
+        rows = LANDSCAPES["smooth"].sample(count, np.random.default_rng(0))
+        study = drafted(rows, folder / f"rows_{count}.csv")[0]
+        seconds = whole_run(f"study={study}", folder / "small")[0]
+        report(f"A default run on {count} rows", seconds, total, 0.12)
+    for what, rows, limit in [
+        ("A draft of 500 × 30, 5 % blank", wide_table(500, 30, 0.05), 0.02),
+        ("A draft of 2,000 × 300", wide_table(2000, 300, 0), 0.05),
+    ]:
+        report(what, drafted(rows, folder / f"wide_{len(rows)}.csv")[1], total, limit)
+    study = drafted(wide_table(5000, 30, 0.4, labels=100), folder / "gaps.csv")[0]
+    seconds = whole_run(f"study={study}", folder / "gaps")[0]
+    report("5,000 × 30, 40 % blank, 100 labels", seconds, total, 1.5)
+
+
+def drafted(rows, file):
+    """The study file for the last column, and the seconds that `redoxlab new` took."""
+    rows.to_csv(file, index=False)
+    command = [sys.executable, "-m", "redoxlab", "new", str(file), "--target", rows.columns[-1]]
+    _, seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))
+    return file.with_suffix(".yml"), seconds
+
+
+def wide_table(rows, columns, blank, labels=0):
+    """Simulated: three of the numbers matter, and so does the label."""
+    generator = np.random.default_rng(0)
+    x = generator.uniform(0, 10, (rows, columns - 1 - bool(labels))).round(2)
+    y = 20 + 3 * x[:, 0] + 5 * np.sin(x[:, 1]) + x[:, 2] + generator.normal(0, 1, rows)
+    table = pd.DataFrame(x).add_prefix("x").mask(generator.random(x.shape) < blank)
+    if labels:
+        label = generator.integers(0, labels, rows)
+        table["Material"] = [f"M{number}" for number in label]
+        y += generator.normal(0, 3, labels)[label]
+    return table.assign(**{"Removal (%)": y.round(1)})
 
 
 def one_suggestion():

@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.impute import KNNImputer
 
+from redoxlab.models.preparation.neighbours import filled_from_neighbours
 from redoxlab.models.preparation.preprocessing import Preprocessor
 from tests.helpers import curves
 
@@ -18,6 +20,18 @@ def test_a_blank_is_the_mean_of_five_neighbours_on_scaled_columns():
     row = pd.DataFrame({"pH": [3.0], "volume": [500.0], "gap": [np.nan]})
     assert Preprocessor().fit(known).impute(row).iloc[0].tolist() == pytest.approx([3, 500, 3])
     assert np.isnan(row.loc[0, "gap"])
+
+
+@pytest.mark.parametrize(("blank", "decimals"), [(0.05, 6), (0.4, 6), (0.3, 0), (0.9, 1)])
+def test_the_short_cut_fills_as_the_library_does(blank, decimals):
+    generator = np.random.default_rng(0)
+    cells = generator.normal(size=(400, 6)).round(decimals)
+    cells[generator.random(cells.shape) < blank] = np.nan
+    rows, donors = cells[:100], cells[100:]
+    ours, theirs = filled_from_neighbours(rows, donors, 5), KNNImputer().fit(donors).transform(rows)
+    is_sure = ~np.isnan(ours)
+    np.testing.assert_allclose(ours[is_sure], theirs[is_sure], atol=1e-12)
+    assert is_sure.mean() > 0.95 if decimals == 6 else not is_sure.all()
 
 
 def test_encodings():

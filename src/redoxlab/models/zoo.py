@@ -61,6 +61,11 @@ class Entry:
     # Settings that the library ignores unless it is given these others as well.
     needs: dict[str, Params] = field(default_factory=dict)
 
+    @property
+    def is_slow(self) -> bool:
+        """Even on a few rows: it has many members, or takes many steps."""
+        return self.size is not None or "hidden_layer_sizes" in self.grid
+
     def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
         settings = dict(self.fixed)
         if self.seed:

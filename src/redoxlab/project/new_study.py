@@ -61,7 +61,7 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
     settings["data"] |= {"sheet": raw.sheet} if raw.sheet else {}
     settings["targets"] = _plainest_names(targets, raw)
     study = parse_study(settings)
-    raw = stages.read(files, study)
+    raw = raw if settings["targets"] == targets else stages.read(files, study)
     table = clean_table(raw, study)
     kinds, findings = _kinds(table)
     if splits := [c.name for c in table.schema.columns.values() if c.quantity == "split"]:

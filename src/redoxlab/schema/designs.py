@@ -35,6 +35,7 @@ ON_SCHEDULE = 0.8  # the share of the curves that a sampling time must have
 _MOST_LEVELS, _MOST_GRID_LEVELS = 7, 5
 _COMPLETE = 0.8  # of a design's points: a run may have failed
 _UNCORRELATED, _LOOSELY = 0.15, 0.35
+_EVENLY = 0.6  # a label's rarest level against its commonest
 _AT_THE_ENDS = 0.55  # of an optimal design's settings
 
 
@@ -174,6 +175,9 @@ def _is_balanced(runs: pd.DataFrame) -> bool:
     terms = 1 + math.comb(count + 1, 2) + (levels > 2).sum()
     terms += (runs.select_dtypes(exclude="number").nunique() - 1).sum()
     if count < 2 or not (terms <= len(runs.drop_duplicates()) and len(runs) <= 2 * terms + 4):
+        return False
+    tried = (own.value_counts() for _, own in runs.select_dtypes(exclude="number").items())
+    if any(len(own) > _MOST_GRID_LEVELS or own.min() < _EVENLY * own.max() for own in tried):
         return False
     tie = _largest_correlation(numbers)
     is_centred = (_signs(numbers) == 0).all(axis=1).sum() > 1 and levels.min() > 2

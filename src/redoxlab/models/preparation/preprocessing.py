@@ -9,6 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
+from redoxlab.models.preparation.neighbours import filled_from_neighbours
+
 Encoding = Literal["one_hot", "scaled", "label", "category"]
 
 MOST_DONORS = 4000  # rows that a blank is filled from
@@ -125,8 +127,7 @@ class Preprocessor(Encoder):
         inputs = inputs.fillna(dict.fromkeys(inputs.columns[inputs.isna().all()], 0.0))
         super().fit(inputs)
         if self.numeric_:
-            self.imputer_ = KNNImputer(n_neighbors=self.neighbours)
-            self.imputer_.fit(self.encode(_donors(inputs), "scaled"))
+            self.donors_ = np.asarray(self.encode(_donors(inputs), "scaled"))
         return self
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
@@ -137,8 +138,12 @@ class Preprocessor(Encoder):
         if not gaps.any():
             return rows
         gappy = gaps.any(axis=1)
-        with config_context(working_memory=_MEGABYTES_AT_ONCE):
-            estimates = self.imputer_.transform(self.encode(rows[gappy], "scaled"))
+        scaled = np.asarray(self.encode(rows[gappy], "scaled"))
+        estimates = filled_from_neighbours(scaled, self.donors_, self.neighbours)
+        if (rest := np.isnan(estimates).any(axis=1)).any():
+            imputer = KNNImputer(n_neighbors=self.neighbours).fit(self.donors_)
+            with config_context(working_memory=_MEGABYTES_AT_ONCE):
+                estimates[rest] = imputer.transform(scaled[rest])
         filled = self.scaler_.inverse_transform(estimates[:, : len(self.numeric_)])
         numbers[gaps] = filled[gaps[gappy]]
         rows = rows.copy()

@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from redoxlab.compute.queue import attempt, each_result
+from redoxlab.compute.queue import attempt, each_result, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.recipe import Recipe, TrainingSet, prepare
@@ -94,6 +95,32 @@ class Trials:
             rows = zip(family.recipes, family.predictions(count)[:, self._order], strict=True)
             self.outcomes |= {repr(recipe): (recipe, row) for recipe, row in rows}
 
+    def choices(self, model: str, fold: pd.Series) -> tuple[Recipe, list[Recipe]] | None:
+        """Its best candidate, and for each of some finer folds the best without that one's rows."""
+        tried = [
+            (recipe, row)
+            for recipe, row in self.outcomes.values()
+            if recipe.model == model and isinstance(row, np.ndarray)
+        ]
+        if not tried:
+            return None
+        squares = self._squared_errors(np.array([row for _, row in tried]))
+        best = [
+            tried[int(squares.sum(axis=1, where=fold.to_numpy() != number).argmin())][0]
+            for number in [None, *np.unique(fold)]
+        ]
+        return best[0], best[1:]
+
+    def run_choices(self, choices: list[tuple[Recipe, list[Recipe]]], label: str) -> None:
+        """Score each best candidate by what was chosen without each fold, which cannot flatter."""
+        fits = [([own], self._folds[n]) for _, each in choices for n, own in enumerate(each)]
+        tasks = [partial(attempt, _try_family, family, *fold) for family, fold in fits]
+        results = iter(run_tasks(tasks, label, [family[0].effort for family, _ in fits]))
+        for best, _ in choices:
+            family = _Family([best], dict(enumerate(islice(results, self.folds))))
+            outcome = family.failure or family.predictions(self.folds)[0, self._order]
+            self.outcomes[repr(best)] = best, outcome
+
     @property
     def folds(self) -> int:
         return len(self._folds)
@@ -103,9 +130,10 @@ class Trials:
         _, outcome = self.outcomes[repr(recipe)]
         if not isinstance(outcome, np.ndarray):
             return math.inf
-        return float(
-            np.mean(((outcome - self._y[self._order]) / self._per_point[self._order]) ** 2)
-        )
+        return float(np.mean(self._squared_errors(outcome)))
+
+    def _squared_errors(self, predicted: np.ndarray) -> np.ndarray:
+        return ((predicted - self._y[self._order]) / self._per_point[self._order]) ** 2
 
     def _run_lap(
         self, families: list[_Family], lap: range, advance: Callable[[int], object]

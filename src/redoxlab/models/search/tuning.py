@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -76,7 +76,19 @@ def search_models(
         for strategy in modelling.search:
             plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, splits.seed)
     trials = Trials(table, known, splits, cleaning)
-    histories = _follow(plans, trials, f"Tuning for {target}")
+    slow = searched_on_few_folds(splits, modelling)
+    in_full = {key: plan for key, plan in plans.items() if key[0] not in slow}
+    histories = _follow(in_full, trials, f"Tuning for {target}")
+    if screened := {key: plan for key, plan in plans.items() if key not in in_full}:
+        joined = Trials(table, known, replace(splits, fold=splits.fold % splits.folds), cleaning)
+        histories |= _follow(screened, joined, f"Tuning the slower models for {target}")
+        # All but each model's best count as dropped, and a failure stays one.
+        trials.outcomes |= {
+            key: (recipe, outcome if isinstance(outcome, FitFailure) else None)
+            for key, (recipe, outcome) in joined.outcomes.items()
+        }
+        choices = [joined.choices(model, splits.fold[measured.index]) for model in slow]
+        trials.run_choices([own for own in choices if own], f"Leaving one out for {target}")
     recipes, out_of_fold = [], []
     for recipe, outcome in trials.outcomes.values():
         if isinstance(outcome, FitFailure):
@@ -98,6 +110,15 @@ def search_models(
         barred,
         table.per_point(target)[measured.index].to_numpy(),
     )
+
+
+def searched_on_few_folds(splits: Splits, modelling: Modelling) -> list[str]:
+    """Under leave-one-out, a whole grid of ensembles would take minutes for a few dozen rows."""
+    is_long = splits.leave_one_out and splits.count > 2 * splits.folds
+    is_a_race = set(modelling.search) == {"race"}
+    return [
+        model for model in models_for(modelling) if is_long and is_a_race and ZOO[model].is_slow
+    ]
 
 
 def _with_bends_first(modelling: Modelling) -> Modelling:

@@ -26,9 +26,11 @@ def surface_charts(
     ax: Any = figure.add_axes((0, 0.06, 0.95, 0.96), projection="3d", computed_zorder=False)
     x, y = np.meshgrid(x_scale.warp(surface.x), y_scale.warp(surface.y))
     ax.plot_surface(x, y, surface.z, cmap="viridis", alpha=0.85, lw=0.2, edgecolor="white")
-    points = x_scale.warp(rows[first]), y_scale.warp(rows[second]), measured
+    every = -(-len(rows) // MANY_DOTS) or 1  # Matplotlib cannot hold 3-D dots as an image
+    shown = rows.iloc[::every]
+    points = x_scale.warp(shown[first]), y_scale.warp(shown[second]), measured.iloc[::every]
     dots = ax.scatter(*points, s=4 if len(rows) > 200 else 16, color=ORANGE, depthshade=False)
-    dots.set(linewidth=0, alpha=0.7, rasterized=len(rows) > MANY_DOTS)
+    dots.set(linewidth=0, alpha=0.7)
     label_axis(ax.xaxis, x_scale, first, 40)
     label_axis(ax.yaxis, y_scale, second, 40)
     ax.set_zlabel(wrapped(measured.name, 36))

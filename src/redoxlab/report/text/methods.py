@@ -2,6 +2,7 @@
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.models.blend import BLEND, Blend, Choice
+from redoxlab.models.search.tuning import searched_on_few_folds
 from redoxlab.models.zoo import ZOO
 from redoxlab.report.results import Results
 from redoxlab.report.text.designs import method_text
@@ -179,12 +180,14 @@ def _search(results: Results) -> str:
         f"{counted(len(models), 'model')} ({', '.join(models)}) in {counted(len(forms), 'form')} "
         f"{'were' if models[1:] else 'was'} tuned by {searches} on cross-validated RMSE: "
         f"{counted(len(tried) + dropped, 'candidate')} in all"
-        + (
-            f", of which {dropped} were dropped as hopeless before the last fold."
-            if dropped
-            else "."
-        )
+        + (f", of which {dropped} were eliminated at an early stage." if dropped else ".")
     )
+    if slow := searched_on_few_folds(results.splits, modelling):
+        text += (
+            f" For {series_text([title(model) for model in slow])}, the search used "
+            f"{results.splits.folds} folds, and each leave-one-out prediction used the candidate "
+            "that was best without that prediction's rows."
+        )
     if forms != ["plain"]:
         text += f" The forms were: {'; '.join(f'{form}, {FORM_MEANINGS[form]}' for form in forms)}."
     if len(forms) > 1 and modelling.evaluations is None and "grid" in searches:

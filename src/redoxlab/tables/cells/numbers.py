@@ -28,6 +28,7 @@ _MAY_BE_NONE = (
 _INEXACT = re.compile(
     r"[<>≤≥＜＞⩽⩾~≈]=?\s*\S+.*|[\d.,]+\s*(-|–|to)\s*[\d.,]+(\s.*|%)?|\([\d.,]+\)|[\d.,]+[-*†?]+"
 )
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")  # as nearly every cell is
 _SPREAD = re.compile(r"\s*(±|\+/-)\s*[\d.,]+")
 _NUMBER_AND_UNIT = re.compile(
     r"(?P<money>[$€£])?(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
@@ -61,6 +62,8 @@ def _split(cell: Cell) -> tuple[str, str] | None:
     """The digits and the unit of a text cell that holds a number."""
     if not isinstance(cell, str):
         return None
+    if _PLAIN.fullmatch(cell):
+        return cell, ""
     text = _SPREAD.sub("", cell.translate(_ASCII), count=1)
     text = re.sub(r"^(\d+ ?h ?\d\d)$", r"\1 min", text)
     if re.fullmatch(rf"(?:{_PART_OF_A_TIME} ?){{2,}}", text):  # 1 h 30 min
@@ -74,6 +77,7 @@ def _split(cell: Cell) -> tuple[str, str] | None:
     return match["number"], standard_unit(match["unit"] or match["word"] or match["money"] or "")
 
 
+@lru_cache(maxsize=2**17)
 def _readings(digits: str) -> dict[str, float]:
     """The value under each notation that allows these digits."""
     return {
@@ -92,7 +96,9 @@ def possible_values(text: str) -> list[float]:
 
 def rough_number(cell: Cell) -> float:
     """For a first look at a table, before its decimal mark is known."""
-    return cell if isinstance(cell, float) else next(iter(possible_values(cell)), math.nan)
+    if isinstance(cell, float) or _PLAIN.fullmatch(cell):
+        return float(cell)
+    return next(iter(possible_values(cell)), math.nan)
 
 
 def _notation_shown(cells: Iterable[Cell]) -> str | None:

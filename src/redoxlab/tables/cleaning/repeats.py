@@ -1,14 +1,14 @@
 """Rows and curves that appear more than once."""
 
-from collections import Counter, defaultdict
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.groups import components, join_groups, numbered, typical_values
 from redoxlab.schema.runs import CURVE_POINTS, Runs, curve_sizes
+
+_RUNS_AT_ONCE = 500  # in a large table, millions of pairs of runs share a point by chance
 
 
 def without_duplicates(
@@ -61,16 +61,16 @@ def _copied_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) -> pd
     # Curves share their start and their plateau without being copies.
     inner = ((targets > targets.min()) & (targets < targets.max())).any(axis=1)
     point = numbered(position, targets)[inner]
-    runs_at: dict[int, set[int]] = defaultdict(set)
-    for key, run in zip(point, runs.number[inner], strict=True):
-        runs_at[key].add(run)
-    shared = Counter(pair for found in runs_at.values() for pair in combinations(sorted(found), 2))
-    sizes = point.groupby(runs.number).nunique().to_dict()
-    pairs = [
-        (a, b)
-        for (a, b), count in shared.items()
-        if count >= max(CURVE_POINTS, 0.6 * min(sizes[a], sizes[b]))
-    ]
-    first, second = np.array(pairs, dtype=int).reshape(-1, 2).T
-    component = components(first, second, runs.number.max() + 1)
+    count = runs.number.max() + 1
+    marks = np.ones(len(point)), (runs.number[inner], point)
+    has = csr_array(marks, shape=(count, len(position))).sign()
+    sizes, pairs = has.sum(axis=1), []
+    for start in range(0, count, _RUNS_AT_ONCE):
+        shared = (has[start : start + _RUNS_AT_ONCE] @ has.T).tocoo()
+        both = np.array([shared.row + start, shared.col])
+        pairs.append(
+            both[:, shared.data >= np.maximum(CURVE_POINTS, 0.6 * sizes[both].min(axis=0))]
+        )
+    first, second = np.hstack(pairs)
+    component = components(first, second, count)
     return pd.Series(component[runs.number], runs.number.index)

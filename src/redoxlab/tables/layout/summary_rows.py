@@ -148,7 +148,7 @@ class _Sheet:
         if self._blanks(position) or any(map(is_a_word, row[self._numeric])):
             return True
         return any(
-            _decimals(row[n]) > 1 + max(map(_decimals, self._cells[above[-_SAMPLE_ROWS:], n]))
+            all(_decimals(row[n]) > 1 + _decimals(c) for c in self._cells[above[-_SAMPLE_ROWS:], n])
             for n in np.flatnonzero(self._numeric)
         )
 

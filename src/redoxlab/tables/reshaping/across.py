@@ -22,6 +22,7 @@ from redoxlab.tables.reshaping.spread import (
 )
 
 _FEWEST_BARE = 3  # numbers with no unit, to be taken for times
+_JUDGED_ROWS = 300
 _ONE_WAY = 0.75  # of the steps from each column to the next
 _CLEARLY = 4  # standard errors, by which one column is always the higher
 _AGREE = 0.4  # replicates differ by less than this share of the results' scatter
@@ -66,7 +67,7 @@ def replicates_across(cells: pd.DataFrame, headers: list[str], targets: list[str
         """Y1 and Y2 are as often two results."""
         if all((mark := mark_in(own.header)) and mark.is_a_replicate for own in family):
             return True
-        values = numbers_under(cells, [own.header for own in family])
+        values = numbers_under(cells[:_JUDGED_ROWS], [own.header for own in family])
         gaps = values.sub(values.mean(axis=1), axis=0)
         is_offset = (gaps.mean().abs() > _CLEARLY * gaps.sem()).any()
         is_counted = family[0].replicate.lower() in ("1", "a")
@@ -90,7 +91,8 @@ def _without_a_unit(cells: pd.DataFrame, headers: list[str]) -> dict[str, Timed]
         is_bare = not rest and 1 < numbers[0] <= np.diff(numbers).min(initial=np.inf)
         is_a_schedule = (numbers[0] == 0 or is_bare) and (np.diff(numbers) > 0).all()
         if len(numbers) >= _FEWEST_BARE and is_a_schedule:
-            steps = np.sign(numbers_under(cells, list(family)).diff(axis=1)).stack().dropna()
+            values = numbers_under(cells[:_JUDGED_ROWS], list(family))
+            steps = np.sign(values.diff(axis=1)).stack().dropna()
             timed |= family if abs(steps.mean()) > 2 * _ONE_WAY - 1 else {}
     return timed
 
