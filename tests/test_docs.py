@@ -97,7 +97,7 @@ def test_the_commands_work(page, clone):
             command[-1] = "build"  # the server would ask PyPI for a newer version
         done = subprocess.run([sys.executable, "-m", *command], cwd=clone, capture_output=True)
         assert done.returncode == 0, (command, done.stdout.decode(), done.stderr.decode())
-    (latest,) = clone.glob("data/*/latest")
+    (latest,) = clone.glob("data/*-*/latest")
     (predictions,) = latest.parent.glob("*/predictions.csv/*/predictions.csv")
     assert len(pd.read_csv(predictions)) == 3
     assert "Kinetics" in (latest / "report.html").read_text(encoding="utf-8")
@@ -154,6 +154,7 @@ def test_three_factors_lead_to_a_confirmed_optimum(clone):
     defaults = {"modelling": quick("quadratic", "linear", "knn"), "compute": {"workers": 1}}
     (clone / "conf/local/parameters.yml").write_text(json.dumps(defaults))
     sheet, generator = clone / "lab/runs.xlsx", np.random.default_rng(0)
+    sheet.unlink()  # the tutorial's
     commands = (command for _, _, *command in commands_in(page))
 
     def run():

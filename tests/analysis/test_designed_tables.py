@@ -222,3 +222,13 @@ def test_a_screen_of_many_labels_in_unequal_numbers_is_no_design():
     corners = pd.DataFrame(list(product([1.0, 2.0, 3.0], repeat=2)) * 2, columns=["a", "b"])
     assert recognise(corners.assign(Ligand=generator.choice(list("ABCDEFGH"), 18))) is None
     assert recognise(corners.assign(Ligand=list("AB") * 9))
+
+
+def test_runs_added_without_a_number_do_not_continue_the_last_one():
+    runs = box_behnken()
+    runs.insert(0, "Run", range(1, len(runs) + 1))
+    added = pd.concat([runs[:1]] * 3).assign(Run=None, pH=4.4, y=[70.0, 71.0, 72.0])
+    table = cleaned(pd.concat([runs, added]))
+    assert len(table.design.further) == 3
+    assert table.runs.number.is_unique
+    assert "filled_down" not in {finding.kind for finding in table.findings}

@@ -55,7 +55,7 @@ def main(seeds, whole_zoo):
         if shortfalls:
             line += f" shortfall {np.mean(shortfalls):.2f} % (worst {max(shortfalls):.2f});"
             line += f" the interval covers {100 * np.mean(covered):.0f} %;"
-            missed += [kind] * (np.mean(shortfalls) > MOST_SHORTFALL)
+            missed += [kind] * bool(np.mean(shortfalls) > MOST_SHORTFALL)
         flat = (
             optimum(kind, lambda _: 50, seed, generator, modelling) for seed in range(2 * seeds)
         )

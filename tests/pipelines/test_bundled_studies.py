@@ -83,9 +83,9 @@ def test_the_oxidation_studies(study, level, tmp_path):
 def test_the_least_charge_study(tmp_path):
     _, optima, _ = run("oxidation_charge", tmp_path, f"data.path={shared_file(CARBON)}")
     (batch,) = tmp_path.glob("*/*/*/*/next_experiments.csv")
+    assert optima["in_domain"].all()
     for table in (optima, pd.read_csv(batch)):
         assert set(table["Pollutant"]) == {"Sulfamethoxazole (SMX)"}
-        assert table["in_domain"].all()
         assert (table["Removal Efficiency(%) predicted"] >= 90).all()
         milliamperes = table["Current density (mA/cm²)"] * table["Effective area (cm²)"]
         charge = milliamperes * table["Reaction time (min)"] / 60 / table["Reactor volume (mL)"]

@@ -18,6 +18,7 @@ from tests.helpers import (
     PROJECT,
     ROLES,
     TIME,
+    VOLUME,
     J,
     curves,
     quick,
@@ -90,7 +91,7 @@ def test_the_quadratic_and_the_time_course_are_reported(lab):
     target = lab.summary()["targets"][TARGET]
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
     assert target["quadratic"]["equation"] in page
-    assert "Points of one curve are not" in page
+    assert "Each run counts once" in page
     assert ("never fell with time" in page) == (target["time_course"]["falling"] == 0)
     sheets = openpyxl.load_workbook(lab.versions("results.xlsx")[0]).sheetnames
     assert {"ANOVA", "Quadratic terms", "Searches"} <= set(sheets)
@@ -202,7 +203,7 @@ def test_every_node_leads_somewhere_and_every_result_is_versioned():
     assert all(node.outputs for node in pipeline.nodes)
     assert all(catalog[name]["versioned"] for name in pipeline.all_outputs())
     to_inspect = {name for name in pipeline.all_outputs() if "metadata" not in catalog[name]}
-    assert to_inspect == pipeline.only_nodes_with_tags("inspection").outputs()
+    assert to_inspect == pipeline.only_nodes_with_tags("inspection").outputs() | {"long_table"}
     assert not [name for name in pipeline.outputs() if catalog[name]["filepath"].endswith(".pkl")]
     assert "report" in pipeline.from_inputs("schema").outputs()
 
@@ -227,7 +228,8 @@ def test_other_demands_need_no_training_and_a_batch_goes_back_in(tmp_path):
         assert public <= set(table)
         assert set(table["Pollutant"]) == {SCRIPT}
         assert ((table["y predicted"] >= 90) & (table[TIME] <= 25)).all()
-        assert list(table["energy (kWh/m³)"]) == pytest.approx(list(table[J] * table[TIME] / 300))
+        energy = 5 * table[J] * table[AREA] * table[TIME] / 60 / table[VOLUME]
+        assert list(table["energy (kWh/m³)"]) == pytest.approx(list(energy))
     found = lab.summary()["optimization"]
     assert found["objectives"]["energy"]["inputs"][AREA] == "held"
     assert len(found["without_an_optimum"]) == 4

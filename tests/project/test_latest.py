@@ -34,7 +34,8 @@ def test_nothing_that_the_user_wrote_there_is_lost(publish, tmp_path):
         (latest / "batch.csv").write_text(f"{week} results")
     (latest / "mine").mkdir()
     (latest / "mine/notes.txt").write_text("notes")
-    assert publish(batch="newer") == [latest / "batch (edited) (edited).csv"]
+    (note,) = publish(batch="newer")
+    assert note.endswith(f"is kept as {latest / 'batch (edited) (edited).csv'}")
     assert held(latest) == {
         "batch.csv": "newer",
         "batch (edited).csv": "first results",

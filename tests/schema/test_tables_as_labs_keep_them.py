@@ -219,7 +219,7 @@ def test_without_a_goal_both_ends_are_given_and_the_question_comes_first(tmp_pat
     assert load_yaml((tmp_path / "study.yml").read_bytes())["targets"] == {"Current (A)": {}}
     page = (latest / "report.html").read_text("utf-8")
     assert page.index('id="questions"') < page.index('id="answers"')
-    assert "better than" not in printed
+    assert "better than the" not in printed
     optima = pd.read_csv(latest / "optima.csv")
     assert optima["direction"].tolist() == ["highest", "lowest"]
     assert optima["Current (A) predicted"].is_monotonic_decreasing

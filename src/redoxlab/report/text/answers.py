@@ -21,6 +21,7 @@ from redoxlab.schema.columns import setting_text
 _DRIVERS = 3
 _FAULTS_SHOWN, _OF_A_KIND = 4, 2
 _SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
+_LEADING_SHOWN = 6  # where the rest must be looked up anyway
 _ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
 _CLEARLY_WORSE = 1.2  # times the top of the headline's spread
 _MINOR = 0.1  # of the leading input's importance
@@ -207,6 +208,7 @@ def _with_settings(
 ) -> Statement:
     """What is given comes first, and then the inputs that matter most."""
     others = [name for name in ranked_inputs(results.explanations) if name not in given]
+    most = most if len(others) <= most else min(most, _LEADING_SHOWN)
     settings = {
         results.model.table.with_unit(name): setting_text(row[name])
         for name in given + others[:most]

@@ -5,6 +5,7 @@ import pandas as pd
 from redoxlab.errors import RowError, StudyError
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.columns import BLANK, Schema
+from redoxlab.schema.designs import FEWEST_RUNS
 from redoxlab.schema.headers import read_header
 from redoxlab.tables.cells.labels import label_texts, read_labels
 
@@ -14,7 +15,17 @@ _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BL
 def fill_down(cells: pd.Series) -> pd.Series:
     """Run or source labels. A blank cell continues the label above it."""
     labels = read_labels(cells)[0]
+    added = _added_without_a_number(labels)
+    labels.loc[added] = [f"row {row}" for row in added]
     return labels.mask(labels == BLANK).ffill().fillna(BLANK)
+
+
+def _added_without_a_number(labels: pd.Series) -> pd.Index:
+    """Blank rows below rows that each have a label of their own. They continue none of those."""
+    count = int((labels != BLANK).sum())
+    above = labels.iloc[:count]
+    is_one_each = count >= FEWEST_RUNS and above.is_unique and (above != BLANK).all()
+    return labels.index[count if is_one_each else len(labels) :]
 
 
 def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
@@ -24,7 +35,8 @@ def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     if blank.all():
         raise StudyError(f"The column '{cells.name}' is empty, so it cannot group the rows.")
     message = f"A blank '{cells.name}' was taken to continue the one above."
-    findings += about_rows("filled_down", message, labels.index[blank], cells.name)
+    continued = labels.index[blank].difference(_added_without_a_number(labels))
+    findings += about_rows("filled_down", message, continued, cells.name)
     return fill_down(cells), findings
 
 
