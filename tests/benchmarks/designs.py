@@ -48,14 +48,15 @@ def main(seeds, whole_zoo):
         for seed in range(seeds if kind in SURFACES else 0):
             truth = random_quadratic(generator)
             best = optimum(kind, truth, seed, generator, modelling)
-            shortfalls.append(100 * (1 - truth(best)[0] / TOP) if len(best) else np.inf)
+            shortfalls += list(100 * (1 - truth(best) / TOP))
             repeats = truth(best)[:, None] + generator.normal(0, NOISE, 1000)
             low, high = (best[[f"Yield (%) {end}"]].to_numpy() for end in ("low", "high"))
             covered += list(((low <= repeats) & (repeats <= high)).mean(axis=1))
         if shortfalls:
+            line += f" {len(shortfalls)} of {seeds} got an optimum;"
             line += f" shortfall {np.mean(shortfalls):.2f} % (worst {max(shortfalls):.2f});"
             line += f" the interval covers {100 * np.mean(covered):.0f} %;"
-            missed += [kind] * bool(np.mean(shortfalls) > MOST_SHORTFALL)
+            missed += [kind] * bool(np.mean(shortfalls) > MOST_SHORTFALL or len(shortfalls) < seeds)
         flat = (
             optimum(kind, lambda _: 50, seed, generator, modelling) for seed in range(2 * seeds)
         )
