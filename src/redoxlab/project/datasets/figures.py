@@ -29,10 +29,9 @@ class FiguresDataset(LocalDataset[list[Picture]]):
 
     def load(self) -> list[Picture]:
         folder, pictures = self.path_to_load(), []
-        for number, entry in enumerate(json.loads((folder / _CAPTIONS).read_text()).values(), 1):
-            files = {
-                field: next(folder.glob(f"{number:02}*.{end}")) for field, end in _SUFFIXES.items()
-            }
+        captions = json.loads((folder / _CAPTIONS).read_text())
+        for number, (name, entry) in enumerate(captions.items(), 1):
+            files = {field: _file(folder, number, name, end) for field, end in _SUFFIXES.items()}
             pictures.append(Picture(**entry | {f: own.read_bytes() for f, own in files.items()}))
         return pictures
 
@@ -49,5 +48,11 @@ def figure_files(folder: Path) -> dict[str, Path]:
         f"{name}.{kind}": file
         for number, name in enumerate(names, 1)
         for kind in _FORMATS
-        for file in folder.glob(f"{number:02}*.{kind}")
+        if (file := _file(folder, number, name, kind)).exists()
     }
+
+
+def _file(folder: Path, number: int, name: str, suffix: str) -> Path:
+    """A run of format 1 stored it under its whole name."""
+    short = folder / f"{number:02}.{suffix}"
+    return short if short.exists() else folder / f"{name}.{suffix}"
