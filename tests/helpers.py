@@ -18,6 +18,7 @@ from redoxlab.optimize.recommend import recommend
 from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
+from redoxlab.tables.reshaping.records import read_records
 
 PROJECT = Path(__file__).parents[1]
 SHARED = PROJECT.parent / "shared" / "data"
@@ -156,7 +157,7 @@ def as_file(content, name="table.csv"):
 
 def cleaned(content, name="table.csv", **settings):
     study = study_of(**settings)
-    return clean_table(stages.read([as_file(content, name)], study), study)
+    return clean_table(read_records([as_file(content, name)], study), study)
 
 
 def on_queue_of(study):

@@ -40,6 +40,7 @@ from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.reshaping.records import read_records
 
 Targets = str | Sequence[str] | Mapping[str, Any]
 
@@ -167,7 +168,7 @@ def suggest(
     study, named = _study(files, targets, settings)
     if named and candidates is not None:
         raise StudyError("Give candidates or optimization.candidates, not both.")
-    raw = stages.read(files, study, may_be_empty=True) if files else None
+    raw = read_records(files, study, may_be_empty=True) if files else None
     if raw:
         study = _with_their_labels(study, files, raw)
     found = suggestion(
@@ -258,7 +259,7 @@ def _cleaned(
     files = as_files(table)
     study, candidates = _study(files, targets, settings)
     models_for(study.modelling)
-    raw = stages.read(files, study)
+    raw = read_records(files, study)
     study = _with_their_labels(study, files, raw)
     listed = read_list(candidates, study.data, list(raw.frame))
     return clean_table(raw, study, listed), study, listed

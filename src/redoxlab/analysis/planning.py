@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from redoxlab.analysis import stages
 from redoxlab.analysis.frames import Place, typed, writing
 from redoxlab.errors import StudyError
 from redoxlab.optimize.designs.run_sheet import first_sheet, longer_sheet
@@ -14,6 +13,7 @@ from redoxlab.report.text.run_sheet import sheet_text
 from redoxlab.study import Study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.reshaping.records import read_records
 
 
 class Design:
@@ -36,7 +36,7 @@ class Design:
         if table is None:
             self._sheet = sheet = first_sheet(study)
         else:
-            raw = stages.read([table], study)
+            raw = read_records([table], study)
             cleaned = clean_table(raw, study, to_model=False)
             self._sheet = sheet = longer_sheet(raw, cleaned, study)
             self._has_commas = cleaned.decimal == "comma"

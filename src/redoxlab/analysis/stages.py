@@ -34,16 +34,10 @@ from redoxlab.tables.cleaning.new_rows import beside, read_inputs
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
 from redoxlab.tables.layout.reading import RawTable, read_table
-from redoxlab.tables.reshaping.records import read_records
 
 Targets = dict[str, Target]
 Searches = dict[str, Search]
 Comparisons = dict[str, Comparison]
-
-
-def read(files: list[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
-    """The next experiments may start from the header alone."""
-    return read_records(files, study.data, study.targets, study.columns, may_be_empty)
 
 
 def long_table(raw: RawTable) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from redoxlab.tables.audit.physical import check_course
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.cleaning.targets import check_values
-from redoxlab.tables.files.opening import TableFile, open_file
+from redoxlab.tables.files.opening import open_file
 from redoxlab.tables.layout.reading import RawTable
 from redoxlab.tables.reshaping.records import read_records
 
@@ -57,11 +57,11 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
     )
     data = {"path": routes if routes[1:] else routes[0]} | form
     settings: Settings = {"data": data, "targets": targets}
-    raw = _read(files, parse_study(settings))
+    raw = read_records(files, parse_study(settings))
     settings["data"] |= {"sheet": raw.sheet} if raw.sheet else {}
     settings["targets"] = _plainest_names(targets, raw)
     study = parse_study(settings)
-    raw = raw if settings["targets"] == targets else _read(files, study)
+    raw = raw if settings["targets"] == targets else read_records(files, study)
     table = clean_table(raw, study)
     kinds, findings = _kinds(table)
     if splits := [c.name for c in table.schema.columns.values() if c.quantity == "split"]:
@@ -77,11 +77,6 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
         findings.append(Finding("too_small", _FEW_CURVES if has_few_curves else str(error)))
     text = _as_text(settings["data"], kinds, table) + _BY_ROWS * has_few_curves
     return Draft(text, table, table.origins.located(dict.fromkeys(findings)))
-
-
-def _read(files: list[TableFile], study: Study) -> RawTable:
-    """As the stage does, whose module would load every modelling library."""
-    return read_records(files, study.data, study.targets, study.columns, may_be_empty=False)
 
 
 def _plainest_names(targets: list[str], raw: RawTable) -> list[str]:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from kedro.io.core import generate_timestamp
 
-from redoxlab.analysis import stages
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.errors import StudyError
 from redoxlab.project.datasets.tables import CsvDataset, OptionalFileDataset, RecordsDataset
@@ -12,6 +11,7 @@ from redoxlab.report.text.findings import finding_lines, findings_table, questio
 from redoxlab.report.text.terminal import sheet_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import Study
+from redoxlab.tables.reshaping.records import read_records
 
 
 def write_next_batch(study: Study, study_dir: Path) -> list[str]:
@@ -22,7 +22,7 @@ def write_next_batch(study: Study, study_dir: Path) -> list[str]:
     candidates = OptionalFileDataset(
         "optimization.candidates", settings["optimization"]["candidates"]
     )
-    raw = stages.read(files, study, may_be_empty=True)
+    raw = read_records(files, study, may_be_empty=True)
     found = suggestion(raw, study, candidates.load())
     noted = [own for own in found.findings if own.severity != "question"]
     lines = [

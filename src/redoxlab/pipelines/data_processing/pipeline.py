@@ -10,6 +10,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.reshaping.records import read_records
 
 
 def clean(raw: RawTable, candidates: TableFile | None, study: Study) -> tuple[CleanTable, Schema]:
@@ -23,7 +24,7 @@ def create_pipeline() -> Pipeline:
     rows = ["clean_table", "params:validation", "params:seed"]
     return Pipeline(
         [
-            Node(stages.read, ["table_file", "params:study"], "raw_table", name="read_the_table"),
+            Node(read_records, ["table_file", "params:study"], "raw_table", name="read_the_table"),
             Node(stages.long_table, "raw_table", "long_table", name="save_the_long_table"),
             Node(
                 clean,

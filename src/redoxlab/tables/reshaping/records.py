@@ -8,7 +8,7 @@ from redoxlab.findings import quoted
 from redoxlab.schema.declared import expected_headers, named_columns
 from redoxlab.schema.names import match_column
 from redoxlab.schema.wide_headers import is_a_time
-from redoxlab.study import Columns, Data, TableFormat, Target
+from redoxlab.study import Columns, Study, TableFormat
 from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile, checksum
@@ -27,13 +27,9 @@ from redoxlab.tables.reshaping.worked_out import (
 )
 
 
-def read_records(
-    files: Sequence[TableFile],
-    data: Data,
-    targets: dict[str, Target],
-    columns: Columns,
-    may_be_empty: bool = False,
-) -> RawTable:
+def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
+    """The next experiments may start from the header alone."""
+    data, targets, columns = study.data, study.targets, study.columns
     measured = [name for name, own in targets.items() if not (own.product or own.quotient)]
     spread = measured if data.layout == "auto" else []
     expected, parts = expected_headers(targets, columns), {}
