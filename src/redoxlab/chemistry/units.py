@@ -60,6 +60,8 @@ _SPELLINGS = {"°C": "degC", "ºC": "degC", "oC": "degC", "°F": "degF", "°K": 
 # Pint evaluates arithmetic, so it is given only names, each with a one-digit power.
 _NAME_AND_POWER = re.compile(r"([^\W\d]+)(?:\^?(-?\d))?")
 BRACKETED_END = re.compile(r"[(\[（]\s*([^()\[\]（）]+?)\s*[)\]）]\W*$")
+_GAP = re.compile(r"[,/_\s]+")
+_LONGEST_UNIT = 40  # under the wrong delimiter, a whole line of a file is tried as a header
 _CAPITALS_SLIP = re.compile(r"\bM[LlAV]\b")  # no laboratory means megalitres by "ML"
 
 
@@ -122,7 +124,8 @@ def header_endings(header: str) -> list[tuple[str, str]]:
     """
     if bracketed := BRACKETED_END.search(header):
         return [(header[: bracketed.start()], bracketed[1])]
-    cuts = [(header[: m.start()], header[m.end() :]) for m in re.finditer(r"[,/_\s]+", header)]
+    gaps = _GAP.finditer(header, max(0, len(header) - _LONGEST_UNIT))
+    cuts = [(header[: gap.start()], header[gap.end() :]) for gap in gaps]
     # A bare letter after a space may be a symbol: 'Cell voltage V', but also 'Current A'.
     return [
         (name, end)

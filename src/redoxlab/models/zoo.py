@@ -55,16 +55,12 @@ class Entry:
     stages: Stages | None = None
     shap: Literal["tree", "members", "permutation"] = "tree"
     is_equation: bool = False
+    is_slow: bool = False  # even on a few rows: it has many members, or takes many steps
     idle: Callable[[Params], tuple[str, ...]] = lambda _: ()  # hyperparameters without effect
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
     synonyms: dict[str, str] = field(default_factory=dict)  # the library refuses to be given both
     # Settings that the library ignores unless it is given these others as well.
     needs: dict[str, Params] = field(default_factory=dict)
-
-    @property
-    def is_slow(self) -> bool:
-        """Even on a few rows: it has many members, or takes many steps."""
-        return self.size is not None or "hidden_layer_sizes" in self.grid
 
     def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
         settings = dict(self.fixed)
@@ -109,6 +105,18 @@ def _forest_stages(forest: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray
     return _running_mean(list(_by_each_tree(forest, x)), sizes)
 
 
+def _lightgbm_sum(model: Any, x: Any) -> np.ndarray:
+    """It takes each row through all its trees. A few trees at a time stay in the processor's cache."""
+    if model.objective_ != "regression" or model.boosting_type != "gbdt":  # no plain sum
+        return model.predict(x)
+    booster = model.booster_
+    numbers = np.column_stack([getattr(own.array, "codes", own) for _, own in x.items()])
+    return sum(
+        booster.predict(numbers, start, _TREES_AT_ONCE, num_threads=1)
+        for start in range(0, booster.num_trees(), _TREES_AT_ONCE)
+    )
+
+
 def _bagging_stages(bag: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray]:
     members = zip(bag.estimators_, bag.estimators_features_, strict=True)
     return _running_mean([tree.predict(x[:, columns]) for tree, columns in members], sizes)
@@ -119,6 +127,7 @@ def _boosting_stages(model: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarra
     return [staged[min(size, len(staged)) - 1] for size in sizes]  # it may have stopped early
 
 
+_TREES_AT_ONCE = 40
 _BY_RANK: tuple[FormName, ...] = ("log_inputs",)  # a logarithm does not change a best split
 _FOREST_SPACE: Space = {
     "n_estimators": [150],
@@ -145,6 +154,7 @@ ZOO: dict[str, Entry] = {
         skips=_BY_RANK,
         weighting=0.25,
         effort=0.5,
+        is_slow=True,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, iteration_range=(0, n)) for n in sizes],
     ),
@@ -188,6 +198,7 @@ ZOO: dict[str, Entry] = {
         effort=0.5,
         # It would take every core, whatever it was fitted with.
         predict=lambda model, x: model.predict(x, thread_count=1),
+        is_slow=True,
         size="iterations",
         stages=lambda model, x, sizes: [
             model.predict(x, ntree_end=n, thread_count=1) for n in sizes
@@ -201,6 +212,7 @@ ZOO: dict[str, Entry] = {
         _FOREST_SPACE,
         skips=_BY_RANK,
         effort=2.5,
+        is_slow=True,
         size="n_estimators",
         stages=_forest_stages,
         predict=_forest_mean,
@@ -237,8 +249,10 @@ ZOO: dict[str, Entry] = {
         skips=_BY_RANK,
         weighting=0.25,
         effort=0.5,
+        is_slow=True,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],
+        predict=_lightgbm_sum,
         needs={"subsample": {"subsample_freq": 1}},
         also_takes=(
             *("extra_trees", "max_bin", "min_data_in_bin", "path_smooth", "cat_l2", "cat_smooth"),
@@ -273,6 +287,7 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [100], "max_samples": Span(0.4, 1.0), "bootstrap": [True, False]},
         skips=_BY_RANK,
         effort=4.0,
+        is_slow=True,
         size="n_estimators",
         stages=_bagging_stages,
         shap="members",
@@ -287,6 +302,7 @@ ZOO: dict[str, Entry] = {
         skips=_BY_RANK,
         weighting=0.25,
         effort=1.0,
+        is_slow=True,
         size="n_estimators",
         stages=_boosting_stages,
     ),
@@ -297,6 +313,7 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [150], "max_features": [0.5, 1.0]},
         _FOREST_SPACE,
         effort=2.5,
+        is_slow=True,
         size="n_estimators",
         stages=_forest_stages,
         predict=_forest_mean,
@@ -360,6 +377,7 @@ ZOO: dict[str, Entry] = {
         },
         weighting=0.5,
         effort=2.0,
+        is_slow=True,
         shap="permutation",
     ),
     "quadratic": Entry(

@@ -31,10 +31,12 @@ def are_whole(column: pd.Series) -> bool:
 
 def _are_round(column: pd.Series) -> bool:
     """As 3, 20, 0.5, 25, 120 and 125 are, but not 8.14."""
-    counts = column.value_counts()
-    digits = [f"{value:.5e}".lstrip("-")[:7].replace(".", "").rstrip("0") for value in counts.index]
-    is_round = [len(d) <= 1 or (len(d) <= 3 and d[-1] == "5") or d == "12" for d in digits]
-    return bool(counts[is_round].sum() >= _MOSTLY_ROUND * counts.sum())
+    values = np.abs(column.dropna().to_numpy(float))
+    sizes = values[values > 0]
+    digits = np.round(sizes / 10 ** np.floor(np.log10(sizes)) * 1e5)  # the first six
+    is_round = (digits % 100_000 == 0) | (digits == 120_000)
+    is_round |= (digits % 10_000 == 5_000) | (digits % 100_000 == 50_000)
+    return bool(len(values) - (~is_round).sum() >= _MOSTLY_ROUND * len(values))
 
 
 def is_at_levels(column: pd.Series) -> bool:

@@ -128,9 +128,17 @@ def is_a_word(cell: Cell) -> bool:
     return is_text and not (_is_no_value(cell) or _INEXACT.fullmatch(str(cell)))
 
 
+def _are_plain(cells: Iterable[Cell]) -> bool:
+    """Whether each is blank, or a number with no unit and no mark but a point."""
+    return all(isinstance(cell, float) or not cell or _PLAIN.fullmatch(cell) for cell in cells)
+
+
 def holds_numbers(cells: pd.Series) -> bool:
     """Whether most cells that say anything are numbers."""
-    said = {cell: count for cell, count in Counter(cells).items() if not _is_no_value(cell)}
+    counts = Counter(cells.tolist())
+    if _are_plain(counts):
+        return bool(counts.keys() - {""})
+    said = {cell: count for cell, count in counts.items() if not _is_no_value(cell)}
     inexact = {cell for cell in said if isinstance(cell, str) and _INEXACT.fullmatch(cell)}
     kinds = {_unit(cell) for cell in said.keys() - inexact}
     if len(kinds) > 1 and not any(unit == "" or UNIT.fullmatch(unit or "") for unit in kinds):
@@ -156,7 +164,11 @@ class NumberReader:
         self.units = dict(units or {})  # by column; those found in the cells are added
 
     def read(self, cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
-        distinct = list(dict.fromkeys(cells))
+        distinct = list(dict.fromkeys(cells.tolist()))
+        if (self._declared or self.usual) == "point" and _are_plain(distinct):
+            values = cells.mask(cells == "").astype(float)
+            if not (values.abs() >= _LARGEST).any():
+                return values, []
         notation = self._declared or _notation_shown(distinct) or self.usual
         # 1.500 is one and a half, unless it stands among numbers such as 250.
         hundreds = any(re.fullmatch(r"\d{3}", cell) for cell in distinct if isinstance(cell, str))
