@@ -313,6 +313,18 @@ design_figures:
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
+winner_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/winner_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+driver_figures:
+  type: redoxlab.project.datasets.figures.FiguresDataset
+  filepath: ${globals:study_dir}/08_reporting/driver_figures
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 summary:
   type: json.JSONDataset
   filepath: ${globals:study_dir}/08_reporting/summary.json

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 import redoxlab
-from redoxlab.cli.terminal import as_an_argument
 from redoxlab.project import latest, room
 from redoxlab.project.new_study import draft_study
+from redoxlab.project.shell import as_an_argument
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.report.figures import style
 from tests.helpers import PROJECT, curves, quick

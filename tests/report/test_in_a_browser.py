@@ -1,12 +1,10 @@
 """The report as a reader meets it, in headless Chromium."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.browser import chromium
 from tests.helpers import quick, scattered, treatments
 from tests.lab import Lab
 
@@ -18,12 +16,8 @@ A4_PIXELS = 673  # between the margins
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
-    if path is None:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=path, args=quiet)
+    with chromium() as own:
+        yield own
 
 
 @pytest.fixture

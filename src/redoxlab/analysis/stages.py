@@ -86,8 +86,10 @@ def analyse_the_curves(
 def move_each_input(
     model: FittedModel, explanations: dict[str, Explanation], advice: Recommendations
 ) -> WhatIf:
-    settings = [optima.settings for optima in advice.optima.values()] or [model.table.inputs[:0]]
-    return what_if(model, ranked_inputs(explanations), pd.concat(settings, ignore_index=True))
+    settings = [advice.front.settings[advice.front.compromise]] if advice.front else []
+    settings += [optima.settings for optima in advice.optima.values()]
+    starts = pd.concat(settings or [model.table.inputs[:0]], ignore_index=True)
+    return what_if(model, ranked_inputs(explanations), starts)
 
 
 def predict_cells(

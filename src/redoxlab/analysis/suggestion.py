@@ -31,7 +31,7 @@ class Suggestion:
 def suggestion(raw: RawTable | None, study: Study, candidates: TableFile | None) -> Suggestion:
     cells = pd.DataFrame() if raw is None else raw.frame
     listed = read_list(candidates, study.data, list(cells))
-    if raw is None or not _has_results(raw, study):
+    if raw is None or not has_results(raw, study):
         return Suggestion(*first_batch(cells, study, listed))
     table = clean_table(raw, study, listed, to_model=False)
     plan = make_plan(table, table.schema, study, listed)
@@ -51,6 +51,6 @@ def _bearing_on_a_batch(table: CleanTable, of_the_batch: list[Finding]) -> list[
     ]
 
 
-def _has_results(raw: RawTable, study: Study) -> bool:
+def has_results(raw: RawTable, study: Study) -> bool:
     cells, targets = raw.frame, declared_for(raw, study).targets
     return bool((cells[result_columns(cells, targets)] != "").any(axis=None))

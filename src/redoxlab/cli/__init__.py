@@ -2,6 +2,7 @@
 
 import click
 
+from redoxlab.cli.app_command import app
 from redoxlab.cli.clean_command import clean
 from redoxlab.cli.compare_command import compare
 from redoxlab.cli.design_command import design
@@ -11,7 +12,9 @@ from redoxlab.cli.next_command import next_experiments
 from redoxlab.cli.run_command import run
 
 
-@click.group(name="redoxlab", commands=[init, design, new, run, next_experiments, compare, clean])
+@click.group(
+    name="redoxlab", commands=[app, init, design, new, run, next_experiments, compare, clean]
+)
 def commands() -> None:
     """Learn from a table of electrochemical experiments."""
 

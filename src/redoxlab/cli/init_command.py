@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from redoxlab.cli.terminal import as_an_argument
 from redoxlab.errors import StudyError
+from redoxlab.project.shell import as_an_argument
 from redoxlab.project.workspace import make_workspace
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from redoxlab.cli.terminal import as_an_argument, tolerate_any_character
+from redoxlab.cli.terminal import tolerate_any_character
 from redoxlab.errors import StudyError
+from redoxlab.project.shell import as_an_argument
 
 
 @click.command()

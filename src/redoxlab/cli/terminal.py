@@ -1,8 +1,6 @@
 """What the commands need of the terminal that they run in."""
 
 import io
-import re
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,10 +48,3 @@ def user_errors() -> Iterator[None]:
         yield
     except (StudyError, MissingConfigException) as error:
         raise click.ClickException(str(error)) from None
-
-
-def as_an_argument(text: str) -> str:
-    """Quoted for this system's shells. cmd.exe knows no single quotes."""
-    if sys.platform != "win32":
-        return shlex.quote(text)
-    return text if re.fullmatch(r"[\w=:./\\-]+", text) else f'"{text}"'

@@ -48,7 +48,7 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> What
 
 def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
     """Round steps over the measured range, and one step beyond each end if that is possible."""
-    known = model.table.inputs.loc[_trained_on(model)]
+    known = model.table.inputs.loc[model.trained_on]
     return {
         name: known[name].value_counts().index[:MOST_LABELS].sort_values().tolist()
         if name in model.table.labels
@@ -62,7 +62,7 @@ def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
 def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame, int]:
     """A row for each run (the last in time, or the middle of a sweep), and the number of runs."""
     table = model.table
-    runs, rows = table.runs, table.inputs.loc[_trained_on(model)]
+    runs, rows = table.runs, table.inputs.loc[model.trained_on]
     if runs.curves or runs.day:
         rows = rows.sort_values(runs.axis or runs.day, kind="stable", na_position="first")
     members = rows.groupby(runs.number).groups.values()
@@ -83,11 +83,6 @@ def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]])
             answers = {key: column[end - len(tried) : end] for key, column in columns.items()}
             start.moves[name] = {"value": tried} | answers
     return starts
-
-
-def _trained_on(model: FittedModel) -> pd.Index:
-    trained_on = pd.concat([target.measured for target in model.targets.values()]).index
-    return trained_on.unique().sort_values()
 
 
 def _numbers(column: Column, known: np.ndarray, is_time: bool) -> list[Any]:

@@ -192,6 +192,12 @@ class FittedModel:
     def inputs(self) -> list[str]:
         return list(self.table.inputs.columns)
 
+    @property
+    def trained_on(self) -> pd.Index:
+        """The rows that the model of any target learned from."""
+        rows = pd.concat([target.measured for target in self.targets.values()]).index
+        return rows.unique().sort_values()
+
     def fit_posteriors(self, names: Iterable[str]) -> None:
         """Through the queue and its cache, before each task of a search would fit its own."""
         lacking = [own for name in names if "posterior" not in vars(own := self.targets[name])]

@@ -106,15 +106,14 @@ def _forest_stages(forest: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray
 
 
 def _lightgbm_sum(model: Any, x: Any) -> np.ndarray:
-    """It takes each row through all its trees. A few trees at a time stay in the processor's cache."""
+    """Its own `predict` takes each row through all trees. A few at a time stay in the cache."""
     if model.objective_ != "regression" or model.boosting_type != "gbdt":  # no plain sum
         return model.predict(x)
     booster = model.booster_
     numbers = np.column_stack([getattr(own.array, "codes", own) for _, own in x.items()])
-    return sum(
-        booster.predict(numbers, start, _TREES_AT_ONCE, num_threads=1)
-        for start in range(0, booster.num_trees(), _TREES_AT_ONCE)
-    )
+    starts = range(0, booster.num_trees(), _TREES_AT_ONCE)
+    parts = (booster.predict(numbers, start, _TREES_AT_ONCE, num_threads=1) for start in starts)
+    return sum(parts, np.zeros(len(x)))
 
 
 def _bagging_stages(bag: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from redoxlab.project.records import RunRecord, last_run_with, read_records, record_file
+from redoxlab.project.records import RunRecord, last_run_with, record_file, run_records
 
 _CLOCK_SECONDS = 2  # some disks keep times no finer
 _LAYERS = "0[2-8]_*"
@@ -27,7 +27,7 @@ class Spare:
 
 def spare_runs(study_dir: Path) -> tuple[list[Spare], int]:
     """And how many are kept. Files with no record may be of a run that is under way, and stay."""
-    records = read_records(study_dir)
+    records = run_records(study_dir)
     kept = {own.run_id for own in records if own.settings.get("experiment")}
     newest = [last_run_with(study_dir, [name]) for name in ("model", "report", "predictions")]
     kept |= {own.run_id for own in [*newest, *records[-1:]] if own}

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.project.records import CARD, RunRecord, read_records, versioned_path
+from redoxlab.project.records import CARD, RunRecord, run_records, versioned_path
 from redoxlab.project.stages import flatten
 from redoxlab.report.text.wording import number_text, r2_text
 
@@ -27,7 +27,7 @@ def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, 
     """
     records = [
         record
-        for record in read_records(study_dir)
+        for record in run_records(study_dir)
         if "model" in record.datasets and record.pipelines != ["prediction"]
     ]
     if not records:

@@ -2,7 +2,9 @@
 
 import atexit
 import logging
+import os
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -14,6 +16,7 @@ from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
 from redoxlab.errors import StudyError
+from redoxlab.project.stages import TELL_PROGRESS, step_title
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +27,10 @@ _FILES_TO_NAME = {
     "predictions": "Predictions",
     "report": "Report",
 }
+
+
+def _tell_progress(work: str, done: int, total: int) -> None:
+    logger.info("  %s: %d %%", work, 100 * done // (total or 1))
 
 
 class RunHooks:
@@ -53,13 +60,15 @@ class RunHooks:
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
         queue, self._while_running = TaskQueue.of(study.compute, study.output_dir), ExitStack()
+        if os.environ.get(TELL_PROGRESS):
+            queue = replace(queue, progress=_tell_progress)
         if set(self._run.stages) - {"data_processing", "prediction"}:
             queue.get_ready()
         self._while_running.enter_context(running_on(queue))
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
-        logger.info("%s", node.name.replace("_", " ").capitalize())
+        logger.info("%s", step_title(node.name))
 
     @hook_impl
     def on_pipeline_error(self) -> None:

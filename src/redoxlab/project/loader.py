@@ -1,5 +1,6 @@
 """The config loader. It is not a hook, because kedro-viz runs without hooks."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,14 @@ from omegaconf import OmegaConf
 
 from redoxlab.project.study_files import load_study
 from redoxlab.project.workspace import BUNDLE
+from redoxlab.study import Study
+
+LOADER_ARGUMENTS: dict[str, Any] = {
+    "base_env": "base",
+    "default_run_env": "local",
+    # By default one key in conf/local would wipe its siblings in conf/base.
+    "merge_strategy": {"parameters": "soft"},
+}
 
 
 class StudyConfigLoader(OmegaConfigLoader):
@@ -23,7 +32,8 @@ class StudyConfigLoader(OmegaConfigLoader):
         # The overrides bypass OmegaConf, which would read "${...}" in a user's text.
         super().__init__(conf_source, env, {}, **options)
         conf = Path(conf_source).resolve()
-        self.study, self.study_dir = load_study(conf, self["parameters"], runtime_params or {})
+        self._load = partial(load_study, conf, self["parameters"], runtime_params or {})
+        self.study, self.study_dir = self._load()
         settings = self.study.model_dump(mode="json")
         self["parameters"] = dict(self.study) | {"study": self.study}
         paths = {
@@ -39,6 +49,10 @@ class StudyConfigLoader(OmegaConfigLoader):
         }
         if not (conf / "base" / "catalog.yml").exists():
             self["catalog"] = self._bundled_catalog()
+
+    def if_it_read(self, text: str) -> Study:
+        """The study, if its file had that text."""
+        return self._load(text)[0]
 
     def _bundled_catalog(self) -> dict[str, Any]:
         """For a workspace. A copy of its own would no longer fit the pipelines after an upgrade."""

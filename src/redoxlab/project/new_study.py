@@ -8,12 +8,12 @@ from typing import Any
 from redoxlab.chemistry.units import ROLE_UNITS, converts
 from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
-from redoxlab.models.preparation.outliers import find_outliers
+from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
 from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.inference.targets import KINDS
 from redoxlab.schema.names import find_column
-from redoxlab.study import Study, Target, parse_study
+from redoxlab.study import Target, parse_study
 from redoxlab.tables.audit.physical import check_course
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
@@ -68,7 +68,7 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
         settings["columns"] = {"split": splits[0]}
         study = parse_study(settings)
         table = clean_table(raw, study)
-    findings = table.schema.findings + findings + table.findings + _slips(table, study)
+    findings = table.schema.findings + findings + table.findings + slips_in(table, study.cleaning)
     has_few_curves = table.runs.curves and table.group.nunique() <= FEWEST_FOLDS
     try:
         findings += make_splits(table, study.validation, study.seed).findings
@@ -114,14 +114,6 @@ def _kinds(table: CleanTable) -> tuple[Settings, list[Finding]]:
                 is_known = column.start if kind == "remaining" else column.goal
                 kinds |= {name: kind} if is_known else {}
     return kinds, findings
-
-
-def _slips(table: CleanTable, study: Study) -> list[Finding]:
-    findings = []
-    for name, column in table.targets.items():
-        y = column.dropna()
-        findings += find_outliers(table, y, table.schema[name].limits_after(y), study.cleaning)
-    return findings
 
 
 def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:

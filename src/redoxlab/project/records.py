@@ -46,7 +46,7 @@ def write_record(study_dir: Path, record: RunRecord) -> None:
     draft.replace(file)
 
 
-def read_records(study_dir: Path, damaged: list[Path] | None = None) -> list[RunRecord]:
+def run_records(study_dir: Path, damaged: list[Path] | None = None) -> list[RunRecord]:
     """Oldest first. One that is damaged is an error, unless there is a list to put it in."""
     records = []
     for file in sorted((study_dir / "runs").glob("[0-9]*.json")):
@@ -66,7 +66,7 @@ def read_records(study_dir: Path, damaged: list[Path] | None = None) -> list[Run
 def last_run_with(
     study_dir: Path, datasets: Collection[str], damaged: list[Path] | None = None
 ) -> RunRecord | None:
-    return _newest(read_records(study_dir, damaged), datasets)
+    return _newest(run_records(study_dir, damaged), datasets)
 
 
 def _newest(records: list[RunRecord], datasets: Collection[str]) -> RunRecord | None:
@@ -82,7 +82,7 @@ def _newest(records: list[RunRecord], datasets: Collection[str]) -> RunRecord | 
 
 
 def labelled_run(study_dir: Path, label: str, datasets: Collection[str]) -> RunRecord | None:
-    records = read_records(study_dir)
+    records = run_records(study_dir)
     return _newest([r for r in records if r.settings.get("experiment") == label], datasets)
 
 
@@ -90,7 +90,7 @@ def named_run(study_dir: Path, name: str, setting: str) -> RunRecord:
     """The newest model under a label, or the run whose id begins so."""
     if labelled := labelled_run(study_dir, name, ["model"]):
         return labelled
-    records = [record for record in read_records(study_dir) if "model" in record.datasets]
+    records = [record for record in run_records(study_dir) if "model" in record.datasets]
     # The label "2" must not pass for the year.
     matches = [record for record in records if "T" in name and record.run_id.startswith(name)]
     if len(matches) > 1:

@@ -22,6 +22,15 @@ SETTINGS_BEHIND = {
 }
 
 
+# With this in its environment, a run prints how far each step has come: "  Figures: 40 %".
+TELL_PROGRESS = "REDOXLAB_TELL_PROGRESS"
+
+
+def step_title(node_name: str) -> str:
+    """The line that a run prints when it begins that node."""
+    return node_name.replace("_", " ").capitalize()
+
+
 def changes(stage: str, before: Study, now: Study) -> list[str]:
     """A phrase for each setting behind the stage that differs."""
     old, new = _settings_behind(stage, before), _settings_behind(stage, now)

@@ -20,15 +20,20 @@ _BACKSLASHES = "In double quotes a backslash has a meaning of its own: put a pat
 _PATHS = [("output_dir",), ("data", "path"), ("prediction", "path"), ("optimization", "candidates")]
 
 
-def load_study(conf: Path, defaults: Settings, overrides: Settings) -> tuple[Study, Path]:
-    """The checked study, with absolute paths, and the folder for all that its runs write."""
+def load_study(
+    conf: Path, defaults: Settings, overrides: Settings, unsaved: str | None = None
+) -> tuple[Study, Path]:
+    """The checked study, with absolute paths, and the folder for all that its runs write.
+
+    An `unsaved` text stands in for that of the study's file.
+    """
     # Spelt out, so that a workspace's own starts from its root and not from the current folder.
     defaults = {"output_dir": Study.model_fields["output_dir"].default} | defaults
     if overrides.get("study"):
         file = _find(str(overrides["study"]), conf / "studies", Path.cwd())
     else:
         file = _find(str(defaults.get("study")), conf / "studies", conf.parent)
-    written = _anchored(_read(file), file.parent)
+    written = _anchored(_read(file, unsaved), file.parent)
     overrides = _anchored(overrides, Path.cwd())
     settings = _merge(_merge(_anchored(defaults, conf.parent), written), overrides)
     _forget_replaced_table(settings, written, overrides)
@@ -52,11 +57,11 @@ def _find(name: str, bundled: Path, folder: Path) -> Path:
     raise StudyError(f"study: there is no study '{name}'. {suggest(name, names)}")
 
 
-def _read(file: Path) -> Settings:
+def _read(file: Path, unsaved: str | None) -> Settings:
     if file.suffix.lower() not in (".yml", ".yaml", ".json", ".txt", ""):
         raise StudyError(f"study: {file.name} is not a YAML file. A table is named by data.path.")
     try:
-        settings = load_yaml(file.read_bytes())
+        settings = load_yaml(file.read_bytes() if unsaved is None else unsaved)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = f" {_BACKSLASHES}" * (

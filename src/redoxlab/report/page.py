@@ -1,6 +1,7 @@
 """report.html, which is one file with its figures inside, and its first screen alone."""
 
 import base64
+from itertools import count
 
 import jinja2
 import yaml
@@ -44,9 +45,10 @@ def render_overview(results: Results) -> str:
     return _template("overview", results).render()
 
 
-def _template(name: str, results: Results) -> jinja2.Template:
+def page_environment(*others: jinja2.BaseLoader) -> jinja2.Environment:
+    """With the report's own templates and formats, which the app shares."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("redoxlab.report"),
+        loader=jinja2.ChoiceLoader([*others, jinja2.PackageLoader("redoxlab.report")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -63,8 +65,14 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "text_columns": lambda frame: list(frame.select_dtypes(exclude="number")),
         "base64": lambda content: base64.b64encode(content).decode(),
     }
-    table = results.model.table
+    environment.globals |= {"wording": wording, "advice": advice}
+    return environment
+
+
+def _template(name: str, results: Results) -> jinja2.Template:
+    environment, table = page_environment(), results.model.table
     environment.globals |= {
+        "next_figure": count(1).__next__,
         "results": results,
         "study": results.study,
         "table": table,
@@ -76,8 +84,6 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "good_fit": GOOD_FIT,
         "units": table.target_units,
         "label": table.with_unit,
-        "wording": wording,
-        "advice": advice,
         "words": models,
         "design_words": designs,
         "curve_tables": curve_tables,

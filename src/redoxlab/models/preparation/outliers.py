@@ -54,6 +54,15 @@ def find_outliers(
     return findings
 
 
+def slips_in(table: CleanTable, cleaning: Cleaning) -> list[Finding]:
+    """The outliers of every target, judged on all rows."""
+    findings = []
+    for name, column in table.targets.items():
+        y = column.dropna()
+        findings += find_outliers(table, y, table.schema[name].limits_after(y), cleaning)
+    return findings
+
+
 def _input_slips(column: pd.Series, y: pd.Series, runs: Runs, sigma: float) -> pd.Index:
     is_axis = column.name == runs.axis
     slips = lone_values(column, sigma, low_side=not is_axis)

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -44,11 +45,17 @@ class Chart:
     caption: str
     figure: Figure
 
+    def on_screen(self) -> Picture:
+        """Quickly, for a page alone."""
+        png = io.BytesIO()
+        with _despite_missing_glyphs():
+            self.figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 1})
+        width = round(120 * self.figure.get_figwidth())
+        return Picture(self.title, self.caption, width, b"", b"", png.getvalue())
+
     def render(self) -> Picture:
         png, svg = io.BytesIO(), io.BytesIO()
-        with warnings.catch_warnings():
-            # A character that no font has shows as a box; a warning for each one adds nothing.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        with _despite_missing_glyphs():
             self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
             # To lay it out again would double the time.
             with matplotlib.rc_context({"figure.constrained_layout.use": False}):
@@ -64,6 +71,14 @@ class Chart:
             _NOT_IN_XML.sub(b" ", svg.getvalue()),
             small.getvalue(),
         )
+
+
+@contextmanager
+def _despite_missing_glyphs() -> Iterator[None]:
+    """A character that no font has shows as a box; a warning for each one adds nothing."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
 
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:

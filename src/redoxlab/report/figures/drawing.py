@@ -19,6 +19,7 @@ from redoxlab.models.search.comparison import Comparison
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.figures import data, dependence, designs, surfaces
 from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
+from redoxlab.report.figures.answers import driver_charts, winner_charts
 from redoxlab.report.figures.charts import Chart, Picture
 from redoxlab.report.figures.curves import history_charts, polarisation_charts
 from redoxlab.report.figures.importance import shap_charts
@@ -34,7 +35,7 @@ Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
 KINDS = (
     *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
     *("interaction", "surface", "kinetics", "polarisation", "convergence", "front", "design"),
-    "history",
+    *("history", "winner", "driver"),
 )
 
 
@@ -90,6 +91,8 @@ def _models(
         label, level = model.table.with_unit(name), model.targets[name].assessment.level
         measured = model.table.targets[name].dropna().rename(label)
         jobs.append(("parity", parity_charts, measured, comparison.contenders))
+        tested = comparison.contenders[comparison.best.model].predictions["test"]
+        jobs.append(("winner", winner_charts, measured, comparison.cross_fitted, tested, level))
         own = residuals[residuals["target"] == name]
         jobs.append(("residual", residual_charts, label, own, level))
         if model.study.modelling.search not in (["race"], ["grid"]):
@@ -112,6 +115,7 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
     interactions = replace(found.interactions, slices=slices)
     proxies = model.table.audit.source_proxies
     return [
+        ("driver", driver_charts, target, found.attribution.importance),
         ("shap", shap_charts, target, found.attribution, found.fold_importance, proxies),
         ("dependence", dependence.dependence_charts, target, numeric, rows, scales),
         ("dependence", dependence.local_effect_charts, target, effects, rows, scales),

@@ -43,10 +43,12 @@ def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list
     return [Chart(f"Swarm convergence: {target}", caption, figure)]
 
 
-def front_charts(front: Front, labels: dict[str, str]) -> list[Chart]:
+def front_charts(front: Front, labels: dict[str, str], only: int | None = None) -> list[Chart]:
+    """`only` is the number of a case."""
+    cases = np.unique(front.case) if only is None else [only]
     # A result goes up the page and a cost along it.
     order = sorted(range(len(front.headers)), key=lambda a: front.headers[a].endswith(" predicted"))
-    views = [(case, *pair) for case in np.unique(front.case) for pair in combinations(order, 2)]
+    views = [(case, *pair) for case in cases for pair in combinations(order, 2)]
     charts = []
     for title, page in pages(views, "Trade-off"):
         size = (6.5, 4.2) if len(views) == 1 else (3.3, 2.8)

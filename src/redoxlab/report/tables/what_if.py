@@ -31,13 +31,21 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         return {"name": name, "settings": settings, "measured": measured, "moves": moves}
 
     columns = list(dict.fromkeys(found.inputs + model.inputs))
-    optimum_names = [
-        ": ".join(
-            filter(None, [objective_text(own.objective, own.header), conditions_text(context)])
-        )
-        for own in results.recommendations.optima.values()
-        for context in own.settings[own.context].to_dict("index").values()
-    ]
+    made, starts = results.recommendations, iter(found.optima)
+    contexts = {
+        objective_text(own.objective, own.header): own.settings[own.context]
+        for own in made.optima.values()
+    }
+    if front := made.front:
+        contexts = {"Compromise": front.settings.loc[front.compromise, front.context]} | contexts
+    # The case comes first in a name, since a narrow screen cuts off the end.
+    groups = {
+        goal: [
+            entry(next(starts), ": ".join(filter(None, [case, goal])), None) | {"case": case}
+            for case in map(conditions_text, cases.to_dict("index").values())
+        ]
+        for goal, cases in contexts.items()
+    }
     runs, measured = results.electrochemistry.runs, []
     for start in found.measured:
         run, row = runs[table.runs.number[start.number]], table.origins.name(start.number)
@@ -45,7 +53,6 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         if len(run.rows) == 1 and not table.schema.first("run"):
             name = f"Row {row}: {conditions_text(run.telling)}".removesuffix(": ")
         measured.append(entry(start, name, list(map(_known, table.targets.loc[start.number]))))
-    optima = [entry(s, name, None) for s, name in zip(found.optima, optimum_names, strict=True)]
     units, scales = table.target_units, next(iter(model.targets.values())).scales
     return {
         "inputs": [table.with_unit(name) for name in columns],
@@ -56,12 +63,13 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         ],
         "targets": [
             {"name": name, "unit": units[name], "verdict": target.verdict}
+            | {"axis": table.with_unit(name)}
             for name, target in model.targets.items()
         ],
         "groups": [
-            {"name": name, "starts": starts}
-            for name, starts in [("Optima", optima), ("Measured", measured)]
-            if starts
+            {"name": name, "starts": own}
+            for name, own in [*groups.items(), ("Measured", measured)]
+            if own
         ],
         "notes": list(notes),
     }

@@ -29,7 +29,12 @@ from redoxlab.schema.columns import conditions_text
 
 
 def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
-    content = io.BytesIO()  # XlsxWriter would hide a full disk behind an error of its own
+    # XlsxWriter would hide a full disk behind an error of its own.
+    path.write_bytes(workbook_bytes(sheets))
+
+
+def workbook_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
+    content = io.BytesIO()
     with pd.ExcelWriter(
         content, "xlsxwriter", engine_kwargs={"options": {"in_memory": True}}
     ) as writer:
@@ -39,7 +44,7 @@ def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
             sheet.add_write_handler(str, _write_text)
             frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
             sheet.autofit(400)
-    path.write_bytes(content.getvalue())
+    return content.getvalue()
 
 
 def is_our_workbook(path: Path) -> bool:

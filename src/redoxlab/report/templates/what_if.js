@@ -4,7 +4,7 @@
   const data = JSON.parse(part("data").textContent);
   const [startBox, inputBox, slider] = ["start", "input", "value"].map(part);
   const starts = data.groups.flatMap((group) => group.starts);
-  const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [460, 190, 52, 14, 10, 26];
+  const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [360, 210, 56, 14, 10, 42];
 
   const add = (parent, tag, text = "", className = "") =>
     parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
@@ -19,7 +19,10 @@
     value === null ? "blank" : typeof value === "number" ? rounded(value, 10) : value;
   const move = () => starts[startBox.selectedIndex].moves[inputBox.selectedIndex];
 
-  function plot(parent, values, notes, [predicted, low, high], at) {
+  const shortened = (text, most) =>
+    text.length > most ? `${text.slice(0, most / 2 - 1)}…${text.slice(1 - most / 2)}` : text;
+
+  function plot(parent, title, values, notes, [predicted, low, high], at) {
     const isLabel = typeof values[0] === "string";
     const knee = data.knees[inputBox.selectedIndex];
     const places = values.map((value, n) => (isLabel ? n : knee ? Math.asinh(value / knee) : value));
@@ -35,15 +38,18 @@
       values.forEach((_, n) =>
         shape(svg, "line", { class: "bar", x1: x(n), x2: x(n), y1: y(low[n]), y2: y(high[n]) }));
       const anchor = at === 0 ? "start" : at === values.length - 1 ? "end" : "middle";
-      shape(svg, "text", { x: x(at), y: HEIGHT - 6, "text-anchor": anchor }, values[at]);
+      shape(svg, "text", { x: x(at), y: HEIGHT - 24, "text-anchor": anchor }, shortened(values[at], 30));
     } else {
       shape(svg, "polygon", { class: "band", points: [...line(low), ...line(high).reverse()].join(" ") });
       shape(svg, "polyline", { class: "curve", points: line(predicted).join(" ") });
       for (const [n, anchor] of [[0, "start"], [values.length - 1, "end"]]) {
-        shape(svg, "text", { x: x(n), y: HEIGHT - 6, "text-anchor": anchor }, setting(values[n]));
+        shape(svg, "text", { x: x(n), y: HEIGHT - 24, "text-anchor": anchor }, setting(values[n]));
       }
-      if (knee) shape(svg, "text", { x: WIDTH / 2, y: HEIGHT - 6 }, "log scale");
     }
+    const across = shortened(data.inputs[inputBox.selectedIndex], 42) + (knee ? ", log scale" : "");
+    shape(svg, "text", { class: "axis", x: (LEFT + WIDTH - RIGHT) / 2, y: HEIGHT - 6 }, across);
+    const turned = `translate(12 ${(HEIGHT + TOP - BOTTOM) / 2 + 6}) rotate(-90)`;
+    shape(svg, "text", { class: "axis", transform: turned }, shortened(title, 30));
     predicted.forEach((value, n) => {
       const kind = (n === at ? "here " : "") + (notes[n] ? "outside" : "inside");
       const dot = shape(svg, "circle", { class: kind, cx: x(n), cy: y(value), r: n === at ? 6 : 3 });
@@ -77,7 +83,7 @@
       const measured = isOwn ? start.measured?.[number] : null;
       text.append(measured == null ? ")" : `); measured ${rounded(measured)}`);
       if (target.verdict) add(box, "p", target.verdict, "warning");
-      plot(box, values, notes, own, at);
+      plot(box, target.axis, values, notes, own, at);
     });
     part("held").replaceChildren();
     const held = [...start.settings];
@@ -106,6 +112,12 @@
   startBox.addEventListener("change", reset);
   inputBox.addEventListener("change", reset);
   slider.addEventListener("input", show);
+  document.addEventListener("casechosen", ({ detail }) => {
+    startBox.selectedIndex = Math.max(0, starts.findIndex((start) => start.case === detail));
+    reset();
+  });
+  // After Back, a browser may put its old choices into the boxes without a word.
+  addEventListener("pageshow", reset);
   reset();
   part("panel").hidden = false;
 })();

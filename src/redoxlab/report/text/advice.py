@@ -62,12 +62,10 @@ def alternatives_text(window: tuple[float, float] | list[str], chosen: object) -
     return window_text(window) if window[0] < window[1] else ""
 
 
-def outcome_text(optima: Optima, units: Units) -> str:
-    """What the first recommendation is predicted to give."""
-    row, evidence = (
-        pd.concat([optima.settings.iloc[0], optima.outcomes.iloc[0]]),
-        optima.evidence.iloc[0],
-    )
+def outcome_text(optima: Optima, units: Units, position: int = 0) -> str:
+    """What one recommendation is predicted to give."""
+    row = pd.concat([optima.settings.iloc[position], optima.outcomes.iloc[position]])
+    evidence = optima.evidence.iloc[position]
     predicted = "predicted " * bool(range_text(row, optima.header))
     sentences = [
         f"{objective_text(optima.objective, optima.header)}: "
@@ -138,9 +136,11 @@ def hazard_text(notes: pd.Series, noun: str) -> str:
     return f"Take care. {which * (len(notes) > 1)}{needed.iloc[0]}"
 
 
-def front_text(front: Front, units: Units) -> str:
-    rows = front.frame
-    first, cases = rows[front.compromise].iloc[0], front.compromise.sum()
+def front_text(front: Front, units: Units, case: int | None = None) -> str:
+    """Of the whole front, or of one case's part of it."""
+    is_meant = (front.case == case) | (case is None)
+    rows, marked = front.frame[is_meant], front.compromise[is_meant]
+    first, cases = rows[marked].iloc[0], marked.sum()
     values = " and ".join(
         f"{h.removesuffix(' predicted')} {value_text(first, h, units)}" for h in front.headers
     )
@@ -148,7 +148,7 @@ def front_text(front: Front, units: Units) -> str:
     if len(rows) == cases:
         return f"The objectives do not compete. The best setting{which} gives {values}."
     text = f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
-    score = front.desirability[front.compromise][0]
+    score = front.desirability[is_meant][marked][0]
     return text + f" Its desirability, {score:.2f}, is the highest." * front.is_by_desirability
 
 

@@ -1,6 +1,6 @@
 """The report's first screen: a few questions, answered in plain sentences."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 
 import numpy as np
@@ -12,7 +12,8 @@ from redoxlab.findings import FAULTS
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
-from redoxlab.report.text.advice import BOTH_ENDS, batch_text, front_text, hazard_text, outcome_text
+from redoxlab.report.text.advice import BOTH_ENDS, batch_text, hazard_text
+from redoxlab.report.text.best_conditions import Advice, CaseAdvice, best_conditions
 from redoxlab.report.text.curves import peak_text
 from redoxlab.report.text.designs import CONFIRM, blocks_text, findings_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
@@ -20,8 +21,7 @@ from redoxlab.schema.columns import setting_text
 
 _DRIVERS = 3
 _FAULTS_SHOWN, _OF_A_KIND = 4, 2
-_SETTINGS_SHOWN, _NEXT_SETTINGS_SHOWN = 12, 4
-_LEADING_SHOWN = 6  # where the rest must be looked up anyway
+_SETTINGS_SHOWN = 4
 _ONE_WAY = 0.9  # the share of a curve's whole movement that goes in one direction
 _CLEARLY_WORSE = 1.2  # times the top of the headline's spread
 _MINOR = 0.1  # of the leading input's importance
@@ -32,6 +32,7 @@ class Statement:
     text: str
     settings: dict[str, str] = field(default_factory=dict)
     warns: bool = False
+    figure: tuple[str, int] | None = None  # beside it: a kind, and a position among that kind
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Answer:
     question: str
     anchor: str  # of the evidence
     statements: list[Statement]
+    advice: list[Advice] = field(default_factory=list)
 
 
 def answers(results: Results) -> list[Answer]:
@@ -47,9 +49,11 @@ def answers(results: Results) -> list[Answer]:
         _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
     ]
     drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
-    if known := [n for n, model in enumerate(targets.values()) if not model.verdict]:
-        last = drivers[known[-1]].text
-        drivers[known[-1]] = Statement(f"{last} These are associations, not causes.")
+    accuracy = [replace(own, figure=("winner", n)) for n, own in enumerate(accuracy)]
+    known = [n for n, model in enumerate(targets.values()) if not model.verdict]
+    for number in known:
+        caveat = " These are associations, not causes." * (number == known[-1])
+        drivers[number] = Statement(drivers[number].text + caveat, figure=("driver", number))
     shown = [
         Statement(
             f"{targets[name].modelled_name}: "
@@ -63,7 +67,7 @@ def answers(results: Results) -> list[Answer]:
         *[Answer("What does the design show?", "design", shown)] * bool(shown),
         Answer("How well does it predict a new experiment?", "models", accuracy),
         Answer("What drives the result?", "drivers", drivers),
-        Answer("Which conditions are best?", "conditions", _best(results)),
+        _best(results),
         Answer("What should be run next?", "next", _next(results)),
         Answer("What was wrong in the data?", "findings", _faults(results)),
     ]
@@ -153,28 +157,13 @@ def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
     return f" ({'higher' if net > 0 else 'lower'} with more)" if abs(net) >= _ONE_WAY else ""
 
 
-def _best(results: Results) -> list[Statement]:
-    made, units = results.recommendations, results.model.table.target_units
-    statements = []
-    if front := made.front:
-        row = front.settings[front.compromise].iloc[0]
-        statements.append(_with_settings(front_text(front, units), row, front.context, results))
-        statements += _hazards(results, front.settings[front.compromise][:1], "settings")
-    for optima in [own for own in made.optima.values() if own.objective.is_open or not front]:
-        text, cases = outcome_text(optima, units), len(optima.settings)
-        cell, first = results.electrochemistry.cell, optima.settings.iloc[:1]
-        if cell and (product := cell.product(first, optima.outcomes)) is not None:
-            power = f"{number_text(product.iloc[0])} {cell.units.power}"
-            text += f" At that voltage, j·V is {power}."
-        if cases > 1:
-            context = series_text(optima.context)
-            which = "first" if optima.objective.is_open else "best"
-            text += f" This is the {which} of {cases} cases, one for each {context}."
-        statements.append(_with_settings(text, optima.settings.iloc[0], optima.context, results))
-        statements += _hazards(results, optima.settings, "optima")
-    if any(optima.objective.is_open for optima in made.optima.values()):
-        statements.insert(0, Statement(BOTH_ENDS, warns=True))
-    if not statements:
+def _best(results: Results) -> Answer:
+    made = results.recommendations
+    advice = best_conditions(results.model, made, ranked_inputs(results.explanations))
+    advice = [replace(own, cases=[_with_power(c, results) for c in own.cases]) for own in advice]
+    is_open = any(optima.objective.is_open for optima in made.optima.values())
+    statements = [Statement(BOTH_ENDS, warns=True)] * is_open
+    if not advice:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
     if (cell := results.electrochemistry.cell) and cell.is_by_load:
@@ -182,7 +171,18 @@ def _best(results: Results) -> list[Statement]:
     shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
     statements += [Statement(text) for text in shifted if text]
     warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
-    return statements + [Statement(finding.message, warns=True) for finding in warnings]
+    statements += [Statement(finding.message, warns=True) for finding in warnings]
+    evidence = "trade-off" if made.front else "conditions"
+    return Answer("Which conditions are best?", evidence, statements, advice=advice)
+
+
+def _with_power(case: CaseAdvice, results: Results) -> CaseAdvice:
+    cell = results.electrochemistry.cell
+    rows = (own.to_frame().T.infer_objects() for own in (case.settings, case.outcomes))
+    if cell is None or (product := cell.product(*rows)) is None:
+        return case
+    power = f"{number_text(product.iloc[0])} {cell.units.power}"
+    return replace(case, text=f"{case.text} At that voltage, j·V is {power}.")
 
 
 def _next(results: Results) -> list[Statement]:
@@ -191,7 +191,7 @@ def _next(results: Results) -> list[Statement]:
         return [Statement("No experiment is proposed.")]
     text = f"{batch_text(batch)} The first:"
     first = batch.settings.iloc[0]
-    statement = _with_settings(text, first, batch.context, results, _NEXT_SETTINGS_SHOWN)
+    statement = _with_settings(text, first, batch.context, results)
     designs = results.designs.values()
     is_unconfirmed = any(own.fit.is_whole and own.confirmation.empty for own in designs)
     before = [Statement(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
@@ -203,18 +203,15 @@ def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Statem
     return [Statement(text, warns=True)] * bool(text)
 
 
-def _with_settings(
-    text: str, row: pd.Series, given: list[str], results: Results, most: int = _SETTINGS_SHOWN
-) -> Statement:
+def _with_settings(text: str, row: pd.Series, given: list[str], results: Results) -> Statement:
     """What is given comes first, and then the inputs that matter most."""
     others = [name for name in ranked_inputs(results.explanations) if name not in given]
-    most = most if len(others) <= most else min(most, _LEADING_SHOWN)
     settings = {
         results.model.table.with_unit(name): setting_text(row[name])
-        for name in given + others[:most]
+        for name in given + others[:_SETTINGS_SHOWN]
     }
-    if others[most:]:
-        settings[f"and {len(others) - most} more, below"] = ""
+    if rest := others[_SETTINGS_SHOWN:]:
+        settings[f"and {len(rest)} more, below"] = ""
     return Statement(text, settings)
 
 

@@ -1,12 +1,12 @@
 """A methods paragraph, and the EMBRACE checklist's questions, from what this run really did."""
 
 from redoxlab.compute.environment import library_versions
-from redoxlab.models.blend import BLEND, Blend, Choice
+from redoxlab.models.blend import BLEND
 from redoxlab.models.search.tuning import searched_on_few_folds
 from redoxlab.models.zoo import ZOO
 from redoxlab.report.results import Results
 from redoxlab.report.text.designs import method_text
-from redoxlab.report.text.models import FORM_MEANINGS, choice_text, params_text, title
+from redoxlab.report.text.model_prose import FORM_PHRASES, in_prose, model_name
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cells.censored import CENSORED
@@ -25,7 +25,7 @@ _DROPPED = {
 }
 _IN_FOLDS = (
     "Outlier limits, imputation, scaling and encoding were fitted inside the training part of "
-    "each fold. Reading the table, which settles types, spellings, runs and unusable columns, saw "
+    "each fold. Column types, label spellings, runs and excluded columns were determined from "
     "all rows."
 )
 
@@ -69,7 +69,7 @@ def _data(results: Results) -> str:
     text = (
         f"The {'simulated ' * results.study.data.simulated}table held {table.rows_read} rows, of "
         f"which {len(table.inputs)} were used"
-        + (f" (dropped: {', '.join(dropped)})." if dropped else ".")
+        + (f" (excluded: {', '.join(dropped)})." if dropped else ".")
     )
     if table.runs.method == "none":
         return f"{text} Each row was taken as an experiment of its own."
@@ -96,7 +96,7 @@ def _outliers(results: Results) -> str:
     if cleaning.outliers == "none":
         return "No outlier rule was applied."
     rule = {
-        "slips": f"isolated values beyond {cleaning.sigma:g}σ that a typing slip would explain",
+        "slips": f"isolated values beyond {cleaning.sigma:g}σ consistent with a typing error",
         "three_sigma": f"values beyond {cleaning.sigma:g}σ of their column's mean",
     }[cleaning.outliers]
     targets = results.model.targets.values()
@@ -146,7 +146,7 @@ def _splits(results: Results) -> str:
         whole = f", with {splits.level} kept whole" * (splits.level != "rows")
         text = (
             f"A test set of {counted(len(splits.test_rows), 'row')} was set aside {how}, and the "
-            f"other {len(splits.training_rows)} were dealt to {splits.count} folds{whole}."
+            f"other {len(splits.training_rows)} were divided into {splits.count} folds{whole}."
         )
         text += " The design's centre points were never held out." * bool((splits.fold < 0).any())
     if splits.level == "rows" and results.model.table.runs.method != "none":
@@ -172,29 +172,34 @@ def _sources(results: Results) -> str:
 def _search(results: Results) -> str:
     comparisons, modelling = results.comparisons.values(), results.study.modelling
     tried = [recipe for comparison in comparisons for recipe, _ in comparison.candidates]
-    models = [title(model) for model in ZOO if any(recipe.model == model for recipe in tried)]
-    forms = [form for form in FORM_MEANINGS if any(recipe.form.name == form for recipe in tried)]
+    models = [model_name(model) for model in ZOO if any(recipe.model == model for recipe in tried)]
+    forms = [text for form, text in FORM_PHRASES.items() if any(r.form.name == form for r in tried)]
     searches = series_text(list(dict.fromkeys(_SEARCHES[name] for name in modelling.search)))
     dropped = sum(comparison.dropped for comparison in comparisons)
     text = (
-        f"{counted(len(models), 'model')} ({', '.join(models)}) in {counted(len(forms), 'form')} "
-        f"{'were' if models[1:] else 'was'} tuned by {searches} on cross-validated RMSE: "
-        f"{counted(len(tried) + dropped, 'candidate')} in all"
+        f"The hyperparameters of {counted(len(models), 'model')} ({series_text(models)}) were "
+        f"tuned by {searches} on the cross-validated root-mean-square error (RMSE), over "
+        f"{counted(len(tried) + dropped, 'candidate')}"
         + (f", of which {dropped} were eliminated at an early stage." if dropped else ".")
     )
     if slow := searched_on_few_folds(results.splits, modelling):
         text += (
-            f" For {series_text([title(model) for model in slow])}, the search used "
+            f" For {series_text([model_name(model) for model in slow])}, the search used "
             f"{results.splits.folds} folds, and each leave-one-out prediction used the candidate "
-            "that was best without that prediction's rows."
+            "that was best without the rows to be predicted."
         )
-    if forms != ["plain"]:
-        text += f" The forms were: {'; '.join(f'{form}, {FORM_MEANINGS[form]}' for form in forms)}."
-    if len(forms) > 1 and modelling.evaluations is None and "grid" in searches:
-        text += " A grid's first point was tried in every form, and the rest in the best of them."
+    if forms[1:]:
+        text += f" The following representations were compared: {'; '.join(forms)}."
+    elif forms != [FORM_PHRASES["plain"]]:
+        text += f" The models used {forms[0]}."
+    if forms[1:] and modelling.evaluations is None and "grid" in searches:
+        text += " For each model, the representation was selected at the first point of its grid."
     if any(BLEND in comparison.contenders for comparison in comparisons):
-        text += " A blend, weighted on out-of-fold predictions, also competed."
-    return f"{text} The choice was cross-fitted, not nested, and was then refitted on all rows."
+        text += " A mean of the models, weighted on out-of-fold predictions, was also evaluated."
+    return (
+        f"{text} Model selection was cross-fitted rather than nested, and the selected model was "
+        "refitted on all rows."
+    )
 
 
 def _scores(results: Results, name: str) -> str:
@@ -209,19 +214,14 @@ def _scores(results: Results, name: str) -> str:
     test = comparison.contenders[comparison.best.model].scores["test"]
     if test.rmse is not None:
         scores.append(f"{number_text(test.rmse)} on the test set (R² {r2_text(test.r2)})")
-    text = f"For {name}, {_choice(comparison.best)} was chosen. Its RMSE was {series_text(scores)}."
+    text = f"For {name}, the selected model was {in_prose(comparison.best)}. "
+    text += f"Its RMSE was {series_text(scores)}."
     linear = comparison.contenders.get("linear")
     if linear and linear.recipe and comparison.best.model != "linear":
         error = number_text(linear.scores["cv"].rmse)
-        text += f" As a second baseline, {choice_text(linear.recipe)} gave {error}."
-    failure = "was not significant" if model.equation else "did not clearly beat the mean"
-    return f"{text} The chosen model {failure}." if model.verdict else text
-
-
-def _choice(choice: Choice) -> str:
-    if isinstance(choice, Blend) or not choice.params:
-        return choice_text(choice)
-    return f"{choice_text(choice)} with {params_text(choice.params)}"
+        text += f" As a second baseline, {in_prose(linear.recipe)} gave {error}."
+    failure = "was not significant" if model.equation else "did not clearly outperform the mean"
+    return f"{text} The selected model {failure}." if model.verdict else text
 
 
 def _explanation(results: Results) -> str:
@@ -291,4 +291,4 @@ def _software(results: Results) -> str:
         for name, version in trained.items()
         if name.removesuffix("-cpu") not in unused
     ]
-    return f"The seed was {results.study.seed}, and the software {series_text(versions)}."
+    return f"The analysis used {series_text(versions)}, with random seed {results.study.seed}."

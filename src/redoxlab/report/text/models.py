@@ -33,7 +33,7 @@ def title(model: str) -> str:
 def choice_text(choice: Choice) -> str:
     if isinstance(choice, Blend):
         return f"a blend of {settings_text(choice)}"
-    form = choice.form.name
+    form = choice.form.name.replace("_", " ")
     return title(choice.model) + ("" if form == "plain" else f" ({form} form)")
 
 

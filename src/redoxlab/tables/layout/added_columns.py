@@ -64,3 +64,9 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
             and ("_" in name or (ours.any() and (cells.loc[~ours, name] == "").all()))
         )
     ]
+
+
+def is_a_batch(cells: pd.DataFrame, targets: Iterable[str]) -> bool:
+    """Whether it is a sheet of next experiments, as against a table to which one was appended."""
+    ours = added_earlier(cells, targets)
+    return bool(ours) and DESIGN_KIND not in ours and bool((cells[ours].iloc[0] != "").any())

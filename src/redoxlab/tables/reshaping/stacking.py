@@ -16,7 +16,7 @@ from redoxlab.tables.cells.numbers import NumberReader, cell_text, holds_numbers
 from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.files.size_limits import check_extent
-from redoxlab.tables.layout.added_columns import added_earlier
+from redoxlab.tables.layout.added_columns import added_earlier, is_a_batch
 from redoxlab.tables.layout.origins import Origin, Origins
 from redoxlab.tables.layout.reading import RawTable, Reshaping
 from redoxlab.tables.layout.summary_rows import summary_rows
@@ -75,14 +75,35 @@ def stacked(parts: dict[str, RawTable], targets: list[str], named: Columns) -> R
             hint = suggest(held[0], part.frame.columns)
             raise StudyError(f"'{name}' has no column '{held[0]}', as the others do. {hint}")
     lacking = _lacking(parts, targets)
-    parts, roles, how = _labelled(parts, named)
-    table = renumbered(parts)
-    said = Finding("reshaped", f"{quoted(parts)} were put under one another. {how}")
+    batches = [name for name, part in list(parts.items())[1:] if is_a_batch(part.frame, targets)]
+    first = {name: part for name, part in parts.items() if name not in batches}
+    first, roles, how = _labelled(first, named) if len(first) > 1 else (first, {}, "")
+    parts |= first
+    for name in batches:
+        parts[name] = _with_runs_of_its_own(name, parts)
+        how += f" '{name}' is a further round of experiments."
+    table, (only, *others) = renumbered(parts), first.values()
+    said = Finding("reshaped", f"{quoted(parts)} were put under one another. {how.strip()}")
     return replace(
         table,
         findings=[said, *lacking, *table.findings],
-        reshaping=replace(table.reshaping, roles=_with(table.reshaping.roles, roles)),
+        reshaping=replace(
+            table.reshaping,
+            roles=_with(table.reshaping.roles, roles),
+            sheet_headers=[] if others else only.reshaping.sheet_headers,
+        ),
     )
+
+
+def _with_runs_of_its_own(name: str, parts: dict[str, RawTable]) -> RawTable:
+    """The runs of a wide sheet are numbered from 1, in each sheet."""
+    part = parts[name]
+    for run in (header for header, role in part.reshaping.roles.items() if role == "run"):
+        others = [own.frame[run] for n, own in parts.items() if n != name and run in own.frame]
+        if any(part.frame[run].isin(cells).any() for cells in others):
+            labels = [f"{cell_text(cell)} of {name}" for cell in part.frame[run]]
+            part = replace(part, frame=part.frame.assign(**{run: labels}).astype(object))
+    return part
 
 
 def _with(roles: dict[str, Role], more: dict[str, Role]) -> dict[str, Role]:

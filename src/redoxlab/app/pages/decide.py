@@ -1,0 +1,62 @@
+"""Set goals and limits, and get advice from the model that is already trained."""
+
+from starlette.responses import Response
+
+from redoxlab.app.jobs import WITHOUT_TRAINING, kedro_command
+from redoxlab.app.visit import FieldError, Visit
+from redoxlab.app.wishes import Wishes
+from redoxlab.errors import StudyError
+from redoxlab.explain.explanation import ranked_inputs
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.report.figures.optimization import front_charts
+from redoxlab.report.figures.style import styled
+from redoxlab.report.text.best_conditions import best_conditions
+
+
+def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
+    opened = visit.opened
+    if not opened.reading.has_results:
+        return visit.show("untrained", opened=opened)
+    wishes, stored, found = Wishes(opened.study, opened.reading.table), opened.stored, {}
+    is_running = bool(visit.job and visit.job.is_running)
+    is_advised = stored and stored.has("recommendations") and opened.has_current("optimization")
+    if stored and is_advised and not is_running:
+        model, explained = stored.load("model"), stored.has("explanations")
+        made: Recommendations = stored.load("recommendations")
+        ranked = ranked_inputs(stored.load("explanations")) if explained else []
+        best = [
+            (own, next((c for c in own.cases if c.name == visit.text("case")), own.usual))
+            for own in best_conditions(model, made, ranked)
+        ]
+        labels = {name: model.table.with_unit(name) for name in model.table.frame}
+        with styled():
+            charts = front_charts(made.front, labels, best[0][1].number) if made.front else []
+            pictures = [chart.on_screen() for chart in charts]
+        found = {"made": made, "model": model, "best": best, "pictures": pictures}
+    return visit.show(
+        "decide",
+        errors,
+        opened=opened,
+        wishes=wishes,
+        values={name: visit.given.getlist(name) for name in wishes.values}
+        if errors
+        else wishes.values,
+        is_running=is_running,
+        is_trained=opened.has_current("modelling"),
+        rerun=kedro_command(opened.name, WITHOUT_TRAINING),
+        **found,
+    )
+
+
+def ask(visit: Visit) -> Response:
+    opened = visit.opened
+    wishes = Wishes(opened.study, opened.reading.table)
+    try:
+        opened.edit(wishes.edits(visit))
+    except StudyError as error:
+        field = error.name if isinstance(error, FieldError) else wishes.field_of(str(error))
+        return show(visit, {field.partition(":")[2] or field: str(error)})
+    if not opened.has_current("modelling"):
+        return visit.go_to("run")
+    visit.start(WITHOUT_TRAINING)
+    return visit.go_to("decide")

@@ -1,0 +1,113 @@
+"""The app's addresses, and the server behind them."""
+
+import logging
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import ImmutableMultiDict
+from starlette.formparsers import MultiPartParser
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from redoxlab.app.guard import HOST, Guard
+from redoxlab.app.pages import decide, design, explore, rounds, run, start, table
+from redoxlab.app.visit import Shared, Visit
+from redoxlab.app.workspace import Workspace
+from redoxlab.errors import StudyError, first_line
+from redoxlab.tables.files.size_limits import MOST_FILE_BYTES
+
+Page = Callable[[Visit], Response]
+
+_GET: dict[str, Page] = {
+    "": start.show,
+    "results": start.ask_for_results,
+    "design": design.show,
+    "table": table.show,
+    "run": run.show,
+    "progress": run.progress,
+    "explore": explore.show,
+    "prediction": explore.prediction,
+    "decide": decide.show,
+    "rounds": rounds.show,
+    "download": rounds.download,
+}
+_POST: dict[str, Page] = {
+    "drop": start.drop,
+    "example": start.open_example,
+    "results": start.draft,
+    "design": design.plan,
+    "column": table.change_column,
+    "answer": table.answer,
+    "run": run.start,
+    "cancel": run.cancel,
+    "decide": decide.ask,
+    "rounds": rounds.bring_back,
+}
+_NEVER_WAIT = (run.progress, run.cancel)
+_ONE_AT_A_TIME = threading.Lock()  # pages share the open study, and matplotlib's style
+_MOST_FIELDS = 50_000
+MultiPartParser.spool_max_size = MOST_FILE_BYTES  # or an upload would pass through the temp folder
+
+
+def serve(root: Path, port: int, when_ready: Callable[[str], object]) -> None:
+    """Until Ctrl-C. `when_ready` is given the address."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise StudyError(f"--port: cannot use {port} ({error.strerror}). Try another.") from None
+    shared, port = Shared(Workspace(root), secrets.token_urlsafe(24)), listener.getsockname()[1]
+    routes = [
+        *(_route(shared, name, page, "GET") for name, page in _GET.items()),
+        *(_route(shared, name, page, "POST") for name, page in _POST.items()),
+        Mount("/static", StaticFiles(packages=[("redoxlab.app", "static")])),
+        Mount("/report", StaticFiles(packages=[("redoxlab.report", "templates")])),
+    ]
+    app = Guard(Starlette(routes=routes), port, shared.token)
+    config = uvicorn.Config(app, lifespan="off", ws="none", proxy_headers=False, log_level="error")
+    when_ready(f"http://{HOST}:{port}/?token={shared.token}")
+    try:
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+    finally:
+        for job in shared.jobs.values():
+            job.cancel()
+
+
+def _route(shared: Shared, name: str, page: Page, method: str) -> Route:
+    async def endpoint(request: Request) -> Response:
+        given, uploads = request.query_params.multi_items(), []
+        async with request.form(max_fields=_MOST_FIELDS) as form:
+            for field, value in form.multi_items():
+                if isinstance(value, str):
+                    given.append((field, value))
+                elif value.filename:
+                    uploads.append((value.filename, await value.read()))
+        visit = Visit(shared, name, ImmutableMultiDict(given), uploads)
+        return await run_in_threadpool(_answer, page, visit)
+
+    return Route(f"/{name}", endpoint, methods=[method])
+
+
+def _answer(page: Page, visit: Visit) -> Response:
+    with nullcontext() if page in _NEVER_WAIT else _ONE_AT_A_TIME:
+        try:
+            return page(visit)
+        except StudyError as error:
+            return visit.show("problem", problem=str(error))
+        except OSError as error:
+            place = error.filename or "the workspace"
+            return visit.show("problem", problem=f"Cannot use {place}: {error.strerror}.")
+        except Exception as error:  # the page keeps its links, and the terminal gets the rest
+            logging.getLogger(__name__).exception("The page '%s' failed.", visit.page)
+            answer = visit.show("problem", problem=f"redoxlab failed: {first_line(error)}")
+            answer.status_code = 500
+            return answer

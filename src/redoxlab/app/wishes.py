@@ -1,0 +1,150 @@
+"""The form of goals and limits, from a study and back to its settings."""
+
+from typing import Any
+
+from redoxlab.app.visit import Visit
+from redoxlab.optimize.space.objectives import quantity_named
+from redoxlab.project.column_edits import spelt_in
+from redoxlab.project.study_edits import Edits
+from redoxlab.schema.columns import BLANK, setting_text
+from redoxlab.study import Constraint, Study
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
+from redoxlab.tables.quantities.electricity import read_electricity
+
+_MOST_BOXES = 40
+
+
+class Wishes:
+    """A field is named as "low:pH". Only what differs from the study is written to it."""
+
+    def __init__(self, study: Study, table: CleanTable) -> None:
+        self._study, self._asked, self.table = study, study.optimization, table
+        electricity = read_electricity(table, table.schema)
+        computed = [name for name in electricity.quantities if name not in table.frame]
+        self.lacks_for_charge = electricity.missing_for("charge") if table.time else []
+        self.results = {name: table.with_unit(name) for name in table.targets}
+        self.results |= {name: name[:1].upper() + QUANTITY_HEADERS[name][1:] for name in computed}
+        inputs = [name for name in table.inputs if table.schema[name].role != "property"]
+        self.inputs = sorted(inputs, key=lambda name: table.schema[name].role != "context")
+        self.labels = {
+            name: sorted({*known, *self._listed("categories", name)} - {BLANK}, key=str.casefold)
+            for name, known in table.labels.items()
+        }
+        self.boxes = [name for name, own in self.labels.items() if len(own) <= _MOST_BOXES]
+        self.values = self._values()
+
+    def _values(self) -> dict[str, list[str]]:
+        values = {"batch_size": [str(self._asked.batch_size)]}
+        for name in self.results:
+            limits = self._limits_on(name)
+            least = max((own.min for own in limits if own.min is not None), default=None)
+            most = min((own.max for own in limits if own.max is not None), default=None)
+            values[f"goal:{name}"] = [self._goal(name)]
+            values |= {f"least:{name}": [_text(least)], f"most:{name}": [_text(most)]}
+        for name in self.inputs:
+            (fixed,) = self._listed("fixed", name) or [""]
+            values[f"fixed:{name}"] = [spelt_in(self.labels.get(name, []), fixed) or fixed]
+            if name in self.boxes:
+                allowed = [spelt_in(self.labels[name], n) for n in self._listed("categories", name)]
+                values[f"labels:{name}"] = [n for n in self.labels[name] if n in (allowed or [n])]
+            elif name not in self.labels:
+                low, high = self._listed("bounds", name) or ["", ""]
+                values |= {f"low:{name}": [low], f"high:{name}": [high]}
+                values[f"step:{name}"] = self._listed("steps", name) or [""]
+        return values
+
+    def edits(self, visit: Visit) -> Edits:
+        def differs(*fields: str) -> bool:
+            known = [field for field in fields if field in self.values]
+            return any(visit.given.getlist(field) != self.values[field] for field in known)
+
+        edits = Edits()
+        for name in self.inputs:
+            wanted: dict[str, Any] = {}
+            if differs(field := f"fixed:{name}"):
+                is_a_label = name in self.labels
+                wanted["fixed"] = visit.text(field) or None if is_a_label else visit.number(field)
+            if differs(field := f"labels:{name}"):
+                chosen = visit.given.getlist(field)
+                is_all = set(chosen) == set(self.table.labels[name]) - {BLANK}
+                wanted["categories"] = None if is_all else chosen
+            if differs(*(fields := [f"low:{name}", f"high:{name}"])):
+                ends, measured = list(map(visit.number, fields)), self.table.inputs[name]
+                both = zip(ends, [float(measured.min()), float(measured.max())], strict=True)
+                bounds = [usual if end is None else end for end, usual in both]
+                wanted["bounds"] = None if ends == [None, None] else bounds
+            if differs(field := f"step:{name}"):
+                wanted["steps"] = visit.number(field)
+            for section, value in wanted.items():
+                key = spelt_in(getattr(self._asked, section), name) or name
+                edits["optimization", section, key] = value
+        if differs("batch_size"):
+            edits["optimization", "batch_size"] = visit.number("batch_size")
+        if changed := [name for name in self.results if differs(f"goal:{name}")]:
+            edits |= self._goal_edits({n: visit.text(f"goal:{n}") for n in self.results}, changed)
+        if changed := [n for n in self.results if differs(f"least:{n}", f"most:{n}")]:
+            edits["optimization", "constraints"] = self._constraints(visit, changed) or None
+        return edits
+
+    def field_of(self, message: str) -> str:
+        """The input or the result that a message is about, by the setting that it begins with."""
+        names = sorted([*self.inputs, *self.results], key=len, reverse=True)
+        for pattern in (".{}:", ".{}.", ": {} =", "'{}'"):
+            if found := next((name for name in names if pattern.format(name) in message), None):
+                return f"fixed:{found}"
+        return "batch_size" if "batch_size" in message else "wishes"
+
+    def _goal(self, name: str) -> str:
+        if self._asked.objectives:
+            own = (goal for key, goal in self._asked.objectives.items() if self._names(key, name))
+            return next(own, "none")
+        return self.table.schema[name].goal or "" if name in self.table.targets else "none"
+
+    def _goal_edits(self, goals: dict[str, str], changed: list[str]) -> Edits:
+        """A target's own goal serves, until something else is to be sought as well."""
+        objectives, targets = (
+            self._asked.objectives,
+            self.table.schema.as_asked(self._study.targets),
+        )
+        others = {
+            key: goal
+            for key, goal in objectives.items()
+            if not any(self._names(key, name) for name in self.results)
+        }
+        sought = others | {name: goal for name, goal in goals.items() if goal not in ("", "none")}
+        if sought and (objectives or not set(sought) <= set(targets)):
+            return {("optimization", "objectives"): sought}
+        names = [name for name in targets if objectives or name in changed]
+        edits: Edits = {("targets", targets[n][0], "goal"): goals[n] or None for n in names}
+        return edits | {("optimization", "objectives"): None}
+
+    def _constraints(self, visit: Visit, changed: list[str]) -> list[dict[str, Any]]:
+        replaced = [own for name in changed for own in self._limits_on(name)]
+        kept = [own for own in self._asked.constraints if own not in replaced]
+        constraints = [own.model_dump(exclude_none=True) for own in kept]
+        for name in changed:
+            ends = {"min": visit.number(f"least:{name}"), "max": visit.number(f"most:{name}")}
+            if ends := {end: value for end, value in ends.items() if value is not None}:
+                constraints.append({"terms": {name: 1}} | ends)
+        return constraints
+
+    def _limits_on(self, name: str) -> list[Constraint]:
+        alone = [own for own in self._asked.constraints if list(own.terms.values()) == [1]]
+        return [own for own in alone if self._names(next(iter(own.terms)), name)]
+
+    def _names(self, key: str, name: str) -> bool:
+        return (
+            bool(spelt_in([key], name)) if name in self.table.frame else quantity_named(key) == name
+        )
+
+    def _listed(self, section: str, name: str) -> list[str]:
+        entries = getattr(self._asked, section)
+        value = entries.get(spelt_in(entries, name), [])
+        return [
+            setting_text(own) for own in (value if isinstance(value, list | tuple) else [value])
+        ]
+
+
+def _text(value: float | None) -> str:
+    return "" if value is None else setting_text(value)

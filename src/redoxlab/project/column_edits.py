@@ -1,0 +1,99 @@
+"""The settings that say what one column is."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, NamedTuple
+
+from redoxlab.project.study_edits import Edits
+from redoxlab.schema.columns import Column
+from redoxlab.schema.names import match_column
+from redoxlab.study import Study
+
+INFERRED = "inferred"
+_SINGLE = ("time", "sweep", "run", "source", "block", "split")
+_LISTED = {
+    "setting": ("optimization", "free"),
+    "context": ("optimization", "context"),
+    "observed": ("columns", "observed"),
+    "unused": ("columns", "ignore"),
+}
+DECLARABLE = ("setting", "context", "observed", "target", "unused", *_SINGLE, INFERRED)
+
+
+class Meaning(NamedTuple):
+    role: str
+    measures: str  # one of `columns.roles`, or ""
+    unit: str  # of that
+    holds_labels: bool
+    goal: str
+    kind: str
+
+
+def meaning_of(column: Column, study: Study) -> Meaning:
+    roles = {
+        role.column: (name, role) for name, role in study.columns.roles if role and role.column
+    }
+    measures, role = roles.get(spelt_in(roles, column.name) or "", ("", None))
+    target = study.targets.get(spelt_in(study.targets, column.key or column.name) or "")
+    return Meaning(
+        column.role,
+        measures,
+        (role and role.unit) or column.unit or "",
+        not column.numeric,
+        column.goal or "",
+        (target and target.kind) or "",
+    )
+
+
+def column_edits(column: Column, study: Study, wanted: Meaning, settles: bool = False) -> Edits:
+    """With `settles`, the role is declared even if it is the one that was guessed."""
+    now, name, edits = meaning_of(column, study), column.name, Edits()
+    key = spelt_in(study.targets, column.key or name) or name
+    if wanted.role != now.role or (settles and wanted.role != "target"):
+        edits |= _role_edits(column, study, wanted.role, key)
+    elif now.role == "target":
+        for part, before, after in [
+            ("goal", now.goal, wanted.goal),
+            ("kind", now.kind, wanted.kind),
+        ]:
+            edits |= {("targets", key, part): after or None} if before != after else {}
+    if (wanted.measures, wanted.unit) != (now.measures, now.unit):
+        edits |= {("columns", "roles", now.measures): None} if now.measures else {}
+        if wanted.measures:
+            unit = {"unit": wanted.unit} if wanted.unit else {}
+            edits["columns", "roles", wanted.measures] = {"column": name} | unit
+    if wanted.holds_labels != now.holds_labels:
+        edits |= _listed(study, ("columns", "categorical"), name, wanted.holds_labels)
+    return edits
+
+
+def spelt_in(names: Iterable[str], header: str) -> str | None:
+    """The study's own spelling of a header."""
+    return match_column(header, list(names))
+
+
+def _role_edits(column: Column, study: Study, role: str, target: str) -> Edits:
+    name, edits = column.name, Edits()
+    role = "unused" if role == "result" else role
+    for own, key in _LISTED.items():
+        edits |= _listed(study, key, name, own == role)
+    becomes_an_input = role in ("setting", "context", "observed")
+    if not (becomes_an_input and column.is_input):
+        edits |= _listed(study, ("columns", "keep"), name, becomes_an_input)
+    for own in (*_SINGLE, "day"):
+        if own == role or spelt_in([getattr(study.columns, own) or ""], name):
+            edits["columns", own] = name if own == role else None
+    for label, properties in study.columns.properties.items():
+        if own_name := spelt_in(properties, name):
+            edits["columns", "properties", label] = [n for n in properties if n != own_name] or None
+    if (role == "target") != (column.role == "target"):
+        edits["targets", target] = {} if role == "target" else None
+    return edits
+
+
+def _listed(study: Study, key: tuple[str, str], name: str, is_in: bool) -> Edits:
+    names: Any = reduce(getattr, key, study)
+    own = spelt_in(names, name)
+    if bool(own) == is_in:
+        return {}
+    return {key: [*names, name] if is_in else [other for other in names if other != own]}

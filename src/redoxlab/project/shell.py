@@ -1,0 +1,12 @@
+"""Commands as the user would type them."""
+
+import re
+import shlex
+import sys
+
+
+def as_an_argument(text: str) -> str:
+    """Quoted for this system's shells. cmd.exe knows no single quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w=:./\\-]+", text) else f'"{text}"'

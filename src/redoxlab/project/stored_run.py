@@ -1,0 +1,48 @@
+"""The newest results of a study, as its run store holds them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from kedro.io import DataCatalog, DatasetError
+
+from redoxlab.compute.environment import library_versions
+from redoxlab.errors import StudyError, first_line
+from redoxlab.project.records import RunRecord, versioned_path
+from redoxlab.project.stages import changes
+from redoxlab.study import Study, parse_study
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+
+class StoredRun:
+    def __init__(self, record: RunRecord, entries: dict[str, Any]) -> None:
+        """`entries` are the catalog's."""
+        self.record, self._entries = record, entries
+        self.load = cache(self._load)
+
+    def has(self, name: str) -> bool:
+        return name in self.record.datasets and self.path(name).exists()
+
+    def path(self, name: str) -> Path:
+        return versioned_path(self._entries[name], self.record.datasets[name])
+
+    def holds_for(self, stage: str, study: Study, table: CleanTable) -> bool:
+        """Whether that stage would start from the same table and settings today."""
+        return (
+            self.record.data_sha256 == table.sha256
+            and self.record.libraries.get("redoxlab") == library_versions().get("redoxlab")
+            and not changes(stage, parse_study(self.record.settings), study)
+            and self.load("model").inputs == list(table.inputs)
+        )
+
+    def _load(self, name: str) -> Any:
+        version = {name: self.record.datasets[name]}
+        try:
+            return DataCatalog.from_config({name: self._entries[name]}, None, version).load(name)
+        except DatasetError as error:
+            cause = error.__cause__
+            raise StudyError(
+                str(cause)
+                if isinstance(cause, StudyError)
+                else f"{self.path(name)} does not load ({first_line(cause or error)}). Run again."
+            ) from None

@@ -1,0 +1,177 @@
+"""The advice for each case, with its place among the measured rows. The reader picks a case."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from redoxlab.models.fitted import FittedModel
+from redoxlab.models.preparation.scales import Scale
+from redoxlab.optimize.recommend import Recommendations
+from redoxlab.optimize.space.contexts import matching
+from redoxlab.optimize.space.search_space import Part
+from redoxlab.report.text.advice import (
+    PART_NOTES,
+    front_text,
+    hazard_text,
+    objective_text,
+    outcome_text,
+)
+from redoxlab.report.text.wording import number_text
+from redoxlab.schema.columns import conditions_text, setting_text
+
+_MOST_GAUGES, _MOST_OTHERS = 8, 12
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A value on the measured range of its column. Places run from 0 to 100."""
+
+    name: str
+    value: str
+    ends: tuple[str, str]
+    is_logarithmic: bool
+    place: float
+    own: list[float]  # the rows of this case
+    others: list[float]
+    interval: list[float]  # of a prediction; empty for a setting
+
+
+@dataclass(frozen=True)
+class CaseAdvice:
+    number: int  # of the optimum, or of the front's case
+    name: str
+    runs: int
+    text: str
+    hazard: str
+    settings: pd.Series
+    outcomes: pd.Series
+    gauges: list[Gauge]
+    others: list[tuple[str, str, str]]  # a name, a value, and why it has that value
+    unshown: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    title: str
+    cases: list[CaseAdvice]  # by name
+
+    @property
+    def usual(self) -> CaseAdvice:
+        """The case that was run most. The one with the best result is only the easiest."""
+        return max(self.cases, key=lambda case: (case.runs, -case.number))
+
+
+def best_conditions(
+    model: FittedModel, made: Recommendations, ranked: Sequence[str] = ()
+) -> list[Advice]:
+    """Of the compromise if goals compete, and otherwise of each optimum."""
+    units, found = model.table.target_units, []
+    teller = _Teller(model, made, list(dict.fromkeys([*ranked, *model.inputs])))
+    if front := made.front:
+        cases = [
+            teller.case(
+                int(front.case[position]),
+                front_text(front, units, front.case[position]),
+                front.settings.iloc[position],
+                front.outcomes.iloc[position],
+                front.parts,
+            )
+            for position in np.flatnonzero(front.compromise)
+        ]
+        found.append(Advice("Compromise", cases))
+    for optima in made.optima.values():
+        if optima.objective.is_open or not front:
+            cases = [
+                teller.case(n, outcome_text(optima, units, n), row, outcomes, optima.parts)
+                for (n, row), (_, outcomes) in zip(
+                    optima.settings.iterrows(), optima.outcomes.iterrows(), strict=True
+                )
+            ]
+            found.append(Advice(objective_text(optima.objective, optima.header), cases))
+    return [replace(own, cases=sorted(own.cases, key=_by_context)) for own in found]
+
+
+def _by_context(case: CaseAdvice) -> list[tuple[str, float]]:
+    """So that 5 mg/L comes before 20."""
+    words = case.name.casefold().replace(",", " ").split()
+    return [("", float(w)) if w.replace(".", "", 1).isdecimal() else (w, 0.0) for w in words]
+
+
+class _Teller:
+    def __init__(self, model: FittedModel, made: Recommendations, ranked: list[str]) -> None:
+        self._model, self._made, self._ranked = model, made, ranked
+        self._table = model.table
+        self._rows = model.table.inputs.loc[model.trained_on]
+
+    def case(
+        self, number: int, text: str, row: pd.Series, outcomes: pd.Series, parts: dict[str, Part]
+    ) -> CaseAdvice:
+        table, given = self._table, [name for name, part in parts.items() if part == "context"]
+        context = row[given].to_dict()
+        own = self._rows.index[matching(self._rows, context)]
+        chosen = [n for n in self._ranked if parts[n] == "free" and n not in table.labels]
+        chosen = chosen[:_MOST_GAUGES]
+        gauges = [
+            self._result(name, outcomes, own)
+            for name, target in self._model.targets.items()
+            if target.predictable
+        ]
+        for name in chosen:
+            scale = Scale.of(self._rows[name])
+            gauges.append(self._gauge(self._rows[name], own, scale, row[name], setting_text))
+        rest = [name for name in dict.fromkeys(given + self._ranked) if name not in chosen]
+        rest.sort(key=lambda name: parts[name] not in ("context", "free"))
+        others = [
+            (table.with_unit(name), setting_text(row[name]), PART_NOTES[parts[name]])
+            for name in rest[:_MOST_OTHERS]
+        ]
+        hazards = self._made.chloride.notes(row.to_frame().T.infer_objects())
+        return CaseAdvice(
+            number,
+            conditions_text(context),
+            table.runs.number[own].nunique(),
+            text,
+            hazard_text(hazards, ""),
+            row,
+            outcomes,
+            gauges,
+            others,
+            len(rest) - len(others),
+        )
+
+    def _result(self, name: str, outcomes: pd.Series, own: pd.Index) -> Gauge:
+        measured = self._table.targets.loc[self._model.targets[name].measured.index, name]
+        value, *interval = (outcomes[f"{name} {part}"] for part in ("predicted", "low", "high"))
+        scale = Scale(float(measured.min()), float(measured.max()))
+        return self._gauge(measured, own, scale, value, number_text, interval)
+
+    def _gauge(
+        self,
+        measured: pd.Series,
+        own: pd.Index,
+        scale: Scale,
+        value: float,
+        as_text: Callable[[float], str],
+        interval: Sequence[float] = (),
+    ) -> Gauge:
+        reach = [scale.low, scale.high, value, *interval]
+        scale = scale.between(np.nanmin(reach), np.nanmax(reach))
+
+        def places(values: ArrayLike) -> list[float]:
+            shares = scale.to_unit(values)
+            return np.unique((200 * shares[~np.isnan(shares)]).round() / 2).tolist()
+
+        ours = places(measured[measured.index.isin(own)])
+        return Gauge(
+            self._table.with_unit(str(measured.name)),
+            as_text(value),
+            (number_text(scale.low), number_text(scale.high)),
+            scale.knee is not None,
+            round(100 * float(scale.to_unit(value)), 1),
+            ours,
+            [place for place in places(measured) if place not in ours],
+            (100 * scale.to_unit(interval)).round(1).tolist(),
+        )
