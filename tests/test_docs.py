@@ -91,8 +91,8 @@ def clone(tmp_path):
 def test_the_commands_work(page, clone):
     for uv, run, *command in commands_in(page):
         assert (uv, run) == ("uv", "run")
-        if command[0] == "pytest":
-            continue  # this is it
+        if command[0] == "pytest" or command[-1] == "app":
+            continue  # this is the one, and tests/app starts the other
         if command == ["kedro", "viz", "run"]:
             command[-1] = "build"  # the server would ask PyPI for a newer version
         done = subprocess.run([sys.executable, "-m", *command], cwd=clone, capture_output=True)

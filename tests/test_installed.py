@@ -11,16 +11,27 @@ import pytest
 
 from redoxlab.models.zoo import ZOO
 from tests.helpers import PROJECT
+from tests.served import served
 
 UV = os.environ.get("UV") or shutil.which("uv")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(UV is None, reason="uv is not on the PATH")]
 
 
+_OF_THE_CHECKOUT = ("PYTHONPATH", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE")
+
+
+def variables():
+    return {name: value for name, value in os.environ.items() if name not in _OF_THE_CHECKOUT}
+
+
 def call(*command, cwd=None):
-    variables = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
-    variables.pop("PYTHONDONTWRITEBYTECODE", None)
     done = subprocess.run(
-        command, cwd=cwd, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=cwd,
+        env=variables(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
     assert done.returncode == 0, done.stdout
     return done.stdout
@@ -82,6 +93,13 @@ def test_from_a_wheel_on_the_newest_python(repository, tmp_path):
     workspace = tmp_path / "workspace"
     check_the_default_study(workspace, call(commands / "redoxlab", "run", cwd=workspace))
     assert "RMSE" in call(commands / "redoxlab", "compare", cwd=workspace)
+    with served(workspace, [commands / "redoxlab"], variables()) as app:
+        for file in ("static/app.js", "static/app.css", "report/base.css"):
+            assert app.ask(app.path(file))[0] == 200
+        copy = app.ask(app.path("example"), form={"example": "mfc_power"})[2]["Location"]
+        assert "What each column was taken for" in app.ask(copy)[1]
+        explored = app.path("explore", study="conf/studies/simulated_oxidation.yml")
+        assert "Within the data." in app.ask(explored)[1]
 
 
 def test_from_a_git_url_on_the_oldest_python(repository, tmp_path):

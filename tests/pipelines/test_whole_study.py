@@ -155,7 +155,8 @@ def test_the_methods_say_what_this_run_did(lab):
         f"scikit-learn {metadata.version('scikit-learn')}",
     ]:
         assert fact in summary["methods"]
-    assert "catboost" not in summary["methods"]
+    assert "catboost" not in summary["methods"].lower()
+    assert not re.search(r"[a-z]_[a-z]|[a-z]=|hopeless", summary["methods"])
 
 
 def test_an_optimum_read_back_gets_the_same_prediction(lab):

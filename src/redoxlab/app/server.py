@@ -50,6 +50,7 @@ _POST: dict[str, Page] = {
     "run": run.start,
     "cancel": run.cancel,
     "decide": decide.ask,
+    "case": decide.keep_to_a_case,
     "rounds": rounds.bring_back,
 }
 _NEVER_WAIT = (run.progress, run.cancel)

@@ -1,5 +1,8 @@
 """Set goals and limits, and get advice from the model that is already trained."""
 
+from dataclasses import replace
+
+from starlette.datastructures import ImmutableMultiDict
 from starlette.responses import Response
 
 from redoxlab.app.jobs import WITHOUT_TRAINING, kedro_command
@@ -46,6 +49,13 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         rerun=kedro_command(opened.name, WITHOUT_TRAINING),
         **found,
     )
+
+
+def keep_to_a_case(visit: Visit) -> Response:
+    """As the form would, with the case's values typed under "Hold at"."""
+    values = Wishes(visit.opened.study, visit.opened.reading.table).values
+    others = [(name, own) for name in values if name not in visit.given for own in values[name]]
+    return ask(replace(visit, given=ImmutableMultiDict(visit.given.multi_items() + others)))
 
 
 def ask(visit: Visit) -> Response:

@@ -19,7 +19,7 @@ function unfold() {
   target?.closest("details")?.setAttribute("open", "");
   target?.querySelector("select")?.focus();
 }
-addEventListener("hashchange", unfold);
+all("a[href^='#']").forEach((link) => link.addEventListener("click", () => setTimeout(unfold)));
 
 for (const progress of all("[data-follows]")) {
   (async function follow() {

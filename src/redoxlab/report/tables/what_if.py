@@ -8,6 +8,7 @@ from redoxlab.explain.what_if import Start, WhatIf
 from redoxlab.report.results import Results
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.text.advice import objective_text
+from redoxlab.report.text.best_conditions import case_name
 from redoxlab.schema.columns import conditions_text
 from redoxlab.tables.layout.added_columns import DOMAIN_NOTE
 
@@ -38,11 +39,10 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
     }
     if front := made.front:
         contexts = {"Compromise": front.settings.loc[front.compromise, front.context]} | contexts
-    # The case comes first in a name, since a narrow screen cuts off the end.
     groups = {
         goal: [
             entry(next(starts), ": ".join(filter(None, [case, goal])), None) | {"case": case}
-            for case in map(conditions_text, cases.to_dict("index").values())
+            for case in map(case_name, cases.to_dict("index").values())
         ]
         for goal, cases in contexts.items()
     }

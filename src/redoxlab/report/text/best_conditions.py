@@ -1,6 +1,6 @@
 """The advice for each case, with its place among the measured rows. The reader picks a case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,7 +42,7 @@ class Gauge:
 @dataclass(frozen=True)
 class CaseAdvice:
     number: int  # of the optimum, or of the front's case
-    name: str
+    context: dict[str, object]
     runs: int
     text: str
     hazard: str
@@ -51,6 +51,10 @@ class CaseAdvice:
     gauges: list[Gauge]
     others: list[tuple[str, str, str]]  # a name, a value, and why it has that value
     unshown: int
+
+    @property
+    def name(self) -> str:
+        return case_name(self.context)
 
 
 @dataclass(frozen=True)
@@ -94,10 +98,18 @@ def best_conditions(
     return [replace(own, cases=sorted(own.cases, key=_by_context)) for own in found]
 
 
-def _by_context(case: CaseAdvice) -> list[tuple[str, float]]:
-    """So that 5 mg/L comes before 20."""
-    words = case.name.casefold().replace(",", " ").split()
-    return [("", float(w)) if w.replace(".", "", 1).isdecimal() else (w, 0.0) for w in words]
+def case_name(context: Mapping[str, object]) -> str:
+    """Its labels come first, since a narrow screen cuts off the end."""
+    return conditions_text(dict(_labels_first(context)))
+
+
+def _labels_first(context: Mapping[str, object]) -> list[tuple[str, object]]:
+    return sorted(context.items(), key=lambda item: (not isinstance(item[1], str), item[0]))
+
+
+def _by_context(case: CaseAdvice) -> list[object]:
+    values = [value for _, value in _labels_first(case.context)]
+    return [own.casefold() if isinstance(own, str) else own for own in values]
 
 
 class _Teller:
@@ -131,7 +143,7 @@ class _Teller:
         hazards = self._made.chloride.notes(row.to_frame().T.infer_objects())
         return CaseAdvice(
             number,
-            conditions_text(context),
+            context,
             table.runs.number[own].nunique(),
             text,
             hazard_text(hazards, ""),

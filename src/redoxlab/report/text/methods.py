@@ -23,6 +23,13 @@ _DROPPED = {
     "duplicate_dropped": "duplicated",
     "summary_row": "totals or averages",
 }
+_SOFTWARE = {
+    name.lower(): name
+    for name in (
+        *("Python", "Kedro", "NumPy", "SciPy", "LightGBM", "CatBoost", "XGBoost", "Optuna"),
+        *("PySwarms", "SHAP"),
+    )
+}
 _IN_FOLDS = (
     "Outlier limits, imputation, scaling and encoding were fitted inside the training part of "
     "each fold. Column types, label spellings, runs and excluded columns were determined from "
@@ -60,15 +67,15 @@ def _rows_with(results: Results, *kinds: str) -> set[int]:
 
 
 def _data(results: Results) -> str:
-    table = results.model.table
+    table, used = results.model.table, len(results.model.table.inputs)
     dropped = [
         f"{count} {why}"
         for kind, why in _DROPPED.items()
         if (count := len(_rows_with(results, kind) - set(table.inputs.index)))
     ]
     text = (
-        f"The {'simulated ' * results.study.data.simulated}table held {table.rows_read} rows, of "
-        f"which {len(table.inputs)} were used"
+        f"The {'simulated ' * results.study.data.simulated}table held {table.rows_read} rows, "
+        f"{'all of which' if used == table.rows_read else f'of which {used}'} were used"
         + (f" (excluded: {', '.join(dropped)})." if dropped else ".")
     )
     if table.runs.method == "none":
@@ -287,7 +294,8 @@ def _software(results: Results) -> str:
         unused |= set() if is_used else {name}
     trained, now = results.model.libraries, library_versions()
     versions = [
-        f"{name} {version}" + (f" (after training, {now.get(name)})" * (now.get(name) != version))
+        f"{_SOFTWARE.get(name.removesuffix('-cpu'), name)} {version}"
+        + (f" (after training, {now.get(name)})" * (now.get(name) != version))
         for name, version in trained.items()
         if name.removesuffix("-cpu") not in unused
     ]

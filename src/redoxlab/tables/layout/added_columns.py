@@ -69,4 +69,4 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
 def is_a_batch(cells: pd.DataFrame, targets: Iterable[str]) -> bool:
     """Whether it is a sheet of next experiments, as against a table to which one was appended."""
     ours = added_earlier(cells, targets)
-    return bool(ours) and DESIGN_KIND not in ours and bool((cells[ours].iloc[0] != "").any())
+    return DESIGN_KIND not in ours and bool((cells[ours].head(1) != "").any(axis=None))

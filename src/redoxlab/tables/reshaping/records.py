@@ -13,7 +13,7 @@ from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile, checksum
 from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
-from redoxlab.tables.layout.added_columns import added_earlier
+from redoxlab.tables.layout.added_columns import added_earlier, is_a_batch
 from redoxlab.tables.layout.reading import RawTable, Sheet, read_sheet
 from redoxlab.tables.reshaping.across import replicates_across, times_across
 from redoxlab.tables.reshaping.beside import runs_beside
@@ -33,13 +33,14 @@ def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = 
     measured = [name for name, own in targets.items() if not (own.product or own.quotient)]
     spread = measured if data.layout == "auto" else []
     expected, parts = expected_headers(targets, columns), {}
-    wanted = list(_sheets_of(files, data.sheets))
+    wanted, batches = list(_sheets_of(files, data.sheets)), []
     for name, file, sheet_name in wanted:
         form = TableFormat(sheet=sheet_name, encoding=data.encoding, decimal=data.decimal)
         sheet = read_sheet(file, form, expected, "data", may_be_empty or len(wanted) > 1, spread)
         table = _long(
             replace(sheet, table=with_days_of_several_cells(sheet.table)), spread, columns
         )
+        batches += [name] * (len(wanted) > 1 and is_a_batch(sheet.table.frame, targets))
         parts[name] = _with_what_stands_above(table, sheet) if len(wanted) > 1 else table
     parts = {name: part for name, part in parts.items() if len(part.frame)} or parts
     table = next(iter(parts.values()))
@@ -49,7 +50,7 @@ def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = 
         names = ", ".join(file.name for file in files[:3]) + f" and {len(files) - 3} more" * (
             len(files) > 3
         )
-        table = stacked(parts, measured, columns)
+        table = stacked(parts, measured, columns, batches)
         table = replace(table, file_name=names, sha256=checksum(files), sheet=None)
     elif table.reshaping.origins.rows:
         table = renumbered({"": table})

@@ -1,5 +1,6 @@
 """One table from several sheets or files: one for each run, or one for each laboratory."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -16,7 +17,7 @@ from redoxlab.tables.cells.numbers import NumberReader, cell_text, holds_numbers
 from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.files.size_limits import check_extent
-from redoxlab.tables.layout.added_columns import added_earlier, is_a_batch
+from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.origins import Origin, Origins
 from redoxlab.tables.layout.reading import RawTable, Reshaping
 from redoxlab.tables.layout.summary_rows import summary_rows
@@ -66,7 +67,10 @@ def renumbered(parts: dict[str, RawTable]) -> RawTable:
     )
 
 
-def stacked(parts: dict[str, RawTable], targets: list[str], named: Columns) -> RawTable:
+def stacked(
+    parts: dict[str, RawTable], targets: list[str], named: Columns, batches: Collection[str]
+) -> RawTable:
+    """The parts named in `batches` are filled sheets of next experiments, and no other source."""
     parts = _under_one_header({name: _on_its_own(part) for name, part in parts.items()})
     for name, part in parts.items():
         held = [part.reshaping.targets.get(target, target) for target in targets]
@@ -75,7 +79,7 @@ def stacked(parts: dict[str, RawTable], targets: list[str], named: Columns) -> R
             hint = suggest(held[0], part.frame.columns)
             raise StudyError(f"'{name}' has no column '{held[0]}', as the others do. {hint}")
     lacking = _lacking(parts, targets)
-    batches = [name for name, part in list(parts.items())[1:] if is_a_batch(part.frame, targets)]
+    batches = [name for name in list(parts)[1:] if name in batches]
     first = {name: part for name, part in parts.items() if name not in batches}
     first, roles, how = _labelled(first, named) if len(first) > 1 else (first, {}, "")
     parts |= first
