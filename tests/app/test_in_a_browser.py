@@ -277,6 +277,17 @@ def test_a_question_is_answered_with_one_button(app, page, tmp_path):
     assert study["targets"] == {"Zeta": {"goal": "maximize"}}
 
 
+def test_a_file_in_another_encoding_is_read_again(page, tmp_path):
+    frame = treatments(40).rename(columns={"y": "去除率（%）"})
+    frame.to_csv(tmp_path / "gbk.csv", index=False, encoding="gbk")
+    drop(page, tmp_path / "gbk.csv")
+    page.get_by_label("Encoding").fill("gbk")
+    press(page, "Read it again")
+    page.get_by_label("去除率").check()
+    press(page, "Check the table")
+    expect(page.locator("summary:has(.target) b")).to_have_text("去除率（%）")
+
+
 def test_an_example_is_a_copy_and_a_failed_run_shows_the_terminals_message(app, page):
     bundled = (app.root / "conf/studies/mfc_power.yml").read_bytes()
     press(page, "Microbial fuel cell, by anolyte concentration")

@@ -38,7 +38,7 @@ class Job:
         self.trains, self.work, self._share = not stages, "", 0.0
         self._begun, self._since_the_step = list[str](), list[str]()
         self._steps = {
-            STAGES[stage]: [
+            stage: [
                 step_title(own.name)
                 for own in pipelines[stage].nodes
                 if "inspection" not in own.tags
@@ -73,13 +73,13 @@ class Job:
     def progress(self) -> dict[str, tuple[float, int]]:
         """By stage, the steps that are done and all its steps.
 
-        Kedro runs a few steps of later stages early. They count once their stage is reached.
+        Kedro runs a few steps of the last two stages early. They count once there is a model.
         """
         progress, is_reached = {}, True
-        for name, steps in self._steps.items():
+        for stage, steps in self._steps.items():
             done = sum(self._share if step == self.step else step in self._begun for step in steps)
-            progress[name] = done * is_reached, len(steps)
-            is_reached &= set(steps) <= {*self._begun} - {self.step}
+            progress[STAGES[stage]] = done * is_reached, len(steps)
+            is_reached &= done == len(steps) or stage in WITHOUT_TRAINING
         return progress
 
     @property

@@ -52,11 +52,14 @@ def edits_in(line: str, text: str) -> Edits:
     return dict(leaves(load_yaml(line), load_yaml(text), ()))
 
 
-def study_text(settings: Mapping[str, Mapping[str, Any]]) -> str:
+def study_text(settings: Mapping[str, Any]) -> str:
     """A new file, with a line for each setting."""
     lines = []
     for section, entries in settings.items():
-        lines += [f"{section}:", *(f"  {_line(name, own)}" for name, own in entries.items())]
+        if isinstance(entries, dict):
+            lines += [f"{section}:", *(f"  {_line(name, own)}" for name, own in entries.items())]
+        else:
+            lines.append(_line(section, entries))
     return "\n".join(lines) + "\n"
 
 

@@ -28,7 +28,7 @@ def plan(visit: Visit) -> Response:
     if "more" in visit.given:
         return show(visit, more=2)
     try:
-        settings = _settings(visit)
+        settings = {name: own for name, own in _settings(visit).items() if own}
         Design(parse_study(settings), None)
     except StudyError as error:
         return show(visit, {_field_of(error, visit): str(error)})
@@ -39,7 +39,7 @@ def plan(visit: Visit) -> Response:
     return visit.go_to("rounds", study=opened.name)
 
 
-def _settings(visit: Visit) -> dict[str, dict[str, Any]]:
+def _settings(visit: Visit) -> dict[str, Any]:
     if not (result := visit.text("result")):
         raise FieldError("result", "Name the result that you will measure.")
     asked: dict[str, dict[str, Any]] = {"bounds": {}, "steps": {}, "categories": {}}
@@ -60,12 +60,21 @@ def _settings(visit: Visit) -> dict[str, dict[str, Any]]:
         asked["steps"] |= {} if step is None else {name: step}
     design: dict[str, Any] = {name: visit.number(name) for name in _NUMBERS}
     design["kind"] = visit.text("kind") or None
+    design["times"] = _sampling_times(visit.text("times")) or None
     return {
+        "title": visit.text("title"),
         "data": {"path": "runs.xlsx"},
         "targets": {result: {"goal": visit.text("goal")}},
         "optimization": {name: own for name, own in asked.items() if own},
         "design": {name: own for name, own in design.items() if own is not None},
     }
+
+
+def _sampling_times(text: str) -> list[float]:
+    try:
+        return [float(own) for own in text.split(";") if own.strip()]
+    except ValueError:
+        raise FieldError("times", "Write the sampling times as in 0; 7.5; 15; 30.") from None
 
 
 def _field_of(error: StudyError, visit: Visit) -> str:
@@ -76,4 +85,6 @@ def _field_of(error: StudyError, visit: Visit) -> str:
         name = visit.text(f"name:{number}")
         if name and (f".{name}:" in message or f"'{name}'" in message):
             return f"name:{number}"
-    return next((name for name in _NUMBERS if message.startswith(f"design.{name}")), "kind")
+    return next(
+        (name for name in (*_NUMBERS, "times") if message.startswith(f"design.{name}")), "kind"
+    )

@@ -41,13 +41,15 @@ def open_example(visit: Visit) -> Response:
 
 def ask_for_results(visit: Visit, errors: dict[str, str] | None = None) -> Response:
     paths, cells, errors = _dropped(visit), None, errors or {}
-    first, sheets = open_file(paths[0]), []
+    first, sheets, doubts = open_file(paths[0]), [], []
     try:
         grids = sheet_grids(first, None, "data") if is_a_workbook(first) else []
         sheets = [grid.sheet for grid in grids]
         data = parse_study({"data": _form(visit), "targets": "any"}).data
         form = TableFormat(sheet=next(iter(data.sheets), None), encoding=data.encoding)
-        cells = read_table(first, form, []).frame
+        raw = read_table(first, form, [])
+        cells = raw.frame
+        doubts = [own.message for own in raw.findings if own.kind == "encoding"]
     except StudyError as error:
         errors = errors or _beside_its_field(error)
     return visit.show(
@@ -55,6 +57,7 @@ def ask_for_results(visit: Visit, errors: dict[str, str] | None = None) -> Respo
         errors,
         names=[path.name for path in paths],
         sheets=sheets,
+        doubts=doubts,
         preview=None if cells is None else cells.head(_PREVIEW_ROWS).map(cell_text),
         numeric=[] if cells is None else [name for name in cells if holds_numbers(cells[name])],
     )

@@ -12,7 +12,7 @@ _MOST_DRIVERS = 6
 
 
 def winner_charts(
-    measured: pd.Series, in_folds: pd.Series, in_the_test: pd.Series, level: str
+    measured: pd.Series, in_folds: pd.Series, in_the_test: pd.Series, level: str, splits_runs: bool
 ) -> list[Chart]:
     """The very predictions behind the headline, and none of a row that the model had seen."""
     figure, (ax,) = panels(1, 1, 3.2, 2.9)
@@ -32,7 +32,8 @@ def winner_charts(
     ax.locator_params(nbins=5)
     if len(in_the_test):
         figure.legend(loc="outside upper center", ncols=2, handletextpad=0, markerscale=1.5)
-    caption = f"Each dot was predicted with its {level.removesuffix('s')} held out."
+    caption = f"Each dot was predicted with its {level.removesuffix('s')} held out"
+    caption += ", but not its run, which flatters." if splits_runs else "."
     return [Chart(f"Chosen model: {measured.name}", caption, figure)]
 
 

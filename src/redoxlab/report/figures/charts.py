@@ -22,6 +22,7 @@ from redoxlab.report.text.wording import number_text
 
 T = TypeVar("T")
 
+_HALF_A_PAGE, _SMALLEST_SCALE = 420, 0.65  # in CSS pixels; of 9 pt text
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -33,6 +34,12 @@ class Picture:
     png: bytes
     svg: bytes
     page_png: bytes  # smaller, so that the report can be mailed
+
+    @property
+    def is_tall(self) -> bool:
+        """Too tall to be read on half a printed page."""
+        width, height = Image.open(io.BytesIO(self.page_png)).size
+        return self.screen_width * height / width > _HALF_A_PAGE / _SMALLEST_SCALE
 
     def file_stem(self, number: int) -> str:
         """A title holds the user's headers: only letters and digits reach the file's name."""

@@ -92,7 +92,13 @@ def _models(
         measured = model.table.targets[name].dropna().rename(label)
         jobs.append(("parity", parity_charts, measured, comparison.contenders))
         tested = comparison.contenders[comparison.best.model].predictions["test"]
-        jobs.append(("winner", winner_charts, measured, comparison.cross_fitted, tested, level))
+        held_out = (
+            comparison.cross_fitted,
+            tested,
+            level,
+            model.targets[name].assessment.splits_runs,
+        )
+        jobs.append(("winner", winner_charts, measured, *held_out))
         own = residuals[residuals["target"] == name]
         jobs.append(("residual", residual_charts, label, own, level))
         if model.study.modelling.search not in (["race"], ["grid"]):

@@ -123,7 +123,8 @@ class _Teller:
     ) -> CaseAdvice:
         table, given = self._table, [name for name, part in parts.items() if part == "context"]
         context = row[given].to_dict()
-        own = self._rows.index[matching(self._rows, context)]
+        held = [name for name in table.schema.named("context") if parts.get(name) == "fixed"]
+        own = self._rows.index[matching(self._rows, row[given + held].to_dict())]
         chosen = [n for n in self._ranked if parts[n] == "free" and n not in table.labels]
         chosen = chosen[:_MOST_GAUGES]
         gauges = [
@@ -135,7 +136,7 @@ class _Teller:
             scale = Scale.of(self._rows[name])
             gauges.append(self._gauge(self._rows[name], own, scale, row[name], setting_text))
         rest = [name for name in dict.fromkeys(given + self._ranked) if name not in chosen]
-        rest.sort(key=lambda name: parts[name] not in ("context", "free"))
+        rest.sort(key=lambda name: parts[name] not in ("context", "fixed", "free"))
         others = [
             (table.with_unit(name), setting_text(row[name]), PART_NOTES[parts[name]])
             for name in rest[:_MOST_OTHERS]

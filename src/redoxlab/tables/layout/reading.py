@@ -101,7 +101,7 @@ def read_sheet(
     )
     accented = [str(title) for title in titles if not str(title).isascii()]
     is_lost = not header.matches and not (spread and wide_row(everything) is not None)
-    if header.grid.is_windows_text and accented and is_lost:
+    if header.grid.is_windows_text and accented and is_lost and expected:
         raise StudyError(f"No header is {quoted(expected)}; they read {quoted(accented)}. {advice}")
     rows = {n: row for n, row in enumerate(below, last + 2) if filled(row)}
     titles = widest_titles(file, titles, rows, last + 1)
