@@ -108,10 +108,11 @@ def test_every_figure_is_a_file_and_is_in_the_page(lab):
     page = lab.versions("report.html")[0].read_text(encoding="utf-8")
     figures = list((lab.latest / "figures").glob("*.png"))
     assert {file.name.split("_")[0] for file in figures} == {
+        *("winner", "driver"),
         *("category", "violin", "correlation", "search", "parity", "residual", "kinetics"),
         *("shap", "dependence", "interaction", "surface", "convergence"),
     }
-    assert len(figures) == page.count("<figure>")
+    assert len(figures) == page.count("<figure")
     texts = set()
     for file in figures:
         with Image.open(file) as image:

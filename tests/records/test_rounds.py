@@ -1,12 +1,16 @@
 """A filled sheet of next experiments comes back as a file of its own, beside any layout."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
 from redoxlab.analysis.frames import typed_batch
-from redoxlab.analysis.rounds import best_by_round, superseded_by
+from redoxlab.analysis.returned_files import compare_with_earlier
+from redoxlab.analysis.rounds import best_by_round
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.errors import StudyError
+from redoxlab.project.round_files import rounds_of_the_rows
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.report.tables.workbook import workbook_bytes
 from redoxlab.study import parse_study
@@ -54,46 +58,62 @@ def test_two_more_rounds_add_their_runs_and_change_no_role(layout, tmp_path):
     paths = LAYOUTS[layout](tmp_path)
     draft, files = drafted(paths, REMOVAL), list(map(open_file, paths))
     study = parse_study(load_yaml(draft.text))
-    rounds = dict.fromkeys((file.name for file in files), 1)
     for number in (2, 3):
         new = next_round(files, study, f"round_{number}.xlsx", lambda n, k=number: 10.0 * n + k)
-        assert superseded_by(new, files, study) == {}
+        assert compare_with_earlier(new, files, study, list(draft.table.inputs)).overlaps == {}
         files.append(new)
-        rounds[new.name] = number
     table = clean_table(read_records(files, study), study)
     assert table.runs.number.nunique() == draft.table.runs.number.nunique() + 10
     assert table.source is None
     assert list(table.inputs) == list(draft.table.inputs)
+    rounds = rounds_of_the_rows(table, [tmp_path / file.name for file in files])
     assert best_by_round(table, study, rounds)["runs"].tolist() == [14, 5, 5]
 
 
-def test_a_whole_table_takes_the_place_of_the_files_that_it_repeats():
-    frame, study = scattered(lambda a, b: a + b, 30).round(2), study_of()
-    files = [as_file(frame[:20], "mine.csv"), as_file(frame[20:25], "round_2.csv")]
-    corrected = frame.assign(y=frame["y"].mask(frame.index == 3, 1.5))
-    new = TableFile("all.xlsx", workbook_bytes({"Sheet1": corrected}))
-    assert superseded_by(new, files, study) == {"mine.csv": 1, "round_2.csv": 0}
+SO_FAR = scattered(lambda a, b: a + b, 25).round(2).assign(z=[1.5, 2.5] * 10 + [None] * 5, Notes="")
+LATER = scattered(lambda a, b: a + b, 5, seed=1).round(2)
 
 
-def test_repeats_of_earlier_conditions_are_new_runs():
-    frame, study = scattered(lambda a, b: a + b, 6).round(2), study_of()
-    again = as_file(frame.assign(y=frame["y"] + 0.1), "again.csv")
-    assert superseded_by(again, [as_file(frame)], study) == {}
+@pytest.mark.parametrize(
+    ("brought", "lost"),
+    [
+        pytest.param(LATER, None, id="new runs"),
+        pytest.param(pd.concat([SO_FAR, LATER]), 0, id="with new rows"),
+        pytest.param(SO_FAR.fillna(7).assign(Notes="cloudy"), 0, id="with blanks filled"),
+        pytest.param(SO_FAR[::-1], 0, id="sorted"),
+        pytest.param(SO_FAR.assign(y=SO_FAR["y"].mask(SO_FAR.index == 3, 1)), 1, id="one result"),
+        pytest.param(SO_FAR.assign(y=SO_FAR["y"] + 0.1), 25, id="every result, or repeats"),
+        pytest.param(SO_FAR.assign(a=2 * SO_FAR["a"]), 25, id="every condition"),
+        pytest.param(pd.concat([SO_FAR[-8:], LATER]), 17, id="its end, with new rows"),
+    ],
+)
+def test_what_a_returned_file_would_lose_is_counted(brought, lost):
+    new = TableFile("new.xlsx", workbook_bytes({"Sheet1": brought}))
+    found = compare_with_earlier(new, [as_file(SO_FAR)], study_of(targets=["y", "z"]), ["a", "b"])
+    assert [own.lost for own in found.overlaps.values()] == [lost] * (lost is not None)
+
+
+def test_a_copy_without_a_column_is_not_complete():
+    new = as_file(SO_FAR.drop(columns="b"), "new.csv")
+    (own,) = compare_with_earlier(new, [as_file(SO_FAR)], study_of(), ["a", "b"]).overlaps.values()
+    assert (own.lost, own.lost_columns, own.is_complete) == (0, ["b"], False)
 
 
 def test_a_sheet_without_results_is_refused():
-    frame = scattered(lambda a, b: a + b, 6)
+    blank = as_file(LATER.assign(y=""), "blank.csv")
     with pytest.raises(StudyError, match=r"blank\.csv has no results yet"):
-        superseded_by(as_file(frame.assign(y=""), "blank.csv"), [as_file(frame)], study_of())
+        compare_with_earlier(blank, [as_file(SO_FAR)], study_of(), [])
 
 
 def test_each_pollutant_has_its_own_best_and_a_slip_is_none():
     frame, study = treatments(60), study_of(targets={"y": {"kind": "removal", "goal": "minimize"}})
     frame.loc[frame.index[frame["Pollutant"] == "Dye"][0], "y"] = -400
     first, second = frame[:50], frame[50:].query("Pollutant == 'Dye'")
-    files = [as_file(first, "a.csv"), as_file(second, "b.csv")]
+    files = [as_file(first, "a.csv"), as_file(second, "round_2.csv")]
     table = clean_table(read_records(files, study), study)
-    lines = best_by_round(table, study, {"a.csv": 1, "b.csv": 2})
+    lines = best_by_round(
+        table, study, rounds_of_the_rows(table, [Path(own.name) for own in files])
+    )
     best = pd.Series(
         [own.query("Pollutant == 'Dye' and y > 0")["y"].min() for own in (first, second)]
     )

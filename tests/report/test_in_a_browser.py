@@ -191,8 +191,7 @@ def test_300_inputs_still_give_a_readable_page(opened, tmp_path):
     lab = Lab(tmp_path, frame, targets=["y"], **settings)
     lab.run("optimization.swarm.iterations=2,optimization.batch_size=0")
     page = opened(lab)
-    box = page.locator("#answers").bounding_box()
-    assert box["y"] + box["height"] <= 2 * 720
+    assert len(page.inner_text("#answers").split()) < 900
     assert len(lab.summary()["targets"]["y"]["importance"]) == 300
     assert page.locator("figure").count() < 22
     assert page.locator("#what-if-input option").count() == 24

@@ -44,7 +44,7 @@ class Reading:
 
     @cached_property
     def table(self) -> CleanTable:
-        return clean_table(self.raw, self.study, self._listed)
+        return clean_table(self.raw, self.study, self.listed)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -57,13 +57,13 @@ class Reading:
     def problem(self) -> str:
         """What would stop a run before it trains, or ""."""
         try:
-            plan_of(self.table, self.study, self._listed)
+            plan_of(self.table, self.study, self.listed)
         except StudyError as error:
             return str(error)
         return ""
 
     @cached_property
-    def _listed(self) -> CandidateList | None:
+    def listed(self) -> CandidateList | None:
         path = self.study.optimization.candidates
         file = open_file(path, "optimization.candidates") if path else None
         return read_list(file, self.study.data, list(self.raw.frame))
@@ -100,9 +100,12 @@ class OpenStudy:
 
     def has_current(self, stage: str) -> bool:
         """Whether the stored results of that stage are those of today's table and settings."""
+        stored, reading = self.stored, self.reading
         try:
             return bool(
-                self.stored and self.stored.holds_for(stage, self.study, self.reading.table)
+                stored
+                and stored.holds_for(stage, self.study, reading.table)
+                and (stage == "modelling" or stored.chose_among(reading.listed))
             )
         except StudyError:
             return False

@@ -19,7 +19,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from redoxlab.app.guard import HOST, Guard
-from redoxlab.app.pages import decide, design, explore, rounds, run, start, table
+from redoxlab.app.pages import bring_back, decide, design, explore, rounds, run, start, table
 from redoxlab.app.visit import Shared, Visit
 from redoxlab.app.workspace import Workspace
 from redoxlab.errors import StudyError, first_line
@@ -51,7 +51,8 @@ _POST: dict[str, Page] = {
     "cancel": run.cancel,
     "decide": decide.ask,
     "case": decide.keep_to_a_case,
-    "rounds": rounds.bring_back,
+    "rounds": bring_back.take,
+    "overlap": bring_back.settle,
 }
 _NEVER_WAIT = (run.progress, run.cancel)
 _ONE_AT_A_TIME = threading.Lock()  # pages share the open study, and matplotlib's style
@@ -89,7 +90,7 @@ def _route(shared: Shared, name: str, page: Page, method: str) -> Route:
         async with request.form(max_fields=_MOST_FIELDS) as form:
             for field, value in form.multi_items():
                 if isinstance(value, str):
-                    given.append((field, value))
+                    given.append((field, value.replace("\r\n", "\n")))  # as a form sends it
                 elif value.filename:
                     uploads.append((value.filename, await value.read()))
         visit = Visit(shared, name, ImmutableMultiDict(given), uploads)
@@ -103,7 +104,7 @@ def _answer(page: Page, visit: Visit) -> Response:
         try:
             return page(visit)
         except StudyError as error:
-            return visit.show("problem", problem=str(error))
+            return visit.show("problem", None, problem=str(error), **visit.if_opened)
         except OSError as error:
             place = error.filename or "the workspace"
             return visit.show("problem", problem=f"Cannot use {place}: {error.strerror}.")

@@ -58,6 +58,11 @@ class Visit:
         return last
 
     @property
+    def if_opened(self) -> dict[str, OpenStudy]:
+        """For a page that is shown whether or not the study could be opened."""
+        return {"opened": self.opened} if "opened" in vars(self) else {}
+
+    @property
     def job(self) -> Job | None:
         return self.shared.jobs.get(self.text("study"))
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from redoxlab.app.visit import Visit
+from redoxlab.app.visit import FieldError, Visit
 from redoxlab.optimize.space.objectives import quantity_named
-from redoxlab.project.column_edits import spelt_in
+from redoxlab.project.column_edits import goal_edits, spelt_in
 from redoxlab.project.study_edits import Edits
 from redoxlab.schema.columns import BLANK, setting_text
+from redoxlab.schema.overrides import goal_sought
 from redoxlab.study import Constraint, Study
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
@@ -66,7 +67,8 @@ class Wishes:
                 is_a_label = name in self.labels
                 wanted["fixed"] = visit.text(field) or None if is_a_label else visit.number(field)
             if differs(field := f"labels:{name}"):
-                chosen = visit.given.getlist(field)
+                if not (chosen := visit.given.getlist(field)):
+                    raise FieldError(field, f"Allow at least one {name}.")
                 is_all = set(chosen) == set(self.table.labels[name]) - {BLANK}
                 wanted["categories"] = None if is_all else chosen
             if differs(*(fields := [f"low:{name}", f"high:{name}"])):
@@ -82,7 +84,7 @@ class Wishes:
         if differs("batch_size"):
             edits["optimization", "batch_size"] = visit.number("batch_size")
         if changed := [name for name in self.results if differs(f"goal:{name}")]:
-            edits |= self._goal_edits({n: visit.text(f"goal:{n}") for n in self.results}, changed)
+            edits |= self._goal_edits({name: visit.text(f"goal:{name}") for name in changed})
         if changed := [n for n in self.results if differs(f"least:{n}", f"most:{n}")]:
             edits["optimization", "constraints"] = self._constraints(visit, changed) or None
         return edits
@@ -96,28 +98,18 @@ class Wishes:
         return "batch_size" if "batch_size" in message else "wishes"
 
     def _goal(self, name: str) -> str:
-        if self._asked.objectives:
-            own = (goal for key, goal in self._asked.objectives.items() if self._names(key, name))
-            return next(own, "none")
-        return self.table.schema[name].goal or "" if name in self.table.targets else "none"
+        if name in self.table.targets:
+            return goal_sought(self.table.schema[name], self._asked) or ""
+        own = (goal for key, goal in self._asked.objectives.items() if self._names(key, name))
+        return next(own, "none")
 
-    def _goal_edits(self, goals: dict[str, str], changed: list[str]) -> Edits:
-        """A target's own goal serves, until something else is to be sought as well."""
-        objectives, targets = (
-            self._asked.objectives,
-            self.table.schema.as_asked(self._study.targets),
-        )
-        others = {
-            key: goal
-            for key, goal in objectives.items()
-            if not any(self._names(key, name) for name in self.results)
+    def _goal_edits(self, goals: dict[str, str]) -> Edits:
+        targets = {
+            n: key for n, (key, _) in self.table.schema.as_asked(self._study.targets).items()
         }
-        sought = others | {name: goal for name, goal in goals.items() if goal not in ("", "none")}
-        if sought and (objectives or not set(sought) <= set(targets)):
-            return {("optimization", "objectives"): sought}
-        names = [name for name in targets if objectives or name in changed]
-        edits: Edits = {("targets", targets[n][0], "goal"): goals[n] or None for n in names}
-        return edits | {("optimization", "objectives"): None}
+        if not (self._asked.objectives or set(goals) <= set(targets)):
+            goals = {name: self._goal(name) for name in targets} | goals  # the first objectives
+        return goal_edits(self._study, goals, targets)
 
     def _constraints(self, visit: Visit, changed: list[str]) -> list[dict[str, Any]]:
         replaced = [own for name in changed for own in self._limits_on(name)]

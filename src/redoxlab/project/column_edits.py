@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any, NamedTuple
 
+from redoxlab.errors import StudyError
+from redoxlab.optimize.space.objectives import quantity_named
 from redoxlab.project.study_edits import Edits
 from redoxlab.schema.columns import Column
 from redoxlab.schema.names import match_column
+from redoxlab.schema.overrides import goal_sought
 from redoxlab.study import Study
 
 INFERRED = "inferred"
@@ -40,7 +43,7 @@ def meaning_of(column: Column, study: Study) -> Meaning:
         measures,
         (role and role.unit) or column.unit or "",
         not column.numeric,
-        column.goal or "",
+        (column.role == "target" and goal_sought(column, study.optimization)) or "",
         (target and target.kind) or "",
     )
 
@@ -52,19 +55,56 @@ def column_edits(column: Column, study: Study, wanted: Meaning, settles: bool = 
     if wanted.role != now.role or (settles and wanted.role != "target"):
         edits |= _role_edits(column, study, wanted.role, key)
     elif now.role == "target":
-        for part, before, after in [
-            ("goal", now.goal, wanted.goal),
-            ("kind", now.kind, wanted.kind),
-        ]:
-            edits |= {("targets", key, part): after or None} if before != after else {}
+        if wanted.kind != now.kind:
+            edits["targets", key, "kind"] = wanted.kind or None
+        if wanted.goal != now.goal:
+            edits |= goal_edits(study, {name: wanted.goal}, {name: key})
     if (wanted.measures, wanted.unit) != (now.measures, now.unit):
         edits |= {("columns", "roles", now.measures): None} if now.measures else {}
         if wanted.measures:
+            _check_no_constant(study, wanted.measures)
             unit = {"unit": wanted.unit} if wanted.unit else {}
             edits["columns", "roles", wanted.measures] = {"column": name} | unit
     if wanted.holds_labels != now.holds_labels:
+        if now.holds_labels and not spelt_in(study.columns.categorical, name):
+            raise StudyError(f"Most cells of '{name}' are text, so it can only hold labels.")
         edits |= _listed(study, ("columns", "categorical"), name, wanted.holds_labels)
     return edits
+
+
+def goal_edits(study: Study, goals: dict[str, str], targets: dict[str, str]) -> Edits:
+    """The goals that change, and the study's key for each target. A blank goal is not known.
+
+    The targets' own goals serve until something else is sought too. Objectives then replace them.
+    """
+    sought: dict[str, str] = dict(study.optimization.objectives)
+    if not sought and set(goals) <= set(targets):
+        return {("targets", targets[name], "goal"): goal or None for name, goal in goals.items()}
+    edits = Edits()
+    for name, goal in goals.items():
+        spelt = (key for key in sought if quantity_named(key) == name and name not in targets)
+        key = spelt_in(sought, name) or next(spelt, name)
+        edits["optimization", "objectives", key] = None if goal in ("", "none") else goal
+    after = sought | {key[-1]: goal for key, goal in edits.items()}
+    if not any(after.values()):
+        raise StudyError("Keep at least one goal.")
+    return edits
+
+
+def _check_no_constant(study: Study, quantity: str) -> None:
+    if (role := getattr(study.columns.roles, quantity, None)) and role.value:
+        raise StudyError(
+            f"The study file gives {role.value:g} {role.unit} for columns.roles.{quantity}. "
+            "Delete that line first."
+        )
+
+
+def _check_not_limited(study: Study, name: str) -> None:
+    limits = ("fixed", "bounds", "steps", "categories")
+    if named := [own for own in limits if spelt_in(getattr(study.optimization, own), name)]:
+        raise StudyError(
+            f"'{name}' has limits (optimization.{named[0]}). Clear them under Decide first."
+        )
 
 
 def spelt_in(names: Iterable[str], header: str) -> str | None:
@@ -77,6 +117,8 @@ def _role_edits(column: Column, study: Study, role: str, target: str) -> Edits:
     role = "unused" if role == "result" else role
     for own, key in _LISTED.items():
         edits |= _listed(study, key, name, own == role)
+    if role not in ("setting", "context", "observed", "time", "sweep", INFERRED):
+        _check_not_limited(study, name)
     becomes_an_input = role in ("setting", "context", "observed")
     if not (becomes_an_input and column.is_input):
         edits |= _listed(study, ("columns", "keep"), name, becomes_an_input)

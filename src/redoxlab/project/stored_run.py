@@ -11,6 +11,7 @@ from redoxlab.errors import StudyError, first_line
 from redoxlab.project.records import RunRecord, versioned_path
 from redoxlab.project.stages import changes
 from redoxlab.study import Study, parse_study
+from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
@@ -34,6 +35,13 @@ class StoredRun:
             and not changes(stage, parse_study(self.record.settings), study)
             and self.load("model").inputs == list(table.inputs)
         )
+
+    def chose_among(self, listed: CandidateList | None) -> bool:
+        """Whether its candidates were these. The record has only their file's name."""
+        if listed is None:
+            return True
+        own = self.load("search_space").candidates if self.has("search_space") else None
+        return own is not None and own.listed.cells.equals(listed.cells)
 
     def _load(self, name: str) -> Any:
         version = {name: self.record.datasets[name]}

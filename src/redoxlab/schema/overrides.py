@@ -57,6 +57,13 @@ def weighed_in(own: Optimization, headers: Collection[str]) -> set[str]:
     )
 
 
+def goal_sought(target: Column, own: Optimization) -> Goal | None:
+    """Objectives replace the targets' own goals."""
+    if not own.objectives:
+        return target.goal
+    return own.objectives.get(match_column(target.name, own.objectives) or "", "none")
+
+
 def _matches(names: Iterable[str], headers: Collection[str]) -> set[str]:
     return {header for name in names if (header := match_column(name, headers))}
 

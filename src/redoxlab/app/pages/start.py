@@ -94,4 +94,5 @@ def _form(visit: Visit) -> dict[str, Any]:
 
 
 def _beside_its_field(error: StudyError) -> dict[str, str]:
-    return {next((name for name in _FORM if f"data.{name}" in str(error)), "target"): str(error)}
+    message = str(error).removeprefix("--target: ")
+    return {next((name for name in _FORM if f"data.{name}" in message), "target"): message}

@@ -67,6 +67,9 @@ for (const form of all("[data-asks]")) {
     spoken.textContent = answer.firstElementChild.textContent;
     answer.ariaBusy = "false";
   }
-  form.addEventListener("input", ask);
+  form.addEventListener("input", ({ target }) => {
+    all("input[type=hidden]").forEach((own) => own.name === target.name && (own.value = target.value));
+    ask();
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
 }
