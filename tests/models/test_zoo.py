@@ -10,8 +10,8 @@ from redoxlab.explain.shap_values import attribute
 from redoxlab.models.recipe import Recipe, prepare
 from redoxlab.models.validation.splits import each_fold
 from redoxlab.models.zoo import ZOO, models_for
-from redoxlab.study import Modelling
-from tests.helpers import EVERY_MODEL, PROJECT, Trained, curves, quick, scattered
+from redoxlab.study import Cleaning, Modelling
+from tests.helpers import EVERY_MODEL, PROJECT, Trained, cleaned, curves, quick, scattered
 
 
 @pytest.fixture(scope="module", params=EVERY_MODEL)
@@ -172,3 +172,13 @@ def test_a_grid_setting_has_an_effect(model, name, values):
 def test_two_names_for_one_setting_are_refused():
     with pytest.raises(StudyError, match="'eta' is 'learning_rate'"):
         models_for(Modelling(grids={"catboost": {"eta": [0.1], "learning_rate": [0.2]}}))
+
+
+@pytest.mark.parametrize("params", [{}, {"objective": "poisson"}, {"boosting_type": "dart"}])
+def test_lightgbm_in_parts_gives_its_own_predictions(params):
+    table = cleaned(curves())
+    training = prepare(table, "y", table.inputs.index, Cleaning())
+    fitted = Recipe("lightgbm", {"n_estimators": 95} | params, 0).fit(training)
+    x = fitted.encode(training.inputs.replace("NO", "never seen"))
+    own = fitted.estimator.predict(x)
+    assert ZOO["lightgbm"].predict(fitted.estimator, x) == pytest.approx(own, abs=1e-9)

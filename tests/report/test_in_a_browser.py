@@ -111,7 +111,7 @@ def test_the_first_screen_answers_five_questions_with_units(lab, opened):
 def test_the_reader_chooses_a_case_and_the_most_run_comes_first(lab, opened):
     page, given = opened(lab), ["Pollutant", "Initial conc (mg/L)"]
     most_run = pd.read_csv(lab.table).drop(7).value_counts(given).index[0]
-    name = "{}, Initial conc (mg/L) {:g}".format
+    name = "{}, {:g} mg/L".format
     picker = page.get_by_label("Choose your case")
     assert picker.input_value() == name(*most_run)
     page.get_by_role("heading", name="What if").click()

@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from redoxlab.chemistry.units import header_endings
 from redoxlab.errors import StudyError
 from redoxlab.tables.files import sheet_markup, size_limits
 from redoxlab.tables.files.opening import open_file
@@ -89,3 +90,10 @@ def test_a_long_log_on_another_sheet_does_no_harm():
     book = openpyxl.load_workbook(io.BytesIO(xlsx({"Log": [["t", "E"]], "Results": ROWS})))
     book["Log"]["B500000"] = 0.5
     assert len(cleaned(saved(book.save), "a.xlsx").inputs) == 3
+
+
+def test_only_the_end_of_a_whole_line_is_searched_for_a_unit():
+    """Under the wrong delimiter a line is one header, and a misspelt target took minutes."""
+    line = ",".join(f"x{number}" for number in range(300))
+    assert len(header_endings(line)) < 12
+    assert header_endings(f"{line}, mg/L")[-2] == (line, "mg/L")

@@ -17,6 +17,7 @@ from redoxlab.errors import StudyError
 from redoxlab.report.page import page_environment
 from redoxlab.tables.files.opening import TableFile
 
+_LARGEST = 1e30  # as in a table
 _TEMPLATES = page_environment(jinja2.PackageLoader("redoxlab.app"))
 _TEMPLATES.filters["options"] = lambda names: [(name, name) for name in names]
 
@@ -80,7 +81,7 @@ class Visit:
             value = float(text) if (text := self.text(name)) else None
         except ValueError:
             value = math.nan
-        if value is not None and not math.isfinite(value):
+        if value is not None and not abs(value) < _LARGEST:
             raise FieldError(name, f"'{text}' is not a number.")
         return value
 

@@ -1,10 +1,12 @@
-// Little but plumbing: every number and every sentence comes from the server.
+// Uploads, progress and the sliders. Every result comes from the server.
 const all = (selector) => [...document.querySelectorAll(selector)];
+const FAILED = "redoxlab failed. Its own window says where.";
 const GONE = "The app does not answer. Start it again, and open the address that it prints.";
 
 async function fetched(address) {
   const answer = await fetch(address).catch(() => null);
-  return answer?.ok ? answer.text() : `<p class="error" role="alert">${GONE}</p>`;
+  const problem = answer?.status === 500 ? FAILED : GONE;
+  return answer?.ok ? answer.text() : `<p class="error" role="alert">${problem}</p>`;
 }
 
 all("[data-submits]").forEach((own) => own.addEventListener("change", () => own.form.submit()));

@@ -39,7 +39,7 @@ def winner_charts(
 
 def driver_charts(target: str, importance: pd.Series) -> list[Chart]:
     leading = importance.head(_MOST_DRIVERS)
-    figure = Figure(figsize=(3.2, 0.5 + 0.29 * len(leading)))
+    figure = Figure(figsize=(3.2, 0.5 + 0.36 * len(leading)))
     ax, places = figure.add_subplot(), np.arange(len(leading))
     bars = ax.barh(places, leading, color=BLUE, height=0.32)
     ax.bar_label(bars, [number_text(size) for size in leading], padding=3, fontsize=8)

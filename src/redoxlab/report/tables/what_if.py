@@ -42,7 +42,8 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
     groups = {
         goal: [
             entry(next(starts), ": ".join(filter(None, [case, goal])), None) | {"case": case}
-            for case in map(case_name, cases.to_dict("index").values())
+            for context in cases.to_dict("index").values()
+            for case in [case_name(context, table.schema)]
         ]
         for goal, cases in contexts.items()
     }

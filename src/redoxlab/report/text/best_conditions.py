@@ -20,7 +20,7 @@ from redoxlab.report.text.advice import (
     outcome_text,
 )
 from redoxlab.report.text.wording import number_text
-from redoxlab.schema.columns import conditions_text, setting_text
+from redoxlab.schema.columns import Schema, conditions_text, setting_text
 
 _MOST_GAUGES, _MOST_OTHERS = 8, 12
 
@@ -42,6 +42,7 @@ class Gauge:
 @dataclass(frozen=True)
 class CaseAdvice:
     number: int  # of the optimum, or of the front's case
+    name: str
     context: dict[str, object]
     runs: int
     text: str
@@ -51,10 +52,6 @@ class CaseAdvice:
     gauges: list[Gauge]
     others: list[tuple[str, str, str]]  # a name, a value, and why it has that value
     unshown: int
-
-    @property
-    def name(self) -> str:
-        return case_name(self.context)
 
 
 @dataclass(frozen=True)
@@ -98,8 +95,13 @@ def best_conditions(
     return [replace(own, cases=sorted(own.cases, key=_by_context)) for own in found]
 
 
-def case_name(context: Mapping[str, object]) -> str:
-    """Its labels come first, since a narrow screen cuts off the end."""
+def case_name(context: Mapping[str, object], schema: Schema) -> str:
+    """'Phenol, 20 mg/L'. Short, and with its labels first: a narrow screen cuts off the end."""
+    labels = {name: own for name, own in _labels_first(context) if isinstance(own, str)}
+    amounts = [schema[name] for name in context if name not in labels]
+    if len(amounts) == 1 and amounts[0].quantity == "concentration" and amounts[0].unit:
+        amount = f"{setting_text(context[amounts[0].name])} {amounts[0].unit}"
+        return ", ".join(filter(None, [conditions_text(labels), amount]))
     return conditions_text(dict(_labels_first(context)))
 
 
@@ -144,6 +146,7 @@ class _Teller:
         hazards = self._made.chloride.notes(row.to_frame().T.infer_objects())
         return CaseAdvice(
             number,
+            case_name(context, table.schema),
             context,
             table.runs.number[own].nunique(),
             text,
