@@ -1,13 +1,15 @@
-"""What the forms write to a study, without a run."""
+"""What the forms write to a study, and what the pages then show."""
 
+import time
 from itertools import count
 
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
 from redoxlab.project.yaml_text import load_yaml
-from tests.helpers import J, treatments
+from tests.helpers import J, scattered, treatments
 from tests.served import quick_workspace, served
 
 pytestmark = pytest.mark.slow
@@ -142,3 +144,31 @@ def test_a_table_that_cannot_be_read_can_be_brought_back_mended(app):
     asked = study.bring(TABLE.rename(columns={"Time (min)": "Minutes"}))
     app.ask(asked.select_one("form")["action"], form={"name": "my.csv", "replaces": ""})
     assert study.page("table").h1.text == "Check the table"
+
+
+def test_to_plan_for_one_case_holds_it_and_changes_nothing_else(app):
+    study = Study(app, "optimization: {bounds: {pH: [4, 8]}}")
+    case = {"fixed:Pollutant": "Dye", "fixed:Initial conc (mg/L)": "20.0"}
+    study.page("", app.ask(app.path("case", study=study.name), form=case))
+    assert study.settings["optimization"] == {
+        "bounds": {"pH": [4, 8]},
+        "fixed": {"Pollutant": "Dye", "Initial conc (mg/L)": 20},
+    }
+
+
+def test_a_run_shows_its_stages_and_its_advice_goes_when_the_candidates_change(app):
+    table = scattered(lambda a, b: 5 * a + b + 10, 30).assign(Foo=lambda rows: rows["a"] ** 2)
+    study = Study(app, "optimization: {candidates: list.csv}", table)
+    listed = study.file.with_name("list.csv")
+    listed.write_text("a,b\n1,1\n5,5\n9,9\n")
+    app.ask(app.path("run", study=study.name), form={})
+    seen = []
+    while bars := study.page("progress").select("progress"):
+        seen.append([float(bar["value"]) / float(bar["max"]) for bar in bars])
+        time.sleep(0.1)
+    assert (np.diff(seen, axis=0) >= 0).all()
+    assert (seen[0][1], seen[-1][1]) == (0, 1)
+    assert study.page("decide").select("#best")
+    listed.write_text("a,b\n2,2\n4,4.5\n")
+    assert not study.page("decide").select("#best")
+    assert study.page("run").select("#scores")
