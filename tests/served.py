@@ -74,4 +74,4 @@ def served(folder, command=(sys.executable, "-m", "redoxlab"), environment=None)
         finally:
             process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
             printed = process.communicate(timeout=30)[0]
-        assert printed == "", printed
+        assert all("model was rebuilt" in line for line in printed.splitlines()), printed

@@ -1,5 +1,6 @@
 """What the forms write to a study, and what the pages then show."""
 
+import shutil
 import time
 from itertools import count
 
@@ -9,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from redoxlab.project.yaml_text import load_yaml
-from tests.helpers import J, scattered, treatments
+from tests.helpers import PROJECT, J, scattered, treatments
 from tests.served import quick_workspace, served
 
 pytestmark = pytest.mark.slow
@@ -172,3 +173,16 @@ def test_a_run_shows_its_stages_and_its_advice_goes_when_the_candidates_change(a
     listed.write_text("a,b\n2,2\n4,4.5\n")
     assert not study.page("decide").select("#best")
     assert study.page("run").select("#scores")
+
+
+@pytest.mark.parametrize("stored", ["format_1", "format_2"])
+def test_a_study_that_an_earlier_release_stored_can_be_explored(app, stored):
+    folder = shutil.copytree(PROJECT / "tests/project" / stored, app.root / stored)
+    name, expected = f"{stored}/study.yml", pd.read_csv(folder / "expected.csv")
+    assert name in app.ask(app.path(""))[1]
+    for page in ("table", "run", "decide", "rounds"):
+        status, text, _ = app.ask(app.path(page, study=name))
+        assert (status, 'class="error"' in text) == (200, False)
+    page = BeautifulSoup(app.ask(app.path("explore", study=name, start="Row 4"))[1], "html.parser")
+    shown = float(page.select_one(".predicted").text)
+    assert shown == pytest.approx(expected["y predicted"][2], abs=0.02)

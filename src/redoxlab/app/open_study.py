@@ -11,6 +11,7 @@ from redoxlab.app.workspace import STUDIES, Workspace
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import slips_in
+from redoxlab.optimize.recommend import Recommendations
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
 from redoxlab.project.records import last_run_with
 from redoxlab.project.stored_run import StoredRun
@@ -97,6 +98,11 @@ class OpenStudy:
         if record != (self._stored and self._stored.record):
             self._stored = StoredRun(record, self._loader["catalog"]) if record else None
         return self._stored
+
+    @property
+    def advice(self) -> Recommendations | None:
+        """Only if it is for today's table and settings."""
+        return self.stored.advice if self.stored and self.has_current("optimization") else None
 
     def has_current(self, stage: str) -> bool:
         """Whether the stored results of that stage are those of today's table and settings."""

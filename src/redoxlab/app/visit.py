@@ -1,6 +1,6 @@
 """One request, with what every page needs to answer it."""
 
-import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,14 @@ class FieldError(StudyError):
     def __init__(self, name: str, message: str) -> None:
         super().__init__(message)
         self.name = name
+
+
+def number_in(text: str, field_name: str) -> float | None:
+    """None for a blank."""
+    with suppress(ValueError):
+        if not text.strip() or abs(float(text)) < _LARGEST:
+            return float(text) if text.strip() else None
+    raise FieldError(field_name, f"'{text}' is not a number.")
 
 
 @dataclass
@@ -77,13 +85,7 @@ class Visit:
         return self.given.get(name, "").strip()
 
     def number(self, name: str) -> float | None:
-        try:
-            value = float(text) if (text := self.text(name)) else None
-        except ValueError:
-            value = math.nan
-        if value is not None and not abs(value) < _LARGEST:
-            raise FieldError(name, f"'{text}' is not a number.")
-        return value
+        return number_in(self.text(name), name)
 
     def start(self, stages: tuple[str, ...] = ()) -> None:
         name = self.opened.name

@@ -1,5 +1,6 @@
 """The newest results of a study, as its run store holds them."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from kedro.io import DataCatalog, DatasetError
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.errors import StudyError, first_line
+from redoxlab.explain.explanation import ranked_inputs
+from redoxlab.optimize.recommend import Recommendations
 from redoxlab.project.records import RunRecord, versioned_path
 from redoxlab.project.stages import changes
 from redoxlab.study import Study, parse_study
@@ -27,11 +30,21 @@ class StoredRun:
     def path(self, name: str) -> Path:
         return versioned_path(self._entries[name], self.record.datasets[name])
 
+    @property
+    def advice(self) -> Recommendations | None:
+        return self._pickled("recommendations")
+
+    @property
+    def ranked_inputs(self) -> list[str]:
+        """The most important first, if that is known."""
+        explanations = self._pickled("explanations")
+        return ranked_inputs(explanations) if explanations else self.load("model").inputs
+
     def holds_for(self, stage: str, study: Study, table: CleanTable) -> bool:
         """Whether that stage would start from the same table and settings today."""
         return (
             self.record.data_sha256 == table.sha256
-            and self.record.libraries.get("redoxlab") == library_versions().get("redoxlab")
+            and self._is_of_this_release
             and not changes(stage, parse_study(self.record.settings), study)
             and self.load("model").inputs == list(table.inputs)
         )
@@ -40,8 +53,18 @@ class StoredRun:
         """Whether its candidates were these. The record has only their file's name."""
         if listed is None:
             return True
-        own = self.load("search_space").candidates if self.has("search_space") else None
-        return own is not None and own.listed.cells.equals(listed.cells)
+        plan = self._pickled("search_space")
+        return bool(plan and plan.candidates and plan.candidates.listed.cells.equals(listed.cells))
+
+    @property
+    def _is_of_this_release(self) -> bool:
+        return self.record.libraries.get("redoxlab") == library_versions().get("redoxlab")
+
+    def _pickled(self, name: str) -> Any:
+        """Unlike the model, such a dataset does not outlast an upgrade."""
+        with suppress(StudyError):
+            return self.load(name) if self._is_of_this_release and self.has(name) else None
+        return None
 
     def _load(self, name: str) -> Any:
         version = {name: self.record.datasets[name]}

@@ -9,8 +9,6 @@ from redoxlab.app.jobs import WITHOUT_TRAINING, kedro_command
 from redoxlab.app.visit import FieldError, Visit
 from redoxlab.app.wishes import Wishes
 from redoxlab.errors import StudyError
-from redoxlab.explain.explanation import ranked_inputs
-from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.figures.optimization import front_charts
 from redoxlab.report.figures.style import styled
 from redoxlab.report.text.best_conditions import best_conditions
@@ -22,14 +20,11 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         return visit.show("untrained", opened=opened)
     wishes, stored, found = Wishes(opened.study, opened.reading.table), opened.stored, {}
     is_running = bool(visit.job and visit.job.is_running)
-    is_advised = stored and stored.has("recommendations") and opened.has_current("optimization")
-    if stored and is_advised and not is_running:
-        model, explained = stored.load("model"), stored.has("explanations")
-        made: Recommendations = stored.load("recommendations")
-        ranked = ranked_inputs(stored.load("explanations")) if explained else []
+    if stored and not is_running and (made := opened.advice):
+        model = stored.load("model")
         best = [
             (own, next((c for c in own.cases if c.name == visit.text("case")), own.usual))
-            for own in best_conditions(model, made, ranked)
+            for own in best_conditions(model, made, stored.ranked_inputs)
         ]
         labels = {name: model.table.with_unit(name) for name in model.table.frame}
         with styled():

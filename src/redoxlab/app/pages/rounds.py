@@ -40,7 +40,6 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
             for name, own in lines.groupby("target", sort=False)
             if own["round"].nunique() > 1
         ]
-    is_advised = stored and stored.has("recommendations") and opened.has_current("optimization")
     return visit.show(
         "rounds",
         errors,
@@ -48,7 +47,7 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         table=table,
         lines=lines,
         pictures=pictures,
-        made=stored.load("recommendations") if stored and is_advised else None,
+        made=opened.advice,
         is_reported=stored and stored.has("report"),
         is_current=opened.has_current("reporting"),
     )
@@ -59,8 +58,8 @@ def download(visit: Visit) -> Response:
     stored = opened.stored
     if what == "sheet" and not opened.reading.has_results:
         return FileResponse(path := opened.study.data.paths[0], filename=path.name)
-    if what == "sheet" and stored and stored.has("recommendations"):
-        batch = typed_batch(stored.load("recommendations").batch_frame, stored.load("model").table)
+    if what == "sheet" and (made := opened.advice):
+        batch = typed_batch(made.batch_frame, opened.reading.table)
         name = f"round_{next_round(opened.study.data.paths)}.xlsx"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         content = workbook_bytes({"Next experiments": batch})
