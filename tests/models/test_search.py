@@ -70,6 +70,13 @@ def test_a_failing_candidate_does_not_take_its_model_with_it():
     assert Trained(curves(), modelling=modelling).comparison.best.params == {"n_neighbors": 3}
 
 
+@pytest.mark.parametrize("wrong", [{"learning_rate": [-0.1]}, {"max_depth": [5.0]}])
+def test_a_wrong_value_in_a_grid_is_named(wrong):
+    modelling = {"models": ["gradient_boosting"], "grids": {"gradient_boosting": wrong}}
+    with pytest.raises(StudyError, match=f"The '{next(iter(wrong))}' parameter of"):
+        Trained(curves(), modelling=modelling)
+
+
 def test_if_all_models_fail_so_does_the_run():
     with pytest.raises(StudyError, match="Every model failed for 'y':\n  knn: "):
         Trained(curves(), modelling={"models": ["knn"], "grids": {"knn": {"n_neighbors": [-1]}}})

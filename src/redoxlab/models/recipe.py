@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 
 from redoxlab.chemistry.limits import PERCENTAGE, Limits
 from redoxlab.findings import Finding
@@ -145,7 +146,9 @@ class Recipe:
             estimator: Any = AsEstimator(training.design, encoder.origins(entry.encoding))
         else:
             estimator = entry.build(self.params, self.seed, encoder)
-            estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
+            # Checking each tree's settings takes up to a third of a small fit. Ours need no check.
+            with config_context(skip_parameter_validation=entry.is_on_its_grid(self.params)):
+                estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
         rising = training.rising
         if rising and rising.growth.is_a_factor and entry.is_equation:
             rising = None  # a design's equation is published, and must be what predicts

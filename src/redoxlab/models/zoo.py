@@ -77,6 +77,10 @@ class Entry:
             settings |= others if name in params else {}
         return pkgutil.resolve_name(self.estimator)(**settings | params)
 
+    def is_on_its_grid(self, params: Params) -> bool:
+        """By text, since 1.0 equals 1 and may still be refused."""
+        return all(repr(own) in map(repr, self.grid.get(name, [])) for name, own in params.items())
+
     def effective(self, params: Params) -> Params:
         return {name: value for name, value in params.items() if name not in self.idle(params)}
 

@@ -85,12 +85,12 @@ def _suspects(numbers: pd.DataFrame, y: pd.Series) -> np.ndarray:
     return np.argsort(-strength, kind="stable")[:_MOST_SUSPECTS]
 
 
-def _quantiles(columns: np.ndarray, share: float) -> np.ndarray:
+def _quantiles(columns: np.ndarray, share: float | list[float]) -> np.ndarray:
     """Of each column's finite values, or NaN where there are too few."""
     finite = np.isfinite(columns)
     ordered, counts = np.sort(np.where(finite, columns, np.inf), axis=0), finite.sum(axis=0)
-    at = np.round(share * np.maximum(counts - 1, 0)).astype(int)
-    return np.where(counts >= _FEWEST_ROWS, ordered[at, np.arange(len(at))], np.nan)
+    at = np.round(np.multiply.outer(share, np.maximum(counts - 1, 0))).astype(int)
+    return np.where(counts >= _FEWEST_ROWS, ordered[at, np.arange(len(counts))], np.nan)
 
 
 def _step(column: np.ndarray) -> float:
@@ -106,7 +106,7 @@ def _agree(
 ) -> np.ndarray:
     """For each column of `formulas`, whether it equals y in the rows that have both."""
     both = np.where(np.isfinite(formulas), y, np.nan)
-    spread = (_quantiles(both, 0.95) - _quantiles(both, 0.05)) / 3
+    spread = np.ptp(_quantiles(both, [0.05, 0.95]), axis=0) / 3
     misses = np.abs(formulas - y) - np.minimum(rounding, _MOST_ROUNDING * spread)
     return _quantiles(misses, 0.9) < tolerance * spread
 

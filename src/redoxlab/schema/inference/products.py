@@ -43,6 +43,8 @@ def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Produ
 
 def _nearly_determined(logs: pd.DataFrame, names: list[str]) -> list[str]:
     """Those of which the others explain most. One inverse tells that of every column."""
-    ties = logs.corr().fillna(0).to_numpy() + 1e-6 * np.eye(logs.shape[1])
+    centred = logs - logs.mean()  # DataFrame.corr would walk each pair of columns
+    units = (centred / np.sqrt((centred**2).sum()).where(logs.max() > logs.min())).fillna(0)
+    ties = units.to_numpy().T @ units.to_numpy() + 1e-6 * np.eye(logs.shape[1])
     inflation = pd.Series(np.linalg.inv(ties).diagonal(), logs.columns)
     return [name for name in names if inflation.get(name, 0) > _LEAST_INFLATION]
