@@ -21,7 +21,8 @@ def test_a_run_that_nothing_beats_is_to_be_repeated():
     advice = Trained(frame).advice()
     best = advice.frame.iloc[0]
     assert best[[*"abc", "repeat_row"]].tolist() == [200, 9, 3, len(frame) + 1]
-    assert "row 49: repeat that run" in outcome_text(advice.optima["y"], {"y": ""})
+    text = outcome_text(advice.optima["y"], {"y": ""})
+    assert text.endswith("row 49: repeat that run. It gave 45, the best measured.")
 
 
 def test_a_setting_leaves_a_level_only_for_a_gain():

@@ -91,6 +91,8 @@ def outcome_text(optima: Optima, units: Units, position: int = 0) -> str:
                 f"That cannot be compared with {measured}, which is a limit of the method: the "
                 "true result may lie beyond it."
             )
+        elif repeat and evidence[REPEAT_ROW] == evidence["best_measured_row"]:
+            sentences.append(f"It gave {value}, the {which}.")
         elif number_text(row[optima.header]) == number_text(evidence["best_measured"]):
             sentences.append(f"That matches {measured}.")
         elif optima.objective.is_open:
@@ -136,18 +138,16 @@ def hazard_text(notes: pd.Series, noun: str) -> str:
     return f"Take care. {which * (len(notes) > 1)}{needed.iloc[0]}"
 
 
-def front_text(front: Front, units: Units, case: int | None = None) -> str:
-    """Of the whole front, or of one case's part of it."""
-    is_meant = (front.case == case) | (case is None)
+def front_text(front: Front, units: Units, case: int) -> str:
+    is_meant = front.case == case
     rows, marked = front.frame[is_meant], front.compromise[is_meant]
-    first, cases = rows[marked].iloc[0], marked.sum()
+    compromise = rows[marked].iloc[0]
     values = " and ".join(
-        f"{h.removesuffix(' predicted')} {value_text(first, h, units)}" for h in front.headers
+        f"{h.removesuffix(' predicted')} {value_text(compromise, h, units)}" for h in front.headers
     )
-    which = f" of the first of {cases} cases" if cases > 1 else ""
-    if len(rows) == cases:
-        return f"The objectives do not compete. The best setting{which} gives {values}."
-    text = f"{len(rows)} settings lie on the front. The compromise{which} gives {values}."
+    if len(rows) == 1:
+        return f"The objectives do not compete. The best setting gives {values}."
+    text = f"{len(rows)} settings lie on the front. The compromise gives {values}."
     score = front.desirability[is_meant][marked][0]
     return text + f" Its desirability, {score:.2f}, is the highest." * front.is_by_desirability
 

@@ -95,6 +95,21 @@ def best_conditions(
     return [replace(own, cases=sorted(own.cases, key=_by_context)) for own in found]
 
 
+def usual_case(model: FittedModel, settings: pd.DataFrame, parts: dict[str, Part]) -> int:
+    """The position, among one row for each case, of the one that `Advice.usual` gives."""
+    number = model.table.runs.number
+    runs = [number[_rows_of(model, row, parts)].nunique() for _, row in settings.iterrows()]
+    return int(np.argmax(runs))
+
+
+def _rows_of(model: FittedModel, setting: pd.Series, parts: dict[str, Part]) -> pd.Index:
+    """The measured rows of that setting's case."""
+    held = [name for name in model.table.schema.named("context") if parts.get(name) == "fixed"]
+    given = [name for name, part in parts.items() if part == "context"]
+    rows = model.table.inputs.loc[model.trained_on]
+    return rows.index[matching(rows, setting[given + held].to_dict())]
+
+
 def case_name(context: Mapping[str, object], schema: Schema) -> str:
     """'Phenol, 20 mg/L'. Short, and with its labels first: a narrow screen cuts off the end."""
     labels = {name: own for name, own in _labels_first(context) if isinstance(own, str)}
@@ -124,9 +139,7 @@ class _Teller:
         self, number: int, text: str, row: pd.Series, outcomes: pd.Series, parts: dict[str, Part]
     ) -> CaseAdvice:
         table, given = self._table, [name for name, part in parts.items() if part == "context"]
-        context = row[given].to_dict()
-        held = [name for name in table.schema.named("context") if parts.get(name) == "fixed"]
-        own = self._rows.index[matching(self._rows, row[given + held].to_dict())]
+        context, own = row[given].to_dict(), _rows_of(self._model, row, parts)
         chosen = [n for n in self._ranked if parts[n] == "free" and n not in table.labels]
         chosen = chosen[:_MOST_GAUGES]
         gauges = [

@@ -13,6 +13,7 @@ from redoxlab.report.text.advice import (
     hazard_text,
     outcome_text,
 )
+from redoxlab.report.text.best_conditions import case_name, usual_case
 from redoxlab.report.text.designs import blocks_text, design_text, verdict_text
 from redoxlab.report.text.models import headline_reason, level_lines, model_text
 from redoxlab.report.text.wording import counted
@@ -37,17 +38,20 @@ def result_lines(model: FittedModel) -> list[str]:
 def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[str]:
     lines, front, units = [], recommendations.front, model.table.target_units
     if front:
-        lines += ["", f"Trade-off. {front_text(front, units)}"]
-        lines += _setting_lines(front.settings[front.compromise].iloc[0], front.parts)
+        compromises = front.settings[front.compromise]
+        usual = usual_case(model, compromises, front.parts)
+        text = front_text(front, units, front.case[front.compromise][usual])
+        lines += ["", f"Trade-off{_which_case(model, compromises, front.context, usual)}. {text}"]
+        lines += _setting_lines(compromises.iloc[usual], front.parts)
         lines += _hazard_lines(recommendations, front.settings, "settings")
     for optima in recommendations.optima.values():
-        cases = len(optima.settings)
+        usual = usual_case(model, optima.settings, optima.parts)
         is_alone = not front or optima.objective.is_open
         label = "Optimum" + " of one objective alone" * (not is_alone)
         label = "One end of the range" if optima.objective.is_open else label
-        label += f", the first of {cases} cases" * (cases > 1)
-        lines += ["", f"{label}. {outcome_text(optima, units)}"]
-        lines += _setting_lines(optima.settings.iloc[0], optima.parts) * is_alone
+        label += _which_case(model, optima.settings, optima.context, usual)
+        lines += ["", f"{label}. {outcome_text(optima, units, usual)}"]
+        lines += _setting_lines(optima.settings.iloc[usual], optima.parts) * is_alone
         lines += _hazard_lines(recommendations, optima.settings, "optima") * is_alone
     if notes := [finding for finding in recommendations.findings if finding.severity != "question"]:
         lines += ["", *(f"  - {finding.message}" for finding in notes)]
@@ -69,6 +73,13 @@ def sheet_lines(sheet: pd.DataFrame, batch: Batch | None) -> list[str]:
         values = "; ".join(f"{name}: {setting_text(value)}" for name, value in row.items())
         lines.append(f"  {number}. {values}")
     return lines + [f"  {text}" for text in [hazard_text(notes, "runs")] if text]
+
+
+def _which_case(model: FittedModel, settings: pd.DataFrame, context: list[str], usual: int) -> str:
+    if len(settings) == 1:
+        return ""
+    name = case_name(settings.iloc[usual][context].to_dict(), model.table.schema)
+    return f" for {name}, the most run of {len(settings)} cases"
 
 
 def _hazard_lines(advice: Recommendations, settings: pd.DataFrame, noun: str) -> list[str]:
