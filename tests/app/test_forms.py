@@ -186,3 +186,15 @@ def test_a_study_that_an_earlier_release_stored_can_be_explored(app, stored):
     page = BeautifulSoup(app.ask(app.path("explore", study=name, start="Row 4"))[1], "html.parser")
     shown = float(page.select_one(".predicted").text)
     assert shown == pytest.approx(expected["y predicted"][2], abs=0.02)
+
+
+def test_a_design_takes_several_results_each_with_its_goal(app):
+    form = {"title": "Two", "name:0": "pH", "low:0": "3", "high:0": "9"}
+    form |= {"name:1": "Dose (g/L)", "low:1": "1", "high:1": "2"}
+    form |= {"result:0": "Removal (%)", "goal:0": "maximize", "goal:1": "maximize"}
+    twice = app.ask(app.path("design"), form=form | {"result:2": "Removal (%)"})
+    assert "Name each result that you will measure, once." in twice[1]
+    app.ask(app.path("design"), form=form | {"result:2": "Sludge (g)", "goal:2": "minimize"})
+    targets = load_yaml((app.root / "lab/Two/Two.yml").read_bytes())["targets"]
+    assert targets == {"Removal (%)": {"goal": "maximize"}, "Sludge (g)": {"goal": "minimize"}}
+    assert list(pd.read_excel(app.root / "lab/Two/runs.xlsx", engine="calamine"))[-2:] == [*targets]

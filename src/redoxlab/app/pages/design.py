@@ -14,14 +14,15 @@ from redoxlab.project.study_edits import study_text
 from redoxlab.schema.designs import TITLES
 from redoxlab.study import DesignKind, parse_study
 
-_FIRST_FACTORS, _MOST_FACTORS = 4, 40
+_FIRST_FACTORS, _MOST_FACTORS, _RESULTS = 4, 40, 3
 _NUMBERS = ("runs", "centre_points", "replicates", "blocks", "scatter")
 
 
 def show(visit: Visit, errors: dict[str, str] | None = None, more: int = 0) -> Response:
     count = max(_FIRST_FACTORS, sum(f"name:{n}" in visit.given for n in range(_MOST_FACTORS)))
     kinds = {kind: TITLES[kind].removeprefix("a ") for kind in get_args(DesignKind)}
-    return visit.show("design", errors, factors=min(count + more, _MOST_FACTORS), kinds=kinds)
+    factors = min(count + more, _MOST_FACTORS)
+    return visit.show("design", errors, factors=factors, results=_RESULTS, kinds=kinds)
 
 
 def plan(visit: Visit) -> Response:
@@ -40,8 +41,7 @@ def plan(visit: Visit) -> Response:
 
 
 def _settings(visit: Visit) -> dict[str, Any]:
-    if not (result := visit.text("result")):
-        raise FieldError("result", "Name the result that you will measure.")
+    targets = _targets(visit)
     asked: dict[str, dict[str, Any]] = {"bounds": {}, "steps": {}, "categories": {}}
     for number in range(_MOST_FACTORS):
         field, name = f"name:{number}", visit.text(f"name:{number}")
@@ -64,10 +64,18 @@ def _settings(visit: Visit) -> dict[str, Any]:
     return {
         "title": visit.text("title"),
         "data": {"path": "runs.xlsx"},
-        "targets": {result: {"goal": visit.text("goal")}},
+        "targets": targets,
         "optimization": {name: own for name, own in asked.items() if own},
         "design": {name: own for name, own in design.items() if own is not None},
     }
+
+
+def _targets(visit: Visit) -> dict[str, dict[str, str]]:
+    named = [number for number in range(_RESULTS) if visit.text(f"result:{number}")]
+    targets = {visit.text(f"result:{n}"): {"goal": visit.text(f"goal:{n}")} for n in named}
+    if not targets or len(targets) < len(named):
+        raise FieldError("result", "Name each result that you will measure, once.")
+    return targets
 
 
 def _sampling_times(text: str) -> list[float]:
