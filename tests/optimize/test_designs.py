@@ -158,6 +158,14 @@ def test_with_no_kind_one_is_chosen_for_the_factors_and_the_budget(count, design
     assert "It was chosen since" in repr(plan)
 
 
+@pytest.mark.parametrize(("runs", "coefficients"), [(14, 11), (16, 11), (17, 14), (24, 14)])
+def test_a_design_with_a_label_is_planned_for_the_equation_that_is_fitted(runs, coefficients):
+    plan = planned(3, optimization={"categories": {"Anode": ["Pt", "BDD"]}}, runs=runs)
+    fit = Trained(filled(plan), modelling=quick("quadratic")).model.targets["y"].equation
+    assert len(fit.equation.parts) == coefficients
+    assert f"Degrees of freedom: {coefficients} for the equation" in str(plan)
+
+
 def test_the_order_is_random_by_the_seed_and_within_blocks():
     first, again, other = (planned(4, kind="factorial", blocks=2, seed=seed) for seed in (1, 1, 2))
     assert first.runs.equals(again.runs)

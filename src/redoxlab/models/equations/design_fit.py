@@ -17,7 +17,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 SIGNIFICANT = 0.05
 _ALSO_SIGNIFICANT = 0.015  # for each further chance that a table is given
-_SPARE_FOR_LABELS = 3  # degrees of freedom, for labels to get interactions
+SPARE_FOR_LABELS = 3  # degrees of freedom, for labels to get interactions
 FEWEST_FOR_AN_ERROR = 2
 _MOST_FOR_ALL_ORDERS = 6  # factors
 _SCREENING: tuple[Kind, ...] = (*TWO_LEVELS, "orthogonal_array", "one_at_a_time")
@@ -150,7 +150,7 @@ def fit_design(
     main = Equation(coding, terms, coding.coded(rows), y.to_numpy(float))
     if len(main.effects) < 2 - bool(main.residual.df):
         return None
-    if design.kind not in TWO_LEVELS and (whole := _whole_quadratic(main)):
+    if design.kind not in TWO_LEVELS and (whole := whole_quadratic(main)):
         found = _is_significant(main, whole, whole.residual)
         return DesignFit(design, whole, whole, whole.residual, False, True, found)
     if (
@@ -190,8 +190,9 @@ def _interactions(coding: Coding) -> list[Term]:
     return [term for order in orders for term in combinations(coding.factors, order)]
 
 
-def _whole_quadratic(like: Equation) -> Equation | None:
-    for with_labels, spare in [(True, _SPARE_FOR_LABELS), (False, 1)]:
+def whole_quadratic(like: Equation) -> Equation | None:
+    """Labels get interactions if the runs can spare them. None if no quadratic can be tested."""
+    for with_labels, spare in [(True, SPARE_FOR_LABELS), (False, 1)]:
         terms = like.coding.quadratic(with_labels)
         if len(terms) < len(like.y):
             whole = like.with_terms(terms)

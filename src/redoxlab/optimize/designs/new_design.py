@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import qmc
 
 from redoxlab.errors import StudyError
+from redoxlab.models.equations.design_fit import SPARE_FOR_LABELS
 from redoxlab.optimize.designs.blocks import dealt
 from redoxlab.optimize.designs.classical import points_of, usual_centres
 from redoxlab.optimize.designs.factors import Factors
@@ -123,6 +124,9 @@ def _by_search(
     if count < sizes["linear"]:
         raise StudyError(f"design.runs: to show each factor's effect takes {sizes['linear']} runs.")
     terms = optimal.orders()[next(order for order, size in sizes.items() if size <= count)]
+    crossed = optimal.coding.quadratic(with_labels=True)
+    if optimal.size_of(crossed) + taken + SPARE_FOR_LABELS <= count:
+        terms = crossed  # which the analysis will then fit
     return optimal.runs(
         count,
         terms,

@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from redoxlab.models.equations.design_fit import FEWEST_FOR_AN_ERROR, SIGNIFICANT, main_terms
+from redoxlab.models.equations.design_fit import (
+    FEWEST_FOR_AN_ERROR,
+    SIGNIFICANT,
+    main_terms,
+    whole_quadratic,
+)
 from redoxlab.models.equations.least_squares import Equation
 from redoxlab.models.equations.terms import (
     CURVATURE,
@@ -42,7 +47,9 @@ def outlook(kind: Kind, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     pairs = coding.pairs(with_labels=True)
     equation = Equation(coding, coding.quadratic(), coded, nothing)
     is_a_surface = bool(kind not in TWO_LEVELS and coding.curved and not equation.aliased)
-    if not is_a_surface:
+    if is_a_surface:
+        equation = whole_quadratic(equation) or equation  # as the analysis will have it
+    else:
         terms = clear_among(coding, coded, main_terms(coding, kind), pairs)
         equation = equation.with_terms(terms)
     df = equation.residual.df
