@@ -85,7 +85,7 @@ def test_on_few_rows_a_slow_model_is_searched_on_five_folds_and_scored_by_leavin
         for own in (raced, whole)
     )
     assert (len(ours), len(theirs), raced.dropped) == (1, 6, 5)
-    assert (ours == theirs).any(axis=0).all()
+    assert np.isclose(ours, theirs, rtol=1e-12, atol=0).any(axis=0).all()  # sums differ in order
     assert sum(recipe.model == "knn" for recipe in raced.recipes) == 20
 
 
