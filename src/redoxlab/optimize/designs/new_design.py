@@ -125,7 +125,7 @@ def _by_search(
         raise StudyError(f"design.runs: to show each factor's effect takes {sizes['linear']} runs.")
     terms = optimal.orders()[next(order for order, size in sizes.items() if size <= count)]
     crossed = optimal.coding.quadratic(with_labels=True)
-    if optimal.size_of(crossed) + taken + SPARE_FOR_LABELS <= count:
+    if factors.labels and optimal.fits_in(crossed, count - taken - SPARE_FOR_LABELS):
         terms = crossed  # which the analysis will then fit
     return optimal.runs(
         count,

@@ -46,6 +46,11 @@ class OptimalDesign:
         """How many of its coefficients the rows can tell apart, or any rows could."""
         return sum(independent(self._matrix(self._fine if rows is None else rows, terms)))
 
+    def fits_in(self, terms: list[Term], most: int) -> bool:
+        """Whether its size is at most that. With many labels, its first terms settle it sooner."""
+        ends = [2**n for n in range((len(terms) - 1).bit_length() + 1)]
+        return all(self.size_of(terms[:end]) <= most for end in ends)
+
     def runs(
         self, count: int, terms: list[Term], given: pd.DataFrame, in_a_new_block: bool = False
     ) -> pd.DataFrame:
