@@ -97,16 +97,18 @@ def best_conditions(
 
 def usual_case(model: FittedModel, settings: pd.DataFrame, parts: dict[str, Part]) -> int:
     """The position, among one row for each case, of the one that `Advice.usual` gives."""
-    number = model.table.runs.number
-    runs = [number[_rows_of(model, row, parts)].nunique() for _, row in settings.iterrows()]
-    return int(np.argmax(runs))
+    table = model.table
+    rows = table.inputs.loc[model.trained_on]
+    each = (_rows_of(setting, parts, rows, table.schema) for _, setting in settings.iterrows())
+    return int(np.argmax([table.runs.number[own].nunique() for own in each]))
 
 
-def _rows_of(model: FittedModel, setting: pd.Series, parts: dict[str, Part]) -> pd.Index:
-    """The measured rows of that setting's case."""
-    held = [name for name in model.table.schema.named("context") if parts.get(name) == "fixed"]
+def _rows_of(
+    setting: pd.Series, parts: dict[str, Part], rows: pd.DataFrame, schema: Schema
+) -> pd.Index:
+    """Those of the measured `rows` that are of that setting's case."""
+    held = [name for name in schema.named("context") if parts.get(name) == "fixed"]
     given = [name for name, part in parts.items() if part == "context"]
-    rows = model.table.inputs.loc[model.trained_on]
     return rows.index[matching(rows, setting[given + held].to_dict())]
 
 
@@ -139,7 +141,7 @@ class _Teller:
         self, number: int, text: str, row: pd.Series, outcomes: pd.Series, parts: dict[str, Part]
     ) -> CaseAdvice:
         table, given = self._table, [name for name, part in parts.items() if part == "context"]
-        context, own = row[given].to_dict(), _rows_of(self._model, row, parts)
+        context, own = row[given].to_dict(), _rows_of(row, parts, self._rows, table.schema)
         chosen = [n for n in self._ranked if parts[n] == "free" and n not in table.labels]
         chosen = chosen[:_MOST_GAUGES]
         gauges = [
