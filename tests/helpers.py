@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
-from redoxlab.analysis import stages
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.compute.queue import TaskQueue, running_on
-from redoxlab.models.final_fit import fit_on_all_rows
 from redoxlab.models.validation.splits import make_splits
 from redoxlab.models.zoo import ZOO
-from redoxlab.optimize.recommend import recommend
+from redoxlab.pipelines.modelling import nodes
+from redoxlab.pipelines.optimization.nodes import plan_of, recommend
 from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
@@ -166,7 +165,7 @@ def on_queue_of(study):
 
 def advise(model, study):
     with on_queue_of(study):
-        return recommend(model, stages.plan_of(model.table, study))
+        return recommend(model, plan_of(model.table, study))
 
 
 def thread_pools():
@@ -189,10 +188,10 @@ class Trained:
         self.splits = splits = make_splits(table, study.validation, study.seed)
         sections = study.cleaning, study.modelling
         with on_queue_of(study):
-            self.searches = stages.tune(table, splits, *sections)
-            self.comparisons = stages.compare(table, splits, self.searches, *sections)
-            assessments = stages.validate(table, splits, self.comparisons, study.cleaning)
-            self.model = fit_on_all_rows(table, splits, self.comparisons, assessments, study)
+            self.searches = nodes.tune(table, splits, *sections)
+            self.comparisons = nodes.compare(table, self.searches, *sections)
+            assessments = nodes.validate(table, self.comparisons, study.cleaning)
+            self.model, self.by_fold = nodes.refit(table, self.comparisons, assessments, study)
         first = next(iter(self.comparisons))
         self.search, self.comparison = self.searches[first], self.comparisons[first]
         self.target = self.model.targets[first]

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from redoxlab.analysis.stages import predict
+
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
 from tests.helpers import EVERY_MODEL, Trained, as_file, quick, scattered

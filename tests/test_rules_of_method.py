@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from redoxlab.analysis.inspection import preparation_steps
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
-from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.selection import Selection
 from redoxlab.models.search.tuning import Search
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.metrics import score
 from redoxlab.models.validation.splits import each_fold, make_splits
+from redoxlab.pipelines.data_processing.inspection import preparation_steps
 from redoxlab.study import Validation
 from tests.helpers import Trained, advise, cleaned, curves, quick, rows_of, scattered
 

@@ -115,6 +115,12 @@ model:
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
+fold_importance:
+  type: redoxlab.project.datasets.stage.StageDataset
+  filepath: ${globals:study_dir}/06_models/fold_importance.pkl
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
 metrics:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/07_model_output/metrics.csv
@@ -217,112 +223,15 @@ findings:
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
-category_figures:
+"{kind}_figures":
   type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/category_figures
+  filepath: ${globals:study_dir}/08_reporting/{kind}_figures
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
-violin_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/violin_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-correlation_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/correlation_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-search_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/search_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-parity_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/parity_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-residual_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/residual_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-kinetics_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/kinetics_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-polarisation_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/polarisation_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-history_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/history_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-interaction_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/interaction_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-shap_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/shap_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-dependence_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/dependence_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-surface_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/surface_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-convergence_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/convergence_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-front_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/front_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-design_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/design_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-winner_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/winner_figures
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-driver_figures:
-  type: redoxlab.project.datasets.figures.FiguresDataset
-  filepath: ${globals:study_dir}/08_reporting/driver_figures
-  versioned: true
+results:  # all of the above, gathered for the tables, the figures and the page
+  type: MemoryDataset
+  copy_mode: assign
   metadata: {kedro-viz: {layer: reporting}}
 
 summary:

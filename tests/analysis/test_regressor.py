@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -12,7 +13,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import redoxlab
 from redoxlab.models.estimators.gaussian_process import GaussianProcess
 from redoxlab.models.estimators.quadratic import Quadratic
-from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 from tests.helpers import Trained, curves, quick, scattered
 
 LINEAR = {"modelling": quick("linear")}
@@ -51,7 +51,7 @@ def test_it_predicts_what_a_study_of_that_table_would():
     x = frame.drop(columns="y")
     model = redoxlab.Regressor(target=removal, **LINEAR).fit(x, frame["y"])
     trained = Trained(frame, targets={"y": removal})
-    assert list(model.predict(x)) == list(trained.target.predict(trained.table.inputs))
+    assert list(model.predict(x)) == list(trained.target.predictor.value(trained.table.inputs))
     assert (model.best_model_, model.predictable_) == ("linear", True)
     assert model.model_.predict(x)["y low"].le(model.predict(x)).all()
 

@@ -5,7 +5,8 @@ import sys
 
 import pandas as pd
 
-from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.metrics import score
 from redoxlab.models.validation.splits import each_fold
 from redoxlab.study import Cleaning

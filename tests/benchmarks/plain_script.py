@@ -19,8 +19,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from xgboost import XGBRegressor
 
-from redoxlab.models.preparation.neutral import NeutralView
-from redoxlab.models.preparation.preprocessing import Encoder, columns_of
+from redoxlab.models.preparation.preprocessing import Encoder
 from redoxlab.models.zoo import ZOO
 from tests.helpers import SHARED
 
@@ -47,23 +46,22 @@ class Encoded(TransformerMixin, BaseEstimator):
         self.encoding = encoding
 
     def fit(self, x, y=None):
-        self.view_ = NeutralView.of(columns_of(x), None)
-        self.encoder_ = Encoder().fit(self.view_.inputs(columns_of(x)))
+        self.encoder_ = Encoder(neutral=True).fit(x)
         return self
 
     def transform(self, x):
-        return self.encoder_.encode(self.view_.inputs(columns_of(x)), self.encoding)
+        return self.encoder_.encode(x, self.encoding)
 
 
 class OnTheSameScale(Pipeline):
     """A booster's sums round differently on another scale, and a tie then falls another way."""
 
     def fit(self, x, y):
-        self.view_ = NeutralView.of({}, y.to_numpy())
-        return super().fit(x, self.view_.response(y.to_numpy()))
+        self.factor_ = 100 / np.ptp(y)
+        return super().fit(x, np.round(y.to_numpy() * self.factor_, 9))
 
     def predict(self, x):
-        return super().predict(x).astype(float) / self.view_.response_factor
+        return super().predict(x).astype(float) / self.factor_
 
 
 def estimators(x):

@@ -19,7 +19,7 @@ def largest_fall(case):
     time, rows = target.table.time, target.table.inputs
     times = np.append(0, np.geomspace(0.1, 10 * rows[time].max(), TIMES - 1))
     rows = rows.assign(**{time: 0.0}).drop_duplicates()
-    curves = np.array([target.predict(rows.assign(**{time: at})) for at in times])
+    curves = np.array([target.predictor.value(rows.assign(**{time: at})) for at in times])
     fall = (np.maximum.accumulate(curves) - curves).max()
     print(f"{case.name}: {len(rows)} curves of {TIMES} times; the largest fall is {fall:.2g}")
     return fall

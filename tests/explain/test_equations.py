@@ -71,7 +71,7 @@ def test_the_printed_equation_gives_the_models_predictions():
     values = {symbol: columns[name] for symbol, name in surface.symbols.items()}
     expression = re.sub(r"(?<=\d) x", " * x", equation_text(surface, "actual").removeprefix("y = "))
     by_hand = eval(expression.replace("−", "-").replace("²", "**2"), values)
-    assert by_hand.to_numpy() == pytest.approx(trained.target.predict(frame), abs=1e-3)
+    assert by_hand.to_numpy() == pytest.approx(trained.target.predictor.value(frame), abs=1e-3)
     assert surface.anova.set_index("source").loc["Anode", "df"] == 2
 
 

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 
 from redoxlab.explain.dependence import dependence_curves
 from redoxlab.explain.shap_values import attribute
-from redoxlab.models.blend import Blend
+from redoxlab.models.blend import Blend, fit_choice
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.selection import Selection, stack_a_few
 from redoxlab.models.search.tuning import Search
@@ -78,20 +78,22 @@ def test_its_reported_score_is_not_the_one_that_its_weights_were_fitted_on(train
 
 def test_it_predicts_the_weighted_mean_of_its_members(trained):
     blend, target = trained.comparison.best, trained.target
-    members = [recipe.fit(target.training).predict(FRAME) for recipe in blend.members]
-    assert target.predict(FRAME) == pytest.approx(np.average(members, 0, blend.weights))
+    members = [fit_choice(recipe, target.training).predict(FRAME) for recipe in blend.members]
+    assert target.predictor.value(FRAME) == pytest.approx(np.average(members, 0, blend.weights))
 
 
 def test_shap_and_dependence_explain_the_blend_itself(trained):
     target = trained.target
     attribution = attribute(target, 25, seed=0)
     total = attribution.base + attribution.values.sum(axis=1)
-    assert total.to_numpy() == pytest.approx(target.predict(attribution.rows))
+    assert total.to_numpy() == pytest.approx(target.predictor.value(attribution.rows))
     assert (attribution.method, len(attribution.rows)) == ("permutation SHAP", 25)
     assert attribute(target, 25, seed=0).values.equals(attribution.values)
     curve = dependence_curves(target, ["b"], 0)["b"].mean
     rows = target.training.inputs.sample(100, random_state=0)
-    assert curve.iloc[0] == pytest.approx(target.predict(rows.assign(b=curve.index[0])).mean())
+    assert curve.iloc[0] == pytest.approx(
+        target.predictor.value(rows.assign(b=curve.index[0])).mean()
+    )
 
 
 def test_it_can_be_turned_off_and_needs_two_models():

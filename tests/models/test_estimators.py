@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from redoxlab.errors import Unsupported
 from redoxlab.models.estimators.gaussian_process import BASES, KERNELS, GaussianProcess
 from redoxlab.models.estimators.quadratic import Quadratic
-from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 
 GENERATOR = np.random.default_rng(0)
 X, NEW = GENERATOR.normal(size=(40, 3)), GENERATOR.normal(size=(70, 3))

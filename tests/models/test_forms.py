@@ -26,7 +26,7 @@ def test_a_linear_model_of_the_rate_recovers_first_order_decay(whole):
     assert trained.target.assessment.headline.scores.rmse < 1e-6
     early = trained.table.inputs.assign(**{TIME: 2.5})
     expected = -whole * np.expm1(-np.exp(0.3 * early["pH"] - 5.5) * 2.5)
-    assert trained.target.predict(early) == pytest.approx(expected.to_numpy())
+    assert trained.target.predictor.value(early) == pytest.approx(expected.to_numpy())
 
 
 def test_cross_validation_passes_over_a_kinetic_form_that_is_worse():
@@ -71,7 +71,7 @@ def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():
     assert "kinetic" not in forms_of(trained)
     flagged = rows_of(trained.comparison.findings, "no_kinetic_form")
     assert set(trained.table.inputs.loc[flagged, TIME]) == {0}
-    assert trained.target.predict(trained.table.inputs.loc[flagged]).mean() > 15
+    assert trained.target.predictor.value(trained.table.inputs.loc[flagged]).mean() > 15
 
 
 def test_growth_is_judged_within_curves():

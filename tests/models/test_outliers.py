@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.models.recipe import prepare
+from redoxlab.models.training import prepare
 from redoxlab.study import Cleaning
 from tests.helpers import CARBON, PFOA, cleaned, curves, scattered, shared_file
 

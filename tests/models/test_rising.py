@@ -47,7 +47,7 @@ def test_a_blend_does_not_fall_and_a_row_predicts_the_same_alone():
 def test_shap_values_add_up_to_the_held_prediction():
     target = trained_on(noisy_curves(), "lightgbm").target
     shap = attribute(target, 30, 0)
-    predicted = target.predict(target.inputs.loc[shap.values.index])
+    predicted = target.predictor.value(target.inputs.loc[shap.values.index])
     assert np.ptp(predicted - shap.values.sum(axis=1)) < 1e-6
 
 

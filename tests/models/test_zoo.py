@@ -7,7 +7,9 @@ import pytest
 
 from redoxlab.errors import StudyError
 from redoxlab.explain.shap_values import attribute
-from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.blend import fit_choice
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.splits import each_fold
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Cleaning, Modelling
@@ -33,7 +35,7 @@ def test_each_candidates_folds_are_what_separate_fits_give(trained):
     for rows, held_out in each_fold(trained.splits.fold):
         training = prepare(table, "y", rows, trained.study.cleaning)
         for position, recipe in enumerate(search.recipes):
-            expected = recipe.fit(training).predict(table.inputs.loc[held_out])
+            expected = fit_choice(recipe, training).predict(table.inputs.loc[held_out])
             assert search.predictions(position)[held_out].to_numpy() == pytest.approx(expected)
 
 
@@ -49,7 +51,9 @@ def test_one_strange_row_gets_a_possible_prediction_and_a_flag(trained):
 def test_shap_values_add_up_to_the_prediction_by_the_users_columns(trained):
     attribution = attribute(trained.target, 30, seed=0)
     total = attribution.base + attribution.values.sum(axis=1)
-    assert total.to_numpy() == pytest.approx(trained.target.predict(attribution.rows), abs=1e-2)
+    assert total.to_numpy() == pytest.approx(
+        trained.target.predictor.value(attribution.rows), abs=1e-2
+    )
     assert list(attribution.values) == trained.model.inputs
     assert attribution.importance.index[0] == "Time, min"
     assert attribution.method == "permutation SHAP"  # trees know nothing of the rule at time zero
@@ -61,13 +65,13 @@ def test_a_plain_tree_model_gets_tree_shap(name):
     target = Trained(curves(), modelling=quick(name) | {"forms": "plain"}).target
     attribution = attribute(target, 30, seed=0)
     total = attribution.base + attribution.values.sum(axis=1)
-    assert total.to_numpy() == pytest.approx(target.predict(attribution.rows), abs=1e-2)
+    assert total.to_numpy() == pytest.approx(target.predictor.value(attribution.rows), abs=1e-2)
     assert attribution.method == "tree SHAP"
 
 
 def test_removal_starts_from_nothing(trained):
     start = trained.table.inputs.assign(**{"Time, min": 0.0})
-    assert not trained.target.predict(start).any()
+    assert not trained.target.predictor.value(start).any()
 
 
 @pytest.mark.parametrize("name", EVERY_MODEL)

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from redoxlab.analysis.stages import plan_of
+
 from redoxlab.errors import StudyError
 from tests.helpers import (
     AREA,

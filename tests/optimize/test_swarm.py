@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from redoxlab.optimize.swarm.particles import run_swarms
+from redoxlab.optimize.particles import run_swarms
 from redoxlab.study import Swarm
 
 STARTS = np.random.default_rng(0).random((2, 30, 8))
@@ -70,7 +70,7 @@ def test_it_is_seeded():
 
 def test_pyswarms_writes_no_log_and_leaves_logging_alone(tmp_path):
     script = (
-        "import logging, numpy; from redoxlab.optimize.swarm.particles import run_swarms, Swarm;"
+        "import logging, numpy; from redoxlab.optimize.particles import run_swarms, Swarm;"
         "run_swarms(lambda x, _: x.sum(axis=2), numpy.zeros((1, 3, 2)), Swarm(iterations=2), 0);"
         "assert logging.root.handlers == []"
     )

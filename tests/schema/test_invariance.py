@@ -88,7 +88,7 @@ def written(rows, language="en", units=None, order=COLUMNS):
 
 def predictions(drafted, modelling):
     trained = drafted.trained(modelling)
-    return trained.target.predict(trained.table.inputs)
+    return trained.target.predictor.value(trained.table.inputs)
 
 
 @settings(max_examples=12, phases=[Phase.generate])
@@ -140,6 +140,6 @@ def test_every_model_predicts_alike_in_other_units(model):
     modelling = quick(model) | {"forms": "plain"}
     other = other.iloc[:, ::-1] if model in WITHOUT_CHANCE else other
     first, second = (Trained(own, modelling=modelling) for own in (frame, other))
-    assert 1e9 * second.target.predict(second.table.inputs) == pytest.approx(
-        first.target.predict(first.table.inputs), abs=1e-6
+    assert 1e9 * second.target.predictor.value(second.table.inputs) == pytest.approx(
+        first.target.predictor.value(first.table.inputs), abs=1e-6
     )

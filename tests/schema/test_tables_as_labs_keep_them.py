@@ -151,7 +151,7 @@ def test_a_materials_properties_follow_it_everywhere():
     panel = what_if(model, model.inputs, start)
     assert panel.inputs == ["Adsorbent", "pH", "Dose (g/L)"]
     shown = panel.optima[0].moves["Adsorbent"][f"{REMOVAL} predicted"]
-    assert shown == pytest.approx(trained.target.predict(each))
+    assert shown == pytest.approx(trained.target.predictor.value(each))
     curve = dependence_curves(trained.target, ["Adsorbent"], 0)["Adsorbent"].mean
     measured = drafted.table.frame.groupby("Adsorbent")[REMOVAL].mean()
     assert curve[measured.index].tolist() == pytest.approx(measured.tolist(), abs=0.5)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from redoxlab.errors import StudyError
-from redoxlab.models.recipe import prepare
+from redoxlab.models.training import prepare
 from redoxlab.study import Cleaning
 from tests.helpers import (
     AREA,

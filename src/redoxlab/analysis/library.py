@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.analysis import stages
 from redoxlab.analysis.frames import (
     Table,
     Tables,
@@ -23,14 +22,13 @@ from redoxlab.analysis.result import Result
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.compute.queue import Progress, TaskQueue, running_on
 from redoxlab.errors import StudyError
-from redoxlab.explain.description import describe_table
-from redoxlab.explain.residuals import find_residuals
 from redoxlab.models.validation.splits import make_splits
 from redoxlab.models.zoo import models_for
-from redoxlab.optimize.recommend import recommend
 from redoxlab.optimize.space.declared import declared_space
 from redoxlab.optimize.space.search_space import SearchSpace
-from redoxlab.report.results import Results
+from redoxlab.pipelines.modelling.nodes import train
+from redoxlab.pipelines.optimization.nodes import plan_of, recommend
+from redoxlab.pipelines.reporting.nodes import explain_models, results_of
 from redoxlab.schema.declared import expected_headers
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
@@ -104,24 +102,15 @@ def analyse(
     output_dir = settings.pop("output_dir", None)
     cleaned, study, listed = _cleaned(table, targets, settings)
     splits = make_splits(cleaned, study.validation, study.seed)
-    plan = stages.plan_of(cleaned, study, listed)
+    plan = plan_of(cleaned, study, listed)
     cache_in = Path(output_dir).expanduser() if output_dir else None
     queue = replace(TaskQueue.of(study.compute, cache_in), executor=executor, progress=progress)
     queue.get_ready()
     with running_on(queue):
-        model, comparisons = stages.train(cleaned, splits, study)
-        roles = study.targets, study.columns, study.optimization
-        results = Results(
-            study,
-            splits,
-            comparisons,
-            model,
-            recommend(model, plan),
-            *describe_table(cleaned),
-            stages.explain_models(model, comparisons, study.reporting, study.seed),
-            find_residuals(cleaned, comparisons),
-            stages.analyse_the_curves(model, comparisons, *roles),
-        )
+        model, by_fold, comparisons = train(cleaned, splits, study)
+        advice = recommend(model, plan)
+        explanations = explain_models(model, by_fold, comparisons, study.reporting, study.seed)
+        results = results_of(model, comparisons, explanations, advice, study)
     # The result outlives the caller's executor and callback, and may be pickled.
     later = replace(queue, executor=None, progress=None, workers=1 if executor else queue.workers)
     return Result(results, plan, later)
@@ -248,7 +237,7 @@ def search_space(
     (['Phenol', 'Dye', 'Phenol', 'Dye'], [100.0, 100.0, 100.0, 100.0])
     """
     if table is not None:
-        return stages.plan_of(*_cleaned(table, targets, settings)).space
+        return plan_of(*_cleaned(table, targets, settings)).space
     study = parse_study(settings | {"targets": targets or "result"})
     return declared_space(study.optimization, study.targets if targets else ())
 

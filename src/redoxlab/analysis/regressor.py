@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from redoxlab.analysis import stages
 from redoxlab.analysis.library import with_categorical
 from redoxlab.analysis.result import Model
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
 from redoxlab.models.validation.splits import FEWEST_TRAINING_ROWS, make_splits
 from redoxlab.models.zoo import models_for
+from redoxlab.pipelines.modelling.nodes import train
+from redoxlab.pipelines.prediction.nodes import predict_cells
 from redoxlab.report.tables.scores import metrics_table
 from redoxlab.report.text.findings import findings_table
 from redoxlab.schema.declared import read_declared
@@ -123,7 +124,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             table = clean_table(raw, study)
             splits = make_splits(table, study.validation, study.seed)
             with running_on(TaskQueue.of(study.compute, None)):
-                self._fitted, comparisons = stages.train(table, splits, study)
+                self._fitted, _, comparisons = train(table, splits, study)
         except StudyError as error:
             raise ValueError(str(error)) from None
         (chosen,), (comparison,) = self._fitted.targets.values(), comparisons.values()
@@ -148,7 +149,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         try:
             raw = _as_cells(self._as_frame(X, reset=False))
-            return stages.predict_cells(raw, self._fitted)[0].iloc[:, 0].to_numpy(float, copy=True)
+            return predict_cells(raw, self._fitted)[0].iloc[:, 0].to_numpy(float, copy=True)
         except StudyError as error:
             raise ValueError(str(error)) from None
 

@@ -1,14 +1,12 @@
 """What `analyse` returns."""
 
 import json
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from redoxlab.analysis import stages
 from redoxlab.analysis.frames import (
     Place,
     Table,
@@ -23,8 +21,10 @@ from redoxlab.analysis.frames import (
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
 from redoxlab.models.fitted import FittedModel
-from redoxlab.optimize.recommend import recommend
 from redoxlab.optimize.space.plan import Plan
+from redoxlab.pipelines.optimization.nodes import plan_of, recommend
+from redoxlab.pipelines.prediction.nodes import predict_cells
+from redoxlab.pipelines.reporting.nodes import move_each_input, results_of
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.figures.drawing import draw_figures
 from redoxlab.report.page import render_overview, render_page
@@ -82,7 +82,7 @@ class Model:
         """
         form = self._fitted.study.prediction
         raw = read_table(as_file(rows), form, self.inputs, "prediction")
-        predicted, findings = stages.predict_cells(raw, self._fitted, form.decimal)
+        predicted, findings = predict_cells(raw, self._fitted, form.decimal)
         if isinstance(rows, pd.DataFrame):
             # A blank row, or one of units, has no prediction but keeps its place.
             predicted = predicted.reindex(range(FIRST_ROW, FIRST_ROW + len(rows)))
@@ -173,11 +173,10 @@ class Result:
             listed = read_list(candidates, before.study.data, table.headers)
         settings = dict(before.study.optimization) | changes
         study = parse_study(dict(before.study) | {"optimization": settings})
-        plan, roles = stages.plan_of(table, study, listed), (study.targets, study.columns)
-        curves = stages.analyse_the_curves(before.model, before.comparisons, *roles, plan.settings)
+        plan = plan_of(table, study, listed)
         with running_on(self._queue):
             advice = recommend(before.model, plan)
-        results = replace(before, study=study, recommendations=advice, electrochemistry=curves)
+        results = results_of(before.model, before.comparisons, before.explanations, advice, study)
         return Result(results, plan, self._queue)
 
     def save_report(self, path: Place) -> Path:
@@ -199,7 +198,7 @@ class Result:
         """
         own = self._results
         with writing(path, ".html", ".htm") as file, running_on(self._queue):
-            what_if = stages.move_each_input(own.model, own.explanations, own.recommendations)
+            what_if = move_each_input(own.model, own.explanations, own.recommendations)
             file.write_text(render_page(own, self._methods, what_if, self._pictures), "utf-8")
         return file
 
@@ -256,10 +255,8 @@ class Result:
 
     @cached_property
     def _pictures(self) -> dict[str, list[Picture]]:
-        own = self._results
-        found = own.correlations, own.explanations, own.electrochemistry, own.recommendations
         with running_on(self._queue):
-            return draw_figures(own.model, own.comparisons, own.residuals, *found)
+            return draw_figures(self._results)
 
     def __repr__(self) -> str:
         own, advice = self._results, self._results.recommendations

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from yaml.reader import Reader
 
-from redoxlab.analysis.stages import plan_of
 from redoxlab.analysis.suggestion import has_results
 from redoxlab.app.workspace import STUDIES, Workspace
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.pipelines.optimization.nodes import plan_of
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
 from redoxlab.project.records import last_run_with
 from redoxlab.project.stored_run import StoredRun

@@ -9,7 +9,7 @@ from pathlib import Path
 
 _COMPUTING = (
     *("numpy", "scipy", "pandas", "scikit-learn", "lightgbm", "catboost", "xgboost", "xgboost-cpu"),
-    *("shap", "pyswarms", "pymoo", "optuna", "matplotlib"),
+    *("pyswarms", "pymoo", "optuna", "matplotlib"),
 )
 
 

@@ -28,15 +28,17 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
     every interaction that holds both (Liu and Owen 2006).
     """
     known, generator = model.inputs, np.random.default_rng(seed)
-    own, other = (
+    start, other = (
         known.iloc[generator.integers(len(known), size=_PAIRS_OF_ROWS)].reset_index(drop=True)
         for _ in range(2)
     )
     pairs = list(combinations(names, 2))
     swaps = [(), *((name,) for name in names), *pairs]
-    rows = pd.concat([own.assign(**{name: other[name] for name in swap}) for swap in swaps])
+    rows = pd.concat([start.assign(**{name: other[name] for name in swap}) for swap in swaps])
     rows = model.table.schema.with_properties(rows, *names)
-    predicted = dict(zip(swaps, model.predict(rows).reshape(len(swaps), -1), strict=True))
+    predicted = dict(
+        zip(swaps, model.predictor.rough.value(rows).reshape(len(swaps), -1), strict=True)
+    )
     lines = []
     for first, second in pairs:
         joint = (

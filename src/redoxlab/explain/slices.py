@@ -1,6 +1,5 @@
 """The model around one set of conditions: along one or two inputs, and the runs nearest to it."""
 
-import numpy as np
 import pandas as pd
 
 from redoxlab.explain.dependence import grid_of
@@ -25,9 +24,8 @@ def slice_through(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> 
 
 def nearest_runs(model: FittedModel, point: pd.DataFrame) -> pd.DataFrame:
     """The nearest row of each of the nearest runs, with its inputs and its results."""
-    guide, table = next(iter(model.targets.values())), model.table
-    distances = guide.domain.between(guide.impute(point), None)[0]
-    rows = guide.inputs.index[np.argsort(distances, kind="stable")]
+    guide, table = next(iter(model.targets.values())).predictor, model.table
+    rows = pd.Index(guide.domain.neighbours(guide.impute(point), None)[0])
     return table.frame.loc[rows[~table.runs.number[rows].duplicated()][:_NEAREST]]
 
 

@@ -16,7 +16,7 @@ from redoxlab.models.preparation.scales import Scale
 from redoxlab.schema.columns import Column
 
 _STEPS = 10
-_MOST_POINTS, _MOST_RUNS = 45_000, 300  # which keep the page to a size that can be mailed
+_MOST_POINTS, _MOST_RUNS = 20_000, 300  # which keep it quick, and the page small enough to mail
 
 
 @dataclass(frozen=True)

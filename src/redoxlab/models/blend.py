@@ -1,18 +1,18 @@
-"""A weighted mean of several models' predictions."""
+"""What predicts a target: one recipe, or a weighted mean of several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from redoxlab.models.preparation.forms import Clock
-from redoxlab.models.preparation.preprocessing import Columns
-from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet, prepare
-from redoxlab.study import Cleaning
-from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.models.preparation.preprocessing import Preprocessor, columns_of, frame_of
+from redoxlab.models.recipe import FittedRecipe, Recipe
+from redoxlab.models.training import TrainingSet
+from redoxlab.models.transform import TargetTransform
 
 BLEND = "blend"
 
@@ -26,69 +26,68 @@ class Blend:
 
     @property
     def clock(self) -> Clock | None:
-        """Only if every member follows it."""
+        """Returns the rule for time zero, if every member follows it."""
         clocks = {member.clock for member in self.members}
         return clocks.pop() if len(clocks) == 1 else None
 
-    def fit(self, training: TrainingSet) -> "FittedBlend":
-        return FittedBlend(self, [member.fit(training) for member in self.members])
-
-
-@dataclass(frozen=True)
-class FittedBlend:
-    recipe: Blend
-    members: list[FittedRecipe]
-
-    def predict(self, inputs: pd.DataFrame) -> np.ndarray:
-        return self.vote(inputs)[0]
-
-    def vote(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        if inputs.empty:
-            return np.empty(0), np.empty(0)
-
-        def each(imputed: Columns) -> np.ndarray:
-            return np.array([member.predict_imputed(imputed) for member in self.members])
-
-        # Only an equation may be free to fall.
-        lead = min(self.members, key=lambda member: member.rising is None)
-        return pooled(lead.filling_blanks(each, inputs), self.recipe.weights)
-
-
-def pooled(predictions: ArrayLike, weights: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted mean of the members' predictions, and their standard deviation about it."""
-    members, shares = np.asarray(predictions), np.array(weights)[:, None]
-    # Rounding must not carry the mean past a physical limit at which all members stand.
-    mean = np.clip((shares * members).sum(axis=0), members.min(axis=0), members.max(axis=0))
-    return mean, np.sqrt((shares * (members - mean) ** 2).sum(axis=0))
-
 
 Choice = Recipe | Blend
-FittedChoice = FittedRecipe | FittedBlend
 
 
-class Votes(NamedTuple):
-    rows: pd.Index
-    predicted: np.ndarray
-    disagreement: np.ndarray
+def as_blend(choice: Choice) -> Blend:
+    return choice if isinstance(choice, Blend) else Blend((choice,), (1.0,))
 
 
 @dataclass(frozen=True)
-class Refit:
-    """Fits a choice to some of a table's rows, with all its preparation learned from those."""
+class FittedChoice:
+    """Takes rows under the user's column names, and gives planned results."""
 
-    choice: Choice
-    table: CleanTable
-    target: str
-    cleaning: Cleaning
+    members: list[FittedRecipe]
+    weights: tuple[float, ...]
+    preprocessor: Preprocessor
+    transform: TargetTransform
 
     @property
-    def fingerprint(self) -> object:
-        return repr((self.choice, self.target, self.cleaning)), self.table.fingerprint
+    def unheld(self) -> "FittedChoice":
+        """Returns it with its curves free to fall, which takes a fifth of the predictions."""
+        return replace(self, members=[replace(member, rising=None) for member in self.members])
 
-    def on(self, rows: pd.Index) -> FittedChoice:
-        return self.choice.fit(prepare(self.table, self.target, rows, self.cleaning))
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return pooled(self.votes(rows), self.weights) if len(rows) else np.empty(0)
 
-    def votes(self, rows: pd.Index, held_out: pd.Index) -> Votes:
-        training = prepare(self.table, self.target, rows, self.cleaning)
-        predicted, disagreement = self.choice.fit(training).vote(self.table.inputs.loc[held_out])
-        return Votes(held_out, training.as_measured(predicted, held_out), disagreement)
+    def votes(self, rows: pd.DataFrame) -> np.ndarray:
+        """Returns a row of predictions for each member."""
+        votes = self._once_imputed(rows)
+        if rising := next((member.rising for member in self.members if member.rising), None):
+            # A blank is filled afresh at each time, which could make a curve fall after all.
+            rows, sign = rows[self.preprocessor.columns_], -1 if self.transform.start else 1
+            if (gappy := (rows.isna().any(axis=1) & rows[rising.time].notna()).to_numpy()).any():
+                votes[:, gappy] = sign * rising.holding(
+                    lambda at: sign * self._once_imputed(frame_of(at)), columns_of(rows[gappy])
+                )
+        return votes
+
+    def _once_imputed(self, rows: pd.DataFrame) -> np.ndarray:
+        imputed = columns_of(self.preprocessor.impute(rows))
+        modelled = np.array([member.predict(imputed) for member in self.members])
+        return self.transform.from_modelled(imputed, modelled)
+
+
+def fit_choice(choice: Choice, training: TrainingSet) -> FittedChoice:
+    blend = as_blend(choice)
+    members = [member.fit(training) for member in blend.members]
+    return FittedChoice(members, blend.weights, training.preprocessor, training.transform)
+
+
+def predict_readings(choice: Choice, training: TrainingSet, rows: pd.DataFrame) -> pd.Series:
+    """Fits the choice, and predicts some of the table's own rows as they would be recorded."""
+    planned = fit_choice(choice, training).predict(rows)
+    return pd.Series(training.transform.to_readings(planned, rows.index), rows.index)
+
+
+def pooled(predictions: ArrayLike, weights: Sequence[float]) -> np.ndarray:
+    """Returns the weighted mean of the members' predictions."""
+    members = np.asarray(predictions)
+    mean = (np.array(weights)[:, None] * members).sum(axis=0)
+    # Rounding must not carry the mean past a physical limit at which all members stand.
+    return np.clip(mean, members.min(axis=0), members.max(axis=0))

@@ -7,7 +7,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from redoxlab.errors import StudyError, suggest
 from redoxlab.study import FormName, Modelling
 
 if TYPE_CHECKING:
+    from redoxlab.models.equations.design_fit import DesignFit
     from redoxlab.models.preparation.preprocessing import Encoder, Encoding
 
 Params = dict[str, Any]
-Stages = Callable[[Any, Any, Sequence[int]], list[np.ndarray]]
+Stages = Callable[..., list[np.ndarray]]  # of a model, its rows and `sizes`
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,23 @@ class Entry:
     # One fit of the largest ensemble scores all sizes: `stages` predicts with its first members.
     size: str | None = None
     stages: Stages | None = None
-    shap: Literal["tree", "members", "permutation"] = "tree"
+    # It fits a z-scored target, so that one grid suits volts and mW/m².
+    is_standardised: bool = False
     is_equation: bool = False
-    is_slow: bool = False  # even on a few rows: it has many members, or takes many steps
+    scout: str | None = None  # the like model whose best form it takes, in the default search
     idle: Callable[[Params], tuple[str, ...]] = lambda _: ()  # hyperparameters without effect
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
     synonyms: dict[str, str] = field(default_factory=dict)  # the library refuses to be given both
     # Settings that the library ignores unless it is given these others as well.
     needs: dict[str, Params] = field(default_factory=dict)
 
-    def build(self, params: Params, seed: int, encoder: "Encoder") -> Any:
-        settings = dict(self.fixed)
+    def build(
+        self, params: Params, seed: int, encoder: "Encoder", design: "DesignFit | None"
+    ) -> Any:
+        from sklearn.compose import TransformedTargetRegressor
+        from sklearn.preprocessing import StandardScaler
+
+        settings = self.fixed | ({"design": design} if self.encoding == "named" else {})
         if self.seed:
             settings[self.seed] = seed
         if self.label_columns:
@@ -75,16 +82,23 @@ class Entry:
         params = {self.synonyms.get(name, name): value for name, value in params.items()}
         for name, others in self.needs.items():
             settings |= others if name in params else {}
-        return pkgutil.resolve_name(self.estimator)(**settings | params)
+        if self.is_standardised:
+            params = {name: _IN_SKLEARN.get(str(value), value) for name, value in params.items()}
+        estimator = pkgutil.resolve_name(self.estimator)(**settings | params)
+        if self.is_standardised:
+            return TransformedTargetRegressor(estimator, transformer=StandardScaler())
+        return estimator
 
     def is_on_its_grid(self, params: Params) -> bool:
         """By text, since 1.0 equals 1 and may still be refused."""
-        return all(repr(own) in map(repr, self.grid.get(name, [])) for name, own in params.items())
+        return all(repr(v) in map(repr, self.grid.get(name, [])) for name, v in params.items())
 
     def effective(self, params: Params) -> Params:
         return {name: value for name, value in params.items() if name not in self.idle(params)}
 
     def hyperparameters(self) -> list[str]:
+        if self.encoding == "named":
+            return []
         estimator = pkgutil.resolve_name(self.estimator)
         named = {*inspect.signature(estimator).parameters, *estimator().get_params()}
         return sorted((named | set(self.also_takes)) - {"kwargs"})
@@ -138,7 +152,8 @@ _FOREST_SPACE: Space = {
     "min_samples_leaf": Span(1, 8),
 }
 _BOOSTING_SPACE: Space = {"n_estimators": Span(20, 800), "learning_rate": Span(0.02, 0.5)}
-_OWN = "redoxlab.models.estimators"
+_OURS = "redoxlab.models.estimators"
+_IN_SKLEARN = {"gaussian": "rbf", "polynomial": "poly", "sigmoid": "logistic"}  # from the paper's
 
 ZOO: dict[str, Entry] = {
     "xgboost": Entry(
@@ -155,9 +170,9 @@ ZOO: dict[str, Entry] = {
             "colsample_bynode": 0.5,
         },
         skips=_BY_RANK,
+        scout="lightgbm",
         weighting=0.25,
         effort=0.5,
-        is_slow=True,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, iteration_range=(0, n)) for n in sizes],
     ),
@@ -197,11 +212,11 @@ ZOO: dict[str, Entry] = {
         },
         label_columns="cat_features",
         skips=_BY_RANK,
+        scout="lightgbm",
         weighting=0.25,
         effort=0.5,
         # It would take every core, whatever it was fitted with.
         predict=lambda model, x: model.predict(x, thread_count=1),
-        is_slow=True,
         size="iterations",
         stages=lambda model, x, sizes: [
             model.predict(x, ntree_end=n, thread_count=1) for n in sizes
@@ -214,8 +229,8 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [150], "max_features": [0.34, 0.67]},  # with all, it is bagging
         _FOREST_SPACE,
         skips=_BY_RANK,
+        scout="lightgbm",
         effort=2.5,
-        is_slow=True,
         size="n_estimators",
         stages=_forest_stages,
         predict=_forest_mean,
@@ -252,7 +267,6 @@ ZOO: dict[str, Entry] = {
         skips=_BY_RANK,
         weighting=0.25,
         effort=0.5,
-        is_slow=True,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, num_iteration=n) for n in sizes],
         predict=_lightgbm_sum,
@@ -270,7 +284,6 @@ ZOO: dict[str, Entry] = {
         {},
         seed=None,
         weighting=0.5,
-        shap="permutation",
         is_equation=True,
     ),
     "knn": Entry(
@@ -280,7 +293,7 @@ ZOO: dict[str, Entry] = {
         {"n_neighbors": [3, 1, 2, 5, 7], "weights": ["distance", "uniform"], "p": [1, 2]},
         {"n_neighbors": Span(1, 7), "weights": ["distance", "uniform"], "p": [1, 2]},
         seed=None,
-        shap="permutation",
+        scout="gaussian_process",
     ),
     "bagging": Entry(
         "Bagging",
@@ -289,11 +302,10 @@ ZOO: dict[str, Entry] = {
         {"n_estimators": [60], "max_samples": [0.7, 1.0]},
         {"n_estimators": [100], "max_samples": Span(0.4, 1.0), "bootstrap": [True, False]},
         skips=_BY_RANK,
+        scout="lightgbm",
         effort=4.0,
-        is_slow=True,
         size="n_estimators",
         stages=_bagging_stages,
-        shap="members",
     ),
     "gradient_boosting": Entry(
         "Gradient boosting",
@@ -303,9 +315,9 @@ ZOO: dict[str, Entry] = {
         _BOOSTING_SPACE | {"max_depth": Span(1, 6), "min_samples_leaf": Span(1, 8)},
         {"subsample": 0.8, "max_features": 0.34},
         skips=_BY_RANK,
+        scout="lightgbm",
         weighting=0.25,
         effort=1.0,
-        is_slow=True,
         size="n_estimators",
         stages=_boosting_stages,
     ),
@@ -315,15 +327,15 @@ ZOO: dict[str, Entry] = {
         "one_hot",
         {"n_estimators": [150], "max_features": [0.5, 1.0]},
         _FOREST_SPACE,
+        scout="lightgbm",
         effort=2.5,
-        is_slow=True,
         size="n_estimators",
         stages=_forest_stages,
         predict=_forest_mean,
     ),
     "svr": Entry(
         "Support vector regression",
-        f"{_OWN}.standardised:SupportVectors",
+        "sklearn.svm:SVR",
         "scaled",
         {"kernel": ["gaussian", "polynomial"], "C": [10, 1, 100]},
         {
@@ -333,16 +345,18 @@ ZOO: dict[str, Entry] = {
             "gamma": Span(0.01, 3.0),
             "epsilon": Span(0.001, 0.5),
         },
+        {"C": 10.0, "epsilon": 0.05, "coef0": 1.0, "max_iter": 100_000},
+        is_standardised=True,
+        scout="gaussian_process",
         seed=None,
         weighting=0.5,
         effort=1.0,
         most_rows=4000,
         idle=lambda params: ("degree",) if params.get("kernel") == "gaussian" else (),
-        shap="permutation",
     ),
     "gaussian_process": Entry(
         "Gaussian process",
-        f"{_OWN}.gaussian_process:GaussianProcess",
+        f"{_OURS}.gaussian_process:GaussianProcess",
         "scaled",
         {
             "kernel": ["matern32", "exponential", "squared_exponential"],
@@ -362,11 +376,10 @@ ZOO: dict[str, Entry] = {
         weighting=1.0,
         effort=4.0,
         most_rows=4000,
-        shap="permutation",
     ),
     "neural_network": Entry(
         "Neural network",
-        f"{_OWN}.standardised:NeuralNetwork",
+        "sklearn.neural_network:MLPRegressor",
         "scaled",
         {
             "hidden_layer_sizes": [[16, 16], [24], [12, 12, 12]],
@@ -378,25 +391,24 @@ ZOO: dict[str, Entry] = {
             "activation": ["tanh", "relu", "sigmoid"],
             "alpha": Span(1e-5, 10.0),
         },
+        {"solver": "lbfgs", "hidden_layer_sizes": (24,), "activation": "tanh", "alpha": 0.1},
+        is_standardised=True,
+        scout="gaussian_process",
         weighting=0.5,
         effort=2.0,
-        is_slow=True,
-        shap="permutation",
     ),
     "quadratic": Entry(
         "Quadratic response surface",
-        f"{_OWN}.quadratic:Quadratic",
-        "one_hot",
+        f"{_OURS}.quadratic:Quadratic",
+        "named",
         {},
         {},
         seed=None,
-        label_columns="label_columns",
         skips=("log_inputs", "charge", "kinetic", "rate"),  # its equation is in the table's units
-        shap="permutation",
         is_equation=True,
     ),
 }
-QUADRATIC = "quadratic"
+QUADRATIC, GAUSSIAN_PROCESS = "quadratic", "gaussian_process"
 EQUATIONS = {name for name, entry in ZOO.items() if entry.is_equation}
 
 

@@ -8,7 +8,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from redoxlab.errors import StudyError
 from redoxlab.optimize.evidence import best_measured
-from redoxlab.optimize.problem import OUT_OF_REACH, Problem, candidates
+from redoxlab.optimize.problem import OUT_OF_REACH, Problem
 from redoxlab.optimize.space.objectives import Constraint
 from redoxlab.optimize.space.parameters import NumericParameter, Setting
 from redoxlab.optimize.space.plan import Plan
@@ -55,7 +55,7 @@ def check_plan(plan: Plan, space: SearchSpace) -> None:
 
 def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
     """Why each case of the problem has no optimum, given the best attempt at it."""
-    tried = np.concatenate([candidates(problem, best[:, None]), problem.anchors], axis=1)
+    tried = problem.space.around(np.hstack([best[:, None], problem.anchors]), problem.plan.seed)
     scored, misses = problem.score(tried), []
     for number, case in enumerate(problem.cases):
         broken = scored.broken[:, number, scored.fault[number] < OUT_OF_REACH]

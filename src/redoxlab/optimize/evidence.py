@@ -7,7 +7,7 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.estimates import meets, numbers_of, total
 from redoxlab.optimize.problem import Problem
 from redoxlab.optimize.space.contexts import matching
-from redoxlab.optimize.space.parameters import NumericParameter
+from redoxlab.optimize.space.parameters import CategoricalParameter, NumericParameter
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from, removal_header
@@ -73,13 +73,26 @@ def allowed_rows(plan: Plan, case: Case) -> pd.Index:
     return rows.index[allowed]
 
 
+def repeatable(problem: Problem, case: Case) -> pd.DataFrame:
+    """Returns the case's rows that the lab could run again as they stand, each on its own rig."""
+    plan = problem.plan
+    rows = plan.conditions.loc[allowed_rows(plan, case)]
+    for name, parameter in case.parameters.items():
+        if isinstance(parameter, CategoricalParameter):
+            rows = rows[rows[name].isin(parameter.labels)]
+        else:
+            values = rows[name].to_numpy()
+            rows = rows[np.isclose(parameter.rounded(values) if parameter.step else values, values)]
+    given = [name for name in case.constants if plan.schema[name].role != "rig"]
+    return problem.space.completed(rows.drop(columns=given), case)
+
+
 def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     """The best value and its row, among the case's own rows that meet the study's demands."""
     (objective,), plan = problem.objectives, problem.plan
     rows = plan.values.loc[allowed_rows(plan, case)]
     for target in problem.targets:
-        if target.training.shifts is not None:  # a prediction is for the mean block
-            rows[target.name] = target.training.as_planned(rows[target.name])
+        rows[target.name] = target.comparable(rows[target.name])
     eligible = np.ones(len(rows), bool)
     columns = numbers_of(rows)
     for constraint in plan.constraints:

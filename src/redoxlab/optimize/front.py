@@ -13,9 +13,8 @@ from redoxlab.compute.queue import progress
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.desirability import desirability
 from redoxlab.optimize.estimates import numbers_of, total
-from redoxlab.optimize.evidence import header_of, outcomes
-from redoxlab.optimize.problem import THIN_MARGIN, Problem, candidates
-from redoxlab.optimize.repeats import repeatable
+from redoxlab.optimize.evidence import header_of, outcomes, repeatable
+from redoxlab.optimize.problem import THIN_MARGIN, Problem
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
 
@@ -119,7 +118,7 @@ def _costs(problem: Problem, values: np.ndarray) -> np.ndarray:
 
 def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
     """The last generation of each case. They breed in step, so that one call scores them all."""
-    starts = np.concatenate([candidates(problem, optima), problem.anchors], axis=1)
+    starts = problem.space.around(np.hstack([optima, problem.anchors]), problem.plan.seed)
     cases, _, dimensions = starts.shape
     if dimensions == 0:
         return starts[:, :1]

@@ -4,33 +4,32 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.optimize.problem import Problem
+from redoxlab.optimize.search import along
 from redoxlab.optimize.space.parameters import NumericParameter
 
 OperatingWindow = dict[str, tuple[float, float] | list[str]]
 
 TARGET_TOLERANCE = 0.02  # of the target's measured range
 COST_TOLERANCE = 0.05  # of the optimum's own charge, energy or input
-_OFFSETS = np.concatenate([[0.002, 0.005], np.arange(0.01, 0.1, 0.01), np.arange(0.1, 1.01, 0.05)])
+_OFFSETS = np.geomspace(0.004, 1, 20)
 
 
 def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[OperatingWindow]:
     """Nearly as good: within the tolerance, as safe in its constraints, and near the data."""
     (objective,), middle = problem.objectives, len(_OFFSETS)
-    best = np.vstack([case.units(row) for case, row in zip(problem.cases, optima, strict=True)])
+    best = problem.space.units(optima)[:, 0]
     at_best = problem.judge(optima)
     optimum = at_best.expected[0]
     tolerance = COST_TOLERANCE * np.abs(optimum)
     if objective.name in problem.plan.table.targets:
-        tolerance = TARGET_TOLERANCE * problem.measured_range
+        tolerance = TARGET_TOLERANCE * problem.yardsticks[0]
     found: list[OperatingWindow] = [{} for _ in best]
     for dimension, (name, parameter) in enumerate(problem.cases[0].parameters.items()):
         if isinstance(parameter, NumericParameter):
-            along = np.clip(best[:, [dimension]] + [*-_OFFSETS[::-1], 0, *_OFFSETS], 0, 1)
+            units = best[:, [dimension]] + [*-_OFFSETS[::-1], 0, *_OFFSETS]
         else:
-            along = (np.arange(len(parameter.labels))[None] + 0.5) / len(parameter.labels)
-        trials = np.repeat(best[:, None], along.shape[1], axis=1)
-        trials[:, :, dimension] = along
-        scored = problem.score(trials)
+            units = parameter.to_unit(pd.Series(parameter.labels))
+        scored = problem.score(along(best, dimension, units))
         loss = objective.direction * (optimum - scored.expected[0])
         good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
         values = scored.rows[name].to_numpy().reshape(good.shape)

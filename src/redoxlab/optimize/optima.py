@@ -14,14 +14,12 @@ from redoxlab.optimize.conflicts import Miss, explain_misses
 from redoxlab.optimize.evidence import best_measured, header_of, nearest_rows, on_a_bound, outcomes
 from redoxlab.optimize.operating_window import OperatingWindow, find_windows, window_text
 from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, THIN_MARGIN, Problem
-from redoxlab.optimize.repeats import against_the_runs, around
+from redoxlab.optimize.search import best_points, cost_of
+from redoxlab.optimize.simplify import against_the_runs, simplified
 from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.parameters import tidy
 from redoxlab.optimize.space.search_space import Case, Part
-from redoxlab.optimize.swarm.levels import on_levels
-from redoxlab.optimize.swarm.plateau import least_effort
-from redoxlab.optimize.swarm.search import best_points, cost_of
 from redoxlab.tables.layout.added_columns import DIRECTION, NEAREST_ROWS, REPEAT_ROW
 
 # Cases share each call of the model, so many small tasks would cost more than a few large ones.
@@ -56,11 +54,11 @@ class _Found(NamedTuple):
 def _search(problem: Problem) -> list[_Found | Miss]:
     """For each case, its optimum or why it has none."""
     found, convergence = best_points(problem)
-    best = on_levels(problem, least_effort(problem, found))
+    best = simplified(problem, found)
     chosen = against_the_runs(problem, problem.space.rows(best[:, None]))
     rows = {number: row for number, row in enumerate(chosen) if row is not None}
     failed = [number for number in range(len(chosen)) if number not in rows]
-    cases = {n: around(problem.cases[n], row.iloc[0]) for n, row in rows.items()}
+    cases = {n: problem.cases[n].taking_in(row.iloc[0]) for n, row in rows.items()}
     moved = problem.only(list(rows))
     moved = replace(moved, space=replace(moved.space, cases=list(cases.values())))
     windows = iter(find_windows(moved, list(rows.values())) if rows else [])

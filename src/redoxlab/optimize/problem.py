@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import qmc
 
-from redoxlab.models.fitted import FittedModel, TargetModel
+from redoxlab.models.fitted import FittedModel
+from redoxlab.models.predictor import Predictor
 from redoxlab.optimize.estimates import estimate, numbers_of, total
 from redoxlab.optimize.space.from_table import shared_rows, space_over
 from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, names_in, spread_of
@@ -26,9 +26,6 @@ _AS_GOOD = 0.01  # of a target's measured range, or of a cost
 _WITHIN_THE_ERROR = 0.1  # of the model's RMSE
 _MOST_ANCHORS = 300
 _ROUNDING, _FAR = 1e-9, 1e9
-_IN_ALL, _FEWEST = 1500, 200  # for a single case, and for each of many
-_SCATTERS = [0.03, 0.08, 0.2]
-_MOST_CENTRES = 100
 
 
 @dataclass(frozen=True)
@@ -50,8 +47,8 @@ class Problem:
     space: SearchSpace
     objectives: list[Objective]
     constraints: list[Constraint]
-    targets: list[TargetModel]  # those that are predicted
-    guides: list[TargetModel]  # those whose rows the search stays near
+    targets: list[Predictor]  # those that are predicted
+    guides: list[Predictor]  # those whose rows the search stays near
     measured: pd.DataFrame  # their rows, imputed, with every target
     anchors: np.ndarray  # for each case, the rows that are most like it, moved into its cube
     reach: np.ndarray  # for each case, the furthest from the data
@@ -63,51 +60,42 @@ class Problem:
     def cases(self) -> list[Case]:
         return self.space.cases
 
+    @property
+    def rough(self) -> Self:
+        return replace(self, targets=[target.rough for target in self.targets])
+
     def only(self, numbers: Sequence[int] | np.ndarray) -> Self:
         by_case = {name: getattr(self, name)[numbers] for name in ("anchors", "reach", "stranded")}
         return replace(self, space=self.space.only(numbers), **by_case)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
-        each = [guide.domain.penalised(rows, guide.nearest(rows)[1]) for guide in self.guides]
-        return np.max(each, axis=0)
+        return np.max([guide.distance(rows) for guide in self.guides], axis=0)
 
     def usable(self, scored: Scored) -> np.ndarray:
         return (scored.fault < BREAKS_A_CONSTRAINT) & ~self.stranded[:, None]
 
     def negligible(self, expected: np.ndarray) -> np.ndarray:
-        """A gain in the one objective that is too small to move a setting for, by (case, point)."""
-        if (target := self._sought) is None:
+        """Returns a gain in the one objective that is too small to move a setting for."""
+        if self._sought is None:
             return _AS_GOOD * np.abs(expected)
-        headline = target.assessment.headline
-        noise = _WITHIN_THE_ERROR * ((headline.of_the_removal or headline.scores).rmse or 0)
-        return np.zeros_like(expected) + np.minimum(noise * self._per_point(target), self.as_good)
+        return np.minimum(_WITHIN_THE_ERROR * self.yardsticks[1], self.as_good)
 
     @property
     def as_good(self) -> np.ndarray:
-        """What the one objective, if it is a target, may give up for less time or charge."""
-        if (target := self._sought) is None:
-            return np.zeros((len(self.cases), 1))
-        share = _ROUNDING if target.assessment.passes_its_tests else _AS_GOOD
-        return share * self.measured_range
+        """Returns what the one objective, if a target, may give up for less time or charge."""
+        is_exact = self._sought and self._sought.is_published
+        return (_ROUNDING if is_exact else _AS_GOOD) * self.yardsticks[0]
 
     @property
-    def measured_range(self) -> np.ndarray:
-        """Of the target that is the one objective, as a column by case."""
-        target = self._sought
-        assert target
-        modelled = target.as_modelled(self.measured, self.measured[target.name]).dropna()
-        return float(np.ptp(modelled)) * self._per_point(target)
+    def yardsticks(self) -> np.ndarray:
+        """Returns the one objective's measured range and usual error, each as a column by case."""
+        if self._sought is None:
+            return np.zeros((2, len(self.cases), 1))
+        return self._sought.yardsticks(self.space.rows(self.anchors[:, :1]))[..., None]
 
     @property
-    def _sought(self) -> TargetModel | None:
-        return next((own for own in self.targets if own.name == self.objectives[0].name), None)
-
-    def _per_point(self, target: TargetModel) -> np.ndarray:
-        """As a column, by case: 0.5 mg/L is little of 500, and much of 5."""
-        sizes = np.ones(len(self.cases))
-        if target.training.start:
-            sizes *= target.per_point(target.impute(self.space.rows(self.anchors[:, :1])))
-        return sizes[:, None]
+    def _sought(self) -> Predictor | None:
+        return next((each for each in self.targets if each.name == self.objectives[0].name), None)
 
     def size_of(self, terms: Terms) -> float:
         if repr(terms) not in self._sizes:
@@ -141,14 +129,17 @@ class Problem:
             values[:, near] = np.reshape(each, (len(each), near.sum()))
             return values.reshape(len(each), *given.shape)
 
-        wanted, needed = self.objectives, self.constraints
-        expected = for_all([estimates.expected(own.terms) for own in wanted])
-        conservative = for_all([estimates.conservative(own.terms, own.direction) for own in wanted])
-        sums = for_all([estimates.consensus(own.terms, own.direction) for own in needed])
-        margins = for_all([c.direction * estimates.margin(c.terms, c.direction) for c in needed])
+        # A published equation's optimum must be found as it is, so only constraints doubt that.
+        every = [target.name for target in self.targets]
+        doubted = [target.name for target in self.targets if not target.is_published]
+        wanted, needed, counted_on = self.objectives, self.constraints, estimates.conservative
+        expected = for_all([estimates.expected(each.terms) for each in wanted])
+        conservative = for_all([counted_on(o.terms, o.direction, doubted) for o in wanted])
+        sums = for_all([estimates.expected(each.terms) for each in needed])
+        safe = for_all([counted_on(c.terms, c.direction, every, _AT_AN_EDGE) for c in needed])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
-        doubt = self._breaches(sums - _AT_AN_EDGE * margins).sum(axis=0)
+        doubt = self._breaches(safe).sum(axis=0)
         distance, near = distance.reshape(breach.shape), near.reshape(breach.shape)
         grades = [(OUT_OF_REACH, distance), (BREAKS_A_CONSTRAINT, breach), (THIN_MARGIN, doubt)]
         faults = [grade + amount / (1 + amount) for grade, amount in grades]
@@ -166,9 +157,9 @@ class Problem:
 def build_problem(
     plan: Plan, model: FittedModel, sought: list[Objective], hard: list[Constraint]
 ) -> Problem:
-    targets = [model.targets[name] for name in plan.targets_behind(names_in(sought, hard))]
-    guides = targets or list(model.targets.values())[:1]
-    rows = shared_rows([guide.measured for guide in guides])
+    targets = [model.targets[n].predictor for n in plan.targets_behind(names_in(sought, hard))]
+    guides = targets or [next(iter(model.targets.values())).predictor]
+    rows = shared_rows([model.targets[guide.name].measured for guide in guides])
     space = space_over(plan, rows)
     measured = plan.values.loc[rows]
     measured[model.inputs] = guides[0].impute(measured)
@@ -187,37 +178,13 @@ def build_problem(
     return replace(problem, reach=reach, stranded=(closest > edge) & (closest <= edge).any())
 
 
-def _anchors(
-    measured: pd.DataFrame, guide: TargetModel, first: Objective, case: Case
-) -> np.ndarray:
+def _anchors(measured: pd.DataFrame, guide: Predictor, first: Objective, case: Case) -> np.ndarray:
     unlike = np.zeros(len(measured))
     for name, value in case.constants.items():
-        if scale := guide.scales.get(name):
+        if scale := guide.domain.scales.get(name):
             unlike += np.nan_to_num(scale.to_unit(measured[name]) - scale.to_unit(value)) ** 2
-        elif name in guide.inputs:
+        elif name in guide.fitted.preprocessor.columns_:
             unlike += (measured[name] != value).to_numpy()
     direction = first.direction if first.name == guide.name else 1
     order = np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))
     return case.units(measured.iloc[order[:_MOST_ANCHORS]])
-
-
-def candidates(problem: Problem, optima: np.ndarray) -> np.ndarray:
-    """Spread over each cube, and round the data and the `optima`, by (case, point, dimension)."""
-    cases, _, dimensions = problem.anchors.shape
-    if dimensions == 0:
-        return problem.anchors[:, :1]
-    count = max(_FEWEST, _IN_ALL // cases) // 3
-    generator = np.random.default_rng(problem.plan.seed)
-
-    def around(centres: np.ndarray) -> np.ndarray:
-        # The first centres are the most like the case, and get the most points.
-        chosen = centres[:, (centres.shape[1] * generator.random(count) ** 2).astype(int)]
-        moves = generator.normal(size=chosen.shape) * generator.choice(_SCATTERS, (cases, count, 1))
-        # Among clustered rows, a point that moves in many inputs at once is out of reach.
-        moving = generator.random(chosen.shape) < max(0.3, 3 / dimensions)
-        return np.clip(chosen + moves * moving, 0, 1)
-
-    spread = qmc.Halton(dimensions, rng=generator).random(count)
-    measured = problem.anchors[:, :_MOST_CENTRES]
-    parts = [optima, np.repeat(spread[None], cases, axis=0), around(measured)]
-    return np.concatenate([*parts, around(optima if optima.size else measured)], axis=1)

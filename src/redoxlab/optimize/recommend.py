@@ -11,9 +11,7 @@ from threadpoolctl import threadpool_limits
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
-from redoxlab.models.recipe import prepare
-from redoxlab.optimize.conflicts import Miss, check_plan
-from redoxlab.optimize.desirability import ends_of
+from redoxlab.optimize.conflicts import Miss
 from redoxlab.optimize.estimates import estimate, meets
 from redoxlab.optimize.evidence import header_of, outcomes
 from redoxlab.optimize.experiments.batch import (
@@ -29,14 +27,9 @@ from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
 from redoxlab.optimize.space.contexts import matching
-from redoxlab.optimize.space.from_table import space_over
 from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
-from redoxlab.optimize.space.plan import Plan, make_plan
+from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.chloride import Chloride
-from redoxlab.schema.columns import Schema
-from redoxlab.study import Study
-from redoxlab.tables.cleaning.candidates import CandidateList
-from redoxlab.tables.cleaning.clean_table import CleanTable
 
 NO_OPTIMUM = "no_optimum"
 _UNOPPOSED = (
@@ -63,23 +56,6 @@ class Recommendations:
     from_a_list: bool  # of candidates
     front: Front | None = None
     batch: Batch | None = None
-
-
-def define_search_space(
-    table: CleanTable, schema: Schema, study: Study, listed: CandidateList | None
-) -> Plan:
-    """It needs no model, so a misspelt column stops a run before any training."""
-    plan = make_plan(table, schema, study, listed)
-    plan.choices.check_some_were_tried(table.inputs)
-    for objective in plan.objectives if plan.desirability else []:
-        ends_of(plan, objective)
-    sound = [prepare(table, name, table.inputs.index, study.cleaning).y for name in plan.guides]
-    check_plan(plan, space_over(plan, pd.concat(sound).index.unique().sort_values()))
-    return plan
-
-
-def recommend(model: FittedModel, plan: Plan) -> Recommendations:
-    return add_batch(model, plan, add_front(model, plan, find_optima(model, plan)))
 
 
 # Sums then run in the same order on any number of cores, and a search is sensitive to that.
@@ -168,8 +144,6 @@ class _Search:
         self.findings = list(dict.fromkeys([*self.findings, *findings]))
 
     def problem(self, objectives: list[Objective]) -> Problem | None:
-        if self._plan.settings.deviations:
-            self._model.fit_posteriors(self._plan.targets)
         with self._unless_too_few_rows(objectives):
             problem = build_problem(self._plan, self._model, objectives, self._hard)
             self.note(*problem.space.findings)
@@ -187,7 +161,8 @@ class _Search:
         """No experiment is proposed that the model expects to break a constraint."""
         plan = self._plan
         limits = [own for own in self._hard if plan.targets_behind(own.terms)]
-        targets = [self._model.targets[n] for n in plan.targets_behind(names_in([], limits))]
+        names = plan.targets_behind(names_in([], limits))
+        targets = [self._model.targets[name].predictor for name in names]
 
         def passes(rows: pd.DataFrame) -> np.ndarray:
             columns = estimate(rows, targets, 0, plan.electricity).columns
@@ -207,18 +182,9 @@ class _Search:
 
 
 def _as_starts(problem: Problem, known: Collection[Optima]) -> np.ndarray:
-    """Each case's own rows of `known` in its cube, repeated to make as many for every case."""
-    if not known:
-        return problem.anchors[:, :0]
-    rows = pd.concat([own.settings for own in known])
-    each = [case.units(rows[matching(rows, case.context)]) for case in problem.cases]
-    most = max(map(len, each))
-    return np.array(
-        [
-            np.resize(units if len(units) else anchors, (most, anchors.shape[1]))
-            for units, anchors in zip(each, problem.anchors, strict=True)
-        ]
-    )
+    """Returns each case's own optima in its cube, or else its first anchor."""
+    rows = pd.concat([*(o.settings for o in known), problem.space.rows(problem.anchors[:, :1])])
+    return problem.space.units([rows[matching(rows, case.context)] for case in problem.cases])
 
 
 def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from kedro.framework.context import KedroContext
-from kedro.io import CatalogProtocol
+from kedro.framework.project import pipelines
+from kedro.io import CatalogConfigResolver, CatalogProtocol
 
 from redoxlab.project.records import last_run_with
 
@@ -17,5 +18,7 @@ class StudyContext(KedroContext):
         loader: Any = self.config_loader
         record = last_run_with(loader.study_dir, ["raw_table"])
         known = record.datasets if record else {}
-        versioned = [name for name, entry in loader["catalog"].items() if entry.get("versioned")]
+        resolver = CatalogConfigResolver(loader["catalog"])
+        written = {name for pipeline in pipelines.values() for name in pipeline.all_outputs()}
+        versioned = [name for name in written if resolver.resolve_pattern(name).get("versioned")]
         return self._get_catalog(load_versions={n: known.get(n, _NO_RUN) for n in versioned})

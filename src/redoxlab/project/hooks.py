@@ -16,6 +16,7 @@ from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
 from redoxlab.project.stages import TELL_PROGRESS, step_title
 
 logger = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ class RunHooks:
         pipelines.set_requested(None)
         study, study_dir = self._loader.study, self._loader.study_dir
         check_room(study_dir)
+        self._has_asked: bool | None = None  # until the answers are told
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
@@ -67,7 +69,9 @@ class RunHooks:
         self._while_running.enter_context(running_on(queue))
 
     @hook_impl
-    def before_node_run(self, node: Node) -> None:
+    def before_node_run(self, node: Node, catalog: DataCatalog, inputs: dict[str, Any]) -> None:
+        if node.name == "draw_the_figures":  # which take a while, and change no answer
+            self._tell_the_answers(catalog, inputs["results"].findings)
         logger.info("%s", step_title(node.name))
 
     @hook_impl
@@ -78,10 +82,6 @@ class RunHooks:
     @hook_impl
     def after_pipeline_run(self, catalog: DataCatalog) -> None:
         from redoxlab.project.latest import publish
-        from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
-        from redoxlab.report.text.terminal import advice_lines, result_lines
-        from redoxlab.report.text.wording import SIMULATED
-        from redoxlab.tables.layout.origins import Origins
 
         self._while_running.close()
         run = self._run
@@ -91,6 +91,29 @@ class RunHooks:
         except OSError:
             run.discard()
             raise
+        if self._has_asked is None:
+            self._tell_the_answers(catalog, None)
+        named = run.written
+        if "recommendations" in named:
+            advice = catalog.load("recommendations")
+            unmade = {"pareto": advice.front, "next_experiments": advice.batch}
+            named = named - {name for name, made in unmade.items() if made is None}
+        paths, notes = publish(run)
+        if self._has_asked:
+            notes.append("Please see the questions above: the advice may change with your answers.")
+        files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
+        if not files and "metrics" in named:
+            files = [f"Scores: {paths['metrics']}"]
+        lines = ["", *notes] if notes else []
+        click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))
+
+    def _tell_the_answers(self, catalog: DataCatalog, of_a_report: list[Finding] | None) -> None:
+        from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
+        from redoxlab.report.text.terminal import advice_lines, result_lines
+        from redoxlab.report.text.wording import SIMULATED
+        from redoxlab.tables.layout.origins import Origins
+
+        run = self._run
         advised = {"recommendations", "report"} & run.written
         advice = catalog.load("recommendations") if advised else None
         table = catalog.load("clean_table") if "clean_table" in run.written else None
@@ -100,12 +123,11 @@ class RunHooks:
         origins = (table or catalog.load("model").table).origins if table or advice else Origins()
         about_the_table = origins.located(about_the_table)
         asked = question_lines(about_the_table + origins.located(advice.findings if advice else []))
-        lines = ["", *asked]
+        lines, self._has_asked = ["", *asked, *([table.description] if table else [])], bool(asked)
         said_elsewhere = {"model_rebuilt", *(f.kind for f in (advice.findings if advice else []))}
-        shown = [catalog.load(n) for n in ("findings", "prediction_findings") if n in run.written]
-        if table:
-            lines.append(table.description)
-            shown[:0] = [] if "findings" in run.written else [findings_table(about_the_table)]
+        shown = [findings_table(of_a_report or about_the_table)] if table or of_a_report else []
+        if "prediction_findings" in run.written:
+            shown.append(catalog.load("prediction_findings"))
         for findings in shown:
             is_asked = (findings["severity"] == "question") & bool(asked)
             lines += finding_lines(findings[~(is_asked | findings["kind"].isin(said_elsewhere))])
@@ -113,17 +135,6 @@ class RunHooks:
             lines.append(SIMULATED)
         if "model" in run.versions:
             lines += result_lines(catalog.load("model"))
-        named = run.written
         if advice:
             lines += advice_lines(advice, catalog.load("model"))
-            unmade = {"pareto": advice.front, "next_experiments": advice.batch}
-            named = named - {name for name, made in unmade.items() if made is None}
-        paths, notes = publish(run)
-        notes += [
-            "Please see the questions above: the advice may change with your answers."
-        ] * bool(asked)
-        lines += ["", *notes] if notes else []
-        files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
-        if not files and "metrics" in named:
-            files = [f"Scores: {paths['metrics']}"]
-        click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))
+        click.echo("\n".join([*lines, *[""] * (of_a_report is not None)]))

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from kedro.framework.project import pipelines
 from kedro.io import DataCatalog, Version
@@ -51,7 +52,7 @@ class Run:
                 raise StudyError(f"{self.path_of(name)} has been deleted. Run every stage again.")
 
     def path_of(self, name: str) -> Path:
-        return versioned_path(self.catalog.config_resolver.config[name], self.versions[name])
+        return versioned_path(self._entry(name), self.versions[name])
 
     def complete(self) -> None:
         if not self.written:
@@ -79,8 +80,10 @@ class Run:
             shutil.rmtree(self.path_of(name).parent, ignore_errors=True)
 
     def _versioned(self, names: set[str]) -> set[str]:
-        config = self.catalog.config_resolver.config
-        return {name for name in names if config.get(name, {}).get("versioned")}
+        return {name for name in names if self._entry(name).get("versioned")}
+
+    def _entry(self, name: str) -> dict[str, Any]:
+        return self.catalog.config_resolver.resolve_pattern(name)
 
     def _find_base(self) -> RunRecord | None:
         study = self.study

@@ -23,7 +23,6 @@ from redoxlab.study import Study
 @dataclass(frozen=True)
 class Results:
     study: Study
-    splits: Splits
     comparisons: dict[str, Comparison]
     model: FittedModel
     recommendations: Recommendations
@@ -32,6 +31,11 @@ class Results:
     explanations: dict[str, Explanation]
     residuals: pd.DataFrame
     electrochemistry: Electrochemistry
+
+    @property
+    def splits(self) -> Splits:
+        """Returns those that the models were compared on."""
+        return next(iter(self.comparisons.values())).search.splits
 
     @cached_property
     def schema(self) -> Schema:

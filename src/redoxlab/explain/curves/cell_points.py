@@ -88,7 +88,7 @@ def along_a_load(
     assert units
     current = readings[basis.reading] * convert(1.0, basis.current, units.current)
     v = readings["cell_voltage"] * convert(1.0, UNITS["cell_voltage"], volts)
-    sound = [model.targets[name].sound_rows for name in (voltage, power) if name]
+    sound = [model.sound_rows(name) for name in (voltage, power) if name]
     is_sound = np.all([readings.index.isin(rows) for rows in sound], axis=0)
     p = _sound(model, power if basis in fitting else None)
     return _points(current.where(is_sound), v, p, units).join(readings["resistance"]), units
@@ -126,7 +126,7 @@ def _sound(model: FittedModel, target: str | None) -> pd.Series:
     rows = model.table.inputs.index
     if target is None:
         return pd.Series(np.nan, rows)
-    return model.table.targets.loc[model.targets[target].sound_rows, target].reindex(rows)
+    return model.table.targets.loc[model.sound_rows(target), target].reindex(rows)
 
 
 def _points(current: pd.Series, v: pd.Series, p: pd.Series, units: CellUnits) -> pd.DataFrame:

@@ -33,8 +33,8 @@ def analyse_curves(
     table, runs = model.table, name_runs(model.table)
     kinetics = {
         name: found
-        for name, target in model.targets.items()
-        if (found := run_kinetics(target, comparisons[name].held_out, schema, runs))
+        for name in model.targets
+        if (found := run_kinetics(model, name, comparisons[name].held_out, schema, runs))
     }
     readings = None
     if _is_a_fuel_cell(schema):

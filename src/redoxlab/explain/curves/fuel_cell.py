@@ -182,7 +182,8 @@ def _curve(
     rows = pd.DataFrame(run.conditions | {cell.axis: settings})
     named = {"voltage": cell.voltage, "power": cell.power}
     predicted = pd.DataFrame(
-        {part: model.targets[name].predict(rows) for part, name in named.items() if name}, grid
+        {part: model.targets[name].predictor.value(rows) for part, name in named.items() if name},
+        grid,
     )
     if cell.voltage:
         predicted["j·V"] = per_product * grid * predicted["voltage"]

@@ -16,7 +16,7 @@ from redoxlab.chemistry.rate_laws import (
     since_time_zero,
 )
 from redoxlab.chemistry.units import converts
-from redoxlab.models.fitted import TargetModel
+from redoxlab.models.fitted import FittedModel
 from redoxlab.models.validation.starts import NOISE
 from redoxlab.schema.columns import Initial, Schema
 from redoxlab.schema.groups import numbered
@@ -103,10 +103,10 @@ class Kinetics:
 
 
 def run_kinetics(
-    model: TargetModel, held_out: pd.Series, schema: Schema, named: dict[int, NamedRun]
+    model: FittedModel, name: str, held_out: pd.Series, schema: Schema, named: dict[int, NamedRun]
 ) -> Kinetics | None:
     """None unless the target is a removal, or what remains, sampled along time."""
-    table, name = model.table, model.name
+    table = model.table
     time, column = table.runs.time, schema[name]
     if not ((column.complete_removal or column.start) and time and table.runs.curves):
         return None
@@ -114,7 +114,7 @@ def run_kinetics(
     points = (
         pd.DataFrame(columns).dropna(subset=["time", "measured"]).sort_values("time", kind="stable")
     )
-    is_sound = points.index.isin(model.sound_rows)
+    is_sound = points.index.isin(model.sound_rows(name))
     # A limit of detection, taken as a reading, would look like a plateau.
     is_a_limit = pd.Series(points.index.isin(table.censored(name)), points.index)
     is_later = is_a_limit.groupby([table.runs.number, _replicate_of(table, time)]).cumsum() > 1

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from redoxlab.errors import Unsupported
 from redoxlab.explain.equations.contours import Contour, contours_of
 from redoxlab.explain.equations.diagnostics import BoxCox, box_cox, outlier_limit, run_diagnostics
 from redoxlab.explain.equations.reduction import orders_in_turn, reduced_surface
 from redoxlab.explain.equations.response_surface import ResponseSurface, defined, inflation
 from redoxlab.explain.equations.screening import effects_of, level_means, steepest_path
 from redoxlab.models.equations.design_fit import FEWEST_FOR_AN_ERROR, DesignFit, fit_design
-from redoxlab.models.equations.least_squares import Equation
 from redoxlab.models.equations.run_values import run_values, shared_points
-from redoxlab.models.equations.terms import CURVATURE, Coding
+from redoxlab.models.equations.terms import CURVATURE
+from redoxlab.models.estimators.quadratic import MOST_TERMS, full_quadratic
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.uncertainty.intervals import COVERAGE
+from redoxlab.models.uncertainty.held_out import COVERAGE
 from redoxlab.models.zoo import QUADRATIC
 from redoxlab.schema.designs import TWO_LEVELS
 
@@ -58,7 +59,7 @@ def analyse_equations(
             point = float(means.reindex(shared).idxmax())
         rows, sampled_at = rows[rows[axis] == point].drop(columns=axis), (axis, point)
     y = table.targets.loc[rows.index, model.name]
-    y = table.as_removal(model.name, y).rename(y.name) if model.training.start else y
+    y = table.as_removal(model.name, y).rename(y.name) if model.training.transform.start else y
     rows, y = run_values(table, rows, y)
     if table.design and (fit := fit_design(table.design, rows, y, table.block)):
         full = ResponseSurface.of(fit.equation) if fit.is_whole else None
@@ -77,14 +78,13 @@ def analyse_equations(
 
 
 def _quadratic(rows: pd.DataFrame, y: pd.Series, is_the_model: bool) -> ResponseSurface | None:
-    coding = Coding.of(rows, {})
-    terms = coding.quadratic()
-    count = sum(len(coding.parts(term)) for term in terms)
-    is_too_long = count > min(_MOST_TERMS, len(y) - FEWEST_FOR_AN_ERROR)
-    if y.nunique() < 2 or not coding.factors or (is_too_long and not is_the_model):
+    try:
+        equation = full_quadratic(
+            rows, y.to_numpy(float), MOST_TERMS if is_the_model else _MOST_TERMS
+        )
+    except Unsupported:
         return None
-    equation = Equation(coding, terms, coding.coded(rows), y.to_numpy(float))
-    is_sound = is_the_model or inflation(equation).max() <= _MOST_INFLATION
+    is_sound = y.nunique() > 1 and (is_the_model or inflation(equation).max() <= _MOST_INFLATION)
     return ResponseSurface.of(equation) if is_sound else None
 
 
@@ -103,7 +103,7 @@ def _analysed(
     is_a_surface = kind not in (*TWO_LEVELS, "one_at_a_time") and fit.is_significant
     screens = not fit.is_whole or kind in ("one_at_a_time", "definitive")
     direction = {"maximize": 1, "minimize": -1}.get(table.schema[model.name].goal or "")
-    direction = direction and (-direction if model.training.start else direction)
+    direction = direction and (-direction if model.training.transform.start else direction)
     has_a_path = direction and fit.is_significant and kind in TWO_LEVELS
     reduced = None
     if fit.is_whole:
@@ -125,7 +125,7 @@ def _analysed(
         else none,
         outlier_limit(equation),
         box_cox(equation) if has_residuals and fit.is_significant else None,
-        contours_of(fit, rows, model.training.as_removal.limits) if is_a_surface else [],
+        contours_of(fit, rows, model.training.transform.modelled_limits) if is_a_surface else [],
         _confirmation(model, fit, rows, y),
     )
 
@@ -146,7 +146,7 @@ def _confirmation(
         return pd.DataFrame()
     new = rows[is_later] if table.block is None else rows[is_later].join(table.block)
     ends = own.equation.predict(new) + np.outer([0, -1, 1], own.half_widths(new, COVERAGE))
-    predicted, low, high = np.clip(ends, *model.training.as_removal.limits)
+    predicted, low, high = np.clip(ends, *model.training.transform.modelled_limits)
     results = {"measured": y[is_later], "predicted": predicted, "low": low, "high": high}
     checked = pd.DataFrame(results).assign(confirmed=y[is_later].between(low, high))
     return checked.set_axis(table.origins.names(checked.index)).rename_axis("row").reset_index()

@@ -254,18 +254,3 @@ def _is_significant(main: Equation, widest: Equation, error: Squares) -> bool:
     first, second = (widest.p, main.p) if has_an_error else (main.p, widest.p)
     others = [second, *(p * len(each) for p in each)]
     return bool(first < SIGNIFICANT or any(p < _ALSO_SIGNIFICANT for p in others))
-
-
-@dataclass(frozen=True)
-class AsEstimator:
-    """Stands in for the zoo's quadratic, and takes its one-hot rows."""
-
-    fit: DesignFit
-    origins: list[tuple[str, str | None]]
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        rows: dict[str, np.ndarray] = {}
-        for (name, label), column in zip(self.origins, x.T, strict=True):
-            others = rows.get(name, np.full(len(x), None))
-            rows[name] = column if label is None else np.where(column > 0, label, others)
-        return self.fit.predict(rows)

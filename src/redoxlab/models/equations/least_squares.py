@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import fdtrc, stdtrit
 
-from redoxlab.models.equations.terms import Coded, Coding, Term
-from redoxlab.models.estimators.quadratic import independent
+from redoxlab.models.equations.terms import Coded, Coding, Term, independent
 
 _ROUNDING = 1e-20  # as a share of the total sum of squares
 

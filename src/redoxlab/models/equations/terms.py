@@ -8,8 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from redoxlab.models.estimators.quadratic import independent
-
 Term = tuple[str, ...]  # the factors that are multiplied; none for the intercept
 Part = tuple[tuple[str, str | None], ...]  # one column of a term: each factor, with its label
 Coded = dict[str, np.ndarray]  # a number has one column, and so has each label but the first
@@ -109,6 +107,20 @@ class Coding:
     def quadratic(self, with_labels: bool = False) -> list[Term]:
         """Unless `with_labels`, a label only shifts the surface."""
         return [*self.linear, *self.pairs(with_labels), *self.squares]
+
+
+def independent(columns: np.ndarray) -> list[bool]:
+    """Tells which columns are no combination of those before them."""
+    basis = np.empty((len(columns), 0))
+    kept = []
+    for column in columns.T:
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)  # a second pass takes out the first one's rounding
+        size = np.linalg.norm(rest)
+        kept.append(bool(size > 1e-7 * np.linalg.norm(column)))
+        if kept[-1]:
+            basis = np.column_stack([basis, rest / size])
+    return kept
 
 
 def correlations(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -5,20 +5,22 @@ one-hot columns of a label, which makes it too slow for a thousand rows in every
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import LinAlgError, blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
-from redoxlab.errors import suggest
+from redoxlab.errors import Unsupported, suggest
 
 Kernel = Callable[[np.ndarray], tuple[np.ndarray, Callable[[], np.ndarray]]]
 BASES = ("none", "constant", "linear", "quadratic")
 _JITTER = 1e-6
 _HOPELESS = 1e3  # as a loss, which is about 10 at the start
+_MOST_LOG = 300.0  # whose exponential a float can still square
 _BLOCK_ROWS = 400
 _ROWS_AT_ONCE = 32  # keeps a block of covariances in the processor's cache
 
@@ -91,6 +93,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     `ard` gives each of the user's columns a length scale of its own; `column_groups` says which
     encoded columns belong together. With `scales=2` the covariance is the sum of a broad kernel
     and a fine one. `basis` adds a trend: "quadratic" has squares but no products.
+    With `log_result` it fits the logarithm of a result, in which effects that multiply add up.
     """
 
     def __init__(
@@ -100,6 +103,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         ard: bool = True,
         scales: int = 2,
         max_iter: int = 25,
+        log_result: bool = False,
         column_groups: Sequence[int] | None = None,
     ) -> None:
         self.kernel = kernel
@@ -107,6 +111,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.ard = ard
         self.scales = scales
         self.max_iter = max_iter
+        self.log_result = log_result
         self.column_groups = column_groups
 
     def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
@@ -114,6 +119,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
             if (value := getattr(self, name)) not in known:
                 raise ValueError(f"unknown {name} '{value}'. {suggest(str(value), known)}")
         x, y = validate_data(self, x, y, dtype=float, y_numeric=True)
+        if self.log_result:
+            if y.min() <= 0:
+                raise Unsupported("a result of zero or less has no logarithm.")
+            sample_weight, y = (y / y.max()) ** 2, np.log(y)
         groups = np.arange(x.shape[1]) if self.column_groups is None else self.column_groups
         self.inputs_ = max(groups) + 1
         self.groups_ = np.asarray(groups) * bool(self.ard)
@@ -142,35 +151,40 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        check_is_fitted(self)
-        x = validate_data(self, x, dtype=float, reset=False)
         means = [block @ self.coefficients_ for block in self._covariances(x, self.x_)]
-        return self.centre_ + self.size_ * np.concatenate(means)
+        return self._as_result(self.centre_ + self.size_ * np.concatenate(means))
 
-    def whitener(self) -> np.ndarray:
-        """L⁻¹, where L Lᵀ is the training rows' covariance. Too large to keep in every fit."""
-        return lapack.dtrtri(cholesky(self._noisy_covariance(), lower=True), lower=True)[0]
+    def band(self, x: np.ndarray) -> np.ndarray:
+        """Returns the mean, and that less and plus its standard deviation, as three rows."""
+        mean, deviation, _ = self.posterior(x)
+        return self._as_result(mean + np.outer([0, -1, 1], deviation))
 
-    def marginals(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The posterior mean and standard deviation of the noiseless response."""
-        return self.with_first(x, 0, whitener)[:2]
+    def posterior(self, x: np.ndarray, count: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns the mean and standard deviation of the noiseless response.
 
-    def with_first(
-        self, x: np.ndarray, count: int, whitener: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The `marginals`, and the posterior covariance of the first `count` rows with all."""
-        mean, explained = self._condition(x, whitener)
-        settings, across = self.settings_, np.empty((0, len(x)))
+        The third array is the covariance of the first `count` rows with all.
+        """
+        settings, across = self.settings_, self._covariance(x, self.x_)
+        mean = self.centre_ + self.size_ * (across @ self.coefficients_)
+        explained = blas.dtrmm(1.0, self._whitener, across.T, lower=True, overwrite_b=True)
         prior = settings.trend * (self._basis(x) ** 2).sum(axis=1) + settings.signals.sum()
         deviation = np.sqrt(np.maximum(prior - (explained**2).sum(axis=0), 0))
-        if count:
-            across = self._covariance(x[:count], x) - explained[:, :count].T @ explained
+        across = self._covariance(x[:count], x) if count else np.empty((0, len(x)))
+        across -= explained[:, :count].T @ explained
         return mean, self.size_ * deviation, self.size_**2 * across
 
-    def _condition(self, x: np.ndarray, whitener: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        across = self._covariance(x, self.x_)
-        mean = self.centre_ + self.size_ * (across @ self.coefficients_)
-        return mean, blas.dtrmm(1.0, whitener, across.T, lower=True, overwrite_b=True)
+    @property
+    def leave_one_out_r2(self) -> float:
+        """Scores each row as predicted from the rest (Rasmussen and Williams, equation 5.12)."""
+        return 1 - float(np.mean((self.coefficients_ / (self._whitener**2).sum(axis=0)) ** 2))
+
+    @cached_property
+    def _whitener(self) -> np.ndarray:
+        """Returns L⁻¹, where L Lᵀ is the training rows' covariance. Few fits need it."""
+        return lapack.dtrtri(cholesky(self._noisy_covariance(), lower=True), lower=True)[0]
+
+    def _as_result(self, response: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(response, _MOST_LOG)) if self.log_result else response
 
     def _noisy_covariance(self) -> np.ndarray:
         covariance = self._covariance(self.x_, self.x_)

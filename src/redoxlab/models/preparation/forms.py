@@ -12,7 +12,6 @@ from redoxlab.models.preparation.scales import Scale
 from redoxlab.study import FormName
 
 KINETIC_FORMS: tuple[FormName, ...] = ("kinetic", "rate")
-_MOST_LOG = 300.0  # whose exponential a float can still square
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,6 @@ class Form:
     clock: Clock | None = None
     charge: tuple[str, str] | None = None  # the current's column and the time's
     neutral: bool = False  # free of the table's units. The models of format 1 were not
-    log_response: bool = False  # for effects that multiply. Only a posterior takes this form
-
-    @property
-    def has_a_unit(self) -> bool:
-        return not (self.log_response or self.name in KINETIC_FORMS)
 
 
 @dataclass(frozen=True)
@@ -54,10 +48,6 @@ class FittedForm:
         times = inputs[form.clock.time] if form.clock else pd.Series([], dtype=float)
         return cls(form, scales, float(times[times > 0].min()))
 
-    def informative(self, inputs: pd.DataFrame) -> np.ndarray:
-        """Which rows to learn from: those at time zero are known by rule."""
-        return needs_a_model(self.form.clock, inputs)
-
     def inputs(self, imputed: Columns) -> Columns:
         shown = self.once_sampled(imputed)
         shown = shown | _charge(self.form, shown)
@@ -66,8 +56,6 @@ class FittedForm:
     def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """What the model fits and, where rows differ in that, each row's precision."""
         clock = self.form.clock
-        if self.form.log_response:
-            return np.log(y), (y / y.max()) ** 2
         if clock is None or self.form.name not in KINETIC_FORMS:
             return y, None
         decays = log_decay(y / clock.complete)
@@ -76,8 +64,6 @@ class FittedForm:
     def restore(self, imputed: Columns, response: np.ndarray) -> np.ndarray:
         """From the model's response to the target's own units."""
         clock = self.form.clock
-        if self.form.log_response:
-            response = np.exp(np.minimum(response, _MOST_LOG))
         if clock and self.form.name in KINETIC_FORMS:
             response = clock.complete * removed_at(response + self._offset(imputed, clock))
         return self.from_time_zero(imputed, response)

@@ -1,4 +1,4 @@
-"""Which training rows not to learn from. No rule here takes a row out of a score."""
+"""Which training rows not to learn from. Only one that is impossible leaves the scores too."""
 
 from dataclasses import replace
 
@@ -10,9 +10,10 @@ from redoxlab.findings import Finding, about_rows, listed
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.schema.runs import Runs
 from redoxlab.study import Cleaning
-from redoxlab.tables.audit.physical import NOT_TRAINED_ON, impossible_rows
+from redoxlab.tables.audit.physical import SET_ASIDE, impossible_rows
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
+_STILL_SCORED = ": not trained on, but still scored."
 _NEIGHBOURS = 5
 _BOLD_STEP = 4.0  # times the highest other setting
 _TARGET_LEAP = 5.0  # times what the most similar experiments gave
@@ -30,9 +31,7 @@ def find_outliers(
     if cleaning.outliers == "none":
         return []
     impossible = impossible_rows(inputs, y, table.schema, runs, table.time, limits)
-    findings = [
-        replace(finding, message=finding.message + NOT_TRAINED_ON) for finding in impossible
-    ]
+    findings = [replace(finding, message=finding.message + SET_ASIDE) for finding in impossible]
     unsound = [row for finding in impossible for row in finding.rows]
     for column in [*(column for _, column in inputs.select_dtypes("number").items()), y]:
         if cleaning.outliers == "three_sigma":
@@ -49,9 +48,16 @@ def find_outliers(
             rows, reason = _input_slips(possible, y, runs, cleaning.sigma), "looks mistyped"
         shown = listed(f"{value:g}" for value in column[rows])
         findings += about_rows(
-            "outlier", f"'{column.name}' = {shown} {reason}{NOT_TRAINED_ON}", rows, column.name
+            "outlier", f"'{column.name}' = {shown} {reason}{_STILL_SCORED}", rows, column.name
         )
     return findings
+
+
+def impossible_in(table: CleanTable, y: pd.Series) -> pd.Index:
+    """Returns the rows of `y` that cannot be true, judged on those rows alone."""
+    inputs, limits = table.inputs.loc[y.index], table.schema[str(y.name)].limits_after(y)
+    found = impossible_rows(inputs, y, table.schema, table.runs, table.time, limits)
+    return y.index.intersection([row for finding in found for row in finding.rows])
 
 
 def slips_in(table: CleanTable, cleaning: Cleaning) -> list[Finding]:

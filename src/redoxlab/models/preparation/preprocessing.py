@@ -5,16 +5,16 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import BaseEstimator
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
 from redoxlab.models.preparation.neighbours import filled_from_neighbours
 
-Encoding = Literal["one_hot", "scaled", "label", "category"]
+Encoding = Literal["one_hot", "scaled", "label", "category", "named"]
 
 MOST_DONORS = 4000  # rows that a blank is filled from
 _MEGABYTES_AT_ONCE = 32
+_SIZE = 100.0  # of a number that is freed of its unit
 
 
 class Labels(NamedTuple):
@@ -55,14 +55,22 @@ def taken(columns: Columns, rows: np.ndarray) -> Columns:
     }
 
 
-class Encoder(BaseEstimator):
-    """Takes rows under the user's column names: floats, and labels as text."""
+class Encoder:
+    """Takes rows under the user's column names: floats, and labels as text.
+
+    A `neutral` one gives the same numbers whatever the units. Trees take a difference below a
+    fixed size for none, so they would never split on 1e-9 A.
+    """
+
+    def __init__(self, neutral: bool = False) -> None:
+        self.neutral = neutral
 
     def fit(self, inputs: pd.DataFrame | Columns) -> Self:
         columns = columns_of(inputs)
         self.columns_ = list(columns)
         self.labels_ = {n: c.names for n, c in columns.items() if isinstance(c, Labels)}
         self.numeric_ = [name for name in columns if name not in self.labels_]
+        self.factors_ = np.array([_factor(columns[name]) for name in self.numeric_])
         if self.numeric_:
             self.scaler_ = StandardScaler().fit(self._numbers(columns))
         return self
@@ -72,6 +80,8 @@ class Encoder(BaseEstimator):
     ) -> np.ndarray | pd.DataFrame:
         """Numbers first, then labels. An unseen label is all zeros, -1 or missing."""
         columns = columns_of(imputed)
+        if encoding == "named":
+            return frame_of(columns)
         numbers = self._numbers(columns)
         if encoding == "scaled" and self.numeric_:
             numbers = (numbers - self.scaler_.mean_) / self.scaler_.scale_
@@ -98,7 +108,26 @@ class Encoder(BaseEstimator):
         first = next(iter(columns.values()))
         count = len(first.codes if isinstance(first, Labels) else first)
         numbers = np.array([floats_of(columns[name]) for name in self.numeric_])
-        return numbers.reshape(len(self.numeric_), count).T
+        numbers = numbers.reshape(len(self.numeric_), count).T
+        return _unit_free(numbers, self.factors_) if self.neutral else numbers
+
+
+def neutral_order(rows: pd.DataFrame) -> list[str]:
+    """Returns the columns in an order that follows from their values alone."""
+    keys = {
+        name: column.codes if isinstance(column, Labels) else _unit_free(column, _factor(column))
+        for name, column in columns_of(rows).items()
+    }
+    return sorted(keys, key=lambda name: np.nan_to_num(keys[name]).tolist())
+
+
+def _factor(values: np.ndarray) -> float:
+    return _SIZE / (np.nanmax(np.abs(values), initial=0.0) or _SIZE)
+
+
+def _unit_free(values: np.ndarray, factors: np.ndarray | float) -> np.ndarray:
+    # Single precision, which the trees use anyway, drops what a change of unit adds in rounding.
+    return (values * factors).astype(np.float32).astype(float)
 
 
 def codes_in(known: list[str], column: Labels | np.ndarray) -> np.ndarray:
@@ -120,6 +149,7 @@ class Preprocessor(Encoder):
     """An encoder that also fills blank numbers."""
 
     def __init__(self, neighbours: int = 5) -> None:
+        super().__init__()
         self.neighbours = neighbours
 
     def fit(self, inputs: pd.DataFrame) -> Self:
@@ -132,7 +162,7 @@ class Preprocessor(Encoder):
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Fill blank numbers from the nearest training rows, by z-scores and labels."""
-        rows = inputs[self.columns_]
+        rows = inputs if list(inputs) == self.columns_ else inputs[self.columns_]
         numbers = rows[self.numeric_].to_numpy(dtype=float, copy=True)
         gaps = np.isnan(numbers)
         if not gaps.any():

@@ -1,23 +1,30 @@
 """Each model in its best form and their blend, scored on training rows, folds and test rows."""
 
+import math
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
 from redoxlab.findings import Finding
-from redoxlab.models.blend import BLEND, Blend, Choice, pooled
+from redoxlab.models.blend import BLEND, Choice, as_blend, pooled, predict_readings
 from redoxlab.models.equations.design_fit import SIGNIFICANT
 from redoxlab.models.preparation.preprocessing import MOST_DONORS
-from redoxlab.models.recipe import Recipe, TrainingSet, prepare
-from redoxlab.models.search.selection import FoldChoice, Rule, Selection
-from redoxlab.models.search.tuning import Histories, Search, about_failures, report_failures
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.search.selection import MUCH_BETTER, CrossFit, Rule, Selection
+from redoxlab.models.search.tuning import (
+    Search,
+    about_failures,
+    report_failures,
+    unscored_rows,
+)
+from redoxlab.models.training import TrainingSet, prepare
 from redoxlab.models.uncertainty.domain import MOST_GAPS
-from redoxlab.models.uncertainty.posterior import MOST_POSTERIOR_ROWS
+from redoxlab.models.uncertainty.held_out import MOST_PROCESS_ROWS
 from redoxlab.models.validation.metrics import Scores, score
-from redoxlab.models.validation.splits import Splits
 from redoxlab.models.zoo import QUADRATIC, ZOO, models_for
 from redoxlab.study import Cleaning, Modelling
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -28,7 +35,7 @@ PARTS = ("train", "cv", "test")
 @dataclass(frozen=True)
 class Contender:
     recipe: Choice | None = None
-    predictions: dict[str, pd.Series] = field(default_factory=dict)  # by part
+    predictions: dict[str, pd.Series] = field(default_factory=dict)  # by part, of the scored rows
     scores: dict[str, Scores] = field(default_factory=lambda: dict.fromkeys(PARTS, Scores()))
     failure: FitFailure | None = None  # why it has no scores
 
@@ -36,98 +43,127 @@ class Contender:
 @dataclass(frozen=True)
 class Comparison:
     target: str
+    search: Search
     best: Choice
     contenders: dict[str, Contender]  # the best, then by cross-validated error, then the unscored
-    candidates: list[tuple[Recipe, Scores]]  # all that were cross-validated, best first
-    cross_fitted: pd.Series  # each fold by what would have been chosen without it
-    fold_choices: list[FoldChoice]  # the same, but always of the kind that `best` is
-    histories: Histories
-    dropped: int  # candidates that a race ended early
+    cross_fit: CrossFit  # each fold by what would have been chosen without it
+    allows_for_choice: bool  # in every contender's cross-validated score
     findings: list[Finding]
 
     @property
+    def cross_fitted(self) -> pd.Series:
+        """Returns the predictions behind the headline."""
+        return self.cross_fit.predicted[self.search.is_scored]
+
+    @property
     def held_out(self) -> pd.Series:
-        """Each row's prediction by a model that had not seen it: the headline's, and the test's."""
+        """Returns each scored row's prediction by a model that had not seen it."""
         test = self.contenders[self.best.model].predictions["test"]
         return pd.concat([self.cross_fitted, test]).sort_index()
 
+    @property
+    def candidates(self) -> list[tuple[Recipe, Scores]]:
+        """Returns all that were cross-validated, best first."""
+        search = self.search
+        return [
+            (search.recipes[position], score(search.measured, search.predictions(position)))
+            for position in search.ranked()
+        ]
+
     def best_of(self, model: str) -> Recipe | None:
-        return next((recipe for recipe, _ in self.candidates if recipe.model == model), None)
+        ranked = (self.search.recipes[position] for position in self.search.ranked())
+        return next((recipe for recipe in ranked if recipe.model == model), None)
 
 
 def compare_models(
-    table: CleanTable, splits: Splits, search: Search, cleaning: Cleaning, modelling: Modelling
+    table: CleanTable, search: Search, cleaning: Cleaning, modelling: Modelling
 ) -> Comparison:
-    target = str(search.measured.name)
+    target, splits = str(search.measured.name), search.splits
     y = table.targets[target].dropna()
     training = prepare(table, target, splits.training_rows, cleaning)
-    best_forms: dict[str, int] = {}
-    for position in search.ranked():
-        best_forms.setdefault(search.recipes[position].model, position)
-    inputs = table.inputs.loc[y.index]
-    recipes = [search.recipes[position] for position in best_forms.values()]
-    tasks = [partial(attempt, _try_recipe, recipe, training, inputs) for recipe in recipes]
-    outcomes = run_tasks(tasks, f"Testing for {target}", [r.effort for r in recipes])
-    results = dict(zip(best_forms, outcomes, strict=True))
-    fits = {model: own for model, own in results.items() if not isinstance(own, FitFailure)}
-    failures = {model: own for model, own in results.items() if isinstance(own, FitFailure)}
-    report_failures(target, failures, set(fits))
-    failures = search.failures | failures
+    models = list(dict.fromkeys(recipe.model for recipe in search.recipes))
+    fits: dict[str, Any] = {}
+    while True:  # a model may fit every fold, and yet fail on all of them together
+        selection = Selection(search, models)
+        rules = {model: selection.best_of(model) for model in models}
+        rules |= {BLEND: selection.blend} if modelling.blend and len(models) > 1 else {}
+        chosen = {name: selection.choose(rule) for name, rule in rules.items()}
+        deciding = _rule_for(selection, training, table, models, modelling.blend)
+        best = selection.choose(deciding)
+        chosen[best.model] = best
+        recipes = {repr(r): r for choice in chosen.values() for r in as_blend(choice).members}
+        fits |= _fit_each([recipes[key] for key in recipes if key not in fits], training, table)
+        failed = {r.model: f for key, r in recipes.items() if type(f := fits[key]) is FitFailure}
+        if not failed:
+            break
+        models = [model for model in models if model not in failed]
+        report_failures(target, failed, set(models))
+        search.failures.update(failed)
 
-    def contender(recipe: Choice, fit: pd.Series, cv: pd.Series) -> Contender:
-        test = fit[y.index.intersection(splits.test_rows)]
-        predictions = {"train": fit[search.measured.index], "cv": cv, "test": test}
-        return Contender(recipe, predictions, {p: score(y, v) for p, v in predictions.items()})
-
-    contenders = {
-        model: contender(search.recipes[p], fits[model], search.predictions(p))
-        for model, p in best_forms.items()
-        if model in fits
-    }
-    selection = Selection(search, splits.fold, splits.group, fits)
-    blending = modelling.blend and len(fits) > 1
-    with_blend = selection.for_few_rows if splits.leave_one_out else selection.better_of_both
-    rule: Rule = with_blend if blending else selection.single
-    if (fit := training.design) and fit.design.is_made_for_an_equation and QUADRATIC in fits:
-        lacks_fit = fit.is_whole and fit.equation.lack_of_fit_p < SIGNIFICANT
-        # Along curves the rule for time zero and the kinetic forms know more than a quadratic can.
-        may_yield = lacks_fit or table.runs.curves
-        rule = selection.for_a_design(rule if may_yield else None) if modelling.blend else rule
-    best = selection.choose(rule)
-    if blending and isinstance(blend := selection.choose(selection.blend), Blend):
-        mean, _ = pooled([fits[member.model] for member in blend.members], blend.weights)
-        cv = selection.predictions(selection.cross_fit(selection.blend))
-        contenders[BLEND] = contender(blend, pd.Series(mean, y.index), cv)
+    # Any other search reports its best candidate's own score, as the papers and GridSearchCV do.
+    allows_for_choice = BLEND in rules and modelling.search == ["race"]
+    scored = search.measured.index[search.is_scored]
+    test = y.index.intersection(splits.test_rows).difference(unscored_rows(table, y, cleaning))
+    contenders = {}
+    for name, rule in rules.items():
+        if name == chosen[name].model:  # or the blend is one of the models
+            blend = as_blend(chosen[name])
+            fit = pd.Series(pooled([fits[repr(r)] for r in blend.members], blend.weights), y.index)
+            cv = (
+                selection.cross_fit(rule).predicted
+                if allows_for_choice
+                else selection.as_fitted(rule)
+            )
+            predictions = {"train": fit[scored], "cv": cv[scored], "test": fit[test]}
+            scores = {part: score(y, predicted) for part, predicted in predictions.items()}
+            contenders[name] = Contender(chosen[name], predictions, scores)
     order = sorted(contenders, key=lambda n: (n != best.model, contenders[n].scores["cv"].rmse))
-    unscored = [model for model in models_for(modelling) if model not in fits]
+    unscored = [model for model in models_for(modelling) if model not in models]
     return Comparison(
         target,
+        search,
         best,
         {name: contenders[name] for name in order}
-        | {model: Contender(failure=failures[model]) for model in unscored},
-        [(search.recipes[p], score(y, search.predictions(p))) for p in search.ranked()],
-        selection.predictions(selection.cross_fit(rule)),
-        selection.cross_fit(selection.like(best)),
-        search.histories,
-        search.dropped,
+        | {model: Contender(failure=search.failures[model]) for model in unscored},
+        selection.cross_fit(deciding),
+        allows_for_choice,
         [
             *training.outliers,
             *search.findings,
-            *about_failures(target, failures, set(fits)),
-            *sampling_findings(table, len(y), list(fits)),
+            *about_failures(target, search.failures, set(models)),
+            *_sampling_findings(table, len(y), models),
         ],
     )
 
 
-def _try_recipe(recipe: Recipe, training: TrainingSet, inputs: pd.DataFrame) -> pd.Series:
-    predicted = recipe.fit(training).predict(inputs)
-    return pd.Series(training.as_measured(predicted, inputs.index), inputs.index)
+def _rule_for(
+    selection: Selection, training: TrainingSet, table: CleanTable, models: list[str], blend: bool
+) -> Rule:
+    fit = training.design
+    if not blend or len(models) == 1:
+        return selection.best_of()
+    if fit and fit.design.is_made_for_an_equation and QUADRATIC in models:
+        lacks_fit = fit.is_whole and fit.equation.lack_of_fit_p < SIGNIFICANT
+        # Along curves the rule for time zero and the kinetic forms know more than a quadratic can.
+        may_yield = lacks_fit or table.runs.curves
+        return selection.blend_or_equation((QUADRATIC, MUCH_BETTER if may_yield else math.inf))
+    return selection.blend_or_equation()
 
 
-def sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:
-    """What makes do with a sample of a large table, since its cost grows faster than the table."""
+def _fit_each(
+    recipes: list[Recipe], training: TrainingSet, table: CleanTable
+) -> dict[str, pd.Series | FitFailure]:
+    """Predicts every row that has a result. The keys are the recipes as text."""
+    inputs = table.inputs[table.targets[training.y.name].notna()]
+    tasks = [partial(attempt, predict_readings, recipe, training, inputs) for recipe in recipes]
+    fits = run_tasks(tasks, f"Testing for {training.y.name}", [r.effort for r in recipes])
+    return dict(zip(map(repr, recipes), fits, strict=True))
+
+
+def _sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:
+    """Names what makes do with a sample of a large table, since its cost grows faster."""
     limits = {f"The model {model} learns from": ZOO[model].most_rows for model in models}
-    limits["The conservative estimate's Gaussian process learns from"] = MOST_POSTERIOR_ROWS
+    limits["The Gaussian process behind intervals and caution learns from"] = MOST_PROCESS_ROWS
     limits["The domain check takes the usual gap between rows from"] = MOST_GAPS
     if table.inputs.isna().any(axis=None):
         limits["A blank is filled from its neighbours among"] = MOST_DONORS

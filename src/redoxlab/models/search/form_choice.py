@@ -6,7 +6,7 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, Form, log_scales
 from redoxlab.models.preparation.growth import grows
-from redoxlab.models.recipe import TrainingSet
+from redoxlab.models.training import TrainingSet
 from redoxlab.models.validation.starts import MOST_EXCEPTIONS, NOISE
 from redoxlab.study import FormName
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -18,11 +18,10 @@ def forms_for(
     numbers = training.inputs.select_dtypes("number")
     time, current = table.time, table.schema.current
     clock, for_all, findings = None, None, list[Finding]()
-    complete = 100 if training.start else table.schema[str(training.y.name)].complete_removal
-    if time and complete and set(asked) & set(KINETIC_FORMS):
+    if time and (complete := training.complete) and set(asked) & set(KINETIC_FORMS):
         # In a design, time is a factor like any other, and only a kinetic form may assume more.
         is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
-        findings = _objections(table, training.as_removal, time, complete)
+        findings = _objections(table, training, time, complete)
         clock = None if findings else Clock(time, complete)
         for_all = clock if is_shown else None
     possible = {"plain": Form("plain", for_all)}

@@ -1,182 +1,130 @@
-"""Choose a model or a blend from out-of-fold errors, and score that choosing on other rows."""
+"""Choose what predicts from held-out errors, and score that choosing on other rows.
 
-from collections.abc import Callable, Collection, Iterator
+Few experiments cannot choose among many models. So the weights start at the standard blend, which
+counts as some experiments more, and move from it as far as the real ones carry them.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
 from redoxlab.models.blend import Blend, Choice, pooled
 from redoxlab.models.search.tuning import Search
-from redoxlab.models.validation.metrics import clearly_positive
-from redoxlab.models.zoo import EQUATIONS, QUADRATIC
+from redoxlab.models.zoo import EQUATIONS
 
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
 
-_NEARLY_ALONE = 0.85  # beyond this weight, the rest are not worth their complexity
+_PRIOR_EXPERIMENTS = 24
+_MOST_MEMBERS, _LEAST_WEIGHT = 6, 0.04
 _ADEQUATE_R2 = 0.9
-_MUCH_BETTER = 2.0  # as a ratio of RMSEs
-_MOST_MEMBERS = 6
-_LEAST_WEIGHT = 0.02
-_RIDGE = 0.03  # of the best member's squared error: it shares weight among members that agree
+# An equation stands unless the blend's RMSE is that many times smaller. Its error is not the
+# luckiest of many, and between the rows other members would only dent a surface that is right.
+_AS_GOOD, MUCH_BETTER = 1.1, 2.0
 
 
 @dataclass(frozen=True)
-class FoldChoice:
-    """What a rule chose without one fold's errors, and what that predicts for the fold."""
+class CrossFit:
+    """What a rule chose without each fold, and what those choices predict."""
 
-    choice: Choice
-    rows: pd.Index
-    predicted: np.ndarray
-    disagreement: np.ndarray
+    choices: list[tuple[Choice, pd.Index]]  # each with its fold's rows
+    predicted: pd.Series
 
 
 class Selection:
-    def __init__(
-        self, search: Search, fold: pd.Series, group: pd.Series, models: Collection[str]
-    ) -> None:
+    def __init__(self, search: Search, models: Collection[str]) -> None:
         """Only candidates of `models` are considered."""
-        self._search, rows = search, search.measured.index
-        self._fold, self._group = fold[rows].to_numpy(), pd.factorize(group[rows])[0]
-        self._errors = search.errors
-        self._squared = self._errors**2
-        names = np.array([recipe.model for recipe in search.recipes])
-        self._by_model = [np.flatnonzero(names == model) for model in models]
-        self._all_rows = np.ones(len(rows), bool)
-        self._blends: dict[bytes, Weights] = {}  # the rules ask for the same ones many times
+        self._search, rows, self._errors = search, search.measured.index, search.errors
+        self._fold = search.splits.fold[rows].to_numpy()
+        self._group = search.splits.group[rows].to_numpy()
+        self._names, self._models = np.array([recipe.model for recipe in search.recipes]), models
 
-    def single(self, seen: np.ndarray) -> Weights:
-        return {int(self._best_of_each(seen)[0]): 1.0}
+    def best_of(self, *models: str) -> Rule:
+        """Returns the rule that takes the best candidate of these models, or of all."""
+        among = np.flatnonzero(np.isin(self._names, list(models or self._models)))
+        return lambda seen: {int(among[(self._errors[among][:, seen] ** 2).sum(1).argmin()]): 1.0}
 
     def blend(self, seen: np.ndarray) -> Weights:
-        if (key := seen.tobytes()) not in self._blends:
-            pool = self._best_of_each(seen)
-            errors = self._errors[pool][:, seen]
-            weights = stack_a_few(errors * np.sqrt(trust_in_rows(errors, self._group[seen])))
-            self._blends[key] = {int(pool[member]): weight for member, weight in weights.items()}
-        return self._blends[key]
+        """Weighs the standard blend's members and each model's best candidate."""
+        best = {model: next(iter(self.best_of(model)(seen))) for model in self._models}
+        prior, recipes = dict.fromkeys(best.values(), 0.0), self._search.recipes
+        for recipe, share in self._search.standard:
+            if recipe.model in best:  # under another grid, the model's best takes its place
+                position = recipes.index(recipe) if recipe in recipes else best[recipe.model]
+                prior[position] = prior.get(position, 0.0) + share
+        errors, experiments = self._errors[list(prior)][:, seen], len(set(self._group[seen]))
+        weights = stack(errors, experiments, list(prior.values()))
+        return {list(prior)[member]: weight for member, weight in weights.items()}
 
-    def better_of_both(self, seen: np.ndarray) -> Weights:
-        """The best candidate's own score is the luckiest of many, so both are cross-fitted.
-
-        A tie goes to the blend, which depends less on the luck of the folds, unless the best
-        candidate is an equation: between the points of a design, other members would only dent it.
-        """
-        weights, group, pool = self.blend(seen), self._group[seen], self._best_of_each(seen)
-        if max(weights.values()) >= _NEARLY_ALONE:
-            return {next(iter(weights)): 1.0}
-        trust = trust_in_rows(self._errors[pool][:, seen], group)
-        single, blend = (trust * self._errors_of(r, seen) ** 2 for r in (self.single, self.blend))
-        if self._search.recipes[pool[0]].model in EQUATIONS:
-            blend_wins = clearly_positive(single - blend, group, standard_errors=2)
-        else:
-            blend_wins = not clearly_positive(blend - single, group, standard_errors=1)
-        return weights if blend_wins else self.single(seen)
-
-    def for_few_rows(self, seen: np.ndarray) -> Weights:
-        """Among a hundred candidates on a few dozen rows, one beats even the true equation."""
-        errors = self._squared.mean(axis=1, where=seen)
-        variance = (self._search.measured.to_numpy() / self._search.per_point)[seen].var()
-        limit = min((1 - _ADEQUATE_R2) * variance, _MUCH_BETTER**2 * errors.min())
-        for position in self._best_of_each(seen).tolist():
-            if self._search.recipes[position].model in EQUATIONS and errors[position] <= limit:
-                return {position: 1.0}
-        return self.better_of_both(seen)
-
-    def for_a_design(self, otherwise: Rule | None) -> Rule:
-        """Its equation. One that lacks fit yields to `otherwise`, if that can do much better."""
-        models = [recipe.model for recipe in self._search.recipes]
+    def blend_or_equation(self, design: tuple[str, float] | None = None) -> Rule:
+        """Returns the default rule. A `design` names its equation, and how far that may trail."""
+        equations = [design[0]] if design else sorted(EQUATIONS.intersection(self._models))
+        results = self._search.measured.to_numpy() / self._search.per_point
 
         def rule(seen: np.ndarray) -> Weights:
-            own, errors = models.index(QUADRATIC), self._squared.mean(axis=1, where=seen)
-            is_beaten = errors[own] > _MUCH_BETTER**2 * errors.min()
-            return otherwise(seen) if otherwise and is_beaten else {own: 1.0}
+            blend = self.blend(seen)
+            if not equations:
+                return blend
+            equation = self.best_of(*equations)(seen)
+            error, least = (self._rmse(weights, seen) for weights in (equation, blend))
+            if design:
+                return blend if error / design[1] > least else equation
+            is_adequate = error**2 <= (1 - _ADEQUATE_R2) * results[seen].var()
+            return equation if is_adequate and error <= _AS_GOOD * least else blend
 
         return rule
 
-    def like(self, choice: Choice) -> Rule:
-        """The rule that always makes a choice of this kind."""
-        if isinstance(choice, Blend):
-            return self.blend
-        if choice.model in EQUATIONS:
-            return lambda _: {self._search.recipes.index(choice): 1.0}
-        return self.single
-
     def choose(self, rule: Rule) -> Choice:
-        return self._as_choice(rule(self._all_rows))
+        return self._as_choice(rule(self._search.is_scored))
 
-    def cross_fit(self, rule: Rule) -> list[FoldChoice]:
-        search = self._search
-        return [
-            FoldChoice(
-                self._as_choice(weights),
-                search.measured.index[held_out],
-                *pooled(search.out_of_fold[list(weights)][:, held_out], list(weights.values())),
-            )
-            for held_out, weights in self._without_each_fold(rule, self._all_rows)
-        ]
-
-    def predictions(self, folds: list[FoldChoice]) -> pd.Series:
-        parts = [pd.Series(fold.predicted, fold.rows) for fold in folds]
-        return pd.concat(parts)[self._search.measured.index]
-
-    def _without_each_fold(
-        self, rule: Rule, seen: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, Weights]]:
-        for number in np.unique(self._fold[seen]):
+    def cross_fit(self, rule: Rule) -> CrossFit:
+        search, choices = self._search, []
+        predicted = pd.Series(np.nan, search.measured.index)
+        for number in np.unique(self._fold):
             held_out = self._fold == number
-            yield held_out, rule(seen & ~held_out)
+            weights = rule(search.is_scored & ~held_out)
+            votes = search.out_of_fold[list(weights)][:, held_out]
+            predicted[held_out] = pooled(votes, list(weights.values()))
+            choices.append((self._as_choice(weights), predicted.index[held_out]))
+        return CrossFit(choices, predicted)
 
-    def _errors_of(self, rule: Rule, seen: np.ndarray) -> np.ndarray:
-        errors = np.empty(len(seen))
-        for held_out, weights in self._without_each_fold(rule, seen):
-            errors[held_out] = list(weights.values()) @ self._errors[list(weights)][:, held_out]
-        return errors[seen]
+    def as_fitted(self, rule: Rule) -> pd.Series:
+        """Returns the held-out predictions of what the rule chooses on all folds, which flatter."""
+        search, weights = self._search, rule(self._search.is_scored)
+        mean = pooled(search.out_of_fold[list(weights)], list(weights.values()))
+        return pd.Series(mean, search.measured.index)
 
-    def _best_of_each(self, seen: np.ndarray) -> np.ndarray:
-        """Each model's best candidate, best first."""
-        totals = self._squared.sum(axis=1, where=seen)
-        unseen, barred = set(np.unique(self._fold[~seen])), np.zeros(len(totals), bool)
-        barred[[n for n, folds in self._search.barred.items() if folds & unseen]] = True
-        best = np.array([own[np.lexsort((totals[own], barred[own]))[0]] for own in self._by_model])
-        return best[np.argsort(totals[best], kind="stable")]
+    def _rmse(self, weights: Weights, seen: np.ndarray) -> float:
+        errors = list(weights.values()) @ self._errors[list(weights)][:, seen]
+        return float(np.sqrt(np.mean(errors**2)))
 
     def _as_choice(self, weights: Weights) -> Choice:
         members = tuple(self._search.recipes[position] for position in weights)
         return members[0] if len(members) == 1 else Blend(members, tuple(weights.values()))
 
 
-def trust_in_rows(errors: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Each row's say in the weights, which falls as its group's usual squared error rises.
+def stack(errors: np.ndarray, experiments: int, prior: list[float]) -> dict[int, float]:
+    """Returns the weights of a few rows of `errors`, heaviest first, drawn towards the `prior`.
 
-    Otherwise the few runs that every model gets wrong would decide, in favour of whichever model
-    was lucky on them.
+    They are positive, have a sum of 1, and minimise the blend's mean squared error plus a penalty
+    on their squared distance from the prior. That penalty falls with the number of experiments.
     """
-    group = np.unique(group, return_inverse=True)[1]
-    usual = np.median([np.bincount(group, row**2) for row in errors], axis=0) / np.bincount(group)
-    floor = np.median(usual) or usual.mean() or 1.0
-    return floor / (usual + floor)[group]
-
-
-def stack_a_few(errors: np.ndarray) -> dict[int, float]:
-    """Stack all, then the heaviest few again. Weights by row of `errors`, heaviest first."""
-    weights = _stack(errors)
-    kept = np.argsort(-weights, kind="stable")[:_MOST_MEMBERS]
-    kept = kept[weights[kept] >= _LEAST_WEIGHT]
-    members = zip(kept.tolist(), _stack(errors[kept]).tolist(), strict=True)
-    return {row: weight for row, weight in sorted(members, key=lambda m: -m[1]) if weight > 0}
-
-
-def _stack(errors: np.ndarray) -> np.ndarray:
-    """The weights, none negative and with a sum of 1, that minimise the blend's squared error."""
-    products = errors @ errors.T
-    own = products.diagonal()
-    if own.min() <= 1e-12 * own.max():  # one member is as good as exact
-        return np.eye(len(errors))[own.argmin()]
-    # Minimising w'Aw - 2 Σw over w ≥ 0 gives the same direction as w'Aw under Σw = 1.
-    lower = cholesky(products / own.min() + _RIDGE * np.eye(len(errors)), lower=True)
-    weights = nnls(lower.T, solve_triangular(lower, np.ones(len(errors)), lower=True))[0]
-    return weights / weights.sum()
+    least = np.linalg.norm(errors, axis=1)
+    if least.min() <= 1e-6 * least.max():  # one member is as good as exact
+        return {int(least.argmin()): 1.0}
+    start = np.array(prior) / (sum(prior) or 1)
+    # With a sum of 1, the weights less the prior are (I − prior 1ᵀ) w: errors of imagined rows.
+    pull = np.sqrt(_PRIOR_EXPERIMENTS / experiments) * (np.eye(len(start)) - start[:, None])
+    system = np.vstack([errors.T / least.min(), pull, np.ones(len(start))])
+    wanted, kept = np.eye(1, len(system), len(system) - 1)[0], np.arange(len(start))
+    while True:
+        # Least squares with the sum as one more row has the direction of the exact solution.
+        weights = nnls(system[:, kept], wanted)[0]
+        order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        kept, weights = kept[order], weights[order] / weights.sum()
+        if len(kept) <= _MOST_MEMBERS and weights[-1] >= _LEAST_WEIGHT:
+            return dict(zip(kept.tolist(), weights.tolist(), strict=True))
+        kept = kept[:-1]

@@ -23,14 +23,14 @@ _FRESH_TRIES = 1000
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     candidates: int
     rounds: Rounds
 
 
 def plan_search(
     model: str, strategy: Strategy, forms: list[Form], settings: Modelling, seed: int
-) -> Plan:
+) -> SearchPlan:
     entry, given = ZOO[model], settings.grids.get(model)
     on_a_grid = strategy in ("race", "grid")
     if on_a_grid and settings.evaluations is None:
@@ -42,11 +42,11 @@ def plan_search(
         points = _lattice(entry, space, math.ceil(count / len(forms)))
         lattice = [Recipe(model, params, seed, form) for params in points for form in forms]
         order = np.random.default_rng(seed).permutation(len(lattice))[:count]
-        return Plan(len(order), _one_round([lattice[position] for position in order]))
-    return Plan(count, _sampled(model, space, forms, strategy, count, seed))
+        return SearchPlan(len(order), _one_round([lattice[position] for position in order]))
+    return SearchPlan(count, _sampled(model, space, forms, strategy, count, seed))
 
 
-def _whole_grid(model: str, grid: dict[str, list[Any]], forms: list[Form], seed: int) -> Plan:
+def _whole_grid(model: str, grid: dict[str, list[Any]], forms: list[Form], seed: int) -> SearchPlan:
     """The grid's first candidate in every form, then the rest in the form that did best."""
     points = list(ParameterGrid(grid))
     # Smaller ensembles come free with the largest.
@@ -59,7 +59,7 @@ def _whole_grid(model: str, grid: dict[str, list[Any]], forms: list[Form], seed:
         best = forms[int(np.argmin(errors)) // len(first)]
         yield [Recipe(model, params, seed, best) for params in rest]
 
-    return Plan(len(forms) * len(first) + len(rest), rounds())
+    return SearchPlan(len(forms) * len(first) + len(rest), rounds())
 
 
 def _one_round(recipes: list[Recipe]) -> Rounds:

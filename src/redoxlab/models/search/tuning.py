@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,13 @@ import pandas as pd
 from redoxlab.compute.queue import progress
 from redoxlab.errors import FitFailure, StudyError
 from redoxlab.findings import Finding
-from redoxlab.models.recipe import Recipe, prepare
+from redoxlab.models.preparation.outliers import impossible_in
+from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.form_choice import forms_for
-from redoxlab.models.search.strategies import Plan, plan_search
+from redoxlab.models.search.race import race, standard_blend
+from redoxlab.models.search.strategies import SearchPlan, plan_search
 from redoxlab.models.search.trials import Trials
-from redoxlab.models.uncertainty.posterior import GAUSSIAN_PROCESS
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.splits import Splits
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Cleaning, Modelling, Strategy
@@ -30,17 +32,18 @@ Histories = dict[tuple[str, Strategy], list[float]]
 class Search:
     """One target's search. The test rows have no part in it."""
 
+    splits: Splits
     measured: pd.Series
     recipes: list[Recipe]
     out_of_fold: np.ndarray  # a row for each recipe, a column for each of `measured`
+    is_scored: np.ndarray  # false for a row that is physically impossible
+    standard: list[tuple[Recipe, float]] = field(default_factory=list)  # see `standard_blend`
+    # Of what remains, so that errors count in points of removal, and a strong solution no more.
+    per_point: np.ndarray | float = 1.0
     failures: dict[str, FitFailure] = field(default_factory=dict)  # by model
     histories: Histories = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
-    dropped: int = 0  # candidates that a race ended early
-    # By position in `recipes`, the folds for which the other folds' race would have ended it.
-    barred: dict[int, set[int]] = field(default_factory=dict)
-    # Of what remains, so that errors count in points of removal, and a strong solution no more.
-    per_point: np.ndarray | float = 1.0
+    left_out: int = 0  # points of the grids that a race did not try
 
     @property
     def errors(self) -> np.ndarray:
@@ -48,85 +51,65 @@ class Search:
 
     @property
     def squared_errors(self) -> np.ndarray:
-        return self.errors**2
+        return self.errors[:, self.is_scored] ** 2
 
     def ranked(self) -> list[int]:
-        """Positions in `recipes`, lowest cross-validated error first."""
+        """Returns the positions in `recipes`, lowest cross-validated error first."""
         return list(np.argsort(self.squared_errors.mean(axis=1), kind="stable"))
 
     def predictions(self, position: int) -> pd.Series:
-        return pd.Series(self.out_of_fold[position], self.measured.index)
+        return pd.Series(self.out_of_fold[position], self.measured.index)[self.is_scored]
 
 
 def search_models(
     table: CleanTable, splits: Splits, target: str, cleaning: Cleaning, modelling: Modelling
 ) -> Search:
+    splits = splits.joined() if modelling.search == ["race"] else splits
     known = table.targets.loc[splits.training_rows, target].dropna()
-    measured = known[splits.fold[known.index] >= 0]
     training = prepare(table, target, splits.training_rows, cleaning)
-    forms, findings = forms_for(table, training, modelling.forms)
-    plans, failures = {}, {}
-    if table.design and table.design.is_made_for_an_equation and table.runs.curves:
-        modelling = _with_bends_first(modelling)
-    for model in models_for(modelling):
-        own_forms = [form for form in forms if form.name not in ZOO[model].skips]
-        if not own_forms:
-            failures[model] = FitFailure("it takes none of modelling.forms.", unsuited=True)
-            continue
-        for strategy in modelling.search:
-            plans[model, strategy] = plan_search(model, strategy, own_forms, modelling, splits.seed)
-    trials = Trials(table, known, splits, cleaning)
-    slow = searched_on_few_folds(splits, modelling)
-    in_full = {key: plan for key, plan in plans.items() if key[0] not in slow}
-    histories = _follow(in_full, trials, f"Tuning for {target}")
-    if screened := {key: plan for key, plan in plans.items() if key not in in_full}:
-        joined = Trials(table, known, replace(splits, fold=splits.fold % splits.folds), cleaning)
-        histories |= _follow(screened, joined, f"Tuning the slower models for {target}")
-        # All but each model's best count as dropped, and a failure stays one.
-        trials.outcomes |= {
-            key: (recipe, outcome if isinstance(outcome, FitFailure) else None)
-            for key, (recipe, outcome) in joined.outcomes.items()
-        }
-        choices = [joined.choices(model, splits.fold[measured.index]) for model in slow]
-        trials.run_choices([own for own in choices if own], f"Leaving one out for {target}")
+    possible, findings = forms_for(table, training, modelling.forms)
+    asked = {m: [f for f in possible if f.name not in ZOO[m].skips] for m in models_for(modelling)}
+    forms = {model: suitable for model, suitable in asked.items() if suitable}
+    unsuited = FitFailure("it takes none of modelling.forms.", unsuited=True)
+    failures = dict.fromkeys(asked.keys() - forms.keys(), unsuited)
+    trials = Trials(table, known, splits, cleaning, unscored_rows(table, known, cleaning))
+    strategies, histories, left_out = list(modelling.search), Histories(), 0
+    if forms and "race" in strategies and modelling.evaluations is None:
+        strategies.remove("race")
+        left_out = race(trials, forms, modelling.grids, splits.seed, target)
+        histories = {(m, "race"): list(map(trials.error, trials.tried(m))) for m in forms}
+    plans = {
+        (model, strategy): plan_search(model, strategy, forms[model], modelling, splits.seed)
+        for model in forms
+        for strategy in strategies
+    }
+    histories |= _follow(plans, trials, f"Tuning for {target}") if plans else {}
     recipes, out_of_fold = [], []
     for recipe, outcome in trials.outcomes.values():
-        if isinstance(outcome, FitFailure):
-            failures[recipe.model] = outcome
-        elif outcome is not None:
+        if not isinstance(outcome, FitFailure):
             recipes.append(recipe)
             out_of_fold.append(outcome)
+        elif not (outcome.unsuited and recipe.model in failures):
+            failures[recipe.model] = outcome
     report_failures(target, failures, {recipe.model for recipe in recipes})
-    dropped = sum(outcome is None for _, outcome in trials.outcomes.values())
-    barred = {n: own for n, recipe in enumerate(recipes) if (own := trials.barred[repr(recipe)])}
     return Search(
-        measured,
+        splits,
+        trials.measured,
         recipes,
         np.array(out_of_fold),
+        trials.is_scored,
+        standard_blend(forms, splits.seed),
+        trials.per_point,
         failures,
         histories,
         findings,
-        dropped,
-        barred,
-        table.per_point(target)[measured.index].to_numpy(),
+        left_out,
     )
 
 
-def searched_on_few_folds(splits: Splits, modelling: Modelling) -> list[str]:
-    """Under leave-one-out, a whole grid of ensembles would take minutes for a few dozen rows."""
-    is_long = splits.leave_one_out and splits.count > 2 * splits.folds
-    is_a_race = set(modelling.search) == {"race"}
-    return [
-        model for model in models_for(modelling) if is_long and is_a_race and ZOO[model].is_slow
-    ]
-
-
-def _with_bends_first(modelling: Modelling) -> Modelling:
-    """A grid's first candidate chooses the form, and a design's few levels need a quadratic."""
-    grid = ZOO[GAUSSIAN_PROCESS].grid | {"basis": ["quadratic", "constant"]}
-    is_on_its_grid = modelling.evaluations is None and set(modelling.search) <= {"race", "grid"}
-    grids = {GAUSSIAN_PROCESS: grid} if is_on_its_grid else {}
-    return modelling.model_copy(update={"grids": grids | modelling.grids})
+def unscored_rows(table: CleanTable, y: pd.Series, cleaning: Cleaning) -> pd.Index:
+    """Returns the rows that count in no choice and no headline, since they cannot be true."""
+    return y.index[:0] if cleaning.outliers == "none" else impossible_in(table, y)
 
 
 def report_failures(target: str, failures: dict[str, FitFailure], working: set[str]) -> None:
@@ -151,15 +134,13 @@ def about_failures(
     ]
 
 
-def _follow(plans: dict[tuple[str, Strategy], Plan], trials: Trials, label: str) -> Histories:
-    """Every plan's next round goes into one queue."""
+def _follow(plans: dict[tuple[str, Strategy], SearchPlan], trials: Trials, label: str) -> Histories:
+    """Runs the plans round by round, with every plan's next round in one queue."""
     histories: Histories = {key: [] for key in plans}
     asked = {key: next(plan.rounds) for key, plan in plans.items()}
-    with progress(label, trials.folds * sum(own.candidates for own in plans.values())) as advance:
+    with progress(label, sum(plan.candidates for plan in plans.values())) as advance:
         while asked:
-            recipes = [recipe for some in asked.values() for recipe in some]
-            in_full = {repr(r) for (_, how), some in asked.items() if how != "race" for r in some}
-            trials.run(recipes, advance, set(map(repr, recipes)) - in_full)
+            trials.run([recipe for some in asked.values() for recipe in some], advance)
             for key in list(asked):
                 errors = [trials.error(recipe) for recipe in asked.pop(key)]
                 histories[key] += errors

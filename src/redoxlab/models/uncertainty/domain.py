@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
 
-from redoxlab.models.preparation.neutral import neutral_order
-from redoxlab.models.preparation.preprocessing import codes_in, columns_of
+from redoxlab.models.preparation.axes import Axes
+from redoxlab.models.preparation.preprocessing import neutral_order
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.models.recipe import TrainingSet
+from redoxlab.models.training import TrainingSet
 from redoxlab.models.uncertainty.case_ranges import CaseRanges
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -27,13 +27,11 @@ class Domain:
         self._design = fit if fit and fit.design.is_made_for_an_equation else None
         measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
         self.by_case = CaseRanges(table, imputed.index)
-        self.scales = {name: Scale.of(measured[name]) for name in measured.select_dtypes("number")}
-        self._day = table.runs.day
-        self.labels = {n: list(measured[n].unique()) for n in measured if n not in self.scales}
+        self._axes, self._day, self._columns = Axes.over(measured), table.runs.day, list(measured)
         self._sometimes_blank = set(measured.columns[measured.isna().any()])
         self._most_blanks = int(measured.isna().sum(axis=1).max())
         self._rows = imputed.index
-        self._points = self._embed(imputed)
+        self._points = self._axes.points(imputed)
         usual, wide = np.quantile(self._gaps(group.to_numpy()), [0.5, 0.9])
         # The multiples take in the corners of an evenly filled design, which lie further from
         # its rows than those do from each other.
@@ -42,27 +40,25 @@ class Domain:
         is_clustered = self._is_clustered(imputed, usual)
         self.search_reach = float(max(_SHORTEST_REACH, usual)) if is_clustered else self.reach
 
+    @property
+    def scales(self) -> dict[str, Scale]:
+        return {n: self._axes.scales[n] for n in self._columns if n in self._axes.scales}
+
     def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
         """For each row, the nearest training row and the distance to it."""
-        positions, distances = pairwise_distances_argmin_min(self._embed(imputed), self._points)
+        positions, distances = pairwise_distances_argmin_min(
+            self._axes.points(imputed), self._points
+        )
         return self._rows[positions], distances
 
-    def neighbours(self, imputed: pd.DataFrame, count: int) -> list[list[int]]:
+    def neighbours(self, imputed: pd.DataFrame, count: int | None) -> list[list[int]]:
         """For each row, the nearest training rows, nearest first."""
-        order = self.between(imputed, None).argsort(axis=1, kind="stable")
+        order = cdist(self._axes.points(imputed), self._points).argsort(axis=1, kind="stable")
         return self._rows.to_numpy()[order[:, :count]].tolist()
 
-    def between(self, first: pd.DataFrame, second: pd.DataFrame | None) -> np.ndarray:
-        """The distances from each imputed row to each of `second`, or to each training row."""
-        return cdist(self._embed(first), self._points if second is None else self._embed(second))
-
-    def gaps_to(self, imputed: pd.DataFrame, rows: pd.Index) -> np.ndarray:
-        """The distance to the nearest of some of the training rows."""
-        points = self._points[self._rows.isin(rows)]
-        return pairwise_distances_argmin_min(self._embed(imputed), points)[1]
-
-    def penalised(self, rows: pd.DataFrame, distances: np.ndarray) -> np.ndarray:
-        """The distances, put out of reach for a row that its case or the design has no say on."""
+    def distance(self, rows: pd.DataFrame, imputed: pd.DataFrame) -> np.ndarray:
+        """Returns how far each row is from the data, and more if they have no say on it."""
+        distances = self.nearest(imputed)[1]
         is_out = self.by_case.outside(rows) | self._beyond_the_design(rows, distances)[0]
         return distances + self.reach * is_out
 
@@ -74,11 +70,12 @@ class Domain:
         is_beyond, why = self._design.beyond_the_design(rows)
         return is_beyond & (distances > _ON_A_ROW), why
 
-    def objections(self, given: pd.DataFrame, distances: np.ndarray) -> list[str]:
-        """For each row, why it is outside the domain, or "" if it is inside. See `nearest`."""
+    def objections(self, given: pd.DataFrame, imputed: pd.DataFrame) -> list[str]:
+        """Says for each row why it is outside the domain, or "" if it is inside."""
+        distances = self.nearest(imputed)[1]
         reasons: list[list[str]] = [[] for _ in range(len(given))]
-        for name, known in self.labels.items():
-            for position in np.flatnonzero(~given[name].isin(known)):
+        for name in filter(self._axes.labels.__contains__, self._columns):
+            for position in np.flatnonzero(~given[name].isin(self._axes.labels[name])):
                 reasons[position].append(
                     f"{name} '{given[name].iloc[position]}' was never measured"
                 )
@@ -105,14 +102,6 @@ class Domain:
             or ("this combination is far from every measured row" if is_far else "")
             for found, is_far in zip(reasons, far, strict=True)
         ]
-
-    def _embed(self, imputed: pd.DataFrame) -> np.ndarray:
-        columns = columns_of(imputed)
-        parts = [scale.to_unit(columns[name])[:, None] for name, scale in self.scales.items()]
-        for name, known in self.labels.items():
-            codes = codes_in(known, columns[name])
-            parts.append((codes[:, None] == np.arange(len(known))) / np.sqrt(2))
-        return np.hstack(parts)
 
     def _is_clustered(self, imputed: pd.DataFrame, usual_gap: float) -> bool:
         """Whether the inputs' values, recombined at random, land far from every real row."""

@@ -8,14 +8,13 @@ import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
-from redoxlab.models.blend import Refit
-from redoxlab.models.recipe import prepare
+from redoxlab.models.blend import Choice, predict_readings
 from redoxlab.models.search.comparison import Comparison
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.metrics import Scores, Spread, clearly_positive, score, spread
 from redoxlab.models.validation.splits import (
     CURVES_BY_NAME,
     FEWEST_FOLDS,
-    Splits,
     each_fold,
     forward_folds,
     groups_by_level,
@@ -61,6 +60,8 @@ class Assessment:
     scored_folds: str
     passes_its_tests: bool | None = None  # where a design's equation is the model
     is_by_name: bool = False  # the curves have no conditions but their name
+    impossible_rows: int = 0  # which no score counts but the next, beside the headline
+    with_impossible_rows: Scores | None = None
 
     @property
     def headline(self) -> LevelResult:
@@ -78,11 +79,9 @@ class Assessment:
         return self.headline.beats_the_mean if by_tests is None else by_tests
 
 
-def assess(
-    table: CleanTable, splits: Splits, comparison: Comparison, cleaning: Cleaning
-) -> Assessment:
-    refit = Refit(comparison.best, table, comparison.target, cleaning)
-    name = comparison.target
+def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Assessment:
+    name, splits = comparison.target, comparison.search.splits
+    refit = comparison.best, table, name, cleaning
     y = table.targets.loc[comparison.cross_fitted.index, name]
     removal, start = table.as_removal(name, y), table.schema[name].start
     starts = common_starts(table, removal)
@@ -117,7 +116,12 @@ def assess(
         fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
         by_tests = fit.is_significant if fit else None
     by_name = any(own.kind == CURVES_BY_NAME for own in splits.findings)
-    return Assessment(splits.level, results, unscored, has_runs, *digests, by_tests, by_name)
+    every = comparison.cross_fit.predicted
+    impossible = len(every) - len(y)
+    beside = impossible, score(table.targets[name], every) if impossible else None
+    return Assessment(
+        splits.level, results, unscored, has_runs, *digests, by_tests, by_name, *beside
+    )
 
 
 def _digest(values: pd.Series) -> str:
@@ -126,17 +130,25 @@ def _digest(values: pd.Series) -> str:
     ).hexdigest()[:16]
 
 
-def _cross_validate(refit: Refit, fold: pd.Series, level: Level) -> pd.Series | str:
+def _cross_validate(refit: tuple, fold: pd.Series, level: Level) -> pd.Series | str:
     """The chosen model's predictions without retuning, or why there are none."""
     if fold.nunique() < FEWEST_FOLDS:
         return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
-    tasks = [partial(attempt, Refit.votes, refit, *rows) for rows in each_fold(fold)]
+    tasks = [partial(attempt, _refit, *refit, *rows) for rows in each_fold(fold)]
     parts = []
-    for votes in run_tasks(tasks, f"Scoring on new {level}"):
-        if isinstance(votes, FitFailure):  # as when the other sources are a few rows only
-            return f"the model cannot be fitted without one of them ({votes.reason})"
-        parts.append(pd.Series(votes.predicted, votes.rows))
+    for part in run_tasks(tasks, f"Scoring on new {level}"):
+        if isinstance(part, FitFailure):  # as when the other sources are a few rows only
+            return f"the model cannot be fitted without one of them ({part.reason})"
+        parts.append(part)
     return pd.concat(parts)
+
+
+def _refit(
+    choice: Choice, table: CleanTable, target: str, cleaning: Cleaning, *rows: pd.Index
+) -> pd.Series:
+    """Learns from the first `rows`, preparation included, and predicts the second."""
+    training = prepare(table, target, rows[0], cleaning)
+    return predict_readings(choice, training, table.inputs.loc[rows[1]])
 
 
 def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:

@@ -1,7 +1,7 @@
 """The test split and the folds. Whatever the study's level keeps whole stays whole in both."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -51,9 +51,16 @@ class Splits:
         is_earlier = group < own.min()
         return rows[is_earlier if self.level == "days" and is_earlier.any() else ~group.isin(own)]
 
+    def joined(self) -> "Splits":
+        """Returns them with a long leave-one-out joined into twice the usual number of folds."""
+        count = 2 * self.folds
+        if not self.leave_one_out or self.count <= count:
+            return self
+        return replace(self, fold=self.fold % count, leave_one_out=False, folds=count)
+
     def deal(self, group: pd.Series) -> pd.Series:
-        """Other groups, or other rows, into folds of the same kind."""
-        return assign_folds(group, len(group) if self.leave_one_out else self.folds, self.seed)
+        """Deals other groups, or other rows, into folds."""
+        return assign_folds(group, self.count if self.leave_one_out else self.folds, self.seed)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -105,7 +112,7 @@ def make_splits(table: CleanTable, validation: Validation, seed: int) -> Splits:
         is_test = pd.Series(False, group.index)
         message = (
             f"With {len(group)} rows the table cannot spare a test split, so scores come from "
-            "leave-one-out validation."
+            "cross-validation on all of them."
         )
         findings.append(Finding("leave_one_out", message))
     elif level == "days":

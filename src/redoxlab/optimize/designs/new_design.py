@@ -10,11 +10,11 @@ from scipy.stats import qmc
 
 from redoxlab.errors import StudyError
 from redoxlab.models.equations.design_fit import SPARE_FOR_LABELS
+from redoxlab.models.preparation.axes import Axes
 from redoxlab.optimize.designs.blocks import dealt
 from redoxlab.optimize.designs.classical import points_of, usual_centres
 from redoxlab.optimize.designs.factors import Factors
 from redoxlab.optimize.designs.optimal import SPARE_RUNS, OptimalDesign
-from redoxlab.optimize.experiments.axes import Axes
 from redoxlab.optimize.experiments.first import far_apart
 from redoxlab.schema.designs import TITLES, TWO_LEVELS, Kind
 from redoxlab.study import DesignKind, Planning

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
-from redoxlab.models.equations.terms import Coding, Term
-from redoxlab.models.estimators.quadratic import independent
+from redoxlab.models.equations.terms import Coding, Term, independent
 from redoxlab.optimize.designs.factors import Factors
 
 SPARE_RUNS = 6

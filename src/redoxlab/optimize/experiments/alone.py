@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
-from redoxlab.models.recipe import prepare
+from redoxlab.models.training import prepare
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.intervals import COVERAGE
+from redoxlab.models.uncertainty.held_out import NORMAL_REACH
 from redoxlab.optimize.conflicts import check_plan
 from redoxlab.optimize.evidence import with_quantities
 from redoxlab.optimize.experiments.batch import Batch, nearest_rows, propose, sought_in_a_batch
@@ -56,7 +55,7 @@ def _forecast(
     points, columns = campaign.axes.points(rows), dict[str, object]()
     for name, surrogate in surrogates.items():
         belief = surrogate.belief(points, points[:0])
-        half = _WIDER * ndtri((1 + COVERAGE) / 2) * np.hypot(belief.deviation, surrogate.noise)
+        half = _WIDER * NORMAL_REACH * np.hypot(belief.deviation, surrogate.noise)
         results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
         results[1:] = np.sort(results[1:], axis=0)
         if campaign.trainings[name].y.nunique() < _FEWEST_TO_PREDICT:
@@ -67,5 +66,5 @@ def _forecast(
     notes = []
     if len(settings):
         domain = Domain(table, campaign.trainings[campaign.plan.guides[0]])
-        notes = domain.objections(settings[list(table.inputs)], domain.nearest(rows)[1])
+        notes = domain.objections(settings[list(table.inputs)], rows)
     return pd.DataFrame(columns | {IN_DOMAIN: [not note for note in notes], DOMAIN_NOTE: notes})

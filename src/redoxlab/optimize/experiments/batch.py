@@ -13,15 +13,16 @@ from redoxlab.findings import Finding
 from redoxlab.optimize.experiments.campaign import Campaign, about_pending
 from redoxlab.optimize.experiments.improvement import Improvement, Runs
 from redoxlab.optimize.experiments.surrogate import Surrogate
-from redoxlab.optimize.experiments.trials import Trials
+from redoxlab.optimize.particles import run_swarms
+from redoxlab.optimize.simplify import levels_in_use, on_levels
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import unlikeness
+from redoxlab.study import Swarm
 
 _MOST_RIVALS, _MOST_PENDING = 300, 100
-_TRIALS_IN_ALL, _FEWEST_TRIALS = 1500, 60  # for a single case, and for each of many
-_ROUNDS, _PARENTS, _CHILDREN = 2, 12, 150  # of breeding, for each run of the batch
-_AT_ONCE = 250
+_AT_ONCE = 3000  # runs whose worth is drawn together. Of a longer list, the best so many go on
+_SWARM = Swarm(particles=40, iterations=12)
 _SMALL_LOSS = 0.03  # of the expected improvement
 _SAME = 1e-4  # as a distance, where an input's range counts as 1
 _SPACING = 0.15  # between two runs that come from no list
@@ -108,98 +109,87 @@ class _Choice:
         if len(self._taken):
             apart = np.unique(self._steady(self._taken), axis=0, return_index=True)[1]
             self._improvement.plan(self._taken.at(np.sort(apart)[-_MOST_PENDING:]))
-        self._trials = None if campaign.listed else Trials(space, campaign.measured, plan.seed)
+        self._may_repeat = False
         self._pool = self._first_pool(rivals)
-        self._hopes = np.full(len(self._pool), np.inf)  # what each was last worth: it only falls
-        self._is_current = np.zeros(len(self._pool), bool)
 
     def make(self, size: int) -> Runs:
         chosen, turns = self._pool.at([]), Counter[tuple[str, ...]]()
-        while len(chosen) < size:
+        while len(chosen) < size and len(pool := self._pool):
+            gaps = _gaps(self._steady(pool), self._steady(self._taken))
+            room = _SAME if self._campaign.listed else np.clip(gaps.max() / 2, _SAME, _SPACING)
+            if not len(pool := pool.at(np.flatnonzero(gaps > room))):
+                break
             # Each pollutant gets a turn.
             shares = 1 / (1 + np.array([turns[subject] for subject in self._subjects]))
-            order = self._ranking(shares)
-            for _ in range(_ROUNDS if self._trials and len(order) else 0):
-                order = self._breed(order, shares)
-            if not len(order):
-                break
-            run = self._pool.at(order[:1])
-            run = self._with_fewest_changes(run) if self._trials else run
+            pool = self._best_first(pool, shares)
+            run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
             self._improvement.plan(run)
-            self._is_current[:] = False
             chosen, self._taken = chosen + run, self._taken + run
             turns[self._subjects[run.case[0]]] += 1
         return chosen
 
-    def _ranking(self, shares: np.ndarray) -> np.ndarray:
-        """The positions of the runs that are open, with the best first."""
-        gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
-        room = min(_SPACING, gaps.max(initial=0) / 2) if self._trials else 0
-        open_ = np.flatnonzero(gaps > max(room, _SAME))
-        while len(open_):
-            hopes = self._hopes[open_] * shares[self._pool.case[open_]]
-            open_ = open_[np.argsort(-hopes, kind="stable")]
-            if self._is_current[open_[0]]:
-                break
-            unknown = np.isinf(self._hopes[open_]).sum()
-            stale = open_[~self._is_current[open_]][: np.clip(unknown, _AT_ONCE, 8 * _AT_ONCE)]
-            self._hopes[stale] = self._improvement.expected(self._pool.at(stale))
-            self._is_current[stale] = True
-        return open_
+    def _best_first(self, pool: Runs, shares: np.ndarray) -> Runs:
+        parts = np.array_split(np.arange(len(pool)), -(-len(pool) // _AT_ONCE))
+        hopes = np.concatenate([self._improvement.expected(pool.at(part)) for part in parts])
+        return pool.at(np.argsort(-hopes * shares[pool.case], kind="stable"))
 
-    def _breed(self, order: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        assert self._trials
-        case = int(self._pool.case[order[0]])
-        parents = self._pool.rows.iloc[order[self._pool.case[order] == case][:_PARENTS]]
-        children = self._fresh(self._allowed({case: self._trials.bred(case, parents, _CHILDREN)}))
-        self._pool += children
-        self._hopes = np.append(self._hopes, np.full(len(children), np.inf))
-        self._is_current = np.append(self._is_current, np.zeros(len(children), bool))
-        return self._ranking(shares)
+    def _refined(self, pool: Runs, room: float) -> Runs:
+        """Lets a swarm better the pool's first run, and then makes that easier to set up."""
+        campaign, number = self._campaign, int(pool.case[0])
+        space = campaign.space.only([number])
+        if not space.cases[0].parameters:
+            return pool.at([0])
 
-    def _with_fewest_changes(self, run: Runs) -> Runs:
-        """Each setting is put back to that of the case's best run, if next to nothing is lost."""
-        assert self._trials
-        case, enough = int(run.case[0]), (1 - _SMALL_LOSS) * self._improvement.expected(run)[0]
-        room = min(_SPACING, _gaps(self._steady(run), self._steady(self._taken))[0])
-        while True:
-            each = {case: self._trials.undone(case, run.rows, self._leaders[case])}
-            simpler = self._fresh(self._allowed(each))
-            gaps = _gaps(self._steady(simpler), self._steady(self._taken))
-            simpler = simpler.at(np.flatnonzero(gaps >= room))
-            if not len(simpler) or (hopes := self._improvement.expected(simpler)).max() < enough:
-                return run
-            run = simpler.at([int(hopes.argmax())])
+        def worth(units: np.ndarray) -> np.ndarray:
+            runs = campaign.runs({number: space.rows(units)})
+            is_apart = _gaps(self._steady(runs), self._steady(self._taken)) > room
+            return np.where(self._is_open(runs) & is_apart, self._improvement.expected(runs), -1)[
+                None
+            ]
+
+        starts = space.units([pool.rows[pool.case == number][: _SWARM.particles]])
+        found = run_swarms(lambda units, _: -worth(units), starts, _SWARM, campaign.plan.seed)
+        best, enough = found.positions, (1 - _SMALL_LOSS) * -found.costs[0]
+        if enough < 0:  # the first run's settings lie between those of the cube
+            return pool.at([0])
+        # Neither a new stock solution nor a change from the best run is worth next to nothing.
+        in_use = levels_in_use(campaign.plan.table, campaign.measured.index)
+        for levels in (in_use, dict(self._leaders[number].items())):
+            best = on_levels(space.cases, best, levels, lambda units: worth(units) >= enough)
+        return campaign.runs({number: space.rows(best[:, None])})
 
     def _first_pool(self, rivals: list[pd.DataFrame]) -> Runs:
-        each = self._campaign.listed or []
-        if self._trials:
-            cases = self._campaign.space.cases
-            if self._screen:
-                known = self._screen.known_to_pass
-                own = [known[matching(known, case.context)] for case in cases]
-                rivals = [
-                    pd.concat(list(filter(len, pair))) for pair in zip(own, rivals, strict=True)
-                ]
-            each = self._trials.first(rivals, max(_FEWEST_TRIALS, _TRIALS_IN_ALL // len(cases)))
-        pool = self._allowed(dict(enumerate(each)))
-        fresh = self._fresh(pool)
+        campaign, space = self._campaign, self._campaign.space
+        if not (each := campaign.listed):
+            known = self._screen.known_to_pass if self._screen else rivals[0][:0]
+            centres = [
+                pd.concat(filter(len, [known[matching(known, case.context)], rows]))
+                for case, rows in zip(space.cases, rivals, strict=True)
+            ]
+            points = space.around(space.units(centres), campaign.plan.seed)
+            each = [
+                space.only([n]).rows(units[None]).drop_duplicates()
+                for n, units in enumerate(points)
+            ]
+        pool = campaign.runs(dict(enumerate(each)))
         # Where all that can be set has been measured, it is worth knowing which to repeat.
-        return fresh if len(fresh) or self._campaign.listed else pool
+        if not ((is_open := self._is_open(pool)).any() or campaign.listed):
+            self._may_repeat = True
+            is_open = self._is_open(pool)
+        pool = pool.at(np.flatnonzero(is_open))
+        if len(pool) > _AT_ONCE:
+            return self._best_first(pool, np.ones(len(each))).at(np.arange(_AT_ONCE))
+        return pool
 
-    def _allowed(self, each: dict[int, pd.DataFrame]) -> Runs:
-        campaign = self._campaign
-        runs = campaign.runs(each)
-        runs = runs.at(np.flatnonzero(campaign.allows(runs.rows)))
-        if self._screen and len(runs):
-            runs = runs.at(np.flatnonzero(self._screen.passes(runs.rows.reset_index(drop=True))))
-        return runs
-
-    def _fresh(self, runs: Runs) -> Runs:
-        new, old = (
-            self._campaign.axes.without(own, self._unset) for own in (runs.points, self._done)
-        )
-        return runs.at(np.flatnonzero(_gaps(new, old) > _SAME))
+    def _is_open(self, runs: Runs) -> np.ndarray:
+        """Tells which runs are new, and keep to the constraints as far as anyone can tell."""
+        axes, is_open = self._campaign.axes, self._campaign.allows(runs.rows)
+        if not self._may_repeat:
+            new, old = (axes.without(points, self._unset) for points in (runs.points, self._done))
+            is_open &= _gaps(new, old) > _SAME
+        if self._screen and is_open.any():
+            is_open[is_open] = self._screen.passes(runs.rows[is_open].reset_index(drop=True))
+        return is_open
 
     def _steady(self, runs: Runs) -> np.ndarray:
         return self._campaign.axes.without(runs.points, [*self._unset, *self._along])

@@ -1,17 +1,16 @@
 """What the next experiments start from: the measured rows, the pending ones, and the beliefs."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from redoxlab.findings import Finding, about_rows
+from redoxlab.models.preparation.axes import Axes
 from redoxlab.models.preparation.forms import Form
-from redoxlab.models.recipe import TrainingSet
 from redoxlab.models.search.form_choice import forms_for
+from redoxlab.models.training import TrainingSet
 from redoxlab.optimize.estimates import meets, numbers_of
-from redoxlab.optimize.experiments.axes import Axes
 from redoxlab.optimize.experiments.improvement import Runs
 from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.space.from_table import shared_rows, space_over
@@ -74,9 +73,7 @@ class Campaign:
         training, form = self.trainings[name], self._forms[name]
         y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
         y = y[self._most_telling(y.index.difference(self._starting_up(name), sort=False))]
-        return Surrogate(
-            replace(training, inputs=training.inputs.loc[y.index], y=y), form, self.axes
-        )
+        return Surrogate(training.only(y.index), form, self.axes)
 
     def _starting_up(self, name: str) -> list[int]:
         """A log's settings change with its days, so the surrogate sees no day, nor these rows."""

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
-from redoxlab.optimize.experiments.axes import Axes
+from redoxlab.models.preparation.axes import Axes
 from redoxlab.optimize.experiments.campaign import about_pending
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.declared import declared_space

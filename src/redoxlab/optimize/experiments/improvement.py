@@ -128,7 +128,7 @@ class Improvement:
             values = total(objective.terms, columns, self._plan.electricity, wary=True)
             size, is_alone = self._spread(objective.terms), len(self._objectives) == 1
             if is_alone and objective.name in self._surrogates:
-                merit = self._surrogates[objective.name].merit(values, size, columns)
+                merit = self._surrogates[objective.name].merit(values, columns)
             elif is_alone and self._plan.is_computed(objective.name):
                 merit = np.log(np.maximum(values, 1e-12 * size))  # a saving is a ratio
             else:

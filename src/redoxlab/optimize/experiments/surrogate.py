@@ -14,10 +14,10 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.stats import yeojohnson, zscore
 
 from redoxlab.models.estimators.gaussian_process import GaussianProcess
+from redoxlab.models.preparation.axes import Axes
 from redoxlab.models.preparation.forms import FittedForm, Form
 from redoxlab.models.preparation.preprocessing import Columns, columns_of
-from redoxlab.models.recipe import TrainingSet
-from redoxlab.optimize.experiments.axes import Axes
+from redoxlab.models.training import TrainingSet
 from redoxlab.optimize.space.objectives import spread_of
 
 _SPAN, _LABEL_GAP = 3.2, 2.1  # of a range, and between two labels, as for z-scores
@@ -77,10 +77,8 @@ class Surrogate:
     """A removal that takes time is fitted as the logarithm of its rate, in which gains add up."""
 
     def __init__(self, training: TrainingSet, form: Form, axes: Axes) -> None:
-        self._start = training.start if form.clock else None
-        training = training.as_removal if form.clock else training
-        self.limits, self._axes, self.is_flat = training.limits, axes, training.y.nunique() == 1
-        self._size = spread_of(training.as_removal.y.to_numpy())
+        self._transform, self._axes = training.transform, axes
+        self.is_flat, self._size = training.y.nunique() == 1, spread_of(training.y.to_numpy())
         self._form = FittedForm.of(form, training.inputs)
         rows, self._scores = columns_of(training.inputs), None
         response, weights = self._form.response(rows, training.y.to_numpy())
@@ -90,12 +88,11 @@ class Surrogate:
         bends = training.design and training.design.is_whole
         self._process = _Process(axes, "quadratic" if bends else "linear")
         self._process.fit(self._stretched(axes.points(training.inputs)), response.round(9), weights)
-        self._whitener = self._process.whitener()
         self.noise = self._process.size_ * float(np.sqrt(np.median(self._process.noise_)))
 
     def belief(self, points: np.ndarray, planned: np.ndarray) -> Belief:
         every = self._stretched(np.vstack([planned, points]))
-        mean, deviation, across = self._process.with_first(every, len(planned), self._whitener)
+        mean, deviation, across = self._process.posterior(every, len(planned))
         own, across = np.hsplit(across, [len(planned)])
         jitter = _JITTER * self._process.size_**2 * np.eye(len(own))
         news = solve_triangular(cholesky(own + jitter, lower=True), across, lower=True)
@@ -103,17 +100,16 @@ class Surrogate:
         return Belief(mean[len(own) :], news, np.sqrt(left.clip(0)))
 
     def result(self, rows: pd.DataFrame, response: np.ndarray) -> np.ndarray:
-        """In the target's own units, and within its limits."""
-        if self._scores:
-            return np.clip(self._scores.back(response), *self.limits)
-        result = np.clip(self._form.restore(columns_of(rows), response), *self.limits)
-        return self._start.left(rows, result) if self._start else result
+        """Returns the response in the target's own units, and within its limits."""
+        response = self._scores.back(response) if self._scores else response
+        columns = columns_of(rows)
+        return self._transform.from_modelled(columns, self._form.restore(columns, response))
 
-    def merit(self, result: np.ndarray, size: float, columns: Columns) -> np.ndarray:
-        """On a scale on which the table's results differ by about 1."""
-        if self._start:
-            return -self._start.removal(columns, result) / self._size
-        return self._scores.of(result) if self._scores else result / size
+    def merit(self, result: np.ndarray, columns: Columns) -> np.ndarray:
+        """Returns the result on a scale on which the table's own differ by about 1."""
+        modelled = self._transform.to_modelled(columns, result)
+        merit = self._scores.of(modelled) if self._scores else modelled / self._size
+        return -merit if self._transform.start else merit
 
     def _stretched(self, points: np.ndarray) -> np.ndarray:
         is_a_label = [name in self._axes.labels for name in self._axes.origins]

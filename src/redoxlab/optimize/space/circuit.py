@@ -11,10 +11,13 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
+from redoxlab.models.blend import FittedChoice, fit_choice
 from redoxlab.models.preparation.forms import Form
 from redoxlab.models.preparation.preprocessing import Preprocessor
-from redoxlab.models.recipe import FittedRecipe, Recipe, TrainingSet
-from redoxlab.models.uncertainty.posterior import GAUSSIAN_PROCESS, Posterior
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.training import TrainingSet
+from redoxlab.models.transform import TargetTransform
+from redoxlab.models.zoo import GAUSSIAN_PROCESS
 from redoxlab.optimize.space.followers import Rows, WorkedOut, worked_out
 from redoxlab.optimize.space.parameters import four_digits
 from redoxlab.optimize.space.plan import Plan
@@ -29,7 +32,7 @@ class Estimated:
     """By a Gaussian process of the table's other inputs."""
 
     name: str
-    fitted: FittedRecipe
+    fitted: FittedChoice
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
         return {self.name: four_digits(self.fitted.predict(pd.DataFrame(rows)))}
@@ -150,9 +153,13 @@ class Circuit:
             inputs = [str(drive)]
         rows = self._measured.loc[y.index, inputs]
         preprocessor = Preprocessor().fit(rows)
-        training = TrainingSet(preprocessor.impute(rows), y, preprocessor, (y.min(), y.max()), [])
-        recipe = Recipe(GAUSSIAN_PROCESS, {}, self._plan.seed, Form("log_inputs"))
-        posterior = Posterior(recipe, training)
-        r2 = 1 - (posterior.leave_one_out_error / y.std()) ** 2
-        is_input = name in self._plan.table.inputs
-        return None if is_input and r2 < _LEAST_R2 else Estimated(name, posterior.fitted)
+        transform = TargetTransform((y.min(), y.max()))
+        training = TrainingSet(preprocessor.impute(rows), y, preprocessor, transform, [])
+        fitted = fit_choice(
+            Recipe(GAUSSIAN_PROCESS, {}, self._plan.seed, Form("log_inputs")), training
+        )
+        is_set = (
+            name in self._plan.table.inputs
+            and fitted.members[0].estimator.leave_one_out_r2 < _LEAST_R2
+        )
+        return None if is_set else Estimated(name, fitted)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from redoxlab.errors import suggest
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.models.preparation.neutral import neutral_order
+from redoxlab.models.preparation.preprocessing import neutral_order
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
 from redoxlab.optimize.space.followers import ByLabel, balance

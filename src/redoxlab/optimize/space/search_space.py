@@ -18,6 +18,8 @@ Part = Literal["context", "fixed", "held", "observed", "latest", "free", "follow
 
 _TRIES = (4, 100, 2500)  # points drawn for each that is wanted, as constraints rule more out
 _MOST_TRIED = 200_000
+_IN_ALL, _FEWEST = 1500, 90  # points to start from: for a single case, and for each of many
+_SCATTERS = [0.03, 0.08, 0.2]
 
 
 class Follower(Protocol):
@@ -43,6 +45,15 @@ class Case:
     def units(self, rows: pd.DataFrame) -> np.ndarray:
         columns = [parameter.to_unit(rows[name]) for name, parameter in self.parameters.items()]
         return np.array(columns).reshape(len(columns), len(rows)).T
+
+    def taking_in(self, row: pd.Series) -> Self:
+        """Returns the case on that row's rig, with ranges that reach the row."""
+        parameters = dict(self.parameters)
+        for name, parameter in self.parameters.items():
+            if isinstance(parameter, NumericParameter):
+                ends = min(parameter.scale.low, row[name]), max(parameter.scale.high, row[name])
+                parameters[name] = replace(parameter, scale=parameter.scale.between(*ends))
+        return replace(self, constants=row[list(self.constants)].to_dict(), parameters=parameters)
 
 
 def unlikeness(rows: pd.DataFrame, cases: list[Case]) -> np.ndarray:
@@ -165,6 +176,25 @@ class SearchSpace:
         points, corner, reach = drawn[..., :-2], drawn[..., -2:-1].round(), drawn[..., -1:]
         bound = [cornered and any(name in own.terms for own in self.constraints) for name in names]
         return np.where(bound, corner + (points - corner) * reach, points)
+
+    def around(self, centres: np.ndarray, seed: int) -> np.ndarray:
+        """Returns each case's `centres`, points near them, most near the first, and others."""
+        cases, count, dimensions = centres.shape
+        if dimensions == 0:
+            return centres[:, :1]
+        each, generator = max(_FEWEST, _IN_ALL // cases), np.random.default_rng(seed)
+        chosen = centres[:, (count * generator.random(2 * each // 3) ** 4).astype(int)]
+        sizes = generator.choice(_SCATTERS, (*chosen.shape[:2], 1))
+        # Among clustered rows, a point that moves in many inputs at once is out of reach.
+        moving = generator.random(chosen.shape) < max(0.3, 3 / dimensions)
+        near = np.clip(chosen + generator.normal(size=chosen.shape) * sizes * moving, 0, 1)
+        return np.hstack([centres, near, self.spread(each // 3, seed, cornered=True)])
+
+    def units(self, each: Sequence[pd.DataFrame]) -> np.ndarray:
+        """Puts each case's rows into its cube, repeated to make as many for every case."""
+        shape = max(map(len, each)), len(self.cases[0].parameters)
+        pairs = zip(self.cases, each, strict=True)
+        return np.array([np.resize(case.units(rows), shape) for case, rows in pairs])
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
-from redoxlab.analysis.stages import predict
+from redoxlab.pipelines.prediction.nodes import predict
 
 
 def create_pipeline() -> Pipeline:

@@ -5,17 +5,21 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from redoxlab.compute.environment import environment
 from redoxlab.findings import Finding
-from redoxlab.models.blend import Choice
+from redoxlab.models.blend import Choice, fit_choice
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel
-from redoxlab.models.recipe import Recipe, without
+from redoxlab.models.predictor import Uncertainty
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.training import prepare_without
 from redoxlab.models.uncertainty.domain import Domain
+from redoxlab.models.uncertainty.held_out import HeldOutUncertainty, fit_process
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.project.datasets import cleaned
 from redoxlab.project.datasets.cleaned import TableCard, read_frame, write_frame
+from redoxlab.project.datasets.earlier_intervals import EarlierUncertainty
 from redoxlab.project.records import CARD
 from redoxlab.schema.declared import read_declared
 from redoxlab.schema.inference.infer import TypedTable, schema_of_inputs
@@ -24,7 +28,7 @@ from redoxlab.study import Cleaning, parse_study
 from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 class _TargetCard(BaseModel):
@@ -34,7 +38,7 @@ class _TargetCard(BaseModel):
     assessment: Assessment
     limits: tuple[float | None, float | None]  # JSON has no infinity
     outliers: list[Finding]
-    second_opinion: bool = False  # a model that was stored without one keeps its intervals
+    second_opinion: bool = Field(default=False, exclude=True)  # of format 2, for its intervals
 
 
 class Card(TableCard):
@@ -58,8 +62,7 @@ def write_open_formats(model: FittedModel, folder: Path) -> None:
     frames = {
         "held_out": pd.concat(t.blueprint.held_out.assign(target=name) for name, t in targets),
         "fitted": pd.concat(
-            t.blueprint.fold.to_frame("fold").assign(predicted=_on_its_rows(t), target=name)
-            for name, t in targets
+            _on_its_rows(t).to_frame("predicted").assign(target=name) for name, t in targets
         ),
     }
     for name, frame in frames.items():
@@ -71,6 +74,9 @@ def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
 
     Its inputs and runs stay as they were, whatever would be made of that table today.
     """
+    for target in content["targets"].values():
+        if target["process"]["form"].pop("log_response", False):  # format 2 kept it in the form
+            target["process"]["params"]["log_result"] = True
     if content["format"] > 1:
         return content
     study, table = parse_study(content["settings"]), content["table"]
@@ -95,15 +101,15 @@ def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
     targets, changes = {}, {}
     for name, own in card.targets.items():
         before, forecasts = fitted.get_group(name), held_out.get_group(name).drop(columns="target")
-        blueprint = Blueprint(own.choice, own.process, own.assessment, forecasts, before["fold"])
-        targets[name] = _refit(name, own, blueprint, table, study.cleaning)
+        blueprint = Blueprint(own.choice, own.process, own.assessment, forecasts)
+        targets[name] = _refit(name, own, blueprint, table, study.cleaning, card.format)
         changes[name] = float((_on_its_rows(targets[name]) - before["predicted"]).abs().max())
     return FittedModel(targets, table, study, card.libraries), changes
 
 
 def _target_card(target: TargetModel) -> _TargetCard:
     plan = target.blueprint
-    low, high = (end if math.isfinite(end) else None for end in target.limits)
+    low, high = (end if math.isfinite(end) else None for end in target.training.transform.limits)
     return _TargetCard(
         model=plan.choice.model,
         choice=plan.choice,
@@ -111,22 +117,30 @@ def _target_card(target: TargetModel) -> _TargetCard:
         assessment=plan.assessment,
         limits=(low, high),
         outliers=target.outliers,
-        second_opinion=target.second_opinion is not None,
     )
 
 
 def _on_its_rows(target: TargetModel) -> pd.Series:
     rows = target.inputs
-    return pd.Series(target.predict(rows), rows.index)
+    return pd.Series(target.predictor.value(rows), rows.index)
 
 
 def _refit(
-    name: str, card: _TargetCard, blueprint: Blueprint, table: CleanTable, cleaning: Cleaning
+    name: str,
+    card: _TargetCard,
+    blueprint: Blueprint,
+    table: CleanTable,
+    cleaning: Cleaning,
+    stored_format: int,
 ) -> TargetModel:
     """On the very rows of the first fit, whatever a later release would call an outlier."""
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
-    training = without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
-    domain, fitted = Domain(table, training), blueprint.choice.fit(training)
-    other = blueprint.process.fit(training) if card.second_opinion else None
-    return TargetModel(blueprint, table, cleaning, training, domain, fitted, other)
+    training = prepare_without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
+    domain, fitted = Domain(table, training), fit_choice(blueprint.choice, training)
+    uncertainty: Uncertainty = (
+        HeldOutUncertainty(fit_process(blueprint.process, training), blueprint.held_out)
+        if stored_format > 2
+        else EarlierUncertainty(blueprint, table, training, fitted, domain, card.second_opinion)
+    )
+    return TargetModel(blueprint, table, training, fitted, domain, uncertainty)

@@ -26,6 +26,7 @@ from redoxlab.report.figures.importance import shap_charts
 from redoxlab.report.figures.kinetics import factor_charts, kinetics_charts, log_charts
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
 from redoxlab.report.figures.style import FONTS, styled
+from redoxlab.report.results import Results
 from redoxlab.schema.designs import TWO_LEVELS
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -39,23 +40,16 @@ KINDS = (
 )
 
 
-def draw_figures(
-    model: FittedModel,
-    comparisons: dict[str, Comparison],
-    residuals: pd.DataFrame,
-    correlations: pd.DataFrame,
-    explanations: dict[str, Explanation],
-    electrochemistry: Electrochemistry,
-    recommendations: Recommendations,
-) -> dict[str, list[Picture]]:
-    """By kind. They share one queue, the grids of many panels first."""
+def draw_figures(results: Results) -> dict[str, list[Picture]]:
+    """Returns the pictures by kind. They share one queue, the grids of many panels first."""
+    model, explained = results.model, results.explanations.items()
     jobs = [
-        *_models(model, comparisons, residuals),
-        *_curves(model, electrochemistry),
-        *_table(model.table, correlations, explanations),
-        *(job for n, own in explanations.items() for job in _explaining(model.targets[n], own)),
-        *(job for n, own in explanations.items() for job in _design(model.targets[n], own.design)),
-        *_recommendations(recommendations, model.table),
+        *_models(model, results.comparisons, results.residuals),
+        *_curves(model, results.electrochemistry),
+        *_table(model.table, results.correlations, results.explanations),
+        *(job for name, found in explained for job in _explaining(model.targets[name], found)),
+        *(job for name, found in explained for job in _design(model.targets[name], found.design)),
+        *_recommendations(results.recommendations, model.table),
     ]
     with running_on(off_the_cluster()):  # its workers may lack this machine's fonts
         drawn = run_tasks([partial(_render, FONTS, *job[1:]) for job in jobs], "Figures")
@@ -102,7 +96,7 @@ def _models(
         own = residuals[residuals["target"] == name]
         jobs.append(("residual", residual_charts, label, own, level))
         if model.study.modelling.search not in (["race"], ["grid"]):
-            jobs.append(("search", search_charts, label, comparison.histories))
+            jobs.append(("search", search_charts, label, comparison.search.histories))
     return jobs
 
 

@@ -18,7 +18,7 @@ def shap_charts(
     target: str, attribution: Attribution, by_fold: pd.DataFrame, source_proxies: list[str]
 ) -> list[Chart]:
     importance = attribution.importance.head(_MOST_INPUTS)
-    basis = f"By {attribution.method} on {len(attribution.rows)} rows."
+    basis = f"By permutation SHAP on {len(attribution.rows)} rows."
     if len(attribution.importance) > _MOST_INPUTS:
         basis += f" The {_MOST_INPUTS} leading inputs are shown."
     labels = {name: name + " †" * (name in source_proxies) for name in importance.index}
@@ -28,7 +28,7 @@ def shap_charts(
         Chart(
             f"Importance: {target}",
             "Bars: how far each input moves the final model's prediction, on average. Dots: the "
-            "same for the model refitted without each fold, on rows of that fold. Inputs whose "
+            "same for the model refitted without each fold, on a sample of its rows. Inputs whose "
             f"dots overlap cannot be ranked. {basis}",
             _bars(target, importance, by_fold.loc[importance.index], labels),
         ),

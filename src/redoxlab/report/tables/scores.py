@@ -46,7 +46,7 @@ def level_scores(result: LevelResult) -> dict[str, Any]:
 def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
     """How each strategy did for each model, by the polarisation paper's log(1 + MSE)."""
     lines = []
-    for (model, strategy), errors in comparison.histories.items():
+    for (model, strategy), errors in comparison.search.histories.items():
         scored = bool(np.isfinite(errors).any())
         lines.append(
             {

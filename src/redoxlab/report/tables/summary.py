@@ -84,14 +84,22 @@ def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
     kinetics, design = results.rate_constants.get(name), explanation.design
-    histories = results.electrochemistry.histories.get(name)
+    histories, beside = (
+        results.electrochemistry.histories.get(name),
+        assessment.with_impossible_rows,
+    )
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
         "verdict": model.verdict,
         "rows_trained_on": len(model.measured),
         "models": {key: _contender(value) for key, value in comparison.contenders.items()},
-        "headline": {"level": assessment.level, "reason": headline_reason(assessment)},
+        "headline": {
+            "level": assessment.level,
+            "reason": headline_reason(assessment),
+            "impossible_rows": assessment.impossible_rows,
+            "with_impossible_rows": beside and asdict(beside),
+        },
         "validation": {level: level_scores(r) for level, r in assessment.results.items()},
         "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
         "searches": search_lines(comparison),
@@ -114,7 +122,11 @@ def _contender(contender: Contender) -> dict[str, Any]:
     entry: dict[str, Any] = {part: asdict(scores) for part, scores in contender.scores.items()}
     entry |= dict.fromkeys(["form", "params", "error", "left_out"])
     if isinstance(recipe, Blend):
-        entry["weights"] = dict(zip((m.model for m in recipe.members), recipe.weights, strict=True))
+        members = list(zip(recipe.members, recipe.weights, strict=True))
+        entry["weights"] = {
+            name: sum(weight for member, weight in members if member.model == name)
+            for name in dict.fromkeys(member.model for member in recipe.members)
+        }
     elif recipe:
         entry |= {"form": recipe.form.name, "params": recipe.params}
     elif failure:

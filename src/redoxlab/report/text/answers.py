@@ -57,7 +57,7 @@ def answers(results: Results) -> list[Answer]:
     shown = [
         Statement(
             f"{targets[name].modelled_name}: "
-            * bool(targets[name].training.start or len(targets) > 1)
+            * bool(targets[name].training.transform.start or len(targets) > 1)
             + findings_text(own.design, own.quadratic)
         )
         for name, own in results.explanations.items()

@@ -2,11 +2,11 @@
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.models.blend import BLEND
-from redoxlab.models.search.tuning import searched_on_few_folds
 from redoxlab.models.zoo import ZOO
 from redoxlab.report.results import Results
 from redoxlab.report.text.designs import method_text
 from redoxlab.report.text.model_prose import FORM_PHRASES, in_prose, model_name
+from redoxlab.report.text.models import folds_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cells.censored import CENSORED
@@ -27,7 +27,7 @@ _SOFTWARE = {
     name.lower(): name
     for name in (
         *("Python", "Kedro", "NumPy", "SciPy", "LightGBM", "CatBoost", "XGBoost", "Optuna"),
-        *("PySwarms", "SHAP"),
+        "PySwarms",
     )
 }
 _IN_FOLDS = (
@@ -109,8 +109,9 @@ def _outliers(results: Results) -> str:
     targets = results.model.targets.values()
     rows = {row for t in targets for finding in t.outliers for row in finding.rows}
     return (
-        f"Rows with physically impossible values, or with {rule}, were left out of training but "
-        f"kept in every score ({counted(len(rows), 'row')} in the final fit)."
+        f"Rows with physically impossible values, or with {rule}, were left out of training "
+        f"({counted(len(rows), 'row')} in the final fit). Only the impossible ones were left out "
+        "of the scores."
     )
 
 
@@ -137,11 +138,8 @@ def _missing(results: Results) -> str:
 
 def _splits(results: Results) -> str:
     splits = results.splits
-    if splits.leave_one_out:
-        text = (
-            "The table was too small for a test set, so scores come from leave-one-out validation "
-            f"over {splits.fold.nunique()} {splits.level}."
-        )
+    if splits.test_rows.empty:
+        text = f"The table was too small for a test set, so scores come from {folds_text(splits)}."
     elif splits.level == "days":
         text = (
             f"The models were tested forward in time: each of {splits.count} periods was predicted "
@@ -178,31 +176,33 @@ def _sources(results: Results) -> str:
 
 def _search(results: Results) -> str:
     comparisons, modelling = results.comparisons.values(), results.study.modelling
-    tried = [recipe for comparison in comparisons for recipe, _ in comparison.candidates]
+    tried = [recipe for comparison in comparisons for recipe in comparison.search.recipes]
     models = [model_name(model) for model in ZOO if any(recipe.model == model for recipe in tried)]
     forms = [text for form, text in FORM_PHRASES.items() if any(r.form.name == form for r in tried)]
     searches = series_text(list(dict.fromkeys(_SEARCHES[name] for name in modelling.search)))
-    dropped = sum(comparison.dropped for comparison in comparisons)
+    left_out = sum(comparison.search.left_out for comparison in comparisons)
     text = (
         f"The hyperparameters of {counted(len(models), 'model')} ({series_text(models)}) were "
         f"tuned by {searches} on the cross-validated root-mean-square error (RMSE), over "
-        f"{counted(len(tried) + dropped, 'candidate')}"
-        + (f", of which {dropped} were eliminated at an early stage." if dropped else ".")
+        f"{counted(len(tried), 'candidate')}."
     )
-    if slow := searched_on_few_folds(results.splits, modelling):
+    if left_out:
         text += (
-            f" For {series_text([model_name(model) for model in slow])}, the search used "
-            f"{results.splits.folds} folds, and each leave-one-out prediction used the candidate "
-            "that was best without the rows to be predicted."
+            " The grids were cut short in proportion to the number of experiments, and for models "
+            "that were clearly behind."
         )
     if forms[1:]:
         text += f" The following representations were compared: {'; '.join(forms)}."
     elif forms != [FORM_PHRASES["plain"]]:
         text += f" The models used {forms[0]}."
     if forms[1:] and modelling.evaluations is None and "grid" in searches:
-        text += " For each model, the representation was selected at the first point of its grid."
+        by_a_like = ", or of a like model's" * ("race" in modelling.search)
+        text += f" Each model's representation was selected at the start of its grid{by_a_like}."
     if any(BLEND in comparison.contenders for comparison in comparisons):
-        text += " A mean of the models, weighted on out-of-fold predictions, was also evaluated."
+        text += (
+            " A weighted mean of the models was also evaluated, with weights fitted to out-of-fold "
+            "predictions and shrunk towards a fixed mean."
+        )
     return (
         f"{text} Model selection was cross-fitted rather than nested, and the selected model was "
         "refitted on all rows."
@@ -223,6 +223,11 @@ def _scores(results: Results, name: str) -> str:
         scores.append(f"{number_text(test.rmse)} on the test set (R² {r2_text(test.r2)})")
     text = f"For {name}, the selected model was {in_prose(comparison.best)}. "
     text += f"Its RMSE was {series_text(scores)}."
+    if beside := assessment.with_impossible_rows:
+        text += (
+            f" With {counted(assessment.impossible_rows, 'physically impossible row')} included, "
+            f"the first of these was {number_text(beside.rmse)} (R² {r2_text(beside.r2)})."
+        )
     linear = comparison.contenders.get("linear")
     if linear and linear.recipe and comparison.best.model != "linear":
         error = number_text(linear.scores["cv"].rmse)
@@ -234,7 +239,7 @@ def _scores(results: Results, name: str) -> str:
 def _explanation(results: Results) -> str:
     attributions = [explanation.attribution for explanation in results.explanations.values()]
     how = series_text(
-        list(dict.fromkeys(f"{a.method} on {len(a.rows)} rows" for a in attributions))
+        list(dict.fromkeys(f"permutation SHAP on {len(a.rows)} rows" for a in attributions))
     )
     kinds = [
         "those of least squares" if own.equation else "conformal, from held-out errors"
@@ -260,8 +265,8 @@ def _optimisation(results: Results) -> str:
     judged = "the prediction"
     if settings.deviations and not results.is_by_equations:
         judged = (
-            "a conservative estimate (the mean of the model and a Gaussian process, less "
-            f"{settings.deviations:g} posterior σ)"
+            f"a conservative estimate (the prediction less {settings.deviations:g} σ of its "
+            "uncertainty, from a Gaussian process scaled to the held-out errors)"
         )
     how = (
         f"by particle swarm ({counted(swarm.restarts, 'swarm')} of {swarm.particles} particles, up "
@@ -284,12 +289,10 @@ def _optimisation(results: Results) -> str:
 def _software(results: Results) -> str:
     used = {model for own in results.comparisons.values() for model in own.contenders}
     unused = {"kedro-datasets", "matplotlib", *({"lightgbm", "catboost", "xgboost"} - used)}
-    explained_by = {own.attribution.method for own in results.explanations.values()}
     for name, is_used in [
         ("optuna", {"random", "bayesian"} & set(results.study.modelling.search)),
         ("pymoo", results.recommendations.front),
         ("pyswarms", results.recommendations.optima and not results.recommendations.from_a_list),
-        ("shap", "tree SHAP" in explained_by),
     ]:
         unused |= set() if is_used else {name}
     trained, now = results.model.libraries, library_versions()

@@ -44,6 +44,8 @@ _HYPERPARAMETERS = {
     "kernel": "{} kernel",
     "basis": "{} trend",
     "ard": "a length scale per input: {}",
+    "scales": "kernels summed: {}",
+    "log_result": "logarithmic response: {}",
     "C": "C = {}",
     "hidden_layer_sizes": "hidden layers of {} units",
     "activation": "{} activation",
@@ -69,7 +71,7 @@ def model_name(model: str) -> str:
 def in_prose(choice: Choice) -> str:
     if isinstance(choice, Blend):
         members = zip(choice.members, choice.weights, strict=True)
-        shares = [f"{_with_its_form(member)} ({100 * weight:.0f} %)" for member, weight in members]
+        shares = [f"{100 * weight:.0f} % {in_prose(member)}" for member, weight in members]
         return f"a weighted mean of {series_text(shares)}"
     settings = ", ".join(
         _HYPERPARAMETERS.get(name, name.replace("_", " ") + " {}").format(_value_text(value))

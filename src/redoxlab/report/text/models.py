@@ -7,8 +7,9 @@ from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.models.blend import BLEND, Blend, Choice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.validation.assessment import Assessment, LevelResult
+from redoxlab.models.validation.splits import Splits
 from redoxlab.models.zoo import ZOO, Params
-from redoxlab.report.text.wording import number_text, r2_text
+from redoxlab.report.text.wording import counted, number_text, r2_text
 from redoxlab.study import Level
 
 LEVEL_MEANINGS = {
@@ -33,8 +34,10 @@ def title(model: str) -> str:
 def choice_text(choice: Choice) -> str:
     if isinstance(choice, Blend):
         return f"a blend of {settings_text(choice)}"
-    form = choice.form.name.replace("_", " ")
-    return title(choice.model) + ("" if form == "plain" else f" ({form} form)")
+    notes = [f"{choice.form.name.replace('_', ' ')} form"] * (choice.form.name != "plain")
+    notes += ["quadratic trend"] * (choice.params.get("basis") == "quadratic")
+    notes += ["log result"] * bool(choice.params.get("log_result"))
+    return title(choice.model) + f" ({', '.join(notes)})" * bool(notes)
 
 
 def model_text(target: TargetModel) -> str:
@@ -62,7 +65,28 @@ def level_lines(model: TargetModel) -> list[str]:
     """A sentence for each level, the headline first."""
     assessment = model.assessment
     levels = sorted(assessment.results, key=lambda level: level != assessment.level)
-    return [_level_text(level, assessment.results[level]) for level in levels]
+    lines = [_level_text(level, assessment.results[level]) for level in levels]
+    return [*lines[:1], *filter(None, [impossible_text(assessment)]), *lines[1:]]
+
+
+def impossible_text(assessment: Assessment) -> str:
+    """Gives the headline with the rows that it leaves out, if there are any."""
+    if not (scores := assessment.with_impossible_rows):
+        return ""
+    return (
+        f"That leaves out {counted(assessment.impossible_rows, 'physically impossible row')}. "
+        f"With all rows, R² is {r2_text(scores.r2)} and the RMSE {number_text(scores.rmse)}."
+    )
+
+
+def folds_text(splits: Splits) -> str:
+    """Names the validation of a table that has no test rows."""
+    how = (
+        "leave-one-out validation"
+        if splits.leave_one_out
+        else f"{splits.count}-fold cross-validation"
+    )
+    return f"{how} over {splits.group.nunique()} {splits.level}"
 
 
 def _level_text(level: Level, result: LevelResult) -> str:

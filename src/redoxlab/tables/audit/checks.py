@@ -9,7 +9,7 @@ from redoxlab.schema.columns import Schema
 from redoxlab.schema.runs import Runs
 from redoxlab.study import Cleaning
 from redoxlab.tables.audit import anomalies
-from redoxlab.tables.audit.physical import NOT_TRAINED_ON, check_course, impossible_rows
+from redoxlab.tables.audit.physical import SET_ASIDE, check_course, impossible_rows
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def audit_rows(
     removals: list[str],
 ) -> Audit:
     """`removals` are the targets that the study declares to be of that kind."""
-    fate = NOT_TRAINED_ON
+    fate = SET_ASIDE
     if cleaning.outliers == "none":
         fate = ", yet is trained on, since cleaning.outliers is none."
     floors, findings = {}, []

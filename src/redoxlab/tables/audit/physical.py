@@ -10,7 +10,7 @@ from redoxlab.schema.columns import Schema
 from redoxlab.schema.inference.targets import FEW_STARTS, falls_with_time
 from redoxlab.schema.runs import Runs
 
-NOT_TRAINED_ON = ": not trained on, but still scored."
+SET_ASIDE = ": not trained on, and scored apart from the rest."
 _LARGE_AT_ONCE = 0.25  # of the full result
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from redoxlab.models.preparation.preprocessing import Encoding, Preprocessor
-from redoxlab.models.recipe import prepare
+from redoxlab.models.training import prepare
 from redoxlab.models.validation.splits import Splits
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable

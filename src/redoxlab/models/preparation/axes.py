@@ -1,4 +1,4 @@
-"""Conditions as points, on axes that span all that may be tried and not just what was."""
+"""Conditions as points, between which a distance can be taken."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from redoxlab.models.preparation.neutral import neutral_order
-from redoxlab.models.preparation.preprocessing import codes_in, columns_of, floats_of
+from redoxlab.models.preparation.preprocessing import codes_in, columns_of, floats_of, neutral_order
 from redoxlab.models.preparation.scales import Scale
 
 _DECIMALS = 9  # a change of unit leaves its rounding error well below these

@@ -1,0 +1,76 @@
+"""All that is learned from some rows before any model sees them."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from redoxlab.chemistry.limits import Limits
+from redoxlab.findings import Finding
+from redoxlab.models.equations.design_fit import DesignFit, fit_curves, fit_design
+from redoxlab.models.equations.run_values import run_values
+from redoxlab.models.preparation.growth import find_growth
+from redoxlab.models.preparation.outliers import find_outliers
+from redoxlab.models.preparation.preprocessing import Preprocessor
+from redoxlab.models.preparation.rising import Rising
+from redoxlab.models.transform import TargetTransform
+from redoxlab.study import Cleaning
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The only way into a fit, which keeps all preparation inside each fold."""
+
+    inputs: pd.DataFrame  # imputed, without the outliers
+    y: pd.Series  # as modelled
+    preprocessor: Preprocessor
+    transform: TargetTransform
+    outliers: list[Finding]
+    complete: float | None = None  # the value of complete removal, if `y` is a removal
+    rising: Rising | None = None  # where removal is seen to grow along curves
+    design: DesignFit | None = None
+
+    def only(self, rows: pd.Index) -> "TrainingSet":
+        return replace(self, inputs=self.inputs.loc[rows], y=self.y[rows])
+
+
+def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) -> TrainingSet:
+    y = table.targets.loc[rows, target].dropna()
+    limits = table.schema[target].limits_after(y)
+    return prepare_without(find_outliers(table, y, limits, cleaning), table, y, limits, cleaning)
+
+
+def prepare_without(
+    outliers: list[Finding], table: CleanTable, y: pd.Series, limits: Limits, cleaning: Cleaning
+) -> TrainingSet:
+    """Prepares the rows of `y`, with the outliers and the limits already settled."""
+    kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
+    preprocessor = Preprocessor(cleaning.neighbours).fit(table.inputs.loc[kept])
+    imputed, name = preprocessor.impute(table.inputs.loc[kept]), str(y.name)
+    # The equation of single experiments is published, and is of the result as it was recorded.
+    start = None if table.design and not table.runs.curves else table.schema[name].start
+    complete = 100 if start else table.schema[name].complete_removal
+    transform, design = TargetTransform(limits, start, table.strengths.get(name)), None
+    modelled = transform.to_modelled(imputed, transform.to_planned(y[kept]))
+    rising = _rising(table, modelled, complete)
+    if table.design and not table.runs.curves:
+        design = fit_design(table.design, *run_values(table, imputed, modelled), table.block)
+    elif table.design and table.design.is_made_for_an_equation:
+        design = fit_curves(table.design, table, imputed, modelled)
+    if design and table.block is not None:
+        shifts = design.shifts(table.inputs, table.block)
+        transform = replace(transform, shifts=-shifts * table.per_point(name) if start else shifts)
+        modelled = transform.to_modelled(imputed, transform.to_planned(y[kept]))
+    return TrainingSet(
+        imputed, modelled, preprocessor, transform, outliers, complete, rising, design
+    )
+
+
+def _rising(table: CleanTable, y: pd.Series, complete: float | None) -> Rising | None:
+    runs = table.runs
+    if not (complete and runs.curves and table.time and table.time == runs.axis):
+        return None
+    rows = table.inputs.loc[y.index].dropna(subset=table.time)
+    times, labels = rows[table.time], rows.select_dtypes(exclude="number")
+    growth = find_growth(y[rows.index] / complete, times, runs.number[rows.index], labels)
+    return Rising(times, growth) if growth and times.max() > 0 else None

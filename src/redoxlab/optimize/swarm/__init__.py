@@ -1,1 +1,0 @@
-"""The search for an optimum by particle swarms."""
