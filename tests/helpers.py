@@ -10,7 +10,11 @@ from threadpoolctl import threadpool_info
 
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.compute.queue import TaskQueue, running_on
-from redoxlab.models.validation.splits import make_splits
+from redoxlab.explain.shap_values import attribute
+from redoxlab.models.recipe import Recipe
+from redoxlab.models.search.selection import Selection
+from redoxlab.models.search.tuning import Search
+from redoxlab.models.validation.splits import Splits, make_splits
 from redoxlab.models.zoo import ZOO
 from redoxlab.pipelines.modelling import nodes
 from redoxlab.pipelines.optimization.nodes import plan_of, recommend
@@ -171,6 +175,19 @@ def advise(model, study):
 def thread_pools():
     """A task for workers, which can import this module but no test file."""
     return threadpool_info()
+
+
+def shap_of(target, rows, seed=0):
+    return attribute(target.predictor.fitted, target.training, rows, seed)
+
+
+def selection_among(guesses, measured, names=None, standard=()):
+    """Each row of `guesses` is the held-out predictions of a model, on five folds."""
+    rows, names = pd.Series(range(len(measured))), names or [f"m{n}" for n in range(len(guesses))]
+    splits = Splits("rows", rows, rows % 5, rows.index[:0], False, 5, 0, [])
+    recipes, prior = [Recipe(n, {}, 0) for n in names], [(Recipe(n, {}, 0), 1) for n in standard]
+    search = Search(splits, pd.Series(measured), recipes, guesses, np.ones(len(rows), bool), prior)
+    return Selection(search, list(dict.fromkeys(names)))
 
 
 def rows_of(findings, kind):

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from redoxlab.analysis.stages import predict
 
 from redoxlab.errors import StudyError
-from redoxlab.explain.shap_values import attribute
-from tests.helpers import EVERY_MODEL, Trained, as_file, quick, scattered
+from redoxlab.pipelines.prediction.nodes import predict
+from tests.helpers import EVERY_MODEL, Trained, as_file, quick, scattered, shap_of
 
 NUMBERS = ["j [mA/cm2]", "Time, min", "initial con. mg/L", "cost_$_per_m3_$", "温度"]
 ALIASES = {"aliases": {"Herbicide": {"2,4-dichlorophenoxyacetic acid": "2,4-D"}}}
@@ -39,7 +38,7 @@ def test_it_learns_and_explains_under_the_users_names(trained):
     assert set(trained.table.labels["Herbicide"]) == {"2,4-D", "NA", "(blank)"}
     assert not trained.search.failures
     assert trained.target.assessment.headline.scores.r2 > 0.4
-    assert attribute(trained.target, 10, seed=0).importance.index[0] == NUMBERS[0]
+    assert shap_of(trained.target, 10).importance.index[0] == NUMBERS[0]
 
 
 def test_one_row_in_another_order_and_spelling(trained):

@@ -9,16 +9,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from redoxlab.errors import StudyError
-from redoxlab.explain.shap_values import attribute
-from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.selection import Selection
-from redoxlab.models.search.tuning import Search
 from redoxlab.models.training import prepare
 from redoxlab.models.validation.metrics import score
 from redoxlab.models.validation.splits import each_fold, make_splits
 from redoxlab.pipelines.data_processing.inspection import preparation_steps
+from redoxlab.report.text.models import level_lines
 from redoxlab.study import Validation
-from tests.helpers import Trained, advise, cleaned, curves, quick, rows_of, scattered
+from tests.helpers import (
+    Trained,
+    advise,
+    cleaned,
+    curves,
+    quick,
+    rows_of,
+    scattered,
+    selection_among,
+    shap_of,
+)
 
 REMOVAL = {"y": {"kind": "removal"}}
 
@@ -77,20 +85,17 @@ def test_2_the_headline_is_not_the_luckiest_candidates_score():
     generator = np.random.default_rng(0)
     measured = pd.Series(generator.normal(size=50))
     guesses = generator.normal(size=(2000, 50))  # all worthless: an error of √2 is to be expected
-    search = Search(measured, [Recipe("linear", {}, 0)] * 2000, guesses)
-    luckiest = score(measured, search.predictions(search.ranked()[0]))
-    rows = pd.Series(np.arange(50))
-    selection = Selection(search, rows % 5, rows, ["linear"])
-    honest = score(measured, selection.predictions(selection.cross_fit(selection.single)))
+    selection = selection_among(guesses, measured, ["linear"] * 2000)
+    luckiest = score(measured, selection.as_fitted(selection.best_of()))
+    honest = score(measured, selection.cross_fit(selection.best_of()).predicted)
     assert luckiest.rmse < 1.0
     assert honest.rmse > 1.15
 
 
 def test_2_the_reported_headline_is_cross_fitted_and_the_final_model_has_every_row():
     trained = Trained(curves(), modelling=quick("linear", "knn", "lightgbm"))
-    splits = trained.splits
-    selection = Selection(trained.search, splits.fold, splits.group, ["linear", "knn", "lightgbm"])
-    cross_fitted = selection.predictions(selection.cross_fit(selection.better_of_both))
+    selection = Selection(trained.search, ["linear", "knn", "lightgbm"])
+    cross_fitted = selection.cross_fit(selection.blend_or_equation()).predicted
     assert trained.target.assessment.results["runs"].scores == score(
         trained.search.measured, cross_fitted
     )
@@ -130,9 +135,10 @@ def test_3_a_given_split_that_cuts_runs_is_reported():
     assert rows_of(splits.findings, "split_cuts_groups") == list(splits.test_rows) == [2]
 
 
-def test_4_a_small_table_without_curves_uses_leave_one_out():
+def test_4_a_small_table_without_curves_has_ten_folds_and_no_test_rows():
     trained = Trained(scattered(np.add, 30))
-    assert (trained.splits.fold.nunique(), len(trained.splits.test_rows)) == (30, 0)
+    assert (trained.search.splits.count, len(trained.comparison.cross_fitted)) == (10, 30)
+    assert Trained(scattered(np.add, 9)).search.splits.count == 9
     assert trained.comparison.contenders["linear"].scores["test"].rmse is None
     assert not Trained(curves(8)).splits.leave_one_out
     assert len(Trained(scattered(np.add, 100)).splits.test_rows) == 20
@@ -192,15 +198,33 @@ def test_5_intervals_cover_about_nine_new_rows_in_ten():
     assert 0.86 < new["y"].between(predicted["y low"], predicted["y high"]).mean() < 0.95
 
 
-def test_6_an_outlier_is_not_trained_on_but_is_scored():
+def test_6_a_slip_is_not_trained_on_but_is_scored_however_large_its_residual():
+    frame = curves().assign(Split=["train"] * 100 + ["test"] * 20)
+    frame.loc[[8, 113], "y"] = [8500, 9100]
+    trained = Trained(frame, columns={"split": "Split"})
+    assert not {10, 115} & set(trained.target.training.y.index)
+    contender, assessment = trained.comparison.contenders["linear"], trained.target.assessment
+    assert [len(predicted) for predicted in contender.predictions.values()] == [100, 100, 20]
+    assert min(scores.rmse for scores in contender.scores.values()) > 700
+    assert assessment.headline.scores.rmse > 700
+    assert (assessment.impossible_rows, assessment.with_impossible_rows) == (0, None)
+
+
+@pytest.mark.parametrize("rule", ["slips", "none"])
+def test_6_an_impossible_row_leaves_the_scores_and_the_score_with_it_stands_beside(rule):
     frame = curves().assign(Split=["train"] * 100 + ["test"] * 20)
     frame.loc[[8, 113], "y"] = 850
-    trained = Trained(frame, targets=REMOVAL, columns={"split": "Split"})
-    assert not {10, 115} & set(trained.target.training.y.index)
-    contender = trained.comparison.contenders["linear"]
-    assert [len(predicted) for predicted in contender.predictions.values()] == [100, 100, 20]
-    assert min(scores.rmse for scores in contender.scores.values()) > 70
-    assert trained.target.assessment.results["runs"].scores.rmse > 70
+    trained = Trained(
+        frame, targets=REMOVAL, columns={"split": "Split"}, cleaning={"outliers": rule}
+    )
+    contender, assessment = trained.comparison.contenders["linear"], trained.target.assessment
+    counts = [len(predicted) for predicted in contender.predictions.values()]
+    if rule == "none":
+        assert (counts, assessment.impossible_rows) == ([100, 100, 20], 0)
+        return
+    assert (counts, assessment.impossible_rows) == ([99, 99, 19], 1)
+    assert assessment.headline.scores.rmse < 10 < 70 < assessment.with_impossible_rows.rmse
+    assert level_lines(trained.target)[1].startswith("That leaves out 1 physically impossible row.")
 
 
 def test_7_every_dropped_row_and_changed_cell_is_a_finding():
@@ -246,7 +270,21 @@ def test_9_the_same_seed_gives_the_same_numbers_whatever_the_workers():
             trained.search.out_of_fold.tolist(),
             trained.target.assessment,
             advise(trained.model, trained.study).frame.to_csv(),
-            attribute(trained.target, 20, seed).values.to_csv(),
+            shap_of(trained.target, 20, seed).values.to_csv(),
         )
 
     assert numbers(1, seed=3) == numbers(2, seed=3) != numbers(1, seed=4)
+
+
+@pytest.mark.parametrize(("rows", "least", "most"), [(15, 0.7, 1), (3000, 0, 0.1)])
+def test_18_the_standard_blend_stands_until_the_evidence_is_clear(rows, least, most):
+    errors = np.random.default_rng(0).normal(size=rows)
+    guesses = np.outer([1.1, 1], errors)  # the rival is a tenth better in every row
+    selection = selection_among(guesses, np.zeros(rows), ["standard", "rival"], ["standard"])
+    assert least <= selection.blend(np.ones(rows, bool)).get(0, 0) <= most
+
+
+@pytest.mark.slow
+def test_18_an_equation_that_is_plainly_right_wins_among_the_whole_zoo():
+    frame = scattered(lambda a, b: 90 - (a - 3) ** 2 - (b - 7) ** 2 + a * b / 2, 30, noise=1)
+    assert Trained(frame, modelling={}).comparison.best.model == "quadratic"

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -12,21 +11,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import redoxlab
 from redoxlab.models.estimators.gaussian_process import GaussianProcess
-from redoxlab.models.estimators.quadratic import Quadratic
 from tests.helpers import Trained, curves, quick, scattered
 
 LINEAR = {"modelling": quick("linear")}
 # docs/python.md lists these too.
 WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
-TOO_SMALL = (
-    *("check_n_features_in_after_fitting", "check_estimators_dtypes", "check_dtype_object"),
-    *("check_estimators_nan_inf", "check_regressors_no_decision_function", "check_regressors_int"),
-)
 EXCEPTIONS = {
     GaussianProcess: {WEIGHTS: "a weight is a row's precision, and no count of its copies"},
-    SupportVectors: {WEIGHTS: "the target is z-scored without the weights"},
-    NeuralNetwork: {WEIGHTS: "the target is z-scored without the weights"},
-    Quadratic: dict.fromkeys(TOO_SMALL, "the check has fewer rows than the equation needs"),
 }
 
 
@@ -34,9 +25,6 @@ EXCEPTIONS = {
     [
         redoxlab.Regressor(modelling={"models": "linear", "forms": "plain"}),
         GaussianProcess(max_iter=5),
-        Quadratic(),
-        SupportVectors(),
-        NeuralNetwork(hidden_layer_sizes=4, max_iter=30),
     ],
     expected_failed_checks=lambda estimator: EXCEPTIONS.get(type(estimator), {}),
     xfail_strict=True,

@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 
+from redoxlab.models.blend import fit_choice
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.training import prepare
 from redoxlab.models.validation.metrics import score
@@ -23,7 +24,9 @@ MOST_COST = 1.02
 def error(table, folds, cleaning, seed):
     predicted = pd.Series(0.0, folds.index)
     for rows, held_out in each_fold(folds["fold_runs"]):
-        model = Recipe("lightgbm", LIGHTGBM, seed).fit(prepare(table, TARGET, rows, cleaning))
+        model = fit_choice(
+            Recipe("lightgbm", LIGHTGBM, seed), prepare(table, TARGET, rows, cleaning)
+        )
         predicted[held_out] = model.predict(table.inputs.loc[held_out])
     return score(table.targets[TARGET], predicted[folds["scored"] == 1]).rmse
 

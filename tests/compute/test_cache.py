@@ -11,7 +11,7 @@ import pytest
 from redoxlab.compute.cache import MISSING, Cache, task_keys
 from redoxlab.compute.environment import environment
 from redoxlab.compute.queue import TaskQueue, attempt, run_tasks, running_on
-from redoxlab.models.fitted import TargetModel
+from redoxlab.models.blend import FittedChoice
 from redoxlab.models.recipe import Recipe
 from redoxlab.report.figures.charts import Chart
 from tests.helpers import Trained, curves, quick
@@ -48,7 +48,7 @@ def work(monkeypatch):
 
     count(Recipe, "fit", lambda recipe: recipe.model)
     count(Chart, "render", lambda chart: chart.title)
-    count(TargetModel, "predict", lambda _: "predict")
+    count(FittedChoice, "predict", lambda _: "predict")
     return counts
 
 

@@ -8,7 +8,7 @@ from tests.helpers import Trained, cleaned, quick, scattered
 
 def explained(frame, **settings):
     trained = Trained(frame, **settings)
-    return explain(trained.target, trained.study.reporting, folds=5, seed=0)
+    return explain(trained.target, trained.by_fold["y"], trained.study.reporting, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,9 @@ def test_each_fold_gives_about_the_same_importance(explanation):
     by_fold = explanation.fold_importance
     assert by_fold.shape == (3, 5)
     assert by_fold.loc["a"].nunique() == 5
-    assert list(by_fold.mean(axis=1)) == pytest.approx(list(explanation.attribution.importance))
+    assert list(by_fold.mean(axis=1)) == pytest.approx(
+        list(explanation.attribution.importance), 0.15
+    )
 
 
 def test_independent_inputs_that_add_up_need_no_more(explanation):

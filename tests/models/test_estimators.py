@@ -1,16 +1,19 @@
 import numpy as np
+import pandas as pd
 import pytest
-from redoxlab.models.estimators.standardised import NeuralNetwork, SupportVectors
 from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from redoxlab.errors import Unsupported
 from redoxlab.models.estimators.gaussian_process import BASES, KERNELS, GaussianProcess
 from redoxlab.models.estimators.quadratic import Quadratic
+from redoxlab.models.preparation.preprocessing import Encoder
+from redoxlab.models.zoo import ZOO
 
 GENERATOR = np.random.default_rng(0)
 X, NEW = GENERATOR.normal(size=(40, 3)), GENERATOR.normal(size=(70, 3))
 Y = np.sin(X[:, 0]) + X[:, 1] + GENERATOR.normal(0, 0.05, 40)
+FRAME = pd.DataFrame(X, columns=[*"abc"])
 
 
 @pytest.mark.parametrize("basis", BASES)
@@ -53,24 +56,48 @@ def test_a_misspelt_kernel_gets_a_hint():
         GaussianProcess("matern25").fit(X, Y)
 
 
+def test_its_posterior_is_the_textbooks():
+    process, new = GaussianProcess(basis="linear").fit(X, Y), NEW[:5]
+    across = process._covariance(new, X)
+    inverse = np.linalg.inv(process._covariance(X, X) + np.diag(process.noise_))
+    covariance = process.size_**2 * (process._covariance(new, new) - across @ inverse @ across.T)
+    mean, deviation, with_first = process.posterior(new, 2)
+    assert mean == pytest.approx(process.predict(new))
+    assert deviation == pytest.approx(np.sqrt(covariance.diagonal()), rel=1e-4)
+    assert with_first == pytest.approx(covariance[:2], abs=1e-4)
+
+
+def test_its_leave_one_out_score_tells_a_signal_from_noise():
+    assert GaussianProcess().fit(X, Y).leave_one_out_r2 > 0.98
+    assert GaussianProcess().fit(X, Y[::-1]).leave_one_out_r2 < 0.2
+
+
+def test_on_a_log_scale_effects_that_multiply_add_up():
+    process = GaussianProcess(basis="linear", log_result=True).fit(X, np.exp(X @ [0.3, 0.2, 0]))
+    assert process.predict(NEW) == pytest.approx(np.exp(NEW @ [0.3, 0.2, 0]), rel=0.02)
+    with pytest.raises(Unsupported, match="no logarithm"):
+        process.fit(X, Y)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
-    "estimator",
+    ("model", "params"),
     [
-        SupportVectors("gaussian"),
-        SupportVectors("polynomial"),
-        *(NeuralNetwork([6], name, random_state=0) for name in ("relu", "tanh", "sigmoid")),
-        NeuralNetwork([6, 6, 6], random_state=0),
-        GaussianProcess(),
+        *(("svr", {"kernel": name}) for name in ("gaussian", "polynomial")),
+        *(("neural_network", {"activation": name}) for name in ("relu", "tanh", "sigmoid")),
+        ("neural_network", {"hidden_layer_sizes": [6, 6, 6]}),
+        ("gaussian_process", {}),
     ],
     ids=repr,
 )
-def test_the_targets_unit_makes_no_difference(estimator):
+def test_the_targets_unit_makes_no_difference(model, params):
+    estimator = ZOO[model].build(params, 0, Encoder().fit(FRAME), None)
     in_volts = estimator.fit(X, Y).predict(X)
     assert estimator.fit(X, 1024 * Y).predict(X) == pytest.approx(1024 * in_volts)
     assert np.corrcoef(in_volts, Y)[0, 1] > 0.98
 
 
 def test_a_quadratic_needs_more_rows_than_terms():
-    assert len(Quadratic().fit(X[:12], Y[:12]).terms_) == 10
+    assert len(Quadratic().fit(FRAME[:12], Y[:12]).equation_.terms) == 10
     with pytest.raises(Unsupported, match="its 10 terms need 12 training rows"):
-        Quadratic().fit(X[:11], Y[:11])
+        Quadratic().fit(FRAME[:11], Y[:11])

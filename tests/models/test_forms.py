@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from redoxlab.errors import StudyError
-from redoxlab.explain.dependence import check_time_course
+from redoxlab.explain.dependence import dependence_curves
 from tests.helpers import Trained, curves, quick, rows_of, scattered
 
 REMOVAL = {"y": {"kind": "removal"}}
@@ -41,7 +41,7 @@ def test_an_input_that_spans_decades_goes_on_a_log_scale():
     frame = scattered(lambda a, b: a + b)
     trained = Trained(frame.assign(a=10 ** (frame["a"] / 2), b=frame["b"] + 20))
     assert trained.comparison.best.form.name == "log_inputs"
-    assert list(trained.target.fitted.form.scales) == ["a"]
+    assert list(trained.target.predictor.fitted.members[0].form.scales) == ["a"]
     assert trained.target.assessment.headline.scores.r2 > 0.98
 
 
@@ -97,12 +97,16 @@ def test_forms_that_do_not_suit_the_target_are_refused():
         Trained(curves(), modelling=quick("linear") | {"forms": "kinetic"})
 
 
+def time_course(trained):
+    return dependence_curves(trained.target, [TIME], 0)[TIME].time_course
+
+
 def test_a_curve_is_called_rising_only_where_a_time_grid_shows_it():
-    rising = check_time_course(Trained(first_order(), targets=REMOVAL).target, seed=0)
-    assert (rising.curves, rising.falling, rising.largest_fall) == (24, 0, 0)
+    rising = time_course(Trained(first_order(), targets=REMOVAL))
+    assert (rising.curves, rising.falling, rising.largest_fall) == (60, 0, 0)
     frame = first_order()
     frame.loc[frame[TIME] == 60, "y"] *= 0.5
     kinetic = quick("extra_trees") | {"forms": "kinetic"}
-    dipping = check_time_course(Trained(frame, targets=REMOVAL, modelling=kinetic).target, 0)
-    assert dipping.falling == 24
+    dipping = time_course(Trained(frame, targets=REMOVAL, modelling=kinetic))
+    assert dipping.falling == 60
     assert dipping.largest_fall > 20

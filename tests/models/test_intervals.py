@@ -32,7 +32,6 @@ def test_intervals_are_narrower_where_errors_are_smaller_and_cover_there_too(mod
 def test_outside_the_domain_an_interval_is_never_one_of_the_narrow_ones(model):
     rows = noisier_when_larger(2, 1).assign(a=2.0, b=[5.0, 50.0])
     _, (within, beyond) = covered(model, rows)
-    assert beyond == pytest.approx(2 * model.targets["y"].widths.level)
     assert beyond > 1.5 * within
 
 

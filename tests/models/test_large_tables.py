@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from redoxlab.explain.shap_values import attribute
-from tests.helpers import Trained, quick, scattered
+from tests.helpers import Trained, quick, scattered, shap_of
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +17,8 @@ def test_what_samples_a_large_table_says_so(trained):
     said = [f.message for f in trained.comparison.findings if f.kind == "model_sampled"]
     assert len(said) == 4
     assert all(
-        part in " ".join(said) for part in ("svr", "conservative", "domain check", "A blank")
+        part in " ".join(said)
+        for part in ("svr", "intervals and caution", "domain check", "A blank")
     )
 
 
@@ -28,7 +28,7 @@ def test_every_training_row_is_still_in_the_domain(trained):
     assert trained.target.assessment.headline.scores.r2 > 0.95
 
 
-def test_tree_shap_steps_aside(trained):
-    attribution = attribute(trained.target, 20, seed=0)
+def test_it_is_explained(trained):
+    attribution = shap_of(trained.target, 20)
     assert trained.comparison.best.model == "lightgbm"
-    assert (attribution.method, attribution.importance.index[0]) == ("permutation SHAP", "a")
+    assert attribution.importance.index[0] == "a"

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.explain.shap_values import attribute
-from tests.helpers import EVERY_MODEL, REMOVAL, Trained, box_behnken, curves, quick
+from tests.helpers import EVERY_MODEL, REMOVAL, Trained, box_behnken, curves, quick, shap_of
 
 TIME = "Time, min"
 TIMES = np.append(np.linspace(0, 70, 57), [200, 1e3, 1e6])
@@ -46,7 +45,7 @@ def test_a_blend_does_not_fall_and_a_row_predicts_the_same_alone():
 
 def test_shap_values_add_up_to_the_held_prediction():
     target = trained_on(noisy_curves(), "lightgbm").target
-    shap = attribute(target, 30, 0)
+    shap = shap_of(target, 30)
     predicted = target.predictor.value(target.inputs.loc[shap.values.index])
     assert np.ptp(predicted - shap.values.sum(axis=1)) < 1e-6
 

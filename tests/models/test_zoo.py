@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from redoxlab.errors import StudyError
-from redoxlab.explain.shap_values import attribute
 from redoxlab.models.blend import fit_choice
+from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.training import prepare
 from redoxlab.models.validation.splits import each_fold
 from redoxlab.models.zoo import ZOO, models_for
 from redoxlab.study import Cleaning, Modelling
-from tests.helpers import EVERY_MODEL, PROJECT, Trained, cleaned, curves, quick, scattered
+from tests.helpers import EVERY_MODEL, PROJECT, Trained, cleaned, curves, quick, scattered, shap_of
 
 
 @pytest.fixture(scope="module", params=EVERY_MODEL)
@@ -49,24 +49,13 @@ def test_one_strange_row_gets_a_possible_prediction_and_a_flag(trained):
 
 
 def test_shap_values_add_up_to_the_prediction_by_the_users_columns(trained):
-    attribution = attribute(trained.target, 30, seed=0)
+    attribution = shap_of(trained.target, 30)
     total = attribution.base + attribution.values.sum(axis=1)
     assert total.to_numpy() == pytest.approx(
         trained.target.predictor.value(attribution.rows), abs=1e-2
     )
     assert list(attribution.values) == trained.model.inputs
     assert attribution.importance.index[0] == "Time, min"
-    assert attribution.method == "permutation SHAP"  # trees know nothing of the rule at time zero
-
-
-@pytest.mark.parametrize("name", [name for name in ZOO if ZOO[name].shap != "permutation"])
-@pytest.mark.slow
-def test_a_plain_tree_model_gets_tree_shap(name):
-    target = Trained(curves(), modelling=quick(name) | {"forms": "plain"}).target
-    attribution = attribute(target, 30, seed=0)
-    total = attribution.base + attribution.values.sum(axis=1)
-    assert total.to_numpy() == pytest.approx(target.predictor.value(attribution.rows), abs=1e-2)
-    assert attribution.method == "tree SHAP"
 
 
 def test_removal_starts_from_nothing(trained):
@@ -120,16 +109,20 @@ def test_the_default_grid_suits_45_rows(name):
     assert trained.comparison.contenders[name].scores["cv"].r2 > 0.25
 
 
-def test_a_log_link_falls_back_to_permutation_shap():
+def test_shap_values_add_up_through_a_log_link():
     grids = {"lightgbm": {"objective": ["poisson"], "n_estimators": [20]}}
     target = Trained(curves(), modelling={"models": ["lightgbm"], "grids": grids}).target
-    assert attribute(target, 10, seed=0).method == "permutation SHAP"
+    attribution = shap_of(target, 10)
+    total = attribution.base + attribution.values.sum(axis=1)
+    assert total.to_numpy() == pytest.approx(target.predictor.value(attribution.rows))
 
 
 def test_the_seed_reaches_the_model():
     training = Trained(curves()).target.training
     first, again, other = (
-        Recipe("random_forest", {"n_estimators": 3}, seed).fit(training).predict(training.inputs)
+        fit_choice(Recipe("random_forest", {"n_estimators": 3}, seed), training).predict(
+            training.inputs
+        )
         for seed in (1, 1, 2)
     )
     assert list(first) == list(again) != list(other)
@@ -183,6 +176,6 @@ def test_lightgbm_in_parts_gives_its_own_predictions(params):
     table = cleaned(curves())
     training = prepare(table, "y", table.inputs.index, Cleaning())
     fitted = Recipe("lightgbm", {"n_estimators": 95} | params, 0).fit(training)
-    x = fitted.encode(training.inputs.replace("NO", "never seen"))
+    x = fitted.encode(columns_of(training.inputs.replace("NO", "never seen")))
     own = fitted.estimator.predict(x)
     assert ZOO["lightgbm"].predict(fitted.estimator, x) == pytest.approx(own, abs=1e-9)

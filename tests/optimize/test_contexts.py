@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from redoxlab.analysis.stages import plan_of
 
 from redoxlab.errors import StudyError
+from redoxlab.pipelines.optimization.nodes import plan_of
 from tests.helpers import (
     AREA,
     CARBON,

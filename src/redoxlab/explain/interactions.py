@@ -11,7 +11,7 @@ from redoxlab.models.fitted import TargetModel
 
 _PAIRS_OF_ROWS = 300
 _SHOWN, _POINTS, _LEVELS = 3, 12, 4
-_ROUNDING = 1e-6  # of the predictions' spread
+_NEGLIGIBLE = 0.01  # of the predictions' spread
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
             predicted[first, second] - predicted[(first,)] - predicted[(second,)] + predicted[()]
         )
         strength = float(np.sqrt(np.mean(joint**2)) / 2)
-        if strength > _ROUNDING * predicted[()].std():
+        if strength > _NEGLIGIBLE * predicted[()].std():
             lines.append((first, second, strength))
     lines.sort(key=lambda line: -line[2])
     slices = [_slices(model, first, second, seed) for first, second, _ in lines[:_SHOWN]]

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -40,10 +41,13 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> What
     """`ranked` has the inputs, the most important first."""
     values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
-    parts = [runs.iloc[: len(runs) // 2], runs.iloc[len(runs) // 2 :], optima[model.inputs]]
-    tasks = [partial(_sweep, model, starts, values) for starts in parts]
-    *measured, best = run_tasks(tasks, "What if")
-    return WhatIf(list(values), best, [start for half in measured for start in half], count)
+    halves = [
+        starts.iloc[half]
+        for starts in (runs, optima[model.inputs])
+        for half in np.array_split(np.arange(len(starts)), 2)
+    ]
+    swept = run_tasks([partial(_sweep, model, half, values) for half in halves], "What if")
+    return WhatIf(list(values), swept[2] + swept[3], swept[0] + swept[1], count)
 
 
 def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
@@ -72,16 +76,21 @@ def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame
 
 
 def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]]) -> list[Start]:
-    starts = [Start(int(number), own, {}) for number, own in rows.to_dict("index").items()]
+    starts = [
+        Start(int(number), settings, {}) for number, settings in rows.to_dict("index").items()
+    ]
+    tried, moved = [], []
     for name, grid in values.items() if starts else []:
-        each = [sorted({*grid, *([own] if pd.notna(own) else [])}) for own in rows[name]]
-        sizes = [len(tried) for tried in each]
-        moved = rows.iloc[np.repeat(np.arange(len(rows)), sizes)].reset_index(drop=True)
-        moved[name] = [value for tried in each for value in tried]
-        columns = model.predict(model.table.schema.with_properties(moved, name)).to_dict("list")
-        for start, tried, end in zip(starts, each, np.cumsum(sizes), strict=True):
-            answers = {key: column[end - len(tried) : end] for key, column in columns.items()}
-            start.moves[name] = {"value": tried} | answers
+        each = [sorted({*grid, *([now] if pd.notna(now) else [])}) for now in rows[name]]
+        tried += [(start, name, steps) for start, steps in zip(starts, each, strict=True)]
+        repeated = rows.iloc[np.repeat(np.arange(len(rows)), list(map(len, each)))]
+        repeated = repeated.assign(**{name: list(chain(*each))}).reset_index(drop=True)
+        moved.append(model.table.schema.with_properties(repeated, name))
+    answers = model.predict(pd.concat(moved, ignore_index=True)).to_dict("list") if moved else {}
+    columns = {key: iter(column) for key, column in answers.items()}
+    for start, name, steps in tried:
+        start.moves[name] = {k: list(islice(c, len(steps))) for k, c in columns.items()}
+        start.moves[name]["value"] = steps
     return starts
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, blas, cho_factor, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from redoxlab.errors import Unsupported, suggest
 
@@ -151,6 +151,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
+        check_is_fitted(self)
+        x = validate_data(self, x, dtype=float, reset=False)
         means = [block @ self.coefficients_ for block in self._covariances(x, self.x_)]
         return self._as_result(self.centre_ + self.size_ * np.concatenate(means))
 

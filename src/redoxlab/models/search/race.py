@@ -5,7 +5,6 @@ model runs the start of its grid in that form, and only those near the lead go f
 """
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
@@ -16,87 +15,92 @@ from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.trials import Trials, families
 from redoxlab.models.validation.metrics import clearly_positive
 from redoxlab.models.zoo import GAUSSIAN_PROCESS, ZOO, Params
-from redoxlab.study import FormName
 
 _ROUGH = {"basis": "constant", "kernel": "matern32"}
 SMOOTH: Params = {"basis": "quadratic", "kernel": "matern52", "scales": 1}
 _FOREST = {"max_features": 0.5, "n_estimators": 150}
-# The mean that stands until the evidence is clear: each member, its forms by preference, its share.
-_STANDARD_BLEND: list[tuple[str, Params, tuple[FormName, ...], int]] = [
-    (GAUSSIAN_PROCESS, _ROUGH, ("log_inputs", "plain"), 3),
-    (GAUSSIAN_PROCESS, SMOOTH, ("log_inputs", "plain"), 3),
-    ("extra_trees", _FOREST, ("plain",), 2),
-    ("extra_trees", _FOREST, ("rate",), 2),
-]
-_FOR_THE_FULL_EFFORT = 300  # rows
-_SMALLEST_ENSEMBLE = 1 / 3  # of the grid's sizes
-_EXPERIMENTS_FOR_A_CANDIDATE = 25
+# An ensemble has its grid's size between these counts of rows. Fewer cannot feed so many members,
+# and on more each member is steadier and dearer.
+_FEW_ROWS, _MANY_ROWS, _SMALLEST_ENSEMBLE = 300, 1500, 1 / 3
+_EXPERIMENTS_FOR_A_FIT, _MOST_TUNED = 50, 4  # beyond each model's first
 _BEHIND = 1.2  # times the leader's squared error
 
 
-def standard_blend(forms: dict[str, list[Form]], seed: int) -> list[tuple[Recipe, float]]:
-    """Returns the members that the study's models and forms allow, each with its share."""
-    members = []
-    for model, params, wanted, share in _STANDARD_BLEND:
-        by_name = {form.name: form for form in forms.get(model, [])}
-        if form := next((by_name[name] for name in wanted if name in by_name), None):
-            members.append((Recipe(model, params, seed, form), float(share)))
+def standard_blend(
+    forms: dict[str, list[Form]], curves: bool, seed: int
+) -> list[tuple[Recipe, float]]:
+    """Returns the mean that stands until the evidence is clear, as far as the study allows it.
+
+    Two Gaussian processes follow smooth effects, and a forest never strays beyond the readings.
+    That counts for more among curves, whose many rows come from few and distant conditions.
+    """
+    forest, members = 1 / 2 if curves else 1 / 4, []
+    for model, params, wanted, share in [
+        (GAUSSIAN_PROCESS, _ROUGH, "log_inputs", (1 - forest) / 2),
+        (GAUSSIAN_PROCESS, SMOOTH, "log_inputs", (1 - forest) / 2),
+        ("extra_trees", _FOREST, "plain", forest),
+    ]:
+        by_name: dict[str, Form] = {form.name: form for form in forms.get(model, [])}
+        if form := by_name.get(wanted) or by_name.get("plain"):
+            members.append((Recipe(model, params, seed, form), share))
     return members
 
 
 def race(
-    trials: Trials, forms: dict[str, list[Form]], given: dict[str, dict], seed: int, target: str
+    trials: Trials,
+    forms: dict[str, list[Form]],
+    standard: list[Recipe],
+    given: dict[str, dict],
+    seed: int,
 ) -> int:
-    """Tries the models of `forms`, and returns how many points of their grids it left out.
+    """Tries the `standard` members and each model, and returns how many points it left out.
 
     A grid that the study has `given` is tried whole.
     """
-    effort = min(1.0, len(trials.measured) / _FOR_THE_FULL_EFFORT)
-    grids = {model: _grid(model, given.get(model), effort, seed) for model in forms}
-    run = partial(_run, trials, target)
+    rows, experiments = len(trials.measured), len(set(trials.group))
+    grids = {model: _grid(model, given.get(model), rows, seed) for model in forms}
+    scouts = {m: ZOO[m].scout if ZOO[m].scout in forms else m for m in forms}
 
-    def best(model: str) -> Recipe:
-        return min(trials.tried(model), key=trials.error)
+    def best_form(model: str, by: str | None) -> Form:
+        ranked = sorted(trials.tried(str(by)), key=trials.error)
+        return next((r.form for r in ranked if r.form in forms[model]), forms[model][0])
 
-    def in_form(recipes: list[Recipe], form: Form) -> list[Recipe]:
-        return [replace(recipe, form=form) for recipe in recipes]
-
-    scouts = [model for model in forms if ZOO[model].scout not in forms]
-    opening = [recipe for recipe, _ in standard_blend(forms, seed) if recipe.model not in given]
-    opening += [r for model in scouts for f in forms[model] for r in in_form(grids[model][0], f)]
-    if effort < 1 and GAUSSIAN_PROCESS in forms.keys() - given.keys():
+    opening = [recipe for recipe in standard if recipe.model not in given]
+    for model in dict.fromkeys(map(str, scouts.values())):
+        light = [recipe for recipe in grids[model][0] if recipe.effort <= 1] or grids[model][0][:1]
+        opening += [replace(recipe, form=form) for form in forms[model] for recipe in light]
+    if rows < _FEW_ROWS and GAUSSIAN_PROCESS in forms.keys() - given.keys():
         opening += _smooth_processes(forms[GAUSSIAN_PROCESS], seed)
-    run("Finding the form", opening)
+    _run(trials, "Finding the form", opening)
 
-    first = []
-    for model in [model for model in forms if model not in scouts]:
-        ranked = sorted(trials.tried(str(ZOO[model].scout)), key=trials.error)
-        suits = [recipe.form for recipe in ranked if recipe.form in forms[model]] or forms[model]
-        first += in_form(grids[model][0], suits[0])
-    run("Trying every model", first)
+    first = [replace(r, form=best_form(m, scouts[m])) for m in forms for r in grids[m][0]]
+    _run(trials, "Trying every model", first)
 
-    leader = trials.squared_errors(min(map(best, forms), key=trials.error))
-    count, rest, left_out = len(set(trials.group)) // _EXPERIMENTS_FOR_A_CANDIDATE, [], 0
-    for model, grid in grids.items():
-        stop = len(grid) if model in given else 1 + max(count, 1)
-        if model not in given and _is_behind(trials, best(model), leader):
+    ranked = sorted((min(trials.tried(m), key=trials.error) for m in forms), key=trials.error)
+    rest, left_out = list[Recipe](), 0
+    for place, best in enumerate(ranked):
+        grid, stop = grids[best.model], 1 + max(1, experiments // _EXPERIMENTS_FOR_A_FIT)
+        if best.model in given:
+            stop = len(grid)
+        elif place >= _MOST_TUNED or _is_behind(trials, best, ranked[0]):
             stop = 1
-        rest += [recipe for family in grid[1:stop] for recipe in in_form(family, best(model).form)]
+        rest += [replace(recipe, form=best.form) for family in grid[1:stop] for recipe in family]
         left_out += sum(map(len, grid[stop:]))
-    run("Tuning the leading models", rest)
+    _run(trials, "Tuning the leading models", rest)
     return left_out
 
 
-def _run(trials: Trials, target: str, step: str, recipes: list[Recipe]) -> None:
-    with progress(f"{step} for {target}", len(recipes)) as advance:
+def _run(trials: Trials, step: str, recipes: list[Recipe]) -> None:
+    with progress(f"{step} for {trials.measured.name}", len(recipes)) as advance:
         trials.run(recipes, advance)
 
 
-def _grid(model: str, given: dict | None, effort: float, seed: int) -> list[list[Recipe]]:
+def _grid(model: str, given: dict | None, rows: int, seed: int) -> list[list[Recipe]]:
     """Groups the grid's points by the fit that they share, in order of distance from the first."""
     grid: Params = dict(ZOO[model].grid if given is None else given)
     if given is None and (size := ZOO[model].size):
-        grid[size] = [round(count * max(effort, _SMALLEST_ENSEMBLE)) for count in grid[size]]
+        share = np.clip(min(rows / _FEW_ROWS, _MANY_ROWS / rows), _SMALLEST_ENSEMBLE, 1)
+        grid[size] = [round(count * share) for count in grid[size]]
     points = sorted(ParameterGrid(grid), key=lambda p: sum(grid[n].index(p[n]) for n in p))
     return families([Recipe(model, params, seed) for params in points])
 
@@ -112,8 +116,8 @@ def _smooth_processes(forms: list[Form], seed: int) -> list[Recipe]:
     ]
 
 
-def _is_behind(trials: Trials, recipe: Recipe, leader: np.ndarray) -> bool:
-    errors = trials.squared_errors(recipe)
+def _is_behind(trials: Trials, recipe: Recipe, leader: Recipe) -> bool:
+    errors, least = trials.squared_errors(recipe), trials.squared_errors(leader)
     return bool(
-        np.isinf(errors).any() or clearly_positive(errors - _BEHIND * leader, trials.group, 1)
+        np.isinf(errors).any() or clearly_positive(errors - _BEHIND * least, trials.group, 1)
     )

@@ -18,8 +18,9 @@ from redoxlab.models.zoo import EQUATIONS
 Weights = dict[int, float]  # by position in `Search.recipes`, heaviest first
 Rule = Callable[[np.ndarray], Weights]  # from a mask of the rows that it may look at
 
-_PRIOR_EXPERIMENTS = 24
-_MOST_MEMBERS, _LEAST_WEIGHT = 6, 0.04
+_PRIOR_EXPERIMENTS = 16
+_WILD = 4  # times the usual squared error: a run that far off has half the say
+_MOST_MEMBERS, _LEAST_WEIGHT = 5, 0.04
 _ADEQUATE_R2 = 0.9
 # An equation stands unless the blend's RMSE is that many times smaller. Its error is not the
 # luckiest of many, and between the rows other members would only dent a surface that is right.
@@ -55,8 +56,8 @@ class Selection:
             if recipe.model in best:  # under another grid, the model's best takes its place
                 position = recipes.index(recipe) if recipe in recipes else best[recipe.model]
                 prior[position] = prior.get(position, 0.0) + share
-        errors, experiments = self._errors[list(prior)][:, seen], len(set(self._group[seen]))
-        weights = stack(errors, experiments, list(prior.values()))
+        errors, group = self._errors[list(prior)][:, seen], pd.factorize(self._group[seen])[0]
+        weights = stack(errors * _say_of_rows(errors, group), group.max() + 1, [*prior.values()])
         return {list(prior)[member]: weight for member, weight in weights.items()}
 
     def blend_or_equation(self, design: tuple[str, float] | None = None) -> Rule:
@@ -128,3 +129,14 @@ def stack(errors: np.ndarray, experiments: int, prior: list[float]) -> dict[int,
         if len(kept) <= _MOST_MEMBERS and weights[-1] >= _LEAST_WEIGHT:
             return dict(zip(kept.tolist(), weights.tolist(), strict=True))
         kept = kept[:-1]
+
+
+def _say_of_rows(errors: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Returns a factor on each row's errors, which falls as its group's usual error rises.
+
+    Otherwise the few runs that every model gets wrong would decide, in favour of whichever model
+    was lucky on them.
+    """
+    usual = np.median([np.bincount(group, row**2) for row in errors], axis=0) / np.bincount(group)
+    wild = _WILD * (np.median(usual) or usual.mean() or 1.0)
+    return np.sqrt(wild / (usual + wild))[group]

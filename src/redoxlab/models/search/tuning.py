@@ -73,10 +73,11 @@ def search_models(
     unsuited = FitFailure("it takes none of modelling.forms.", unsuited=True)
     failures = dict.fromkeys(asked.keys() - forms.keys(), unsuited)
     trials = Trials(table, known, splits, cleaning, unscored_rows(table, known, cleaning))
+    standard = standard_blend(forms, table.runs.curves, splits.seed)
     strategies, histories, left_out = list(modelling.search), Histories(), 0
     if forms and "race" in strategies and modelling.evaluations is None:
         strategies.remove("race")
-        left_out = race(trials, forms, modelling.grids, splits.seed, target)
+        left_out = race(trials, forms, [r for r, _ in standard], modelling.grids, splits.seed)
         histories = {(m, "race"): list(map(trials.error, trials.tried(m))) for m in forms}
     plans = {
         (model, strategy): plan_search(model, strategy, forms[model], modelling, splits.seed)
@@ -98,7 +99,7 @@ def search_models(
         recipes,
         np.array(out_of_fold),
         trials.is_scored,
-        standard_blend(forms, splits.seed),
+        standard,
         trials.per_point,
         failures,
         histories,

@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.report.figures.style import BLUE, wrapped
+from redoxlab.report.figures.style import BLUE, DOTS_PER_INCH, wrapped
 from redoxlab.report.text.wording import number_text
 
 T = TypeVar("T")
@@ -61,15 +62,19 @@ class Chart:
         return Picture(self.title, self.caption, width, b"", b"", png.getvalue())
 
     def render(self) -> Picture:
-        png, svg = io.BytesIO(), io.BytesIO()
+        """Lays the figure out once, for all three of its files."""
+        figure, png, small, svg = self.figure, io.BytesIO(), io.BytesIO(), io.BytesIO()
+        figure.set_dpi(DOTS_PER_INCH)
+        canvas = FigureCanvasAgg(figure)
         with _despite_missing_glyphs():
-            self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
-            # To lay it out again would double the time.
+            canvas.draw()
+            size, pixels = canvas.get_width_height(), canvas.buffer_rgba()
+            image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")  # type: ignore[arg-type]
             with matplotlib.rc_context({"figure.constrained_layout.use": False}):
-                self.figure.set_layout_engine(None)
-                self.figure.savefig(svg, format="svg", metadata={"Date": None})
-        small = io.BytesIO()
-        Image.open(png).convert("RGB").reduce(2).save(small, "png")
+                figure.set_layout_engine(None)
+                figure.savefig(svg, format="svg", metadata={"Date": None})
+        image.save(png, "png", compress_level=1, dpi=(DOTS_PER_INCH, DOTS_PER_INCH))
+        image.reduce(2).save(small, "png", compress_level=3)
         return Picture(
             self.title,
             self.caption,

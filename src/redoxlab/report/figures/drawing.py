@@ -114,9 +114,14 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
     )
     interactions = replace(found.interactions, slices=slices)
     proxies = model.table.audit.source_proxies
-    return [
+    ranking: list[Job] = [
         ("driver", driver_charts, target, found.attribution.importance),
         ("shap", shap_charts, target, found.attribution, found.fold_importance, proxies),
+    ]
+    if not model.predictable:  # its curves would be pictures of noise
+        return ranking
+    return [
+        *ranking,
         ("dependence", dependence.dependence_charts, target, numeric, rows, scales),
         ("dependence", dependence.local_effect_charts, target, effects, rows, scales),
         ("dependence", dependence.label_dependence_charts, target, labelled),
@@ -164,7 +169,7 @@ def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
         ("convergence", convergence_charts, name, own.convergence, len(own.settings))
         for own in made.optima.values()
         for name in [table.with_unit(own.header.removesuffix(" predicted"))]
-        if np.isfinite(own.convergence).any()
+        if len(np.unique(own.convergence[np.isfinite(own.convergence)])) > 1
     ]
     if made.front:
         labels = {name: table.with_unit(name) for name in table.frame}
