@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_info
 
 from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.compute.queue import TaskQueue, running_on
+from redoxlab.explain.sampling import at_random
 from redoxlab.explain.shap_values import attribute
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.selection import Selection
@@ -178,7 +179,9 @@ def thread_pools():
 
 
 def shap_of(target, rows, seed=0):
-    return attribute(target.predictor.fitted, target.training, rows, seed)
+    return attribute(
+        target.predictor.fitted, target.training, at_random(target.inputs, rows, seed), seed
+    )
 
 
 def selection_among(guesses, measured, names=None, standard=()):

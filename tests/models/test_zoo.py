@@ -171,11 +171,17 @@ def test_two_names_for_one_setting_are_refused():
         models_for(Modelling(grids={"catboost": {"eta": [0.1], "learning_rate": [0.2]}}))
 
 
-@pytest.mark.parametrize("params", [{}, {"objective": "poisson"}, {"boosting_type": "dart"}])
-def test_lightgbm_in_parts_gives_its_own_predictions(params):
+@pytest.mark.parametrize(
+    ("model", "params"),
+    [
+        *(("lightgbm", p) for p in [{}, {"objective": "poisson"}, {"boosting_type": "dart"}]),
+        *(("xgboost", p) for p in [{}, {"objective": "count:poisson"}]),
+    ],
+)
+def test_a_boosters_short_cut_gives_its_own_predictions(model, params):
     table = cleaned(curves())
     training = prepare(table, "y", table.inputs.index, Cleaning())
-    fitted = Recipe("lightgbm", {"n_estimators": 95} | params, 0).fit(training)
+    fitted = Recipe(model, {"n_estimators": 95} | params, 0).fit(training)
     x = fitted.encode(columns_of(training.inputs.replace("NO", "never seen")))
     own = fitted.estimator.predict(x)
-    assert ZOO["lightgbm"].predict(fitted.estimator, x) == pytest.approx(own, abs=1e-9)
+    assert ZOO[model].predict(fitted.estimator, x) == pytest.approx(own, abs=1e-9)

@@ -1,7 +1,9 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
+import atexit
 import copy
 import errno
+import gc
 from typing import Any
 
 import click
@@ -47,6 +49,7 @@ def _options() -> list[click.Parameter]:
 def run(params: str | dict[str, Any], **options: Any) -> None:
     """Run a study."""
     tolerate_any_character()
+    atexit.register(gc.freeze)  # or Python spends half a second on garbage as it ends
     try:
         project = project_root()
         for name in filter(None, [*options["pipelines"], options["pipeline"]]):

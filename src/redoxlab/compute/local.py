@@ -1,5 +1,6 @@
 """Run tasks on this machine's cores, or on an executor that the caller brings."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -72,11 +73,11 @@ def run_alone(task: Callable[[], T]) -> T:
         return task()
 
 
-def warm_up(workers: int | None, module: str) -> None:
-    """Let the workers import a module while this process has other things to do."""
+def warm_up(workers: int | None) -> None:
+    """Lets the workers import the code while this process has other things to do."""
     count = workers or loky.cpu_count()
     for _ in range(count if count > 1 else 0):
-        _pool(count).submit(_import, module)
+        _pool(count).submit(_import, "redoxlab.report.figures.drawing")  # it imports nearly all
 
 
 def _import(module: str) -> None:
@@ -99,6 +100,8 @@ def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Python 3.14 would warn in each worker while it compiles IPython, which CatBoost imports.
     warnings.filterwarnings("ignore", category=SyntaxWarning)
+    # The run waits for its workers, which would spend a third of a second taking libraries apart.
+    atexit.register(os._exit, 0)
     _exit_with(parent)
 
 

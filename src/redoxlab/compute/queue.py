@@ -48,7 +48,7 @@ class TaskQueue:
             logging.getLogger(__name__).info("Tasks go to the Dask scheduler at %s", self.scheduler)
             list(self.start([partial(int)]))
         elif self.executor is None:
-            warm_up(self.workers, "redoxlab.report.figures.drawing")  # it imports nearly all
+            warm_up(self.workers)
 
     def start(self, tasks: list[partial[T]]) -> Generator[tuple[int, T], None, None]:
         if self.executor:

@@ -20,7 +20,7 @@ from redoxlab.explain.dependence import (
 from redoxlab.explain.equations.analysis import DesignAnalysis, analyse_equations
 from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.explain.interactions import Interactions, find_interactions
-from redoxlab.explain.sampling import LEADING_INPUTS
+from redoxlab.explain.sampling import LEADING_INPUTS, at_random, in_halves
 from redoxlab.explain.shap_values import Attribution, attribute
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.recipe import Recipe
@@ -57,7 +57,9 @@ def explain(
     quadratic: Recipe | None = None,
 ) -> Explanation:
     label, schema = f"Explaining {model.name}", model.table.schema
-    (attribution,) = run_tasks([partial(_attribute, model, reporting.shap_rows, seed)], label)
+    rows = at_random(model.inputs, reporting.shap_rows, seed).sort_index()
+    halves = run_tasks([partial(_attribute, model, half, seed) for half in in_halves(rows)], label)
+    attribution = Attribution(pd.concat(half.values for half in halves), halves[0].base, rows)
     ranked = movable(schema, list(attribution.importance.index))[:LEADING_INPUTS]
     varying = [name for name in ranked if model.inputs[name].nunique() > 1]
     numeric = [name for name in varying if name in model.scales]
@@ -80,8 +82,8 @@ def explain(
     )
 
 
-def _attribute(model: TargetModel, most_rows: int, seed: int) -> Attribution:
-    return attribute(model.predictor.fitted, model.training, most_rows, seed)
+def _attribute(model: TargetModel, rows: pd.DataFrame, seed: int) -> Attribution:
+    return attribute(model.predictor.fitted, model.training, rows, seed)
 
 
 def movable(schema: Schema, ranked: list[str]) -> list[str]:

@@ -19,3 +19,8 @@ def at_random(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
 def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
     """From the first to the last."""
     return [items[round(at)] for at in np.linspace(0, len(items) - 1, count)]
+
+
+def in_halves(rows: pd.DataFrame) -> list[pd.DataFrame]:
+    """Splits rows for two tasks. More would spend longer on sending the model than they save."""
+    return [rows.iloc[: len(rows) // 2], rows.iloc[len(rows) // 2 :]]

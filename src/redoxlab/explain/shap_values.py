@@ -30,18 +30,20 @@ class Attribution:
 
 
 def importance_in_a_fold(fitted: FittedChoice, training: TrainingSet, number: int) -> pd.Series:
-    return attribute(fitted.unheld, training, _ROWS_IN_A_FOLD, number).importance
+    rows = at_random(training.inputs, _ROWS_IN_A_FOLD, number)
+    return attribute(fitted.unheld, training, rows, number).importance
 
 
-def attribute(model: FittedChoice, training: TrainingSet, most_rows: int, seed: int) -> Attribution:
+def attribute(
+    model: FittedChoice, training: TrainingSet, rows: pd.DataFrame, seed: int
+) -> Attribution:
     """Turns each background row into the explained row, one input at a time, in a random order.
 
     The steps add up to the prediction whatever the order, so only a walk's two ends need the model
     itself, and its unheld form serves between them. The library shap walks all background rows in
     the same order, and so needs several times the predictions.
     """
-    known, generator = training.inputs, np.random.default_rng(seed)
-    rows, width = at_random(known, most_rows, seed).sort_index(), known.shape[1]
+    known, generator, width = training.inputs, np.random.default_rng(seed), rows.shape[1]
     count = min(len(known), int(np.clip(2 * (_STEPS_FOR_A_ROW // (2 * width)), *_BACKGROUND_ROWS)))
     # A few rows stand for all only if they span the results as all do.
     by_result = training.y.sort_values(kind="stable").index

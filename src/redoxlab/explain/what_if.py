@@ -11,7 +11,7 @@ import pandas as pd
 
 from redoxlab.compute.queue import run_tasks
 from redoxlab.explain.explanation import movable
-from redoxlab.explain.sampling import LEADING_INPUTS, MOST_LABELS, evenly_spaced
+from redoxlab.explain.sampling import LEADING_INPUTS, MOST_LABELS, evenly_spaced, in_halves
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.schema.columns import Column
@@ -41,11 +41,7 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> What
     """`ranked` has the inputs, the most important first."""
     values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
-    halves = [
-        starts.iloc[half]
-        for starts in (runs, optima[model.inputs])
-        for half in np.array_split(np.arange(len(starts)), 2)
-    ]
+    halves = [*in_halves(runs), *in_halves(optima[model.inputs])]
     swept = run_tasks([partial(_sweep, model, half, values) for half in halves], "What if")
     return WhatIf(list(values), swept[2] + swept[3], swept[0] + swept[1], count)
 

@@ -37,16 +37,13 @@ def fit_target(
 ) -> tuple[TargetModel, list[Any]]:
     """Returns the model, and what the `probe` found in the first folds.
 
-    Each fold is predicted by what was chosen without it, and so are the test rows. The search's
-    own predictions come from too few rows to speak for a model of all of them.
+    Each fold is predicted by what was chosen without it, refitted with the test rows added: the
+    search's own predictions come from too few rows to speak for a model of all of them.
     """
     name, splits, scored = comparison.target, comparison.search.splits, comparison.held_out.index
     training = prepare(table, name, table.inputs.index, cleaning)
     process, known = _process_for(comparison), table.targets[name].dropna().index
-    # A given split may cut through groups. Test rows then tell nothing about new ones.
-    is_apart = ~splits.group[splits.test_rows].isin(splits.group[splits.training_rows])
-    parts = [*comparison.cross_fit.choices, (comparison.best, splits.test_rows[is_apart])]
-    parts = [(choice, rows.intersection(scored)) for choice, rows in parts]
+    parts = [(choice, rows.intersection(scored)) for choice, rows in comparison.cross_fit.choices]
     parts = [(choice, rows) for choice, rows in parts if len(rows)]
     for among in (known, known.intersection(splits.training_rows)):
         tasks: list[partial[Any]] = [partial(_fit, comparison.best, process, training)]

@@ -123,12 +123,20 @@ def _forest_stages(forest: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray
     return _running_mean(list(_by_each_tree(forest, x)), sizes)
 
 
+def _as_numbers(x: Any) -> np.ndarray:
+    """Returns each label as its code. A booster takes longer over a frame than over a swarm."""
+    columns = (column.array for _, column in x.items())
+    return np.column_stack(
+        [np.where(c.codes < 0, np.nan, c.codes) if hasattr(c, "codes") else c for c in columns]
+    )
+
+
 def _lightgbm_sum(model: Any, x: Any) -> np.ndarray:
     """Its own `predict` takes each row through all trees. A few at a time stay in the cache."""
     if model.objective_ != "regression" or model.boosting_type != "gbdt":  # no plain sum
         return model.predict(x)
     booster = model.booster_
-    numbers = np.column_stack([getattr(own.array, "codes", own) for _, own in x.items()])
+    numbers = _as_numbers(x)
     starts = range(0, booster.num_trees(), _TREES_AT_ONCE)
     parts = (booster.predict(numbers, start, _TREES_AT_ONCE, num_threads=1) for start in starts)
     return sum(parts, np.zeros(len(x)))
@@ -175,6 +183,7 @@ ZOO: dict[str, Entry] = {
         effort=0.5,
         size="n_estimators",
         stages=lambda model, x, sizes: [model.predict(x, iteration_range=(0, n)) for n in sizes],
+        predict=lambda model, x: model.predict(_as_numbers(x), validate_features=False),
     ),
     "catboost": Entry(
         "CatBoost",

@@ -15,6 +15,7 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
+from redoxlab.compute.local import warm_up
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.project.stages import TELL_PROGRESS, step_title
@@ -40,6 +41,9 @@ class RunHooks:
     @hook_impl
     def after_context_created(self, context: KedroContext) -> None:
         self._loader: Any = context.config_loader
+        command, compute = click.get_current_context(silent=True), self._loader.study.compute
+        if command and command.params.get("pipelines") == () and not compute.scheduler:
+            warm_up(compute.workers)  # a whole run, whose pipelines now take a second to import
 
     @hook_impl
     def before_pipeline_run(

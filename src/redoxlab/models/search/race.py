@@ -18,27 +18,28 @@ from redoxlab.models.zoo import GAUSSIAN_PROCESS, ZOO, Params
 
 _ROUGH = {"basis": "constant", "kernel": "matern32"}
 SMOOTH: Params = {"basis": "quadratic", "kernel": "matern52", "scales": 1}
-_FOREST = {"max_features": 0.5, "n_estimators": 150}
 # An ensemble has its grid's size between these counts of rows. Fewer cannot feed so many members,
 # and on more each member is steadier and dearer.
 _FEW_ROWS, _MANY_ROWS, _SMALLEST_ENSEMBLE = 300, 1500, 1 / 3
-_EXPERIMENTS_FOR_A_FIT, _MOST_TUNED = 50, 4  # beyond each model's first
+# The leading models get further fits: as many as experiments can tell apart, and rows allow.
+_MOST_TUNED, _EXPERIMENTS_FOR_A_FIT, _ROWS_IN_ALL_FITS = 4, 50, 7000
 _BEHIND = 1.2  # times the leader's squared error
 
 
 def standard_blend(
-    forms: dict[str, list[Form]], curves: bool, seed: int
+    forms: dict[str, list[Form]], curves: bool, rows: int, seed: int
 ) -> list[tuple[Recipe, float]]:
     """Returns the mean that stands until the evidence is clear, as far as the study allows it.
 
     Two Gaussian processes follow smooth effects, and a forest never strays beyond the readings.
     That counts for more among curves, whose many rows come from few and distant conditions.
     """
+    trees = {"max_features": 0.5, "n_estimators": _ensemble(150, max(rows, _FEW_ROWS))}
     forest, members = 1 / 2 if curves else 1 / 4, []
     for model, params, wanted, share in [
         (GAUSSIAN_PROCESS, _ROUGH, "log_inputs", (1 - forest) / 2),
         (GAUSSIAN_PROCESS, SMOOTH, "log_inputs", (1 - forest) / 2),
-        ("extra_trees", _FOREST, "plain", forest),
+        ("extra_trees", trees, "plain", forest),
     ]:
         by_name: dict[str, Form] = {form.name: form for form in forms.get(model, [])}
         if form := by_name.get(wanted) or by_name.get("plain"):
@@ -77,9 +78,10 @@ def race(
     _run(trials, "Trying every model", first)
 
     ranked = sorted((min(trials.tried(m), key=trials.error) for m in forms), key=trials.error)
+    further = max(1, min(experiments // _EXPERIMENTS_FOR_A_FIT, _ROWS_IN_ALL_FITS // rows))
     rest, left_out = list[Recipe](), 0
     for place, best in enumerate(ranked):
-        grid, stop = grids[best.model], 1 + max(1, experiments // _EXPERIMENTS_FOR_A_FIT)
+        grid, stop = grids[best.model], 1 + further
         if best.model in given:
             stop = len(grid)
         elif place >= _MOST_TUNED or _is_behind(trials, best, ranked[0]):
@@ -99,10 +101,13 @@ def _grid(model: str, given: dict | None, rows: int, seed: int) -> list[list[Rec
     """Groups the grid's points by the fit that they share, in order of distance from the first."""
     grid: Params = dict(ZOO[model].grid if given is None else given)
     if given is None and (size := ZOO[model].size):
-        share = np.clip(min(rows / _FEW_ROWS, _MANY_ROWS / rows), _SMALLEST_ENSEMBLE, 1)
-        grid[size] = [round(count * share) for count in grid[size]]
+        grid[size] = [_ensemble(count, rows) for count in grid[size]]
     points = sorted(ParameterGrid(grid), key=lambda p: sum(grid[n].index(p[n]) for n in p))
     return families([Recipe(model, params, seed) for params in points])
+
+
+def _ensemble(size: int, rows: int) -> int:
+    return round(size * np.clip(min(rows / _FEW_ROWS, _MANY_ROWS / rows), _SMALLEST_ENSEMBLE, 1))
 
 
 def _smooth_processes(forms: list[Form], seed: int) -> list[Recipe]:

@@ -69,7 +69,7 @@ class Chart:
         with _despite_missing_glyphs():
             canvas.draw()
             size, pixels = canvas.get_width_height(), canvas.buffer_rgba()
-            image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")  # type: ignore[arg-type]
+            image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
             with matplotlib.rc_context({"figure.constrained_layout.use": False}):
                 figure.set_layout_engine(None)
                 figure.savefig(svg, format="svg", metadata={"Date": None})
