@@ -13,8 +13,13 @@ from tests.benchmarks.landscapes import LANDSCAPES, TARGET
 from tests.helpers import curves
 
 STUDIES = {
-    "36 rows": (LANDSCAPES["with a category"].sample(36, np.random.default_rng(0)), 1, 1, 1),
-    "20 curves": (curves(20).rename(columns={"y": TARGET}), 1, 1, 1),
+    "36 rows": (
+        LANDSCAPES["with a category"].sample(36, np.random.default_rng(0)),
+        460,
+        21_000,
+        270_000,
+    ),
+    "20 curves": (curves(20).rename(columns={"y": TARGET}), 250, 12_000, 260_000),
 }
 
 

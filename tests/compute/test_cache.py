@@ -103,7 +103,7 @@ def test_adding_a_model_trains_only_that_model(tmp_path, work):
     before = train("linear", "lightgbm")
     work.clear()
     assert train("knn", "linear", "lightgbm").comparison.best == before.comparison.best
-    assert set(work) == {"knn"}
+    assert set(work) == {"knn", "predict"}
 
 
 @pytest.mark.slow

@@ -123,8 +123,8 @@ def test_time_as_a_factor_does_not_spoil_a_design(coded):
 def test_the_smallest_design_has_an_interval():
     frame = three_factor_design([(*pair, 0) for pair in product([-1, 0, 1], repeat=2)])
     trained = Trained(frame.drop(columns="Time (min)"), modelling=quick("quadratic"))
-    forecast = trained.target.forecast(trained.table.inputs)
-    assert (forecast["high"] - forecast["low"]).between(0, 30, "neither").all()
+    forecast = trained.model.predict(trained.table.inputs)
+    assert (forecast["y high"] - forecast["y low"]).between(0, 30, "neither").all()
 
 
 def test_a_label_that_goes_with_a_number_is_named_as_left_out():
@@ -163,5 +163,5 @@ def test_intervals_and_influence_agree_with_statsmodels(design):
     assert runs["studentised residual"].tolist() == pytest.approx(theirs.resid_studentized_external)
     assert runs["Cook's distance"].tolist() == pytest.approx(theirs.cooks_distance[0])
     interval = fit.get_prediction(frame).conf_int(obs=True, alpha=0.1)
-    forecast = trained.target.forecast(trained.table.inputs)
-    assert forecast[["low", "high"]].to_numpy() == pytest.approx(interval)
+    forecast = trained.model.predict(trained.table.inputs)
+    assert forecast[["y low", "y high"]].to_numpy() == pytest.approx(interval)

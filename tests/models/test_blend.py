@@ -88,7 +88,7 @@ def test_shap_and_dependence_explain_the_blend_itself(trained):
     assert len(attribution.rows) == 25
     assert shap_of(target, 25).values.equals(attribution.values)
     curve = dependence_curves(target, ["b"], 0)["b"].mean
-    rows = target.training.inputs.sample(60, random_state=0)
+    rows = target.training.inputs.sample(100, random_state=0)
     assert curve.iloc[0] == pytest.approx(value(rows.assign(b=curve.index[0])).mean())
 
 

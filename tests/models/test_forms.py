@@ -103,10 +103,10 @@ def time_course(trained):
 
 def test_a_curve_is_called_rising_only_where_a_time_grid_shows_it():
     rising = time_course(Trained(first_order(), targets=REMOVAL))
-    assert (rising.curves, rising.falling, rising.largest_fall) == (60, 0, 0)
+    assert (rising.curves, rising.falling, rising.largest_fall) == (100, 0, 0)
     frame = first_order()
     frame.loc[frame[TIME] == 60, "y"] *= 0.5
     kinetic = quick("extra_trees") | {"forms": "kinetic"}
     dipping = time_course(Trained(frame, targets=REMOVAL, modelling=kinetic))
-    assert dipping.falling == 60
+    assert dipping.falling == 100
     assert dipping.largest_fall > 20

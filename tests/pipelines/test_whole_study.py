@@ -201,9 +201,11 @@ print(json.dumps([graph.layers, previews]))
 
 def test_every_node_leads_somewhere_and_every_result_is_versioned():
     pipeline = register_pipelines()["__default__"]
-    catalog = yaml.safe_load((PROJECT / "conf/base/catalog.yml").read_text("utf-8"))
+    entries = yaml.safe_load((PROJECT / "conf/base/catalog.yml").read_text("utf-8"))
+    catalog = {n: entries.get(n) or entries["{kind}_figures"] for n in pipeline.all_outputs()}
+    assert all(name in entries or name.endswith("_figures") for name in catalog)
     assert all(node.outputs for node in pipeline.nodes)
-    assert all(catalog[name]["versioned"] for name in pipeline.all_outputs())
+    assert [name for name, entry in catalog.items() if not entry.get("versioned")] == ["results"]
     to_inspect = {name for name in pipeline.all_outputs() if "metadata" not in catalog[name]}
     assert to_inspect == pipeline.only_nodes_with_tags("inspection").outputs() | {"long_table"}
     assert not [name for name in pipeline.outputs() if catalog[name]["filepath"].endswith(".pkl")]
@@ -261,7 +263,12 @@ def test_a_small_table_of_noise_still_gets_its_report(tmp_path):
     assert target["predictable"] is False
     assert target["models"]["linear"]["test"] == dict.fromkeys(["r2", "rmse", "mae", "r"])
     assert lab.csv("optima.csv").empty
-    assert "leave-one-out" in lab.versions("report.html")[0].read_text(encoding="utf-8")
+    assert "10-fold cross-validation over 20 rows" in lab.versions("report.html")[0].read_text(
+        encoding="utf-8"
+    )
+    drawn = {file.name.split("_")[0] for file in (lab.latest / "figures").iterdir()}
+    assert "shap" in drawn
+    assert not drawn & {"dependence", "interaction", "surface", "convergence"}
     assert "cannot predict" in lab.run(f"prediction.path={lab.table}", "prediction")
 
 
@@ -312,3 +319,13 @@ def test_the_help_imports_no_modelling_library():
 
 def test_telemetry_is_off():
     assert yaml.safe_load((PROJECT / ".telemetry").read_text()) == {"consent": False}
+
+
+def test_the_answers_are_printed_before_the_figures_are_drawn(tmp_path):
+    with Lab(tmp_path).start() as process:
+        printed = process.communicate()[0]
+    places = [
+        printed.index(text) for text in ("Best model", "Optimum", "Draw the figures", "Report:")
+    ]
+    assert places == sorted(places)
+    assert printed.count("Best model") == 1

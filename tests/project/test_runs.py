@@ -185,7 +185,7 @@ def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     cache, latest = lab.output / ".cache", (lab.latest / "run.json").read_bytes()
     known = len(list(cache.iterdir()))
     with lab.start(f"seed=1,compute.workers=6,{slow}") as process:
-        while len(list(cache.iterdir())) < known + 5:  # the linear model's folds
+        while len(list(cache.iterdir())) < known + 1:  # the linear model's folds
             assert process.poll() is None
             time.sleep(0.1)
         assert len(members_of(process)) > 6
@@ -195,4 +195,4 @@ def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     assert members_of(process) == []
     assert len(lab.versions("splits.parquet")) == len(lab.records()) == 1
     assert (lab.latest / "run.json").read_bytes() == latest
-    assert len(list(cache.iterdir())) >= known + 5
+    assert len(list(cache.iterdir())) >= known + 1

@@ -272,7 +272,9 @@ def test_a_solution_that_came_out_strong_is_no_slow_run():
         Trained(own, **settings).target for own in (exact, exact.assign(**{C: exact[C] * strength}))
     )
     np.testing.assert_allclose(
-        one.predict(rows.astype(float)), other.predict(rows.astype(float)), rtol=1e-3
+        one.predictor.value(rows.astype(float)),
+        other.predictor.value(rows.astype(float)),
+        rtol=1e-3,
     )
     assert other.assessment.headline.of_the_removal.rmse == pytest.approx(
         one.assessment.headline.of_the_removal.rmse, rel=0.01

@@ -11,10 +11,10 @@ import pandas as pd
 from redoxlab.explain.sampling import MOST_LABELS, at_random
 from redoxlab.models.fitted import TargetModel
 
-_CURVE_POINTS, _CURVE_ROWS = 21, 60
+_CURVE_POINTS, _CURVE_ROWS = 21, 100
 _SURFACE_ROWS = 24
 CORRELATED = 0.5
-_NEAREST_SHARE = 1 / 8  # of the rows, which speak for one step of a curve
+_NEAREST_SHARE = 1 / 15  # of the rows, which speak for one step of a curve
 _ROUNDING = 1e-9
 
 

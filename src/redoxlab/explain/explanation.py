@@ -5,6 +5,7 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.compute.queue import run_tasks
@@ -59,7 +60,8 @@ def explain(
     label, schema = f"Explaining {model.name}", model.table.schema
     rows = at_random(model.inputs, reporting.shap_rows, seed).sort_index()
     halves = run_tasks([partial(_attribute, model, half, seed) for half in in_halves(rows)], label)
-    attribution = Attribution(pd.concat(half.values for half in halves), halves[0].base, rows)
+    values = pd.DataFrame(np.vstack([half.values for half in halves]), rows.index, rows.columns)
+    attribution = Attribution(values, halves[0].base, rows)
     ranked = movable(schema, list(attribution.importance.index))[:LEADING_INPUTS]
     varying = [name for name in ranked if model.inputs[name].nunique() > 1]
     numeric = [name for name in varying if name in model.scales]

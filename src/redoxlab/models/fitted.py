@@ -63,7 +63,7 @@ class TargetModel:
             None if at_zero.empty else float(at_zero.quantile(COVERAGE)),
             float(np.ptp(training.y)),
             (headline.of_the_removal or headline.scores).rmse or 0.0,
-            self.equation is not None,
+            self.assessment.passes_its_tests is not None,
         )
 
     @property

@@ -40,7 +40,8 @@ class RunHooks:
 
     @hook_impl
     def after_context_created(self, context: KedroContext) -> None:
-        self._loader: Any = context.config_loader
+        loader: Any = context.config_loader
+        self._loader = loader
         command, compute = click.get_current_context(silent=True), self._loader.study.compute
         if command and command.params.get("pipelines") == () and not compute.scheduler:
             warm_up(compute.workers)  # a whole run, whose pipelines now take a second to import

@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from redoxlab.compute.queue import progress
-from redoxlab.models.preparation.forms import KINETIC_FORMS, Form
+from redoxlab.models.preparation.forms import Form
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.trials import Trials, families
+from redoxlab.models.training import TrainingSet
 from redoxlab.models.validation.metrics import clearly_positive
 from redoxlab.models.zoo import GAUSSIAN_PROCESS, ZOO, Params
 
@@ -47,14 +48,27 @@ def standard_blend(
     return members
 
 
+def smooth_processes(forms: list[Form], training: TrainingSet, seed: int) -> list[Recipe]:
+    """Lists shapes that find a peak between a few rows, or between the few levels of a design."""
+    if len(training.y) >= _FEW_ROWS and not training.design:
+        return []
+    shapes = [SMOOTH, SMOOTH | {"kernel": "squared_exponential"}]
+    shapes += [shape | {"log_result": True} for shape in shapes if training.y.min() > 0]
+    return [
+        Recipe(GAUSSIAN_PROCESS, params, seed, form)
+        for form in forms
+        for params in ([SMOOTH] if form.clock else shapes)
+    ]
+
+
 def race(
     trials: Trials,
     forms: dict[str, list[Form]],
-    standard: list[Recipe],
+    favourites: list[Recipe],
     given: dict[str, dict],
     seed: int,
 ) -> int:
-    """Tries the `standard` members and each model, and returns how many points it left out.
+    """Tries the `favourites` and each model, and returns how many points it left out.
 
     A grid that the study has `given` is tried whole.
     """
@@ -66,12 +80,10 @@ def race(
         ranked = sorted(trials.tried(str(by)), key=trials.error)
         return next((r.form for r in ranked if r.form in forms[model]), forms[model][0])
 
-    opening = [recipe for recipe in standard if recipe.model not in given]
+    opening = [recipe for recipe in favourites if recipe.model not in given]
     for model in dict.fromkeys(map(str, scouts.values())):
         light = [recipe for recipe in grids[model][0] if recipe.effort <= 1] or grids[model][0][:1]
         opening += [replace(recipe, form=form) for form in forms[model] for recipe in light]
-    if rows < _FEW_ROWS and GAUSSIAN_PROCESS in forms.keys() - given.keys():
-        opening += _smooth_processes(forms[GAUSSIAN_PROCESS], seed)
     _run(trials, "Finding the form", opening)
 
     first = [replace(r, form=best_form(m, scouts[m])) for m in forms for r in grids[m][0]]
@@ -93,6 +105,8 @@ def race(
 
 
 def _run(trials: Trials, step: str, recipes: list[Recipe]) -> None:
+    if not recipes:
+        return
     with progress(f"{step} for {trials.measured.name}", len(recipes)) as advance:
         trials.run(recipes, advance)
 
@@ -108,17 +122,6 @@ def _grid(model: str, given: dict | None, rows: int, seed: int) -> list[list[Rec
 
 def _ensemble(size: int, rows: int) -> int:
     return round(size * np.clip(min(rows / _FEW_ROWS, _MANY_ROWS / rows), _SMALLEST_ENSEMBLE, 1))
-
-
-def _smooth_processes(forms: list[Form], seed: int) -> list[Recipe]:
-    """Lists shapes that find a peak between a few rows, where they cost next to nothing."""
-    shapes = [SMOOTH, SMOOTH | {"kernel": "squared_exponential"}]
-    of_a_result = [*shapes, *(shape | {"log_result": True} for shape in shapes)]
-    return [
-        Recipe(GAUSSIAN_PROCESS, params, seed, form)
-        for form in forms
-        for params in ([SMOOTH] if form.clock or form.name in KINETIC_FORMS else of_a_result)
-    ]
 
 
 def _is_behind(trials: Trials, recipe: Recipe, leader: Recipe) -> bool:

@@ -22,7 +22,7 @@ _PRIOR_EXPERIMENTS = 16
 _WILD = 4  # times the usual squared error: a run that far off has half the say
 _MOST_MEMBERS, _LEAST_WEIGHT = 5, 0.04
 _ADEQUATE_R2 = 0.9
-# An equation stands unless the blend's RMSE is that many times smaller. Its error is not the
+# An equation stands unless a rival's RMSE is that many times smaller. Its error is not the
 # luckiest of many, and between the rows other members would only dent a surface that is right.
 _AS_GOOD, MUCH_BETTER = 1.1, 2.0
 
@@ -70,11 +70,11 @@ class Selection:
             if not equations:
                 return blend
             equation = self.best_of(*equations)(seen)
-            error, least = (self._rmse(weights, seen) for weights in (equation, blend))
+            error, *rivals = (self._rmse(w, seen) for w in (equation, blend, self.best_of()(seen)))
             if design:
-                return blend if error / design[1] > least else equation
+                return blend if error / design[1] > min(rivals) else equation
             is_adequate = error**2 <= (1 - _ADEQUATE_R2) * results[seen].var()
-            return equation if is_adequate and error <= _AS_GOOD * least else blend
+            return equation if is_adequate and error <= _AS_GOOD * rivals[0] else blend
 
         return rule
 

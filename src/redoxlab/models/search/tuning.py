@@ -13,12 +13,12 @@ from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import impossible_in
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.form_choice import forms_for
-from redoxlab.models.search.race import race, standard_blend
+from redoxlab.models.search.race import race, smooth_processes, standard_blend
 from redoxlab.models.search.strategies import SearchPlan, plan_search
 from redoxlab.models.search.trials import Trials
 from redoxlab.models.training import prepare
 from redoxlab.models.validation.splits import Splits
-from redoxlab.models.zoo import ZOO, models_for
+from redoxlab.models.zoo import GAUSSIAN_PROCESS, ZOO, models_for
 from redoxlab.study import Cleaning, Modelling, Strategy
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -77,7 +77,9 @@ def search_models(
     strategies, histories, left_out = list(modelling.search), Histories(), 0
     if forms and "race" in strategies and modelling.evaluations is None:
         strategies.remove("race")
-        left_out = race(trials, forms, [r for r, _ in standard], modelling.grids, splits.seed)
+        favourites = [recipe for recipe, _ in standard]
+        favourites += smooth_processes(forms.get(GAUSSIAN_PROCESS, []), training, splits.seed)
+        left_out = race(trials, forms, favourites, modelling.grids, splits.seed)
         histories = {(m, "race"): list(map(trials.error, trials.tried(m))) for m in forms}
     plans = {
         (model, strategy): plan_search(model, strategy, forms[model], modelling, splits.seed)
@@ -87,11 +89,11 @@ def search_models(
     histories |= _follow(plans, trials, f"Tuning for {target}") if plans else {}
     recipes, out_of_fold = [], []
     for recipe, outcome in trials.outcomes.values():
-        if not isinstance(outcome, FitFailure):
+        if isinstance(outcome, FitFailure):
+            failures[recipe.model] = outcome
+        else:
             recipes.append(recipe)
             out_of_fold.append(outcome)
-        elif not (outcome.unsuited and recipe.model in failures):
-            failures[recipe.model] = outcome
     report_failures(target, failures, {recipe.model for recipe in recipes})
     return Search(
         splits,

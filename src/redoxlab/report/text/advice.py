@@ -126,7 +126,7 @@ def repeat_text(evidence: pd.Series) -> str:
     """For an optimum that is a measured run, and otherwise ""."""
     if pd.isna(row := evidence[REPEAT_ROW]):
         return ""
-    return f"No setting is predicted to do better than row {row}: repeat that run."
+    return f"No setting can be counted on to do better than row {row}: repeat that run."
 
 
 def hazard_text(notes: pd.Series, noun: str) -> str:

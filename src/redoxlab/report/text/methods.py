@@ -280,7 +280,7 @@ def _optimisation(results: Results) -> str:
         + ", and the trade-off by NSGA-II" * bool(made.front and not made.from_a_list)
         + ", on which the highest Derringer-Suich desirability was chosen"
         * bool(made.front and made.front.is_by_desirability)
-        + ". A measured run was kept where nothing was predicted to do better" * repeats
+        + ". A measured run was kept where nothing could be counted on to do better" * repeats
         + ". The optima are predictions"
         + ("." if is_checked else ", and were not confirmed by experiment in this analysis.")
     )
