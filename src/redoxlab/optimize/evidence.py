@@ -13,7 +13,7 @@ from redoxlab.optimize.space.search_space import Case
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from, removal_header
 from redoxlab.tables.quantities.electricity import Removed
 
-_NEIGHBOURS = 3
+NEIGHBOURS = 3
 _OTHER_END = {"low": "high", "high": "low", "predicted": "predicted"}
 
 
@@ -57,7 +57,7 @@ def with_quantities(frame: pd.DataFrame, plan: Plan, settings: pd.DataFrame) -> 
 
 def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
     guide = problem.guides[0]
-    nearest = guide.domain.neighbours(guide.impute(settings), _NEIGHBOURS)
+    nearest = guide.domain.neighbours(guide.impute(settings), NEIGHBOURS)
     return [problem.plan.table.origins.each(rows) for rows in nearest]
 
 

@@ -61,7 +61,7 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
     conservative = scored.conservative.copy()
     for values, objective in zip(conservative, problem.objectives, strict=True):
         if objective.name in problem.plan.table.targets:
-            values[:] = np.round(values / (_RESOLUTION * problem.size_of(objective.terms)))
+            values[:] = np.round(values / (_RESOLUTION * problem.plan.spread(objective.terms)))
     positions, cases, compromises, scores, plan = [], [], [], [], problem.plan
     is_by_desirability = bool(plan.desirability or plan.table.design)
     for number, fault in enumerate(scored.fault):

@@ -120,7 +120,7 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         {
             "best_measured": measured,
             "best_measured_row": origins.names(rows),
-            "gain": tidy(gain, 1e-7 * problem.size_of(objective.terms)),
+            "gain": tidy(gain, 1e-7 * problem.plan.spread(objective.terms)),
             "beyond_measured": (surely > 0) & np.array([row not in censored for row in rows]),
             "thin_margin": scored.fault[order, 0] >= THIN_MARGIN,
             NEAREST_ROWS: nearest_rows(problem, settings),

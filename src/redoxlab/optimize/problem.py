@@ -1,7 +1,7 @@
 """Score points of a search space by their distance from the data, constraints and objectives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,9 +9,9 @@ import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.predictor import Predictor
-from redoxlab.optimize.estimates import estimate, numbers_of, total
+from redoxlab.optimize.estimates import estimate
 from redoxlab.optimize.space.from_table import shared_rows, space_over
-from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, names_in, spread_of
+from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, SearchSpace
 
@@ -54,7 +54,6 @@ class Problem:
     reach: np.ndarray  # for each case, the furthest from the data
     stranded: np.ndarray  # for each case, whether it lies outside the domain while others do not
     all_cases: int  # of the study, however few are here
-    _sizes: dict[str, float] = field(default_factory=dict)  # shared with every part of the problem
 
     @property
     def cases(self) -> list[Case]:
@@ -96,12 +95,6 @@ class Problem:
     @property
     def _sought(self) -> Predictor | None:
         return next((each for each in self.targets if each.name == self.objectives[0].name), None)
-
-    def size_of(self, terms: Terms) -> float:
-        if repr(terms) not in self._sizes:
-            values = total(terms, numbers_of(self.measured), self.plan.electricity)
-            self._sizes[repr(terms)] = spread_of(values)
-        return self._sizes[repr(terms)]
 
     def score(self, units: np.ndarray) -> Scored:
         """`units` has the shape (cases, points, dimensions)."""
@@ -147,11 +140,7 @@ class Problem:
         return Scored(expected, conservative, sums, breaches > 0, distance, fault, rows)
 
     def _breaches(self, sums: np.ndarray) -> np.ndarray:
-        breaches = np.zeros(sums.shape)
-        for number, own in enumerate(self.constraints):
-            short = own.direction * (own.bound - sums[number]) / self.size_of(own.terms)
-            breaches[number] = np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
-        return breaches
+        return np.reshape(list(map(self.plan.breach, self.constraints, sums)), sums.shape)
 
 
 def build_problem(

@@ -13,14 +13,8 @@ from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.conflicts import Miss
 from redoxlab.optimize.estimates import estimate, meets
-from redoxlab.optimize.evidence import header_of, outcomes
-from redoxlab.optimize.experiments.batch import (
-    Batch,
-    Screen,
-    nearest_rows,
-    propose,
-    sought_in_a_batch,
-)
+from redoxlab.optimize.evidence import header_of
+from redoxlab.optimize.experiments.batch import Batch, Screen, propose, sought_in_a_batch
 from redoxlab.optimize.experiments.campaign import Campaign
 from redoxlab.optimize.front import Front, find_front
 from redoxlab.optimize.optima import Optima, solve
@@ -109,21 +103,12 @@ def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
     search, batch = _Search(model, plan, found.findings), None
     wanted = sought_in_a_batch(found.searched or plan.objectives)
     if wanted and plan.settings.batch_size and (campaign := search.campaign(wanted)):
-        targets = plan.targets_behind(names_in(wanted, plan.constraints))
-        surrogates = {name: campaign.surrogate(name) for name in targets}
-        chosen, findings = propose(campaign, wanted, surrogates, search.screen(found))
+        is_trusted = not search.unpredictable(names_in(wanted, plan.constraints))
+        proposed, findings = propose(
+            campaign, wanted, model.predict, is_trusted, search.screen(found)
+        )
         search.note(*findings)
-        settings, lacks_a_goal = chosen.reset_index(drop=True), wanted[0].is_open
-        if len(settings):
-            batch = Batch(
-                settings,
-                outcomes(model, plan, settings),
-                nearest_rows(campaign, settings),
-                list(chosen.index) if plan.candidates else None,
-                list(campaign.space.cases[0].context),
-                [] if lacks_a_goal or search.unpredictable(targets) else wanted,
-                lacks_a_goal,
-            )
+        batch = proposed if len(proposed.settings) else None
     sheet = Sheets(plan, model).batch(batch)
     return replace(found, batch=batch, batch_frame=sheet, findings=search.findings)
 

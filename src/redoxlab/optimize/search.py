@@ -49,7 +49,9 @@ def _unit_of_cost(problem: Problem) -> float:
     (objective,) = problem.objectives
     # Charge and energy span decades, and the least of them may be tiny beside the usual.
     is_computed = problem.plan.is_computed(objective.name)
-    return -objective.direction * problem.size_of(objective.terms) * (1e-6 if is_computed else 1)
+    return (
+        -objective.direction * problem.plan.spread(objective.terms) * (1e-6 if is_computed else 1)
+    )
 
 
 def minimise(

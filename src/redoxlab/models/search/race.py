@@ -87,7 +87,7 @@ def race(
     _run(trials, "Finding the form", opening)
 
     first = [replace(r, form=best_form(m, scouts[m])) for m in forms for r in grids[m][0]]
-    _run(trials, "Trying every model", first)
+    _run(trials, "Tuning", first)
 
     ranked = sorted((min(trials.tried(m), key=trials.error) for m in forms), key=trials.error)
     further = max(1, min(experiments // _EXPERIMENTS_FOR_A_FIT, _ROWS_IN_ALL_FITS // rows))
@@ -100,7 +100,7 @@ def race(
             stop = 1
         rest += [replace(recipe, form=best.form) for family in grid[1:stop] for recipe in family]
         left_out += sum(map(len, grid[stop:]))
-    _run(trials, "Tuning the leading models", rest)
+    _run(trials, "Tuning further", rest)
     return left_out
 
 

@@ -1,5 +1,7 @@
 """The next experiments with no trained model: what they are expected to give is the surrogates'."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -10,10 +12,8 @@ from redoxlab.models.training import prepare
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import NORMAL_REACH
 from redoxlab.optimize.conflicts import check_plan
-from redoxlab.optimize.evidence import with_quantities
-from redoxlab.optimize.experiments.batch import Batch, nearest_rows, propose, sought_in_a_batch
+from redoxlab.optimize.experiments.batch import Batch, propose, sought_in_a_batch
 from redoxlab.optimize.experiments.campaign import Campaign
-from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.study import Cleaning
 from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN
@@ -32,28 +32,16 @@ def batch_alone(plan: Plan, cleaning: Cleaning) -> tuple[Batch, list[Finding]]:
     trainings = {name: prepare(table, name, table.inputs.index, cleaning) for name in table.targets}
     campaign = Campaign(plan, trainings, plan.guides)
     check_plan(plan, campaign.space)
-    surrogates = {name: campaign.surrogate(name) for name in table.targets}
-    chosen, findings = propose(campaign, objectives, {n: surrogates[n] for n in plan.targets})
-    settings = chosen.reset_index(drop=True)
-    is_blind = any(trainings[name].y.nunique() < _FEWEST_TO_PREDICT for name in plan.targets)
-    batch = Batch(
-        settings,
-        with_quantities(_forecast(campaign, surrogates, settings), plan, settings),
-        nearest_rows(campaign, settings),
-        list(chosen.index) if plan.candidates else None,
-        list(campaign.space.cases[0].context),
-        [] if objectives[0].is_open or is_blind else objectives,
-        objectives[0].is_open,
-    )
+    is_trusted = all(trainings[name].y.nunique() >= _FEWEST_TO_PREDICT for name in plan.targets)
+    batch, findings = propose(campaign, objectives, partial(_forecast, campaign), is_trusted)
     return batch, plan.findings + findings
 
 
-def _forecast(
-    campaign: Campaign, surrogates: dict[str, Surrogate], settings: pd.DataFrame
-) -> pd.DataFrame:
+def _forecast(campaign: Campaign, settings: pd.DataFrame) -> pd.DataFrame:
     rows, table = campaign.imputed(settings), campaign.plan.table
     points, columns = campaign.axes.points(rows), dict[str, object]()
-    for name, surrogate in surrogates.items():
+    for name in table.targets:
+        surrogate = campaign.surrogate(name)
         belief = surrogate.belief(points, points[:0])
         half = _WIDER * NORMAL_REACH * np.hypot(belief.deviation, surrogate.noise)
         results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))

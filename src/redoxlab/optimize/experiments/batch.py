@@ -10,13 +10,13 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min
 
 from redoxlab.findings import Finding
+from redoxlab.optimize.evidence import NEIGHBOURS, with_quantities
 from redoxlab.optimize.experiments.campaign import Campaign, about_pending
 from redoxlab.optimize.experiments.improvement import Improvement, Runs
-from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.particles import run_swarms
 from redoxlab.optimize.simplify import levels_in_use, on_levels
 from redoxlab.optimize.space.contexts import matching
-from redoxlab.optimize.space.objectives import Objective
+from redoxlab.optimize.space.objectives import Objective, names_in
 from redoxlab.optimize.space.search_space import unlikeness
 from redoxlab.study import Swarm
 
@@ -26,7 +26,6 @@ _SWARM = Swarm(particles=40, iterations=12)
 _SMALL_LOSS = 0.03  # of the expected improvement
 _SAME = 1e-4  # as a distance, where an input's range counts as 1
 _SPACING = 0.15  # between two runs that come from no list
-_NEIGHBOURS = 3
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,13 @@ def sought_in_a_batch(objectives: list[Objective]) -> list[Objective]:
 def propose(
     campaign: Campaign,
     objectives: list[Objective],
-    surrogates: dict[str, Surrogate],
+    forecast: Callable[[pd.DataFrame], pd.DataFrame],
+    is_trusted: bool,
     screen: Screen | None = None,
-) -> tuple[pd.DataFrame, list[Finding]]:
-    """The settings. Those from a list of candidates stand under their row in it."""
+) -> tuple[Batch, list[Finding]]:
+    """Returns the batch, with what `forecast` expects of it. One that is not trusted explores."""
     plan, findings = campaign.plan, campaign.space.findings + about_pending(campaign.pending.index)
-    chosen = _Choice(campaign, objectives, surrogates, screen).make(plan.settings.batch_size)
+    chosen = _Choice(campaign, objectives, screen).make(plan.settings.batch_size)
     if len(chosen) < plan.settings.batch_size and not screen:
         what = "candidates" if plan.candidates else "different settings"
         message = (
@@ -72,28 +72,31 @@ def propose(
             "are measured, are pending, or break a constraint."
         )
         findings.append(Finding("short_batch", message))
-    return chosen.rows, findings
-
-
-def nearest_rows(campaign: Campaign, settings: pd.DataFrame) -> list[str]:
-    points = (campaign.axes.points(campaign.imputed(own)) for own in (settings, campaign.measured))
-    order = cdist(*points).argsort(axis=1, kind="stable")[:, :_NEIGHBOURS]
-    return list(map(campaign.plan.table.origins.each, campaign.measured.index.to_numpy()[order]))
+    settings, measured = chosen.rows.reset_index(drop=True), campaign.measured
+    order = cdist(chosen.points, campaign.axes.points(measured)).argsort(kind="stable")
+    batch = Batch(
+        settings,
+        with_quantities(forecast(settings), plan, settings),
+        list(map(plan.table.origins.each, measured.index.to_numpy()[order[:, :NEIGHBOURS]])),
+        list(chosen.rows.index) if plan.candidates else None,
+        list(campaign.space.cases[0].context),
+        objectives if is_trusted and not objectives[0].is_open else [],
+        objectives[0].is_open,
+    )
+    return batch, findings
 
 
 class _Choice:
     def __init__(
-        self,
-        campaign: Campaign,
-        objectives: list[Objective],
-        surrogates: dict[str, Surrogate],
-        screen: Screen | None,
+        self, campaign: Campaign, objectives: list[Objective], screen: Screen | None
     ) -> None:
         self._campaign, self._screen = campaign, screen
         plan, space = campaign.plan, campaign.space
         rivals = [self._rivals(number, objectives[0]) for number in range(len(space.cases))]
         self._leaders = [rows[:1] for rows in rivals]
         measured = campaign.runs(dict(enumerate(rivals)))
+        names = plan.targets_behind(names_in(objectives, plan.constraints))
+        surrogates = {name: campaign.surrogate(name) for name in names}
         self._improvement = Improvement(plan, objectives, surrogates, measured)
         self._subjects = [
             tuple(value for value in case.context.values() if isinstance(value, str))

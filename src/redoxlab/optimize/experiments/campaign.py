@@ -1,6 +1,7 @@
 """What the next experiments start from: the measured rows, the pending ones, and the beliefs."""
 
 from collections.abc import Collection
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,7 @@ class Campaign:
         self.listed = plan.candidates and plan.candidates.by_case(self.space, or_nearest=True)
         self._forms = {name: self._form(own) for name, own in trainings.items()}
         self.axes = self._axes()
+        self.surrogate = cache(self._surrogate)
 
     def imputed(self, rows: pd.DataFrame) -> pd.DataFrame:
         inputs = list(self.plan.table.inputs)
@@ -69,7 +71,7 @@ class Campaign:
         met = [meets(own, columns, plan.electricity) for own in known]
         return np.logical_and.reduce([np.ones(len(rows), bool), *met])
 
-    def surrogate(self, name: str) -> Surrogate:
+    def _surrogate(self, name: str) -> Surrogate:
         training, form = self.trainings[name], self._forms[name]
         y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
         y = y[self._most_telling(y.index.difference(self._starting_up(name), sort=False))]

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from redoxlab.optimize.estimates import numbers_of, total
 from redoxlab.optimize.experiments.surrogate import Surrogate
-from redoxlab.optimize.space.objectives import Constraint, Objective, Terms, spread_of
+from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
 
 _DRAWS = 256
@@ -66,7 +66,6 @@ class Improvement:
         # Each draw weighs the objectives in its own way, so a batch spreads along the front.
         self._priorities = self._generator.dirichlet(np.ones(len(objectives)), _DRAWS).T[..., None]
         self._news = {name: np.empty((_DRAWS, 0)) for name in surrogates}
-        self._values = numbers_of(plan.values)
         self.planned, self._measured = measured.at([]), measured.points
 
         # A measured run is judged by its estimate, and not by its lucky reading.
@@ -116,9 +115,11 @@ class Improvement:
     def _worth(self, columns: dict[str, np.ndarray]) -> np.ndarray:
         """A run that breaks a constraint is worse than any other, by how far it does."""
         worth = self._combined(self._merits(columns))
-        if not self._plan.constraints:
+        if not (plan := self._plan).constraints:
             return worth
-        breach = sum(self._breach(own, columns) for own in self._plan.constraints)
+        breach = sum(
+            plan.breach(c, total(c.terms, columns, plan.electricity)) for c in plan.constraints
+        )
         return np.where(breach > 0, self._floor - breach, np.maximum(worth, self._floor))
 
     def _merits(self, columns: dict[str, np.ndarray]) -> np.ndarray:
@@ -126,7 +127,7 @@ class Improvement:
         merits = []
         for objective in self._objectives:
             values = total(objective.terms, columns, self._plan.electricity, wary=True)
-            size, is_alone = self._spread(objective.terms), len(self._objectives) == 1
+            size, is_alone = self._plan.spread(objective.terms), len(self._objectives) == 1
             if is_alone and objective.name in self._surrogates:
                 merit = self._surrogates[objective.name].merit(values, columns)
             elif is_alone and self._plan.is_computed(objective.name):
@@ -141,11 +142,3 @@ class Improvement:
             return merits[0]
         shortfalls = self._priorities * (self._ideal - merits)
         return -(shortfalls.max(axis=0) + 0.05 * shortfalls.sum(axis=0))
-
-    def _breach(self, constraint: Constraint, columns: dict[str, np.ndarray]) -> np.ndarray:
-        values = total(constraint.terms, columns, self._plan.electricity)
-        short = constraint.direction * (constraint.bound - values) / self._spread(constraint.terms)
-        return np.where(short <= 1e-9, 0, np.nan_to_num(short, nan=1.0))
-
-    def _spread(self, terms: Terms) -> float:
-        return spread_of(total(terms, self._values, self._plan.electricity))

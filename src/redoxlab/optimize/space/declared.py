@@ -8,15 +8,15 @@ import pandas as pd
 from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.errors import StudyError
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.optimize.space.followers import balance
-from redoxlab.optimize.space.objectives import equalities, quantity_named, read_constraints
+from redoxlab.optimize.space.assembly import assemble
+from redoxlab.optimize.space.objectives import quantity_named, read_constraints
 from redoxlab.optimize.space.parameters import (
     CategoricalParameter,
     Parameter,
     Setting,
     numeric_parameter,
 )
-from redoxlab.optimize.space.search_space import Case, Part, SearchSpace
+from redoxlab.optimize.space.search_space import Case, SearchSpace
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.study import Optimization
 
@@ -32,7 +32,6 @@ def declared_space(asked: Optimization, targets: Collection[str] = ()) -> Search
         for n in asked.context
     ]
     levels = {name: asked.categories[name] for name in context if name not in fixed}
-    free = {name: own for name, own in ranges.items() if name not in {*levels, *fixed}}
 
     values = asked.categories | {name: [value] for name, value in fixed.items()}
     numbers = [*asked.bounds, *(n for n in values if all(isinstance(v, float) for v in values[n]))]
@@ -43,25 +42,10 @@ def declared_space(asked: Optimization, targets: Collection[str] = ()) -> Search
             return name
         return find_column(name, numbers, setting, "numeric input or target")
 
-    constraints = [own for own in read_constraints(asked, find) if set(own.terms) <= set(numbers)]
-    rest = balance(equalities(constraints), free)
-    following: dict[str, Parameter] = dict(rest.parameters) if rest else {}
-    free = {name: own for name, own in free.items() if name not in following}
-    by_part: dict[Part, Collection[str]] = {
-        "context": levels,
-        "fixed": fixed,
-        "free": free,
-        "follows": following,
-    }
-    part_of = {name: part for part, names in by_part.items() for name in names}
-    contexts = [dict(zip(levels, own, strict=True)) for own in product(*levels.values())]
-    return SearchSpace(
-        {name: part_of[name] for name in [*ranges, *fixed]},
-        [Case(n, own, own | fixed, free, pd.Index([])) for n, own in enumerate(contexts)],
-        [rest] if rest else [],
-        following,
-        constraints,
-    )
+    constraints = [c for c in read_constraints(asked, find) if set(c.terms) <= set(numbers)]
+    contexts = [dict(zip(levels, values, strict=True)) for values in product(*levels.values())]
+    cases = [Case(n, given, given | fixed, {}, pd.Index([])) for n, given in enumerate(contexts)]
+    return assemble({"free": ranges, "context": levels, "fixed": fixed}, ranges, cases, constraints)
 
 
 def _ranges(asked: Optimization) -> dict[str, Parameter]:

@@ -1,6 +1,7 @@
 """The search space that a table and its plan give."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,13 @@ import pandas as pd
 from redoxlab.errors import suggest
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.preparation.preprocessing import neutral_order
+from redoxlab.optimize.space.assembly import assemble
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
-from redoxlab.optimize.space.followers import ByLabel, balance
-from redoxlab.optimize.space.objectives import equalities
+from redoxlab.optimize.space.followers import ByLabel
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter
 from redoxlab.optimize.space.plan import Plan
-from redoxlab.optimize.space.search_space import Case, Follower, Part, SearchSpace
+from redoxlab.optimize.space.search_space import Case, Part, SearchSpace
 
 _FEWEST_SHARED_ROWS = 8
 _LEAST_SHARE = 0.05  # of its upper bound: the least time or current, where bounds start at zero
@@ -63,32 +64,27 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
         "fixed": choices.fixed,
         "context": contexts[0].values,
     }
-    parts = {name: part for part, names in by_part.items() for name in names}
+    given = {*contexts[0].held, *observed, *choices.fixed, *contexts[0].values}
+    # A swarm draws its random numbers side by side, so the table's order must not be theirs.
     ranges = {
         name: choices.parameter(measured[name], exploring)
-        for name in inputs
-        if parts[name] in ("free", "follows") and (name not in properties or name in choices.bounds)
+        for name in neutral_order(measured[inputs])
+        if name not in given and (name not in properties or name in choices.bounds)
     }
-    followers: list[Follower] = [*circuit.followers([context.peers for context in contexts])]
-    sums = [s for s in equalities(plan.constraints) if not set(s.terms) & set(following)]
-    if rest := balance(sums, {n: own for n, own in ranges.items() if parts[n] == "free"}):
-        parts |= dict.fromkeys(rest.parameters, "follows")
-        followers.insert(0, rest)
-    followers[:0] = [ByLabel(schema[name]) for name in properties]
-    # A swarm draws its random numbers side by side, so the table's order must not be theirs.
-    parameters = {n: ranges[n] for n in neutral_order(measured[inputs]) if parts[n] == "free"}
     cases = [
         Case(
             number,
             context.values,
             context.values | choices.fixed | context.held,
-            parameters | _as_treated(plan, measured, parameters, context, exploring),
+            _as_treated(plan, measured, ranges, context, exploring),
             context.own,
         )
         for number, context in enumerate(contexts)
     ]
-    following_ranges = {name: own for name, own in ranges.items() if parts[name] == "follows"}
-    constraints = [each for each in plan.constraints if set(each.terms) <= set(parts)]
+    followers = circuit.followers([context.peers for context in contexts])
+    by_label = [ByLabel(schema[name]) for name in properties]
+    space = assemble(by_part, ranges, cases, plan.constraints, [*by_label, *followers])
+    parameters = space.cases[0].parameters
     findings += circuit.findings()
     if exploring:
         findings += _untried_labels(plan, measured, [*parameters, *contexts[0].values])
@@ -96,7 +92,7 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
         findings += _narrowed_bounds(plan, measured, parameters)
     if plan.candidates:
         plan.candidates.check_gives(parameters)
-    return SearchSpace(parts, cases, followers, following_ranges, constraints, findings)
+    return replace(space, findings=findings)
 
 
 def _as_treated(

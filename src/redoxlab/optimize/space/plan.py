@@ -4,10 +4,12 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
+from redoxlab.optimize.estimates import numbers_of, total
 from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.choices import Choices, read_choices
 from redoxlab.optimize.space.mixtures import find_mixtures
@@ -15,10 +17,12 @@ from redoxlab.optimize.space.objectives import (
     Constraint,
     Names,
     Objective,
+    Terms,
     equalities,
     names_in,
     read_constraints,
     read_objectives,
+    spread_of,
 )
 from redoxlab.optimize.space.search_space import SearchSpace
 from redoxlab.schema.chloride import Chloride
@@ -30,6 +34,8 @@ from redoxlab.tables.cells.labels import Aliases
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.quantities.electricity import Electricity, conditions_of, read_electricity
+
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Plan:
     aliases: Aliases
     # By the rows that each spans. An objective that rests on fewer rows gets one of its own.
     spaces: dict[Hashable, SearchSpace] = field(default_factory=dict)
+    _spreads: dict[str, float] = field(default_factory=dict)
 
     @property
     def space(self) -> SearchSpace:
@@ -86,6 +93,18 @@ class Plan:
     @property
     def quantities(self) -> list[str]:
         return [name for name in self.electricity.quantities if self.is_computed(name)]
+
+    def spread(self, terms: Terms) -> float:
+        """Returns how much a sum varies in the table, to weigh one against another."""
+        if repr(terms) not in self._spreads:
+            values = total(terms, numbers_of(self.values), self.electricity)
+            self._spreads[repr(terms)] = spread_of(values)
+        return self._spreads[repr(terms)]
+
+    def breach(self, constraint: Constraint, sums: np.ndarray) -> np.ndarray:
+        """Returns by how many spreads each sum misses the constraint. An undefined one misses."""
+        short = constraint.direction * (constraint.bound - sums) / self.spread(constraint.terms)
+        return np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))
 
     def is_computed(self, name: str) -> bool:
         return name not in self.conditions and name not in self.table.targets
