@@ -52,7 +52,12 @@ class Predictor:
     margin_at_zero: float | None  # of the readings at time zero, where the value is known by rule
     measured_range: float  # in modelled units, like `usual_error`
     usual_error: float
-    is_published: bool  # a design's equation, whose optimum a reader can work out
+    is_published: bool  # a reader can work out its optimum, so nothing of that may be given up
+
+    @property
+    def takes_caution(self) -> bool:
+        """Tells whether luck may have put bumps in it, as it cannot in a design's equation."""
+        return not isinstance(self.uncertainty, LeastSquaresUncertainty)
 
     @property
     def rough(self) -> "Predictor":

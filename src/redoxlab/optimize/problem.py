@@ -122,9 +122,8 @@ class Problem:
             values[:, near] = np.reshape(each, (len(each), near.sum()))
             return values.reshape(len(each), *given.shape)
 
-        # A published equation's optimum must be found as it is, so only constraints doubt that.
         every = [target.name for target in self.targets]
-        doubted = [target.name for target in self.targets if not target.is_published]
+        doubted = [target.name for target in self.targets if target.takes_caution]
         wanted, needed, counted_on = self.objectives, self.constraints, estimates.conservative
         expected = for_all([estimates.expected(each.terms) for each in wanted])
         conservative = for_all([counted_on(o.terms, o.direction, doubted) for o in wanted])

@@ -23,7 +23,7 @@ NORMAL_REACH = float(ndtri((1 + COVERAGE) / 2))  # in standard deviations
 MOST_PROCESS_ROWS = 500  # the cost of each doubt grows as their square
 # Of the logarithms of the scatter and of the doubt's factor, and of the two powers of the height.
 _PRIOR_DEVIATIONS = np.array([0.5, 0.4, 0.4, 0.4])
-_UNVOUCHED = 0.5  # of what a value lies beyond every reading: a surface may level off there
+_UNVOUCHED = 0.5  # of what a value lies beyond every reading, where it may level off or peak
 
 
 def fit_process(recipe: Recipe, training: TrainingSet) -> FittedRecipe:
@@ -76,7 +76,7 @@ class HeldOutUncertainty:
 
     def margins(self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
         scatter = self._scatter * np.exp(self._heights(value) @ self._powers)
-        beyond = np.outer([1, -1], value - value.clip(*self._readings)).clip(min=0)
+        beyond = np.abs(value - value.clip(*self._readings))
         return NORMAL_REACH * np.hypot(scatter, self.doubts(imputed, value) + _UNVOUCHED * beyond)
 
     def _heights(self, value: np.ndarray) -> np.ndarray:
