@@ -10,7 +10,7 @@ from tests.helpers import Trained, advise
 
 SEEDS, START, BATCHES, SIZE = range(10), 20, 4, 5
 FEWEST_WINS = 8
-# Leave-one-out over the whole zoo would take hours for these 240 studies.
+# The whole zoo would take half an hour more for these 240 studies.
 MODELLING = {
     "models": ["gaussian_process", "svr", "quadratic"],
     "grids": {"gaussian_process": {}, "svr": {}},

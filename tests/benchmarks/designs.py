@@ -39,7 +39,7 @@ def optimum(kind, truth, seed, generator, modelling):
 
 @click.command()
 @click.option("--seeds", default=20, help="For each design. Noise gets twice as many.")
-@click.option("--whole-zoo", is_flag=True, help="It takes about twenty times as long.")
+@click.option("--whole-zoo", is_flag=True, help="It takes several times as long.")
 def main(seeds, whole_zoo):
     modelling = {} if whole_zoo else quick("quadratic", "linear", "knn", "gaussian_process")
     missed = []

@@ -16,6 +16,7 @@ import psutil
 from joblib.externals.loky import get_reusable_executor
 
 import redoxlab
+from redoxlab.chemistry.kinetics import first_order_removal
 from redoxlab.models.search.tuning import search_models
 from redoxlab.models.validation.splits import assign_folds, make_splits
 from redoxlab.simulate.oxidation import simulate_oxidation
@@ -96,8 +97,8 @@ def against_the_script(folder):
     carbon = f"study=oxidation,data.path={SHARED / CARBON}"
     bounded = "optimization.bounds.Initial pH=[3,9]"
     for what, params, place, limit in [
-        ("A default run on carbon anodes", carbon, "carbon", 0.45),
-        ("Again, with other bounds", f"{carbon},{bounded}", "carbon", 0.2),
+        ("A default run on carbon anodes", carbon, "carbon", 0.4),
+        ("Again, with other bounds", f"{carbon},{bounded}", "carbon", 0.12),
         ("The bundled default study", "seed=0", "default", 0.2),
         ("Again, with other bounds", bounded, "default", 0.2),
     ]:
@@ -107,7 +108,10 @@ def against_the_script(folder):
         rows = LANDSCAPES["smooth"].sample(count, np.random.default_rng(0))
         study = drafted(rows, folder / f"rows_{count}.csv")[0]
         seconds = whole_run(f"study={study}", folder / "small")[0]
-        report(f"A default run on {count} rows", seconds, total, 0.12)
+        report(f"A default run on {count} rows", seconds, total, 0.1)
+    study = drafted(twenty_curves(), folder / "curves.csv")[0]
+    seconds = whole_run(f"study={study}", folder / "small")[0]
+    report("A default run on 20 curves of six points", seconds, total, 0.13)
     for what, rows, limit in [
         ("A draft of 500 × 30, 5 % blank", wide_table(500, 30, 0.05), 0.02),
         ("A draft of 2,000 × 300", wide_table(2000, 300, 0), 0.05),
@@ -115,7 +119,7 @@ def against_the_script(folder):
         report(what, drafted(rows, folder / f"wide_{len(rows)}.csv")[1], total, limit)
     study = drafted(wide_table(5000, 30, 0.4, labels=100), folder / "gaps.csv")[0]
     seconds = whole_run(f"study={study}", folder / "gaps")[0]
-    report("5,000 × 30, 40 % blank, 100 labels", seconds, total, 1.5)
+    report("5,000 × 30, 40 % blank, 100 labels", seconds, total, 1.2)
 
 
 def drafted(rows, file):
@@ -124,6 +128,17 @@ def drafted(rows, file):
     command = [sys.executable, "-m", "redoxlab", "new", str(file), "--target", rows.columns[-1]]
     _, seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))
     return file.with_suffix(".yml"), seconds
+
+
+def twenty_curves():
+    """Simulated first-order removal, with a rate that follows the smooth landscape."""
+    generator, landscape = np.random.default_rng(0), LANDSCAPES["smooth"]
+    runs = landscape.sample(20, generator).assign(**{"Time (min)": 60})
+    runs = runs.assign(k=landscape.truth(runs) / 2000).drop(columns=["Time (min)", "Removal (%)"])
+    rows = runs.merge(pd.Series([0, 10, 20, 30, 45, 60], name="Time (min)"), how="cross")
+    noise = generator.normal(0, 1.5, len(rows)) * (rows["Time (min)"] > 0)
+    removal = first_order_removal(rows.pop("k"), rows["Time (min)"]) + noise
+    return rows.assign(**{"Removal (%)": removal.clip(0, 100).round(1)})
 
 
 def wide_table(rows, columns, blank, labels=0):

@@ -75,8 +75,8 @@ def test_its_leave_one_out_score_tells_a_signal_from_noise():
 def test_on_a_log_scale_effects_that_multiply_add_up():
     process = GaussianProcess(basis="linear", log_result=True).fit(X, np.exp(X @ [0.3, 0.2, 0]))
     assert process.predict(NEW) == pytest.approx(np.exp(NEW @ [0.3, 0.2, 0]), rel=0.02)
-    with pytest.raises(Unsupported, match="no logarithm"):
-        process.fit(X, Y)
+    with pytest.raises(Unsupported, match="none has a logarithm"):
+        process.fit(X, -np.abs(Y))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -116,3 +116,13 @@ def test_the_whole_grid_gives_the_plain_scripts_scores_and_winner():
     theirs = plain_script.search(table.inputs.loc[rows], ours.measured, splits.fold, grids, jobs=1)
     assert plain_script.largest_gap(theirs, ours) < 1e-6
     assert plain_script.same_winner(theirs, ours)
+
+
+def test_a_zero_among_the_test_rows_does_not_stop_a_model_of_the_logarithm():
+    frame = scattered(lambda a, b: np.exp(0.4 * a + 0.3 * b), noise=0.01)
+    frame = frame.assign(Split=["train"] * 64 + ["test"] * 16)
+    frame.loc[frame["y"][64:].idxmin(), "y"] = 0
+    modelling = {"models": ["gaussian_process"], "forms": "plain"}
+    trained = Trained(frame, modelling=modelling, columns={"split": "Split"})
+    assert trained.comparison.best.params["log_result"]
+    assert score(frame["y"], pd.Series(trained.target.predictor.value(frame))).r2 > 0.99

@@ -53,10 +53,12 @@ class FittedChoice:
         return replace(self, members=[replace(member, rising=None) for member in self.members])
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
-        return pooled(self.votes(rows), self.weights) if len(rows) else np.empty(0)
+        return self.vote(rows)[0]
 
-    def votes(self, rows: pd.DataFrame) -> np.ndarray:
-        """Returns a row of predictions for each member."""
+    def vote(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the prediction, and the members' standard deviation about it."""
+        if not len(rows):
+            return np.empty(0), np.empty(0)
         votes = self._once_imputed(rows)
         if rising := next((member.rising for member in self.members if member.rising), None):
             # A blank is filled afresh at each time, which could make a curve fall after all.
@@ -65,7 +67,8 @@ class FittedChoice:
                 votes[:, gappy] = sign * rising.holding(
                     lambda at: sign * self._once_imputed(frame_of(at)), columns_of(rows[gappy])
                 )
-        return votes
+        mean = pooled(votes, self.weights)
+        return mean, np.sqrt(self.weights @ (votes - mean) ** 2)
 
     def _once_imputed(self, rows: pd.DataFrame) -> np.ndarray:
         imputed = columns_of(self.preprocessor.impute(rows))

@@ -95,8 +95,10 @@ def _fit_fold(
     fitted, fitted_process = _fit(choice, process, training)
     imputed = training.preprocessor.impute(table.inputs.loc[held_out])
     transform, readings = training.transform, table.targets.loc[held_out, target]
-    value = transform.to_modelled(imputed, fitted.predict(imputed))
+    planned, disagreement = fitted.vote(imputed)
+    value = transform.to_modelled(imputed, planned)
     error = transform.to_modelled(imputed, transform.to_planned(readings)) - value
     below, above = doubts_of(fitted_process, imputed, value)
     frame = pd.DataFrame({"predicted": value, "error": error, "below": below, "above": above})
+    frame["disagreement"] = disagreement / transform.per_point(imputed)
     return frame[needs_a_model(choice.clock, imputed)], probe and probe(fitted, training, number)

@@ -23,7 +23,9 @@ class Uncertainty(Protocol):
     def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
         """Returns the standard deviation of the mean."""
 
-    def margins(self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
+    def margins(
+        self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
+    ) -> np.ndarray:
         """Returns the reach of the interval of a new measurement."""
 
 
@@ -36,7 +38,9 @@ class LeastSquaresUncertainty:
     def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
         return np.tile(self.equation.standard_errors(imputed), (2, 1))
 
-    def margins(self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
+    def margins(
+        self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
+    ) -> np.ndarray:
         return np.tile(self.equation.half_widths(imputed, COVERAGE), (2, 1))
 
 
@@ -71,7 +75,7 @@ class Predictor:
         self, rows: pd.DataFrame, shares: Sequence[float], of_the_mean: bool = False
     ) -> np.ndarray:
         """Returns a row for each share, of a new measurement or of the mean. 0.5 is the value."""
-        value, deviations = self.value(rows), ndtri(shares)[:, None]
+        (value, disagreement), deviations = self.fitted.vote(rows), ndtri(shares)[:, None]
         if not (len(rows) and deviations.any()):
             return np.tile(value, (len(shares), 1))
         transform, imputed = self.fitted.transform, self.impute(rows)
@@ -79,7 +83,8 @@ class Predictor:
         if of_the_mean:
             below, above = self.uncertainty.doubts(imputed, modelled)
         else:
-            margins = self.uncertainty.margins(rows, imputed, modelled)
+            disagreement = disagreement / transform.per_point(imputed)
+            margins = self.uncertainty.margins(rows, imputed, modelled, disagreement)
             if self.margin_at_zero is not None:
                 margins[:, ~needs_a_model(self.clock, imputed)] = self.margin_at_zero
             below, above = margins / NORMAL_REACH

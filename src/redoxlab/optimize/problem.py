@@ -24,7 +24,7 @@ THIN_MARGIN, BREAKS_A_CONSTRAINT, OUT_OF_REACH = 1, 2, 3
 _AT_AN_EDGE = 2
 _AS_GOOD = 0.01  # of a target's measured range, or of a cost
 _WITHIN_THE_ERROR = 0.1  # of the model's RMSE
-_MOST_ANCHORS = 300
+_ANCHORS_IN_ALL, _ANCHORS = 3000, (80, 300)  # for each case, the least and the most
 _ROUNDING, _FAR = 1e-9, 1e9
 
 
@@ -151,7 +151,9 @@ def build_problem(
     space = space_over(plan, rows)
     measured = plan.values.loc[rows]
     measured[model.inputs] = guides[0].impute(measured)
-    anchors = np.array([_anchors(measured, guides[0], sought[0], case) for case in space.cases])
+    count = int(np.clip(_ANCHORS_IN_ALL // len(space.cases), *_ANCHORS))
+    alike = (_most_alike(measured, guides[0], sought[0], case)[:count] for case in space.cases)
+    anchors = space.units([measured.iloc[positions] for positions in alike])
     anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors)
     hard = hard + space.range_constraints
     problem = Problem(plan, space, sought, hard, targets, guides, measured, anchors, *anywhere)
@@ -166,7 +168,10 @@ def build_problem(
     return replace(problem, reach=reach, stranded=(closest > edge) & (closest <= edge).any())
 
 
-def _anchors(measured: pd.DataFrame, guide: Predictor, first: Objective, case: Case) -> np.ndarray:
+def _most_alike(
+    measured: pd.DataFrame, guide: Predictor, first: Objective, case: Case
+) -> np.ndarray:
+    """Returns the rows' positions: those most like the case first, and of those the best."""
     unlike = np.zeros(len(measured))
     for name, value in case.constants.items():
         if scale := guide.domain.scales.get(name):
@@ -174,5 +179,4 @@ def _anchors(measured: pd.DataFrame, guide: Predictor, first: Objective, case: C
         elif name in guide.fitted.preprocessor.columns_:
             unlike += (measured[name] != value).to_numpy()
     direction = first.direction if first.name == guide.name else 1
-    order = np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))
-    return case.units(measured.iloc[order[:_MOST_ANCHORS]])
+    return np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))

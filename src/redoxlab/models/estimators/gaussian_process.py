@@ -120,8 +120,9 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
                 raise ValueError(f"unknown {name} '{value}'. {suggest(str(value), known)}")
         x, y = validate_data(self, x, y, dtype=float, y_numeric=True)
         if self.log_result:
-            if y.min() <= 0:
-                raise Unsupported("a result of zero or less has no logarithm.")
+            if y.max() <= 0:
+                raise Unsupported("no result is above zero, so none has a logarithm.")
+            y = y.clip(y[y > 0].min())  # it was chosen without the test rows, which may hold a zero
             sample_weight, y = (y / y.max()) ** 2, np.log(y)
         groups = np.arange(x.shape[1]) if self.column_groups is None else self.column_groups
         self.inputs_ = max(groups) + 1

@@ -83,6 +83,7 @@ def compare_models(
     training = prepare(table, target, splits.training_rows, cleaning)
     models = list(dict.fromkeys(recipe.model for recipe in search.recipes))
     fits: dict[str, Any] = {}
+    failures = dict(search.failures)
     while True:  # a model may fit every fold, and yet fail on all of them together
         selection = Selection(search, models)
         rules = {model: selection.best_of(model) for model in models}
@@ -98,7 +99,7 @@ def compare_models(
             break
         models = [model for model in models if model not in failed]
         report_failures(target, failed, set(models))
-        search.failures.update(failed)
+        failures |= failed
 
     # Any other search reports its best candidate's own score, as the papers and GridSearchCV do.
     allows_for_choice = BLEND in rules and modelling.search == ["race"]
@@ -106,7 +107,7 @@ def compare_models(
     test = y.index.intersection(splits.test_rows).difference(unscored_rows(table, y, cleaning))
     contenders = {}
     for name, rule in rules.items():
-        if name == chosen[name].model:  # or the blend is one of the models
+        if name == chosen[name].model:  # a blend of one member is that model's line
             blend = as_blend(chosen[name])
             fit = pd.Series(pooled([fits[repr(r)] for r in blend.members], blend.weights), y.index)
             cv = (
@@ -124,13 +125,13 @@ def compare_models(
         search,
         best,
         {name: contenders[name] for name in order}
-        | {model: Contender(failure=search.failures[model]) for model in unscored},
+        | {model: Contender(failure=failures[model]) for model in unscored},
         selection.cross_fit(deciding),
         allows_for_choice,
         [
             *training.outliers,
             *search.findings,
-            *about_failures(target, search.failures, set(models)),
+            *about_failures(target, failures, set(models)),
             *_sampling_findings(table, len(y), models),
         ],
     )

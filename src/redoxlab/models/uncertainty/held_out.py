@@ -2,8 +2,9 @@
 
 The winning model may be a forest, which cannot say how unsure it is. A Gaussian process of the
 same rows can: its *doubt* grows away from the data. A measurement adds its own *scatter*, which
-may change with the height of the result. Both are sized by the errors that were really made, and
-then scaled until the interval covers nine in ten of those (normalised conformal prediction).
+may change with the height of the result, and an interval is wider where a blend's members disagree.
+All are sized by the errors that were really made, and then scaled until the interval covers nine in
+ten of those (normalised conformal prediction).
 """
 
 import math
@@ -21,9 +22,9 @@ from redoxlab.models.training import TrainingSet
 COVERAGE = 0.9
 NORMAL_REACH = float(ndtri((1 + COVERAGE) / 2))  # in standard deviations
 MOST_PROCESS_ROWS = 500  # the cost of each doubt grows as their square
-# Of the logarithms of the scatter and of the doubt's factor, and of the two powers of the height.
-_PRIOR_DEVIATIONS = np.array([0.5, 0.4, 0.4, 0.4])
-_UNVOUCHED = 0.5  # of what a value lies beyond every reading, where it may level off or peak
+# Of the logarithms of the scatter and of two factors, and of the two powers of the height.
+_PRIOR_DEVIATIONS = np.array([0.5, 0.4, 0.4, 0.4, 0.4])
+_UNVOUCHED = 1 / 3  # of what a value lies beyond every reading, where it may level off or peak
 
 
 def fit_process(recipe: Recipe, training: TrainingSet) -> FittedRecipe:
@@ -42,42 +43,46 @@ def doubts_of(process: FittedRecipe, imputed: pd.DataFrame, value: np.ndarray) -
 
 
 class HeldOutUncertainty:
-    """Takes the `predicted` value, the `error`, and the doubts `below` and `above` of some rows."""
+    """Takes rows with their `predicted` value, `error`, `disagreement`, `below` and `above`."""
 
     def __init__(self, process: FittedRecipe, held_out: pd.DataFrame) -> None:
-        self._process, predicted = process, held_out["predicted"].to_numpy()
-        self._lowest, self._range = predicted.min(), np.ptp(predicted) or 1.0
-        readings = predicted + held_out["error"]
-        self._readings = readings.min(), readings.max()
-        errors, heights = held_out["error"].abs().to_numpy(), self._heights(predicted)
-        doubts = np.where(held_out["error"] < 0, held_out["below"], held_out["above"])
-        size, self._powers = errors.mean(), np.zeros(2)
-        self._scatter = self._doubt = 0.0
-        if size == 0:
+        columns = ["predicted", "error", "disagreement", "below", "above"]
+        predicted, signed, disagreement, below, above = held_out[columns].to_numpy().T
+        self._process, self._lowest, self._range = process, predicted.min(), np.ptp(predicted) or 1
+        self._readings = (predicted + signed).min(), (predicted + signed).max()
+        errors, heights = np.abs(signed), self._heights(predicted)
+        doubts, units = np.where(signed < 0, below, above), np.array([errors.mean(), 1, 1])
+        self._factors, self._powers = np.zeros(3), np.zeros(2)
+        if not errors.any():
             return
 
         def sizes(settings: np.ndarray) -> np.ndarray:
-            scatter = size * np.exp(settings[0] + heights @ settings[2:])
-            return np.hypot(scatter, np.exp(settings[1]) * doubts)
+            scatter, doubt, discord = units * np.exp(settings[:3])
+            scatters = scatter * np.exp(heights @ settings[3:])
+            return np.hypot(scatters, doubt * doubts + discord * disagreement)
 
         def misfit(settings: np.ndarray) -> float:
             """Takes the errors for Laplace's, so that a few wild ones do not rule."""
             expected, surprise = sizes(settings), settings / _PRIOR_DEVIATIONS
             return (np.log(expected) + 2**0.5 * errors / expected).sum() + surprise @ surprise / 2
 
-        bounds = [(-4, 4), (-2, 2), (0, 3), (0, 3)]
-        settings = minimize(misfit, np.zeros(4), bounds=bounds).x
-        factor = conformal_quantile(errors / sizes(settings)) / NORMAL_REACH
-        self._scatter, self._doubt = factor * np.exp(settings[:2]) * [size, 1]
-        self._powers = settings[2:]
+        bounds = [(-4, 4), (-2, 2), (-3, 2), (0, 3), (0, 3)]
+        settings = minimize(misfit, np.zeros(len(bounds)), bounds=bounds).x
+        calibration = conformal_quantile(errors / sizes(settings)) / NORMAL_REACH
+        self._factors, self._powers = calibration * units * np.exp(settings[:3]), settings[3:]
 
     def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        return self._doubt * doubts_of(self._process, imputed, value)
+        return self._factors[1] * doubts_of(self._process, imputed, value)
 
-    def margins(self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        scatter = self._scatter * np.exp(self._heights(value) @ self._powers)
+    def margins(
+        self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
+    ) -> np.ndarray:
+        scatter, _, discord = self._factors
         beyond = np.abs(value - value.clip(*self._readings))
-        return NORMAL_REACH * np.hypot(scatter, self.doubts(imputed, value) + _UNVOUCHED * beyond)
+        doubts = self.doubts(imputed, value) + discord * disagreement + _UNVOUCHED * beyond
+        return NORMAL_REACH * np.hypot(
+            scatter * np.exp(self._heights(value) @ self._powers), doubts
+        )
 
     def _heights(self, value: np.ndarray) -> np.ndarray:
         """Returns the logarithms of the room to each end of the range: 0 in its middle."""

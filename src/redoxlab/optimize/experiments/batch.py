@@ -146,9 +146,8 @@ class _Choice:
         def worth(units: np.ndarray) -> np.ndarray:
             runs = campaign.runs({number: space.rows(units)})
             is_apart = _gaps(self._steady(runs), self._steady(self._taken)) > room
-            return np.where(self._is_open(runs) & is_apart, self._improvement.expected(runs), -1)[
-                None
-            ]
+            hopes = self._improvement.expected(runs)[None]
+            return np.where(self._is_open(runs) & is_apart, hopes, -1)
 
         starts = space.units([pool.rows[pool.case == number][: _SWARM.particles]])
         found = run_swarms(lambda units, _: -worth(units), starts, _SWARM, campaign.plan.seed)

@@ -12,7 +12,6 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from redoxlab.models.blend import FittedChoice
 from redoxlab.models.fitted import Blueprint
 from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.preparation.preprocessing import columns_of
@@ -30,11 +29,10 @@ class EarlierUncertainty:
         blueprint: Blueprint,
         table: CleanTable,
         training: TrainingSet,
-        fitted: FittedChoice,
         domain: Domain,
         has_a_second_opinion: bool,
     ) -> None:
-        self._fitted, self._domain, self._clock = fitted, domain, blueprint.choice.clock
+        self._domain, self._clock = domain, blueprint.choice.clock
         self._process = fit_process(blueprint.process, training)
         self._other = blueprint.process.fit(training) if has_a_second_opinion else None
         imputed = training.preprocessor.impute(table.inputs.loc[blueprint.held_out.index])
@@ -57,12 +55,12 @@ class EarlierUncertainty:
     def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
         return doubts_of(self._process, imputed, value)
 
-    def margins(self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
+    def margins(
+        self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
+    ) -> np.ndarray:
         half, is_modelled = np.full(len(rows), self._level), needs_a_model(self._clock, imputed)
         if self._sizes:
-            votes = self._fitted.transform.to_modelled(imputed, self._fitted.votes(rows))
-            spread = np.sqrt(self._fitted.weights @ (votes - value) ** 2)
-            adapted = self._sizes.expect([value, spread, self._domain.nearest(imputed)[1]])
+            adapted = self._sizes.expect([value, disagreement, self._domain.nearest(imputed)[1]])
             is_inside = np.array(self._domain.objections(rows, imputed)) == ""
             half = np.where(is_modelled, np.maximum(adapted, half * ~is_inside), half)
         if self._other is None:

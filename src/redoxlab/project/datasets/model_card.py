@@ -141,6 +141,6 @@ def _refit(
     uncertainty: Uncertainty = (
         HeldOutUncertainty(fit_process(blueprint.process, training), blueprint.held_out)
         if stored_format > 2
-        else EarlierUncertainty(blueprint, table, training, fitted, domain, card.second_opinion)
+        else EarlierUncertainty(blueprint, table, training, domain, card.second_opinion)
     )
     return TargetModel(blueprint, table, training, fitted, domain, uncertainty)
