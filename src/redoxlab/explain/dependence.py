@@ -4,6 +4,7 @@ All three are read from one set of curves, along which a sample of the rows is m
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from redoxlab.explain.sampling import MOST_LABELS, at_random
 from redoxlab.models.fitted import TargetModel
 
 _CURVE_POINTS, _CURVE_ROWS = 21, 100
-_SURFACE_ROWS = 24
+_SURFACE_POINTS, _SURFACE_ROWS = 14, 24
 CORRELATED = 0.5
 _NEAREST_SHARE = 1 / 15  # of the rows, which speak for one step of a curve
 _ROUNDING = 1e-9
@@ -61,6 +62,11 @@ def dependence_curves(model: TargetModel, names: list[str], seed: int) -> dict[s
             _time_course(model, rows, individual) if is_along_time else None,
         )
     return curves
+
+
+def response_surfaces(model: TargetModel, pairs: list[tuple[str, str]], seed: int) -> list[Surface]:
+    grid = partial(grid_of, model, points=_SURFACE_POINTS)
+    return [surface_over(model, grid(first), grid(second), seed) for first, second in pairs]
 
 
 def surface_over(model: TargetModel, x: pd.Series, y: pd.Series, seed: int) -> Surface:

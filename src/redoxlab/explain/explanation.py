@@ -15,8 +15,7 @@ from redoxlab.explain.dependence import (
     Surface,
     TimeCourse,
     dependence_curves,
-    grid_of,
-    surface_over,
+    response_surfaces,
 )
 from redoxlab.explain.equations.analysis import DesignAnalysis, analyse_equations
 from redoxlab.explain.equations.response_surface import ResponseSurface
@@ -28,7 +27,7 @@ from redoxlab.models.recipe import Recipe
 from redoxlab.schema.columns import Schema
 from redoxlab.study import Reporting
 
-_INTERACTING_INPUTS, _SURFACE_POINTS = 8, 14
+_INTERACTING_INPUTS = 8
 
 
 @dataclass(frozen=True)
@@ -68,12 +67,10 @@ def explain(
     pairs = sorted(combinations(numeric, 2), key=lambda pair: numeric.index(pair[1]))
     tasks: list[partial[Any]] = [
         partial(dependence_curves, model, ranked, seed),
+        partial(response_surfaces, model, pairs[: reporting.surfaces], seed),
         partial(find_interactions, model, varying[:_INTERACTING_INPUTS], seed),
     ]
-    for pair in pairs[: reporting.surfaces]:
-        x, y = (grid_of(model, name, _SURFACE_POINTS) for name in pair)
-        tasks.append(partial(surface_over, model, x, y, seed))
-    curves, interactions, *surfaces = run_tasks(tasks, f"{label}, input by input")
+    curves, surfaces, interactions = run_tasks(tasks, f"{label}, input by input")
     return Explanation(
         attribution,
         fold_importance.loc[attribution.importance.index],

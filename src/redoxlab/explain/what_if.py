@@ -17,7 +17,7 @@ from redoxlab.models.preparation.scales import Scale
 from redoxlab.schema.columns import Column
 
 _STEPS = 10
-_MOST_POINTS, _MOST_RUNS = 20_000, 300  # which keep it quick, and the page small enough to mail
+_MOST_POINTS, _MOST_RUNS = 16_000, 300  # which keep it quick, and the page small enough to mail
 
 
 @dataclass(frozen=True)

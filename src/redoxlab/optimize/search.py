@@ -16,9 +16,9 @@ _GRADE = 100.0  # what a grade of fault costs: over twice the merit of any point
 # A tree model is flat between its splits. Of settings that it cannot tell apart, take the one
 # nearest to a measured row.
 _TIE_BREAK = 1e-5
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE = 5e-3  # of the objective's spread: half of the gain that would move a setting
 _MANY_CASES = 10
-_PACE_ITERATIONS, _LOOK_AHEAD = 10, 2
+_PACE_ITERATIONS, _LOOK_AHEAD = 6, 2
 _NUDGES = np.outer([-1, 1], [0.001, 0.004, 0.015, 0.05]).ravel()
 
 

@@ -28,15 +28,15 @@ _BEHIND = 1.2  # times the leader's squared error
 
 
 def standard_blend(
-    forms: dict[str, list[Form]], curves: bool, rows: int, seed: int
+    forms: dict[str, list[Form]], whole_curves: bool, rows: int, seed: int
 ) -> list[tuple[Recipe, float]]:
     """Returns the mean that stands until the evidence is clear, as far as the study allows it.
 
     Two Gaussian processes follow smooth effects, and a forest never strays beyond the readings.
-    That counts for more among curves, whose many rows come from few and distant conditions.
+    That counts for more where whole curves are predicted, from few and distant conditions.
     """
     trees = {"max_features": 0.5, "n_estimators": _ensemble(150, max(rows, _FEW_ROWS))}
-    forest, members = 1 / 2 if curves else 1 / 4, []
+    forest, members = 1 / 2 if whole_curves else 1 / 4, []
     for model, params, wanted, share in [
         (GAUSSIAN_PROCESS, _ROUGH, "log_inputs", (1 - forest) / 2),
         (GAUSSIAN_PROCESS, SMOOTH, "log_inputs", (1 - forest) / 2),

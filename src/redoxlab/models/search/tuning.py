@@ -73,7 +73,8 @@ def search_models(
     unsuited = FitFailure("it takes none of modelling.forms.", unsuited=True)
     failures = dict.fromkeys(asked.keys() - forms.keys(), unsuited)
     trials = Trials(table, known, splits, cleaning, unscored_rows(table, known, cleaning))
-    standard = standard_blend(forms, table.runs.curves, len(trials.measured), splits.seed)
+    whole_curves = table.runs.curves and splits.level != "rows"
+    standard = standard_blend(forms, whole_curves, len(trials.measured), splits.seed)
     strategies, histories, left_out = list(modelling.search), Histories(), 0
     if forms and "race" in strategies and modelling.evaluations is None:
         strategies.remove("race")

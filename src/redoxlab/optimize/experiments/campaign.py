@@ -43,7 +43,8 @@ class Campaign:
         self.space = space_over(plan, rows, exploring=True)
         self.measured = self.imputed(plan.values.loc[rows])
         self.pending = self._pending()
-        self.listed = plan.candidates and plan.candidates.by_case(self.space, or_nearest=True)
+        listed = plan.candidates
+        self.listed = listed.by_case(self.space, or_nearest=True) if listed else []
         self._forms = {name: self._form(own) for name, own in trainings.items()}
         self.axes = self._axes()
         self.surrogate = cache(self._surrogate)
