@@ -44,17 +44,18 @@ def timed(function, *arguments):
     return result, time.perf_counter() - start
 
 
-def whole_run(params, folder):
-    """Its seconds, start-up included, and the most memory that it and its workers held, in GB."""
+def whole_run(params, folder, watched=False):
+    """Its seconds, start-up included. If `watched`, which slows it, also its most memory in GB."""
     command = [sys.executable, "-m", "kedro", "run", "--params", f"{params},output_dir={folder}"]
     start, most = time.perf_counter(), 0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(command, cwd=PROJECT, stdout=log, stderr=log)
-        while process.poll() is None:
+        while watched and process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [process, *process.children(recursive=True)]
                 most = max(most, sum(member.memory_info().rss for member in family))
             time.sleep(0.1)
+        process.wait()
         log.seek(0)
         if process.returncode:
             sys.exit(log.read().decode())
@@ -174,7 +175,7 @@ def ten_times_the_rows(folder):
     for count in (1500, 15000):
         file = folder / f"simulated_{count}.csv"
         simulated_rows(count).to_csv(file, index=False)
-        measured.append(whole_run(f"data.path={file}", folder / str(count)))
+        measured.append(whole_run(f"data.path={file}", folder / str(count), watched=True))
     (small, _), (large, gigabytes) = measured
     report(f"15,000 rows, against {small:.0f} s for 1,500", large, small, 12, f"{gigabytes:.1f} GB")
     if gigabytes >= MOST_GIGABYTES:

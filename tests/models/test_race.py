@@ -30,9 +30,9 @@ def test_a_model_that_is_clearly_behind_gets_only_the_start_of_its_grid():
 
 def test_the_leader_gets_more_of_its_grid_as_the_experiments_grow():
     counts = [
-        len(searched(product(n), models="knn", forms="plain").recipes) for n in (30, 200, 700)
+        len(searched(product(n), models="knn", forms="plain").recipes) for n in (30, 400, 1100)
     ]
-    assert counts == [2, 4, 12]
+    assert counts == [2, 4, 8]
 
 
 def test_a_grid_of_the_studys_own_is_tried_whole_however_far_behind():

@@ -23,7 +23,7 @@ SMOOTH: Params = {"basis": "quadratic", "kernel": "matern52", "scales": 1}
 # and on more each member is steadier and dearer.
 _FEW_ROWS, _MANY_ROWS, _SMALLEST_ENSEMBLE = 300, 1500, 1 / 3
 # The leading models get further fits: as many as experiments can tell apart, and rows allow.
-_MOST_TUNED, _EXPERIMENTS_FOR_A_FIT, _ROWS_IN_ALL_FITS = 4, 50, 7000
+_MOST_TUNED, _EXPERIMENTS_FOR_A_FIT, _ROWS_IN_ALL_FITS = 4, 100, 7000
 _BEHIND = 1.2  # times the leader's squared error
 
 
@@ -35,7 +35,7 @@ def standard_blend(
     Two Gaussian processes follow smooth effects, and a forest never strays beyond the readings.
     That counts for more where whole curves are predicted, from few and distant conditions.
     """
-    trees = {"max_features": 0.5, "n_estimators": _ensemble(150, max(rows, _FEW_ROWS))}
+    trees = {"max_features": 0.5, "n_estimators": _ensemble(100, max(rows, _FEW_ROWS))}
     forest, members = 1 / 2 if whole_curves else 1 / 4, []
     for model, params, wanted, share in [
         (GAUSSIAN_PROCESS, _ROUGH, "log_inputs", (1 - forest) / 2),

@@ -21,7 +21,7 @@ from redoxlab.optimize.space.search_space import unlikeness
 from redoxlab.study import Swarm
 
 _MOST_RIVALS, _MOST_PENDING = 300, 100
-_AT_ONCE = 3000  # runs whose worth is drawn together. Of a longer list, the best so many go on
+_AT_ONCE = 400
 _SWARM = Swarm(particles=40, iterations=12)
 _SMALL_LOSS = 0.03  # of the expected improvement
 _SAME = 1e-4  # as a distance, where an input's range counts as 1
@@ -114,27 +114,34 @@ class _Choice:
             self._improvement.plan(self._taken.at(np.sort(apart)[-_MOST_PENDING:]))
         self._may_repeat = False
         self._pool = self._first_pool(rivals)
+        self._hopes = np.full(len(self._pool), np.inf)  # what each was last worth
 
     def make(self, size: int) -> Runs:
         chosen, turns = self._pool.at([]), Counter[tuple[str, ...]]()
-        while len(chosen) < size and len(pool := self._pool):
-            gaps = _gaps(self._steady(pool), self._steady(self._taken))
+        while len(chosen) < size and len(self._pool):
+            gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
             room = _SAME if self._campaign.listed else np.clip(gaps.max() / 2, _SAME, _SPACING)
-            if not len(pool := pool.at(np.flatnonzero(gaps > room))):
+            if not (gaps > room).any():
                 break
             # Each pollutant gets a turn.
             shares = 1 / (1 + np.array([turns[subject] for subject in self._subjects]))
-            pool = self._best_first(pool, shares)
+            pool = self._best_first(np.flatnonzero(gaps > room), shares[self._pool.case])
             run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
             self._improvement.plan(run)
             chosen, self._taken = chosen + run, self._taken + run
             turns[self._subjects[run.case[0]]] += 1
         return chosen
 
-    def _best_first(self, pool: Runs, shares: np.ndarray) -> Runs:
-        parts = np.array_split(np.arange(len(pool)), -(-len(pool) // _AT_ONCE))
-        hopes = np.concatenate([self._improvement.expected(pool.at(part)) for part in parts])
-        return pool.at(np.argsort(-hopes * shares[pool.case], kind="stable"))
+    def _best_first(self, order: np.ndarray, shares: np.ndarray) -> Runs:
+        """Ranks these runs of the pool. A run's worth only falls, so few need a fresh look."""
+        is_fresh = np.zeros(len(self._pool), bool)
+        while True:
+            order = order[np.argsort(-(self._hopes * shares)[order], kind="stable")]
+            if is_fresh[order[0]]:
+                return self._pool.at(order)
+            stale = order[~is_fresh[order]][:_AT_ONCE]
+            self._hopes[stale] = self._improvement.expected(self._pool.at(stale))
+            is_fresh[stale] = True
 
     def _refined(self, pool: Runs, room: float) -> Runs:
         """Lets a swarm better the pool's first run, and then makes that easier to set up."""
@@ -178,10 +185,7 @@ class _Choice:
         if not ((is_open := self._is_open(pool)).any() or campaign.listed):
             self._may_repeat = True
             is_open = self._is_open(pool)
-        pool = pool.at(np.flatnonzero(is_open))
-        if len(pool) > _AT_ONCE:
-            return self._best_first(pool, np.ones(len(each))).at(np.arange(_AT_ONCE))
-        return pool
+        return pool.at(np.flatnonzero(is_open))
 
     def _is_open(self, runs: Runs) -> np.ndarray:
         """Tells which runs are new, and keep to the constraints as far as anyone can tell."""
