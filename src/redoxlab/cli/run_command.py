@@ -1,9 +1,7 @@
 """`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
-import atexit
 import copy
 import errno
-import gc
 from typing import Any
 
 import click
@@ -13,6 +11,7 @@ from kedro.framework.startup import bootstrap_project
 from kedro.io import DatasetError
 
 from redoxlab.cli.terminal import project_root, tolerate_any_character
+from redoxlab.compute.local import collect_seldom
 from redoxlab.errors import StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.room import cannot_write
@@ -49,7 +48,7 @@ def _options() -> list[click.Parameter]:
 def run(params: str | dict[str, Any], **options: Any) -> None:
     """Run a study."""
     tolerate_any_character()
-    atexit.register(gc.freeze)  # or Python spends half a second on garbage as it ends
+    collect_seldom()
     try:
         project = project_root()
         for name in filter(None, [*options["pipelines"], options["pipeline"]]):

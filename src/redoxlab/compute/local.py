@@ -26,6 +26,7 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _IDLE_SECONDS = 300
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -80,6 +81,12 @@ def warm_up(workers: int | None) -> None:
         _pool(count).submit(_import, "redoxlab.report.figures.drawing")  # it imports nearly all
 
 
+def collect_seldom() -> None:
+    """Spares a process of our own most of Python's searches for garbage, also as it ends."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 def _import(module: str) -> None:
     importlib.import_module(module)
     gc.freeze()  # or each collection would walk through all that the libraries hold
@@ -102,6 +109,7 @@ def _start_worker(parent: int) -> None:
     warnings.filterwarnings("ignore", category=SyntaxWarning)
     # The run waits for its workers, which would spend a third of a second taking libraries apart.
     atexit.register(os._exit, 0)
+    collect_seldom()
     _exit_with(parent)
 
 
