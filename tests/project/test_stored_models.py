@@ -116,7 +116,13 @@ def test_the_rebuilt_table_is_the_one_that_was_stored(tmp_path):
             assert found == stored, name
 
 
-@pytest.mark.parametrize(("stored", "winner"), list(zip(FORMATS, ["blend", "svr"], strict=False)))
+@pytest.mark.parametrize(
+    ("stored", "winner"),
+    [
+        *zip(FORMATS, ["blend", "svr", "blend"], strict=True),
+        (FORMATS[1].with_name("format_2_blend"), "blend"),  # with wider intervals at the extremes
+    ],
+)
 def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, winner, tmp_path):
     lab = Lab(tmp_path / "lab")
     shutil.copytree(stored, lab.folder, dirs_exist_ok=True)
