@@ -8,7 +8,6 @@ modelling:
   models:
   - knn
   - svr
-  - extra_trees
   grids:
     knn:
       n_neighbors:
@@ -17,10 +16,6 @@ modelling:
     svr:
       C:
       - 10
-    extra_trees:
-      n_estimators:
-      - 5
-      - 15
   forms:
   - plain
   - kinetic
