@@ -87,16 +87,17 @@ class Selection:
         for number in np.unique(self._fold):
             held_out = self._fold == number
             weights = rule(search.is_scored & ~held_out)
-            votes = search.out_of_fold[list(weights)][:, held_out]
-            predicted[held_out] = pooled(votes, list(weights.values()))
+            predicted[held_out] = self._predicted(weights)[held_out]
             choices.append((self._as_choice(weights), predicted.index[held_out]))
         return CrossFit(choices, predicted)
 
     def as_fitted(self, rule: Rule) -> pd.Series:
         """Returns the held-out predictions of what the rule chooses on all folds, which flatter."""
-        search, weights = self._search, rule(self._search.is_scored)
-        mean = pooled(search.out_of_fold[list(weights)], list(weights.values()))
-        return pd.Series(mean, search.measured.index)
+        search = self._search
+        return pd.Series(self._predicted(rule(search.is_scored)), search.measured.index)
+
+    def _predicted(self, weights: Weights) -> np.ndarray:
+        return pooled(self._search.out_of_fold[list(weights)], list(weights.values()))
 
     def _rmse(self, weights: Weights, seen: np.ndarray) -> float:
         errors = list(weights.values()) @ self._errors[list(weights)][:, seen]

@@ -45,7 +45,8 @@ class Trials:
         self._batches = [folds[start : start + count] for start in range(0, len(folds), count)]
         self.measured = known[fold >= 0]
         rows = self.measured.index
-        self._order = pd.Index(np.concatenate([own[2] for own in folds])).get_indexer(rows)
+        by_fold = np.concatenate([held_out for _, _, held_out in folds])
+        self._order = pd.Index(by_fold).get_indexer(rows)
         self.per_point = table.per_point(str(known.name))[rows].to_numpy()
         self.is_scored = ~rows.isin(impossible)
         self.group = splits.group[rows].to_numpy()[self.is_scored]

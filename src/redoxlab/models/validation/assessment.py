@@ -144,11 +144,16 @@ def _cross_validate(refit: tuple, fold: pd.Series, level: Level) -> pd.Series | 
 
 
 def _refit(
-    choice: Choice, table: CleanTable, target: str, cleaning: Cleaning, *rows: pd.Index
+    choice: Choice,
+    table: CleanTable,
+    target: str,
+    cleaning: Cleaning,
+    rows: pd.Index,
+    held_out: pd.Index,
 ) -> pd.Series:
-    """Learns from the first `rows`, preparation included, and predicts the second."""
-    training = prepare(table, target, rows[0], cleaning)
-    return predict_readings(choice, training, table.inputs.loc[rows[1]])
+    """Learns from `rows`, preparation included, and predicts those that are held out."""
+    training = prepare(table, target, rows, cleaning)
+    return predict_readings(choice, training, table.inputs.loc[held_out])
 
 
 def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:

@@ -84,10 +84,8 @@ def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
     kinetics, design = results.rate_constants.get(name), explanation.design
-    histories, beside = (
-        results.electrochemistry.histories.get(name),
-        assessment.with_impossible_rows,
-    )
+    histories = results.electrochemistry.histories.get(name)
+    beside = assessment.with_impossible_rows
     return {
         "best_model": comparison.best.model,
         "predictable": assessment.predictable,
