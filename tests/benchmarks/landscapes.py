@@ -75,3 +75,20 @@ LANDSCAPES = {
     shape.__name__.replace("_", " "): Landscape(shape)
     for shape in (smooth, ridged, on_a_bound, with_a_category)
 }
+
+
+def levelling_off(rows):
+    """First-order removal that is all but complete over much of the range."""
+    a, b, c, d = coded(rows)
+    return -np.expm1(-12 * (0.1 + b) * (0.1 + d) * bell(a, 0.3, 0.6) * (0.6 + 0.4 * c))
+
+
+def capped(rows):
+    """A rise that ends sharply, as when the rest of the pollutant is out of reach."""
+    a, b, c, d = coded(rows)
+    return np.minimum(1, 0.7 * b + 0.6 * d + 0.2 * c + 0.2 * (1 - a))
+
+
+PLATEAUS = {
+    shape.__name__.replace("_", " "): Landscape(shape) for shape in (levelling_off, capped)
+}

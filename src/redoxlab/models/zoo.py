@@ -57,6 +57,7 @@ class Entry:
     # It fits a z-scored target, so that one grid suits volts and mW/m².
     is_standardised: bool = False
     is_equation: bool = False
+    takes_the_design: bool = False  # which settles all about it, so it has no hyperparameters
     scout: str | None = None  # the like model whose best form it takes, in the default search
     idle: Callable[[Params], tuple[str, ...]] = lambda _: ()  # hyperparameters without effect
     also_takes: tuple[str, ...] = ()  # hyperparameters that the constructor takes as **kwargs
@@ -70,7 +71,7 @@ class Entry:
         from sklearn.compose import TransformedTargetRegressor
         from sklearn.preprocessing import StandardScaler
 
-        settings = self.fixed | ({"design": design} if self.encoding == "named" else {})
+        settings = self.fixed | ({"design": design} if self.takes_the_design else {})
         if self.seed:
             settings[self.seed] = seed
         if self.label_columns:
@@ -97,7 +98,7 @@ class Entry:
         return {name: value for name, value in params.items() if name not in self.idle(params)}
 
     def hyperparameters(self) -> list[str]:
-        if self.encoding == "named":
+        if self.takes_the_design:
             return []
         estimator = pkgutil.resolve_name(self.estimator)
         named = {*inspect.signature(estimator).parameters, *estimator().get_params()}
@@ -251,9 +252,9 @@ ZOO: dict[str, Entry] = {
         {
             "n_estimators": [100, 400, 800],
             "learning_rate": [0.08],
-            "num_leaves": [24, 6],
-            "min_child_samples": [5, 2],
             "extra_trees": [True, False],
+            "min_child_samples": [5, 2],
+            "num_leaves": [24, 6],
         },
         _BOOSTING_SPACE
         | {
@@ -299,7 +300,7 @@ ZOO: dict[str, Entry] = {
         "K nearest neighbours",
         "sklearn.neighbors:KNeighborsRegressor",
         "scaled",
-        {"n_neighbors": [3, 1, 2, 5, 7], "weights": ["distance", "uniform"], "p": [1, 2]},
+        {"n_neighbors": [3, 1, 2, 5, 7], "p": [1, 2], "weights": ["distance", "uniform"]},
         {"n_neighbors": Span(1, 7), "weights": ["distance", "uniform"], "p": [1, 2]},
         seed=None,
         scout="gaussian_process",
@@ -346,7 +347,7 @@ ZOO: dict[str, Entry] = {
         "Support vector regression",
         "sklearn.svm:SVR",
         "scaled",
-        {"kernel": ["gaussian", "polynomial"], "C": [10, 1, 100]},
+        {"C": [10, 1, 100], "kernel": ["gaussian", "polynomial"]},
         {
             "kernel": ["gaussian", "polynomial"],
             "degree": [2, 3, 4],
@@ -391,9 +392,9 @@ ZOO: dict[str, Entry] = {
         "sklearn.neural_network:MLPRegressor",
         "scaled",
         {
-            "hidden_layer_sizes": [[16, 16], [24], [12, 12, 12]],
-            "activation": ["tanh", "relu", "sigmoid"],
             "alpha": [0.1],
+            "activation": ["tanh", "relu", "sigmoid"],
+            "hidden_layer_sizes": [[16, 16], [24], [12, 12, 12]],
         },
         {
             "hidden_layer_sizes": [[width] * depth for depth in (1, 2, 3) for width in (4, 12, 36)],
@@ -415,6 +416,7 @@ ZOO: dict[str, Entry] = {
         seed=None,
         skips=("log_inputs", "charge", "kinetic", "rate"),  # its equation is in the table's units
         is_equation=True,
+        takes_the_design=True,
     ),
 }
 QUADRATIC, GAUSSIAN_PROCESS = "quadratic", "gaussian_process"

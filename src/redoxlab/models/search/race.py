@@ -5,9 +5,9 @@ model runs the start of its grid in that form, and only those near the lead go f
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
 
 from redoxlab.compute.queue import progress
 from redoxlab.models.preparation.forms import Form
@@ -112,11 +112,15 @@ def _run(trials: Trials, step: str, recipes: list[Recipe]) -> None:
 
 
 def _grid(model: str, given: dict | None, rows: int, seed: int) -> list[list[Recipe]]:
-    """Groups the grid's points by the fit that they share, in order of distance from the first."""
+    """Groups the grid's points by the fit that they share, in order of distance from the first.
+
+    The hyperparameter that is listed last is the first to be varied.
+    """
     grid: Params = dict(ZOO[model].grid if given is None else given)
     if given is None and (size := ZOO[model].size):
         grid[size] = [_ensemble(count, rows) for count in grid[size]]
-    points = sorted(ParameterGrid(grid), key=lambda p: sum(grid[n].index(p[n]) for n in p))
+    every = (dict(sorted(zip(grid, values, strict=True))) for values in product(*grid.values()))
+    points = sorted(every, key=lambda point: sum(grid[n].index(point[n]) for n in point))
     return families([Recipe(model, params, seed) for params in points])
 
 
