@@ -11,7 +11,7 @@ Severity = Literal["question", "fault", "note"]
 # What only the user can settle. Until then, the reading that cannot mislead is taken.
 QUESTIONS = (
     *("doubtful_layout", "goal_contradicted", "goal_unknown", "role_contradicted"),
-    *("doubtful_role", "doubtful_cells", "doubtful_row"),
+    *("doubtful_role", "doubtful_cells", "doubtful_row", "given_away"),
 )
 # What was wrong in the table, as against what was assumed or decided about it. Gravest first.
 FAULTS = (

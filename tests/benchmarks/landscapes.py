@@ -89,6 +89,4 @@ def capped(rows):
     return np.minimum(1, 0.7 * b + 0.6 * d + 0.2 * c + 0.2 * (1 - a))
 
 
-PLATEAUS = {
-    shape.__name__.replace("_", " "): Landscape(shape) for shape in (levelling_off, capped)
-}
+PLATEAUS = {shape.__name__.replace("_", " "): Landscape(shape) for shape in (levelling_off, capped)}

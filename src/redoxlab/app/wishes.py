@@ -3,6 +3,7 @@
 from typing import Any
 
 from redoxlab.app.visit import FieldError, Visit
+from redoxlab.models.preparation.outliers import sound_rows
 from redoxlab.optimize.space.objectives import quantity_named
 from redoxlab.project.column_edits import goal_edits, spelt_in
 from redoxlab.project.study_edits import Edits
@@ -33,6 +34,7 @@ class Wishes:
             for name, known in table.labels.items()
         }
         self.boxes = [name for name, own in self.labels.items() if len(own) <= _MOST_BOXES]
+        self.measured = table.inputs.loc[sound_rows(table, study.cleaning)]
         self.values = self._values()
 
     def _values(self) -> dict[str, list[str]]:
@@ -72,7 +74,7 @@ class Wishes:
                 is_all = set(chosen) == set(self.table.labels[name]) - {BLANK}
                 wanted["categories"] = None if is_all else chosen
             if differs(*(fields := [f"low:{name}", f"high:{name}"])):
-                ends, measured = list(map(visit.number, fields)), self.table.inputs[name]
+                ends, measured = list(map(visit.number, fields)), self.measured[name]
                 both = zip(ends, [float(measured.min()), float(measured.max())], strict=True)
                 bounds = [usual if end is None else end for end, usual in both]
                 wanted["bounds"] = None if ends == [None, None] else bounds

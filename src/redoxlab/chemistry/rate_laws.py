@@ -1,7 +1,8 @@
 """Rate laws, fitted by least squares to the fraction removed itself.
 
 A line through ln(C₀/C), or through 1/C, would be ruled by the last points, where little is left to
-measure. Each k is for C₀ = 1, per unit of the time.
+measure. C₀ is fitted too, since the first sample errs like any other, and all of a curve is
+reckoned from it. Each k is for C₀ = 1, per unit of the time.
 """
 
 import math
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import stdtrit
 
 from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 
@@ -38,6 +40,14 @@ class RateFit:
     rmse: float = math.nan  # as a fraction
     aicc: float = math.nan
     note: str = ""
+    start: float = 1.0  # the fitted C₀ over the one that was read
+    freedom: int = 0  # the degrees of freedom of the standard error
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Returns the 95 % interval of a first-order k."""
+        reach = float(stdtrit(self.freedom, 0.975)) * self.standard_error
+        return self.k - reach, self.k + reach
 
     @property
     def half_life(self) -> float:
@@ -45,7 +55,7 @@ class RateFit:
         return math.log(2) / self.k if self.k > 0 else math.nan
 
     def removed(self, times: np.ndarray) -> np.ndarray:
-        return self.plateau * _SHAPES[self.law](self.k * times)
+        return 1 - self.start * (1 - self.plateau * _SHAPES[self.law](self.k * times))
 
 
 def fit_laws(times: np.ndarray, removed: np.ndarray) -> dict[str, RateFit]:
@@ -59,13 +69,21 @@ def fit_law(law: str, times: np.ndarray, removed: np.ndarray) -> RateFit:
     if removed[later].min() >= 1 - SHORT_OF_THE_ENDS:
         return RateFit(law, note="complete by the first sample")
 
-    def fitted(log_k: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-        """For each k, the squares that are left and the best plateau."""
+    if later.all():  # nothing is removed at time zero, whether or not the table lists that
+        times, removed, later = np.append(0, times), np.append(0, removed), np.append(False, later)
+    left = 1 - removed
+
+    def fitted(log_k: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns for each k the squares that are left, the best plateau and the best start."""
         shape = _SHAPES[law](np.exp(np.atleast_1d(log_k))[:, None] * times)
         plateau = np.ones(len(shape))
         if law == PLATEAU:
-            plateau = (shape @ removed / (shape**2).sum(axis=1)).clip(0, 1)
-        return ((removed - plateau[:, None] * shape) ** 2).sum(axis=1), plateau
+            centred = shape - shape.mean(axis=1, keepdims=True)
+            fall = -centred @ left / (centred**2).sum(axis=1)
+            plateau = (fall / (left.mean() + fall * shape.mean(axis=1))).clip(0, 1)
+        course = 1 - plateau[:, None] * shape
+        start = course @ left / (course**2).sum(axis=1)
+        return ((left - start[:, None] * course) ** 2).sum(axis=1), plateau, start
 
     # A noisy curve can have more than one valley, so the search starts from a scan.
     scan = np.linspace(-math.log(times.max()) - 10, 3 - math.log(times[later].min()), 80)
@@ -77,19 +95,24 @@ def fit_law(law: str, times: np.ndarray, removed: np.ndarray) -> RateFit:
     found = minimize_scalar(lambda x: fitted(x)[0][0], bounds=bounds, options={"xatol": 1e-9})
     k, squares, count = math.exp(found.x), float(found.fun), len(times)
     r2 = 1 - squares / ((removed - removed.mean()) ** 2).sum() if np.ptp(removed) > 0 else math.nan
+    _, (plateau,), (start,) = fitted(found.x)
     fit = RateFit(
         law,
         k,
-        float(fitted(found.x)[1][0]),
+        float(plateau),
         r2=r2,
         rmse=math.sqrt(squares / count),
-        aicc=aicc(squares, count, 1 + (law == PLATEAU)),
+        aicc=aicc(squares, count, 2 + (law == PLATEAU)),
         note="" if r2 >= GOOD_FIT else "poor fit",
+        start=float(start),
     )
     if law != FIRST_ORDER:
         return fit
-    slopes = times * np.exp(-k * times)
-    return replace(fit, standard_error=math.sqrt(squares / (later.sum() - 1) / (slopes**2).sum()))
+    by_start = np.exp(-k * times)
+    by_k = start * times * by_start
+    beyond_the_start = by_k @ by_k - (by_k @ by_start) ** 2 / (by_start @ by_start)
+    error = math.sqrt(squares / (count - 2) / beyond_the_start)
+    return replace(fit, standard_error=error, freedom=count - 2)
 
 
 def aicc(squares: float, points: int, parameters: int) -> float:

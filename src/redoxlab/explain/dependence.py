@@ -89,7 +89,7 @@ def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame)
     every_pair = settings.merge(rows.drop(columns=settings.columns), how="cross")
     every_pair = model.table.schema.with_properties(every_pair, *settings.columns)
     predictor = model.predictor if model.table.time in settings else model.predictor.rough
-    return predictor.value(every_pair).reshape(len(settings), len(rows))
+    return predictor.unscaled.value(every_pair).reshape(len(settings), len(rows))
 
 
 def _local_effects(

@@ -37,7 +37,7 @@ def find_interactions(model: TargetModel, names: list[str], seed: int) -> Intera
     rows = pd.concat([start.assign(**{name: other[name] for name in swap}) for swap in swaps])
     rows = model.table.schema.with_properties(rows, *names)
     predicted = dict(
-        zip(swaps, model.predictor.rough.value(rows).reshape(len(swaps), -1), strict=True)
+        zip(swaps, model.predictor.rough.unscaled.value(rows).reshape(len(swaps), -1), strict=True)
     )
     lines = []
     for first, second in pairs:

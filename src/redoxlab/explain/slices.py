@@ -25,7 +25,7 @@ def slice_through(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> 
 def nearest_runs(model: FittedModel, point: pd.DataFrame) -> pd.DataFrame:
     """The nearest row of each of the nearest runs, with its inputs and its results."""
     guide, table = next(iter(model.targets.values())).predictor, model.table
-    rows = pd.Index(guide.domain.neighbours(guide.impute(point), None)[0])
+    rows = pd.Index(guide.neighbours(point, None)[0])
     return table.frame.loc[rows[~table.runs.number[rows].duplicated()][:_NEAREST]]
 
 

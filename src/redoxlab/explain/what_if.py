@@ -41,7 +41,7 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> What
     """`ranked` has the inputs, the most important first."""
     values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
-    halves = [*in_halves(runs), *in_halves(optima[model.inputs])]
+    halves = [*in_halves(runs), *in_halves(model.conditions_in(optima))]
     swept = run_tasks([partial(_sweep, model, half, values) for half in halves], "What if")
     return WhatIf(list(values), swept[2] + swept[3], swept[0] + swept[1], count)
 

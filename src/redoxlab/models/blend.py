@@ -8,8 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from redoxlab.models.laws.current import CurrentLaw
 from redoxlab.models.preparation.forms import Clock
-from redoxlab.models.preparation.preprocessing import Preprocessor, columns_of, frame_of
+from redoxlab.models.preparation.preprocessing import (
+    Columns,
+    Preprocessor,
+    columns_of,
+    frame_of,
+    taken,
+)
 from redoxlab.models.recipe import FittedRecipe, Recipe
 from redoxlab.models.training import TrainingSet
 from redoxlab.models.transform import TargetTransform
@@ -46,6 +53,7 @@ class FittedChoice:
     weights: tuple[float, ...]
     preprocessor: Preprocessor
     transform: TargetTransform
+    current: CurrentLaw | None
 
     @property
     def unheld(self) -> "FittedChoice":
@@ -73,13 +81,25 @@ class FittedChoice:
     def _once_imputed(self, rows: pd.DataFrame) -> np.ndarray:
         imputed = columns_of(self.preprocessor.impute(rows))
         modelled = np.array([member.predict(imputed) for member in self.members])
-        return self.transform.from_modelled(imputed, modelled)
+        return as_planned(modelled, imputed, self.transform, self.current)
+
+
+def as_planned(
+    modelled: np.ndarray, imputed: Columns, transform: TargetTransform, current: CurrentLaw | None
+) -> np.ndarray:
+    """Turns some models' answers into planned results, and gives idle rows the controls' own."""
+    if current and (idle := current.is_idle(imputed)).any():
+        shown = current.with_no_current(frame_of(taken(imputed, idle)))[0]
+        modelled[:, idle] = current.complete * shown
+    return transform.from_modelled(imputed, modelled)
 
 
 def fit_choice(choice: Choice, training: TrainingSet) -> FittedChoice:
     blend = as_blend(choice)
     members = [member.fit(training) for member in blend.members]
-    return FittedChoice(members, blend.weights, training.preprocessor, training.transform)
+    return FittedChoice(
+        members, blend.weights, training.preprocessor, training.transform, training.current
+    )
 
 
 def predict_readings(choice: Choice, training: TrainingSet, rows: pd.DataFrame) -> pd.Series:

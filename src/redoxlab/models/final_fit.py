@@ -64,6 +64,7 @@ def fit_target(
         fitted,
         Domain(table, training),
         HeldOutUncertainty(fitted_process, held_out),
+        cleaning,
     )
     return model, [found for _, found in folds if found is not None]
 
@@ -101,4 +102,5 @@ def _fit_fold(
     below, above = doubts_of(fitted_process, imputed, value)
     frame = pd.DataFrame({"predicted": value, "error": error, "below": below, "above": above})
     frame["disagreement"] = disagreement / transform.per_point(imputed)
-    return frame[needs_a_model(choice.clock, imputed)], probe and probe(fitted, training, number)
+    is_modelled = needs_a_model(choice.clock, imputed) & ~training.is_idle(imputed)
+    return frame[is_modelled], probe and probe(fitted, training, number)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice
+from redoxlab.models.laws.bridge import Laws
 from redoxlab.models.predictor import INTERVAL, LeastSquaresUncertainty, Predictor, Uncertainty
 from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.preparation.outliers import impossible_in
@@ -14,10 +15,11 @@ from redoxlab.models.recipe import Recipe
 from redoxlab.models.training import TrainingSet
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import COVERAGE
+from redoxlab.models.uncertainty.new_labels import NewLabels
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.zoo import QUADRATIC
 from redoxlab.schema.columns import BLANK
-from redoxlab.study import Study
+from redoxlab.study import Cleaning, Study
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.layout.added_columns import DOMAIN_NOTE, IN_DOMAIN, removal_header
 
@@ -45,7 +47,9 @@ class TargetModel:
         fitted: FittedChoice,
         domain: Domain,
         uncertainty: Uncertainty,
+        cleaning: Cleaning | None,
     ) -> None:
+        """Without `cleaning`, it gets no laws and no interval for a new label, as in format 2."""
         self.blueprint, self.table, self.training = blueprint, table, training
         self.name, self.choice = str(training.y.name), blueprint.choice
         self.assessment, self.predictable = blueprint.assessment, blueprint.assessment.predictable
@@ -53,7 +57,11 @@ class TargetModel:
         self.measured = training.transform.to_planned(table.targets[self.name][training.y.index])
         self.equation = training.design if self.choice.model == QUADRATIC else None
         at_zero = training.y[~needs_a_model(self.choice.clock, training.inputs)].abs()
-        headline = self.assessment.headline
+        headline, is_published = (
+            self.assessment.headline,
+            self.assessment.passes_its_tests is not None,
+        )
+        readings = table.targets[self.name][training.y.index]
         self.predictor = Predictor(
             self.name,
             fitted,
@@ -63,15 +71,20 @@ class TargetModel:
             None if at_zero.empty else float(at_zero.quantile(COVERAGE)),
             float(np.ptp(training.y)),
             (headline.of_the_removal or headline.scores).rmse or 0.0,
-            self.assessment.passes_its_tests is not None,
+            is_published,
+            Laws(table, training) if cleaning else None,
+            NewLabels(self.choice, table, readings, cleaning) if cleaning else None,
         )
 
     @property
     def fingerprint(self) -> object:
         """Returns all that its answers depend on, for the cache."""
-        plan, cases = self.blueprint, self.predictor.domain.by_case
+        plan, laws = self.blueprint, self.predictor.laws
+        ties = [(ranges.keys, ranges.names) for ranges in self.predictor.domain.ties.every]
         made = plan.choice, plan.process, self.training.preprocessor.neighbours, self.name
-        rest = repr((made, cases.subject, cases.judged, self.predictable))
+        rest = repr(
+            (made, ties, self.predictable, laws and laws.apparatus, self.table.schema.meters)
+        )
         return self.table.fingerprint, self.inputs.index.to_numpy(), plan.held_out.to_numpy(), rest
 
     @property
@@ -126,15 +139,24 @@ class FittedModel:
         y = self.table.targets[name].dropna()
         return y.index.difference(impossible_in(self.table, y))
 
+    def conditions_in(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Returns the rows' inputs, and what they give of a rig that the table never varied."""
+        laws = next(iter(self.targets.values())).predictor.laws
+        return rows[
+            self.inputs + [n for n in (laws.apparatus.constants if laws else []) if n in rows]
+        ]
+
     def predict(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Returns the predictions, intervals and domain flag of rows under the user's names."""
-        inputs = inputs[self.inputs].fillna(dict.fromkeys(self.table.labels, BLANK))
+        inputs = self.conditions_in(inputs).fillna(dict.fromkeys(self.table.labels, BLANK))
         columns: dict[str, object] = {}
         by_target = []
         for name, target in self.targets.items():
             predictor = target.predictor
             ends, imputed = predictor.quantiles(inputs, INTERVAL), predictor.impute(inputs)
-            by_target.append(predictor.domain.objections(inputs, imputed) if len(inputs) else [])
+            by_target.append(predictor.objections(inputs))
+            # An interval with no end, for a new label of a result with no limit, predicts nothing.
+            ends[:, np.isinf(ends).any(axis=0) | predictor.is_impossible(inputs)] = np.nan
             columns |= zip((f"{name} {part}" for part in PARTS), ends, strict=True)
             if start := self.table.schema[name].start:
                 headers = (removal_header(name) + end for end in ("", " low", " high"))

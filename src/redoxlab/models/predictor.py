@@ -2,31 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from redoxlab.models.blend import FittedChoice
 from redoxlab.models.equations.design_fit import DesignFit
+from redoxlab.models.forecast import Forecast
+from redoxlab.models.laws.bridge import Laws
 from redoxlab.models.preparation.forms import Clock, needs_a_model
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import COVERAGE, NORMAL_REACH
+from redoxlab.models.uncertainty.new_labels import NewLabels
 
 INTERVAL = (0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2)  # the value, its low end and its high end
 
 
 class Uncertainty(Protocol):
-    """Each answer is in modelled units, with a row for below the value and one for above it."""
-
-    def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        """Returns the standard deviation of the mean."""
-
-    def margins(
+    def deviations(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
-    ) -> np.ndarray:
-        """Returns the reach of the interval of a new measurement."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the standard deviation of the mean, and that of a new measurement.
+
+        Each is in modelled units, with a row for below the value and one for above it.
+        """
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,11 @@ class LeastSquaresUncertainty:
 
     equation: DesignFit
 
-    def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        return np.tile(self.equation.standard_errors(imputed), (2, 1))
-
-    def margins(
+    def deviations(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
-    ) -> np.ndarray:
-        return np.tile(self.equation.half_widths(imputed, COVERAGE), (2, 1))
+    ) -> tuple[np.ndarray, np.ndarray]:
+        errors, reach = self.equation.standard_errors, self.equation.half_widths(imputed, COVERAGE)
+        return np.tile(errors(imputed), (2, 1)), np.tile(reach / NORMAL_REACH, (2, 1))
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,9 @@ class Predictor:
     measured_range: float  # in modelled units, like `usual_error`
     usual_error: float
     is_published: bool  # a reader can work out its optimum, so nothing of that may be given up
+    # A model of format 1 or 2 has neither, and answers as it did.
+    laws: Laws | None = None
+    new_labels: NewLabels | None = None
 
     @property
     def takes_caution(self) -> bool:
@@ -68,33 +70,59 @@ class Predictor:
         """Returns a quicker one for screening, which seldom differs by much."""
         return replace(self, fitted=self.fitted.unheld)
 
-    def value(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.fitted.predict(rows)
+    @property
+    def unscaled(self) -> "Predictor":
+        """Returns it without the law of scale, so that an explanation shows what the rows show."""
+        return replace(self, laws=self.laws.on_any_rig_alike if self.laws else None)
 
-    def quantiles(
-        self, rows: pd.DataFrame, shares: Sequence[float], of_the_mean: bool = False
-    ) -> np.ndarray:
-        """Returns a row for each share, of a new measurement or of the mean. 0.5 is the value."""
-        (value, disagreement), deviations = self.fitted.vote(rows), ndtri(shares)[:, None]
-        if not (len(rows) and deviations.any()):
-            return np.tile(value, (len(shares), 1))
-        transform, imputed = self.fitted.transform, self.impute(rows)
-        modelled = transform.to_modelled(imputed, value)
-        if of_the_mean:
-            below, above = self.uncertainty.doubts(imputed, modelled)
-        else:
+    def value(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.forecast(rows, is_bare=True).value
+
+    def quantiles(self, rows: pd.DataFrame, shares: Sequence[float]) -> np.ndarray:
+        return self.forecast(rows).quantiles(shares)
+
+    def forecast(self, rows: pd.DataFrame, is_bare: bool = False) -> Forecast:
+        """Returns the value and, unless it `is_bare`, how far off that may be."""
+        learned = partial(self._learned_forecast, is_bare=is_bare)
+        return self.laws.forecast(rows, learned) if self.laws and len(rows) else learned(rows)
+
+    def _learned_forecast(self, known: pd.DataFrame, is_bare: bool) -> Forecast:
+        transform = self.fitted.transform
+        (value, disagreement), imputed = self.fitted.vote(known), self.impute(known)
+        doubts = scatters = np.zeros((2, len(known)))
+        if len(known) and not is_bare:
+            modelled = transform.to_modelled(imputed, value)
             disagreement = disagreement / transform.per_point(imputed)
-            margins = self.uncertainty.margins(rows, imputed, modelled, disagreement)
+            doubts, scatters = self.uncertainty.deviations(known, imputed, modelled, disagreement)
+            if self.new_labels:
+                doubts, scatters = np.maximum([doubts, scatters], self.new_labels.deviations(known))
             if self.margin_at_zero is not None:
-                margins[:, ~needs_a_model(self.clock, imputed)] = self.margin_at_zero
-            below, above = margins / NORMAL_REACH
-        deviations *= -1 if transform.start else 1  # more removal leaves less
-        moved = modelled + deviations * np.where(deviations < 0, below, above)
-        ends = transform.from_modelled(imputed, moved)
-        return np.where(moved == modelled, value, ends)
+                at_zero = ~needs_a_model(self.clock, imputed)
+                scatters[:, at_zero] = self.margin_at_zero / NORMAL_REACH
+        return Forecast(imputed, transform, value, doubts, scatters)
 
     def distance(self, rows: pd.DataFrame) -> np.ndarray:
+        rows = self.on_a_known_rig(rows)
         return self.domain.distance(rows, self.impute(rows))
+
+    def neighbours(self, rows: pd.DataFrame, count: int | None) -> list[list[int]]:
+        """Returns for each row the nearest rows of the table, nearest first."""
+        return self.domain.neighbours(self.impute(self.on_a_known_rig(rows)), count)
+
+    def on_a_known_rig(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.laws.rig.equivalent(rows) if self.laws else rows
+
+    def objections(self, rows: pd.DataFrame) -> list[str]:
+        """Says for each row why it is outside the domain, or "" if it is inside."""
+        if rows.empty:
+            return []
+        known = self.on_a_known_rig(rows)[self.fitted.preprocessor.columns_]
+        reasons = self.domain.objections(known, self.impute(known))
+        return self.laws.explained(rows, reasons) if self.laws else reasons
+
+    def is_impossible(self, rows: pd.DataFrame) -> np.ndarray:
+        reasons = self.laws.impossibilities(rows) if self.laws else [""] * len(rows)
+        return np.array([bool(reason) for reason in reasons], bool)
 
     def yardsticks(self, rows: pd.DataFrame) -> np.ndarray:
         """Returns the measured range and the usual error, as two rows: 1 of 5 mg/L is much."""

@@ -40,7 +40,9 @@ class Recipe:
 
     def fit(self, training: TrainingSet, most_rows: int | None = None) -> "FittedRecipe":
         entry, form = ZOO[self.model], FittedForm.of(self.form, training.inputs)
-        inputs = training.inputs[needs_a_model(self.clock, training.inputs)]
+        inputs = training.inputs[
+            needs_a_model(self.clock, training.inputs) & ~training.is_idle(training.inputs)
+        ]
         if (most_rows := most_rows or entry.most_rows) and len(inputs) > most_rows:
             inputs = inputs.sample(most_rows, random_state=self.seed)
         columns = columns_of(inputs)

@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
 from redoxlab.findings import Finding
 from redoxlab.models.equations.design_fit import DesignFit, fit_curves, fit_design
 from redoxlab.models.equations.run_values import run_values
+from redoxlab.models.laws.current import CurrentLaw
+from redoxlab.models.preparation.blocks import block_shifts
 from redoxlab.models.preparation.growth import find_growth
 from redoxlab.models.preparation.outliers import find_outliers
-from redoxlab.models.preparation.preprocessing import Preprocessor
+from redoxlab.models.preparation.preprocessing import Preprocessor, columns_of
 from redoxlab.models.preparation.rising import Rising
 from redoxlab.models.transform import TargetTransform
+from redoxlab.models.validation.starts import common_starts
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -29,6 +33,13 @@ class TrainingSet:
     complete: float | None = None  # the value of complete removal, if `y` is a removal
     rising: Rising | None = None  # where removal is seen to grow along curves
     design: DesignFit | None = None
+    current: CurrentLaw | None = None
+
+    def is_idle(self, imputed: pd.DataFrame) -> np.ndarray:
+        """Tells which rows are controls in which nothing acts. No model learns or predicts them."""
+        return np.zeros(len(imputed), bool) | (
+            self.current.is_idle(columns_of(imputed)) if self.current else False
+        )
 
     def only(self, rows: pd.Index) -> "TrainingSet":
         return replace(self, inputs=self.inputs.loc[rows], y=self.y[rows])
@@ -57,12 +68,33 @@ def prepare_without(
         design = fit_design(table.design, *run_values(table, imputed, modelled), table.block)
     elif table.design and table.design.is_made_for_an_equation:
         design = fit_curves(table.design, table, imputed, modelled)
-    if design and table.block is not None:
-        shifts = design.shifts(table.inputs, table.block)
+    if table.block is not None:
+        shifts = _shifts(table, table.block, imputed, modelled, design)
         transform = replace(transform, shifts=-shifts * table.per_point(name) if start else shifts)
         modelled = transform.to_modelled(imputed, transform.to_planned(y[kept]))
+    current = CurrentLaw.of(table, imputed, modelled, complete) if complete else None
     return TrainingSet(
-        imputed, modelled, preprocessor, transform, outliers, complete, rising, design
+        imputed, modelled, preprocessor, transform, outliers, complete, rising, design, current
+    )
+
+
+def _shifts(
+    table: CleanTable,
+    block: pd.Series,
+    imputed: pd.DataFrame,
+    y: pd.Series,
+    design: DesignFit | None,
+) -> pd.Series:
+    """Returns how far each row's block lies above the mean. Curves all start alike in any block."""
+    if design:
+        return design.shifts(table.inputs, block)
+    is_shifted = ~block.index.isin(common_starts(table, y))
+    rows = y.index.intersection(block.index[is_shifted])
+    shifts = block.map(block_shifts(imputed.loc[rows], y[rows], block)).fillna(0.0)
+    return (
+        shifts
+        if is_shifted.all()
+        else shifts.where(table.inputs[table.time or table.runs.axis] > 0, 0.0)
     )
 
 

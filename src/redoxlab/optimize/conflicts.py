@@ -1,14 +1,16 @@
 """Name the constraints that cannot be met together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from redoxlab.errors import StudyError
-from redoxlab.optimize.evidence import best_measured
-from redoxlab.optimize.problem import OUT_OF_REACH, Problem
+from redoxlab.findings import quoted
+from redoxlab.optimize.evidence import best_measured, on_a_bound
+from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, OUT_OF_REACH, Problem
 from redoxlab.optimize.space.objectives import Constraint
 from redoxlab.optimize.space.parameters import NumericParameter, Setting
 from redoxlab.optimize.space.plan import Plan
@@ -76,6 +78,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
             )
+            reason += _blocking(problem.only([number]), scored.rows.iloc[[number * tried.shape[1]]])
             at_best = scored.sums[:, number, 0]
             sums = {own.sum_text: at_best[problem.constraints.index(own)] for own in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
@@ -83,6 +86,39 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
                 nearest += f", though row {problem.plan.table.origins.name(row)} measured enough"
         misses.append(Miss(problem.objectives[0].name, case.context, reason, nearest))
     return misses
+
+
+def _blocking(problem: Problem, attempt: pd.DataFrame) -> str:
+    """Names the fewest of the study's limits on inputs without which one case would succeed.
+
+    It tries the case's measured rows, and the best attempt with each limited input as in those.
+    """
+    plan, (case,), choices = problem.plan, problem.cases, problem.plan.choices
+    limits = {n: text for n, text in choices.limits(plan.table.labels).items() if n in attempt}
+    limits = {name: text for name, text in limits.items() if plan.schema[name].role != "context"}
+    measured = plan.conditions.loc[case.own].reindex(columns=attempt.columns)
+    trials = [measured.dropna(axis=1, how="all")]
+    for name in limits:
+        values = measured[name].dropna().unique()
+        given = attempt.iloc[[0] * len(values)].assign(**{name: values})
+        follow = [n for n, part in problem.space.parts.items() if part == "follows" and n != name]
+        trials.append(given.drop(columns=follow))
+    rows = pd.concat(
+        [problem.space.completed(some, case) for some in trials if len(some)], ignore_index=True
+    )
+    unlimited = [
+        limit for limit in problem.constraints if limit not in problem.space.range_constraints
+    ]
+    succeeds = replace(problem, constraints=unlimited).judge([rows]).fault[0] < BREAKS_A_CONSTRAINT
+    breaks = pd.DataFrame({name: ~choices.allow(rows[[name]]) for name in limits}, rows.index)
+    for name in limits.keys() & choices.fixed.keys():
+        breaks[name] = rows[name] != choices.fixed[name]
+    breaks = breaks[succeeds & breaks.any(axis=1)]
+    if len(breaks):
+        fewest = breaks.loc[breaks.sum(axis=1).idxmin()]
+        return f". What blocks it: {' and '.join(limits[n] for n in fewest.index[fewest])}"
+    ends = [name for name in on_a_bound(case, attempt.iloc[0]) if name not in limits]
+    return f". The measured range of {quoted(ends)} ends there" * bool(ends)
 
 
 def _together(constraints: Sequence[Constraint]) -> str:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from redoxlab.errors import StudyError
-from redoxlab.optimize.estimates import numbers_of, total
+from redoxlab.optimize.estimates import total
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.study import Desirability
+from redoxlab.tables.quantities.electricity import numbers_of
 
 
 def desirability(plan: Plan, objectives: list[Objective], values: np.ndarray) -> np.ndarray:
@@ -23,7 +24,9 @@ def desirability(plan: Plan, objectives: list[Objective], values: np.ndarray) ->
 def ends_of(plan: Plan, objective: Objective) -> tuple[float, float]:
     """The worst and the best value. Unless the study gives them, those that were measured."""
     own, direction = plan.desirability.get(objective.name, Desirability()), objective.direction
-    merits = direction * total(objective.terms, numbers_of(plan.values), plan.electricity)
+    merits = direction * total(
+        objective.terms, numbers_of(plan.values.loc[plan.sound_rows]), plan.electricity
+    )
     merits = merits[np.isfinite(merits)] if np.isfinite(merits).any() else np.zeros(1)
     worst = direction * merits.min() if own.worst is None else own.worst
     best = direction * merits.max() if own.best is None else own.best

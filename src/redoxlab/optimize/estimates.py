@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from redoxlab.models.forecast import Forecast
 from redoxlab.models.predictor import Predictor
 from redoxlab.optimize.space.objectives import Constraint, Terms
-from redoxlab.tables.quantities.electricity import Columns, Electricity
+from redoxlab.tables.quantities.electricity import Columns, Electricity, numbers_of
 
 
 def total(
@@ -26,36 +27,35 @@ def meets(constraint: Constraint, columns: Columns, electricity: Electricity) ->
     return constraint.holds({n: total({n: 1}, columns, electricity) for n in constraint.terms})
 
 
-def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
-    return {str(n): column.to_numpy() for n, column in rows.items() if column.dtype.kind in "fiu"}
-
-
 @dataclass(frozen=True)
 class Estimates:
     columns: dict[str, np.ndarray]  # the settings, and each target as predicted
-    ends: dict[str, np.ndarray]  # each target's conservative low and conservative high
+    forecasts: dict[str, Forecast]
+    deviations: float  # how far a conservative estimate lies from the prediction
     electricity: Electricity
 
     def expected(self, terms: Terms) -> np.ndarray:
         return total(terms, self.columns, self.electricity)
 
     def conservative(
-        self, terms: Terms, direction: int, doubted: list[str], times: float = 1
+        self, terms: Terms, direction: int, doubted: list[str], of_a_run: bool = False
     ) -> np.ndarray:
-        """Takes the sum back from `direction`, as far as the `doubted` targets may err apart."""
+        """Takes the sum back from `direction`, as far as the `doubted` targets may err apart.
+
+        That is by the doubt of their mean or, `of_a_run`, by the scatter of a new measurement too.
+        """
         centre = total(terms, self.columns, self.electricity, wary=True)
-        squares = np.zeros(len(centre))
-        for name in doubted:
-            either = total(terms, self.columns | {name: self.ends[name]}, self.electricity, True)
+        squares, shares = np.zeros(len(centre)), ndtr([-self.deviations, self.deviations])
+        for name in doubted if self.deviations else []:
+            ends = self.forecasts[name].quantiles(shares, of_the_mean=not of_a_run)
+            either = total(terms, self.columns | {name: ends}, self.electricity, wary=True)
             squares += np.atleast_2d(direction * (centre - either)).max(axis=0).clip(min=0) ** 2
-        return centre - direction * times * np.sqrt(squares)
+        return centre - direction * np.sqrt(squares)
 
 
 def estimate(
     rows: pd.DataFrame, predictors: list[Predictor], deviations: float, electricity: Electricity
 ) -> Estimates:
-    columns, ends, shares = numbers_of(rows), {}, ndtr([0, -deviations, deviations])
-    for predictor in predictors:
-        band = predictor.quantiles(predictor.impute(rows), shares, of_the_mean=True)
-        columns[predictor.name], ends[predictor.name] = band[0], band[1:]
-    return Estimates(columns, ends, electricity)
+    forecasts = {each.name: each.forecast(rows, is_bare=not deviations) for each in predictors}
+    columns = numbers_of(rows) | {name: forecast.value for name, forecast in forecasts.items()}
+    return Estimates(columns, forecasts, deviations, electricity)

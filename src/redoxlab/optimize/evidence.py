@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
-from redoxlab.optimize.estimates import meets, numbers_of, total
+from redoxlab.models.predictor import Predictor
+from redoxlab.optimize.estimates import meets, total
 from redoxlab.optimize.problem import Problem
 from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.parameters import CategoricalParameter, NumericParameter
 from redoxlab.optimize.space.plan import Plan
-from redoxlab.optimize.space.search_space import Case
+from redoxlab.optimize.space.search_space import Case, Part
+from redoxlab.schema.columns import Schema
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from, removal_header
-from redoxlab.tables.quantities.electricity import Removed
+from redoxlab.tables.quantities.electricity import Removed, numbers_of
 
 NEIGHBOURS = 3
 _OTHER_END = {"low": "high", "high": "low", "predicted": "predicted"}
@@ -56,8 +58,7 @@ def with_quantities(frame: pd.DataFrame, plan: Plan, settings: pd.DataFrame) -> 
 
 
 def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
-    guide = problem.guides[0]
-    nearest = guide.domain.neighbours(guide.impute(settings), NEIGHBOURS)
+    nearest = problem.guides[0].neighbours(settings, NEIGHBOURS)
     return [problem.plan.table.origins.each(rows) for rows in nearest]
 
 
@@ -87,18 +88,22 @@ def repeatable(problem: Problem, case: Case) -> pd.DataFrame:
     return problem.space.completed(rows.drop(columns=given), case)
 
 
-def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
-    """The best value and its row, among the case's own rows that meet the study's demands."""
-    (objective,), plan = problem.objectives, problem.plan
+def qualified_rows(plan: Plan, targets: list[Predictor], case: Case) -> pd.DataFrame:
+    """Returns the case's own rows that meet the study's demands, with their results."""
     rows = plan.values.loc[allowed_rows(plan, case)]
-    for target in problem.targets:
+    for target in targets:
         rows[target.name] = target.comparable(rows[target.name])
-    eligible = np.ones(len(rows), bool)
-    columns = numbers_of(rows)
-    for constraint in plan.constraints:
-        eligible &= meets(constraint, columns, plan.electricity)
-    values = pd.Series(total(objective.terms, columns, plan.electricity), rows.index)
-    values = values[eligible].dropna()
+    met = [meets(limit, numbers_of(rows), plan.electricity) for limit in plan.constraints]
+    return rows[np.logical_and.reduce([np.ones(len(rows), bool), *met])]
+
+
+def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
+    """Returns the best value among the qualified rows, and its row."""
+    (objective,), plan = problem.objectives, problem.plan
+    rows = qualified_rows(plan, problem.targets, case)
+    values = pd.Series(
+        total(objective.terms, numbers_of(rows), plan.electricity), rows.index
+    ).dropna()
     if values.empty:
         return np.nan, None
     row = (objective.direction * values).idxmax()
@@ -113,3 +118,22 @@ def on_a_bound(case: Case, row: pd.Series) -> list[str]:
         and parameter.span
         and value in (parameter.scale.low, parameter.scale.high)
     ]
+
+
+def usual_case(model: FittedModel, settings: pd.DataFrame, parts: dict[str, Part]) -> int:
+    """Returns the position of the case that was run most. The best is only the easiest."""
+    table = model.table
+    rows = table.inputs.loc[model.trained_on]
+    each = (
+        rows_of_its_case(setting, parts, rows, table.schema) for _, setting in settings.iterrows()
+    )
+    return int(np.argmax([table.runs.number[some].nunique() for some in each]))
+
+
+def rows_of_its_case(
+    setting: pd.Series, parts: dict[str, Part], rows: pd.DataFrame, schema: Schema
+) -> pd.Index:
+    """Returns those of the measured `rows` that share the setting's context."""
+    held = [name for name in schema.named("context") if parts.get(name) == "fixed"]
+    given = [name for name, part in parts.items() if part == "context"]
+    return rows.index[matching(rows, setting[given + held].to_dict())]

@@ -12,11 +12,12 @@ from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from redoxlab.compute.queue import progress
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.desirability import desirability
-from redoxlab.optimize.estimates import numbers_of, total
+from redoxlab.optimize.estimates import total
 from redoxlab.optimize.evidence import header_of, outcomes, repeatable
 from redoxlab.optimize.problem import THIN_MARGIN, Problem
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
+from redoxlab.tables.quantities.electricity import numbers_of
 
 Config.warnings["not_compiled"] = False  # it would print advice on how to build pymoo
 

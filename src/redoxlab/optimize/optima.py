@@ -17,6 +17,7 @@ from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, THIN_MARGIN, Problem
 from redoxlab.optimize.search import best_points, cost_of
 from redoxlab.optimize.simplify import against_the_runs, simplified
 from redoxlab.optimize.space.candidates import Candidates
+from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.parameters import tidy
 from redoxlab.optimize.space.search_space import Case, Part
@@ -52,7 +53,22 @@ class _Found(NamedTuple):
 
 
 def _search(problem: Problem) -> list[_Found | Miss]:
-    """For each case, its optimum or why it has none."""
+    """Returns each case's optimum, or why it has none. A run's rig is searched before it wins."""
+    results, moved = _search_once(problem), dict[int, Case]()
+    rig = [name for name in problem.plan.schema.named("rig") if name in problem.cases[0].constants]
+    for number, (case, result) in enumerate(zip(problem.cases, results, strict=True)):
+        if isinstance(result, _Found) and result.row.index[0] is not None:
+            of_the_run = result.row[rig].iloc[0].to_dict()
+            if any(of_the_run[name] != case.constants[name] for name in rig):
+                is_on_it = matching(problem.plan.conditions.loc[case.own], of_the_run)
+                rows = case.own[is_on_it].union(result.row.index)
+                moved[number] = replace(result.case, own=rows)
+    again = _search_once(problem.of_cases(list(moved.values()))) if moved else []
+    found = dict(zip(moved, again, strict=True))
+    return [found.get(number, result) for number, result in enumerate(results)]
+
+
+def _search_once(problem: Problem) -> list[_Found | Miss]:
     found, convergence = best_points(problem)
     best = simplified(problem, found)
     chosen = against_the_runs(problem, problem.space.rows(best[:, None]))

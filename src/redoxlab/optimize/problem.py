@@ -19,9 +19,7 @@ from redoxlab.optimize.space.search_space import Case, SearchSpace
 # of these plus a fraction that tells how badly.
 THIN_MARGIN, BREAKS_A_CONSTRAINT, OUT_OF_REACH = 1, 2, 3
 
-# A search ends on the edge of a constraint, just where the model is most hopeful. Caution there
-# is that many times the usual.
-_AT_AN_EDGE = 2
+_QUOTIENTS = ("energy_per_order", "current_efficiency")
 _AS_GOOD = 0.01  # of a target's measured range, or of a cost
 _WITHIN_THE_ERROR = 0.1  # of the model's RMSE
 _ANCHORS_IN_ALL, _ANCHORS = 3000, (80, 300)  # for each case, the least and the most
@@ -49,7 +47,7 @@ class Problem:
     constraints: list[Constraint]
     targets: list[Predictor]  # those that are predicted
     guides: list[Predictor]  # those whose rows the search stays near
-    measured: pd.DataFrame  # their rows, imputed, with every target
+    measured: pd.DataFrame  # their rows on the study's rig, imputed, with every target
     anchors: np.ndarray  # for each case, the rows that are most like it, moved into its cube
     reach: np.ndarray  # for each case, the furthest from the data
     stranded: np.ndarray  # for each case, whether it lies outside the domain while others do not
@@ -66,6 +64,21 @@ class Problem:
     def only(self, numbers: Sequence[int] | np.ndarray) -> Self:
         by_case = {name: getattr(self, name)[numbers] for name in ("anchors", "reach", "stranded")}
         return replace(self, space=self.space.only(numbers), **by_case)
+
+    def of_cases(self, cases: list[Case]) -> Self:
+        """Returns the problem for these cases, with the rows that each is searched from."""
+        space, guide = replace(self.space, cases=cases), self.guides[0]
+        count = int(np.clip(_ANCHORS_IN_ALL // self.all_cases, *_ANCHORS))
+        alike = (_most_alike(self.measured, guide, self.objectives[0], case) for case in cases)
+        anchors = space.units([self.measured.iloc[positions[:count]] for positions in alike])
+        reach, stranded = np.full(len(cases), np.inf), np.zeros(len(cases), bool)
+        if self.plan.choices.near_data:
+            # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
+            closest = self.distances(space.rows(anchors)).reshape(anchors.shape[:2]).min(axis=1)
+            edge = min(guide.domain.reach for guide in self.guides)
+            reach = np.where(closest <= edge, edge, 1.1 * closest)
+            stranded = (closest > edge) & (closest <= edge).any()
+        return replace(self, space=space, anchors=anchors, reach=reach, stranded=stranded)
 
     def distances(self, rows: pd.DataFrame) -> np.ndarray:
         return np.max([guide.distance(rows) for guide in self.guides], axis=0)
@@ -126,9 +139,12 @@ class Problem:
         doubted = [target.name for target in self.targets if target.takes_caution]
         wanted, needed, counted_on = self.objectives, self.constraints, estimates.conservative
         expected = for_all([estimates.expected(each.terms) for each in wanted])
-        conservative = for_all([counted_on(o.terms, o.direction, doubted) for o in wanted])
+        # A quotient, such as an energy per order, magnifies any error in a small removal.
+        conservative = for_all(
+            [counted_on(o.terms, o.direction, doubted, o.name in _QUOTIENTS) for o in wanted]
+        )
         sums = for_all([estimates.expected(each.terms) for each in needed])
-        safe = for_all([counted_on(c.terms, c.direction, every, _AT_AN_EDGE) for c in needed])
+        safe = for_all([counted_on(c.terms, c.direction, every, of_a_run=True) for c in needed])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins
         doubt = self._breaches(safe).sum(axis=0)
@@ -149,23 +165,11 @@ def build_problem(
     guides = targets or [next(iter(model.targets.values())).predictor]
     rows = shared_rows([model.targets[guide.name].measured for guide in guides])
     space = space_over(plan, rows)
-    measured = plan.values.loc[rows]
+    measured = plan.on_its_rig(rows).join(plan.table.targets)
     measured[model.inputs] = guides[0].impute(measured)
-    count = int(np.clip(_ANCHORS_IN_ALL // len(space.cases), *_ANCHORS))
-    alike = (_most_alike(measured, guides[0], sought[0], case)[:count] for case in space.cases)
-    anchors = space.units([measured.iloc[positions] for positions in alike])
-    anywhere = np.full(len(anchors), np.inf), np.zeros(len(anchors), bool), len(anchors)
-    hard = hard + space.range_constraints
-    problem = Problem(plan, space, sought, hard, targets, guides, measured, anchors, *anywhere)
-    if not plan.choices.near_data:
-        return problem
-    # Fixed inputs can put a whole case out of reach; it then stays as near as it can.
-    closest = problem.distances(space.rows(anchors)).reshape(anchors.shape[:2]).min(axis=1)
-    usual = min(guide.domain.search_reach for guide in guides)
-    edge = min(guide.domain.reach for guide in guides)
-    stretched = np.minimum(1.1 * closest, np.where(closest <= edge, edge, np.inf))
-    reach = np.where(closest <= usual, usual, stretched)
-    return replace(problem, reach=reach, stranded=(closest > edge) & (closest <= edge).any())
+    hard, unplaced = hard + space.range_constraints, np.empty(0)
+    parts = plan, space, sought, hard, targets, guides, measured
+    return Problem(*parts, unplaced, unplaced, unplaced, len(space.cases)).of_cases(space.cases)
 
 
 def _most_alike(

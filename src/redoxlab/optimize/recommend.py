@@ -12,11 +12,12 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.conflicts import Miss
-from redoxlab.optimize.estimates import estimate, meets
-from redoxlab.optimize.evidence import header_of
-from redoxlab.optimize.experiments.batch import Batch, Screen, propose, sought_in_a_batch
+from redoxlab.optimize.evidence import header_of, usual_case
+from redoxlab.optimize.experiments.advisor import Advisor
+from redoxlab.optimize.experiments.batch import Batch, propose, sought_in_a_batch
 from redoxlab.optimize.experiments.campaign import Campaign
 from redoxlab.optimize.front import Front, find_front
+from redoxlab.optimize.last_check import GIVEN_AWAY, beyond_a_limit, too_good
 from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
@@ -24,6 +25,7 @@ from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.chloride import Chloride
+from redoxlab.tables.layout.added_columns import REPEAT_ROW
 
 NO_OPTIMUM = "no_optimum"
 _UNOPPOSED = (
@@ -38,6 +40,7 @@ class Recommendations:
 
     objectives: list[Objective]
     constraints: list[Constraint]
+    demands: list[str]  # those, and the limits on the inputs
     quantities: list[str]  # the headers of charge and energy, as far as they are computed
     searched: list[Objective]  # those that this table can give advice on
     optima: dict[str, Optima]  # by `Objective.key`
@@ -57,6 +60,7 @@ class Recommendations:
 def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
     search, searched, misses = _Search(model, plan, plan.findings), [], []
     optima: dict[str, Optima] = {}
+    search.note(*filter(None, (too_good(model.targets[name], plan) for name in plan.targets)))
     for objective in plan.objectives:
         unknown = search.unpredictable(names_in([objective], search.soft))
         if unknown and unknown != [objective.name]:
@@ -67,6 +71,12 @@ def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
             search.note(about_columns(NO_OPTIMUM, message, *unknown))
         if not unknown and (problem := search.problem([objective])):
             found, missed = solve(model, problem)
+            promised = {t.name: found.outcomes for t in problem.targets if found}
+            search.note(
+                *filter(None, (beyond_a_limit(model, plan, *each) for each in promised.items()))
+            )
+            if search.is_stopped([objective]):
+                continue
             searched.append(objective)
             optima |= {objective.key: found} if found else {}
             misses += missed
@@ -77,6 +87,7 @@ def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
     return Recommendations(
         plan.objectives,
         plan.constraints,
+        plan.demands,
         [header_of(name, plan) for name in plan.quantities],
         searched,
         optima,
@@ -105,7 +116,7 @@ def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
     if wanted and plan.settings.batch_size and (campaign := search.campaign(wanted)):
         is_trusted = not search.unpredictable(names_in(wanted, plan.constraints))
         proposed, findings = propose(
-            campaign, wanted, model.predict, is_trusted, search.screen(found)
+            campaign, wanted, model.predict, is_trusted, search.advisor(found, wanted)
         )
         search.note(*findings)
         batch = proposed if len(proposed.settings) else None
@@ -125,10 +136,18 @@ class _Search:
         behind = self._plan.targets_behind(names)
         return [name for name in behind if not self._model.targets[name].predictable]
 
+    def is_stopped(self, objectives: list[Objective]) -> bool:
+        """Tells whether the advice would rest on a target that some column may give away."""
+        doubted = {finding.columns[-1] for finding in self.findings if finding.kind == GIVEN_AWAY}
+        names = self._plan.targets_behind(names_in(objectives, self._plan.constraints))
+        return not doubted.isdisjoint(names)
+
     def note(self, *findings: Finding) -> None:
         self.findings = list(dict.fromkeys([*self.findings, *findings]))
 
     def problem(self, objectives: list[Objective]) -> Problem | None:
+        if self.is_stopped(objectives):
+            return None
         with self._unless_too_few_rows(objectives):
             problem = build_problem(self._plan, self._model, objectives, self._hard)
             self.note(*problem.space.findings)
@@ -136,25 +155,40 @@ class _Search:
         return None
 
     def campaign(self, objectives: list[Objective]) -> Campaign | None:
+        if self.is_stopped(objectives):
+            return None
         plan, trainings = self._plan, {n: own.training for n, own in self._model.targets.items()}
         guides = plan.targets_behind(names_in(objectives, plan.constraints)) or plan.guides
         with self._unless_too_few_rows(objectives):
             return Campaign(plan, trainings, guides)
         return None
 
-    def screen(self, found: Recommendations) -> Screen | None:
-        """No experiment is proposed that the model expects to break a constraint."""
-        plan = self._plan
-        limits = [own for own in self._hard if plan.targets_behind(own.terms)]
-        names = plan.targets_behind(names_in([], limits))
-        targets = [self._model.targets[name].predictor for name in names]
+    def advisor(self, found: Recommendations, wanted: list[Objective]) -> Advisor:
+        """Gives the model's say in a batch that seeks the `wanted`, if those can be predicted."""
+        plan, targets = self._plan, self._model.targets
+        limits = [limit for limit in self._hard if plan.targets_behind(limit.terms)]
+        advised = [each.settings for each in (found.front, *found.optima.values()) if each]
+        is_advice = not (
+            self.unpredictable(names_in(wanted, plan.constraints)) or wanted[0].is_open
+        )
+        return Advisor(
+            plan,
+            {name: target.predictor for name, target in targets.items() if target.predictable},
+            wanted if is_advice else [],
+            limits,
+            pd.concat(advised or [plan.conditions[:0]]),
+            self._unconfirmed(found, wanted[0]) if is_advice else plan.conditions[:0],
+        )
 
-        def passes(rows: pd.DataFrame) -> np.ndarray:
-            columns = estimate(rows, targets, 0, plan.electricity).columns
-            return np.all([meets(own, columns, plan.electricity) for own in limits], axis=0)
-
-        known = [own.settings for own in (found.front, *found.optima.values()) if own]
-        return Screen(passes, pd.concat(known or [plan.conditions[:0]])) if limits else None
+    def _unconfirmed(self, found: Recommendations, first: Objective) -> pd.DataFrame:
+        """Returns the advice that the report leads with, unless that is to repeat a run."""
+        if front := found.front:
+            settings = front.settings[front.compromise]
+            return settings.iloc[[usual_case(self._model, settings, front.parts)]]
+        if (optima := found.optima.get(first.key)) is None:
+            return self._plan.conditions[:0]
+        usual = [usual_case(self._model, optima.settings, optima.parts)]
+        return optima.settings.iloc[usual][optima.evidence[REPEAT_ROW].iloc[usual].isna()]
 
     @contextmanager
     def _unless_too_few_rows(self, objectives: list[Objective]) -> Iterator[None]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from redoxlab.optimize.particles import run_swarms
 from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, Problem, Scored
@@ -110,8 +111,8 @@ def _polish(
     """Tries each input of the best finalist nudged, at its bounds and as in the nearest row."""
     guide, cases = problem.guides[0], np.arange(len(finalists))
     best = finalists[cases, cost(finalists, cases).argmin(axis=1)]
-    rows = guide.domain.nearest(guide.impute(problem.space.rows(best[:, None])))[0]
-    nearest = guide.impute(problem.plan.conditions.loc[rows])
+    rows = [row for row, *_ in guide.neighbours(problem.space.rows(best[:, None]), 1)]
+    nearest = guide.impute(problem.plan.on_its_rig(pd.Index(rows)))
     measured = np.vstack([case.units(nearest.iloc[[n]]) for n, case in enumerate(problem.cases)])
     for side in range(best.shape[1]):
         now = best[:, [side]]

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
@@ -67,8 +68,10 @@ def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
         users = users.assign(**{n: listed[n] for n in plan.schema.named("unused") if n in listed})
     if wide := plan.table.reshaping.sheet_headers:
         users = pd.DataFrame({name: users.get(name, "") for name in wide}, users.index)
-    unplaced = batch.settings[[name for name in plan.table.inputs if name not in users]]
+    given = dict.fromkeys([*plan.table.inputs, *plan.choices.fixed])
+    unplaced = batch.settings[[n for n in given if n not in users]]
     ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
+    ours.iloc[np.flatnonzero(batch.explores), 0] = EXPLORATION
     return _with_hazards(plan, pd.concat([users, ours], axis=1))
 
 
@@ -95,7 +98,7 @@ def to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
             columns[name] = NEW_SOURCE
         elif schema[name].role == "split":
             columns[name] = "train"
-        elif name in settings and schema[name].quantity in ("area", "volume"):
+        elif name in settings and schema[name].role in ("unused", "rig"):
             columns[name] = settings[name]
         elif schema[name].role in ("target", "result") or schema[name].quantity == "date":
             columns[name] = ""

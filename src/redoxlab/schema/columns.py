@@ -44,6 +44,30 @@ class Product:
     constant: float
     powers: dict[str, float]
 
+    @property
+    def parts(self) -> list[str]:
+        return list(self.powers)
+
+    def of(self, rows: Any) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            factors = [np.abs(rows[name]) ** power for name, power in self.powers.items()]
+        values = self.constant * np.prod(factors, axis=0)
+        return np.where(np.isfinite(values), values, np.nan)
+
+
+@dataclass(frozen=True)
+class Total:
+    """A weighted sum of other conditions."""
+
+    weights: dict[str, float]
+
+    @property
+    def parts(self) -> list[str]:
+        return list(self.weights)
+
+    def of(self, rows: Any) -> np.ndarray:
+        return np.sum([weight * rows[name] for name, weight in self.weights.items()], axis=0)
+
 
 @dataclass(frozen=True)
 class Initial:
@@ -83,6 +107,7 @@ class Column:
     label: str | None = None  # the column whose property this is
     by_label: dict[str, float | str] = field(default_factory=dict)
     product: Product | None = None
+    total: Total | None = None
     key: str | None = None  # a target's name in the study, where the layout gave it another
     start: Initial | None = None  # of a target that is what remains, in its own unit
     concentration: Initial | None = None  # at the start, of what a target says is removed
@@ -91,6 +116,11 @@ class Column:
     @property
     def is_input(self) -> bool:
         return self.role in _INPUT_ROLES
+
+    @property
+    def formula(self) -> Product | Total | None:
+        """Returns how the table works it out from other inputs, if it does."""
+        return self.product or self.total
 
     @property
     def limits(self) -> Limits:
@@ -185,6 +215,16 @@ class Schema:
     def findings(self) -> list[Finding]:
         return [c.question for c in self.columns.values() if c.question] + self.notes
 
+    @property
+    def formulas(self) -> dict[str, Product | Total]:
+        """Returns those of the inputs that are worked out, each after those that it is made of."""
+        found = {n: formula for n in self.named("observed") if (formula := self[n].formula)}
+
+        def depth(name: str) -> int:
+            return 1 + max(map(depth, found[name].parts)) if name in found else 0
+
+        return {name: found[name] for name in sorted(found, key=depth)}
+
     def properties_of(self, label: str) -> list[Column]:
         return [self[name] for name in self.named("property") if self[name].label == label]
 
@@ -200,6 +240,17 @@ class Schema:
             for c in self.columns.values()
         ]
         return pd.DataFrame(lines, columns=["column", "role", "quantity", "unit", "limits", "why"])
+
+
+def worked_out_again(
+    formulas: Mapping[str, Product | Total], before: pd.DataFrame, after: pd.DataFrame
+) -> pd.DataFrame:
+    """Returns the rows `after` a change, with all that follows from it by a formula."""
+    for name, formula in formulas.items():
+        if {name, *formula.parts} <= set(after):
+            has_changed = (after[formula.parts] - before[formula.parts]).abs().gt(0).any(axis=1)
+            after = after.assign(**{name: after[name].mask(has_changed, formula.of(after))})
+    return after
 
 
 def property_values(column: Column, labels: pd.Series | np.ndarray) -> np.ndarray:

@@ -169,7 +169,7 @@ def _apply_optimization(
     for name in inputs:
         column, is_given = columns[name], columns[name].role in ("context", "rig")
         # A declared property, or what arithmetic gives, may be bounded and still follow.
-        may_be_set = is_given or not (column.declared or column.product)
+        may_be_set = is_given or not (column.declared or column.formula)
         if column.role in ("time", "sweep"):
             continue
         if name in context:

@@ -11,7 +11,7 @@ from redoxlab.tables.quantities.cell_readings import (
     RECOVERY_BY_COD,
     RECOVERY_BY_VOLUME,
 )
-from redoxlab.tables.quantities.electricity import conditions_of, read_electricity
+from redoxlab.tables.quantities.electricity import conditions_of, numbers_of, read_electricity
 
 CURRENT_EFFICIENCY = QUANTITY_HEADERS["current_efficiency"]
 _ROUNDING = 0.5  # in points
@@ -38,8 +38,7 @@ def find_efficiencies(
             found.index, [COULOMBIC_EFFICIENCY, RECOVERY_BY_VOLUME, RECOVERY_BY_COD]
         ]
     elif "current_efficiency" in electricity.quantities:
-        numbers = conditions_of(table, schema).join(table.targets).select_dtypes("number")
-        columns = {str(name): own.to_numpy() for name, own in numbers.items()}
+        columns = numbers_of(conditions_of(table, schema).join(table.targets))
         found[CURRENT_EFFICIENCY] = electricity.compute("current_efficiency", columns)
     found, findings = found.dropna(axis=1, how="all").dropna(how="all"), []
     for name in found.columns.intersection(list(_ABOVE_100)):

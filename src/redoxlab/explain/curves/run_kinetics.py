@@ -67,10 +67,12 @@ class RunKinetics:
         found = [fit for fit in fits if fit.k > 0]
         if len(fits) == 1 or not found:
             return fits[0]
-        k, plateau, r2, rmse = np.mean([(f.k, f.plateau, f.r2, f.rmse) for f in found], axis=0)
+        each = [(fit.k, fit.plateau, fit.r2, fit.rmse, fit.start) for fit in found]
+        k, plateau, r2, rmse, start = np.mean(each, axis=0)
         error = self.rate_constants(law).sem() if found[1:] else found[0].standard_error
         note = "" if r2 >= GOOD_FIT else "poor fit"
-        return RateFit(law, k, plateau, error, r2, rmse, sum(fit.aicc for fit in fits), note)
+        aicc, freedom = sum(fit.aicc for fit in fits), len(found) - 1 or found[0].freedom
+        return RateFit(law, k, plateau, error, r2, rmse, aicc, note, start, freedom)
 
     @cached_property
     def fit(self) -> RateFit:

@@ -58,7 +58,8 @@ def analyse_equations(
             means = model.measured.groupby(rows[axis]).mean()
             point = float(means.reindex(shared).idxmax())
         rows, sampled_at = rows[rows[axis] == point].drop(columns=axis), (axis, point)
-    y = table.targets.loc[rows.index, model.name]
+    y, shifts = table.targets.loc[rows.index, model.name], model.training.transform.shifts
+    y = y if shifts is None or table.design else (y - shifts[y.index]).rename(y.name)
     y = table.as_removal(model.name, y).rename(y.name) if model.training.transform.start else y
     rows, y = run_values(table, rows, y)
     if table.design and (fit := fit_design(table.design, rows, y, table.block)):

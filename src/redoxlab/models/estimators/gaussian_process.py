@@ -176,6 +176,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         across -= explained[:, :count].T @ explained
         return mean, self.size_ * deviation, self.size_**2 * across
 
+    def whitened(self, values: np.ndarray) -> np.ndarray:
+        """Returns values by training row, freed of the covariance that the process gives those."""
+        return self._whitener @ values
+
     @property
     def leave_one_out_r2(self) -> float:
         """Scores each row as predicted from the rest (Rasmussen and Williams, equation 5.12)."""

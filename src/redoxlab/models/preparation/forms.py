@@ -1,7 +1,7 @@
 """The forms in which a model competes: what it is shown, and what it is asked to fit."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,18 @@ KINETIC_FORMS: tuple[FormName, ...] = ("kinetic", "rate")
 
 @dataclass(frozen=True)
 class Clock:
-    """Says that a target is a removal which starts from nothing at time zero."""
+    """Says that a target is a removal which starts from nothing, at time zero or in the dark."""
 
     time: str
     complete: float  # the value of complete removal: 100, or 1 for a fraction
+    origin: float = 0.0  # the time at which nothing is removed
+    head_start: float = 0.0  # how long the treatment would take for what is gone by time zero
+
+    def elapsed(self, times: Any) -> Any:
+        """Returns the times since the origin, with the dark period worth its head start."""
+        if not self.origin:
+            return times
+        return np.interp(times, [self.origin, 0], [0, self.head_start]) + np.maximum(times, 0)
 
 
 @dataclass(frozen=True)
@@ -40,17 +48,17 @@ class Form:
 class FittedForm:
     form: Form
     scales: dict[str, Scale]
-    earliest: float  # the first time after zero that was trained on
+    earliest: float  # the first time after the origin that was trained on
 
     @classmethod
     def of(cls, form: Form, inputs: pd.DataFrame) -> Self:
-        scales = {} if form.name == "plain" else log_scales(inputs.assign(**_charge(form, inputs)))
-        times = inputs[form.clock.time] if form.clock else pd.Series([], dtype=float)
-        return cls(form, scales, float(times[times > 0].min()))
+        scales = {} if form.name == "plain" else log_scales(inputs.assign(**_derived(form, inputs)))
+        modelled = inputs[needs_a_model(form.clock, inputs)]
+        return cls(form, scales, float(modelled[form.clock.time].min()) if form.clock else np.nan)
 
     def inputs(self, imputed: Columns) -> Columns:
         shown = self.once_sampled(imputed)
-        shown = shown | _charge(self.form, shown)
+        shown = shown | _derived(self.form, shown)
         return shown | {name: scale.warp(shown[name]) for name, scale in self.scales.items()}
 
     def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
@@ -78,7 +86,7 @@ class FittedForm:
         clock = self.form.clock
         if clock is None:
             return sampled
-        share = np.clip(imputed[clock.time] / self.earliest, 0, 1)
+        share = np.clip(clock.elapsed(imputed[clock.time]) / clock.elapsed(self.earliest), 0, 1)
         early = removed_earlier(np.clip(sampled / clock.complete, 0, 1), share)
         return np.where(share < 1, clock.complete * early, sampled)
 
@@ -86,13 +94,17 @@ class FittedForm:
         return np.maximum(imputed[clock.time], self.earliest)
 
     def _offset(self, imputed: Columns, clock: Clock) -> np.ndarray | float:
-        unit = self.earliest if self.form.neutral else 1.0
-        return np.log(self._time(imputed, clock) / unit) if self.form.name == "rate" else 0.0
+        unit = clock.elapsed(self.earliest) if self.form.neutral else 1.0
+        return (
+            np.log(clock.elapsed(self._time(imputed, clock)) / unit)
+            if self.form.name == "rate"
+            else 0.0
+        )
 
 
 def needs_a_model(clock: Clock | None, inputs: pd.DataFrame) -> np.ndarray:
     """False for the rows whose removal is known by rule."""
-    return ~(inputs[clock.time] <= 0).to_numpy() if clock else np.ones(len(inputs), bool)
+    return ~(inputs[clock.time] <= clock.origin).to_numpy() if clock else np.ones(len(inputs), bool)
 
 
 def log_scales(inputs: pd.DataFrame) -> dict[str, Scale]:
@@ -100,8 +112,9 @@ def log_scales(inputs: pd.DataFrame) -> dict[str, Scale]:
     return {name: scale for name, scale in scales.items() if scale.knee is not None}
 
 
-def _charge(form: Form, inputs: pd.DataFrame | Columns) -> Columns:
+def _derived(form: Form, inputs: pd.DataFrame | Columns) -> Columns:
+    """Returns the inputs that a form adds or replaces."""
     if form.charge is None:
-        return {}
+        return {form.clock.time: form.clock.elapsed(inputs[form.clock.time])} if form.clock else {}
     current, time = form.charge
     return {f"{current} × {time}": inputs[current] * inputs[time]}

@@ -69,6 +69,13 @@ def slips_in(table: CleanTable, cleaning: Cleaning) -> list[Finding]:
     return findings
 
 
+def sound_rows(table: CleanTable, cleaning: Cleaning) -> pd.Index:
+    """Returns the rows that may give a range or a hint, which no typo must."""
+    return table.inputs.index.difference(
+        [r for slip in slips_in(table, cleaning) for r in slip.rows]
+    )
+
+
 def _input_slips(column: pd.Series, y: pd.Series, runs: Runs, sigma: float) -> pd.Index:
     is_axis = column.name == runs.axis
     slips = lone_values(column, sigma, low_side=not is_axis)

@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from redoxlab.chemistry.kinetics import log_decay
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.forms import KINETIC_FORMS, Clock, Form, log_scales
@@ -21,9 +25,8 @@ def forms_for(
     if time and (complete := training.complete) and set(asked) & set(KINETIC_FORMS):
         # In a design, time is a factor like any other, and only a kinetic form may assume more.
         is_shown = (table.runs.curves and table.runs.time == time) or (numbers[time] == 0).any()
-        findings = _objections(table, training, time, complete)
-        clock = None if findings else Clock(time, complete)
-        for_all = clock if is_shown else None
+        clock, findings = _clock(table, training, time, complete)
+        for_all = clock if is_shown and clock and not clock.origin else None
     possible = {"plain": Form("plain", for_all)}
     if log_scales(numbers):
         possible["log_inputs"] = Form("log_inputs", for_all)
@@ -40,21 +43,40 @@ def forms_for(
     return forms, findings
 
 
-def _objections(
+def _clock(
     table: CleanTable, training: TrainingSet, time: str, complete: float
-) -> list[Finding]:
-    """Why the target is no removal that grows from nothing along this time."""
+) -> tuple[Clock | None, list[Finding]]:
+    """Returns when the removal starts, or else why it is none that grows along this time."""
     y, times = training.y, training.inputs[time]
     on_curves = table.runs.curves and table.runs.time == time
     at_zero = y[times == 0]
     late_starts = at_zero.index[at_zero > NOISE * complete]
-    if (times < 0).any():
-        reason, rows = "the runs begin before time zero", times.index[times < 0]
-    elif len(late_starts) > MOST_EXCEPTIONS * len(at_zero):
-        reason, rows = "removal is under way at time zero", late_starts
-    elif not grows(y, times, table.runs.number if on_curves else None):
+    begins_early = (times < 0).any() or len(late_starts) > MOST_EXCEPTIONS * len(at_zero)
+    if not grows(y, times, table.runs.number if on_curves else None):
         reason, rows = f"it does not grow along '{time}'", times.index[:0]
+    elif not begins_early:
+        return Clock(time, complete), []
+    elif on_curves and (clock := _after_the_dark(y, times, complete)):
+        return clock, []
     else:
-        return []
+        reason, rows = (
+            "removal is under way at time zero",
+            late_starts.union(times.index[times < 0]),
+        )
     message = f"'{y.name}' was not modelled in kinetic form, nor held to 0 at time zero: {reason}."
-    return [Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))), (str(y.name),))]
+    return None, [
+        Finding("no_kinetic_form", message, tuple(sorted(map(int, rows))), (str(y.name),))
+    ]
+
+
+def _after_the_dark(y: pd.Series, times: pd.Series, complete: float) -> Clock | None:
+    """Counts what is gone by time zero as the time that the usual run would take for it."""
+    decays, first = np.exp(log_decay(y / complete)), times.min()
+    by_zero = decays[times == times[times <= 0].max()].median()
+    rate = ((decays - by_zero) / times)[times > 0].median()
+    if not rate > 0:
+        return None
+    head_start = float(f"{by_zero / rate:.3g}")
+    starts_from_nothing = first < 0 and y[times == first].median() <= NOISE * complete
+    origin = float(first if starts_from_nothing else first - head_start)
+    return Clock(str(times.name), complete, origin, head_start)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from redoxlab.compute.queue import attempt, each_result
 from redoxlab.errors import FitFailure
+from redoxlab.models.blend import as_planned
 from redoxlab.models.preparation.preprocessing import Columns, columns_of
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.training import TrainingSet, prepare
@@ -107,6 +108,6 @@ def _try_family(family: list[Recipe], folds: list[Fold]) -> np.ndarray:
     parts = []
     for training, held_out, rows in folds:
         modelled = np.atleast_2d(largest.fit(training).predict(held_out, ask))
-        planned = training.transform.from_modelled(held_out, modelled)
+        planned = as_planned(modelled, held_out, training.transform, training.current)
         parts.append(training.transform.to_readings(planned, rows))
     return np.hstack(parts)

@@ -6,16 +6,14 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_chunked
 
 from redoxlab.models.preparation.axes import Axes
-from redoxlab.models.preparation.preprocessing import neutral_order
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.models.training import TrainingSet
-from redoxlab.models.uncertainty.case_ranges import CaseRanges
+from redoxlab.models.uncertainty.ranges import Ties
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
 _ON_A_ROW = 1e-3
 _AHEAD = 0.1  # of a log's length: about as far as each fold looks ahead
-_PROBES = 500
 MOST_GAPS = 4000
 
 
@@ -26,7 +24,7 @@ class Domain:
         imputed, fit = training.inputs, training.design
         self._design = fit if fit and fit.design.is_made_for_an_equation else None
         measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
-        self.by_case = CaseRanges(table, imputed.index)
+        self.ties, self._time = Ties.of(table, imputed.index), table.time
         self._axes, self._day, self._columns = Axes.over(measured), table.runs.day, list(measured)
         self._sometimes_blank = set(measured.columns[measured.isna().any()])
         self._most_blanks = int(measured.isna().sum(axis=1).max())
@@ -36,9 +34,6 @@ class Domain:
         # The multiples take in the corners of an evenly filled design, which lie further from
         # its rows than those do from each other.
         self.reach = float(max(_SHORTEST_REACH, min(3 * usual, 2 * wide)))
-        # Rows from several papers form clusters, and a search would exploit the space between.
-        is_clustered = self._is_clustered(imputed, usual)
-        self.search_reach = float(max(_SHORTEST_REACH, usual)) if is_clustered else self.reach
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -59,7 +54,7 @@ class Domain:
     def distance(self, rows: pd.DataFrame, imputed: pd.DataFrame) -> np.ndarray:
         """Returns how far each row is from the data, and more if they have no say on it."""
         distances = self.nearest(imputed)[1]
-        is_out = self.by_case.outside(rows) | self._beyond_the_design(rows, distances)[0]
+        is_out = self.ties.outside(rows, self._time) | self._beyond_the_design(rows, distances)[0]
         return distances + self.reach * is_out
 
     def _beyond_the_design(
@@ -80,18 +75,18 @@ class Domain:
                     f"{name} '{given[name].iloc[position]}' was never measured"
                 )
         too_blank = given.isna().sum(axis=1).to_numpy() > self._most_blanks
-        in_their_case = self.by_case.objections(given)
+        untied = self.ties.objections(given, self._time)
         for name, scale in self.scales.items():
             values, beyond = given[name].to_numpy(), f"outside {scale.low:g} to {scale.high:g}"
             beyond = beyond if scale.low < scale.high else f"not the measured {scale.low:g}"
             high = scale.high + _AHEAD * (scale.high - scale.low) * (name == self._day)
             for position in np.flatnonzero((values < scale.low) | (values > high)):
-                in_their_case.pop((int(position), name), None)
+                untied.pop((int(position), name), None)
                 reasons[position].append(f"{name} {values[position]:g} is {beyond}")
             unusual = too_blank | (name not in self._sometimes_blank)
             for position in np.flatnonzero(np.isnan(values) & unusual):
                 reasons[position].append(f"{name} is blank")
-        for (row, _), reason in in_their_case.items():
+        for (row, _), reason in untied.items():
             reasons[row].append(reason)
         is_beyond, why = self._beyond_the_design(given, distances)
         for position in np.flatnonzero(is_beyond):
@@ -102,15 +97,6 @@ class Domain:
             or ("this combination is far from every measured row" if is_far else "")
             for found, is_far in zip(reasons, far, strict=True)
         ]
-
-    def _is_clustered(self, imputed: pd.DataFrame, usual_gap: float) -> bool:
-        """Whether the inputs' values, recombined at random, land far from every real row."""
-        generator = np.random.default_rng(0)
-        mixed = {
-            name: generator.choice(imputed[name].to_numpy(), _PROBES)
-            for name in neutral_order(imputed)
-        }
-        return bool(np.median(self.nearest(pd.DataFrame(mixed))[1]) > 2 * usual_gap)
 
     def _gaps(self, group: np.ndarray) -> np.ndarray:
         """The distance from each row to the nearest row of another experiment."""

@@ -24,6 +24,7 @@ NORMAL_REACH = float(ndtri((1 + COVERAGE) / 2))  # in standard deviations
 MOST_PROCESS_ROWS = 500  # the cost of each doubt grows as their square
 # Of the logarithms of the scatter and of two factors, and of the two powers of the height.
 _PRIOR_DEVIATIONS = np.array([0.5, 0.4, 0.4, 0.4, 0.4])
+_HIGHEST = 0.25  # of the held-out predictions
 _UNVOUCHED = 1 / 3  # of what a value lies beyond every reading, where it may level off or peak
 
 
@@ -53,6 +54,7 @@ class HeldOutUncertainty:
         errors, heights = np.abs(signed), self._heights(predicted)
         doubts, units = np.where(signed < 0, below, above), np.array([errors.mean(), 1, 1])
         self._factors, self._powers = np.zeros(3), np.zeros(2)
+        self._levelling = [_levelling_off(side * predicted, side * signed) for side in (1, -1)]
         if not errors.any():
             return
 
@@ -71,23 +73,39 @@ class HeldOutUncertainty:
         calibration = conformal_quantile(errors / sizes(settings)) / NORMAL_REACH
         self._factors, self._powers = calibration * units * np.exp(settings[:3]), settings[3:]
 
-    def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        return self._factors[1] * doubts_of(self._process, imputed, value)
-
-    def margins(
+    def deviations(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
-    ) -> np.ndarray:
-        scatter, _, discord = self._factors
+    ) -> tuple[np.ndarray, np.ndarray]:
+        scatter, doubt, discord = self._factors
+        doubts = doubt * doubts_of(self._process, imputed, value)
+        # These grow towards any real optimum as well, so a search must not shy from them.
+        overshoot = [
+            share * (side * value - knee).clip(min=0)
+            for side, (knee, share) in zip((1, -1), self._levelling, strict=True)
+        ]
         beyond = np.abs(value - value.clip(*self._readings))
-        doubts = self.doubts(imputed, value) + discord * disagreement + _UNVOUCHED * beyond
-        return NORMAL_REACH * np.hypot(
-            scatter * np.exp(self._heights(value) @ self._powers), doubts
+        widened = (
+            doubts
+            + np.divide(overshoot, NORMAL_REACH)
+            + discord * disagreement
+            + _UNVOUCHED * beyond
         )
+        return doubts, np.hypot(scatter * np.exp(self._heights(value) @ self._powers), widened)
 
     def _heights(self, value: np.ndarray) -> np.ndarray:
         """Returns the logarithms of the room to each end of the range: 0 in its middle."""
         height = np.clip((value - self._lowest) / self._range, 0, 1)
         return np.log(np.column_stack([0.05 + height, 1.05 - height]) / 0.55)
+
+
+def _levelling_off(predicted: np.ndarray, errors: np.ndarray) -> tuple[float, float]:
+    """Returns where the highest predictions begin, and the share of a further rise that fails.
+
+    A smooth model overshoots a result that levels off, and a search then finds that very place.
+    """
+    knee = float(np.quantile(predicted, 1 - _HIGHEST))
+    rise = (predicted - knee).clip(min=0)
+    return knee, float(np.clip(-(rise @ errors) / (rise @ rise or 1.0), 0, 1))
 
 
 def conformal_quantile(values: np.ndarray) -> float:

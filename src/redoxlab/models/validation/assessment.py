@@ -1,21 +1,20 @@
 """How well the whole procedure predicts what it has not seen, and whether that is of any use."""
 
 import hashlib
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from redoxlab.compute.queue import attempt, run_tasks
 from redoxlab.errors import FitFailure
-from redoxlab.models.blend import Choice, predict_readings
+from redoxlab.models.blend import Choice
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.training import prepare
+from redoxlab.models.uncertainty.ranges import subject_of
 from redoxlab.models.validation.metrics import Scores, Spread, clearly_positive, score, spread
+from redoxlab.models.validation.refits import cross_validated, label_folds, on_new_labels
 from redoxlab.models.validation.splits import (
     CURVES_BY_NAME,
     FEWEST_FOLDS,
-    each_fold,
     forward_folds,
     groups_by_level,
 )
@@ -62,6 +61,7 @@ class Assessment:
     is_by_name: bool = False  # the curves have no conditions but their name
     impossible_rows: int = 0  # which no score counts but the next, beside the headline
     with_impossible_rows: Scores | None = None
+    on_new_labels: dict[str, LevelResult] = field(default_factory=dict)  # by column
 
     @property
     def headline(self) -> LevelResult:
@@ -83,11 +83,36 @@ def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Ass
     name, splits = comparison.target, comparison.search.splits
     refit = comparison.best, table, name, cleaning
     y = table.targets.loc[comparison.cross_fitted.index, name]
+    # To know a row's block is no skill either. A design's equation has tests that allow for it.
+    training, shifts = prepare(table, name, splits.training_rows, cleaning), pd.Series(0.0, y.index)
+    if training.transform.shifts is not None and not table.design:
+        shifts = training.transform.shifts[y.index]
+    readings, y = y, y - shifts
     removal, start = table.as_removal(name, y), table.schema[name].start
     starts = common_starts(table, removal)
+    controls = training.y.index[training.is_idle(training.inputs)]
     levels = {level: group[y.index] for level, group in groups_by_level(table).items()}
     if table.runs.day and splits.level != "rows":
         del levels["rows"]  # one day is too like the next
+
+    def result_of(
+        predicted: pd.Series, fold: pd.Series, group: pd.Series, count: int
+    ) -> LevelResult:
+        predicted = predicted - shifts[predicted.index]
+        # To know the initial amount, where curves start, or what no current does, is no skill.
+        implied, later = table.as_removal(name, predicted), predicted.index.difference(starts)
+        return LevelResult(
+            score(y, predicted),
+            spread(y, predicted, group, splits.seed),
+            score(y, _mean_of_others(y[fold >= 0], fold)),
+            score(removal, implied[later]).r2 if len(starts) else None,
+            _beats_the_mean(
+                *(values[later.difference(controls)] for values in (removal, implied, fold, group))
+            ),
+            count,
+            score(removal, implied) if start else None,
+        )
+
     results, unscored = {}, {level: why for level, why in _ABSENT.items() if level not in levels}
     for level, group in levels.items():
         predicted: pd.Series | str
@@ -99,18 +124,16 @@ def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Ass
         if isinstance(predicted, str):
             unscored[level] = predicted
             continue
-        # To know the initial amount, or where every curve starts, is no skill.
-        implied, later = table.as_removal(name, predicted), predicted.index.difference(starts)
-        results[level] = LevelResult(
-            score(y, predicted),
-            spread(y, predicted, group, splits.seed),
-            score(y, _mean_of_others(y[fold >= 0], fold)),
-            score(removal, implied[later]).r2 if len(starts) else None,
-            _beats_the_mean(*(values[later] for values in (removal, implied, fold, group))),
-            (table.inputs[table.runs.day] if level == "days" else group)[predicted.index].nunique(),
-            score(removal, implied) if start else None,
-        )
-    digests = _digest(y), _digest(splits.fold[y.index])
+        groups = (table.inputs[table.runs.day] if level == "days" else group)[predicted.index]
+        results[level] = result_of(predicted, fold, group, groups.nunique())
+    on_labels = {}
+    for column in _labels_that_may_be_new(table):
+        labels = table.inputs.loc[y.index, column]
+        if (
+            held_out := on_new_labels(comparison.best, table, readings, cleaning, column)
+        ) is not None:
+            on_labels[column] = result_of(held_out, label_folds(labels), labels, labels.nunique())
+    digests = _digest(readings), _digest(splits.fold[y.index])
     by_tests, has_runs = None, "runs" in levels
     if table.design and table.design.is_made_for_an_equation and comparison.best.model == QUADRATIC:
         fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
@@ -120,7 +143,7 @@ def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Ass
     impossible = len(every) - len(y)
     beside = impossible, score(table.targets[name], every) if impossible else None
     return Assessment(
-        splits.level, results, unscored, has_runs, *digests, by_tests, by_name, *beside
+        splits.level, results, unscored, has_runs, *digests, by_tests, by_name, *beside, on_labels
     )
 
 
@@ -130,30 +153,22 @@ def _digest(values: pd.Series) -> str:
     ).hexdigest()[:16]
 
 
-def _cross_validate(refit: tuple, fold: pd.Series, level: Level) -> pd.Series | str:
+def _cross_validate(
+    refit: tuple[Choice, CleanTable, str, Cleaning], fold: pd.Series, level: Level
+) -> pd.Series | str:
     """The chosen model's predictions without retuning, or why there are none."""
     if fold.nunique() < FEWEST_FOLDS:
         return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
-    tasks = [partial(attempt, _refit, *refit, *rows) for rows in each_fold(fold)]
-    parts = []
-    for part in run_tasks(tasks, f"Scoring on new {level}"):
-        if isinstance(part, FitFailure):  # as when the other sources are a few rows only
-            return f"the model cannot be fitted without one of them ({part.reason})"
-        parts.append(part)
-    return pd.concat(parts)
+    predicted = cross_validated(*refit, fold, f"new {level}")
+    if isinstance(predicted, FitFailure):  # as when the other sources are a few rows only
+        return f"the model cannot be fitted without one of them ({predicted.reason})"
+    return predicted
 
 
-def _refit(
-    choice: Choice,
-    table: CleanTable,
-    target: str,
-    cleaning: Cleaning,
-    rows: pd.Index,
-    held_out: pd.Index,
-) -> pd.Series:
-    """Learns from `rows`, preparation included, and predicts those that are held out."""
-    training = prepare(table, target, rows, cleaning)
-    return predict_readings(choice, training, table.inputs.loc[held_out])
+def _labels_that_may_be_new(table: CleanTable) -> list[str]:
+    """Returns the pollutant, and any label whose properties the table gives."""
+    subject = subject_of(table)
+    return [n for n in table.labels_to_choose if n in subject or table.schema.properties_of(n)]
 
 
 def _mean_of_others(y: pd.Series, fold: pd.Series) -> pd.Series:

@@ -8,6 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
+from redoxlab.models.fitted import PARTS
+from redoxlab.models.forecast import Forecast
+from redoxlab.models.laws.bridge import Laws
+from redoxlab.models.predictor import INTERVAL
 from redoxlab.models.training import prepare
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import NORMAL_REACH
@@ -33,26 +37,35 @@ def batch_alone(plan: Plan, cleaning: Cleaning) -> tuple[Batch, list[Finding]]:
     campaign = Campaign(plan, trainings, plan.guides)
     check_plan(plan, campaign.space)
     is_trusted = all(trainings[name].y.nunique() >= _FEWEST_TO_PREDICT for name in plan.targets)
-    batch, findings = propose(campaign, objectives, partial(_forecast, campaign), is_trusted)
+    batch, findings = propose(campaign, objectives, partial(_predictions, campaign), is_trusted)
     return batch, plan.findings + findings
 
 
-def _forecast(campaign: Campaign, settings: pd.DataFrame) -> pd.DataFrame:
-    rows, table = campaign.imputed(settings), campaign.plan.table
-    points, columns = campaign.axes.points(rows), dict[str, object]()
-    for name in table.targets:
-        surrogate = campaign.surrogate(name)
-        belief = surrogate.belief(points, points[:0])
-        half = _WIDER * NORMAL_REACH * np.hypot(belief.deviation, surrogate.noise)
-        results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
-        results[1:] = np.sort(results[1:], axis=0)
-        if campaign.trainings[name].y.nunique() < _FEWEST_TO_PREDICT:
-            results[:] = np.nan
-        columns |= zip(
-            (f"{name} {end}" for end in ("predicted", "low", "high")), results, strict=True
-        )
-    notes = []
+def _predictions(campaign: Campaign, settings: pd.DataFrame) -> pd.DataFrame:
+    table, columns = campaign.plan.table, dict[str, object]()
+    laws = {name: Laws(table, training) for name, training in campaign.trainings.items()}
+    for name, training in campaign.trainings.items():
+        ends = np.full((len(PARTS), len(settings)), np.nan)
+        if len(settings) and training.y.nunique() >= _FEWEST_TO_PREDICT:
+            forecast = laws[name].forecast(settings, partial(_forecast, campaign, name))
+            ends = forecast.quantiles(INTERVAL)
+        columns |= zip((f"{name} {part}" for part in PARTS), ends, strict=True)
+    notes, guide = [], campaign.plan.guides[0]
     if len(settings):
-        domain = Domain(table, campaign.trainings[campaign.plan.guides[0]])
-        notes = domain.objections(settings[list(table.inputs)], rows)
+        known = laws[guide].rig.equivalent(settings)[list(table.inputs)]
+        objections = Domain(table, campaign.trainings[guide]).objections(
+            known, campaign.imputed(known)
+        )
+        notes = laws[guide].explained(settings, objections)
     return pd.DataFrame(columns | {IN_DOMAIN: [not note for note in notes], DOMAIN_NOTE: notes})
+
+
+def _forecast(campaign: Campaign, name: str, known: pd.DataFrame) -> Forecast:
+    rows, surrogate = campaign.imputed(known), campaign.surrogate(name)
+    points, transform = campaign.axes.points(rows), campaign.trainings[name].transform
+    belief = surrogate.belief(points, points[:0])
+    half = _WIDER * NORMAL_REACH * np.hypot(belief.deviation, surrogate.noise)
+    results = surrogate.result(rows, belief.mean + np.outer([0, -1, 1], half))
+    value, *ends = transform.to_modelled(rows, results)
+    deviations = np.abs(ends - value) / NORMAL_REACH
+    return Forecast(rows, transform, results[0], deviations, deviations)

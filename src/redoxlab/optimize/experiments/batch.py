@@ -11,6 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from redoxlab.findings import Finding
 from redoxlab.optimize.evidence import NEIGHBOURS, with_quantities
+from redoxlab.optimize.experiments.advisor import Advisor
 from redoxlab.optimize.experiments.campaign import Campaign, about_pending
 from redoxlab.optimize.experiments.improvement import Improvement, Runs
 from redoxlab.optimize.particles import run_swarms
@@ -25,20 +26,13 @@ _AT_ONCE = 400
 _SWARM = Swarm(particles=40, iterations=12)
 _SMALL_LOSS = 0.03  # of the expected improvement
 _SAME = 1e-4  # as a distance, where an input's range counts as 1
+_MOST_EXPLORING = 2 / 5  # of a batch
 _SPACING = 0.15  # between two runs that come from no list
 
 
 @dataclass(frozen=True)
-class Screen:
-    """A trained model's say, where the study constrains a result."""
-
-    passes: Callable[[pd.DataFrame], np.ndarray]
-    known_to_pass: pd.DataFrame
-
-
-@dataclass(frozen=True)
 class Batch:
-    """The most promising run first."""
+    """The optimum comes first if it `confirms` that, and then the most promising run."""
 
     settings: pd.DataFrame
     outcomes: pd.DataFrame
@@ -47,6 +41,8 @@ class Batch:
     context: list[str]
     objectives: list[Objective]  # none if it explores: there is no goal, or no model to trust
     lacks_a_goal: bool
+    confirms: bool
+    explores: list[bool]  # for each run, whether it has next to no chance of beating the best
 
 
 def sought_in_a_batch(objectives: list[Objective]) -> list[Objective]:
@@ -60,20 +56,26 @@ def propose(
     objectives: list[Objective],
     forecast: Callable[[pd.DataFrame], pd.DataFrame],
     is_trusted: bool,
-    screen: Screen | None = None,
+    advisor: Advisor | None = None,
 ) -> tuple[Batch, list[Finding]]:
     """Returns the batch, with what `forecast` expects of it. One that is not trusted explores."""
     plan, findings = campaign.plan, campaign.space.findings + about_pending(campaign.pending.index)
-    chosen = _Choice(campaign, objectives, screen).make(plan.settings.batch_size)
-    if len(chosen) < plan.settings.batch_size and not screen:
+    choice = _Choice(campaign, objectives, advisor)
+    chosen, explores = choice.make(plan.settings.batch_size)
+    if len(chosen) < plan.settings.batch_size and not (advisor and advisor.limits):
         what = "candidates" if plan.candidates else "different settings"
         message = (
             f"The batch has {len(chosen)} of its {plan.settings.batch_size} runs. Any other {what} "
-            "are measured, are pending, or break a constraint."
+            "are measured, are pending, or break a constraint"
+            + ", or have next to no chance of beating the best"
+            * bool(advisor and advisor.objectives)
+            + "."
         )
         findings.append(Finding("short_batch", message))
     settings, measured = chosen.rows.reset_index(drop=True), campaign.measured
-    order = cdist(chosen.points, campaign.axes.points(measured)).argsort(kind="stable")
+    order = cdist(chosen.points, campaign.axes.points(campaign.known(measured))).argsort(
+        kind="stable"
+    )
     batch = Batch(
         settings,
         with_quantities(forecast(settings), plan, settings),
@@ -82,15 +84,17 @@ def propose(
         list(campaign.space.cases[0].context),
         objectives if is_trusted and not objectives[0].is_open else [],
         objectives[0].is_open,
+        choice.confirmation is not None,
+        explores,
     )
     return batch, findings
 
 
 class _Choice:
     def __init__(
-        self, campaign: Campaign, objectives: list[Objective], screen: Screen | None
+        self, campaign: Campaign, objectives: list[Objective], advisor: Advisor | None
     ) -> None:
-        self._campaign, self._screen = campaign, screen
+        self._campaign, self._advisor = campaign, advisor
         plan, space = campaign.plan, campaign.space
         rivals = [self._rivals(number, objectives[0]) for number in range(len(space.cases))]
         self._leaders = [rows[:1] for rows in rivals]
@@ -104,33 +108,80 @@ class _Choice:
         ]
         # Two runs are one experiment if they differ only in what nobody sets, or along a curve.
         self._unset = [n for n, part in space.parts.items() if part in ("observed", "latest")]
-        self._unset += [] if campaign.listed else list(space.following)
+        self._unset += (
+            [] if campaign.listed else [n for n in space.following if space.parts[n] == "follows"]
+        )
         has_curves = plan.table.runs.curves and len(space.cases[0].parameters) > 1
         self._along = [plan.table.runs.axis] * has_curves
         self._done = campaign.axes.points(campaign.imputed(plan.table.inputs))
-        self._taken = self._pending()
+        self._taken = self._in_their_cases(campaign.pending)
         if len(self._taken):
             apart = np.unique(self._steady(self._taken), axis=0, return_index=True)[1]
             self._improvement.plan(self._taken.at(np.sort(apart)[-_MOST_PENDING:]))
-        self._may_repeat = False
+        self._may_repeat = self._needs_a_chance = False
+        self._bars: dict[int, np.ndarray] = {}
         self._pool = self._first_pool(rivals)
         self._hopes = np.full(len(self._pool), np.inf)  # what each was last worth
+        self.confirmation = self._confirmation()
 
-    def make(self, size: int) -> Runs:
-        chosen, turns = self._pool.at([]), Counter[tuple[str, ...]]()
-        while len(chosen) < size and len(self._pool):
-            gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
-            room = _SAME if self._campaign.listed else np.clip(gaps.max() / 2, _SAME, _SPACING)
-            if not (gaps > room).any():
+    def make(self, size: int) -> tuple[Runs, list[bool]]:
+        """Returns the runs, and which of them have next to no chance of beating the best."""
+        chosen, explores = self._pool.at([]), list[bool]()
+        if self.confirmation:
+            chosen, explores = self._planned(self.confirmation), [False]
+        while len(chosen) < size:
+            if not (run := self._next(chosen)):
                 break
-            # Each pollutant gets a turn.
-            shares = 1 / (1 + np.array([turns[subject] for subject in self._subjects]))
-            pool = self._best_first(np.flatnonzero(gaps > room), shares[self._pool.case])
-            run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
-            self._improvement.plan(run)
-            chosen, self._taken = chosen + run, self._taken + run
-            turns[self._subjects[run.case[0]]] += 1
-        return chosen
+            is_a_long_shot = not self._have_a_chance(run)[0]
+            if is_a_long_shot and sum(explores) + 1 > _MOST_EXPLORING * size:
+                self._needs_a_chance, is_kept = True, self._have_a_chance(self._pool)
+                self._pool, self._hopes = (
+                    self._pool.at(np.flatnonzero(is_kept)),
+                    self._hopes[is_kept],
+                )
+            else:
+                chosen, explores = chosen + self._planned(run), [*explores, is_a_long_shot]
+        return chosen, explores
+
+    def _planned(self, run: Runs) -> Runs:
+        self._improvement.plan(run)
+        self._taken += run
+        return run
+
+    def _next(self, chosen: Runs) -> Runs | None:
+        gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
+        room = np.clip(gaps.max(initial=0) / 2, _SAME, _SAME if self._campaign.listed else _SPACING)
+        if not (gaps > room).any():
+            return None
+        # Each pollutant gets a turn.
+        turns = Counter(self._subjects[case] for case in chosen.case)
+        shares = 1 / (1 + np.array([turns[subject] for subject in self._subjects]))
+        pool = self._best_first(np.flatnonzero(gaps > room), shares[self._pool.case])
+        run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
+        return pool.at([0]) if self._needs_a_chance and not self._have_a_chance(run)[0] else run
+
+    def _confirmation(self) -> Runs | None:
+        """Returns the optimum, unless it was run or is pending."""
+        if self._advisor is None or self._advisor.to_confirm.empty:
+            return None
+        run = self._in_their_cases(self._advisor.to_confirm)
+        if self._campaign.listed:  # the list's own row has its number
+            run = self._pool.at(np.flatnonzero(_gaps(self._pool.points, run.points) <= _SAME)[:1])
+        return (
+            run
+            if len(run) and _gaps(self._steady(run), self._steady(self._taken))[0] > _SAME
+            else None
+        )
+
+    def _have_a_chance(self, runs: Runs) -> np.ndarray:
+        have = np.ones(len(runs), bool)
+        if self._advisor and self._advisor.objectives:
+            for number in np.unique(runs.case):
+                if number not in self._bars:
+                    self._bars[number] = self._advisor.bar(self._campaign.space.cases[number])
+                rows = runs.rows[runs.case == number]
+                have[runs.case == number] = self._advisor.have_a_chance(rows, self._bars[number])
+        return have
 
     def _best_first(self, order: np.ndarray, shares: np.ndarray) -> Runs:
         """Ranks these runs of the pool. A run's worth only falls, so few need a fresh look."""
@@ -170,7 +221,7 @@ class _Choice:
     def _first_pool(self, rivals: list[pd.DataFrame]) -> Runs:
         campaign, space = self._campaign, self._campaign.space
         if not (each := campaign.listed):
-            known = self._screen.known_to_pass if self._screen else rivals[0][:0]
+            known = self._advisor.advised if self._advisor else rivals[0][:0]
             centres = [
                 pd.concat(filter(len, [known[matching(known, case.context)], rows]))
                 for case, rows in zip(space.cases, rivals, strict=True)
@@ -193,8 +244,8 @@ class _Choice:
         if not self._may_repeat:
             new, old = (axes.without(points, self._unset) for points in (runs.points, self._done))
             is_open &= _gaps(new, old) > _SAME
-        if self._screen and is_open.any():
-            is_open[is_open] = self._screen.passes(runs.rows[is_open].reset_index(drop=True))
+        if self._advisor and self._advisor.limits and is_open.any():
+            is_open[is_open] = self._advisor.passes(runs.rows[is_open].reset_index(drop=True))
         return is_open
 
     def _steady(self, runs: Runs) -> np.ndarray:
@@ -209,15 +260,12 @@ class _Choice:
         rows = rows.sort_values(by, ascending=direction < 0, kind="stable")[:_MOST_RIVALS]
         return space.only([number]).rows(space.cases[number].units(rows)[None]).drop_duplicates()
 
-    def _pending(self) -> Runs:
-        """Each in the case that it is most like."""
-        campaign, cases = self._campaign, self._campaign.space.cases
-        case = unlikeness(campaign.pending, cases).argmin(axis=0)
-        each = [
-            campaign.space.completed(campaign.pending[case == n], own)
-            for n, own in enumerate(cases)
-        ]
-        return campaign.runs(dict(enumerate(each)))
+    def _in_their_cases(self, rows: pd.DataFrame) -> Runs:
+        """Puts each row into the case that it is most like."""
+        space = self._campaign.space
+        nearest = unlikeness(rows, space.cases).argmin(axis=0)
+        each = [space.completed(rows[nearest == n], case) for n, case in enumerate(space.cases)]
+        return self._campaign.runs(dict(enumerate(each)))
 
 
 def _gaps(points: np.ndarray, others: np.ndarray) -> np.ndarray:

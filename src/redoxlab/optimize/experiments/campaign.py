@@ -8,10 +8,10 @@ import pandas as pd
 
 from redoxlab.findings import Finding, about_rows
 from redoxlab.models.preparation.axes import Axes
-from redoxlab.models.preparation.forms import Form
+from redoxlab.models.preparation.forms import Form, needs_a_model
 from redoxlab.models.search.form_choice import forms_for
 from redoxlab.models.training import TrainingSet
-from redoxlab.optimize.estimates import meets, numbers_of
+from redoxlab.optimize.estimates import meets
 from redoxlab.optimize.experiments.improvement import Runs
 from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.space.from_table import shared_rows, space_over
@@ -22,6 +22,7 @@ from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.cleaning.run_names import name_runs
 from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.quantities.electricity import numbers_of
 from redoxlab.tables.quantities.histories import reactor_histories
 
 _MOST_ROWS = 600  # for a surrogate, whose cost grows as their square
@@ -41,7 +42,7 @@ class Campaign:
         self.plan, self.trainings, self._guide = plan, trainings, trainings[guides[0]]
         rows = shared_rows([trainings[name].y for name in guides])
         self.space = space_over(plan, rows, exploring=True)
-        self.measured = self.imputed(plan.values.loc[rows])
+        self.measured = self.imputed(plan.on_its_rig(rows).join(plan.table.targets))
         self.pending = self._pending()
         listed = plan.candidates
         self.listed = listed.by_case(self.space, or_nearest=True) if listed else []
@@ -57,12 +58,17 @@ class Campaign:
         filled[inputs] = self._guide.preprocessor.impute(filled)
         return filled.set_axis(rows.index)
 
+    def known(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Returns settings as the surrogates know them: imputed, and on a measured rig."""
+        law = self.plan.rig_law
+        return self.imputed(law.equivalent(rows) if law and len(rows) else rows)
+
     def runs(self, each: dict[int, pd.DataFrame]) -> Runs:
         """From rows by the position of their case."""
         filled = [rows for rows in each.values() if len(rows)]
         rows = pd.concat(filled) if filled else self.plan.conditions[:0]
         case = np.repeat(list(each), [len(own) for own in each.values()])
-        return Runs(rows, self.axes.points(self.imputed(rows)), case)
+        return Runs(rows, known := self.known(rows), self.axes.points(known), case)
 
     def allows(self, rows: pd.DataFrame) -> np.ndarray:
         """By every constraint that needs no prediction. A list sets its own ranges."""
@@ -74,7 +80,9 @@ class Campaign:
 
     def _surrogate(self, name: str) -> Surrogate:
         training, form = self.trainings[name], self._forms[name]
-        y = training.y[training.inputs[form.clock.time] > 0] if form.clock else training.y
+        y = training.y[
+            needs_a_model(form.clock, training.inputs) & ~training.is_idle(training.inputs)
+        ]
         y = y[self._most_telling(y.index.difference(self._starting_up(name), sort=False))]
         return Surrogate(training.only(y.index), form, self.axes)
 
@@ -117,7 +125,7 @@ class Campaign:
         if cells.empty:
             return table.inputs[:0]
         raw = RawTable(cells, {}, [], [], table.file_name, table.sha256, None)
-        rows = read_inputs(raw, table, self.plan.aliases, table.decimal)[0]
+        rows = read_inputs(raw, table, self.plan.aliases, table.decimal)[0][list(table.inputs)]
         for name in chosen:
             is_usual = BLANK in table.labels.get(name, [])
             rows = rows[rows[name].notna() & ((rows[name] != BLANK) | is_usual)]
@@ -147,10 +155,9 @@ class Campaign:
         counts = [2 if isinstance(own, NumericParameter) else len(own.labels) for own in parameters]
         units = np.linspace(0, 1, max(counts, default=1) * 2)[:, None].repeat(len(counts), axis=1)
         rows = self.space.rows(np.repeat(units[None], len(self.space.cases), axis=0))
-        rests = {
-            n: own for n, own in self.space.following.items() if isinstance(own, NumericParameter)
-        }
         ends = {
-            n: np.resize([own.scale.low, own.scale.high], len(rows)) for n, own in rests.items()
+            name: np.resize([allowed.scale.low, allowed.scale.high], len(rows))
+            for name, allowed in self.space.following.items()
+            if isinstance(allowed, NumericParameter)
         }
-        return rows.assign(**ends)
+        return self.known(rows.assign(**ends)) if self.plan.rig_law else rows.assign(**ends)

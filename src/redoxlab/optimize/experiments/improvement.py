@@ -11,10 +11,11 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from redoxlab.optimize.estimates import numbers_of, total
+from redoxlab.optimize.estimates import total
 from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
+from redoxlab.tables.quantities.electricity import numbers_of
 
 _DRAWS = 256
 # Most of an improvement lies in a far tail, so draws are made this much wider and weighed back.
@@ -25,9 +26,10 @@ _TIE_BREAK = 1e-9  # ranks the runs that no draw favours
 
 @dataclass(frozen=True)
 class Runs:
-    """Settings, with their blanks filled, their `points` on the axes and their `case`."""
+    """Settings, also as they are `known` to the surrogates, with their `points` and `case`."""
 
     rows: pd.DataFrame
+    known: pd.DataFrame
     points: np.ndarray
     case: np.ndarray
 
@@ -35,13 +37,15 @@ class Runs:
         return len(self.rows)
 
     def at(self, positions: np.ndarray | list[int]) -> "Runs":
-        return Runs(self.rows.iloc[positions], self.points[positions], self.case[positions])
+        rows, known = self.rows.iloc[positions], self.known.iloc[positions]
+        return Runs(rows, known, self.points[positions], self.case[positions])
 
     def __add__(self, other: "Runs") -> "Runs":
         if not (len(self) and len(other)):
             return self if len(self) else other
         points, case = np.vstack([self.points, other.points]), np.append(self.case, other.case)
-        return Runs(pd.concat([self.rows, other.rows]), points, case)
+        rows, known = pd.concat([self.rows, other.rows]), pd.concat([self.known, other.known])
+        return Runs(rows, known, points, case)
 
 
 class Improvement:
@@ -109,7 +113,7 @@ class Improvement:
             if not is_measured:
                 response = response + self._news[name] @ belief.news
                 response += np.outer(self._surprises[name], belief.deviation)
-            columns[name] = surrogate.result(runs.rows, response)
+            columns[name] = surrogate.result(runs.known, response)
         return columns
 
     def _worth(self, columns: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What the study says of each input, checked against the table, and the parameters that follow."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -15,12 +15,13 @@ from redoxlab.optimize.space.parameters import (
     Setting,
     numeric_parameter,
 )
-from redoxlab.schema.columns import BLANK, Column, Schema
+from redoxlab.schema.columns import BLANK, Column, Schema, setting_text
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.schema.overrides import named_as_inputs
 from redoxlab.study import Optimization, Value
 from redoxlab.tables.cells.labels import Aliases, match_label, standard_label
 from redoxlab.tables.cells.numbers import cell_text, possible_values
+from redoxlab.tables.cleaning.apparatus import SIZES, Apparatus
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 T = TypeVar("T")
@@ -51,6 +52,16 @@ class Choices:
         for name in rows.columns.intersection(list(self.categories)):
             allowed &= rows[name].isin(self.categories[name])
         return allowed
+
+    def limits(self, labels: Mapping[str, list[str]]) -> dict[str, str]:
+        """States, by input, what the study holds it to. `labels` are those of the table."""
+        texts = {n: f"'{n}' from {low:g} to {high:g}" for n, (low, high) in self.bounds.items()}
+        for name, allowed in self.categories.items():
+            excluded = [label for label in labels[name] if label not in (*allowed, BLANK)]
+            is_shorter = len(excluded) <= len(allowed) and name not in self.untried
+            how = f"not {' or '.join(excluded)}" if is_shorter else " or ".join(allowed)
+            texts |= {name: f"'{name}' {how}"} if excluded else {}
+        return texts | {n: f"'{n}' held at {setting_text(v)}" for n, v in self.fixed.items()}
 
     def check_some_were_tried(self, inputs: pd.DataFrame) -> None:
         """There is no optimum among labels that no row has."""
@@ -101,8 +112,9 @@ class Choices:
 
 
 def read_choices(
-    table: CleanTable, schema: Schema, given: Optimization, aliases: Aliases
+    table: CleanTable, schema: Schema, given: Optimization, aliases: Aliases, apparatus: Apparatus
 ) -> Choices:
+    rig, given = _another_rig(table, apparatus, given)
     inputs, settings = table.inputs, _without_constants(table, given)
     for name in named_as_inputs(settings, schema.columns):
         if name not in inputs and name not in table.targets:
@@ -137,6 +149,9 @@ def read_choices(
         near_data=settings.near_data,
         schema=schema,
     )
+    for name, value in (rig | choices.fixed).items():
+        if name in apparatus.holding(*SIZES) and not value and (name in rig or inputs[name].min()):
+            raise StudyError(f"optimization.fixed: no rig has a {name} of 0.")
     for name, value in choices.fixed.items():
         if isinstance(value, float):
             _check_possible(schema[name], value, f"optimization.fixed.{name}")
@@ -145,7 +160,22 @@ def read_choices(
             raise StudyError(f"optimization.fixed: {name} = {value} is outside its {what}.")
     if both := [name for name in choices.free if name in [*choices.fixed, *choices.context]]:
         raise StudyError(f"optimization.free: '{both[0]}' is also named as fixed or context.")
-    return choices
+    return replace(choices, fixed=choices.fixed | rig)
+
+
+def _another_rig(
+    table: CleanTable, apparatus: Apparatus, settings: Optimization
+) -> tuple[dict[str, Setting], Optimization]:
+    """Returns the fixed sizes that the table has only one other value of, and the rest."""
+    fixed, rig = dict(settings.fixed), dict[str, Setting]()
+    unknown = [n for n in fixed if match_column(n, table.headers) in (None, *apparatus.constants)]
+    for name, (key, unit) in apparatus.constants_among(unknown).items():
+        if name in apparatus.holding(*SIZES):
+            if not isinstance(value := fixed.pop(key), float) or value < 0:
+                raise StudyError(f"optimization.fixed.{key}: give a number above 0.")
+            if (value := apparatus.in_its_unit(name, value, unit)) != apparatus.constants[name]:
+                rig[name] = value
+    return rig, settings.model_copy(update={"fixed": fixed})
 
 
 def _without_constants(table: CleanTable, settings: Optimization) -> Optimization:

@@ -18,8 +18,8 @@ from redoxlab.models.recipe import Recipe
 from redoxlab.models.training import TrainingSet
 from redoxlab.models.transform import TargetTransform
 from redoxlab.models.zoo import GAUSSIAN_PROCESS
-from redoxlab.optimize.space.followers import Rows, WorkedOut, worked_out
-from redoxlab.optimize.space.parameters import four_digits
+from redoxlab.optimize.space.followers import Rows, WorkedOut
+from redoxlab.optimize.space.parameters import significant
 from redoxlab.optimize.space.plan import Plan
 
 _FEWEST_ROWS, _ROWS_FOR_ALL_INPUTS = 3, 20
@@ -35,7 +35,7 @@ class Estimated:
     fitted: FittedChoice
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
-        return {self.name: four_digits(self.fitted.predict(pd.DataFrame(rows)))}
+        return {self.name: significant(self.fitted.predict(pd.DataFrame(rows)))}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class ByArea:
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
         area = rows[self.area] ** self.power if self.area else 1.0
-        return {self.name: four_digits(self.factors[case] * rows[self.leader] * area)}
+        return {self.name: significant(self.factors[case] * rows[self.leader] * area)}
 
 
 class Circuit:
@@ -71,8 +71,8 @@ class Circuit:
             self._tied = []
         pair = by_precedence(*currents[:1], schema.only("cell_voltage"))
         unset = [n for n in pair if n not in inputs or (n != pair[0] and n not in stated)]
-        self._products = worked_out(schema, stated)
-        derived = [product.name for product in self._products]
+        self._worked_out = [WorkedOut(n, f) for n, f in schema.formulas.items() if n not in stated]
+        derived = [follower.name for follower in self._worked_out]
         spent = schema.measuring("charge", "energy")
         unset += [name for name in spent if name not in stated and name not in derived]
         known = [name for name in inputs if name not in unset + derived + self._tied[1:]]
@@ -88,7 +88,7 @@ class Circuit:
             own = pd.Series([ratios[ratios.index.isin(rows)].median() for rows in peers])
             factors = own.fillna(ratios.median()).to_numpy()
             tied.append(ByArea(name, leader, self._area, self._power(name), factors))
-        return [*self._estimated, *tied, *self._products]
+        return [*self._estimated, *tied, *self._worked_out]
 
     def findings(self) -> list[Finding]:
         how = {
@@ -97,7 +97,7 @@ class Circuit:
         if self._tied:
             how[self._tied[1]] = f"follows '{self._tied[0]}', as it does in that rig's rows"
         how |= {
-            p.name: f"is worked out from {quoted(p.product.powers, 10)}" for p in self._products
+            p.name: f"is worked out from {quoted(p.formula.parts, 10)}" for p in self._worked_out
         }
         return [
             about_columns(

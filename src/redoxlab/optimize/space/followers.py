@@ -1,13 +1,14 @@
-"""Inputs that follow from others: a label's properties, products, and the rest of an exact sum."""
+"""Inputs that follow from others: a label's properties, formulas, and the rest of an exact sum."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from redoxlab.models.uncertainty.ranges import Ranges
 from redoxlab.optimize.space.objectives import Constraint
-from redoxlab.optimize.space.parameters import NumericParameter, Parameter, four_digits, tidy
-from redoxlab.schema.columns import Column, Product, Schema, property_values
+from redoxlab.optimize.space.parameters import NumericParameter, Parameter, significant, tidy
+from redoxlab.schema.columns import Column, Product, Total, property_values
 
 Rows = dict[str, np.ndarray]
 
@@ -23,23 +24,35 @@ class ByLabel:
 @dataclass(frozen=True)
 class WorkedOut:
     name: str
-    product: Product
+    formula: Product | Total
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
-        with np.errstate(all="ignore"):
-            factors = [np.abs(rows[name]) ** power for name, power in self.product.powers.items()]
-        values = self.product.constant * np.prod(factors, axis=0)
-        return {self.name: four_digits(np.where(np.isfinite(values), values, np.nan))}
+        digits = 10 if isinstance(self.formula, Total) else 4  # a sum has no more than its parts
+        return {self.name: significant(self.formula.of(rows), digits)}
 
 
-def worked_out(schema: Schema, stated: Collection[str]) -> list[WorkedOut]:
-    """Each after those that it is made of."""
-    products = {n: own for n in schema.named("observed") if (own := schema[n].product)}
+@dataclass(frozen=True)
+class Within:
+    """Keeps a dose to the range of its reagent, or a current to what the cell gives."""
 
-    def depth(name: str) -> int:
-        return 1 + max(map(depth, products[name].powers)) if name in products else 0
+    ranges: Ranges
+    parameter: NumericParameter  # what the study allows, whatever the other inputs are
+    is_opened: tuple[bool, bool]  # whether the study takes each end beyond all that was measured
 
-    return [WorkedOut(n, products[n]) for n in sorted(products, key=depth) if n not in stated]
+    def values(self, rows: Rows, case: np.ndarray) -> Rows:
+        (name,), keys = self.ranges.names, pd.DataFrame({n: rows[n] for n in self.ranges.keys})
+        low, high = (ends[:, 0] for ends in self.ranges.ends(keys))
+        is_none = (low == 0) & (high == 0)
+        low = np.where(np.isnan(low) | (self.is_opened[0] & ~is_none), -np.inf, low)
+        high = np.where(np.isnan(high) | (self.is_opened[1] & ~is_none), np.inf, high)
+        kept = np.clip(rows[name], low, high)
+        if step := self.parameter.step:
+            steps = (kept / step).round(9)
+            inwards = np.select(
+                [kept > rows[name], kept < rows[name]], [np.ceil(steps), np.floor(steps)], steps
+            )
+            kept = tidy(inwards * step, step)
+        return {name: kept}
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,12 @@ import pandas as pd
 from redoxlab.errors import suggest
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.preparation.preprocessing import neutral_order
+from redoxlab.models.preparation.scales import Scale
+from redoxlab.models.uncertainty.ranges import Ties
 from redoxlab.optimize.space.assembly import assemble
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
-from redoxlab.optimize.space.followers import ByLabel
+from redoxlab.optimize.space.followers import ByLabel, Within
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, Part, SearchSpace
@@ -37,7 +39,7 @@ def space_over(plan: Plan, rows: pd.Index, exploring: bool = False) -> SearchSpa
 
 
 def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
-    measured, choices, inputs = plan.conditions.loc[rows], plan.choices, plan.table.inputs.columns
+    measured, choices, inputs = plan.on_its_rig(rows), plan.choices, plan.table.inputs.columns
     circuit, schema = Circuit(plan, measured), plan.schema
     properties = [name for name in schema.named("property") if name not in choices.fixed]
     following = [*properties, *circuit.following]
@@ -83,7 +85,12 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     ]
     followers = circuit.followers([context.peers for context in contexts])
     by_label = [ByLabel(schema[name]) for name in properties]
-    space = assemble(by_part, ranges, cases, plan.constraints, [*by_label, *followers])
+    within = (
+        _within_their_ties(plan, rows, ranges, following) if choices.near_data or exploring else []
+    )
+    space = assemble(by_part, ranges, cases, plan.constraints, [*by_label, *within, *followers])
+    allowed = {follower.ranges.names[0]: follower.parameter for follower in within}
+    space = replace(space, following=space.following | allowed)
     parameters = space.cases[0].parameters
     findings += circuit.findings()
     if exploring:
@@ -93,6 +100,27 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     if plan.candidates:
         plan.candidates.check_gives(parameters)
     return replace(space, findings=findings)
+
+
+def _within_their_ties(
+    plan: Plan, rows: pd.Index, ranges: dict[str, Parameter], following: list[str]
+) -> list[Within]:
+    """Ties each dose to its reagent, and a fuel cell's current to the cell.
+
+    A bound or a fixed value beyond all that was measured is the user's word, and opens that end.
+    """
+    found, fixed = [], plan.choices.fixed
+    for tie in Ties.of(plan.table, rows).of_the_settings:
+        (name,), measured = tie.names, plan.table.inputs.loc[rows, tie.names[0]]
+        if {name, *tie.keys} <= set(fixed) or {name, *tie.keys} & set(following):
+            continue
+        allowed = ranges.get(name)
+        if name in fixed:
+            allowed = NumericParameter(Scale(float(fixed[name]), float(fixed[name])))
+        if isinstance(allowed, NumericParameter):
+            is_opened = allowed.scale.low < measured.min(), allowed.scale.high > measured.max()
+            found.append(Within(tie, allowed, is_opened))
+    return found
 
 
 def _as_treated(
@@ -114,7 +142,7 @@ def _as_treated(
                 least = min(values.min(), _LEAST_SHARE * own.scale.high if is_opened else np.inf)
                 own = (own.scale.low <= 0 and own.within(least, np.inf)) or own
             if plan.choices.near_data and (not exploring or (name == axis and not is_opened)):
-                seen = values[values.index.isin(case.peers if name == axis else case.kin)].dropna()
+                seen = values[values.index.isin(case.kin)].dropna()
                 own = (len(seen) and own.within(seen.min(), seen.max())) or own
             kept[name] = own
     return kept

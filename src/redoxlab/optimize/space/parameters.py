@@ -105,5 +105,5 @@ def tidy(values: np.ndarray, steps: float | np.ndarray) -> np.ndarray:
     return np.round(values, decimals) + 0.0
 
 
-def four_digits(values: np.ndarray) -> np.ndarray:
-    return np.array([float(f"{value:.4g}") for value in values])
+def significant(values: np.ndarray, digits: int = 4) -> np.ndarray:
+    return np.array([float(f"{value:.{digits}g}") for value in values])

@@ -9,7 +9,9 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.optimize.estimates import numbers_of, total
+from redoxlab.models.laws.rig import RigLaw
+from redoxlab.models.preparation.outliers import sound_rows
+from redoxlab.optimize.estimates import total
 from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.choices import Choices, read_choices
 from redoxlab.optimize.space.mixtures import find_mixtures
@@ -31,9 +33,15 @@ from redoxlab.schema.names import find_column, match_column
 from redoxlab.schema.overrides import overridden
 from redoxlab.study import Desirability, Optimization, Study
 from redoxlab.tables.cells.labels import Aliases
+from redoxlab.tables.cleaning.apparatus import SIZES
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.quantities.electricity import Electricity, conditions_of, read_electricity
+from redoxlab.tables.quantities.electricity import (
+    Electricity,
+    conditions_of,
+    numbers_of,
+    read_electricity,
+)
 
 _ROUNDING = 1e-9
 
@@ -52,6 +60,7 @@ class Plan:
     findings: list[Finding]
     candidates: Candidates | None
     aliases: Aliases
+    sound_rows: pd.Index  # those that are neither impossible nor a slip
     # By the rows that each spans. An objective that rests on fewer rows gets one of its own.
     spaces: dict[Hashable, SearchSpace] = field(default_factory=dict)
     _spreads: dict[str, float] = field(default_factory=dict)
@@ -76,8 +85,7 @@ class Plan:
 
     @cached_property
     def chloride(self) -> Chloride:
-        cells = {name: self.table.constant(name) for name in self.table.headers}
-        return Chloride.of(self.schema, {name: own for name, own in cells.items() if own != ""})
+        return Chloride.of(self.schema, self.table.constants)
 
     @cached_property
     def desirability(self) -> dict[str, Desirability]:
@@ -89,6 +97,24 @@ class Plan:
     @property
     def values(self) -> pd.DataFrame:
         return pd.concat([self.conditions, self.table.targets], axis=1)
+
+    @cached_property
+    def rig_law(self) -> RigLaw | None:
+        """Returns it if the study fixes a size of the rig."""
+        apparatus = self.table.apparatus
+        if set(apparatus.holding(*SIZES)).isdisjoint(self.choices.fixed):
+            return None
+        return RigLaw(self.table, self.sound_rows, apparatus)
+
+    def on_its_rig(self, rows: pd.Index) -> pd.DataFrame:
+        """Returns the conditions of these rows, scaled to a rig that the study fixes."""
+        conditions, law = self.conditions.loc[rows], self.rig_law
+        return law.on_a_given_rig(conditions, self.choices.fixed) if law else conditions
+
+    @property
+    def demands(self) -> list[str]:
+        """States all that the advice must keep to: the constraints, and the limits on inputs."""
+        return [*map(str, self.constraints), *self.choices.limits(self.table.labels).values()]
 
     @property
     def quantities(self) -> list[str]:
@@ -130,9 +156,13 @@ def make_plan(
     if listed:
         asked = _with_the_lists_choices(asked, schema, listed)
         schema = overridden(schema, targets, columns, asked)
-    choices = read_choices(table, schema, asked, columns.aliases)
-    electricity = read_electricity(table, schema)
+    apparatus = table.apparatus
+    choices = read_choices(table, schema, asked, columns.aliases, apparatus)
     conditions = conditions_of(table, schema)
+    if not apparatus.constants.keys().isdisjoint(choices.fixed):
+        conditions = apparatus.completed(conditions)
+        schema = apparatus.metered(schema, apparatus.constants)
+    electricity = read_electricity(table, schema)
     names = Names(pd.concat([conditions, table.targets], axis=1), electricity, schema)
     objectives, assumed = read_objectives(asked, targets, names, schema)
     constraints = read_constraints(asked, names.find)
@@ -151,6 +181,7 @@ def make_plan(
         notes + mixtures,
         Candidates.of(listed, table, choices, columns.aliases) if listed else None,
         columns.aliases,
+        sound_rows(table, study.cleaning),
     )
     for objective in objectives:
         if objective.name in [*choices.fixed, *choices.context]:

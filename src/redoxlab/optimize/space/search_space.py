@@ -84,7 +84,7 @@ class SearchSpace:
     parts: dict[str, Part]  # of every condition, in the table's order
     cases: list[Case]
     followers: list[Follower]
-    following: dict[str, Parameter]  # the ranges that inputs which follow must stay within
+    following: dict[str, Parameter]  # the ranges that inputs must stay within, once they follow
     constraints: list[Constraint]
     findings: list[Finding] = field(default_factory=list)
 

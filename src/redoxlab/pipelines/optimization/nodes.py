@@ -3,7 +3,6 @@
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
-from redoxlab.models.training import prepare
 from redoxlab.optimize.conflicts import check_plan
 from redoxlab.optimize.desirability import ends_of
 from redoxlab.optimize.recommend import Recommendations, add_batch, add_front, find_optima
@@ -31,8 +30,8 @@ def plan_of(
     plan.choices.check_some_were_tried(table.inputs)
     for objective in plan.objectives if plan.desirability else []:
         ends_of(plan, objective)
-    sound = [prepare(table, name, table.inputs.index, study.cleaning).y for name in plan.guides]
-    check_plan(plan, space_over(plan, pd.concat(sound).index.unique().sort_values()))
+    results = table.targets.loc[plan.sound_rows, plan.guides]
+    check_plan(plan, space_over(plan, results.dropna(how="all").index))
     return plan
 
 

@@ -17,7 +17,12 @@ from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.preparation.preprocessing import columns_of
 from redoxlab.models.training import TrainingSet
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.held_out import conformal_quantile, doubts_of, fit_process
+from redoxlab.models.uncertainty.held_out import (
+    NORMAL_REACH,
+    conformal_quantile,
+    doubts_of,
+    fit_process,
+)
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _FEWEST_TO_ADAPT, _ENOUGH_TO_VOUCH, _SHRINKAGE = 20, 8, 10.0
@@ -52,10 +57,13 @@ class EarlierUncertainty:
                 expected[held_out] = others.expect(signs[:, held_out])
             self._sizes = _ErrorSizes(signs, errors, conformal_quantile(errors / expected))
 
-    def doubts(self, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
-        return doubts_of(self._process, imputed, value)
+    def deviations(
+        self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        margins = self._margins(rows, imputed, value, disagreement)
+        return doubts_of(self._process, imputed, value), margins / NORMAL_REACH
 
-    def margins(
+    def _margins(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
     ) -> np.ndarray:
         half, is_modelled = np.full(len(rows), self._level), needs_a_model(self._clock, imputed)

@@ -1,6 +1,7 @@
 """A model in open formats: enough to rebuild it with one fit, under any later release."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -122,7 +123,7 @@ def _target_card(target: TargetModel) -> _TargetCard:
 
 def _on_its_rows(target: TargetModel) -> pd.Series:
     rows = target.inputs
-    return pd.Series(target.predictor.value(rows), rows.index)
+    return pd.Series(target.predictor.fitted.predict(rows), rows.index)
 
 
 def _refit(
@@ -137,10 +138,12 @@ def _refit(
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
     training = prepare_without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
+    training = training if stored_format > 2 else replace(training, current=None)
     domain, fitted = Domain(table, training), fit_choice(blueprint.choice, training)
     uncertainty: Uncertainty = (
         HeldOutUncertainty(fit_process(blueprint.process, training), blueprint.held_out)
         if stored_format > 2
         else EarlierUncertainty(blueprint, table, training, domain, card.second_opinion)
     )
-    return TargetModel(blueprint, table, training, fitted, domain, uncertainty)
+    for_the_laws = cleaning if stored_format > 2 else None
+    return TargetModel(blueprint, table, training, fitted, domain, uncertainty, for_the_laws)

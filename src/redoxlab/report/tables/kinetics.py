@@ -30,6 +30,8 @@ def kinetics_table(kinetics: Kinetics) -> pd.DataFrame:
             line |= {f"SD ({rate})": own.rate_constants().std(), "replicates": len(own.replicates)}
         line |= {
             f"standard error ({rate})": own.fit.standard_error,
+            f"95 % low ({rate})": own.fit.interval[0],
+            f"95 % high ({rate})": own.fit.interval[1],
             f"half-life ({time})": own.fit.half_life,
             "R²": own.fit.r2,
             "RMSE": own.fit.rmse * own.whole,
@@ -63,7 +65,9 @@ def _in_its_unit(kinetics: Kinetics, own: RunKinetics, fit: RateFit) -> tuple[fl
     if not own.concentration > 0:
         return fit.k, f"{rate}, of C/C₀"
     amount = f"({kinetics.concentration_unit})"
-    return fit.k * own.concentration ** (1 - order), f"{'/' * (order == 2)}{amount} {rate}"
+    return fit.k * (own.concentration * fit.start) ** (
+        1 - order
+    ), f"{'/' * (order == 2)}{amount} {rate}"
 
 
 def _note(own: RunKinetics) -> str:
@@ -80,7 +84,7 @@ def _note(own: RunKinetics) -> str:
 
 def to_show(table: pd.DataFrame) -> pd.DataFrame:
     """The first-order fits for the page, with k ± SD in one cell."""
-    is_spare = table.columns.str.match("its |best law|rows|points|RMSE")
+    is_spare = table.columns.str.match("95 |its |best law|rows|points|RMSE")
     is_spare |= table.columns.str.startswith("standard error") & ("replicates" in table)
     shown = _without_blank_columns(table.loc[:, ~is_spare])
     for deviation in [name for name in shown if name.startswith("SD (")]:

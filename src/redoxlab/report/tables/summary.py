@@ -76,6 +76,7 @@ def _optimization(recommendations: Recommendations) -> dict[str, Any]:
     return {
         "objectives": objectives,
         "constraints": [str(constraint) for constraint in recommendations.constraints],
+        "demands": recommendations.demands,
         "without_an_optimum": misses_table(recommendations).to_dict("records"),
     }
 
@@ -99,6 +100,7 @@ def _target(results: Results, name: str) -> dict[str, Any]:
             "with_impossible_rows": beside and asdict(beside),
         },
         "validation": {level: level_scores(r) for level, r in assessment.results.items()},
+        "on_new_labels": {name: level_scores(r) for name, r in assessment.on_new_labels.items()},
         "baseline": {level: asdict(r.baseline) for level, r in assessment.results.items()},
         "searches": search_lines(comparison),
         "importance": explanation.attribution.importance.to_dict(),

@@ -76,8 +76,8 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
     }
 
 
-def _short(values: list[float]) -> list[float]:
-    return [float(f"{value:.5g}") for value in values]
+def _short(values: list[float]) -> list[float | None]:
+    return [_known(float(f"{value:.5g}")) for value in values]
 
 
 def _known(value: Any) -> Any:

@@ -14,7 +14,7 @@
     element.textContent = text;
     return parent.appendChild(element);
   };
-  const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+  const rounded = (value, digits = 4) => (value === null ? "–" : String(Number(value.toPrecision(digits))));
   const setting = (value) =>
     value === null ? "blank" : typeof value === "number" ? rounded(value, 10) : value;
   const move = () => starts[startBox.selectedIndex].moves[inputBox.selectedIndex];
@@ -83,7 +83,9 @@
       const measured = isOwn ? start.measured?.[number] : null;
       text.append(measured == null ? ")" : `); measured ${rounded(measured)}`);
       if (target.verdict) add(box, "p", target.verdict, "warning");
-      plot(box, target.axis, values, notes, own, at);
+      const predicted = (series) => series.filter((_, n) => own[0][n] !== null);
+      const shown = predicted(values);
+      if (shown.includes(values[at])) plot(box, target.axis, shown, predicted(notes), own.map(predicted), shown.indexOf(values[at]));
     });
     part("held").replaceChildren();
     const held = [...start.settings];

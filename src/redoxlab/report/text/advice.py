@@ -9,16 +9,17 @@ from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.front import Front
 from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.optima import Optima
+from redoxlab.optimize.recommend import Recommendations
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
-from redoxlab.report.text.wording import difference_text, number_text, with_units
+from redoxlab.report.text.wording import difference_text, number_text, series_text, with_units
 from redoxlab.tables.layout.added_columns import REPEAT_ROW, removal_header
 
 Units = Mapping[str, str]  # by target
 
 LEAP = "The whole interval lies beyond what was measured: a hypothesis to test, no more."
 BOTH_ENDS = "The study does not say which way is better, so both ends are given."
-THIN_MARGIN = "The prediction meets the constraints, but the conservative estimate does not."
+THIN_MARGIN = "The prediction meets the constraints, but by less than a new run may differ from it."
 PART_NOTES: dict[Part, str] = {
     "context": "given",
     "fixed": "fixed",
@@ -158,4 +159,15 @@ def batch_text(batch: Batch) -> str:
         return f"{runs} to explore where the result is least certain, since it has no goal yet."
     if not batch.objectives:
         return f"{runs} to explore, not as advice: with more rows, the table may come to predict."
-    return f"{runs}, for what they may improve on the best measured rows."
+    text = f"{runs}, for what they may improve on the best measured rows."
+    text += " The first is the optimum, to confirm it." * batch.confirms
+    if exploring := [str(number) for number, it_does in enumerate(batch.explores, 1) if it_does]:
+        which = f"run{'s' * (len(exploring) > 1)} {series_text(exploring)}"
+        text += f" To explore, with next to no chance of that: {which}."
+    return text
+
+
+def demands_text(made: Recommendations) -> str:
+    """States what was sought and all that it had to keep to, or nothing if there is no limit."""
+    sought = series_text([f"the {o.end} '{o.name}'" for o in made.objectives])
+    return f"Sought: {sought}, with {'; '.join(made.demands)}." * bool(sought and made.demands)

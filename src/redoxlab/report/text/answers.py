@@ -12,7 +12,7 @@ from redoxlab.findings import FAULTS
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.report.results import Results
-from redoxlab.report.text.advice import BOTH_ENDS, batch_text, hazard_text
+from redoxlab.report.text.advice import BOTH_ENDS, batch_text, demands_text, hazard_text
 from redoxlab.report.text.best_conditions import Advice, CaseAdvice, best_conditions
 from redoxlab.report.text.curves import peak_text
 from redoxlab.report.text.designs import CONFIRM, blocks_text, findings_text
@@ -123,6 +123,10 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
             f"For another paper or laboratory, expect {difference_text(other.scores.rmse, unit)}"
             + ("." if other.beats_the_mean else ", which is not clearly better than the mean.")
         )
+    sentences += [
+        f"For a new {column}, expect {difference_text(result.scores.rmse, unit)}."
+        for column, result in assessment.on_new_labels.items()
+    ]
     warns = assessment.splits_runs or is_worse or not own.beats_the_mean
     return Statement(" ".join(sentences), warns=warns)
 
@@ -163,6 +167,7 @@ def _best(results: Results) -> Answer:
     advice = [replace(own, cases=[_with_power(c, results) for c in own.cases]) for own in advice]
     is_open = any(optima.objective.is_open for optima in made.optima.values())
     statements = [Statement(BOTH_ENDS, warns=True)] * is_open
+    statements += [Statement(text) for text in [demands_text(made)] if text]
     if not advice:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
@@ -189,7 +194,7 @@ def _next(results: Results) -> list[Statement]:
     batch = results.recommendations.batch
     if batch is None:
         return [Statement("No experiment is proposed.")]
-    text = f"{batch_text(batch)} The first:"
+    text = f"{batch_text(batch)} Run 1:"
     first = batch.settings.iloc[0]
     statement = _with_settings(text, first, batch.context, results)
     designs = results.designs.values()

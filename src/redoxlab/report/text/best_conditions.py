@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.preparation.scales import Scale
+from redoxlab.optimize.evidence import rows_of_its_case
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.optimize.space.contexts import matching
 from redoxlab.optimize.space.search_space import Part
 from redoxlab.report.text.advice import (
     PART_NOTES,
@@ -95,23 +95,6 @@ def best_conditions(
     return [replace(own, cases=sorted(own.cases, key=_by_context)) for own in found]
 
 
-def usual_case(model: FittedModel, settings: pd.DataFrame, parts: dict[str, Part]) -> int:
-    """The position, among one row for each case, of the one that `Advice.usual` gives."""
-    table = model.table
-    rows = table.inputs.loc[model.trained_on]
-    each = (_rows_of(setting, parts, rows, table.schema) for _, setting in settings.iterrows())
-    return int(np.argmax([table.runs.number[own].nunique() for own in each]))
-
-
-def _rows_of(
-    setting: pd.Series, parts: dict[str, Part], rows: pd.DataFrame, schema: Schema
-) -> pd.Index:
-    """Those of the measured `rows` that are of that setting's case."""
-    held = [name for name in schema.named("context") if parts.get(name) == "fixed"]
-    given = [name for name, part in parts.items() if part == "context"]
-    return rows.index[matching(rows, setting[given + held].to_dict())]
-
-
 def case_name(context: Mapping[str, object], schema: Schema) -> str:
     """'Phenol, 20 mg/L'. Short, and with its labels first: a narrow screen cuts off the end."""
     labels = {name: own for name, own in _labels_first(context) if isinstance(own, str)}
@@ -141,7 +124,7 @@ class _Teller:
         self, number: int, text: str, row: pd.Series, outcomes: pd.Series, parts: dict[str, Part]
     ) -> CaseAdvice:
         table, given = self._table, [name for name, part in parts.items() if part == "context"]
-        context, own = row[given].to_dict(), _rows_of(row, parts, self._rows, table.schema)
+        context, own = row[given].to_dict(), rows_of_its_case(row, parts, self._rows, table.schema)
         chosen = [n for n in self._ranked if parts[n] == "free" and n not in table.labels]
         chosen = chosen[:_MOST_GAUGES]
         gauges = [
@@ -152,7 +135,8 @@ class _Teller:
         for name in chosen:
             scale = Scale.of(self._rows[name])
             gauges.append(self._gauge(self._rows[name], own, scale, row[name], setting_text))
-        rest = [name for name in dict.fromkeys(given + self._ranked) if name not in chosen]
+        fixed = [name for name, part in parts.items() if part == "fixed"]
+        rest = [name for name in dict.fromkeys(given + self._ranked + fixed) if name not in chosen]
         rest.sort(key=lambda name: parts[name] not in ("context", "fixed", "free"))
         others = [
             (table.with_unit(name), setting_text(row[name]), PART_NOTES[parts[name]])

@@ -110,7 +110,11 @@ def stationary_text(own: Stationary) -> str:
 
 
 def blocks_text(target: TargetModel) -> str:
-    if not (shifts := target.training.design and target.training.design.block_shifts):
+    training, block = target.training, target.table.block
+    if block is None or (by_row := training.transform.shifts) is None:
+        return ""
+    shifts = by_row[by_row != 0].groupby(block).mean().to_dict()
+    if not (shifts := training.design.block_shifts if training.design else shifts):
         return ""
     each = series_text([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
     return (

@@ -218,6 +218,10 @@ def _scores(results: Results, name: str) -> str:
         f"{r2_text(own.scores.r2)}; predicting the mean gave {number_text(own.baseline.rmse)})"
         for level, own in levels
     ]
+    scores += [
+        f"{number_text(result.scores.rmse)} on held-out labels of {column}"
+        for column, result in assessment.on_new_labels.items()
+    ]
     test = comparison.contenders[comparison.best.model].scores["test"]
     if test.rmse is not None:
         scores.append(f"{number_text(test.rmse)} on the test set (R² {r2_text(test.r2)})")
@@ -250,7 +254,7 @@ def _explanation(results: Results) -> str:
         f"mean absolute value of {how}, and shows association, not cause."
     )
     if results.electrochemistry.kinetics:
-        text += " Rate constants are least-squares fits of R = 1 − exp(−k t) to each run."
+        text += " Rate constants are least-squares fits of C = C₀ exp(−k t), with C₀ fitted too."
     if results.electrochemistry.cell:
         text += " Internal resistance is the slope of a polarisation curve's straight, ohmic part."
     return text
@@ -275,8 +279,10 @@ def _optimisation(results: Results) -> str:
     how = "among a list of candidates" if made.from_a_list else how
     is_checked = any(len(own.confirmation) for own in results.designs.values())
     repeats = any(own.evidence["repeat_row"].notna().any() for own in made.optima.values())
+    sought = series_text([f"the {each.end} {each.name}" for each in made.searched])
+    subject_to = f", subject to {series_text(made.demands)}," if made.demands else ""
     return (
-        f"Conditions were optimised {where} {how} on {judged}"
+        f"Conditions were optimised for {sought}{subject_to} {where} {how} on {judged}"
         + ", and the trade-off by NSGA-II" * bool(made.front and not made.from_a_list)
         + ", on which the highest Derringer-Suich desirability was chosen"
         * bool(made.front and made.front.is_by_desirability)

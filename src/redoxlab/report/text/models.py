@@ -10,7 +10,6 @@ from redoxlab.models.validation.assessment import Assessment, LevelResult
 from redoxlab.models.validation.splits import Splits
 from redoxlab.models.zoo import ZOO, Params
 from redoxlab.report.text.wording import counted, number_text, r2_text
-from redoxlab.study import Level
 
 LEVEL_MEANINGS = {
     "rows": "another row drawn from the same experiments",
@@ -65,7 +64,8 @@ def level_lines(model: TargetModel) -> list[str]:
     """A sentence for each level, the headline first."""
     assessment = model.assessment
     levels = sorted(assessment.results, key=lambda level: level != assessment.level)
-    lines = [_level_text(level, assessment.results[level]) for level in levels]
+    lines = [_level_text(f"new {level}", assessment.results[level]) for level in levels]
+    lines += [_level_text(f"a new {n}", result) for n, result in assessment.on_new_labels.items()]
     return [*lines[:1], *filter(None, [impossible_text(assessment)]), *lines[1:]]
 
 
@@ -89,7 +89,7 @@ def folds_text(splits: Splits) -> str:
     return f"{how} over {splits.group.nunique()} {splits.level}"
 
 
-def _level_text(level: Level, result: LevelResult) -> str:
+def _level_text(what: str, result: LevelResult) -> str:
     scores, spread = result.scores, result.spread
     verdict = "" if result.beats_the_mean else ", which the model does not clearly beat"
     if verdict and result.r2_after_the_start is not None:
@@ -99,7 +99,7 @@ def _level_text(level: Level, result: LevelResult) -> str:
     if result.r2_of_the_removal is not None:
         verdict += f". For the removal that it implies, R² is {r2_text(result.r2_of_the_removal)}"
     return (
-        f"On new {level}: R² {r2_text(scores.r2)} ({r2_text(spread.r2_low)} to "
+        f"On {what}: R² {r2_text(scores.r2)} ({r2_text(spread.r2_low)} to "
         f"{r2_text(spread.r2_high)}), RMSE {number_text(scores.rmse)}; predicting the mean gives "
         f"{number_text(result.baseline.rmse)}{verdict}."
     )

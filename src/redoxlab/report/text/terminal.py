@@ -3,17 +3,19 @@
 import pandas as pd
 
 from redoxlab.models.fitted import FittedModel
+from redoxlab.optimize.evidence import usual_case
 from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.optimize.space.search_space import Part
 from redoxlab.report.text.advice import (
     PART_NOTES,
     batch_text,
+    demands_text,
     front_text,
     hazard_text,
     outcome_text,
 )
-from redoxlab.report.text.best_conditions import case_name, usual_case
+from redoxlab.report.text.best_conditions import case_name
 from redoxlab.report.text.designs import blocks_text, design_text, verdict_text
 from redoxlab.report.text.models import headline_reason, level_lines, model_text
 from redoxlab.report.text.wording import counted
@@ -37,6 +39,8 @@ def result_lines(model: FittedModel) -> list[str]:
 
 def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[str]:
     lines, front, units = [], recommendations.front, model.table.target_units
+    if demands := demands_text(recommendations):
+        lines += ["", demands]
     if front:
         compromises = front.settings[front.compromise]
         usual = usual_case(model, compromises, front.parts)

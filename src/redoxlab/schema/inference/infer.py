@@ -23,7 +23,7 @@ from redoxlab.schema.inference.inputs import (
     treatment_time,
 )
 from redoxlab.schema.inference.leaks import give_aways
-from redoxlab.schema.inference.products import find_products
+from redoxlab.schema.inference.products import find_products, find_totals
 from redoxlab.schema.inference.properties import find_properties, values_by_label
 from redoxlab.schema.inference.survey import Survey, Verdict
 from redoxlab.schema.inference.targets import (
@@ -136,7 +136,7 @@ class _Inference:
         self.label_of |= find_properties(self.survey, runs.number, taken)
         self._accept({name: said for name, said in named.items() if name not in self.label_of})
 
-        sure = {*self.label_of, *self.declared.roles, load, *self._products()}
+        sure = {*self.label_of, *self.declared.roles, load, *self._worked_out()}
         self._accept(
             results.results_by_values(
                 self.survey.without(self._left(counters)), sure, [*self.headers]
@@ -225,7 +225,7 @@ class _Inference:
             }
         return verdicts
 
-    def _products(self) -> dict[str, Column]:
+    def _worked_out(self) -> dict[str, Column]:
         survey = self.survey
         numbers = survey.numbers.drop(columns=list(self.label_of), errors="ignore")
         currents = survey.measuring("current_density") and survey.measuring("current")
@@ -235,11 +235,18 @@ class _Inference:
             if survey.headers[name].quantity not in _NEVER_PRODUCTS
             and name not in self.declared.roles
         ]
+        totals = find_totals(numbers)
+        products = find_products(numbers.drop(columns=[*{*currents, *totals}]), suspects)
+        columns = [Column(name, "observed", "", product=p) for name, p in products.items()]
+        columns += [
+            Column(name, "observed", "", total=total)
+            for name, total in totals.items()
+            if name not in self.declared.roles
+        ]
         return {
-            name: Column(
-                name, "observed", f"it is worked out from {quoted(own.powers, 10)}", product=own
-            )
-            for name, own in find_products(numbers.drop(columns=currents), suspects).items()
+            c.name: replace(c, why=f"it is worked out from {quoted(c.formula.parts, 10)}")
+            for c in columns
+            if c.formula
         }
 
     def _find_runs(self, survey: Survey) -> Runs:
@@ -286,7 +293,7 @@ class _Inference:
             for name, column in self.targets.items()
         }
         survey = replace(survey, target_quantities={n: c.quantity for n, c in targets.items()})
-        products = self._products()
+        products = self._worked_out()
         columns = {}
         for name in self.headers:
             if name in targets:

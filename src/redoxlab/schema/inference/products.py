@@ -1,9 +1,10 @@
-"""Inputs that the table works out from others, such as a charge or an area over a volume."""
+"""Inputs that the table works out from others, such as a charge or a total of salts."""
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 
-from redoxlab.schema.columns import Product
+from redoxlab.schema.columns import Product, Total
 
 _EXACT = 0.02  # as a ratio: what rounding in the table may leave
 _SPARE_ROWS = 8
@@ -41,10 +42,27 @@ def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Produ
     return products
 
 
-def _nearly_determined(logs: pd.DataFrame, names: list[str]) -> list[str]:
+def _nearly_determined(numbers: pd.DataFrame, names: list[str]) -> list[str]:
     """Those of which the others explain most. One inverse tells that of every column."""
-    centred = logs - logs.mean()  # DataFrame.corr would walk each pair of columns
-    units = (centred / np.sqrt((centred**2).sum()).where(logs.max() > logs.min())).fillna(0)
-    ties = units.to_numpy().T @ units.to_numpy() + 1e-6 * np.eye(logs.shape[1])
-    inflation = pd.Series(np.linalg.inv(ties).diagonal(), logs.columns)
+    centred = numbers - numbers.mean()  # DataFrame.corr would walk each pair of columns
+    units = (centred / np.sqrt((centred**2).sum()).where(numbers.max() > numbers.min())).fillna(0)
+    ties = units.to_numpy().T @ units.to_numpy() + 1e-6 * np.eye(numbers.shape[1])
+    inflation = pd.Series(np.linalg.inv(ties).diagonal(), numbers.columns)
     return [name for name in names if inflation.get(name, 0) > _LEAST_INFLATION]
+
+
+def find_totals(numbers: pd.DataFrame) -> dict[str, Total]:
+    """Returns the columns that are sums of others in whole multiples, as an ionic strength is."""
+    numbers = numbers.loc[:, numbers.notna().mean() > 0.5].dropna().drop_duplicates()
+    numbers = numbers.loc[:, (numbers.min() >= 0) & (numbers.nunique() > 1)]
+    totals: dict[str, Total] = {}
+    suspects = _nearly_determined(numbers, list(numbers))
+    for name in numbers[suspects].mean().sort_values(ascending=False).index[:_MOST_FACTORS]:
+        y, x = numbers[name], numbers[suspects].drop(columns=[name, *totals])
+        if x.empty or len(y) < _SPARE_ROWS:
+            continue
+        weights = nnls(x.to_numpy(), y.to_numpy())[0].round()
+        is_exact = ((y - x @ weights).abs() <= _EXACT * y).mean() >= 0.9
+        if is_exact and np.count_nonzero(weights) > 1:
+            totals[name] = Total({str(n): float(w) for n, w in zip(x, weights, strict=True) if w})
+    return totals

@@ -8,12 +8,13 @@ import pandas as pd
 
 from redoxlab.chemistry.units import with_unit
 from redoxlab.findings import Finding
-from redoxlab.schema.columns import Schema
+from redoxlab.schema.columns import Role, Schema
 from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cells.censored import censored_rows
 from redoxlab.tables.cells.numbers import NumberReader
+from redoxlab.tables.cleaning.apparatus import Apparatus
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.origins import Origins
 from redoxlab.tables.layout.reading import Reshaping
@@ -41,7 +42,7 @@ class CleanTable:
     file_name: str
     sha256: str
     design: Design | None = None
-    block: pd.Series | None = None  # of each row of a design, under the column's name
+    block: pd.Series | None = None  # of each row, under the column's name
     replicate: pd.Series | None = None  # of each row, where a column numbers them
     reshaping: Reshaping = field(default_factory=Reshaping)
 
@@ -68,7 +69,13 @@ class CleanTable:
         series = [*(column for _, column in self.frame.items()), runs.number, self.group]
         series += [] if self.block is None else [self.block]
         structure = runs.method, runs.axis, runs.curves, runs.time, runs.day, self.time, self.design
-        return repr((meanings, properties, limits, structure)), [
+        drive = (
+            self.apparatus.drive,
+            self.apparatus.agents,
+            self.as_inferred("context"),
+            self.as_inferred("observed"),
+        )
+        return repr((meanings, properties, limits, structure, drive)), [
             pd.util.hash_pandas_object(values).to_numpy() for values in series
         ]
 
@@ -112,6 +119,16 @@ class CleanTable:
         columns = self.inputs.select_dtypes(exclude="number")
         return {name: list(column.unique()) for name, column in columns.items()}
 
+    @property
+    def labels_to_choose(self) -> list[str]:
+        """Returns the categorical inputs, but for those that only describe another."""
+        columns = self.inputs.select_dtypes(exclude="number")
+        return [name for name in columns if self.schema[name].role != "property"]
+
+    def as_inferred(self, role: Role) -> list[str]:
+        """Returns the inputs of this role, whatever the study's `optimization` makes of them."""
+        return [name for name in self.inputs if self.schema.inferred[name].role == role]
+
     def censored(self, target: str) -> list[int]:
         """The rows whose result is a limit of the method, and no reading."""
         return censored_rows(self.findings, target)
@@ -137,6 +154,16 @@ class CleanTable:
     def headers(self) -> list[str]:
         """Of all the user's own columns, in their order."""
         return [name for name in self.cells if name not in self.reshaping.worked_out]
+
+    @cached_property
+    def apparatus(self) -> Apparatus:
+        return Apparatus.of(self)
+
+    @cached_property
+    def constants(self) -> dict[str, Cell]:
+        """Returns the value of each of the user's columns that has only one."""
+        cells = {name: self.constant(name) for name in self.headers if name not in self.inputs}
+        return {name: cell for name, cell in cells.items() if cell != ""}
 
     def constant(self, name: str) -> Cell:
         """The one value that a column holds, or "" if it has several or none."""

@@ -48,6 +48,13 @@ def with_initial_amounts(
         column = replace(column, concentration=given)
         if column.quantity == "remaining":
             start, firsts, how = _start(column, y, given, inputs, samples)
+            if firsts is not None and (nominal := _in_proportion(samples, inputs)):
+                given = Initial(nominal, 1.0, schema[nominal].unit)
+                start, firsts, how = _start(column, y, given, inputs, samples)
+                why = "it is what each run starts from"
+                schema = schema.with_columns(
+                    replace(schema.inferred[nominal], role="context", why=why)
+                )
             rows = inputs if firsts is None else inputs.assign(**{str(firsts.name): firsts})
             if start and _allows(start.removal(rows, y).dropna()):
                 if firsts is not None:
@@ -149,6 +156,14 @@ def _start(
         )
     name = f"{target.name} at the start"
     return Initial(name, 1.0, target.unit), levels.rename(name), "its run's first sample"
+
+
+def _in_proportion(firsts: pd.Series, inputs: pd.DataFrame) -> str | None:
+    """Returns the input that the runs' first samples follow, whatever its header says."""
+    numbers = inputs[firsts > 0].select_dtypes("number")
+    return next(
+        (str(n) for n, values in numbers.items() if _are_alike(firsts[values.index] / values)), None
+    )
 
 
 def _are_alike(values: pd.Series) -> bool:

@@ -17,7 +17,10 @@ from redoxlab.tables.layout.reading import RawTable
 def read_inputs(
     raw: RawTable, table: CleanTable, aliases: Aliases, decimal: str | None = None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """The `table`'s inputs for every row, in its units and in its spelling of the labels."""
+    """Returns the `table`'s inputs for every row, in its units and its spelling of the labels.
+
+    If the rows give a volume, an area or a current that the table never varied, that comes too.
+    """
     names, labels = list(table.inputs), table.labels
     # With inputs 't' and 'T', one must not stand in for the other.
     spare = [header for header in raw.frame.columns if header not in names]
@@ -29,6 +32,13 @@ def read_inputs(
             f"{raw.file_name} lacks the input {quoted(missing, most=10)}. "
             + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")
         )
+    apparatus = table.apparatus
+    others = [
+        h
+        for h in spare
+        if h not in headers.values() and (h in apparatus.constants or h not in table.cells)
+    ]
+    of_the_rig = apparatus.constants_among(others)
     # By the model's own names, whose units a header in another spelling may not show.
     stated = {name: raw.units[str(own)] for name, own in headers.items() if own in raw.units}
     reader = NumberReader(raw.frame, decimal, "prediction", table.decimal, table.units | stated)
@@ -47,7 +57,12 @@ def read_inputs(
             findings += unread
             columns[name] = _in_the_tables_unit(columns[name], name, stated.get(name), table)
     inputs, filled = fill_from_labels(pd.DataFrame(columns), table.schema)
-    return inputs, raw.findings + findings + filled + describe_blanks(inputs)
+    findings += filled + describe_blanks(inputs)
+    for name, (header, unit) in of_the_rig.items():
+        values, unread = reader.read(cells[header])
+        inputs[name] = apparatus.in_its_unit(name, values, raw.units.get(header, unit))
+        findings += unread
+    return inputs, raw.findings + findings
 
 
 def _in_the_tables_unit(

@@ -124,7 +124,7 @@ def _cleaned(
     design = (
         None if is_from_papers or runs.day else _design_of(inputs, schema, runs, typed.design_kind)
     )
-    block_name = schema.first("block") if design else None
+    block_name = schema.first("block")
     replicate = replicate_labels(cells, schema, rows)
     in_use = [(block_name,), (replicate.name if replicate is not None and runs.time else None,)]
     findings += [finding for finding in left_out if finding.columns not in in_use]

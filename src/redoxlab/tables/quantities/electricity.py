@@ -26,6 +26,10 @@ _NEEDS = {
 Columns = Mapping[str, np.ndarray]
 
 
+def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {str(n): column.to_numpy() for n, column in rows.items() if column.dtype.kind in "fiu"}
+
+
 @dataclass(frozen=True)
 class Reading:
     column: str | None

@@ -1,0 +1,114 @@
+"""No current, no electrolysis. Below the lowest current, removal goes to what the controls show."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+from scipy.spatial.distance import cdist
+
+from redoxlab.models.preparation.axes import Axes
+from redoxlab.models.preparation.preprocessing import Columns, floats_of, frame_of, taken
+from redoxlab.models.uncertainty.ranges import RangesByLabel, subject_of
+from redoxlab.schema.columns import worked_out_again
+from redoxlab.schema.groups import numbered
+from redoxlab.tables.cleaning.apparatus import DRIVES, Apparatus
+from redoxlab.tables.cleaning.clean_table import CleanTable
+
+_ROUNDING = 1e-3  # as a ratio
+
+
+class CurrentLaw:
+    @classmethod
+    def of(
+        cls, table: CleanTable, imputed: pd.DataFrame, y: pd.Series, complete: float
+    ) -> Self | None:
+        """Takes removals, and returns None unless a current of one sign drives them."""
+        apparatus = table.apparatus
+        if apparatus.drive is None:
+            return None
+        signs = set(np.sign(apparatus.completed(imputed)[apparatus.drive]))
+        # A design that has no current as a level has a published equation for it.
+        is_published = table.design and table.design.is_made_for_an_equation and 0 in signs
+        is_lawful = len(signs - {0}) == 1 and not is_published
+        return cls(table, imputed, y, complete, apparatus) if is_lawful else None
+
+    def __init__(
+        self,
+        table: CleanTable,
+        imputed: pd.DataFrame,
+        y: pd.Series,
+        complete: float,
+        apparatus: Apparatus,
+    ) -> None:
+        # It keeps nothing that may change after training, or the cache would miss.
+        self.drive, self.complete, self._time = str(apparatus.drive), complete, table.time
+        self._agents, self._formulas = apparatus.agents, table.schema.formulas
+        self._is_constant = self.drive in apparatus.constants
+        self._currents = [n for n in apparatus.holding(*DRIVES) if n == self.drive or n in imputed]
+        measured = apparatus.completed(table.inputs.loc[imputed.index])
+        drive = measured[self.drive]
+        self._sign, treated = np.sign(drive.sum()), measured[drive.abs() > 0]
+        self._ranges = RangesByLabel(treated[subject_of(table)], treated[self._currents].abs())
+        times = imputed[self._time] if self._time else pd.Series(1.0, imputed.index)
+        self._controls = imputed[(drive == 0) & (times > 0)]
+        self._curves: list[pd.Series] = []
+        if len(self._controls):
+            unset = [self._time, *self._currents, *table.as_inferred("observed")]
+            conditions = imputed.drop(columns=unset, errors="ignore").assign(**{"": 0.0})
+            self._axes, rows = Axes.over(conditions), self._controls.index
+            run = table.runs.number[rows] if table.runs.curves else numbered(conditions.loc[rows])
+            self._controls = self._controls[~run.duplicated()]
+            for _, points in (y[rows] / complete).groupby(run, sort=False):
+                means = points.groupby(times).mean()
+                self._curves.append(pd.Series(isotonic_regression(means).x.clip(0, 1), means.index))
+
+    @property
+    def has_controls(self) -> bool:
+        return bool(self._curves)
+
+    def is_idle(self, rows: Columns) -> np.ndarray:
+        """Tells in which rows nothing acts at all, so that no model is needed."""
+        idle = floats_of(rows[self.drive]) == 0 if self.drive in rows else np.zeros(1, bool)
+        if idle.any():
+            idle[idle] = ~self._agents.in_rows(frame_of(taken(rows, idle))).to_numpy()
+        return idle
+
+    def within_the_data(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+        """Returns the rows at a current that the model knows, and their share of that current."""
+        low, high = self._ranges.ends(rows, or_of_all=True)
+        asked, at = rows[self._currents].to_numpy(float), self._currents.index(self.drive)
+        # No model knows what a higher current does, if the table has only one.
+        known = np.clip(np.abs(asked), low, high if self._is_constant else np.inf)
+        share = np.nan_to_num(self._sign * asked[:, at] / known[:, at], nan=1.0).clip(min=0)
+        share[np.abs(share - 1) < _ROUNDING] = 1
+        if (share == 1).all():
+            return rows, share
+        moved, signs = rows.copy(), np.where(asked == 0, self._sign, np.sign(asked))
+        moved[self._currents] = np.where((share == 1)[:, None], asked, signs * known)
+        return worked_out_again(self._formulas, rows, moved), share
+
+    def with_no_current(self, imputed: pd.DataFrame) -> np.ndarray:
+        """Returns the fraction removed by the nearest control, and the least and the most by any.
+
+        Only a control with the same other agents counts. With none, that is 0, or NaN if an agent
+        acts.
+        """
+        acts = self._agents.in_rows(imputed).to_numpy()
+        unshown = np.tile(np.where(acts, np.nan, 0.0), (3, 1))
+        if not self._curves:
+            return unshown
+        times = imputed[self._time].to_numpy(float) if self._time else np.ones(len(imputed))
+        shown = np.array([np.interp(times, [0, *c.index], [0, *c]) for c in self._curves])
+        is_alike = self._agents_of(self._controls)[:, None] == self._agents_of(imputed)
+        points = (self._axes.points(rows.assign(**{"": 0.0})) for rows in (self._controls, imputed))
+        gaps = np.where(is_alike, cdist(*points), np.inf)
+        nearest = shown.mean(axis=0, where=gaps <= gaps.min(axis=0))
+        ends = shown.min(0, where=is_alike, initial=1), shown.max(0, where=is_alike, initial=0)
+        return np.where(is_alike.any(axis=0), [nearest, *ends], unshown)
+
+    def _agents_of(self, rows: pd.DataFrame) -> np.ndarray:
+        agents, names = self._agents, np.full(len(rows), "", object)
+        for name, acts in agents.by_column(rows).items():
+            names += np.where(acts, name if name in agents.amounts else rows[name], "")
+        return names

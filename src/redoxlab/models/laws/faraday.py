@@ -1,0 +1,52 @@
+"""Faraday's limit: an anode oxidises no more COD than its charge takes electrons from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.schema.columns import Column, Meter
+from redoxlab.tables.cleaning.apparatus import Apparatus
+from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.quantities.electricity import Electricity, numbers_of, read_electricity
+
+_EFFICIENCY = "current_efficiency"
+_ROUNDING = 0.5  # in points
+
+
+@dataclass(frozen=True)
+class FaradayLimit:
+    target: Column
+    electricity: Electricity
+    apparatus: Apparatus
+
+    @classmethod
+    def of(cls, table: CleanTable, y: pd.Series, apparatus: Apparatus) -> Self | None:
+        """Returns None unless it can be worked out, and all readings of plain oxidation obey it."""
+        target, schema = (
+            table.schema[str(y.name)],
+            apparatus.metered(table.schema, apparatus.columns),
+        )
+        times = [column for column in schema.columns.values() if column.quantity == "time"]
+        meters = {"time": Meter(times[0].name, None, times[0].unit)} if times else {}
+        alone = replace(table, targets=table.targets[[target.name]])
+        electricity = read_electricity(alone, replace(schema, meters=meters | schema.meters))
+        if not apparatus.is_a_batch or _EFFICIENCY not in electricity.quantities:
+            return None
+        rows = apparatus.completed(table.frame.loc[y.index])
+        steady = {
+            n: table.numbers_in(n).max() for n in electricity.columns.values() if n not in rows
+        }
+        efficiency = electricity.compute(_EFFICIENCY, numbers_of(rows.assign(**steady)))
+        if (efficiency[~apparatus.agents.in_rows(rows).to_numpy()] > 100 + _ROUNDING).any():
+            return None
+        return cls(target, electricity, replace(apparatus, constants=apparatus.constants | steady))
+
+    def most_removed(self, imputed: pd.DataFrame) -> np.ndarray:
+        """Returns a fraction for each row, which is infinite where the limit has no say."""
+        all_gone = {self.target.name: self.target.complete_removal or 0.0}
+        rows = self.apparatus.completed(imputed).assign(**all_gone)
+        with np.errstate(divide="ignore"):
+            most = 100 / self.electricity.compute(_EFFICIENCY, numbers_of(rows))
+        return np.where(np.isnan(most) | self.apparatus.agents.in_rows(rows), np.inf, most)

@@ -1,0 +1,97 @@
+"""Which conditions have some kind of substance, by the words in their headers and labels."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from redoxlab.schema.columns import Column, Schema
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.words import cell_says, found_under
+
+_ELECTRICAL = ("current", "current_density", "voltage", "potential", "electrolyte", "charge")
+
+
+@dataclass(frozen=True)
+class Presence:
+    throughout: bool = False  # as a column with one value shows
+    amounts: tuple[str, ...] = ()  # the columns that hold how much of it there is
+    labels: tuple[str, ...] = ()  # those whose labels may name it
+
+    @classmethod
+    def among(cls, columns: Iterable[Column], constants: Mapping[str, object]) -> Self:
+        """Looks through these columns. `constants` has the value of each that never varies."""
+        # A reference electrode holds its own KCl, and a paper's title may name anything.
+        told = [
+            column
+            for column in columns
+            if not read_header(column.name).says("reference", "potential", "notes", "source")
+        ]
+        inputs = [column for column in told if column.is_input]
+        steady = [c.name for c in told if not c.is_input and c.name in constants]
+        return cls(
+            any(cls._holds(name, constants[name]) for name in steady),
+            tuple(c.name for c in inputs if c.numeric and cls.is_named_in(c.name)),
+            tuple(c.name for c in inputs if not c.numeric),
+        )
+
+    @staticmethod
+    def is_named_in(text: str) -> bool:
+        raise NotImplementedError
+
+    def by_column(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Tells which cells say that it is there."""
+        found = rows[list(self.amounts)] > 0
+        for name in self.labels:
+            naming = [label for label in rows[name].unique() if self._holds(name, label)]
+            found[name] = rows[name].isin(naming)
+        return found
+
+    def in_rows(self, rows: pd.DataFrame) -> pd.Series:
+        return self.by_column(rows).any(axis=1) | self.throughout
+
+    @classmethod
+    def _holds(cls, header: str, cell: object) -> bool:
+        """Takes 'NaCl' under any header, or an amount or a yes under a header that names it."""
+        text = str(cell)
+        is_none = cell_says(text) or says_absent(text) or not text.strip("0.,- ")
+        return cls.is_named_in(text) or (cls.is_named_in(header) and not is_none)
+
+
+class OtherAgents(Presence):
+    """Light, an oxidant or a sorbent removes a pollutant with no current, and off the electrode."""
+
+    @classmethod
+    def of(cls, schema: Schema, constants: Mapping[str, object]) -> Self:
+        # An anode of activated carbon is no sorbent that was added.
+        columns = [
+            column
+            for name, column in schema.columns.items()
+            if column.role not in ("property", "context")
+            and not read_header(name).is_about("electrodes")
+        ]
+        return cls.among(columns, constants)
+
+    @staticmethod
+    def is_named_in(text: str) -> bool:
+        header = read_header(text)
+        is_an_unnamed_dose = header.says("dose") and not header.says("reagent", "charge")
+        return (header.is_about("other_agent") or is_an_unnamed_dose) and not says_absent(text)
+
+
+def says_absent(text: str) -> bool:
+    return "absent" in found_under("topics", text)
+
+
+def is_an_electrolysis(schema: Schema) -> bool:
+    """Tells a cell that is driven from a fuel cell, and from a treatment with no electrodes."""
+    if any(column.quantity in ("power_density", "load") for column in schema.columns.values()):
+        return False
+    is_driven = bool(schema.meters.keys() & {"current", "current_density", "cell_voltage"})
+    return is_driven or any(
+        header.says(*_ELECTRICAL)
+        or header.quantity in ("current", "current_density", "cell_voltage")
+        or header.is_about("electrodes")
+        for header in map(read_header, schema.columns)
+    )
