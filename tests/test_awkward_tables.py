@@ -50,9 +50,9 @@ def test_one_row_in_another_order_and_spelling(trained):
     assert whole.loc[3, "in_domain"]
 
 
-def test_an_unseen_label_is_predicted_and_flagged(trained):
+def test_an_unseen_label_of_a_result_with_no_limit_is_flagged_and_not_predicted(trained):
     row = predicted(trained, awkward()[:1].assign(Herbicide="MCPA")).iloc[0]
-    assert row["y low"] < row["y predicted"] < row["y high"]
+    assert row[["y low", "y predicted", "y high"]].isna().all()
     assert "'MCPA' was never measured" in row["domain_note"]
 
 

@@ -27,9 +27,22 @@ def test_90_percent_in_an_hour():
 
 def test_the_fit_is_of_the_untransformed_curve():
     times, removed = np.array([0, 10, 20, 40, 90.0]), np.array([0, 0.42, 0.61, 0.88, 1.0])
-    (k,), ((variance,),) = curve_fit(lambda t, k: -np.expm1(-k * t), times[1:], removed[1:], [0.1])
+    best, covariance = curve_fit(lambda t, k, c0: c0 * np.exp(-k * t), times, 1 - removed, [0.1, 1])
     fit = fit_law(FIRST_ORDER, times, removed)
-    assert (fit.k, fit.standard_error) == pytest.approx((k, variance**0.5), rel=1e-4)
+    expected = *best, covariance[0, 0] ** 0.5
+    assert (fit.k, fit.start, fit.standard_error) == pytest.approx(expected, rel=1e-4)
+    assert fit_law(FIRST_ORDER, times[1:], removed[1:]) == fit
+
+
+@pytest.mark.parametrize("is_proportional", [False, True])
+def test_the_interval_of_k_holds_the_truth_though_the_first_sample_errs(is_proportional):
+    generator, minutes = np.random.default_rng(0), np.array([0, 5, 10, 20, 30, 45, 60, 90.0])
+    true, covered = np.exp(-0.03 * minutes), []
+    for _ in range(400):
+        read = true + generator.normal(0, 0.02, 8) * (true if is_proportional else 1)
+        low, high = fit_law(FIRST_ORDER, minutes, 1 - read / read[0]).interval
+        covered.append(low <= 0.03 <= high)
+    assert 0.91 <= np.mean(covered) <= 0.98
 
 
 @pytest.mark.parametrize(

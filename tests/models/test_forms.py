@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from redoxlab.errors import StudyError
 from redoxlab.explain.dependence import dependence_curves
-from tests.helpers import Trained, curves, quick, rows_of, scattered
+from tests.helpers import Trained, curves, quick, scattered, smooth
 
 REMOVAL = {"y": {"kind": "removal"}}
 TIME = "Time, min"
@@ -68,10 +69,27 @@ def test_only_a_removal_that_grows_along_a_time_gets_a_kinetic_form():
 def test_removal_at_time_zero_is_not_overruled_where_the_table_shows_it():
     adsorbing = curves().assign(y=lambda f: 20 + 0.7 * f["y"])
     trained = Trained(adsorbing, targets=REMOVAL)
-    assert "kinetic" not in forms_of(trained)
-    flagged = rows_of(trained.comparison.findings, "no_kinetic_form")
-    assert set(trained.table.inputs.loc[flagged, TIME]) == {0}
-    assert trained.target.predictor.value(trained.table.inputs.loc[flagged]).mean() > 15
+    assert (
+        trained.target.predictor.value(trained.table.inputs[adsorbing[TIME].values == 0]).min() > 12
+    )
+
+
+@pytest.mark.parametrize("lists_the_dark_sample", [True, False])
+def test_kinetic_forms_work_after_a_dark_period(lists_the_dark_sample):
+    frame = first_order().assign(y=lambda f: 25 + 0.75 * f["y"])
+    if lists_the_dark_sample:
+        dark = frame[frame[TIME] == 0].assign(**{TIME: -30, "y": 0.0})
+        frame = pd.concat([dark, frame]).sort_index(kind="stable")
+    errors = {
+        form: Trained(frame, targets=REMOVAL, modelling=smooth(form)).target
+        for form in ("plain", "kinetic")
+    }
+    plain, kinetic = (target.assessment.headline.scores.rmse for target in errors.values())
+    assert kinetic < 0.7 * plain
+    run = errors["kinetic"].inputs.iloc[[1, 1]].assign(**{TIME: [-30.0, 0.0]})
+    before, at_zero = errors["kinetic"].predictor.value(run)
+    assert at_zero == pytest.approx(25, abs=3)
+    assert before == 0 or not lists_the_dark_sample
 
 
 def test_growth_is_judged_within_curves():

@@ -20,14 +20,14 @@ def boosted():
 
 def test_the_doubt_grows_away_from_the_rows_whatever_model_won(boosted):
     rows = pd.DataFrame({"a": [5.0, 14.0], "b": 5.0})
-    _, low, high = boosted.quantiles(rows, ONE_DEVIATION, of_the_mean=True)
+    _, low, high = boosted.forecast(rows).quantiles(ONE_DEVIATION, of_the_mean=True)
     assert 0.2 < (high - low)[0] < (high - low)[1] / 3
     assert boosted.distance(rows)[0] < boosted.domain.reach < boosted.distance(rows)[1]
 
 
 def test_a_measurement_adds_its_scatter_to_the_doubt_of_the_mean(boosted):
     rows = scattered(np.add, 50, seed=1)[["a", "b"]]
-    mean, single = (boosted.quantiles(rows, ONE_DEVIATION, of) for of in (True, False))
+    mean, single = (boosted.forecast(rows).quantiles(ONE_DEVIATION, of) for of in (True, False))
     assert (mean[0] == boosted.value(rows)).all()
     assert (np.diff([single[1], mean[1], mean[0], mean[2], single[2]], axis=0) > 0).all()
 
@@ -35,7 +35,7 @@ def test_a_measurement_adds_its_scatter_to_the_doubt_of_the_mean(boosted):
 def test_every_quantile_keeps_to_the_physical_limits():
     trained = Trained(curves(), targets=REMOVAL)
     rows = trained.table.inputs.iloc[:10]
-    band = trained.target.predictor.quantiles(rows, [1e-300, 1 - 1e-16], of_the_mean=True)
+    band = trained.target.predictor.forecast(rows).quantiles([1e-300, 1 - 1e-16], of_the_mean=True)
     assert (band.min(), band.max()) == (0, 100)
     assert (band[:, rows["Time, min"] == 0] == 0).all()
 

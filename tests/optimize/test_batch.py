@@ -24,7 +24,7 @@ def test_a_batch_is_varied_new_and_promising():
     frame = scattered(hill, 25, noise=1)
     trained = Trained(frame, modelling=smooth())
     batch = trained.advice(batch_size=5, steps={"a": 0.1}).batch_frame
-    assert list(batch["objective"]) == ["y"] * 5
+    assert list(batch["objective"][:3]) == ["y"] * 3
     assert batch["in_domain"].all()
     assert pdist(batch[["a", "b"]]).min() > 1
     assert batch.loc[0, ["a", "b"]].tolist() == pytest.approx([3, 7], abs=1)
@@ -46,8 +46,8 @@ def test_a_batch_keeps_to_the_constraints_and_gives_each_pollutant_a_turn(lab):
 def test_a_batch_goes_to_bounds_that_lie_beyond_the_data(plane):
     advice, most = plane.advice(bounds={"a": [0, 50]}, batch_size=3), plane.table.inputs["a"].max()
     assert advice.frame.loc[0, "a"] == most
-    assert 2 * most < advice.batch_frame.loc[0, "a"] <= 50
-    assert not advice.batch_frame.loc[0, "in_domain"]
+    assert 2 * most < advice.batch_frame.loc[1, "a"] <= 50
+    assert not advice.batch_frame.loc[1, "in_domain"]
 
 
 def test_a_batch_never_repeats_a_run_to_fill_its_size(plane):
@@ -101,3 +101,23 @@ def test_a_researchers_own_charge_column_is_not_taken_for_ours():
 def test_notes_stay_out_of_what_a_model_stores():
     table = treatments().assign(Notes=[f"private {n}" for n in range(120)])
     assert set(cleaned(table).cells["Notes"]) == {""}
+
+
+def test_a_batch_leads_with_the_optimum_until_that_is_run_or_pending():
+    frame = scattered(hill, 25, noise=1)
+    advice = Trained(frame, modelling=smooth()).advice(batch_size=3)
+    optimum = advice.frame.loc[[0], ["a", "b"]]
+    assert advice.batch.confirms
+    assert advice.batch_frame.loc[[0], ["a", "b"]].equals(optimum)
+    pending = Trained(pd.concat([frame, optimum]), modelling=smooth()).advice(batch_size=3)
+    assert not pending.batch.confirms
+
+
+@pytest.mark.parametrize("size", [2, 5, 10])
+def test_few_runs_are_long_shots_and_those_are_marked(size):
+    frame = scattered(hill, 60, noise=0.5)
+    batch = Trained(frame, modelling=smooth()).advice(batch_size=size).batch_frame
+    is_marked = batch["objective"] == "exploration"
+    assert len(batch) == size
+    assert is_marked.sum() <= 0.4 * size
+    assert is_marked.equals(batch["y high"] < frame["y"].max())

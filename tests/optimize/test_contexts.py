@@ -153,10 +153,10 @@ def test_other_headers_for_what_is_given(names):
 
 
 def test_a_column_that_never_varies_may_be_called_given_at_its_own_value():
-    frame = treatments().assign(**{"Pollutant": "Dye", VOLUME: 250})
-    assert len(space_of(frame, fixed={VOLUME: 250}, context=["Pollutant"]).cases) == 2
-    with pytest.raises(StudyError, match="is 250 in every row, so the table cannot tell what 500"):
-        space_of(frame, fixed={VOLUME: 500})
+    frame = treatments().assign(**{"Pollutant": "Dye", "pH": 7})
+    assert len(space_of(frame, fixed={"pH": 7}, context=["Pollutant"]).cases) == 2
+    with pytest.raises(StudyError, match="is 7 in every row, so the table cannot tell what 3"):
+        space_of(frame, fixed={"pH": 3})
 
 
 def test_the_box_has_no_run_of_no_length():

@@ -16,12 +16,12 @@ from redoxlab.errors import StudyError
 from redoxlab.models.validation.splits import FEWEST_TRAINING_ROWS, make_splits
 from redoxlab.models.zoo import models_for
 from redoxlab.pipelines.modelling.nodes import train
-from redoxlab.pipelines.prediction.nodes import predict_cells
 from redoxlab.report.tables.scores import metrics_table
 from redoxlab.report.text.findings import findings_table
 from redoxlab.schema.declared import read_declared
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study, parse_study
+from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
 from redoxlab.tables.layout.reading import RawTable
@@ -149,9 +149,12 @@ class Regressor(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         try:
             raw = _as_cells(self._as_frame(X, reset=False))
-            return predict_cells(raw, self._fitted)[0].iloc[:, 0].to_numpy(float, copy=True)
+            inputs = read_inputs(raw, self._fitted.table, self._fitted.study.columns.aliases)[0]
         except StudyError as error:
             raise ValueError(str(error)) from None
+        # A score needs a number for every row, even where its interval would have no end.
+        (target,) = self._fitted.targets.values()
+        return target.predictor.value(inputs)
 
     def _as_frame(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame):

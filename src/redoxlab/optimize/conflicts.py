@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from redoxlab.errors import StudyError
-from redoxlab.findings import quoted
 from redoxlab.optimize.evidence import best_measured, on_a_bound
 from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, OUT_OF_REACH, Problem
 from redoxlab.optimize.space.objectives import Constraint
@@ -28,6 +27,7 @@ class Miss:
     context: dict[str, Setting]
     reason: str
     nearest: str  # what the best attempt gave
+    blocked_by: tuple[str, ...] = ()  # limits on inputs
 
     @property
     def case(self) -> str:
@@ -65,7 +65,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
         def met(some: Sequence[Constraint], broken: np.ndarray = broken) -> bool:
             return not broken[list(map(problem.constraints.index, some))].any(axis=0).all()
 
-        nearest = ""
+        nearest, blocked_by = "", list[str]()
         if problem.stranded[number]:
             reason = "nothing like it was measured with the settings that the study fixes or bounds"
         elif met(problem.constraints):
@@ -78,20 +78,25 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
             reason = (
                 f"no setting was found {where} that can be expected to have {_together(conflict)}"
             )
-            reason += _blocking(problem.only([number]), scored.rows.iloc[[number * tried.shape[1]]])
+            blocked_by = _blocking(
+                problem.only([number]), scored.rows.iloc[[number * tried.shape[1]]]
+            )
             at_best = scored.sums[:, number, 0]
             sums = {own.sum_text: at_best[problem.constraints.index(own)] for own in conflict}
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
             if row := best_measured(problem, case)[1]:
                 nearest += f", though row {problem.plan.table.origins.name(row)} measured enough"
-        misses.append(Miss(problem.objectives[0].name, case.context, reason, nearest))
+        misses.append(
+            Miss(problem.objectives[0].name, case.context, reason, nearest, (*blocked_by,))
+        )
     return misses
 
 
-def _blocking(problem: Problem, attempt: pd.DataFrame) -> str:
+def _blocking(problem: Problem, attempt: pd.DataFrame) -> list[str]:
     """Names the fewest of the study's limits on inputs without which one case would succeed.
 
     It tries the case's measured rows, and the best attempt with each limited input as in those.
+    If none succeeds, it names the ranges at whose ends that attempt lies.
     """
     plan, (case,), choices = problem.plan, problem.cases, problem.plan.choices
     limits = {n: text for n, text in choices.limits(plan.table.labels).items() if n in attempt}
@@ -116,9 +121,9 @@ def _blocking(problem: Problem, attempt: pd.DataFrame) -> str:
     breaks = breaks[succeeds & breaks.any(axis=1)]
     if len(breaks):
         fewest = breaks.loc[breaks.sum(axis=1).idxmin()]
-        return f". What blocks it: {' and '.join(limits[n] for n in fewest.index[fewest])}"
-    ends = [name for name in on_a_bound(case, attempt.iloc[0]) if name not in limits]
-    return f". The measured range of {quoted(ends)} ends there" * bool(ends)
+        return [limits[name] for name in fewest.index[fewest]]
+    ends = on_a_bound(case, attempt.iloc[0])
+    return [limits.get(name, f"the measured range of '{name}'") for name in ends]
 
 
 def _together(constraints: Sequence[Constraint]) -> str:

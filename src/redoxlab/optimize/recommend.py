@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from redoxlab.errors import StudyError
-from redoxlab.findings import Finding, about_columns, quoted
+from redoxlab.findings import Finding, about_columns, listed, quoted
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.conflicts import Miss
 from redoxlab.optimize.evidence import header_of, usual_case
@@ -217,5 +217,7 @@ def _about_misses(misses: list[Miss], cases: int) -> list[Finding]:
         message += f": {reason}."
         if len(alike) == 1 and alike[0].nearest:
             message += f" The nearest has {alike[0].nearest}."
+        if limits := listed((limit for miss in alike for limit in miss.blocked_by), most=6):
+            message += f" In the way: {limits}."
         findings.append(about_columns(NO_OPTIMUM, message, alike[0].objective))
     return findings

@@ -32,12 +32,19 @@ class NewLabels:
             is_new = ~rows[name].isin(self.table.inputs.loc[self.readings.index, name].unique())
             if not is_new.any():
                 continue
+            # A blank stands for one of the known labels, whose results lie within the readings.
+            widest = np.where(rows[name] == BLANK, self._span / NORMAL_REACH, np.inf)
             properties = rows[[column.name for column in self.table.schema.properties_of(name)]]
             is_described = (properties.notna() & (properties != BLANK)).all(axis=1)
             for described in is_described[is_new].unique():
                 at = (is_new & (is_described == described)).to_numpy()
-                found[at] = found[at].clip(min=self._deviation(name, bool(described)))
+                deviation = self._deviation(name, bool(described))
+                found[at] = found[at].clip(min=np.minimum(deviation, widest[at]))
         return found
+
+    @property
+    def _span(self) -> float:
+        return float(np.ptp(self.table.as_removal(str(self.readings.name), self.readings)))
 
     def _deviation(self, name: str, is_described: bool) -> float:
         if (name, is_described) not in self._deviations:

@@ -61,8 +61,11 @@ def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
 
 
 def misses_table(recommendations: Recommendations) -> pd.DataFrame:
-    rows = [(m.objective, m.case, m.reason, m.nearest) for m in recommendations.misses]
-    return pd.DataFrame(rows, columns=["objective", "case", "reason", "nearest"])
+    rows = [
+        (m.objective, m.case, m.reason, m.nearest, "; ".join(m.blocked_by))
+        for m in recommendations.misses
+    ]
+    return pd.DataFrame(rows, columns=["objective", "case", "reason", "nearest", "in_the_way"])
 
 
 def stacked(by_target: dict[str, pd.DataFrame]) -> pd.DataFrame:
