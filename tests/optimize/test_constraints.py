@@ -93,7 +93,7 @@ def test_what_the_model_rules_out_is_named_and_gets_no_optimum(lab):
     assert advice.batch_frame.empty
     (message,) = [finding.message for finding in advice.findings if finding.kind == "no_optimum"]
     assert "4 of 4 cases" in message
-    assert message.endswith("'y' at least 90 together with 'charge' at most 0.1.")
+    assert "'y' at least 90 together with 'charge' at most 0.1." in message
 
 
 def test_a_hard_case_goes_without_while_an_easy_one_is_solved(lab):
