@@ -8,6 +8,7 @@ import pandas as pd
 
 from redoxlab.models.uncertainty.ranges import RangesByLabel, subject_of
 from redoxlab.schema.columns import worked_out_again
+from redoxlab.schema.groups import typical_values
 from redoxlab.tables.cleaning.apparatus import SIZES, Apparatus
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -40,7 +41,12 @@ class RigLaw:
         sure = [name for quantity in SIZES for name in apparatus.sure[quantity]]
         self._doubtful = (self._areas | self._volumes) & ~np.isin(self.sizes, sure)
         subject = subject_of(table)
-        rigs = measured[subject + self.sizes].drop_duplicates()
+        # Where a compilation's sizes drift within a run, its usual ones are a rig too.
+        rigs = measured[subject + self.sizes]
+        usual = (
+            typical_values(rigs, table.runs.number) if table.runs.curves and self.sizes else None
+        )
+        rigs = pd.concat([rigs, usual]).drop_duplicates()
         self._rigs = rigs[self.sizes].fillna(rigs[self.sizes].median())
         self._ranges = RangesByLabel(rigs[subject], self._logarithms(rigs))
         self._case_of_rigs = self._ranges.cases(rigs)
