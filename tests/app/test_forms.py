@@ -198,3 +198,9 @@ def test_a_design_takes_several_results_each_with_its_goal(app):
     targets = load_yaml((app.root / "lab/Two/Two.yml").read_bytes())["targets"]
     assert targets == {"Removal (%)": {"goal": "maximize"}, "Sludge (g)": {"goal": "minimize"}}
     assert list(pd.read_excel(app.root / "lab/Two/runs.xlsx", engine="calamine"))[-2:] == [*targets]
+
+
+def test_a_limit_on_one_side_does_not_end_at_a_slip(app):
+    study = Study(app, table=TABLE.assign(**{J: TABLE[J].mask(TABLE.index == 7, 300)}))
+    assert not study.decide(**{f"low:{J}": "10"})
+    assert study.settings["optimization"]["bounds"] == {J: [10, TABLE[J].drop(7).max()]}

@@ -123,3 +123,14 @@ def test_a_block_shifts_the_result_in_any_table():
     assert trained.advice().frame.loc[0, "pH"] < 3.6
     assert np.ptp(trained.target.training.transform.shifts) == pytest.approx(20, abs=2)
     assert not Trained(frame.assign(y=shifted), modelling=smooth()).target.predictable
+
+
+@pytest.mark.parametrize("blocks", [[1] * 20 + [2] * 20, list(np.arange(40) // 2)])
+def test_blocks_do_not_take_what_the_conditions_explain(blocks):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({"Block": blocks, "Anode": np.repeat(["Pt", "BDD"], 20)})
+    frame["j"] = generator.uniform(10, 40, 40).round()
+    y = frame["j"] + 20 * (frame["Anode"] == "BDD") + generator.normal(0, 1, 40)
+    trained = Trained(frame.assign(y=y.round(1)), columns={"block": "Block"}, modelling=smooth())
+    pt, bdd = trained.target.predictor.value(pd.DataFrame({"Anode": ["Pt", "BDD"], "j": 25.0}))
+    assert bdd - pt == pytest.approx(20, abs=3)

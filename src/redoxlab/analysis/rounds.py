@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from redoxlab.models.preparation.outliers import slips_in
+from redoxlab.models.preparation.outliers import sound_rows
 from redoxlab.schema.columns import conditions_text
 from redoxlab.schema.overrides import goal_sought
 from redoxlab.study import Study
@@ -16,8 +16,7 @@ def best_by_round(table: CleanTable, study: Study, rounds: pd.Series) -> pd.Data
 
     Pollutants differ in ease, so each that a later round tried is followed alone.
     """
-    slips = [row for finding in slips_in(table, study.cleaning) for row in finding.rows]
-    rows = table.inputs.index.difference(slips)
+    rows = sound_rows(table, study.cleaning)
     rounds = rounds[rows]
     given = [name for name in table.schema.named("context") if name in table.labels]
     contexts = table.inputs.loc[rows, given].to_dict("index")

@@ -11,22 +11,23 @@ from redoxlab.optimize.designs.factors import Factors
 from redoxlab.optimize.designs.new_design import Layout, in_random_order
 from redoxlab.optimize.designs.optimal import SPARE_RUNS, OptimalDesign
 from redoxlab.optimize.space.choices import Choices
+from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.designs import TITLES, TWO_LEVELS, Design
 from redoxlab.study import Optimization, Planning, Study
-from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _CENTRES = 2  # tie the new block to the old ones
 
 
-def runs_of(table: CleanTable) -> pd.DataFrame:
-    """The settings of each run that was made."""
+def runs_of(plan: Plan) -> pd.DataFrame:
+    """Returns the settings of each run that was made, without the slips."""
+    table = plan.table
     unset = [*table.schema.named("property", "observed"), *[table.runs.axis] * table.runs.curves]
-    rows = table.inputs.drop(columns=unset, errors="ignore").dropna()
+    rows = table.inputs.loc[plan.sound_rows].drop(columns=unset, errors="ignore").dropna()
     return rows[~table.runs.number[rows.index].duplicated()] if table.runs.curves else rows
 
 
-def added_to(table: CleanTable, choices: Choices, study: Study) -> Layout:
-    asked, made, design = study.design, runs_of(table), table.design
+def added_to(plan: Plan, study: Study) -> Layout:
+    asked, made, design, choices = study.design, runs_of(plan), plan.table.design, plan.choices
     if asked.add == "optimal":
         factors = _factors(made, choices, study, {})
         return in_random_order(_best_further(factors, made, asked, study.seed), study.seed)

@@ -67,7 +67,7 @@ def first_sheet(study: Study) -> RunSheet:
 def longer_sheet(raw: RawTable, table: CleanTable, study: Study) -> RunSheet:
     """The table as it was typed, and below it the new runs, in a block of their own."""
     plan = make_plan(table, table.schema, study, None)
-    layout, made = added_to(table, plan.choices, study), runs_of(table)
+    layout, made = added_to(plan, study), runs_of(plan)
     name = table.schema.first("block") or _BLOCK
     old, label = raw.frame.copy(), next(new_run_labels(table, name)) if name in raw.frame else 2
     old[name] = fill_down(old[name]) if name in old else 1
