@@ -7,7 +7,7 @@ import pandas as pd
 
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, FittedChoice
-from redoxlab.models.laws.bridge import Laws
+from redoxlab.models.laws.laws import Laws
 from redoxlab.models.predictor import INTERVAL, LeastSquaresUncertainty, Predictor, Uncertainty
 from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.models.preparation.outliers import impossible_in
@@ -72,7 +72,7 @@ class TargetModel:
             float(np.ptp(training.y)),
             (headline.of_the_removal or headline.scores).rmse or 0.0,
             is_published,
-            Laws(table, training) if cleaning else None,
+            Laws.of(table, training) if cleaning else None,
             NewLabels(self.choice, table, readings, cleaning) if cleaning else None,
         )
 

@@ -11,7 +11,7 @@ import pandas as pd
 from redoxlab.models.blend import FittedChoice
 from redoxlab.models.equations.design_fit import DesignFit
 from redoxlab.models.forecast import Forecast
-from redoxlab.models.laws.bridge import Laws
+from redoxlab.models.laws.laws import Laws
 from redoxlab.models.preparation.forms import Clock, needs_a_model
 from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import COVERAGE, NORMAL_REACH
@@ -73,7 +73,7 @@ class Predictor:
     @property
     def unscaled(self) -> "Predictor":
         """Returns it without the law of scale, so that an explanation shows what the rows show."""
-        return replace(self, laws=self.laws.on_any_rig_alike if self.laws else None)
+        return replace(self, laws=replace(self.laws, rig=None) if self.laws else None)
 
     def value(self, rows: pd.DataFrame) -> np.ndarray:
         return self.forecast(rows, is_bare=True).value
@@ -110,7 +110,7 @@ class Predictor:
         return self.domain.neighbours(self.impute(self.on_a_known_rig(rows)), count)
 
     def on_a_known_rig(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.laws.rig.equivalent(rows) if self.laws else rows
+        return self.laws.on_a_known_rig(rows) if self.laws else rows
 
     def objections(self, rows: pd.DataFrame) -> list[str]:
         """Says for each row why it is outside the domain, or "" if it is inside."""
@@ -121,8 +121,7 @@ class Predictor:
         return self.laws.explained(rows, reasons) if self.laws else reasons
 
     def is_impossible(self, rows: pd.DataFrame) -> np.ndarray:
-        reasons = self.laws.impossibilities(rows) if self.laws else [""] * len(rows)
-        return np.array([bool(reason) for reason in reasons], bool)
+        return self.laws.impossibilities(rows) != "" if self.laws else np.zeros(len(rows), bool)
 
     def yardsticks(self, rows: pd.DataFrame) -> np.ndarray:
         """Returns the measured range and the usual error, as two rows: 1 of 5 mg/L is much."""

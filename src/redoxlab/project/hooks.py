@@ -62,7 +62,7 @@ class RunHooks:
         pipelines.set_requested(None)
         study, study_dir = self._loader.study, self._loader.study_dir
         check_room(study_dir)
-        self._has_asked: bool | None = None  # until the answers are told
+        self._has_answered = self._has_asked = False
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C
         logger.info("Study %s, run %s", study.study, self._run.run_id)
@@ -96,7 +96,7 @@ class RunHooks:
         except OSError:
             run.discard()
             raise
-        if self._has_asked is None:
+        if not self._has_answered:
             self._tell_the_answers(catalog, None)
         named = run.written
         if "recommendations" in named:
@@ -118,7 +118,7 @@ class RunHooks:
         from redoxlab.report.text.wording import SIMULATED
         from redoxlab.tables.layout.origins import Origins
 
-        run = self._run
+        run, self._has_answered = self._run, True
         advised = {"recommendations", "report"} & run.written
         advice = catalog.load("recommendations") if advised else None
         table = catalog.load("clean_table") if "clean_table" in run.written else None

@@ -34,6 +34,7 @@ class DesignAnalysis:
     effects: pd.DataFrame
     curvature_p: float | None
     path: pd.DataFrame  # of steepest ascent, or descent
+    ascends: bool
     means: dict[str, pd.Series]
     orders: pd.DataFrame
     reduced: ResponseSurface | None
@@ -118,6 +119,7 @@ def _analysed(
         effects_of(fit) if screens and not fit.is_untested else none,
         defined(fit.p_of(CURVATURE)) if CURVATURE in fit.tested.terms else None,
         steepest_path(fit, table.schema, direction or 1) if has_a_path else none,
+        direction != -1,
         level_means(fit, rows, y - shifts) if screens else {},
         orders_in_turn(equation) if fit.is_whole else none,
         reduced,

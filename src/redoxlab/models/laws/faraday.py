@@ -22,12 +22,10 @@ class FaradayLimit:
     apparatus: Apparatus
 
     @classmethod
-    def of(cls, table: CleanTable, y: pd.Series, apparatus: Apparatus) -> Self | None:
+    def of(cls, table: CleanTable, y: pd.Series) -> Self | None:
         """Returns None unless it can be worked out, and all readings of plain oxidation obey it."""
-        target, schema = (
-            table.schema[str(y.name)],
-            apparatus.metered(table.schema, apparatus.columns),
-        )
+        target, apparatus = table.schema[str(y.name)], table.apparatus
+        schema = apparatus.metered(table.schema, apparatus.columns)
         times = [column for column in schema.columns.values() if column.quantity == "time"]
         meters = {"time": Meter(times[0].name, None, times[0].unit)} if times else {}
         alone = replace(table, targets=table.targets[[target.name]])

@@ -10,7 +10,7 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.fitted import PARTS
 from redoxlab.models.forecast import Forecast
-from redoxlab.models.laws.bridge import Laws
+from redoxlab.models.laws.laws import Laws
 from redoxlab.models.predictor import INTERVAL
 from redoxlab.models.training import prepare
 from redoxlab.models.uncertainty.domain import Domain
@@ -43,7 +43,7 @@ def batch_alone(plan: Plan, cleaning: Cleaning) -> tuple[Batch, list[Finding]]:
 
 def _predictions(campaign: Campaign, settings: pd.DataFrame) -> pd.DataFrame:
     table, columns = campaign.plan.table, dict[str, object]()
-    laws = {name: Laws(table, training) for name, training in campaign.trainings.items()}
+    laws = {name: Laws.of(table, training) for name, training in campaign.trainings.items()}
     for name, training in campaign.trainings.items():
         ends = np.full((len(PARTS), len(settings)), np.nan)
         if len(settings) and training.y.nunique() >= _FEWEST_TO_PREDICT:
@@ -52,7 +52,7 @@ def _predictions(campaign: Campaign, settings: pd.DataFrame) -> pd.DataFrame:
         columns |= zip((f"{name} {part}" for part in PARTS), ends, strict=True)
     notes, guide = [], campaign.plan.guides[0]
     if len(settings):
-        known = laws[guide].rig.equivalent(settings)[list(table.inputs)]
+        known = laws[guide].on_a_known_rig(settings)[list(table.inputs)]
         objections = Domain(table, campaign.trainings[guide]).objections(
             known, campaign.imputed(known)
         )

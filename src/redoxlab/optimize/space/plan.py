@@ -101,10 +101,8 @@ class Plan:
     @cached_property
     def rig_law(self) -> RigLaw | None:
         """Returns it if the study fixes a size of the rig."""
-        apparatus = self.table.apparatus
-        if set(apparatus.holding(*SIZES)).isdisjoint(self.choices.fixed):
-            return None
-        return RigLaw(self.table, self.sound_rows, apparatus)
+        is_usual = set(self.table.apparatus.holding(*SIZES)).isdisjoint(self.choices.fixed)
+        return None if is_usual else RigLaw.of(self.table, self.sound_rows)
 
     def on_its_rig(self, rows: pd.Index) -> pd.DataFrame:
         """Returns the conditions of these rows, scaled to a rig that the study fixes."""
