@@ -29,6 +29,11 @@ class Forecast:
     def at(self, modelled: np.ndarray) -> Self:
         return replace(self, value=self._in_its_unit(modelled))
 
+    def doubted(self, deviation: np.ndarray) -> Self:
+        """Returns it with that much more doubt."""
+        doubts, scatters = np.hypot([self.doubts, self.scatters], deviation)
+        return replace(self, doubts=doubts, scatters=scatters)
+
     def quantiles(self, shares: Sequence[float], of_the_mean: bool = False) -> np.ndarray:
         """Returns a row for each share, of a new measurement or of the mean. 0.5 is the value."""
         steps = ndtri(shares)[:, None] * (

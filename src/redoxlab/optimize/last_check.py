@@ -16,7 +16,7 @@ from redoxlab.schema.names import match_column
 GIVEN_AWAY = "given_away"
 _FEWEST_REPEATS = 4
 _SURE = 0.99
-_SLIGHTLY = 1 / 3  # of a column's scatter: replicates differ in a reading by less than that
+_SLIGHTLY = 0.6  # of a column's scatter: replicates differ in a reading by less than that
 # Replicates may differ a little in these, and then rightly in their result.
 _CONDITIONS = (
     *("time", "duration", "current", "current_density", "pH", "temperature", "dose", "spacing"),

@@ -1,5 +1,6 @@
 """Which conditions have some kind of substance, by the words in their headers and labels."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -10,6 +11,7 @@ from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says, found_under
 
+_INERT = re.compile(r"((Na|K|Li|H|NH4|Mg|Ca)\d?)*(SO4|Cl|NO3|ClO4|CO3|PO4|OH)\d?")
 _ELECTRICAL = ("current", "current_density", "voltage", "potential", "electrolyte", "charge")
 
 
@@ -76,8 +78,10 @@ class OtherAgents(Presence):
     @staticmethod
     def is_named_in(text: str) -> bool:
         header = read_header(text)
-        is_an_unnamed_dose = header.says("dose") and not header.says("reagent", "charge")
-        return (header.is_about("other_agent") or is_an_unnamed_dose) and not says_absent(text)
+        # Whatever is dosed may act, unless it is known to be a salt, an acid or the like.
+        is_inert = header.is_about("inert") or any(map(_INERT.fullmatch, header.formulas))
+        is_dosed = header.quantity == "dose" and not (is_inert or header.says("pollution"))
+        return (header.is_about("other_agent") or is_dosed) and not says_absent(text)
 
 
 def says_absent(text: str) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import header_key
-from redoxlab.schema.words import cell_says, read_words
+from redoxlab.schema.words import read_words
 
 
 def reagents_of_doses(inputs: pd.DataFrame, schema: Schema) -> dict[str, str]:
@@ -24,7 +24,7 @@ def _reagent_of(dose: str, labels: list[str], inputs: pd.DataFrame) -> str | Non
     is_unnamed = not (header.unknown or header.says("reagent", "material"))
     by_strength_of_evidence = [
         [label for label in labels if _shares_a_word(label, dose)],
-        [label for label in labels if _is_zero_with_none(inputs[dose], inputs[label])],
+        [label for label in labels if _differ_in_range(inputs[dose], inputs[label])],
         [label for label in labels if is_unnamed and read_header(label).says("reagent")],
     ]
     return next((found[0] for found in by_strength_of_evidence if len(found) == 1), None)
@@ -37,6 +37,10 @@ def _shares_a_word(label: str, dose: str) -> bool:
     return any(header_key(word) in header_key(dose) for word in telling)
 
 
-def _is_zero_with_none(doses: pd.Series, labels: pd.Series) -> bool:
-    is_none = labels.isin([label for label in labels.unique() if cell_says(label) == "none"])
-    return bool(is_none.any() and (doses[is_none] == 0).all() and (doses[~is_none] != 0).all())
+def _differ_in_range(doses: pd.Series, labels: pd.Series) -> bool:
+    """Tells whether some label never has a dose, or two have ranges that do not meet."""
+    ends = doses.groupby(labels).agg(["min", "max"])
+    if (ends["max"] == 0).any():
+        return bool(((ends["max"] == 0) | (ends["min"] > 0)).all() and ends["max"].any())
+    ranges = ends[ends["min"] < ends["max"]]
+    return bool(ranges["max"].min() < ranges["min"].max())

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
+from redoxlab.chemistry.course import Course
 from redoxlab.models.forecast import Forecast
 from redoxlab.models.laws.rig import Scaling
 from redoxlab.models.uncertainty.held_out import NORMAL_REACH
 
-# Standard deviations of the logarithm of a rate, for each factor of e by which a rig is larger,
-# and by which the treatment is longer or the current lower than any that was measured.
-_OF_A_SIZE, _OF_A_STRETCH = 0.1, 0.4
+_OF_A_SIZE = 0.1  # the deviation of a rate's logarithm, for each factor of e in the rig's size
+_LEAST_ORDER = 0.05  # of the rate in the current
 _OF_A_READING = 0.015  # of complete removal: however little is removed, readings scatter
 
 
@@ -20,47 +19,63 @@ _OF_A_READING = 0.015  # of complete removal: however little is removed, reading
 class Bridge:
     known: pd.DataFrame
     scaling: Scaling
-    share: np.ndarray  # each row's current over the known one
+    stretch: np.ndarray  # each row's equivalent time over the known one
+    share: np.ndarray  # its current over the known one
     controls: np.ndarray  # as `CurrentLaw.with_no_current`
 
-    def carried(self, forecast: Forecast, complete: float | None, span: float) -> Forecast:
-        """Takes the value of `complete` removal if the result is one, and the result's range."""
-        if complete:
-            forecast = self._of_a_removal(forecast, complete)
-        is_lawful = self.scaling.is_lawful & bool(complete)
-        unknown = np.where(is_lawful, 0, self.scaling.size.clip(max=1)) * span / NORMAL_REACH
-        doubts, scatters = np.hypot([forecast.doubts, forecast.scatters], unknown)
-        return replace(forecast, doubts=doubts, scatters=scatters)
-
-    def _of_a_removal(self, forecast: Forecast, complete: float) -> Forecast:
+    def carried(
+        self, forecast: Forecast, complete: float, course: Course, order: float | None
+    ) -> Forecast:
+        """Carries a removal over. `order` is the rate's in the current, or None for a voltage."""
         known, sides = forecast.modelled / complete, np.array([[-1], [1]])
-        value = self._removed(known)
+        value = self._removed(known, course, order)
 
         def carried(deviations: np.ndarray) -> np.ndarray:
             ends = (known + sides * NORMAL_REACH * deviations / complete).clip(0, 1)
-            return complete * np.abs(self._removed(ends) - value) / NORMAL_REACH
+            return complete * np.abs(self._removed(ends, course, order) - value) / NORMAL_REACH
 
         # The laws' own doubt is the same for all settings on a rig, so a search does not weigh it.
-        of_the_laws = np.array([self._removed(known, side) for side in (-1, 1)]) - value
-        scatters = np.hypot(carried(forecast.scatters), complete * of_the_laws / NORMAL_REACH)
+        ends = np.array([self._removed(known, course, order, side) for side in (-1, 1)])
+        scatters = np.hypot(carried(forecast.scatters), complete * (ends - value) / NORMAL_REACH)
         scatters = np.maximum(scatters, forecast.scatters.clip(max=_OF_A_READING * complete))
-        is_carried = (self.scaling.size > 0) | (self.share != 1)
-        return replace(
+        is_carried = (self.scaling.size > 0) | (self.stretch != 1) | (self.share != 1)
+        moved = replace(
             forecast.at(np.where(is_carried, complete * value, forecast.modelled)),
             doubts=np.where(is_carried, carried(forecast.doubts), forecast.doubts),
             scatters=np.where(is_carried, scatters, forecast.scatters),
         )
+        return moved.doubted(complete * self.scaling.unknown.clip(max=1) / NORMAL_REACH)
 
-    def _removed(self, known: np.ndarray, side: int = 0) -> np.ndarray:
-        """Carries fractions over by first-order decay, and on a `side` to an end of the doubt."""
-        nearest, least, most = self.controls
-        shown = {-1: least, 0: nearest, 1: most}[side]
-        decay, idle = (-np.log1p(-np.clip(f, 0, 1 - SHORT_OF_THE_ENDS)) for f in (known, shown))
-        idle = np.where(np.isnan(idle), decay * (1 + side) / 2, idle)
-        scaling, reach = self.scaling, side * NORMAL_REACH
-        doubt = _OF_A_SIZE * scaling.size + _OF_A_STRETCH * np.log(scaling.stretch).clip(min=0)
-        speed = scaling.stretch * np.exp(reach * doubt + side * scaling.discord)
-        share = self.share ** (1 + reach * _OF_A_STRETCH * np.sign(self.share - 1))
-        carried = -np.expm1(-speed * (idle + share * (decay - idle)).clip(min=0))
-        # Near complete removal the logarithm is clipped, and more treatment must not give less.
-        return np.maximum(carried, known * (speed * share >= 1))
+    def doubted(self, forecast: Forecast, span: float) -> Forecast:
+        """Widens the forecast of a result that no law carries over, up to its whole `span`."""
+        stretched = np.abs(np.log(self.stretch.clip(min=1 / np.e)))
+        gap = np.max([self.scaling.size, self.scaling.unknown, stretched], axis=0)
+        return forecast.doubted(span * gap.clip(max=1) / NORMAL_REACH)
+
+    def _removed(
+        self, known: np.ndarray, course: Course, order: float | None, side: int = 0
+    ) -> np.ndarray:
+        """Returns the fractions removed or, on a `side`, an end of what the laws leave open."""
+        course, (nearest, least, most) = course.reaching(known), self.controls
+        progress, idle = (
+            course.progress(known),
+            course.progress({-1: least, 0: nearest, 1: most}[side]),
+        )
+        idle = np.where(np.isnan(idle), progress * (1 + side) / 2, idle)
+        # A curve may end where its samples do.
+        stretch = self.stretch.clip(max=1) if side < 0 else self.stretch
+        doubt = NORMAL_REACH * _OF_A_SIZE * self.scaling.size + self.scaling.discord
+        driven = stretch * np.exp(side * doubt) * self._rate_share(order, side)
+        carried = course.removed(
+            (stretch.clip(max=1) * idle + driven * (progress - idle)).clip(min=0)
+        )
+        # At the plateau the progress is clipped, and more treatment must not give less.
+        return np.maximum(carried, known * (driven >= 1))
+
+    def _rate_share(self, order: float | None, side: int) -> np.ndarray:
+        """Takes the rate to go as j / (j + K): first with the charge, then with mass transport."""
+        is_steep = (self.share < 1) == (side < 0)
+        orders = np.where(is_steep, 1.0, _LEAST_ORDER) if side else order or 1.0
+        shares = self.share / (orders + (1 - orders) * self.share)
+        # Below some voltage, which the table does not show, no current flows at all.
+        return shares * (self.share >= 1) if order is None and side < 0 else shares

@@ -7,15 +7,18 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import cdist
 
+from redoxlab.chemistry.kinetics import log_decay
 from redoxlab.models.preparation.axes import Axes
 from redoxlab.models.preparation.preprocessing import Columns, floats_of, frame_of, taken
-from redoxlab.models.uncertainty.ranges import RangesByLabel, subject_of
+from redoxlab.models.uncertainty.ranges import RangesOfACase
 from redoxlab.schema.columns import worked_out_again
 from redoxlab.schema.groups import numbered
 from redoxlab.tables.cleaning.apparatus import DRIVES, Apparatus
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _ROUNDING = 1e-3  # as a ratio
+_TELLING = (0.05, 0.95)  # the fractions removed that show a rate
+_USUAL_ORDER, _ORDERS = 0.5, (0.2, 1.0)
 
 
 class CurrentLaw:
@@ -45,11 +48,17 @@ class CurrentLaw:
         self.drive, self.complete, self._time = str(apparatus.drive), complete, table.time
         self._agents, self._formulas = apparatus.agents, table.schema.formulas
         self._is_constant = self.drive in apparatus.constants
-        self._currents = [n for n in apparatus.holding(*DRIVES) if n == self.drive or n in imputed]
+        self._currents = [
+            self.drive,
+            *(n for n in apparatus.holding(*DRIVES) if n != self.drive and n in imputed),
+        ]
+        self._tell = np.isin(
+            self._currents, [self.drive, *apparatus.holding("current", "current_density")]
+        )
         measured = apparatus.completed(table.inputs.loc[imputed.index])
         drive = measured[self.drive]
         self._sign, treated = np.sign(drive.sum()), measured[drive.abs() > 0]
-        self._ranges = RangesByLabel(treated[subject_of(table)], treated[self._currents].abs())
+        self._ranges = RangesOfACase(table, treated, treated[self._currents].abs())
         times = imputed[self._time] if self._time else pd.Series(1.0, imputed.index)
         self._controls = imputed[(drive == 0) & (times > 0)]
         self._curves: list[pd.Series] = []
@@ -76,11 +85,14 @@ class CurrentLaw:
 
     def within_the_data(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
         """Returns the rows at a current that the model knows, and their share of that current."""
-        low, high = self._ranges.ends(rows, or_of_all=True)
-        asked, at = rows[self._currents].to_numpy(float), self._currents.index(self.drive)
+        asked = rows[self._currents].to_numpy(float)
+        low, high = self._ranges.ends_for(rows, np.abs(asked))
         # No model knows what a higher current does, if the table has only one.
         known = np.clip(np.abs(asked), low, high if self._is_constant else np.inf)
-        share = np.nan_to_num(self._sign * asked[:, at] / known[:, at], nan=1.0).clip(min=0)
+        # A current stands in for a density that was left blank, and the other way round.
+        shares = (self._sign * asked / known)[:, self._tell]
+        given = shares[np.arange(len(rows)), np.isnan(shares).argmin(axis=1)]
+        share = np.nan_to_num(given, nan=1.0).clip(min=0)
         share[np.abs(share - 1) < _ROUNDING] = 1
         if (share == 1).all():
             return rows, share
@@ -91,8 +103,8 @@ class CurrentLaw:
     def with_no_current(self, imputed: pd.DataFrame) -> np.ndarray:
         """Returns the fraction removed by the nearest control, and the least and the most by any.
 
-        Only a control with the same other agents counts. With none, that is 0, or NaN if an agent
-        acts.
+        Only a control of the same pollutant with the same other agents counts. With none, that is
+        0, or NaN if an agent acts. Another pollutant's control may raise the most.
         """
         acts = self._agents.in_rows(imputed).to_numpy()
         unshown = np.tile(np.where(acts, np.nan, 0.0), (3, 1))
@@ -101,6 +113,8 @@ class CurrentLaw:
         times = imputed[self._time].to_numpy(float) if self._time else np.ones(len(imputed))
         shown = np.array([np.interp(times, [0, *c.index], [0, *c]) for c in self._curves])
         is_alike = self._agents_of(self._controls)[:, None] == self._agents_of(imputed)
+        unshown[2] += shown.max(axis=0, where=is_alike, initial=0)
+        is_alike &= self._ranges.cases(self._controls)[:, None] == self._ranges.cases(imputed)
         points = (self._axes.points(rows.assign(**{"": 0.0})) for rows in (self._controls, imputed))
         gaps = np.where(is_alike, cdist(*points), np.inf)
         nearest = shown.mean(axis=0, where=gaps <= gaps.min(axis=0))
@@ -112,3 +126,18 @@ class CurrentLaw:
         for name, acts in agents.by_column(rows).items():
             names += np.where(acts, name if name in agents.amounts else rows[name], "")
         return names
+
+
+def order_in_the_current(table: CleanTable, removed: pd.Series) -> float | None:
+    """Returns the power of the current that the rate follows, or None for a voltage."""
+    if table.apparatus.drive not in table.apparatus.holding("current", "current_density"):
+        return None
+    rows = table.apparatus.completed(table.inputs.loc[removed.index])
+    currents = rows[table.apparatus.drive].abs()
+    rows = rows[(currents > 0) & removed.between(*_TELLING)].assign(**{"": 0})
+    logs = pd.DataFrame(
+        {"rate": log_decay(removed[rows.index]), "current": np.log(currents[rows.index])}
+    )
+    alike = numbered(rows[["", *table.labels, *[table.time] * bool(table.time)]])
+    rate, current = (logs - logs.groupby(alike).transform("mean")).to_numpy().T
+    return float(np.clip((rate @ current + _USUAL_ORDER) / (current @ current + 1), *_ORDERS))

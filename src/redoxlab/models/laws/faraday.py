@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from redoxlab.schema.columns import Column, Meter
+from redoxlab.schema.columns import Column
 from redoxlab.tables.cleaning.apparatus import Apparatus
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.quantities.electricity import Electricity, numbers_of, read_electricity
@@ -26,20 +26,15 @@ class FaradayLimit:
         """Returns None unless it can be worked out, and all readings of plain oxidation obey it."""
         target, apparatus = table.schema[str(y.name)], table.apparatus
         schema = apparatus.metered(table.schema, apparatus.columns)
-        times = [column for column in schema.columns.values() if column.quantity == "time"]
-        meters = {"time": Meter(times[0].name, None, times[0].unit)} if times else {}
         alone = replace(table, targets=table.targets[[target.name]])
-        electricity = read_electricity(alone, replace(schema, meters=meters | schema.meters))
+        electricity = read_electricity(alone, schema)
         if not apparatus.is_a_batch or _EFFICIENCY not in electricity.quantities:
             return None
         rows = apparatus.completed(table.frame.loc[y.index])
-        steady = {
-            n: table.numbers_in(n).max() for n in electricity.columns.values() if n not in rows
-        }
-        efficiency = electricity.compute(_EFFICIENCY, numbers_of(rows.assign(**steady)))
+        efficiency = electricity.compute(_EFFICIENCY, numbers_of(rows))
         if (efficiency[~apparatus.agents.in_rows(rows).to_numpy()] > 100 + _ROUNDING).any():
             return None
-        return cls(target, electricity, replace(apparatus, constants=apparatus.constants | steady))
+        return cls(target, electricity, apparatus)
 
     def most_removed(self, imputed: pd.DataFrame) -> np.ndarray:
         """Returns a fraction for each row, which is infinite where the limit has no say."""

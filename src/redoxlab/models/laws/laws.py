@@ -2,46 +2,57 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from redoxlab.chemistry.course import Course, common_course
 from redoxlab.models.forecast import Forecast
 from redoxlab.models.laws.bridge import Bridge
+from redoxlab.models.laws.current import order_in_the_current
 from redoxlab.models.laws.faraday import FaradayLimit
 from redoxlab.models.laws.rig import RigLaw, Scaling
 from redoxlab.models.training import TrainingSet
-from redoxlab.schema.columns import conditions_text
 from redoxlab.tables.cleaning.apparatus import SIZES, Apparatus
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
+_MOST_CURVES = 20
 _ASSUMED = "by area over volume, which assumes the same gap, voltage and mass transfer"
 
 
 @dataclass(frozen=True)
 class Laws:
+    table: CleanTable
     training: TrainingSet
-    apparatus: Apparatus
     rig: RigLaw | None
     faraday: FaradayLimit | None
+    order: float | None  # of the rate in the current
     ends: dict[str, tuple[float, float]]  # of each size and current that was measured
 
     @classmethod
     def of(cls, table: CleanTable, training: TrainingSet) -> Self:
-        apparatus, y = table.apparatus, training.y
+        apparatus, y, complete = table.apparatus, training.y, training.complete
         measured = apparatus.completed(table.inputs.loc[y.index])
         signed = apparatus.holding(*SIZES, "current", "current_density")
         ends = {name: (measured[name].min(), measured[name].max()) for name in signed}
-        faraday = FaradayLimit.of(table, y) if apparatus.drive and training.complete else None
-        return cls(training, apparatus, RigLaw.of(table, y.index), faraday, ends)
+        faraday = FaradayLimit.of(table, y) if apparatus.drive and complete else None
+        order = order_in_the_current(table, y / complete) if complete else None
+        return cls(table, training, RigLaw.of(table, y.index), faraday, order, ends)
+
+    @property
+    def apparatus(self) -> Apparatus:
+        return self.table.apparatus
 
     def forecast(self, rows: pd.DataFrame, learned: Callable[[pd.DataFrame], Forecast]) -> Forecast:
         """Asks the `learned` model about conditions that it knows, and carries its answer over."""
         bridge, complete = self._bridge(rows), self.training.complete
         forecast = learned(bridge.known if bridge else rows)
-        if bridge:
-            forecast = bridge.carried(forecast, complete, complete or np.ptp(self.training.y))
+        if bridge and complete:
+            forecast = bridge.carried(forecast, complete, self._course, self.order)
+        elif bridge:
+            forecast = bridge.doubted(forecast, np.ptp(self.training.y))
         if self.faraday and complete:
             imputed = rows.assign(**self.training.preprocessor.impute(rows))
             ceiling = complete * self.faraday.most_removed(imputed)
@@ -71,32 +82,70 @@ class Laws:
         pairs = zip(self.impossibilities(rows), notes, strict=True)
         return [impossible or "; ".join(filter(None, some)) for impossible, some in pairs]
 
+    @cached_property
+    def _course(self) -> Course:
+        """Returns the shape of the measured curves, from a sample of them."""
+        table, training = self.table, self.training
+        if not (table.runs.curves and table.runs.time):
+            return Course()
+        times = training.inputs[table.runs.time][~training.is_idle(training.inputs)]
+        runs = [some for _, some in times[times > 0].groupby(table.runs.number) if len(some) > 1]
+        return common_course(
+            (some.to_numpy(), (training.y[some.index] / training.complete).to_numpy())
+            for some in runs[:: 1 + len(runs) // _MOST_CURVES]
+        )
+
     def _bridge(self, rows: pd.DataFrame) -> Bridge | None:
         """Returns None if the model can speak for all these rows by itself."""
-        known, current = self.apparatus.completed(rows), self.training.current
+        apparatus, current, time = self.apparatus, self.training.current, self.table.time
+        rows = apparatus.completed(rows)
+        scaling = (self.rig and self.rig.scaling(rows)) or Scaling.none(rows)
+        known, stretch = scaling.sampled, scaling.stretch
+        for name in apparatus.holding("time"):  # one that the table never varied
+            stretch = stretch * (rows[name].to_numpy() / apparatus.constants[name]).clip(min=0)
         share, controls = np.ones(len(rows)), np.zeros((3, len(rows)))
-        if scaling := self.rig and self.rig.scaling(known):
-            known = scaling.sampled
         if current:
             known, share = current.within_the_data(known)
             if (is_other := share != 1).any():
-                imputed = self.training.preprocessor.impute(known[is_other])
+                # What happens with no current is not hastened by a larger electrode.
+                idle = known.assign(**{time: known[time].clip(upper=rows[time])}) if time else known
+                imputed = self.training.preprocessor.impute(idle[is_other])
                 controls[:, is_other] = current.with_no_current(imputed)
-        if not scaling and (share == 1).all():
+        if (
+            not (scaling.size + scaling.unknown).any()
+            and (stretch == 1).all()
+            and (share == 1).all()
+        ):
             return None
-        return Bridge(known, scaling or Scaling.none(known), share, controls)
+        return Bridge(known, scaling, stretch, share, controls)
 
     def _about_rigs(self, bridge: Bridge) -> list[tuple[int, str]]:
-        scaled, notes = np.flatnonzero(bridge.scaling.size), []
-        rigs = bridge.known[self.apparatus.holding(*SIZES)].iloc[scaled].to_dict("records")
-        for position, rig in zip(scaled, rigs, strict=True):
-            nearest = f"the nearest measured rig ({conditions_text(rig)})"
-            if bridge.scaling.is_lawful[position] and self.training.complete:
-                notes.append((int(position), f"scaled from {nearest} {_ASSUMED}"))
+        scaling, notes = bridge.scaling, []
+        others = np.flatnonzero(scaling.size + scaling.unknown)
+        rigs = bridge.known[self.apparatus.holding(*SIZES)].iloc[others]
+        for position, rig in zip(others.tolist(), rigs.to_numpy(), strict=True):
+            sizes = ", ".join(f"{name} {size:.4g}" for name, size in zip(rigs, rig, strict=True))
+            if not scaling.size[position]:
+                notes.append((position, "only other pollutants were treated on such a rig"))
+            elif scaling.unknown[position] < scaling.size[position] and self.training.complete:
+                notes.append(
+                    (position, f"scaled from the nearest rig in the data ({sizes}) {_ASSUMED}")
+                )
             else:
                 notes.append(
-                    (int(position), f"how {nearest} carries over to this one is not known")
+                    (
+                        position,
+                        f"how the nearest rig in the data ({sizes}) carries over is not known",
+                    )
                 )
+        for name in self.apparatus.holding("time"):
+            only = self.apparatus.constants[name]
+            note = f"{name} was always {only:g}" + ", so first order is assumed" * bool(
+                self.training.complete
+            )
+            notes += [
+                (position, note) for position in np.flatnonzero(bridge.known[name] != only).tolist()
+            ]
         return notes
 
     def _about_currents(self, bridge: Bridge) -> list[tuple[int, str]]:

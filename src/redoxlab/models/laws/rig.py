@@ -7,30 +7,31 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from redoxlab.models.uncertainty.ranges import RangesByLabel, subject_of
+from redoxlab.models.uncertainty.ranges import RangesByLabel, RangesOfACase, subject_of
 from redoxlab.schema.columns import worked_out_again
 from redoxlab.schema.groups import typical_values
 from redoxlab.tables.cleaning.apparatus import SIZES
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
-_ROUNDING = 1e-3  # as a ratio
+_ROUNDING, _DECIMALS = 1e-3, 12  # the first as a ratio
+_BORROWED = 0.25  # of what is unknown with no law, where other pollutants' runs show that rig
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """Says how each row's rig differs from its nearest measured one, if the data do not speak."""
+    """Says how each row's rig differs from the nearest that the data speak for."""
 
     equivalent: pd.DataFrame  # the rows on that rig, at the same density and the equivalent time
     sampled: pd.DataFrame  # the same, but within the times at which their case was sampled
     stretch: np.ndarray  # the first time over the second
     size: np.ndarray  # the logarithm of the ratio, of the size that differs most
     discord: np.ndarray  # among several areas or volumes, of which nobody said which counts
-    is_lawful: np.ndarray  # false where nothing is known of what another rig does
+    unknown: np.ndarray  # as `size`, where the law does not hold
 
     @classmethod
     def none(cls, rows: pd.DataFrame) -> Self:
         zeros = np.zeros(len(rows))
-        return cls(rows, rows, zeros + 1, zeros, zeros, zeros == 0)
+        return cls(rows, rows, zeros + 1, zeros, zeros, zeros)
 
 
 class RigLaw:
@@ -43,46 +44,45 @@ class RigLaw:
         return cls(table, measured, sizes) if sizes else None
 
     def __init__(self, table: CleanTable, measured: pd.DataFrame, sizes: list[str]) -> None:
-        apparatus, subject, time = table.apparatus, subject_of(table), table.time
+        apparatus, time = table.apparatus, table.time
         self._apparatus, self._formulas = apparatus, table.schema.formulas
         self._sizes, self._time = sizes, time
         counted = (apparatus.sure[quantity] or apparatus.holding(quantity) for quantity in SIZES)
         self._areas, self._volumes = (np.isin(sizes, names) for names in counted)
         is_sure = np.isin(sizes, [name for quantity in SIZES for name in apparatus.sure[quantity]])
         self._doubtful = (self._areas | self._volumes) & ~is_sure
-        rigs = measured[subject + sizes]
+        rigs = measured[table.labels_to_choose + sizes]
         if table.runs.curves:  # where a compilation's sizes drift in a run, its usual ones count
-            rigs = pd.concat([rigs, typical_values(rigs, table.runs.number)])
-        rigs = rigs.drop_duplicates()
-        self._ranges = RangesByLabel(rigs[subject], pd.DataFrame(self._places(rigs), rigs.index))
-        self._rigs, self._cases = rigs[sizes].fillna(rigs[sizes].median()), self._ranges.cases(rigs)
+            rigs = pd.concat([rigs, typical_values(rigs, table.runs.number)], ignore_index=True)
+        self._ranges = RangesOfACase(table, rigs, pd.DataFrame(self._places(rigs), rigs.index))
         later = measured[measured[time] > 0] if time else measured
-        self._times = RangesByLabel(later[subject], later[[time] if time else []])
+        self._times = RangesByLabel(later[subject_of(table)], later[[time] if time else []])
         has_a_dark_period = time and measured[time].min() < 0
         self._is_plain = bool(apparatus.drive and apparatus.is_a_batch and not has_a_dark_period)
 
     def scaling(self, rows: pd.DataFrame) -> Scaling | None:
-        """Returns None if every row's rig lies among those on which its case was measured."""
-        asked, (low, high) = self._places(rows), self._ranges.ends(rows, or_of_all=True)
-        is_other = ((asked < low - _ROUNDING) | (asked > high + _ROUNDING)).any(axis=1)
-        if not is_other.any():
+        """Returns None if every row's rig lies among those on which its pollutant was measured."""
+        asked = self._places(rows)
+        beyond_its_own = np.abs(self._excess(asked, *self._ranges.ends(rows, or_of_all=True)))
+        if not beyond_its_own.any():
             return None
-        nearest = rows[self._sizes].copy()
-        nearest[is_other] = self._rigs.to_numpy()[self._nearest(rows[is_other])]
-        ratios = self._ratios(rows, nearest)
+        ratios = self._excess(asked, *self._ranges.ends_for(rows, asked))
+        nearest = (rows[self._sizes] / np.exp(ratios)).round(_DECIMALS)
         by_area, speed = self._area_and_speed(ratios)
         within = self._within_the_samples(rows, speed)
-        stretch = np.exp(speed - within)
         counted = [ratios[:, kind] for kind in (self._areas, self._volumes) if kind.any()]
-        is_understood = (np.abs(ratios[:, self._doubtful]) < _ROUNDING).all(axis=1)
-        is_alone = ~self._apparatus.agents.in_rows(rows).to_numpy()
+        size = np.abs(np.hstack(counted)).max(axis=1)
+        is_lawful = self._is_plain & ~ratios[:, self._doubtful].any(axis=1)
+        is_lawful &= ~self._apparatus.agents.in_rows(rows).to_numpy()
+        # With materials that its pollutant never had, a row has nothing of its own to scale from.
+        borrowed = beyond_its_own[:, self._areas | self._volumes].max(axis=1) - size
         return Scaling(
             self._moved(rows, nearest, -by_area, speed),
             self._moved(rows, nearest, -by_area, within),
-            np.where(rows[self._time] <= 0, 1, stretch) if self._time else stretch,
-            np.abs(np.hstack(counted)).max(axis=1),
-            np.sum([np.ptp(some, axis=1) / 2 for some in counted], axis=0),
-            self._is_plain & is_understood & is_alone,
+            np.exp((speed - within) * ~(rows[self._time] <= 0).to_numpy() if self._time else speed),
+            size,
+            np.sum([np.ptp(some, axis=1) for some in counted], axis=0),
+            size * ~is_lawful + _BORROWED * borrowed.clip(min=0),
         )
 
     def equivalent(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -100,13 +100,14 @@ class RigLaw:
         by_area, speed = self._area_and_speed(self._ratios(there, here))
         return self._moved(here, there[self._sizes], by_area, -speed)[list(rows)]
 
-    def _nearest(self, rows: pd.DataFrame) -> np.ndarray:
-        """Returns the position of each row's nearest rig, among those of its case if it has any."""
-        asked = np.column_stack([self._ranges.cases(rows), self._places(rows)])
-        asked, same = np.unique(np.nan_to_num(asked, nan=np.inf), axis=0, return_inverse=True)
-        gaps = np.nan_to_num((asked[:, None, 1:] - self._places(self._rigs)) ** 2, posinf=0)
-        is_of_another_case = (asked[:, :1] >= 0) & (asked[:, :1] != self._cases)
-        return np.where(is_of_another_case, np.inf, gaps.sum(axis=2)).argmin(axis=1)[same]
+    def _excess(self, asked: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """Returns the logarithms of each size over that of the nearest rig within these ends."""
+        nearest = np.clip(asked, low, high)
+        # Each size may have been measured, and yet no such area over volume.
+        speed = self._speed(nearest[:, :-1])
+        too_fast = np.nan_to_num(speed - np.clip(speed, low[:, -1], high[:, -1]))
+        ratios = np.nan_to_num(asked - nearest)[:, :-1] - too_fast[:, None] * self._volumes
+        return np.where(np.abs(ratios) > _ROUNDING, ratios, 0)
 
     def _within_the_samples(self, rows: pd.DataFrame, speed: np.ndarray) -> np.ndarray:
         """Returns as much of `speed` as keeps each time among the samples, or where it was."""
@@ -129,9 +130,14 @@ class RigLaw:
 
     def _area_and_speed(self, ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Returns the logarithms of the ratios of area and of rate, or 0 with no electrolysis."""
-        is_driven = bool(self._apparatus.drive)
-        area = ratios @ self._areas / max(1, self._areas.sum())
-        volume = ratios @ self._volumes / max(1, self._volumes.sum())
+        is_driven = np.full(len(ratios), bool(self._apparatus.drive))
+        # Of several areas that differ in their ratio, only what all agree on is counted.
+        area, volume = (
+            np.clip(0, ratios[:, kind].min(axis=1), ratios[:, kind].max(axis=1))
+            if kind.any()
+            else 0.0
+            for kind in (self._areas, self._volumes)
+        )
         return area * is_driven, (area - volume) * is_driven
 
     def _ratios(self, rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
@@ -139,9 +145,14 @@ class RigLaw:
 
     def _places(self, rows: pd.DataFrame) -> np.ndarray:
         """Returns the logarithms of each rig's sizes, and of its area over its volume."""
-        logarithms = self._logarithms(rows)
-        counted = np.where(self._areas | self._volumes, logarithms, 0)
-        return np.column_stack([logarithms, self._area_and_speed(counted)[1]])
+        return np.column_stack([logarithms := self._logarithms(rows), self._speed(logarithms)])
+
+    def _speed(self, logarithms: np.ndarray) -> np.ndarray:
+        area, volume = (
+            logarithms[:, kind].sum(axis=1) / max(1, kind.sum())
+            for kind in (self._areas, self._volumes)
+        )
+        return area - volume
 
     def _logarithms(self, rows: pd.DataFrame) -> np.ndarray:
         sizes = np.column_stack([rows[name].to_numpy(float) for name in self._sizes])

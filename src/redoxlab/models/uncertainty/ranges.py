@@ -50,6 +50,33 @@ class RangesByLabel:
         return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
 
 
+class RangesOfACase(RangesByLabel):
+    """Holds a pollutant's ranges, which say nothing of it with a material that it never had."""
+
+    def __init__(self, table: CleanTable, measured: pd.DataFrame, numbers: pd.DataFrame) -> None:
+        subject = subject_of(table)
+        super().__init__(measured[subject], numbers)
+        cases = pd.Series(self.cases(measured), measured.index)
+        materials = [name for name in table.labels_to_choose if subject and name not in subject]
+        self._had = {name: set(zip(cases, measured[name], strict=True)) for name in materials}
+
+    def _are_strangers(self, rows: pd.DataFrame) -> np.ndarray:
+        """Tells which rows have a label that their pollutant was never run with."""
+        cases, is_strange = self.cases(rows).tolist(), np.zeros(len(rows), bool)
+        for name, had in self._had.items():
+            is_strange |= [pair not in had for pair in zip(cases, rows[name].tolist(), strict=True)]
+        return is_strange
+
+    def ends_for(self, rows: pd.DataFrame, values: np.ndarray) -> list[np.ndarray]:
+        """Returns the ends that count for these `values`: for a stranger, those of all rows."""
+        low, high = ends = self.ends(rows, or_of_all=True)
+        outside = np.flatnonzero(((values < low) | (values > high)).any(axis=1))
+        if outside.size:
+            strangers = outside[self._are_strangers(rows.iloc[outside])]
+            low[strangers], high[strangers] = self._of_all
+        return ends
+
+
 class CellCurrents:
     """Holds the currents that a fuel cell gave. Between its curves, the weakest near one counts."""
 

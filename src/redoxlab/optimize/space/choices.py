@@ -152,6 +152,9 @@ def read_choices(
     for name, value in (rig | choices.fixed).items():
         if name in apparatus.holding(*SIZES) and not value and (name in rig or inputs[name].min()):
             raise StudyError(f"optimization.fixed: no rig has a {name} of 0.")
+    for name in choices.fixed.keys() & apparatus.holding("current", "current_density"):
+        if (value := float(choices.fixed[name])) and not (inputs[name] * value > 0).any():
+            raise StudyError(f"optimization.fixed.{name}: no row has a current of that sign.")
     for name, value in choices.fixed.items():
         if isinstance(value, float):
             _check_possible(schema[name], value, f"optimization.fixed.{name}")

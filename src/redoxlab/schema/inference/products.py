@@ -57,11 +57,14 @@ def find_totals(numbers: pd.DataFrame) -> dict[str, Total]:
     numbers = numbers.loc[:, (numbers.min() >= 0) & (numbers.nunique() > 1)]
     totals: dict[str, Total] = {}
     suspects = _nearly_determined(numbers, list(numbers))
-    for name in numbers[suspects].mean().sort_values(ascending=False).index[:_MOST_FACTORS]:
+    for name in suspects[:_MOST_FACTORS]:
         y, x = numbers[name], numbers[suspects].drop(columns=[name, *totals])
         if x.empty or len(y) < _SPARE_ROWS:
             continue
-        weights = nnls(x.to_numpy(), y.to_numpy())[0].round()
+        weights = nnls(x.to_numpy(), y.to_numpy())[0]
+        weights *= weights * x.max().to_numpy() > _EXACT * y.max()
+        unit = 10 ** np.log10(weights.min(where=weights > 0, initial=1e9)).round()  # as of M and mM
+        weights = (weights / unit).round() * unit
         is_exact = ((y - x @ weights).abs() <= _EXACT * y).mean() >= 0.9
         if is_exact and np.count_nonzero(weights) > 1:
             totals[name] = Total({str(n): float(w) for n, w in zip(x, weights, strict=True) if w})

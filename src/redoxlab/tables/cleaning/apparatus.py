@@ -36,12 +36,21 @@ class Apparatus:
     @classmethod
     def of(cls, table: "CleanTable") -> Self:
         schema, columns, constants = table.schema, dict[str, Column](), dict[str, float]()
-        sure: dict[Quantity | None, list[str]] = {quantity: [] for quantity in (*SIZES, *DRIVES)}
+        sure: dict[Quantity | None, list[str]] = {
+            quantity: [] for quantity in (*SIZES, *DRIVES, "time")
+        }
         for name, column in schema.columns.items():
             quantity = column.quantity or read_header(name, column.unit).quantity
-            is_steady = column.role == "unused" and column.numeric and name in table.constants
+            is_steady = (
+                column.role == "unused" and column.numeric and table.constants.get(name, 0) != 0
+            )
             is_known = quantity == column.quantity and not column.question
-            if quantity not in sure or not (is_steady or name in table.inputs):
+            is_known |= (
+                is_steady and quantity in SIZES and not _may_be_of_something_else(read_header(name))
+            )
+            if quantity not in sure or not (
+                is_steady or (name in table.inputs and quantity != "time")
+            ):
                 continue
             if is_known or (quantity in SIZES and column.role in ("rig", "unused")):
                 columns[name] = replace(column, quantity=quantity)
@@ -81,7 +90,7 @@ class Apparatus:
             alike = [
                 header
                 for header in map(read_header, headers)
-                if header.quantity == quantity
+                if ("time" if header.is_a_sure_time else header.quantity) == quantity
                 and self.sure[quantity] == [name]
                 and not (quantity in SIZES and _may_be_of_something_else(header))
             ]
@@ -90,6 +99,15 @@ class Apparatus:
             elif len(alike) == 1:
                 found[name] = alike[0].name, alike[0].unit
         return found
+
+    def unplaced(self, headers: Collection[str]) -> list[str]:
+        """Returns those of the headers that may be meant for the rig, and were not taken for it."""
+        taken = [header for header, _ in self.constants_among(headers).values()]
+        return [
+            h
+            for h in headers
+            if h not in taken and self.holding(*SIZES) and read_header(h).quantity in SIZES
+        ]
 
     def in_its_unit(self, name: str, values: Any, unit: str | None) -> Any:
         """Converts a constant's new values. With no unit, they are taken to be in the table's."""

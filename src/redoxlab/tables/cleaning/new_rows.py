@@ -4,11 +4,12 @@ import pandas as pd
 
 from redoxlab.chemistry.units import unit_in_header
 from redoxlab.errors import StudyError, suggest
-from redoxlab.findings import Finding, about_rows, quoted
+from redoxlab.findings import Finding, about_columns, about_rows, quoted
 from redoxlab.schema.names import match_column
 from redoxlab.tables.cells.labels import Aliases, label_texts, match_label, merge_aliases
 from redoxlab.tables.cells.numbers import NumberReader
 from redoxlab.tables.cells.typed_units import in_unit
+from redoxlab.tables.cleaning.apparatus import SIZES
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.input_columns import describe_blanks, fill_from_labels
 from redoxlab.tables.layout.reading import RawTable
@@ -19,7 +20,7 @@ def read_inputs(
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Returns the `table`'s inputs for every row, in its units and its spelling of the labels.
 
-    If the rows give a volume, an area or a current that the table never varied, that comes too.
+    A volume, an area, a current or a time that the table never varied comes too, if it is given.
     """
     names, labels = list(table.inputs), table.labels
     # With inputs 't' and 'T', one must not stand in for the other.
@@ -62,6 +63,12 @@ def read_inputs(
         values, unread = reader.read(cells[header])
         inputs[name] = apparatus.in_its_unit(name, values, raw.units.get(header, unit))
         findings += unread
+    for header in apparatus.unplaced(others):
+        message = (
+            f"'{header}' was not used. If it is the size of another rig, call it as the model "
+            f"does: {quoted(apparatus.holding(*SIZES))}."
+        )
+        findings.append(about_columns("column_left_out", message, header))
     return inputs, raw.findings + findings
 
 
