@@ -116,6 +116,7 @@ def test_another_pollutants_rig_is_no_evidence():
         {"Oxidant": "Persulfate"},
         {"Process": "EO/H2O2"},
         {"Biochar dose (g/L)": 1},
+        {"Fe3O4 (g/L)": 1},
         {"Flow rate (mL/min)": 20},
     ],
 )
@@ -126,7 +127,9 @@ def test_where_the_law_does_not_hold_another_rig_gets_no_narrow_interval(table, 
 
 
 def test_an_agent_that_is_absent_leaves_the_law_alone(table, pilots):
-    trained = trained_on(table.assign(Oxidant="none", Light="off", Cathode="Activated carbon"))
+    trained = trained_on(
+        table.assign(Oxidant="none", Light="off", Cathode="Activated carbon", **{"Na2SO4 (mM)": 50})
+    )
     assert predicted(trained, pilots)["domain_note"].str.contains("scaled from").all()
 
 
@@ -150,8 +153,9 @@ def test_a_fixed_rig_gets_its_own_times_and_charge(bench):
         assert (pilot[VOLUME] == 50_000).all()
         assert (cells.truth(pilot) > 77).all()
     assert advice.frame.loc[0, TIME] > 3 * small.loc[0, TIME]
-    trusting = bench.advice(roles, fixed={VOLUME: 50_000, AREA: 500}, caution=0, **asked).frame
-    assert trusting["charge (Ah/L)"].item() == pytest.approx(small["charge (Ah/L)"].item(), rel=0.1)
+    assert advice.frame["charge (Ah/L)"].item() == pytest.approx(
+        small["charge (Ah/L)"].item(), rel=0.1
+    )
     with pytest.raises(StudyError, match="no rig has"):
         bench.advice(fixed={AREA: 0})
 
@@ -230,3 +234,58 @@ def test_no_cod_removal_passes_faradays_limit_unless_a_reading_does(efficiency, 
     strong = rows.assign(**{cod: 8000.0})
     found = predicted(trained, strong)
     assert (found[f"{target} high"] <= limit(strong) * 1.0001).all() == is_held
+
+
+@pytest.mark.parametrize(
+    "shape", [lambda r: 0.7 * r, lambda r: 100 - 100 / (1 - np.log1p(-r / 100))]
+)
+def test_a_curve_goes_on_in_the_shape_that_was_measured(table, pilots, shape):
+    """The first shape levels off at 70 %, and the second is of second order."""
+    noise = np.random.default_rng(0).normal(0, 0.5, len(table)) * (table[TIME] > 0)
+    trained = trained_on(table.assign(**{TARGET: shape(cells.truth(table)) + noise}))
+    rows = pilots[cells.truth(pilots) < 99.9999]
+    assert predicted(trained, rows)[VALUE].tolist() == pytest.approx(
+        shape(cells.truth(rows)).tolist(), abs=4
+    )
+
+
+def test_a_time_that_never_varied_is_scaled_too(table):
+    ends = table[table[TIME] == 60]
+    rows = ends.assign(**{VOLUME: 50_000.0, TIME: 12_000.0})
+    found = predicted(trained_on(ends, modelling=smooth()), rows)
+    assert found[VALUE].tolist() == pytest.approx(ends[TARGET].tolist(), abs=3)
+
+
+def test_a_control_is_neither_scaled_up_nor_lent_to_another_pollutant():
+    volatile = cells.bench(controls=2, idle=0.004).assign(Pollutant="Toluene")
+    trained = trained_on(pd.concat([volatile, cells.bench().assign(Pollutant="Phenol")]))
+    row = volatile[(volatile[J] == 0) & (volatile[TIME] == 90)][:1]
+    rows = pd.concat([row, row.assign(**{AREA: 100.0}), row.assign(Pollutant="Phenol")])
+    found = predicted(trained, rows.reset_index(drop=True))
+    assert found[VALUE].tolist() == pytest.approx([30, 30, 0], abs=2)
+    assert found[HIGH][2] > 28
+
+
+def test_below_the_lowest_voltage_nothing_may_be_removed(table):
+    by_voltage = table.assign(**{"Cell voltage (V)": 3 + table[J] / 10}).drop(columns=J)
+    found = predicted(trained_on(by_voltage), by_voltage.assign(**{"Cell voltage (V)": 2}))
+    assert (found[LOW] == 0).all()
+
+
+def test_a_current_stands_in_for_a_blank_density(table):
+    both = table.assign(**{AMPERES: 10 * table[J]})
+    found = predicted(trained_on(both), both.assign(**{J: np.nan, AMPERES: 0}))
+    assert (found[VALUE] == 0).all()
+
+
+def test_a_size_that_was_not_understood_is_named(bench, table):
+    rows = table[:1].drop(columns=VOLUME).assign(**{"Sample volume (mL)": 2})
+    findings = predict(as_file(rows), bench.model, bench.study.prediction)[1]
+    assert findings["message"].str.startswith("'Sample volume (mL)' was not used").any()
+
+
+def test_a_larger_rig_may_be_run_briefly(bench):
+    briefly = [{"terms": {TIME: 1}, "max": 240}]
+    best = bench.advice(fixed={VOLUME: 25_000}, constraints=briefly).frame
+    assert best.loc[0, TIME] > 200
+    assert best[VALUE].item() == pytest.approx(cells.truth(best).item(), abs=3)

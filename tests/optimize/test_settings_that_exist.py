@@ -56,9 +56,19 @@ def test_a_dose_keeps_to_its_reagent_and_a_total_to_its_parts(dosed, labels, mos
 
 
 def test_a_dose_is_known_by_its_zero_where_its_header_names_no_reagent():
-    frame = oxidants("Amount added (mM)")
-    assert_they_exist(redoxlab.search_space(frame, REMOVAL).sample(30), "Amount added (mM)")
-    assert_they_exist(redoxlab.suggest(frame, REMOVAL), "Amount added (mM)")
+    frame, spelt = oxidants("Amount (mM)"), {"None": "control"}
+    frame = frame.assign(Oxidant=frame["Oxidant"].replace(spelt))
+    for rows in (
+        redoxlab.search_space(frame, REMOVAL).sample(30),
+        redoxlab.suggest(frame, REMOVAL),
+    ):
+        assert_they_exist(rows.replace("control", "None"), "Amount (mM)")
+
+
+def test_a_total_in_another_unit_follows_its_parts():
+    frame = oxidants().assign(**{"Total salt (M)": lambda f: f.pop(TOTAL) / 1000})
+    rows = redoxlab.search_space(frame, REMOVAL).sample(10)
+    assert_they_exist(rows.assign(**{TOTAL: 1000 * rows["Total salt (M)"]}))
 
 
 def test_a_fixed_dose_rules_out_the_reagents_that_never_had_it(dosed):

@@ -20,6 +20,7 @@ class Forecast:
     value: np.ndarray  # in the target's own unit
     doubts: np.ndarray  # the standard deviation of the mean
     scatters: np.ndarray  # that of a new measurement
+    assumed: np.ndarray | float = 0.0  # how far a law's assumptions may put a measurement off
     ceiling: np.ndarray | float = np.inf  # in modelled units
 
     @property
@@ -39,7 +40,7 @@ class Forecast:
         steps = ndtri(shares)[:, None] * (
             -1 if self.transform.start else 1
         )  # more removal, less left
-        below, above = self.doubts if of_the_mean else self.scatters
+        below, above = self.doubts if of_the_mean else np.hypot(self.scatters, self.assumed)
         moves = steps * np.select([steps < 0, steps > 0], [below, above])
         return self._in_its_unit(np.minimum(self.modelled + moves, self.ceiling))
 

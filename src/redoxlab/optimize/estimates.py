@@ -1,6 +1,6 @@
 """What the models expect of some settings, and what to count on if they err on the good side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -56,6 +56,10 @@ class Estimates:
 def estimate(
     rows: pd.DataFrame, predictors: list[Predictor], deviations: float, electricity: Electricity
 ) -> Estimates:
-    forecasts = {each.name: each.forecast(rows, is_bare=not deviations) for each in predictors}
+    # Advice for another rig states its assumptions, and is not hedged against them.
+    forecasts = {
+        each.name: replace(each.forecast(rows, is_bare=not deviations), assumed=0.0)
+        for each in predictors
+    }
     columns = numbers_of(rows) | {name: forecast.value for name, forecast in forecasts.items()}
     return Estimates(columns, forecasts, deviations, electricity)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pandas as pd
@@ -65,7 +65,7 @@ class OtherAgents(Presence):
     """Light, an oxidant or a sorbent removes a pollutant with no current, and off the electrode."""
 
     @classmethod
-    def of(cls, schema: Schema, constants: Mapping[str, object]) -> Self:
+    def of(cls, schema: Schema, constants: Mapping[str, object], inputs: pd.DataFrame) -> Self:
         # An anode of activated carbon is no sorbent that was added.
         columns = [
             column
@@ -73,7 +73,18 @@ class OtherAgents(Presence):
             if column.role not in ("property", "context")
             and not read_header(name).is_about("electrodes")
         ]
-        return cls.among(columns, constants)
+        found = cls.among(columns, constants)
+        # An amount that is sometimes left out is no pollutant, whatever it is called.
+        added = [
+            name
+            for name in schema.measuring("concentration")
+            if name in inputs
+            and inputs[name].min() == 0
+            and not read_header(name).says("pollution", "water")
+            and not read_header(name).is_about("inert")
+            and schema.inferred[name].role == "setting"
+        ]
+        return replace(found, amounts=tuple(dict.fromkeys([*found.amounts, *added])))
 
     @staticmethod
     def is_named_in(text: str) -> bool:

@@ -34,15 +34,15 @@ class Bridge:
             ends = (known + sides * NORMAL_REACH * deviations / complete).clip(0, 1)
             return complete * np.abs(self._removed(ends, course, order) - value) / NORMAL_REACH
 
-        # The laws' own doubt is the same for all settings on a rig, so a search does not weigh it.
         ends = np.array([self._removed(known, course, order, side) for side in (-1, 1)])
-        scatters = np.hypot(carried(forecast.scatters), complete * (ends - value) / NORMAL_REACH)
-        scatters = np.maximum(scatters, forecast.scatters.clip(max=_OF_A_READING * complete))
+        least = forecast.scatters.clip(max=_OF_A_READING * complete)
+        scatters = np.maximum(carried(forecast.scatters), least)
         is_carried = (self.scaling.size > 0) | (self.stretch != 1) | (self.share != 1)
         moved = replace(
             forecast.at(np.where(is_carried, complete * value, forecast.modelled)),
             doubts=np.where(is_carried, carried(forecast.doubts), forecast.doubts),
             scatters=np.where(is_carried, scatters, forecast.scatters),
+            assumed=is_carried * complete * np.abs(ends - value) / NORMAL_REACH,
         )
         return moved.doubted(complete * self.scaling.unknown.clip(max=1) / NORMAL_REACH)
 

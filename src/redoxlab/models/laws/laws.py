@@ -60,7 +60,8 @@ class Laws:
         return forecast
 
     def on_a_known_rig(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.rig.equivalent(rows) if self.rig else rows
+        scaling = self.rig and self.rig.scaling(self.apparatus.completed(rows))
+        return scaling.sampled if scaling else rows
 
     def impossibilities(self, rows: pd.DataFrame) -> np.ndarray:
         """Says for each row why it gets no prediction, or "" if it gets one."""
@@ -77,8 +78,8 @@ class Laws:
         """Adds to each row's objections how it was carried over, or why it could not be."""
         notes = [[objection] for objection in objections]
         if bridge := self._bridge(rows):
-            for position, note in [*self._about_currents(bridge), *self._about_rigs(bridge)]:
-                notes[position].insert(0, note)
+            for position, note in [*self._about_rigs(bridge), *self._about_currents(bridge)]:
+                notes[position].insert(-1, note)
         pairs = zip(self.impossibilities(rows), notes, strict=True)
         return [impossible or "; ".join(filter(None, some)) for impossible, some in pairs]
 
@@ -124,7 +125,9 @@ class Laws:
         others = np.flatnonzero(scaling.size + scaling.unknown)
         rigs = bridge.known[self.apparatus.holding(*SIZES)].iloc[others]
         for position, rig in zip(others.tolist(), rigs.to_numpy(), strict=True):
-            sizes = ", ".join(f"{name} {size:.4g}" for name, size in zip(rigs, rig, strict=True))
+            sizes = ", ".join(
+                f"{name} {float(f'{size:.4g}'):g}" for name, size in zip(rigs, rig, strict=True)
+            )
             if not scaling.size[position]:
                 notes.append((position, "only other pollutants were treated on such a rig"))
             elif scaling.unknown[position] < scaling.size[position] and self.training.complete:
@@ -138,6 +141,8 @@ class Laws:
                         f"how the nearest rig in the data ({sizes}) carries over is not known",
                     )
                 )
+        longer = np.flatnonzero(scaling.stretch > 1) if self.table.time else []
+        notes += [(int(position), "that takes it past the last sample") for position in longer]
         for name in self.apparatus.holding("time"):
             only = self.apparatus.constants[name]
             note = f"{name} was always {only:g}" + ", so first order is assumed" * bool(
@@ -155,6 +160,5 @@ class Laws:
             if np.isnan(bridge.controls[0, position]):
                 notes.append((int(position), f"no control shows what is removed with less {drive}"))
             elif bridge.share[position] or not (current and current.has_controls):
-                known = bridge.known[drive].iloc[position]
-                notes.append((int(position), f"the rate is taken to follow {drive} from {known:g}"))
+                notes.append((int(position), f"the rate is taken to follow {drive}"))
         return notes

@@ -132,19 +132,25 @@ def _as_treated(
     """
     axis, time, drive = plan.table.runs.axis, plan.schema.only("time"), plan.schema.drive
     kept: dict[str, Parameter] = {}
-    for name, own in free.items():
-        if name in (axis, time, drive) and isinstance(own, NumericParameter):
+    for name, allowed in free.items():
+        if name in (axis, time, drive) and isinstance(allowed, NumericParameter):
             values, is_opened = measured[name], exploring and name in plan.choices.bounds
+            if name == time and plan.rig_law:  # a larger rig may be run as briefly as a small one
+                values = pd.concat(
+                    [values, values.clip(upper=plan.conditions.loc[values.index, name])]
+                )
             is_a_switch = values.min() == 0 and values.nunique() <= 2
             is_from_zero = values.min() >= 0 or name == plan.table.runs.time  # or from the dark
             if name in (time, drive) and is_from_zero and not is_a_switch:
                 values = values[values > 0]
-                least = min(values.min(), _LEAST_SHARE * own.scale.high if is_opened else np.inf)
-                own = (own.scale.low <= 0 and own.within(least, np.inf)) or own
+                least = min(
+                    values.min(), _LEAST_SHARE * allowed.scale.high if is_opened else np.inf
+                )
+                allowed = (allowed.scale.low <= 0 and allowed.within(least, np.inf)) or allowed
             if plan.choices.near_data and (not exploring or (name == axis and not is_opened)):
                 seen = values[values.index.isin(case.kin)].dropna()
-                own = (len(seen) and own.within(seen.min(), seen.max())) or own
-            kept[name] = own
+                allowed = (len(seen) and allowed.within(seen.min(), seen.max())) or allowed
+            kept[name] = allowed
     return kept
 
 

@@ -69,7 +69,7 @@ class Apparatus:
         removes = any(schema[name].quantity in ("removal", "remaining") for name in table.targets)
         is_driven = drives and removes and is_an_electrolysis(schema) and not table.runs.day
         has_a_flow = any(column.quantity == "flow" for column in schema.columns.values())
-        agents = OtherAgents.of(schema, table.constants)
+        agents = OtherAgents.of(schema, table.constants, table.inputs)
         return cls(
             columns, sure, constants, drives[0] if is_driven else None, not has_a_flow, agents
         )
