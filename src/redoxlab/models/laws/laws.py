@@ -141,7 +141,7 @@ class Laws:
                         f"how the nearest rig in the data ({sizes}) carries over is not known",
                     )
                 )
-        longer = np.flatnonzero(scaling.stretch > 1) if self.table.time else []
+        longer = np.flatnonzero((scaling.stretch > 1) & bool(self.table.time))
         notes += [(int(position), "that takes it past the last sample") for position in longer]
         for name in self.apparatus.holding("time"):
             only = self.apparatus.constants[name]
