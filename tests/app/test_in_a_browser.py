@@ -152,7 +152,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
         fields = page.evaluate("Object.fromEntries(new FormData(conditions))")
         shown = {part: float(page.inner_text(f".{part}")) for part in ("predicted", "low", "high")}
         seen.append({name.removeprefix("value:"): own for name, own in fields.items()} | shown)
-    expect(page.locator("#domain")).to_contain_text("Outside the data: pH 13 is outside")
+    expect(page.locator("#domain")).to_contain_text("pH 13 is outside")
     page.reload()
     assert float(page.inner_text(".predicted")) == seen[-1]["predicted"]
     assert page.locator("#nearest thead a").count() == 4

@@ -41,7 +41,9 @@ def test_a_list_of_candidates_beside_the_study_serves_both_commands(tmp_path):
     listed.to_csv(tmp_path / "library.csv", index=False)
     lab.run()
     whole, alone = lab.csv("next_experiments.csv"), next_batch(lab)[1]
-    assert whole["candidate_row"].tolist() == alone["candidate_row"].tolist()
-    assert len(whole.merge(listed, on=SETTINGS)) == 5
+    # With a model, a third run that has no chance of beating the best is not proposed.
+    assert set(whole["candidate_row"]) <= set(alone["candidate_row"])
+    assert len(alone.merge(listed, on=SETTINGS)) == 5
+    assert len(whole.merge(listed, on=SETTINGS)) == len(whole) > 2
     (tmp_path / "library.csv").unlink()
     assert "optimization.candidates" in lab.run(succeed=False)

@@ -53,7 +53,7 @@ def test_each_case_has_its_front_and_its_compromise(lab):
     objectives = {"y": "maximize", "charge": "minimize"}
     advice = lab.advice(ROLES, objectives=objectives, context=["Pollutant"], batch_size=4)
     assert advice.front_frame["in_domain"].all()
-    assert set(advice.batch_frame["objective"]) == {"y and charge"}
+    assert set(advice.batch_frame["objective"]) - {"exploration"} == {"y and charge"}
     fronts = advice.front_frame.groupby("Pollutant")
     assert fronts["compromise"].sum().to_dict() == {"Dye": 1, "Phenol": 1}
     for _, front in fronts:
