@@ -11,6 +11,7 @@ from redoxlab.errors import StudyError
 if TYPE_CHECKING:
     from redoxlab.analysis.library import analyse, design, search_space, suggest
     from redoxlab.analysis.planning import Design
+    from redoxlab.analysis.reading import Reading, read
     from redoxlab.analysis.regressor import Regressor
     from redoxlab.analysis.result import Model, Result
     from redoxlab.optimize.space.search_space import SearchSpace
@@ -18,12 +19,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Design",
     "Model",
+    "Reading",
     "Regressor",
     "Result",
     "SearchSpace",
     "StudyError",
     "analyse",
     "design",
+    "read",
     "search_space",
     "suggest",
 ]
@@ -35,6 +38,8 @@ _MODULES = {
     "Design": "analysis.planning",
     "search_space": "analysis.library",
     "suggest": "analysis.library",
+    "read": "analysis.reading",
+    "Reading": "analysis.reading",
     "Regressor": "analysis.regressor",
     "Model": "analysis.result",
     "Result": "analysis.result",

@@ -27,6 +27,7 @@ DesignKind = Literal[
     "factorial", "fractional", "plackett_burman", "definitive", "central_composite", "box_behnken",
     "optimal", "space_filling",
 ]  # fmt: skip
+StatedRole = Literal["setting", "context", "rig", "observed", "result", "unused"]
 Value = bool | float | str
 
 
@@ -92,9 +93,38 @@ class TableFormat(Notation):
     sheet: str | None = None
 
 
+class Rectangle(Section):
+    """Where some readings stand, and where each finds its conditions.
+
+    Without `holds` it is an ordinary table, whose `header` rows name its columns.
+    """
+
+    file: str | None = None
+    sheet: str | None = None
+    cells: str
+    header: Annotated[list[Annotated[int, Field(ge=1)]], OneOrMore] = []
+    holds: str | None = None
+    beside: Annotated[dict[str, Names], Entries] = {}  # by a column's letter
+    above: Annotated[dict[int, Names], Entries] = {}  # by a row's number
+    all: Annotated[dict[str, float | str], Entries] = {}
+    only: Annotated[dict[str, Names], Entries] = {}  # the rows that say this in that column
+    continues: Names = []  # the columns in which a blank stands for the cell above
+
+    @model_validator(mode="after")
+    def _is_of_one_form(self) -> Self:
+        if self.holds is None and (self.beside or self.above):
+            raise ValueError("beside and above need holds, which says what the cells hold")
+        if self.holds is not None and self.header:
+            raise ValueError("give header or holds, not both")
+        return self
+
+
 class Data(Notation):
     path: Path | Annotated[list[Path], Field(min_length=1)] | None = None
     sheet: str | list[str] | None = None
+    tables: Annotated[list[Rectangle], OneOrMore] = []
+    exclude: Names = []
+    corrections: Annotated[dict[str, float | str], Entries] = {}
     layout: Literal["auto", "long"] = "auto"
     download: Download | None = None
     description: str | None = None
@@ -172,7 +202,15 @@ class PhysicalRoles(Section):
         return self
 
 
+class Meaning(Section):
+    """What one column is. Any other setting that names the column counts before it."""
+
+    role: StatedRole | None = None
+    unit: str | None = Field(default=None, min_length=1)
+
+
 class Columns(Section):
+    meanings: Annotated[dict[str, Meaning], Entries] = {}
     ignore: Names = []
     keep: Names = []
     categorical: Names = []
@@ -381,7 +419,9 @@ def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
     path = [str(part) for part in detail["loc"]]
     if path[:2] == ["optimization", "constraints"] and len(path) > 2:
         path[1:3] = [f"constraints, number {int(path[2]) + 1}"]
-    if len(path) > 2 and path[0] == "optimization" and path[-1].startswith(members):
+    if path[:2] == ["data", "tables"] and len(path) > 2:
+        path[1:3] = [f"tables, number {int(path[2]) + 1}"]
+    if len(path) > 2 and path[0] in ("optimization", "data") and path[-1].startswith(members):
         path = path[:3]
     path = path[:2] if path[:2] in (["data", "path"], ["data", "sheet"]) else path
     path = path[:3] if path[2:3] == ["initial"] else path

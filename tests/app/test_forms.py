@@ -102,7 +102,6 @@ def test_a_goal_is_the_same_on_every_screen_and_others_stay(app):
     [
         ("optimization: {bounds: {pH: [4, 8]}}", "pH", {"role": "unused"}, "Clear them under"),
         ("", "Pollutant", {"holds_labels": ""}, "it can only hold labels"),
-        ("", "pH", {"unit": "mV"}, "Say what it measures"),
         (
             "columns: {roles: {flow: {value: 2, unit: mL/min}}}",
             J,

@@ -77,9 +77,6 @@ def test_no_area_or_unit_is_guessed(tmp_path):
 def test_a_row_of_units_and_the_sheet_are_used_and_a_small_table_is_told(tmp_path):
     rows = [["Volume", "Removal"], ["mL", "%"], [100, 20], [250, 35], [200, 50]]
     (tmp_path / "a.xlsx").write_bytes(xlsx({"Raw": rows, "Means": rows}))
-    assert "Choose one with --sheet" in new(
-        tmp_path / "a.xlsx", "--target", "Removal", succeed=False
-    )
     assert "Too few rows" in new(tmp_path / "a.xlsx", "--target", "Removal", "--sheet", "Raw")
     study = study_in(tmp_path / "a.yml")
     assert (study.data.sheet, study.columns.roles.volume.unit) == ("Raw", "mL")

@@ -72,7 +72,7 @@ def test_times_with_no_unit_are_asked_about_and_get_none(header, tmp_path):
     wide = times_across(study("C (mg/L)").rename(columns={C0: "Initial (mg/L)"}), header)
     draft = drafted(written(tmp_path, "a.csv", wide), "C (mg/L)")
     assert sorted(set(draft.table.inputs["Time"])) == TIMES
-    assert ["sampling times?" in message for message in questions(draft)] == [True]
+    assert ["sampling times 0, 10" in message for message in questions(draft)] == [True]
 
 
 @pytest.mark.parametrize(
@@ -269,9 +269,8 @@ def test_a_sheet_for_each_run(tmp_path):
     sheets = sheet_for_each_run(study())
     sheets["Run 3"][-2][1] = 900
     book = written(tmp_path, "a.xlsx", sheets)
-    with pytest.raises(StudyError, match="or list several"):
-        drafted(book, REMOVAL)
-    draft = drafted(book, REMOVAL, sheet=list(sheets))
+    draft = drafted(book, REMOVAL)
+    assert draft.table.frame.equals(drafted(book, REMOVAL, sheet=list(sheets)).table.frame)
     assert list(draft.table.inputs) == [*CONDITIONS, TIME]
     assert draft.table.runs.number.nunique() == 14
     (finding,) = [own for own in draft.findings if own.kind == "impossible"]

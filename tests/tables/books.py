@@ -12,7 +12,7 @@ class Percent(float):
 
 
 def xlsx(sheets, merges=()):
-    """`merges` are (top, left, bottom, right), from 0, on the last sheet."""
+    """`merges` are (top, left, bottom, right), from 0, on the last sheet or by a sheet's name."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
@@ -21,8 +21,9 @@ def xlsx(sheets, merges=()):
             for c, value in enumerate(row, 1):
                 cell = sheet.cell(r, c, value)
                 cell.number_format = "0.0%" if isinstance(value, Percent) else "General"
-    for top, left, bottom, right in merges:
-        sheet.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+    for title, ranges in (merges if isinstance(merges, dict) else {name: merges}).items():
+        for top, left, bottom, right in ranges:
+            book[title].merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
     return saved(book.save)
 
 

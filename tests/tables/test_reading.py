@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from redoxlab.errors import StudyError
 from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.files.grids import guard_formula
-from redoxlab.tables.layout.reading import read_table
+from redoxlab.tables.reshaping.records import read_table
 from tests.helpers import as_file, cleaned, rows_of, study_of
 from tests.tables.books import BOOKS, xlsx
 
@@ -116,7 +116,6 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         (b"a,y\n\x81\x8d,1\n", "a.csv", "is not text in UTF-8, UTF-16 or Windows-1252"),
         ("a,y\n", "a.csv", "no rows below its header"),
         ("a,y,y\n1,2,3\n", "a.csv", "the header 'y' is repeated, in columns B, C"),
-        ("a,b,y\n1,2,3\n4,5,6\nb,a,y\n7,8,9\n", "a.csv", "row 4 repeats the header of row 1"),
         ("a,y\n1,2\n1,5,3\n", "a.csv", "row 3 has more cells than the header"),
         ('a,y\n1,2\n"3,4\n5,6\n', "a.csv", "row 3 has a stray quotation mark"),
         ("a;y\n1,500;2\n3;4\n", "a.csv", "row 2: '1,500' could be 1.5 or 1500"),
@@ -127,9 +126,8 @@ def test_a_non_number_among_numbers_is_a_reported_blank(cell):
         ("a,yy\n1,2\n", "a.csv", "there is no column 'y'. Did you mean 'yy'?"),
         ("a,y\n1,low\n2,high\n", "a.csv", "'y' holds no numbers"),
         ("a,y\n1,2\n", "a.xlsx", "cannot be opened as a workbook"),
-        (workbook(Raw=ROWS, Means=ROWS), "a.xlsx", "'Raw', 'Means' all have the columns"),
     ],
-    ids=range(16),
+    ids=range(14),
 )
 def test_a_bad_file_gets_a_message_with_the_cause(content, name, message):
     with pytest.raises(StudyError) as error:
@@ -259,10 +257,26 @@ def test_means_among_the_rows_are_dropped_but_a_label_of_that_name_is_not():
     assert len(cleaned("m,a,y\n" + levels).inputs) == 6
 
 
-def test_headings_and_clock_times_are_named():
-    assert rows_of(
-        cleaned(f"a,b,y\nAl anode,,\n{BODY}Fe anode,,\n3,3,3\n").findings, "heading"
-    ) == [2, 8]
+def test_a_heading_between_rows_is_a_condition_and_a_lone_note_is_asked_about():
+    headed = cleaned(f"a,b,y\nAl anode,,\n{BODY}Fe anode,,\n3,3,3\n")
+    assert list(headed.inputs["Anode"]) == ["Al"] * 5 + ["Fe"]
+    noted = cleaned(f"a,b,y\n{BODY}repeated on Monday,,\n3,3,3\n")
+    assert (list(noted.inputs), len(noted.inputs)) == (["a", "b"], 6)
+    assert rows_of(noted.findings, "unused_cells") == [7]
+
+
+def test_the_header_again_in_another_order():
+    table = cleaned("a,b,y\n1,2,3\n4,5,6\nb,a,y\n7,8,9\n")
+    assert table.frame.to_dict("index")[5] == {"a": 8, "b": 7, "y": 9}
+
+
+def test_a_sheet_of_means_and_a_copy_add_no_readings():
+    assert len(cleaned(workbook(Raw=ROWS, Means=ROWS[:3]), "a.xlsx").inputs) == 4
+    copied = cleaned(workbook(Data=ROWS, Plot=ROWS), "a.xlsx")
+    assert copied.frame.to_numpy().tolist() == ROWS[1:]
+
+
+def test_clock_times_of_no_known_form_are_named():
     with pytest.raises(StudyError, match="row 2: '00:10:00' could be hours, minutes"):
         cleaned("Time,y\n00:10:00,1\n00:20:00,5\n")
 

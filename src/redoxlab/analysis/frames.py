@@ -21,6 +21,7 @@ _FLAGS = {"True": True, "False": False}
 Place = str | os.PathLike[str]
 Table: TypeAlias = pd.DataFrame | Place
 Tables: TypeAlias = Table | Sequence[Table] | Mapping[str, Table]
+Targets = str | Sequence[str] | Mapping[str, Any]
 
 
 def as_file(table: Table, what: str = "table") -> TableFile:

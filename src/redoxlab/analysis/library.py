@@ -1,6 +1,5 @@
 """The ways in from Python. They need no study file and no Kedro, and write nothing."""
 
-from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +10,14 @@ import pandas as pd
 from redoxlab.analysis.frames import (
     Table,
     Tables,
-    apart_from_candidates,
+    Targets,
     as_file,
     as_files,
     finding_texts,
     typed_batch,
 )
 from redoxlab.analysis.planning import Design
+from redoxlab.analysis.reading import cleaned_from, study_from, with_their_labels
 from redoxlab.analysis.result import Result
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.compute.queue import Progress, TaskQueue, running_on
@@ -29,18 +29,8 @@ from redoxlab.optimize.space.search_space import SearchSpace
 from redoxlab.pipelines.modelling.nodes import train
 from redoxlab.pipelines.optimization.nodes import plan_of, recommend
 from redoxlab.pipelines.reporting.nodes import explain_models, results_of
-from redoxlab.schema.declared import expected_headers
-from redoxlab.schema.names import match_column
-from redoxlab.study import Study, parse_study
-from redoxlab.tables.cleaning.candidates import CandidateList, read_list
-from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.cleaning.steps import clean_table
-from redoxlab.tables.files.frames import FrameTable
-from redoxlab.tables.files.opening import TableFile
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.study import parse_study
 from redoxlab.tables.reshaping.records import read_records
-
-Targets = str | Sequence[str] | Mapping[str, Any]
 
 
 def analyse(
@@ -100,7 +90,8 @@ def analyse(
     if not (progress is None or callable(progress)):
         raise StudyError("progress: give a function of (step, done, total).")
     output_dir = settings.pop("output_dir", None)
-    cleaned, study, listed = _cleaned(table, targets, settings)
+    cleaned, study, listed = cleaned_from(table, targets, settings)
+    models_for(study.modelling)
     splits = make_splits(cleaned, study.validation, study.seed)
     plan = plan_of(cleaned, study, listed)
     cache_in = Path(output_dir).expanduser() if output_dir else None
@@ -154,12 +145,12 @@ def suggest(
     """
     is_nothing = table is None or (isinstance(table, pd.DataFrame) and not table.shape[1])
     files = [] if table is None or is_nothing else as_files(table)
-    study, named = _study(files, targets, settings)
+    study, named = study_from(files, targets, settings)
     if named and candidates is not None:
         raise StudyError("Give candidates or optimization.candidates, not both.")
     raw = read_records(files, study, may_be_empty=True) if files else None
     if raw:
-        study = _with_their_labels(study, files, raw)
+        study = with_their_labels(study, files, raw)
     found = suggestion(
         raw, study, named if candidates is None else as_file(candidates, "candidates")
     )
@@ -237,40 +228,6 @@ def search_space(
     (['Phenol', 'Dye', 'Phenol', 'Dye'], [100.0, 100.0, 100.0, 100.0])
     """
     if table is not None:
-        return plan_of(*_cleaned(table, targets, settings)).space
+        return plan_of(*cleaned_from(table, targets, settings)).space
     study = parse_study(settings | {"targets": targets or "result"})
     return declared_space(study.optimization, study.targets if targets else ())
-
-
-def _cleaned(
-    table: Tables, targets: Targets, settings: dict[str, Any]
-) -> tuple[CleanTable, Study, CandidateList | None]:
-    files = as_files(table)
-    study, candidates = _study(files, targets, settings)
-    models_for(study.modelling)
-    raw = read_records(files, study)
-    study = _with_their_labels(study, files, raw)
-    listed = read_list(candidates, study.data, list(raw.frame))
-    return clean_table(raw, study, listed), study, listed
-
-
-def _study(
-    files: list[TableFile], targets: Targets, settings: dict[str, Any]
-) -> tuple[Study, TableFile | None]:
-    """With its list of candidates."""
-    optimization, candidates = apart_from_candidates(settings.get("optimization"))
-    named = {"study": Path(files[0].name).stem} if files else {}
-    given = {"optimization": optimization, "targets": targets}
-    return parse_study(named | settings | given), candidates
-
-
-def _with_their_labels(study: Study, files: list[TableFile], raw: RawTable) -> Study:
-    labels = (name for file in files if isinstance(file, FrameTable) for name in file.categorical)
-    return with_categorical(study, [name for name in dict.fromkeys(labels) if name in raw.frame])
-
-
-def with_categorical(study: Study, names: list[str]) -> Study:
-    """These columns hold labels, unless the study needs numbers of them."""
-    numbers, own = expected_headers(study.targets, study.columns), study.columns
-    labels = [*own.categorical, *(name for name in names if not match_column(name, numbers))]
-    return study.model_copy(update={"columns": own.model_copy(update={"categorical": labels})})

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from redoxlab.analysis.library import with_categorical
+from redoxlab.analysis.reading import with_categorical
 from redoxlab.analysis.result import Model
 from redoxlab.compute.queue import TaskQueue, running_on
 from redoxlab.errors import StudyError
@@ -24,7 +24,7 @@ from redoxlab.study import Study, parse_study
 from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FIRST_ROW, FrameTable
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 
 Section = dict[str, Any] | None
 
@@ -192,4 +192,4 @@ def _as_cells(frame: pd.DataFrame) -> RawTable:
     file = FrameTable.of(frame)
     rows = pd.RangeIndex(FIRST_ROW, FIRST_ROW + len(frame), name="row")
     cells = pd.DataFrame(file.cells[1:], rows, frame.columns, dtype=object)
-    return RawTable(cells, {}, [], [], "X", file.sha256, None)
+    return RawTable(cells, {}, [], "X", file.sha256)

@@ -32,7 +32,12 @@ from redoxlab.report.results import Results
 from redoxlab.report.tables.scores import metrics_table
 from redoxlab.report.tables.summary import summarise
 from redoxlab.report.tables.workbook import is_our_workbook, workbook_sheets, write_workbook
-from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
+from redoxlab.report.text.findings import (
+    finding_lines,
+    findings_table,
+    question_lines,
+    questions_table,
+)
 from redoxlab.report.text.methods import checklist
 from redoxlab.report.text.terminal import advice_lines, result_lines
 from redoxlab.report.text.wording import SIMULATED
@@ -42,7 +47,7 @@ from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.new_rows import beside
 from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
-from redoxlab.tables.layout.reading import read_table
+from redoxlab.tables.reshaping.records import read_table
 
 
 class Model:
@@ -107,7 +112,8 @@ class Result:
     optima, pareto, next_experiments, metrics, findings : DataFrame
         As the files of those names.
     questions : DataFrame
-        The findings that only you can settle. The advice may change with your answers.
+        The findings that only you can settle, each with its `answers`: a line of a study file for
+        each label. The advice may change with them.
     columns : DataFrame
         What each column was taken for, and why.
     importance : DataFrame
@@ -140,7 +146,7 @@ class Result:
         self.next_experiments = typed_batch(advice.batch_frame, table)
         self.metrics, self.columns = metrics_table(results.comparisons), results.schema.frame
         self.findings = findings_table(results.findings)
-        self.questions = self.findings.query("severity == 'question'").reset_index(drop=True)
+        self.questions = questions_table(results.findings)
         by_target = {name: own.attribution.importance for name, own in results.explanations.items()}
         self.importance = pd.concat(by_target, axis=1, sort=False)
         self.summary: dict[str, Any] = json.loads(json.dumps(summarise(results, self._methods)))

@@ -16,7 +16,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table, declared_for
 from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.files.opening import TableFile
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from yaml.reader import Reader
 
+from redoxlab.analysis.reading import findings_on
 from redoxlab.analysis.suggestion import has_results
 from redoxlab.app.workspace import STUDIES, Workspace
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
-from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.pipelines.optimization.nodes import plan_of
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
@@ -21,11 +21,11 @@ from redoxlab.tables.cleaning.candidates import CandidateList, read_list
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.reshaping.records import read_records
 
 
-class Reading:
+class OpenTable:
     """The table under some settings. Each part raises the error that a run would."""
 
     def __init__(self, study: Study) -> None:
@@ -50,9 +50,7 @@ class Reading:
     @cached_property
     def findings(self) -> list[Finding]:
         """By the rows of the long table."""
-        own = self.table
-        found = own.schema.findings + own.findings + slips_in(own, self.study.cleaning)
-        return list(dict.fromkeys(found))
+        return findings_on(self.table, self.study)
 
     @cached_property
     def problem(self) -> str:
@@ -80,7 +78,7 @@ class OpenStudy:
         self._loader = StudyConfigLoader(workspace.root / "conf", None, asked, **LOADER_ARGUMENTS)
         self.study, self.folder = self._confined(self._loader.study), self._loader.study_dir
         workspace.inside(self.folder, "output_dir")
-        self.reading, self._stamps = Reading(self.study), self._stamped()
+        self.reading, self._stamps = OpenTable(self.study), self._stamped()
         self._stored: StoredRun | None = None
 
     @property
@@ -120,7 +118,7 @@ class OpenStudy:
         """Nothing is saved if that would bring a new error."""
         if (text := edited(self.text, edits)) == self.text:
             return
-        reading = Reading(self._confined(self._loader.if_it_read(text)))
+        reading = OpenTable(self._confined(self._loader.if_it_read(text)))
         if reading.problem not in ("", self.reading.problem):
             raise StudyError(reading.problem)
         content, draft = text.encode(self._encoding), self.file.with_name(f".{self.file.name}.new")

@@ -139,4 +139,8 @@ def unit_in_header(header: str, like: str) -> str | None:
 
 
 def with_unit(header: str, unit: str | None) -> str:
-    return f"{header} ({unit})" if unit and not BRACKETED_END.search(header) else header
+    """Returns the header with this unit at its end, in place of another that it has there."""
+    written = BRACKETED_END.search(header)
+    if not unit or (written and convert(1.0, written[1], unit) in (None, 1)):
+        return header
+    return f"{header[: written.start()].rstrip() if written else header} ({unit})"

@@ -1,5 +1,6 @@
 """`redoxlab new`: a study file and an audit from a table, without training."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,13 @@ from redoxlab.project.shell import as_an_argument
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where 1,500 is ambiguous.")
 def new(files: tuple[Path, ...], target: tuple[str, ...], output: Path | None, **form: Any) -> None:
     """Write a study file for the table in FILE, or in several, and show what is wrong inside it."""
+    from redoxlab.cli.asking import with_answers
     from redoxlab.project.new_study import draft_study
     from redoxlab.report.text.findings import (
         finding_lines,
         findings_table,
         question_lines,
+        questions_among,
         schema_lines,
     )
 
@@ -66,10 +69,13 @@ def new(files: tuple[Path, ...], target: tuple[str, ...], output: Path | None, *
         *finding_lines(findings_table(others), briefly=False),
     ]
     click.echo("\n".join(lines))
+    text = draft.text
+    if sys.stdin.isatty() and sys.stdout.isatty() and not output.exists():
+        text = with_answers(text, questions_among(draft.findings))
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("x", encoding="utf-8") as study_file:
-            study_file.write(draft.text)
+            study_file.write(text)
     except OSError as error:
         raise click.ClickException(
             f"{output} was not written: {error.strerror}. Name another file with --output."

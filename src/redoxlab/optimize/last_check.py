@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 from redoxlab.chemistry.limits import NOISE
-from redoxlab.findings import Finding, about_columns, flow_yaml, quoted, setting_line
+from redoxlab.findings import Finding, question, quoted, setting_line
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.models.preparation.forms import needs_a_model
 from redoxlab.optimize.space.plan import Plan
@@ -13,6 +13,7 @@ from redoxlab.schema.groups import numbered
 from redoxlab.schema.inference.evidence import is_at_levels
 from redoxlab.schema.names import match_column
 
+_MEASURED = "Yes, it is measured along with the result"
 GIVEN_AWAY = "given_away"
 _FEWEST_REPEATS = 4
 _SURE = 0.99
@@ -50,11 +51,13 @@ def too_good(target: TargetModel, plan: Plan) -> Finding | None:
     message = (
         f"Does '{suspect}' give '{target.name}' away? Runs that differ in nothing that was set "
         f"scatter by {scatters['']:.2g}, yet the model's error is only {error:.2g}. So there is no "
-        "advice. If it is measured along with the result, use the line below. If you do choose it, "
-        f"write {setting_line('optimization.free', [suspect])}."
+        "advice."
     )
-    line = setting_line("columns.ignore", [suspect])
-    return about_columns(GIVEN_AWAY, message, suspect, target.name, setting=line)
+    answers = {
+        _MEASURED: setting_line("columns.ignore", [suspect]),
+        "No, I choose it": setting_line("optimization.free", [suspect]),
+    }
+    return question(GIVEN_AWAY, message, answers, suspect, target.name)
 
 
 def beyond_a_limit(
@@ -73,12 +76,12 @@ def beyond_a_limit(
     suspects = list(ties.sort_values(ascending=False).index[:1])
     message = (
         f"Does {quoted(suspects) or 'some column'} give '{name}' away? The best conditions promise "
-        f"{promised:.0f} %, which no share can be. So there is no advice. If it is measured along "
-        "with the result, use the line below. If such a value is possible, write "
-        f"targets: {{{flow_yaml(column.key or name)}: {{range: [0, 1000]}}}} with its own range."
+        f"{promised:.0f} %, which no share can be. So there is no advice."
     )
-    line = setting_line("columns.ignore", suspects) if suspects else ""
-    return about_columns(GIVEN_AWAY, message, *suspects, name, setting=line)
+    answers = {_MEASURED: setting_line("columns.ignore", suspects)} if suspects else {}
+    wider = {column.key or name: {"range": [0, 1000]}}
+    answers["No, such a value is possible"] = setting_line("targets", wider)
+    return question(GIVEN_AWAY, message, answers, *suspects, name)
 
 
 def _suspects(plan: Plan) -> list[str]:

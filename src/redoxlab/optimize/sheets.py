@@ -70,6 +70,8 @@ def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
         users = pd.DataFrame({name: users.get(name, "") for name in wide}, users.index)
     given = dict.fromkeys([*plan.table.inputs, *plan.choices.fixed])
     unplaced = batch.settings[[n for n in given if n not in users]]
+    # Nobody must read 500 under "Current (A)", where the study says that those are mA.
+    users = users.rename(columns=lambda n: plan.table.with_unit(n) if "(" in n or "[" in n else n)
     ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
     ours.iloc[np.flatnonzero(batch.explores), 0] = EXPLORATION
     return _with_hazards(plan, pd.concat([users, ours], axis=1))

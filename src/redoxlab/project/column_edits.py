@@ -26,7 +26,7 @@ DECLARABLE = ("setting", "context", "observed", "target", "unused", *_SINGLE, IN
 class Meaning(NamedTuple):
     role: str
     measures: str  # one of `columns.roles`, or ""
-    unit: str  # of that
+    unit: str
     holds_labels: bool
     goal: str
     kind: str
@@ -59,6 +59,11 @@ def column_edits(column: Column, study: Study, wanted: Meaning, settles: bool = 
             edits["targets", key, "kind"] = wanted.kind or None
         if wanted.goal != now.goal:
             edits |= goal_edits(study, {name: wanted.goal}, {name: key})
+    meant = ("columns", "meanings", spelt_in(study.columns.meanings, name) or name)
+    if wanted.role != now.role or settles:
+        edits[*meant, "role"] = None
+    if wanted.unit != now.unit:
+        edits[*meant, "unit"] = wanted.unit or None
     if (wanted.measures, wanted.unit) != (now.measures, now.unit):
         edits |= {("columns", "roles", now.measures): None} if now.measures else {}
         if wanted.measures:

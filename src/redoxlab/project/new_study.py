@@ -3,23 +3,25 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from redoxlab.chemistry.units import ROLE_UNITS, converts
 from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
 from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
+from redoxlab.project.study_edits import yaml_line
 from redoxlab.schema.columns import Column, Schema
+from redoxlab.schema.inference.bookkeeping import EMPTY
 from redoxlab.schema.inference.targets import KINDS
 from redoxlab.schema.names import find_column
-from redoxlab.study import Target, parse_study
+from redoxlab.study import Rectangle, StatedRole, Target, parse_study
 from redoxlab.tables.audit.physical import check_course
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.cleaning.targets import check_values
 from redoxlab.tables.files.opening import open_file
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.reshaping.records import read_records
 
 Settings = dict[str, Any]
@@ -58,7 +60,6 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
     data = {"path": routes if routes[1:] else routes[0]} | form
     settings: Settings = {"data": data, "targets": targets}
     raw = read_records(files, parse_study(settings))
-    settings["data"] |= {"sheet": raw.sheet} if raw.sheet else {}
     settings["targets"] = _plainest_names(targets, raw)
     study = parse_study(settings)
     raw = raw if settings["targets"] == targets else read_records(files, study)
@@ -125,6 +126,11 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "data:",
         f"  path: {_as_typed(data['path'])}",
         *(f"  {key}: {flow_yaml(value)}" for key, value in data.items() if key != "path"),
+        "  # Where the readings are. A range with no end takes the rows that you add below.",
+        "  tables:",
+        *(line for each in table.reshaping.tables for line in _table_lines(each)),
+        "  exclude: []  # rows or cells not to use, as [12, C9]",
+        "  corrections: {}  # as {D12: 25.5}. Your file is never changed",
         "",
         "# goal: maximize, minimize, or none to predict only.",
         "# kind: removal (0-100 %), remaining (a concentration or C/C0), power_density or voltage.",
@@ -132,9 +138,10 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "targets:",
         *(_target_line(column, kinds.get(column.name)) for column in targets),
         "",
-        "# What each column was taken for:",
-        *(f"#   {flow_yaml(name)}: {column.role}" for name, column in schema.columns.items()),
         "columns:",
+        "  # role: setting, context, rig, observed, result or unused. Correct any that is wrong.",
+        "  meanings:",
+        *(_meaning_line(column, table) for column in schema.columns.values()),
         *(
             f"  {key}: {flow_yaml(name)}  # {_MEANINGS[key]}"
             for key, name in _structure(table).items()
@@ -168,6 +175,26 @@ def _as_typed(path: str | list[str]) -> str:
     if isinstance(path, list):
         return f"[{', '.join(map(_as_typed, path))}]"
     return "'{}'".format(path.replace("'", "''")) if path.isprintable() else flow_yaml(path)
+
+
+def _table_lines(table: Rectangle) -> list[str]:
+    settings = table.model_dump(exclude_defaults=True)
+    for key in {"beside", "above", "only"} & set(settings):
+        settings[key] = {place: own if own[1:] else own[0] for place, own in settings[key].items()}
+    lines = [yaml_line(key, value) for key, value in settings.items()]
+    return [f"    - {lines[0]}", *(f"      {line}" for line in lines[1:])]
+
+
+def _meaning_line(column: Column, table: CleanTable) -> str:
+    """States a role only where it is sure, and more rows would not change it."""
+    is_steady = column.name not in table.constants
+    is_sure = column.role in get_args(StatedRole) and is_steady and not column.question
+    is_sure = is_sure and bool(column.why) and column.name not in table.reshaping.worked_out
+    is_sure = is_sure and column.why != EMPTY
+    meaning = {"role": column.role} if is_sure else {}
+    meaning |= {"unit": column.unit} if column.unit else {}
+    line = f"    {yaml_line(column.name, meaning)}"
+    return line if is_sure else f"{line}  # {'taken for ' * bool(column.question)}{column.role}"
 
 
 def _target_line(column: Column, kind: str | None) -> str:

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from redoxlab.analysis.returned_files import Overlap, places_of
+from redoxlab.project.study_edits import Edits
+from redoxlab.study import Data
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
@@ -43,3 +45,26 @@ def _earlier_rows(file: Path) -> dict[str, int]:
 
 def _list_beside(file: Path) -> Path:
     return file.with_name(f"{file.name}.rounds.json")
+
+
+def without_the_reading_of(names: Collection[str], data: Data) -> Edits:
+    """Returns the edits that take out what a study says of the cells of files that are replaced."""
+    files = [path.name for path in data.paths]
+
+    def stays(place: str | None) -> bool:
+        return (place if place in files else files[0]) not in names
+
+    kept = {
+        "tables": [
+            each.model_dump(exclude_defaults=True) for each in data.tables if stays(each.file)
+        ],
+        "exclude": [address for address in data.exclude if stays(address.split("!")[0])],
+        "corrections": {
+            n: value for n, value in data.corrections.items() if stays(n.split("!")[0])
+        },
+    }
+    return {
+        ("data", key): own or None
+        for key, own in kept.items()
+        if len(own) < len(getattr(data, key))
+    }

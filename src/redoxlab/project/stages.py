@@ -7,6 +7,7 @@ from redoxlab.study import Study
 
 _DATA_PROCESSING = (
     *("seed", "data.sheet", "data.layout", "data.encoding", "data.decimal"),
+    *("data.tables", "data.exclude", "data.corrections"),
     *("targets", "columns", "cleaning", "validation"),
 )
 _MODELLING = (*_DATA_PROCESSING, "modelling")

@@ -57,9 +57,12 @@ def study_text(settings: Mapping[str, Any]) -> str:
     lines = []
     for section, entries in settings.items():
         if isinstance(entries, dict):
-            lines += [f"{section}:", *(f"  {_line(name, own)}" for name, own in entries.items())]
+            lines += [
+                f"{section}:",
+                *(f"  {yaml_line(name, own)}" for name, own in entries.items()),
+            ]
         else:
-            lines.append(_line(section, entries))
+            lines.append(yaml_line(section, entries))
     return "\n".join(lines) + "\n"
 
 
@@ -75,7 +78,7 @@ def _edited(text: str, key: Key, value: Any) -> str:
     depth = next(n for n in range(len(key) - 1, -1, -1) if n == 0 or _entries(root, key[:n]))
     node = _entries(root, key[:depth])[0].value if depth else root
     if isinstance(node, yaml.MappingNode):
-        return _inserted(text, node, _line(key[depth], _with(None, key[depth + 1 :], value)))
+        return _inserted(text, node, yaml_line(key[depth], _with(None, key[depth + 1 :], value)))
     before = load_yaml(" " * node.start_mark.column + text[node.start_mark.index : _end(node)])
     return _replaced(text, _entries(root, key[:depth])[0], _with(before, key[depth:], value))
 
@@ -155,13 +158,14 @@ def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _line(name: str, value: Any) -> str:
-    return f"{name if name.isidentifier() else flow_yaml(name)}: {_flow(value)}"
+def yaml_line(name: str | int, value: Any) -> str:
+    """Returns a setting on one line."""
+    return f"{name if str(name).isidentifier() else flow_yaml(name)}: {_flow(value)}"
 
 
 def _flow(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(_line(name, own) for name, own in value.items()) + "}"
+        return "{" + ", ".join(yaml_line(name, own) for name, own in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_flow, value))}]"
     return str(value).lower() if isinstance(value, bool) else flow_yaml(value)
@@ -188,5 +192,5 @@ def _with(settings: Any, key: Key, value: Any) -> Any:
 def _said(settings: Any) -> Any:
     """An empty section says the same as a blank one."""
     if isinstance(settings, dict):
-        return {name: _said(own) for name, own in settings.items()} or None
+        return {str(name): _said(own) for name, own in settings.items()} or None
     return list(map(_said, settings)) if isinstance(settings, list | tuple) else settings

@@ -124,7 +124,16 @@ def _forget_replaced_table(settings: Settings, written: Settings, overrides: Set
     )
     if name != before:
         simulated = bool(own.get("simulated")) and "simulated" in name.lower()
-        settings["data"] |= {"description": None, "simulated": simulated} | other
+        settings["data"] |= {"description": None, "simulated": simulated}
+        if not name.startswith(before):  # a cell's address means nothing in another file
+            tables = own.get("tables")
+            is_of_one_file = isinstance(tables, list) and "," not in before
+            settings["data"] |= {
+                "exclude": [],
+                "corrections": {},
+                "tables": tables if is_of_one_file else [],
+            }
+        settings["data"] |= other
         settings["title"] = overrides.get("title", name)
 
 

@@ -28,6 +28,8 @@ class _Loader(yaml.SafeLoader):
 
 def _joined(first: Any, second: Any, key: yaml.Node, name: str | None = None) -> Any:
     """A section may come again, so that an answer can be pasted at the end of the file."""
+    if name and second is None:  # an answer may take a setting back
+        return None
     if isinstance(second, dict) and (first is None or isinstance(first, dict)):
         joined = dict(first or {})
         for own, entry in second.items():

@@ -1,10 +1,12 @@
 """What the study says of the columns, in the table's own spelling."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from redoxlab.chemistry.units import convert
 from redoxlab.errors import StudyError
 from redoxlab.schema.columns import Role
+from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.study import Columns, Target
 
@@ -26,7 +28,7 @@ class Declared:
         return name in self.roles and self.roles[name][0] in _NO_INPUTS
 
 
-_NO_INPUTS = ("target", "run", "source", "split", "block", "unused")
+_NO_INPUTS = ("target", "result", "run", "source", "split", "block", "unused")
 
 
 def expected_headers(targets: dict[str, Target], columns: Columns) -> list[str]:
@@ -43,6 +45,23 @@ def named_columns(columns: Columns) -> list[str]:
     properties = [name for names in columns.properties.values() for name in names]
     lists = [*columns.ignore, *columns.keep, *columns.categorical, *columns.observed, *properties]
     return [*filter(None, single), *lists]
+
+
+def declared_units(columns: Columns, headers: Collection[str]) -> dict[str, str]:
+    """Returns the units that the study gives, where the headers do not say the same."""
+    given = [(name, meaning.unit, True) for name, meaning in columns.meanings.items()]
+    # A role may be taken back without training, so its unit counts here only against a header's.
+    given += [(role.column, role.unit, False) for _, role in columns.roles if role]
+    units = {}
+    for name, unit, is_enough in given:
+        if unit and (header := name and match_column(name, set(headers))):
+            written, wanted = read_header(header).unit, read_header(header, unit).unit
+            factor = convert(1.0, written or "", wanted or "")
+            is_another = written != wanted and (
+                is_enough if factor is None else abs(factor - 1) > 1e-9
+            )
+            units |= {header: unit} if is_another else {}
+    return units
 
 
 def read_declared(
@@ -104,7 +123,7 @@ def read_declared(
         roles.setdefault(name, ("unused", "columns.ignore"))
     source = settings.source and find_column(settings.source, headers, "columns.source")
     for name, role in (by_layout or {}).items():
-        is_open = role == "unused" or not getattr(settings, role)
+        is_open = role in ("unused", "result") or not getattr(settings, role)
         if (
             is_open
             and name not in {*roles, *keep}

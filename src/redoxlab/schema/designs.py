@@ -127,7 +127,9 @@ def _classical(runs: pd.DataFrame) -> Kind | None:
     distinct = signs.drop_duplicates()
     points = distinct.abs().sum(axis=1).value_counts().drop(0)
     if set(points.index) == {1, count} and (corners[signs.columns].nunique() == 2).all():
-        is_a_grid = count == 2 and levels.max() == 3 and runs.value_counts().nunique() == 1
+        is_a_grid = (
+            count == 2 and levels[signs.columns].max() == 3 and runs.value_counts().nunique() == 1
+        )
         stars = runs.loc[moved == 1, signs.columns].nunique().max()
         is_whole = points[1] >= 2 * count - 1 and points[count] > count and stars <= 3
         return "central_composite" if is_whole and not is_a_grid else None

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from redoxlab.chemistry.units import BRACKETED_END, converts, dimension_of, header_endings
+from redoxlab.chemistry.units import BRACKETED_END, convert, converts, dimension_of, header_endings
 from redoxlab.schema.columns import FORMULA, Quantity
 from redoxlab.schema.words import (
     Words,
@@ -14,6 +14,7 @@ from redoxlab.schema.words import (
     read_words,
     standard_unit,
     symbol_for,
+    units_spelt,
 )
 
 # C/C0, COD(t)/COD0, [Dye]/[Dye]0, A/A0
@@ -37,6 +38,27 @@ _BY_DIMENSION: dict[str | None, Quantity] = {
     "conductivity": "conductivity",
     "turbidity": "turbidity",
 }
+# The dimensions in which a word's quantity may be given.
+_EXPECTED = {
+    "time": ["time"],
+    "preparation": ["time", "temperature"],
+    "current": ["current", "current_density"],
+    "current_density": ["current_density"],
+    "power": ["power", "power_density"],
+    "spacing": ["length"],
+    "stirring": ["frequency"],
+    "uptake": ["per_mass"],
+    "dose": [*_AMOUNTS, "mass", "volume", "percent"],
+    "reagent": [*_AMOUNTS, "mass", "volume", "percent"],
+    **dict.fromkeys(["voltage", "potential"], ("voltage",)),
+    **dict.fromkeys(["load", "resistance"], ("resistance",)),
+    **dict.fromkeys(["removal", "efficiency", "yield", "of_electrons"], ("percent",)),
+    **dict.fromkeys(["concentration", "pollution", "pollutant", "initial", "remaining"], _AMOUNTS),
+    **{name: [name] for name in ("area", "volume", "temperature", "flow", "power_density")},
+}
+_SWEPT = ("load", "current", "current_density")
+# Two headers that differ in one of these are not of the same thing.
+_TELLING = ("preparation", "fit", "error", "changed", "consumption", "produced", "ambient")
 
 
 @dataclass(frozen=True)
@@ -85,14 +107,38 @@ class Header:
         is_own = self.says("treatment", "removal") or not (qualifiers or self.unknown)
         return self.quantity == "duration" and is_own and not self.says("preparation", "calendar")
 
+    @property
+    def is_an_axis(self) -> bool:
+        """Tells whether curves are commonly sampled along such a column."""
+        is_a_time = self.is_a_sure_time or (self.quantity == "duration" and self.says("calendar"))
+        return (is_a_time or self.quantity in _SWEPT) and not re.search(r"(?<![\w^-])\d", self.name)
+
+    def is_the_same_as(self, other: "Header") -> bool:
+        """Tells whether two wordings name one quantity, in units that convert into each other."""
+        kinds = [
+            (h.quantity or h.is_about("absorbance"), h.is_a_ratio, h.concepts & set(_TELLING))
+            for h in (self, other)
+        ]
+        units = self.unit, other.unit
+        return (
+            kinds[0] == kinds[1]
+            and any(kinds[0][:2])
+            and (None in units or units[0] == units[1] or converts(self.unit, str(other.unit)))
+            and (self.substance == other.substance or not (self.substance and other.substance))
+            and not any(
+                a.says("initial") and b.says("final", "remaining")
+                for a, b in [(self, other), (other, self)]
+            )
+        )
+
 
 @lru_cache(maxsize=2**12)
 def read_header(name: str, unit_below: str | None = None) -> Header:
-    """`unit_below` stands in a row of units, or was typed in the cells."""
+    """`unit_below` was declared, typed in the cells or in a row of units. It counts first."""
     stem, unit = (name, None) if symbol_for(name) else _cut(name)
     stem = re.sub(r"^[A-Z]: ?", "", stem)  # Design-Expert letters its factors
-    if unit is None and unit_below:
-        unit = standard_unit(unit_below)
+    if unit_below and unit_below.strip("-–—/ ") not in ("", "pH"):
+        unit = standard_unit(unit_below, expected_dimensions(stem))
     dimension, symbol = unit and dimension_of(unit), symbol_for(stem)
     if symbol in ("concentration", "initial", "remaining") and dimension not in _AMOUNTS:
         symbol = symbol if len(stem.strip()) > 1 and not FORMULA.fullmatch(stem.strip()) else None
@@ -117,22 +163,46 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
     return Header(name, unit, dimension, frozenset(concepts), tuple(unknown), frozenset(formulas))
 
 
+@lru_cache(maxsize=2**12)
+def expected_dimensions(words: str) -> tuple[str, ...]:
+    """Returns the dimensions in which what these words name may be given."""
+    concepts = {symbol_for(words) or "", *read_words(words).concepts}
+    if any(word[1:] and FORMULA.fullmatch(word) for word in words.split()):
+        concepts.add("reagent")
+    return tuple(name for concept in sorted(concepts) for name in _EXPECTED.get(concept, []))
+
+
+@lru_cache(maxsize=2**12)
 def _cut(name: str) -> tuple[str, str | None]:
-    """The header without its unit, and the unit."""
+    """Returns the header without its unit, and the unit."""
     is_bracketed = bool(BRACKETED_END.search(name))
     for stem, ending in header_endings(name):
-        unit = standard_unit(ending)
-        # Without brackets, "Initial As" and "O/C" end in what Pint takes for units.
-        is_an_element = not is_bracketed and (len(unit) == 2 or name.endswith("/C"))
-        is_an_element = is_an_element and bool(FORMULA.fullmatch(unit))
-        # "(C/C0)" and "(pH)" are words, though they look like units.
-        is_a_word = read_words(unit).concepts & {"remaining", "ph"} or _RATIO.search(unit)
-        if not is_bracketed and _is_of_the_calendar(stem, unit):
-            continue
-        is_another_unit = is_bracketed and not is_a_word and ("/" in unit or converts(unit, unit))
-        if (dimension_of(unit) and not is_an_element) or is_another_unit:
-            return stem, unit
+        # Without brackets, "Initial As" and "O/C" end in what might be units.
+        is_an_element = (len(ending) == 2 or name.endswith("/C")) and FORMULA.fullmatch(ending)
+        if is_bracketed or not (is_an_element or _is_of_the_calendar(stem, ending)):
+            if unit := _unit_after(stem, ending, is_bracketed):
+                return stem, unit
     return (name.replace("%", " "), "%") if "%" in name else (name, None)
+
+
+def _unit_after(stem: str, ending: str, is_bracketed: bool) -> str | None:
+    """Returns the unit that the ending spells. To Pint nearly any word is one: Min, mega-inches."""
+    expected, spelt = expected_dimensions(stem), units_spelt(ending)
+    is_plain = dimension_of(ending) in spelt
+    # "Time (m)" is in minutes, but "Catalyst size (mm)" is not in mM.
+    if not (
+        is_plain and (read_words(stem).unknown or ("length" in spelt and "time" not in expected))
+    ):
+        ending = standard_unit(ending, expected)
+    dimension = dimension_of(ending)
+    is_spelt = dimension in spelt and convert(1.0, ending, spelt[dimension]) in (None, 1)
+    if dimension and (is_spelt or dimension in expected or not ending.isalpha()):
+        return ending
+    # "(C/C0)" and "(pH)" are words, though they look like units.
+    is_a_word = read_words(ending).concepts & {"remaining", "ph"} or _RATIO.search(ending)
+    is_known = "/" in ending or dimension or converts(ending, ending)
+    is_sure = is_bracketed or dimension in ("turbidity", "money", "energy")
+    return ending if is_sure and not is_a_word and (is_known or ending == "C") else None
 
 
 def _is_of_the_calendar(stem: str, ending: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redoxlab.chemistry.units import ROLE_UNITS, convert, converts, unit_in_header
 from redoxlab.errors import StudyError
-from redoxlab.findings import Finding, about_columns, flow_yaml, setting_line
+from redoxlab.findings import Finding, about_columns, flow_yaml, question, setting_line
 from redoxlab.schema.columns import Column, Meter, Quantity, Role, Schema
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import find_column, match_column
@@ -29,6 +29,7 @@ _GOAL_OF: dict[Kind | None, Goal] = {
     "power_density": "maximize",
     "voltage": "none",
 }
+_BETTER = {"maximize": "Higher", "minimize": "Lower", "none": "Neither: only predict it"}
 _ENDS = {"maximize": "highest", "minimize": "lowest"}
 
 
@@ -141,9 +142,10 @@ def _against_the_header(role: str, column: Column, meter: Meter) -> list[Finding
         what = "a dose" if is_a_dose else "a step before or after the treatment"
         message = (
             f"Is '{name}' really the {role} of the treatment? {setting} says so, and charge and "
-            f"energy rest on it, but its header reads like {what}. If it is not, delete that line."
+            f"energy rest on it, but its header reads like {what}."
         )
-        findings.append(about_columns("role_contradicted", message, name))
+        answers = {"No, it is not": setting_line(setting, None)}
+        findings.append(question("role_contradicted", message, answers, name))
     return findings
 
 
@@ -179,8 +181,6 @@ def _apply_optimization(
                 column = replace(column, quantity=None)
             if column.role != "setting" or name in free:
                 column = _settled(column, "setting", "the study has it searched")
-        elif column.question and column.role == "context" and own.context and name not in fixed:
-            column = _settled(column, "setting", "optimization.context does not list it")
         elif name in fixed and column.quantity not in ("volume", "area", "duration"):
             column = replace(column, question=None)
         columns[name] = column
@@ -193,23 +193,26 @@ def _settled(column: Column, role: Role, why: str) -> Column:
 def _with_goal(column: Column, key: str, target: Target, optimization: Optimization) -> Column:
     name, plain = column.name, column.goal
     goal = target.goal or _GOAL_OF.get(target.kind) or plain
-    question = None
+    asked = None
     if optimization.objectives:
         pass  # they replace the goals
     elif goal is None:
         message = (
             f"Is a higher '{name}' better? Until the study says, both the highest and "
-            "the lowest are given. For a lower one, write minimize in the line below."
+            "the lowest are given."
         )
-        line = f"targets: {{{flow_yaml(key)}: {{goal: maximize}}}}"
-        question = about_columns("goal_unknown", message, name, setting=line)
+        answers = {label: _goal_line(key, own) for own, label in _BETTER.items()}
+        asked = question("goal_unknown", message, answers, name)
     elif goal != plain and goal in _ENDS and plain in _ENDS:
         message = (
             f"Do you really want the {_ENDS[goal]} '{name}'? The study says so, but of such a "
-            f"result the {_ENDS[plain]} is usually best. If you do not, set its goal to {plain}."
+            f"result the {_ENDS[plain]} is usually best."
         )
-        line = setting_line("optimization.objectives", {name: goal})
-        question = about_columns("goal_contradicted", message, name, setting=line)
+        answers = {
+            "Yes": setting_line("optimization.objectives", {name: goal}),
+            f"No, the {_ENDS[plain]} (in place of the goal that it has)": _goal_line(key, plain),
+        }
+        asked = question("goal_contradicted", message, answers, name)
     origin = "the study says" if target.goal or target.kind else "its header and values show"
     why = {
         None: "it is predicted; which way is better is not known",
@@ -217,4 +220,8 @@ def _with_goal(column: Column, key: str, target: Target, optimization: Optimizat
         "maximize": f"higher is better, as {origin}",
         "minimize": f"lower is better, as {origin}",
     }[goal]
-    return replace(column, goal=goal, why=why, question=question)
+    return replace(column, goal=goal, why=why, question=asked)
+
+
+def _goal_line(key: str, goal: str) -> str:
+    return f"targets: {{{flow_yaml(key)}: {{goal: {goal}}}}}"

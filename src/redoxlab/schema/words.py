@@ -3,11 +3,13 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
 from typing import Any, NamedTuple
+
+from redoxlab.chemistry.units import convert
 
 _HAN = "\u3400-\u9fff"
 _LETTER = re.compile(rf"[^\W_{_HAN}]")  # or digit. Chinese has no spaces between its words
@@ -101,8 +103,36 @@ def meaning_by_case(word: str) -> str | None:
     return _listed_under("capitals", word)
 
 
-def standard_unit(unit: str) -> str:
-    return _listed_under("units", unit) or unit
+def standard_unit(text: str, expected: Collection[str] = ()) -> str:
+    """Returns the unit that the text spells, in one of the `expected` dimensions if it can.
+
+    A text that Pint reads rightly stays as it is, and so does one that spells no known unit.
+    """
+    units = units_spelt(text)
+    if not (fitting := [units[dimension] for dimension in expected if dimension in units]):
+        fitting = list(units.values()) if len(units) == 1 and not expected and text[1:] else []
+    is_right = any(convert(1.0, text, unit) == 1 for unit in fitting)
+    return fitting[0] if fitting and not is_right else text
+
+
+def units_spelt(text: str) -> dict[str, str]:
+    """Returns, for each dimension in which the text spells a unit, that unit."""
+    return _units().get(_squashed(text), {})
+
+
+@cache
+def _units() -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for dimension, units in _file()["units"].items():
+        for spellings in map(str.split, units):
+            for spelling in spellings:
+                found.setdefault(_squashed(spelling), {})[dimension] = spellings[0]
+    return found
+
+
+def _squashed(unit: str) -> str:
+    text = unicodedata.normalize("NFKC", unit).casefold().replace("−", "-")
+    return re.sub(r"[ _]per[ _]|(?<=[lg])\^?-1|(?<=.)/|-(?=[23])|[ _.·⋅^]", "", text)
 
 
 def _listed_under(section: str, text: str) -> str | None:

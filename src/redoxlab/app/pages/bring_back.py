@@ -12,7 +12,12 @@ from redoxlab.app.pages import rounds
 from redoxlab.app.visit import Visit
 from redoxlab.app.workspace import dropped_table, unused
 from redoxlab.errors import StudyError
-from redoxlab.project.round_files import next_round, note_earlier_rows, round_of
+from redoxlab.project.round_files import (
+    next_round,
+    note_earlier_rows,
+    round_of,
+    without_the_reading_of,
+)
 from redoxlab.tables.files.opening import TableFile, open_file
 
 _WAITING = ".brought-back"  # the folder of a file that waits for the user's word
@@ -67,7 +72,8 @@ def _join(visit: Visit, new: TableFile, returned: Returned) -> Response:
     routes = [Path(os.path.relpath(own, folder)).as_posix() for own in kept]
     file.write_bytes(new.content)
     try:
-        opened.edit({("data", "path"): routes if routes[1:] else routes[0]})
+        edits = without_the_reading_of([own.name for own in replaced], opened.study.data)
+        opened.edit(edits | {("data", "path"): routes if routes[1:] else routes[0]})
     except StudyError as error:
         file.unlink()
         raise StudyError(str(error).replace(file.name, new.name)) from None

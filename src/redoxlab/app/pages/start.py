@@ -13,7 +13,7 @@ from redoxlab.study import TableFormat, parse_study
 from redoxlab.tables.cells.numbers import cell_text, holds_numbers
 from redoxlab.tables.files.opening import open_file
 from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
-from redoxlab.tables.layout.reading import read_table
+from redoxlab.tables.reshaping.records import read_table
 
 _FORM = ("sheet", "encoding", "decimal")
 _PREVIEW_ROWS = 6
@@ -43,7 +43,7 @@ def ask_for_results(visit: Visit, errors: dict[str, str] | None = None) -> Respo
     paths, cells, errors = _dropped(visit), None, errors or {}
     first, sheets, doubts = open_file(paths[0]), [], []
     try:
-        grids = sheet_grids(first, None, "data") if is_a_workbook(first) else []
+        grids = sheet_grids(first) if is_a_workbook(first) else []
         sheets = [grid.sheet for grid in grids]
         data = parse_study({"data": _form(visit), "targets": "any"}).data
         form = TableFormat(sheet=next(iter(data.sheets), None), encoding=data.encoding)

@@ -73,10 +73,6 @@ def change_column(visit: Visit) -> Response:
     now, holds_labels = meaning_of(column, opened.study), bool(texts.pop("holds_labels"))
     wanted = Meaning(holds_labels=holds_labels, **texts)
     try:
-        if wanted.unit != now.unit and not wanted.measures:
-            raise StudyError(
-                "Say what it measures. Any other column takes its unit from its header."
-            )
         opened.edit(column_edits(column, opened.study, wanted, settles=bool(column.question)))
     except StudyError as error:
         return show(visit, {f"column:{name}": str(error)})
@@ -86,9 +82,11 @@ def change_column(visit: Visit) -> Response:
 def answer(visit: Visit) -> Response:
     """Only a line that one of today's questions offers is taken."""
     opened, line = visit.opened, visit.given.get("line")
+    asked = opened.reading.findings + (opened.advice.findings if opened.advice else [])
+    offered = {answer.setting: answer for question in asked for answer in question.answers}
     try:
-        if line in [own.setting for own in questions_among(opened.reading.findings) if own.setting]:
-            opened.edit(edits_in(str(line), opened.text))
+        if chosen := offered.get(str(line)):
+            opened.edit(edits_in(chosen.filled_in(visit.text("value")), opened.text))
     except StudyError as error:
         return show(visit, {f"line:{line}": str(error)})
     return visit.go_to("table")

@@ -19,7 +19,7 @@ from redoxlab.tables.cleaning.bookkeeping import fill_down
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import new_run_labels
 from redoxlab.tables.layout.added_columns import DESIGN_KIND
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 
 _RUN, _BLOCK, _TIME = "Run", "Block", "Time (min)"
 

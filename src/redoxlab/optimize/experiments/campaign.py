@@ -21,7 +21,7 @@ from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.cleaning.run_names import name_runs
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.quantities.electricity import numbers_of
 from redoxlab.tables.quantities.histories import reactor_histories
 
@@ -124,7 +124,7 @@ class Campaign:
         ]
         if cells.empty:
             return table.inputs[:0]
-        raw = RawTable(cells, {}, [], [], table.file_name, table.sha256, None)
+        raw = RawTable(cells, {}, [], table.file_name, table.sha256)
         rows = read_inputs(raw, table, self.plan.aliases, table.decimal)[0][list(table.inputs)]
         for name in chosen:
             is_usual = BLANK in table.labels.get(name, [])

@@ -10,7 +10,7 @@ from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 
 
 def long_table(raw: RawTable) -> pd.DataFrame:

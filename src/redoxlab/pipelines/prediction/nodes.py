@@ -10,7 +10,8 @@ from redoxlab.tables.cells.numbers import cell_text
 from redoxlab.tables.cleaning.new_rows import beside, read_inputs
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
-from redoxlab.tables.layout.reading import RawTable, read_table
+from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.reshaping.records import read_table
 
 
 def predict(

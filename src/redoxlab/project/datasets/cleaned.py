@@ -1,6 +1,7 @@
 """The table as read, as cleaned and as split, in open formats. A stored model holds the second."""
 
 import json
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.layout.reading import RawTable, Reshaping
+from redoxlab.tables.layout.raw_table import RawTable, Reshaping
 
 _CELLS = "cells.json"
 _FINDINGS = TypeAdapter(list[Finding])
@@ -66,7 +67,7 @@ def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
 
 def read_clean_table(card: TableCard, folder: Path) -> CleanTable:
     frame, runs = read_frame(folder, "training_table"), read_frame(folder, "runs")
-    fields = dict(card.table)
+    facts = dict(card.table)
     return CleanTable(
         inputs=frame[card.inputs],
         targets=frame.drop(columns=card.inputs),
@@ -75,10 +76,10 @@ def read_clean_table(card: TableCard, folder: Path) -> CleanTable:
         source=runs.get("source"),
         given_test=runs.get("given_test"),
         replicate=runs.get("replicate"),
-        block=runs["block"].rename(fields["columns"].first("block")) if "block" in runs else None,
+        block=runs["block"].rename(facts["columns"].first("block")) if "block" in runs else None,
         cells=read_cells(folder),
-        schema=fields.pop("columns"),
-        **fields,
+        schema=facts.pop("columns"),
+        **facts,
     )
 
 
@@ -106,7 +107,8 @@ class RawTableDataset(TabularDataset[RawTable]):
         facts = json.loads((self.path_to_load() / "table.json").read_bytes())
         facts["findings"] = _FINDINGS.validate_python(facts["findings"])
         facts["reshaping"] = TypeAdapter(Reshaping).validate_python(facts.get("reshaping", {}))
-        return RawTable(read_cells(self.path_to_load()), **facts)
+        known = {field.name for field in fields(RawTable)}  # format 2 has more
+        return RawTable(read_cells(self.path_to_load()), **{n: facts[n] for n in known & {*facts}})
 
 
 class CleanTableDataset(TabularDataset[CleanTable]):

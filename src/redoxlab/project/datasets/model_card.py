@@ -23,7 +23,8 @@ from redoxlab.project.datasets.cleaned import TableCard, read_frame, write_frame
 from redoxlab.project.datasets.earlier_intervals import EarlierUncertainty
 from redoxlab.project.records import CARD
 from redoxlab.schema.declared import read_declared
-from redoxlab.schema.inference.infer import TypedTable, schema_of_inputs
+from redoxlab.schema.inference.infer import schema_of_inputs
+from redoxlab.schema.inference.survey import TypedTable
 from redoxlab.schema.runs import Runs
 from redoxlab.study import Cleaning, parse_study
 from redoxlab.tables.cells.numbers import holds_numbers

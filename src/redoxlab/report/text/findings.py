@@ -10,7 +10,7 @@ from redoxlab.errors import rows_text
 from redoxlab.findings import QUESTIONS, Finding
 from redoxlab.schema.columns import Schema
 
-TO_SETTLE = "To say yes, add this line at the end of the study file:"
+TO_SETTLE = "To answer one, add the line of your answer at the end of the study file."
 _MOST_LINES, _MOST_OF_A_KIND = 14, 2
 _MOST_COLUMNS, _WIDEST_NAME = 60, 40
 # What changes a result or puts it in doubt comes first.
@@ -34,13 +34,23 @@ def questions_among(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(questions, key=lambda question: QUESTIONS.index(question.kind))
 
 
+def questions_table(findings: Sequence[Finding]) -> pd.DataFrame:
+    questions = questions_among(findings)
+    answers = [{answer.label: answer.setting for answer in each.answers} for each in questions]
+    return findings_table(questions).assign(answers=answers)
+
+
+def question_text(question: Finding) -> str:
+    return question.message + f" Rows: {rows_text(question.rows, 20)}." * bool(question.rows)
+
+
 def question_lines(findings: Sequence[Finding]) -> list[str]:
     lines = []
     for number, question in enumerate(questions_among(findings), 1):
-        rows = f" Rows: {rows_text(question.rows, 20)}" * bool(question.rows)
-        lines.append(f"  {number}. {question.message}{rows}")
-        lines += [f"     {TO_SETTLE}", f"     {question.setting}"] * bool(question.setting)
-    return ["Questions for you:", *lines, ""] if lines else []
+        lines.append(f"  {number}. {question_text(question)}")
+        for answer in question.answers:
+            lines += [f"     {answer.label}:", f"       {answer.setting}"]
+    return ["Questions for you:", *lines, f"  {TO_SETTLE}", ""] if lines else []
 
 
 def finding_lines(findings: pd.DataFrame, briefly: bool = True) -> list[str]:

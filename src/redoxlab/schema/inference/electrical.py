@@ -7,22 +7,32 @@ cell has.
 from redoxlab.schema.columns import Quantity
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.inference.evidence import dependence
-from redoxlab.schema.inference.survey import Survey, Verdict
+from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 from redoxlab.schema.runs import CURVE_POINTS
 
 CURRENTS: tuple[Quantity, ...] = ("current_density", "current")
 _TIED, _IN_STEP = 0.3, 0.7  # as rank correlations
 
 
-def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, dict[str, Verdict]]:
-    """For a fuel cell, the column that stands for the load, and those that must yield to it."""
+def readings_of_a_load(survey: Survey) -> Verdicts:
+    """Returns a fuel cell's other readings of the load that was set."""
+    return _along_a_polarisation(survey, survey.axis)[1]
+
+
+def load_of(survey: Survey) -> str | None:
+    """Returns the column that stands for a fuel cell's load."""
+    led = (verdict.label for verdict in survey.verdicts.values() if verdict.role == "result")
+    return next(filter(None, led), None) or _along_a_polarisation(survey, survey.axis)[0]
+
+
+def _along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, Verdicts]:
     loads = survey.measuring("load")
     currents = [*survey.measuring("current_density"), *survey.measuring("current")]
     gives_power = survey.predicts("power", "power_density")
     if (gives_power or survey.predicts(*CURRENTS)) and loads and not currents:
         why = f"it is what the cell gave at the load '{loads[0]}'"
         measured = [n for n in survey.measuring("cell_voltage") if n not in survey.levelled]
-        return loads[0], dict.fromkeys(measured, Verdict("result", why, True))
+        return loads[0], dict.fromkeys(measured, Verdict("result", why, True, label=loads[0]))
     if not (currents and (gives_power or (loads and survey.predicts("cell_voltage")))):
         return None, {}
     numbers, lead = survey.numbers, axis if axis in currents else currents[0]
@@ -41,22 +51,27 @@ def along_a_polarisation(survey: Survey, axis: str | None) -> tuple[str | None, 
         axis not in tied and points.median() > CURVE_POINTS and not is_by_resistors
     ) or axis == lead:
         why = f"it changes with '{lead}' along each polarisation curve"
-        return lead, {name: Verdict("result", why, True) for name in tied if name != lead}
+        return lead, {
+            name: Verdict("result", why, True, label=lead) for name in tied if name != lead
+        }
     if not loads:
         return None, {}
     why = f"it is what the cell gave at the load '{loads[0]}'"
-    return loads[0], {name: Verdict("result", why, True) for name in tied if name not in loads}
+    return loads[0], {
+        name: Verdict("result", why, True, label=loads[0]) for name in tied if name not in loads
+    }
 
 
-def measured_in_a_treatment(survey: Survey, constants: list[str]) -> dict[str, Verdict]:
-    """The voltage that a set current took, or the current that a set voltage drove."""
+def measured_in_a_treatment(survey: Survey) -> Verdicts:
+    """Returns the voltage that a set current took, or the current that a set voltage drove."""
+    if survey.predicts("power", "power_density") or survey.day or load_of(survey):
+        return {}
+    constants = [name for name, count in survey.table.values.nunique().items() if count == 1]
     currents, voltages = survey.measuring(*CURRENTS), survey.measuring("cell_voltage")
     held = {survey.headers[name].quantity for name in constants}
     scattered = [name for name in currents + voltages if name not in survey.levelled]
 
-    def follow(
-        names: list[str], leaders: list[str], is_held: bool, what: str
-    ) -> dict[str, Verdict]:
+    def follow(names: list[str], leaders: list[str], is_held: bool, what: str) -> Verdicts:
         others = survey.values.drop(columns=names)
         return {
             name: Verdict("result", f"it is measured, and follows from the {what} that was set")

@@ -29,21 +29,25 @@ def are_whole(column: pd.Series) -> bool:
     return bool((column.dropna() % 1 == 0).all())
 
 
-def _are_round(column: pd.Series) -> bool:
-    """As 3, 20, 0.5, 25, 120 and 125 are, but not 8.14."""
+def round_share(column: pd.Series) -> float:
+    """Returns the share of values that are round, as 3, 20, 0.5, 25 and 125 are, but not 8.14."""
     values = np.abs(column.dropna().to_numpy(float))
     sizes = values[values > 0]
     digits = np.round(sizes / 10 ** np.floor(np.log10(sizes)) * 1e5)  # the first six
     is_round = (digits % 100_000 == 0) | (digits == 120_000)
     is_round |= (digits % 10_000 == 5_000) | (digits % 100_000 == 50_000)
-    return bool(len(values) - (~is_round).sum() >= _MOSTLY_ROUND * len(values))
+    return float(1 - (~is_round).sum() / max(1, len(values)))
 
 
 def is_at_levels(column: pd.Series) -> bool:
     """Whether it keeps to a few values, or to round ones, as a setting does."""
     counts = column.value_counts()
     few = counts.iloc[: min(_MOST_LEVELS, max(3, counts.sum() // 3))]
-    return bool(few.sum() >= _ON_LEVELS * counts.sum()) or _are_round(column)
+    is_even = len(counts) and counts.min() == counts.max() > 1
+    return (
+        bool(is_even or few.sum() >= _ON_LEVELS * counts.sum())
+        or round_share(column) >= _MOSTLY_ROUND
+    )
 
 
 def is_reused(column: pd.Series) -> bool:

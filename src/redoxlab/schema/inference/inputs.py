@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from redoxlab.findings import about_columns, quoted, setting_line
+from redoxlab.findings import question, quoted, setting_line
 from redoxlab.schema.columns import Column, Quantity
 from redoxlab.schema.headers import Header
-from redoxlab.schema.inference.evidence import are_whole, is_at_levels
-from redoxlab.schema.inference.survey import Survey, ask
+from redoxlab.schema.inference.evidence import are_whole
+from redoxlab.schema.inference.results import is_a_known_setting
+from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts, in_doubt, stating
 from redoxlab.schema.names import header_key
 
 _FOR_A_POLLUTANT = ("pollutant", "pollution", "water")
@@ -20,7 +21,7 @@ _CLEARLY = 0.2  # as a rank correlation
 
 
 def describe_input(survey: Survey, name: str) -> Column:
-    """An input is a setting unless something speaks against that."""
+    """Tells what is chosen from what is given, for a column of which no test has spoken."""
     header = survey.headers[name]
     if name in survey.labels:
         return _label(survey, header)
@@ -29,9 +30,7 @@ def describe_input(survey: Survey, name: str) -> Column:
         quantity = None
     if quantity == "duration" and header.says("symbol") and not survey.may_be_the_time(name):
         quantity = None
-    column = Column(name, "setting", _why_a_setting(values, quantity), quantity, header.unit)
-    if is_observed(header):
-        return replace(column, role="observed", why="its header says that nobody sets it")
+    column = Column(name, "setting", _why_a_setting(survey, name, quantity), quantity, header.unit)
     if quantity in ("area", "volume"):
         return _rig(survey, header, column)
     is_removed = quantity == "dose" and not header.says("dose") and _is_in_a_target(survey, header)
@@ -47,8 +46,15 @@ def doubt_about_rig(header: Header) -> bool:
     return bool(is_another or (header.quantity == "volume" and is_of_an_electrode))
 
 
-def is_observed(header: Header) -> bool:
-    return header.says("ambient") and header.quantity in (None, "temperature", "pressure")
+def ambient(survey: Survey) -> Verdicts:
+    """Returns the conditions of the room and the weather."""
+    headers = map(survey.headers.__getitem__, survey.values)
+    names = [
+        h.name
+        for h in headers
+        if h.says("ambient") and h.quantity in (None, "temperature", "pressure")
+    ]
+    return dict.fromkeys(names, Verdict("observed", "its header says that nobody sets it"))
 
 
 def treatment_time(survey: Survey, numeric: list[str], axis: str | None) -> Column | None:
@@ -73,17 +79,21 @@ def treatment_time(survey: Survey, numeric: list[str], axis: str | None) -> Colu
         + f" So might be {quoted(names[1:])}." * bool(names[1:])
         + " Until that is known, no charge or kinetics rests on it."
     )
-    line = setting_line("columns.roles.time", names[0])
-    question = about_columns("doubtful_role", message, *names, setting=line)
-    return Column(names[0], "setting", "", question=question)
+    answers = {f"It is '{name}'": setting_line("columns.roles.time", name) for name in names}
+    answers["It is none of the table's"] = stating(names[0], "setting")
+    return Column(
+        names[0], "setting", "", question=question("doubtful_role", message, answers, *names)
+    )
 
 
-def _why_a_setting(values: pd.Series, quantity: Quantity | None) -> str:
+def _why_a_setting(survey: Survey, name: str, quantity: Quantity | None) -> str:
     if quantity == "count":
         return "its header names a count, and its values are whole"
-    if is_at_levels(values):
-        return "it takes round or repeated levels"
-    return "nothing shows that it is measured or given"
+    if name in survey.levelled:
+        return "it stands at set levels"
+    if is_a_known_setting(survey.headers[name]):
+        return "its header names a setting"
+    return "its values were chosen afresh, as the other numbers were"
 
 
 def _label(survey: Survey, header: Header) -> Column:
@@ -91,12 +101,10 @@ def _label(survey: Survey, header: Header) -> Column:
     column = Column(name, "setting", "its labels can be chosen", numeric=False)
     if why := _names_the_pollutant(survey, header):
         return replace(column, role="context", why=why, quantity="pollutant")
-    if is_observed(header):
-        return replace(column, role="observed", why="its header says that nobody sets it")
     if header.says("material", "reagent") or survey.labels_say(name, "material", "reagent"):
         return replace(column, quantity="material")
     if _is_unreadable(survey) and _treats_water(survey) and not header.concepts:
-        return _doubted_context(column, "Its header is in a language that redoxlab does not know")
+        return _doubted_context(column, "its header is in a language that redoxlab does not know")
     return column
 
 
@@ -137,12 +145,12 @@ def _rig(survey: Survey, header: Header, column: Column) -> Column:
         return replace(column, role="setting", why="it is a volume that is added", quantity="dose")
     else:
         asked = "the volume of water in the reactor? Until that is known,"
-    message = (
-        f"Is '{name}' {asked} it is not searched, and no charge rests on it. If you choose it "
-        "freely, list it under optimization.free."
-    )
-    line = setting_line(f"columns.roles.{quantity}", name)
-    return replace(column, question=about_columns("doubtful_role", message, name, setting=line))
+    message = f"Is '{name}' {asked} it is not searched, and no charge rests on it."
+    answers = {
+        "Yes": setting_line(f"columns.roles.{quantity}", name),
+        "No, and I choose it freely": setting_line("optimization.free", [name]),
+    }
+    return replace(column, question=question("doubtful_role", message, answers, name))
 
 
 def _may_be_the_reactors(survey: Survey, header: Header) -> bool:
@@ -168,9 +176,9 @@ def _amount(survey: Survey, header: Header, column: Column) -> Column:
     if any(_is_the_pollutants(survey, survey.headers[name]) for name in rivals):
         return column
     if _is_unreadable(survey):
-        return _doubted_context(column, "Its header is in a language that redoxlab does not know")
+        return _doubted_context(column, "its header is in a language that redoxlab does not know")
     if header.says("concentration") and not _helps(survey, column.name):
-        return _doubted_context(column, "More of it does not help, as with a pollutant")
+        return _doubted_context(column, "more of it does not help, as with a pollutant")
     return column
 
 
@@ -220,9 +228,7 @@ def _is_unreadable(survey: Survey) -> bool:
     return unknown >= max(2, known)
 
 
-def _doubted_context(column: Column, reason: str) -> Column:
-    otherwise = f"{reason}, so it is taken as given, and is not searched."
-    name = column.name
-    question = ask(name, f"Can you choose '{name}' freely?", otherwise, "optimization.free")
-    why = "it may be the pollutant or its amount"
-    return replace(column, role="context", why=why, question=question)
+def _doubted_context(column: Column, why: str) -> Column:
+    return replace(
+        column, role="context", why=why, question=in_doubt(column.name, "context", why).question
+    )

@@ -5,6 +5,8 @@ import pandas as pd
 
 from redoxlab.schema.columns import Column
 from redoxlab.schema.headers import Header
+from redoxlab.schema.inference.electrical import load_of
+from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 
 _FEWEST_ROWS, _MOST_ROWS = 8, 400
 _MOST_SUSPECTS = 60
@@ -14,10 +16,28 @@ _KNOWN, _UNKNOWN = 0.03, 0.003
 _MOST_ROUNDING = _REPLICATES = 0.4
 
 
-def give_aways(
+def give_aways(survey: Survey) -> Verdicts:
+    """Returns the columns from which a target can be calculated.
+
+    A constant, or a column that was left out, may still be the other half of a formula.
+    """
+    numbers = survey.table.values.select_dtypes("number").dropna(axis=1, how="all")
+    # However closely a result follows the time or the load, those were set.
+    were_set = {load_of(survey), *survey.measuring("duration")}
+    return {
+        name: Verdict("result", why, is_proven=True)
+        for target, column in survey.described.items()
+        for name, why in _giving_away(
+            numbers, survey.targets[target], column, survey.headers
+        ).items()
+        if name in survey.values and name not in were_set
+    }
+
+
+def _giving_away(
     numbers: pd.DataFrame, target: pd.Series, column: Column, headers: dict[str, Header]
 ) -> dict[str, str]:
-    """Each such input, with the reason."""
+    """Returns each such input, with the reason."""
     known = target.dropna()
     known = known.sample(_MOST_ROWS, random_state=0) if len(known) > _MOST_ROWS else known
     numbers, y = numbers.loc[known.index], known.to_numpy()[:, None]

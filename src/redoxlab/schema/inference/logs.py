@@ -6,9 +6,9 @@ from redoxlab.chemistry.units import convert
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.headers import Header
 from redoxlab.schema.inference.electrical import CURRENTS
-from redoxlab.schema.inference.survey import Survey, Verdict
+from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 
-FEWEST_DAYS = 10
+FEWEST_DAYS, FEWEST_READINGS = 10, 4  # a cell's output along the days is a log however short
 OUTPUTS = ("power", "power_density", "cell_voltage", *CURRENTS)
 _PERSISTS = 0.3  # of the days, on which a setting may change
 _ONE_WAY = 0.9  # as a rank correlation with the day
@@ -27,8 +27,18 @@ def is_in_days(header: Header) -> bool:
     return header.quantity == "duration" and is_a_period and not header.says("preparation")
 
 
-def find_reactor(survey: Survey) -> str | None:
-    return next((n for n in survey.values if names_a_reactor(survey.headers[n])), None)
+def day_and_reactor(survey: Survey) -> Verdicts:
+    """Returns the day of operation and the reactor, if the rows are a log."""
+    named = (name for name in survey.values if names_a_reactor(survey.headers[name]))
+    reactor, day = survey.first("run") or next(named, None), survey.day
+    if not (day or survey.axis):
+        labels = survey.table.filled_down(reactor) if reactor else None
+        day = _find_day(survey.without([reactor]), labels)
+    if day:
+        verdicts = {day: Verdict("observed", "it is the day of operation", quantity="day")}
+        return verdicts | ({reactor: Verdict("run", "it names the reactors")} if reactor else {})
+    added = survey.table.from_dates
+    return {added: Verdict("unused", "the rows are no log", True)} if added else {}
 
 
 def reactors_of(survey: Survey, labels: pd.Series | None, day: str) -> pd.Series:
@@ -43,15 +53,16 @@ def reactors_of(survey: Survey, labels: pd.Series | None, day: str) -> pd.Series
     return (survey.values[day].diff() < 0).cumsum()
 
 
-def find_day(survey: Survey, labels: pd.Series | None) -> str | None:
-    """The column of days, if the rows are a log. `labels` name the reactors."""
+def _find_day(survey: Survey, labels: pd.Series | None) -> str | None:
+    """Returns the column of days, if the rows are a log. `labels` name the reactors."""
+    fewest = FEWEST_READINGS if labels is not None and _is_only_output(survey) else FEWEST_DAYS
     for name in survey.numbers:
         header = survey.headers[name]
         # A cell's output along any time is a record of its operation.
         is_a_clock = header.is_a_sure_time and not header.says("treatment")
         if is_in_days(header) or (is_a_clock and _is_only_output(survey)):
             reactor, days = reactors_of(survey, labels, name), survey.values[name]
-            is_long = days.groupby(reactor).nunique().median() >= FEWEST_DAYS
+            is_long = days.groupby(reactor).nunique().median() >= fewest
             if (
                 is_long
                 and _persists(survey, name, reactor)
@@ -61,8 +72,10 @@ def find_day(survey: Survey, labels: pd.Series | None) -> str | None:
     return None
 
 
-def measured_daily(survey: Survey) -> dict[str, Verdict]:
-    """A cell's own output, whichever result is asked for."""
+def measured_daily(survey: Survey) -> Verdicts:
+    """Returns a logged cell's own output, whichever result is asked for."""
+    if not survey.day:
+        return {}
     is_a_cell = survey.predicts(*OUTPUTS) or any(
         h.quantity == "load" for h in survey.headers.values()
     )

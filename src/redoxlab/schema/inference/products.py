@@ -4,13 +4,34 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
+from redoxlab.findings import quoted
 from redoxlab.schema.columns import Product, Total
+from redoxlab.schema.inference.electrical import CURRENTS
+from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 
 _EXACT = 0.02  # as a ratio: what rounding in the table may leave
 _SPARE_ROWS = 8
 _MANY_VALUES = 10
 _MOST_FACTORS = 40
 _LEAST_INFLATION = 5  # 1 / (1 - R²)
+_NEVER_PRODUCTS = (*CURRENTS, "cell_voltage", "area", "volume", "concentration", "duration")
+
+
+def worked_out(survey: Survey) -> Verdicts:
+    """Returns the columns that are sums, products or ratios of others, and so follow those."""
+    numbers, headers = survey.numbers, survey.headers
+    currents = survey.measuring("current_density") and survey.measuring("current")
+    open_to_it = [name for name in numbers if name not in survey.declared.roles]
+    totals = find_totals(numbers)
+    suspects = [name for name in open_to_it if headers[name].quantity not in _NEVER_PRODUCTS]
+    formulas = {**find_products(numbers.drop(columns=[*{*currents, *totals}]), suspects), **totals}
+    return {
+        name: Verdict(
+            "observed", f"it is worked out from {quoted(formula.parts, 10)}", formula=formula
+        )
+        for name, formula in formulas.items()
+        if name in open_to_it
+    }
 
 
 def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Product]:

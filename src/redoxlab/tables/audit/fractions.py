@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.errors import RowError
-from redoxlab.findings import Finding, about_rows, flow_yaml
+from redoxlab.findings import Finding, flow_yaml, question
 from redoxlab.schema.inference.evidence import expected_from
 
 _FEWEST, _FEWEST_OTHERS = 3, 8
@@ -54,4 +54,4 @@ def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
         f"Are these results in '{name}' really under 1 %? They {what}. They are used as they "
         "stand. If they are fractions, multiply them by 100 in the table."
     )
-    return about_rows("doubtful_cells", message, low.index, name, setting=line)
+    return [question("doubtful_cells", message, {"Yes, they are": line}, name, rows=low.index)]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from redoxlab.findings import Finding, about_rows, quoted, setting_line
+from redoxlab.findings import TO_FILL_IN, Finding, about_rows, question, quoted, setting_line
 from redoxlab.schema.inference.evidence import expected_from
 from redoxlab.schema.words import cell_says
 from redoxlab.tables.cells.numbers import NumberReader, is_a_word, possible_values
@@ -18,6 +18,7 @@ _BOUND = re.compile(
 )
 _ABOUT = re.compile(r"[~≈]\s*(?P<about>.+)|(?P<marked>.+?)[*†]+")
 _UNSEEN = ("trace", "below_detection", "nd")
+_NO, _NOT_MEASURED = "No, nothing was measured", "not measured"
 _FEWEST_ROWS = 8
 _TAIL = 0.3  # of the rows, among which non-detects are expected
 _TELLING = 0.75  # an estimate's error, as a share of the results' spread
@@ -101,10 +102,23 @@ def _unread(cells: pd.Series) -> list[Finding]:
     said = cells[[is_a_word(cell) for cell in cells]]
     message = (
         f"Is {quoted(said)} in '{cells.name}' a result? Until it has a number, these rows are not "
-        "used. Put the number, or a limit such as >99, in place of the question mark."
+        "used."
     )
-    line = setting_line("columns.aliases", {str(cells.name): dict.fromkeys(said[:10], "?")})
-    return about_rows("doubtful_cells", message, said.index, cells.name, setting=line)
+    meanings = {
+        "Yes, it stands for this number, or a limit such as >99": TO_FILL_IN,
+        _NO: _NOT_MEASURED,
+    }
+    answers = _aliases(str(cells.name), list(said[:10]), meanings)
+    return [question("doubtful_cells", message, answers, cells.name, rows=said.index)] * bool(
+        len(said)
+    )
+
+
+def _aliases(name: str, spellings: list[str], meanings: dict[str, str]) -> dict[str, str]:
+    return {
+        label: setting_line("columns.aliases", {name: dict.fromkeys(spellings, meaning)})
+        for label, meaning in meanings.items()
+    }
 
 
 def _mark(cell: Cell) -> str:
@@ -138,10 +152,7 @@ def _question(
     until = "Until the study says, these rows have no result."
     if reading is not None:
         until = f"Until the study says, it counts as {reading:g}."
-    message = (
-        f"Does {quoted(spellings)} in '{name}' mean {meaning}? {until} If it means that nothing "
-        'was measured, write "not measured" in place of the number.'
-    )
+    message = f"Does {quoted(spellings)} in '{name}' mean {meaning}? {until}"
     bound = f"{'>' if is_removal else '<'}{limit:g}"
-    line = setting_line("columns.aliases", {name: dict.fromkeys(spellings, bound)})
-    return about_rows("doubtful_cells", message, typed.index, name, setting=line)
+    answers = _aliases(name, spellings, {f"Yes, {bound}": bound, _NO: _NOT_MEASURED})
+    return [question("doubtful_cells", message, answers, name, rows=typed.index)]

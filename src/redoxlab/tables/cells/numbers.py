@@ -10,7 +10,7 @@ import pandas as pd
 
 from redoxlab.chemistry.units import convert
 from redoxlab.errors import RowError
-from redoxlab.findings import Finding, about_rows, quoted, setting_line
+from redoxlab.findings import Finding, about_rows, question, quoted, setting_line
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says, standard_unit
 from redoxlab.tables.cells.typed_units import UNIT, in_one_unit
@@ -29,7 +29,10 @@ _INEXACT = re.compile(
     r"[<>≤≥＜＞⩽⩾~≈]=?\s*\S+.*|[\d.,]+\s*(-|–|to)\s*[\d.,]+(\s.*|%)?|\([\d.,]+\)|[\d.,]+[-*†?]+"
 )
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")  # as nearly every cell is
-_SPREAD = re.compile(r"\s*(±|\+/-)\s*[\d.,]+")
+# A deviation with the letters of a test, or in brackets a deviation or a factor's coded level.
+_SPREAD = re.compile(
+    r"\s*(±|\+/-)\s*[\d.,]+(\s?[a-fA-Fᵃᵇᶜᵈᵉᶠ*]{1,3}$)?|(?<=\d)\s*\([±+−-]?([\d.,]+|α)\)$"
+)
 _NUMBER_AND_UNIT = re.compile(
     r"(?P<money>[$€£])?(?P<number>[+-]?[.,]?\d(?:[\d.,'’\s]*\d)?\.?(?:[eE][+-]?\d+)?)"
     # 316L is a steel, and 304 SS too.
@@ -108,8 +111,8 @@ def _notation_shown(cells: Iterable[Cell]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def _unit(cell: Cell) -> str | None:
-    """Empty for a bare number, and None for a cell that holds no number."""
+def typed_unit(cell: Cell) -> str | None:
+    """Returns "" for a bare number, and None for a cell that holds no number."""
     if isinstance(cell, float):
         return ""
     parts = _split(cell)
@@ -140,11 +143,20 @@ def holds_numbers(cells: pd.Series) -> bool:
         return bool(counts.keys() - {""})
     said = {cell: count for cell, count in counts.items() if not _is_no_value(cell)}
     inexact = {cell for cell in said if isinstance(cell, str) and _INEXACT.fullmatch(cell)}
-    kinds = {_unit(cell) for cell in said.keys() - inexact}
+    kinds = {typed_unit(cell) for cell in said.keys() - inexact}
     if len(kinds) > 1 and not any(unit == "" or UNIT.fullmatch(unit or "") for unit in kinds):
         return False  # '304 steel' beside 'Ti' is a label
-    exact = sum(count for cell, count in said.items() if _unit(cell) is not None)
+    exact = sum(count for cell, count in said.items() if typed_unit(cell) is not None)
     return exact > 0 and 2 * (exact + sum(said[cell] for cell in inexact)) > sum(said.values())
+
+
+def _says_none(text: str) -> bool:
+    """Tells "none", "off" and "no current" from "no data"."""
+    return (cell_says(text) or cell_says(text.partition(" ")[0])) == "none"
+
+
+def _may_say_none(text: str) -> bool:
+    return bool(_DASH.fullmatch(text)) or read_header(text).is_about("absent")
 
 
 class NumberReader:
@@ -175,7 +187,7 @@ class NumberReader:
         value_of = {cell: self._value(cell, notation, hundreds, cells) for cell in distinct}
         values = cells.map(value_of).astype(float)
         values = values.where(values.abs() < _LARGEST)
-        typed = cells[values.notna()].map({cell: _unit(cell) for cell in distinct})
+        typed = cells[values.notna()].map({cell: typed_unit(cell) for cell in distinct})
         values, unit, findings = in_one_unit(values, typed, self.units.get(str(cells.name)))
         self.units |= {str(cells.name): unit} if unit else {}
         unread = cells[values.isna() & (cells != "")]
@@ -187,29 +199,35 @@ class NumberReader:
         if self._section == "data" and any(str(cell).isalpha() for cell in unread):
             message += " If it holds labels, list it under columns.categorical."
         with_spread = [cell for cell in distinct if isinstance(cell, str) and _SPREAD.search(cell)]
-        said = f"In '{cells.name}', only the number before the ± was used."
+        said = f"In '{cells.name}', only the number before a ± or a bracket was used."
         findings += about_rows(
             "spread_removed", said, values[cells.isin(with_spread)].dropna().index, cells.name
         )
         return values, findings + about_rows("not_a_number", message, unread.index, cells.name)
 
     def _in_a_dose(self, unread: pd.Series) -> tuple[pd.Index, pd.Index, list[Finding]]:
-        """The rows that say "none", and those with a dash, which may mean that or "unknown"."""
+        """Returns the rows that say "none", and those with a dash or "control", which may mean that."""
         name = str(unread.name)
         header = read_header(name, self.units.get(name))
         if not (header.quantity in _MAY_BE_NONE or header.says("reagent")):
             return unread.index[:0], unread.index[:0], []
-        zeros = unread[[cell_says(str(cell)) == "none" for cell in unread]]
+        zeros = unread[[_says_none(str(cell)) for cell in unread]]
         is_a_dose = header.quantity == "dose" or not header.says("pollution", "remaining", "final")
-        dashes = unread[[is_a_dose and bool(_DASH.fullmatch(str(cell))) for cell in unread]]
+        rest = unread.drop(zeros.index)
+        dashes = rest[[is_a_dose and _may_say_none(str(cell)) for cell in rest]]
         message = f"In '{name}', {quoted(zeros)} was read as 0."
         findings = about_rows("none_is_zero", message, zeros.index, name)
-        question = (
-            f"Does a dash in '{name}' mean that there was none? It may also mean that the amount "
-            'is not known, so it is read as blank. If that is right, write "unknown" for the 0.'
+        message = (
+            f"Does {quoted(dashes)} in '{name}' mean that there was none? It may also mean that "
+            "the amount is not known, so it is read as blank."
         )
-        line = setting_line("columns.aliases", {name: dict.fromkeys(dashes, "0")})
-        findings += about_rows("doubtful_cells", question, dashes.index, name, setting=line)
+        answers = {
+            label: setting_line("columns.aliases", {name: dict.fromkeys(dashes, meaning)})
+            for label, meaning in [("Yes, none", "0"), ("No, it is not known", "unknown")]
+        }
+        findings += [question("doubtful_cells", message, answers, name, rows=dashes.index)] * bool(
+            len(dashes)
+        )
         return zeros.index, dashes.index, findings
 
     def _value(self, cell: Cell, notation: str | None, hundreds: bool, cells: pd.Series) -> float:

@@ -15,9 +15,22 @@ _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BL
 def fill_down(cells: pd.Series) -> pd.Series:
     """Run or source labels. A blank cell continues the label above it."""
     labels = read_labels(cells)[0]
+    if _is_written_last(labels):
+        return labels.mask(labels == BLANK).bfill()
     added = _added_without_a_number(labels)
     labels.loc[added] = [f"row {row}" for row in added]
     return labels.mask(labels == BLANK).ffill().fillna(BLANK)
+
+
+def _is_written_last(labels: pd.Series) -> bool:
+    """Tells whether each label stands once, on the last row of its group, as a reference may."""
+    written = labels[labels != BLANK]
+    return (
+        len(labels) > 1
+        and labels.iloc[0] == BLANK != labels.iloc[-1]
+        and written.is_unique
+        and len(written) > 1
+    )
 
 
 def _added_without_a_number(labels: pd.Series) -> pd.Index:
@@ -34,7 +47,7 @@ def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     blank = labels == BLANK
     if blank.all():
         raise StudyError(f"The column '{cells.name}' is empty, so it cannot group the rows.")
-    message = f"A blank '{cells.name}' was taken to continue the one above."
+    message = f"A blank '{cells.name}' was taken to be the one {'below' if _is_written_last(labels) else 'above'}."
     continued = labels.index[blank].difference(_added_without_a_number(labels))
     findings += about_rows("filled_down", message, continued, cells.name)
     return fill_down(cells), findings

@@ -8,7 +8,8 @@ import pandas as pd
 from redoxlab.schema.names import match_column
 from redoxlab.study import Data, TableFormat
 from redoxlab.tables.files.opening import TableFile
-from redoxlab.tables.layout.reading import RawTable, read_table
+from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.reshaping.records import read_table
 
 
 @dataclass(frozen=True)

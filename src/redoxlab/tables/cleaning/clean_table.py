@@ -17,7 +17,7 @@ from redoxlab.tables.cells.numbers import NumberReader
 from redoxlab.tables.cleaning.apparatus import Apparatus
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.origins import Origins
-from redoxlab.tables.layout.reading import Reshaping
+from redoxlab.tables.layout.raw_table import Reshaping
 
 _AS_MEANT = 0.07
 

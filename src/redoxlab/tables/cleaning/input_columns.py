@@ -18,9 +18,14 @@ def read_columns(
 ) -> tuple[pd.DataFrame, dict[str, list[Finding]]]:
     """With each column's findings, which matter only if it turns out to be an input."""
     columns, findings = {}, {}
+    headers = [read_header(name) for name in cells]
+    # Beside a date or the elapsed time, a clock only tells the time of day.
+    has_another_clock = any(
+        h.says("date") or (h.is_a_sure_time and holds_numbers(cells[h.name])) for h in headers
+    )
     for name in cells:
         numeric = name not in declared.categorical and holds_numbers(cells[name])
-        if not numeric and name not in declared.categorical:
+        if not (numeric or name in declared.categorical or has_another_clock):
             _check_for_clock_times(cells[name])
         if name == declared.first("time", "sweep") and not numeric and len(cells):
             why = f"'{name}' is the time or sweep column, so it must hold numbers, but"
@@ -51,7 +56,7 @@ def _check_for_clock_times(cells: pd.Series) -> None:
             f"'{cells.name}',",
             clocks.index[:1],
             f": '{clocks.iloc[0]}' could be hours, minutes or a time of day. Write durations as "
-            "plain numbers, or list it under columns.ignore.",
+            "plain numbers, or add (hh:mm) or (mm:ss) to the header, or list it under columns.ignore.",
         )
 
 

@@ -12,7 +12,7 @@ from redoxlab.tables.cells.typed_units import in_unit
 from redoxlab.tables.cleaning.apparatus import SIZES
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.input_columns import describe_blanks, fill_from_labels
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 
 
 def read_inputs(

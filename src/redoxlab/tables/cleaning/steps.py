@@ -11,7 +11,8 @@ from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.declared import Declared, read_declared
 from redoxlab.schema.designs import ON_SCHEDULE, TITLES, Design, recognise
-from redoxlab.schema.inference.infer import TypedTable, infer_schema
+from redoxlab.schema.inference.infer import infer_schema
+from redoxlab.schema.inference.survey import TypedTable
 from redoxlab.schema.overrides import overridden
 from redoxlab.schema.runs import Runs
 from redoxlab.study import DesignKind, Study
@@ -40,8 +41,7 @@ from redoxlab.tables.cleaning.input_columns import (
 from redoxlab.tables.cleaning.repeats import link_repeats, without_duplicates
 from redoxlab.tables.cleaning.targets import check_results_differ, read_targets, result_columns
 from redoxlab.tables.layout.added_columns import DESIGN_KIND, added_earlier
-from redoxlab.tables.layout.reading import RawTable
-from redoxlab.tables.layout.summary_rows import summary_rows
+from redoxlab.tables.layout.raw_table import RawTable
 
 T = TypeVar("T")
 
@@ -76,16 +76,16 @@ def _cleaned(
     if study.data.download and study.data.download.sha256 != raw.sha256:
         message = f"{raw.file_name} is not the file that the study pins: its SHA-256 differs."
         findings.append(Finding("other_file", message))
-    added, foreign = noted(_foreign_columns(raw, declared))
+    added = noted(_added_columns(raw, declared))
     cells = raw.frame.drop(columns=added)
     reader = NumberReader(cells, study.data.decimal, "data", units=raw.units)
     check_aliases(cells, study.columns.aliases)
-    cells = noted(merge_aliases(cells.drop(noted(summary_rows(cells))), study.columns.aliases))
+    cells = noted(merge_aliases(cells, study.columns.aliases))
 
     everything = cells
     cells = cells.drop(noted(open_circuits(cells, raw.units, declared.categorical)))
     tried = cells[(cells[result_columns(cells, declared.targets)] != "").any(axis=1)]
-    candidates = [n for n in cells if n not in foreign and not declared.is_never_an_input(n)]
+    candidates = [n for n in cells if not declared.is_never_an_input(n)]
     values, on_reading = read_columns(tried[candidates], declared, reader)
     targets = noted(read_targets(cells, declared.targets, values, reader))
     if to_model:
@@ -97,9 +97,14 @@ def _cleaned(
     }
     # Labels are filled down first: a row with no result may be the one that names its run.
     filled_down = cache(lambda name: fill_down(cells[name])[rows])
-    typed = TypedTable(numeric, values.loc[rows], targets, reader.units, foreign, filled_down)
+    typed = TypedTable(
+        numeric, values.loc[rows], targets, reader.units, dict.fromkeys(added, ""), filled_down
+    )
     days = next((n for n in raw.reshaping.worked_out if n not in declared.targets), None)
     typed = replace(typed, originals=raw.reshaping.origins.one_for_each_row(rows), from_dates=days)
+    typed = replace(
+        typed, addresses=raw.reshaping.origins.addresses, is_by_rows=study.validation.by == "rows"
+    )
     if DESIGN_KIND in raw.frame:
         stated = raw.frame.loc[rows, DESIGN_KIND]
         typed = replace(typed, design_kind=stated[stated.isin(get_args(DesignKind))])
@@ -202,21 +207,12 @@ def _design_of(
     )
 
 
-def _foreign_columns(
-    raw: RawTable, declared: Declared
-) -> tuple[tuple[list[str], dict[str, str]], list[Finding]]:
-    """Those that an earlier run added, and those of another table with the reason."""
-    unnamed = set(raw.frame.columns) - declared.keep - declared.roles.keys()
-    added = [name for name in added_earlier(raw.frame, declared.targets) if name in unnamed]
-    aside = [name for name in raw.aside if name in unnamed and name not in added]
-    reasons = [(added, "an earlier run added them"), (aside, "they stand apart as a short table")]
-    return (added, dict.fromkeys(aside, "it belongs to a short table beside this one")), [
-        about_columns(
-            "column_left_out", f"These are no inputs, since {why}: {quoted(names, 20)}.", *names
-        )
-        for names, why in reasons
-        if names
-    ]
+def _added_columns(raw: RawTable, declared: Declared) -> tuple[list[str], list[Finding]]:
+    """Returns the columns that an earlier run added, unless the study uses them."""
+    named = {*declared.keep, *declared.roles}
+    added = [name for name in added_earlier(raw.frame, declared.targets) if name not in named]
+    message = f"These are no inputs, since an earlier run added them: {quoted(added, 20)}."
+    return added, [about_columns("column_left_out", message, *added)] * bool(added)
 
 
 def _describe_left_out(schema: Schema, candidates: list[str]) -> list[Finding]:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError
 from redoxlab.tables.files.grids import Grid, Rows, as_cell, column_letters, filled
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.files.sheet_markup import XLS_SIGNATURE, Markup, read_markup
@@ -23,19 +23,13 @@ def is_a_workbook(file: TableFile) -> bool:
     return named or file.content.startswith((b"PK\x03\x04", XLS_SIGNATURE))
 
 
-def sheet_grids(file: TableFile, wanted: str | None, section: str) -> list[Grid]:
+def sheet_grids(file: TableFile) -> list[Grid]:
     with _opening(file):
         markup = read_markup(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if wanted is not None and wanted not in names:
-        hint = suggest(wanted, names)
-        raise StudyError(f"{section}.sheet: {file.name} has no sheet '{wanted}'. {hint}")
     shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
-    return [
-        _Sheet(file, book, markup, name, name not in shown)
-        for name in ([wanted] if wanted else names)
-    ]
+    return [_Sheet(file, book, markup, name, name not in shown) for name in names]
 
 
 @contextmanager

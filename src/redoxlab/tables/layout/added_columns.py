@@ -29,12 +29,12 @@ _EVIDENCE = (
     *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
     *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE, DESIRABILITY, DESIGN_KIND, *ORIGIN_HEADERS),
 )
-_OURS = " (redoxlab)"
+OURS = " (redoxlab)"
 
 
 def apart_from(name: str, users: Collection[str]) -> str:
     """The header for a column of ours, which yields to one of the user's."""
-    return name + _OURS if name in users else name
+    return name + OURS if name in users else name
 
 
 def removal_header(target: str) -> str:
@@ -55,12 +55,12 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
     possible = [OBJECTIVE, *_EVIDENCE, *computed]
     return [
         name
-        for name in cells.columns
+        for name in map(str, cells.columns)
         if name in certain
-        or (name.endswith(_OURS) and name.removesuffix(_OURS) in possible)
+        or name.endswith(OURS)
         or (
             name in possible
-            and name + _OURS not in cells
+            and name + OURS not in cells
             and ("_" in name or (ours.any() and (cells.loc[~ours, name] == "").all()))
         )
     ]

@@ -19,6 +19,7 @@ class Origin(NamedTuple):
     letters: str = ""  # of the result's column, where several were put under one another
     header: str = ""
     is_a_run: bool = False  # whether that column is a run of its own
+    prefix: str = ""  # that names its sheet in an address
 
     @property
     def of(self) -> str:
@@ -58,6 +59,11 @@ class Origins:
         origins = [self.rows[row] for row in rows]
         headers = listed(f"'{own.header}'" for own in origins if own.header and not own.is_a_run)
         return self.text(rows, 20) + f" (under {headers})" * bool(headers)
+
+    def addresses(self, rows: Iterable[int]) -> list[str]:
+        """Returns the user's own rows or cells, as `data.exclude` takes them."""
+        origins = (self.rows.get(row, Origin("", row)) for row in rows)
+        return list(dict.fromkeys(f"{o.prefix}{o.letters * o.is_a_run}{o.row}" for o in origins))
 
     def one_for_each_row(self, rows: pd.Index) -> pd.Index | None:
         """Of the user's own rows, if some were spread over several."""

@@ -11,7 +11,6 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.words import begins_like_a_summary, cell_says
 from redoxlab.tables.cells.numbers import cell_text, holds_numbers, is_a_word, rough_number
 from redoxlab.tables.files.grids import Cell
@@ -32,8 +31,11 @@ _STATISTICS: dict[str, Callable[[np.ndarray], float]] = {
 }
 
 
-def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
-    """Those that say so and lack conditions or match the rows above, and last rows that add up."""
+def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[int]]:
+    """Returns the rows that are summaries, and a last one that may be.
+
+    They say so and lack conditions or match the rows above, or they end the table and add it up.
+    """
     sheet = _Sheet(cells)
     found, start, previous = np.zeros(len(cells), bool), 0, slice(0)
     for position in np.flatnonzero(sheet.marked).tolist():
@@ -59,14 +61,7 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[Finding]]:
             found[position] = True
         elif "mean" in matches and position == len(cells) - 1:
             doubtful.append(cells.index[position])
-    question = (
-        "Is the last row an experiment? Each of its numbers is the mean of its column, as at the "
-        "centre of a design, so it is used. If it is an average, delete it from the table."
-    )
-    return cells.index[found], [
-        *about_rows("summary_row", "Rows of totals or averages were dropped.", cells.index[found]),
-        *about_rows("doubtful_row", question, doubtful),
-    ]
+    return cells.index[found], doubtful
 
 
 class _Sheet:

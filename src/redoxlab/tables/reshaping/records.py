@@ -1,117 +1,231 @@
-"""The one step from the user's files to a long table."""
+"""From the user's files to a long table: propose a reading unless the study has one, then carry it out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
 from redoxlab.errors import StudyError, suggest
-from redoxlab.findings import quoted
+from redoxlab.findings import Finding, quoted
 from redoxlab.schema.declared import expected_headers, named_columns
 from redoxlab.schema.names import match_column
-from redoxlab.schema.wide_headers import is_a_time
-from redoxlab.study import Columns, Study, TableFormat
-from redoxlab.tables.cells.numbers import holds_numbers
-from redoxlab.tables.files.frames import FrameTable
-from redoxlab.tables.files.opening import TableFile, checksum
-from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
-from redoxlab.tables.layout.added_columns import added_earlier, is_a_batch
-from redoxlab.tables.layout.reading import RawTable, Sheet, read_sheet
-from redoxlab.tables.reshaping.across import replicates_across, times_across
-from redoxlab.tables.reshaping.beside import runs_beside
-from redoxlab.tables.reshaping.melting import melted, without_rows_above
-from redoxlab.tables.reshaping.run_labels import stated_above
-from redoxlab.tables.reshaping.stacking import renumbered, stacked
-from redoxlab.tables.reshaping.worked_out import (
-    results_behind,
-    with_days_of_several_cells,
-    with_worked_out,
+from redoxlab.study import Data, Rectangle, Study, TableFormat
+from redoxlab.tables.files.grids import Grid
+from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.layout.blocks import Block, find_blocks
+from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.layout.sheets import FIRST_LOOK, Sheet, grids_of
+from redoxlab.tables.quantities.worked_out import with_worked_out
+from redoxlab.tables.reshaping.accounting import account_for
+from redoxlab.tables.reshaping.carrying_out import Part, carry_out
+from redoxlab.tables.reshaping.corrections import apply_changes
+from redoxlab.tables.reshaping.fit import check_fit
+from redoxlab.tables.reshaping.long_table import long_table
+from redoxlab.tables.reshaping.proposal import (
+    best_of,
+    found_in,
+    likeliest_table,
+    with_titles,
 )
+from redoxlab.tables.reshaping.readings import no_such_readings
+from redoxlab.tables.reshaping.rectangles import Found
 
 
 def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
-    """The next experiments may start from the header alone."""
-    data, targets, columns = study.data, study.targets, study.columns
-    measured = [name for name, own in targets.items() if not (own.product or own.quotient)]
-    spread = measured if data.layout == "auto" else []
-    expected, parts = expected_headers(targets, columns), {}
-    wanted, batches = list(_sheets_of(files, data.sheets)), []
-    for name, file, sheet_name in wanted:
-        form = TableFormat(sheet=sheet_name, encoding=data.encoding, decimal=data.decimal)
-        sheet = read_sheet(file, form, expected, "data", may_be_empty or len(wanted) > 1, spread)
-        table = _long(
-            replace(sheet, table=with_days_of_several_cells(sheet.table)), spread, columns
-        )
-        batches += [name] * (len(wanted) > 1 and is_a_batch(sheet.table.frame, targets))
-        parts[name] = _with_what_stands_above(table, sheet) if len(wanted) > 1 else table
-    parts = {name: part for name, part in parts.items() if len(part.frame)} or parts
-    table = next(iter(parts.values()))
-    if table.frame.empty and not may_be_empty:
-        raise StudyError(f"{quoted(parts)} have no rows below their headers.")
-    if len(wanted) > 1 and len(table.frame):
-        names = ", ".join(file.name for file in files[:3]) + f" and {len(files) - 3} more" * (
-            len(files) > 3
-        )
-        table = stacked(parts, measured, columns, batches)
-        table = replace(table, file_name=names, sha256=checksum(files), sheet=None)
-    elif table.reshaping.origins.rows:
-        table = renumbered({"": table})
-    return with_worked_out(table, data, targets, columns)
-
-
-def _sheets_of(
-    files: Sequence[TableFile], sheets: list[str]
-) -> Iterator[tuple[str, TableFile, str | None]]:
-    """Each with a name. Of several workbooks, each gives those of the sheets that it has."""
-    if len(files) == 1:
-        several = sheets if is_a_workbook(files[0]) else sheets[:1]
-        yield from ((own or "", files[0], own) for own in _or_the_default(several))
-        return
-    found: list[str] = []
-    for number, file in enumerate(files, 1):
-        is_unique = sum(other.name == file.name for other in files) == 1
-        name = file.name if is_unique else f"{file.name} {number}"
-        has_sheets = sheets and not isinstance(file, FrameTable) and is_a_workbook(file)
-        own = [str(grid.sheet) for grid in sheet_grids(file, None, "data")] if has_sheets else []
-        found += own
-        chosen = [sheet for sheet in sheets if sheet in own]
-        for each in _or_the_default(chosen):
-            yield f"{name}, {each}" if chosen[1:] else name, file, each
-    for sheet in (sheet for sheet in sheets if sheet not in found):
-        raise StudyError(f"data.sheet: no file has a sheet '{sheet}'. {suggest(sheet, found)}")
-
-
-def _or_the_default(sheets: list[str]) -> Sequence[str | None]:
-    return sheets or [None]
-
-
-def _long(sheet: Sheet, targets: list[str], columns: Columns) -> RawTable:
-    """A column that the study gives a part of its own stays a column."""
-    cells = sheet.table.frame
-    if cells.empty or not targets:
-        return sheet.table
-    apart = {match_column(name, cells.columns) for name in named_columns(columns)}
-    apart |= {*sheet.table.aside, *added_earlier(cells, targets)}
-    headers = [
-        name
-        for name, own in cells.items()
-        if name not in apart and (holds_numbers(own[:200]) or (own == "").all())
-    ]
-    wanted = results_behind(targets, list(cells), sheet.table.units) or targets
-    ways = [times_across, replicates_across, runs_beside]
-    if any(is_a_time(name) and cells[name].is_unique for name in headers):
-        ways.reverse()  # beside it, a time in a header is a condition, as of a coating
-    spread = next(filter(None, (way(cells, headers, wanted) for way in ways)), None)
-    return melted(sheet, spread, wanted) if spread else sheet.table
-
-
-def _with_what_stands_above(table: RawTable, sheet: Sheet) -> RawTable:
-    """A sheet for one run often gives its conditions in a few lines at the top."""
-    skipped = {row for own in table.findings if own.kind == "above_header" for row in own.rows}
-    lines = stated_above({number: row for number, row in sheet.above.items() if number in skipped})
-    frame = table.frame.copy()
-    stated = {name: cell for line in lines.values() for name, cell in line.items()}
-    for name, cell in reversed(stated.items()):
-        if name not in frame:
-            frame.insert(0, name, cell)
-    return replace(
-        table, frame=frame.astype(object), findings=without_rows_above(table.findings, lines)
+    """Returns the long table of these files. The next experiments may start from a header alone."""
+    data, columns = study.data, study.columns
+    measured = [name for name, own in study.targets.items() if not (own.product or own.quotient)]
+    search = _Search(
+        measured if data.layout == "auto" else [],
+        expected_headers(study.targets, columns),
+        named_columns(columns),
     )
+    written = _by_file(files, data.tables)
+    sheets, findings = _sheets(files, data, written, search)
+    findings += apply_changes(sheets, data)
+    blocks = {sheet: find_blocks(sheet, search.targets or search.expected) for sheet in sheets}
+    given = {sheet: _tables_on(sheet, written[id(sheet.file)], sheets) for sheet in sheets}
+    tables = [(sheet, table) for sheet in sheets for table in given[sheet]]
+    if not all(given.values()):
+        each_file = [[b for s in sheets if s.file is file for b in blocks[s]] for file in files]
+        found = [each for own in each_file for each in search.within(own, bool(data.sheets))]
+        proposed = with_titles(found, measured, search.expected, blocks)
+        # What the study left out of the sheets that it describes is no condition of the others.
+        left_out = {n for sheet, table in proposed if given[sheet] for n in table.all}
+        left_out -= {name for _, table in tables for name in table.all}
+        for sheet, table in (pair for pair in proposed if not given[pair[0]]):
+            titled = {name: value for name, value in table.all.items() if name not in left_out}
+            tables.append((sheet, table.model_copy(update={"all": titled})))
+    parts: list[Part] = []
+    for sheet in sheets:
+        own = [table for other, table in tables if other is sheet]
+        read = [carry_out(table, sheet, blocks[sheet], own, search.expected) for table in own]
+        for part in read if given[sheet] else []:
+            check_fit(part, blocks[sheet])
+        results = [*measured, *(part.table.holds for part in read if part.table.holds)]
+        sheet.findings += account_for(sheet, blocks[sheet], read, results, bool(given[sheet]))
+        parts += read
+    if not (may_be_empty or any(len(part.frame) for part in parts)):
+        raise StudyError(f"{parts[0].sheet.file.name} has no rows below its header.")
+    table = long_table(files, sheets, parts, findings, study)
+    _check_encoding(sheets, table, search.expected, "data")
+    return with_worked_out(table, data, study.targets, columns)
+
+
+def read_table(
+    file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
+) -> RawTable:
+    """Returns every row of the ordinary table whose header has most of the `expected` names."""
+    data, search = (
+        Data(sheet=form.sheet, encoding=form.encoding),
+        _Search([], expected, [], section),
+    )
+    sheets, findings = _sheets([file], data, {id(file): []}, search)
+    blocks = find_blocks(sheets[0], expected)
+    found = search.within(blocks, False)
+    tables = [each.tables[0].model_copy(update={"continues": []}) for each in found]
+    parts = [carry_out(table, sheets[0], blocks, tables, expected, True) for table in tables]
+    if not any(len(part.frame) for part in parts):
+        raise StudyError(f"{file.name} has no rows below its header.")
+    table = long_table([file], sheets, parts, findings, None)
+    _check_encoding(sheets, table, expected, section)
+    return table
+
+
+class _Search:
+    """What to look for. With no `targets` to gather, a table is taken as it stands."""
+
+    def __init__(
+        self,
+        targets: Sequence[str],
+        expected: Collection[str],
+        apart: Collection[str],
+        section: str = "data",
+    ) -> None:
+        self.targets, self.expected, self.apart, self.section = targets, expected, apart, section
+
+    def within(self, blocks: Sequence[Block], takes_each_sheet: bool) -> list[Found]:
+        """Returns what these blocks of one file hold, or else their likeliest table."""
+        if takes_each_sheet:
+            sheets = dict.fromkeys(block.sheet for block in blocks)
+            return [
+                f for s in sheets for f in self.within([b for b in blocks if b.sheet is s], False)
+            ]
+        found = found_in(blocks, self.targets, self.apart) if self.targets else []
+        if best := best_of(found, next(iter(self.targets), "")):
+            return best
+        if others := [each.quantity for each in found if each.is_spread]:
+            raise no_such_readings(self.targets[0], others)
+        return likeliest_table(blocks, self.expected)
+
+
+def _by_file(files: Sequence[TableFile], tables: Sequence[Rectangle]) -> dict[int, list[Rectangle]]:
+    """Returns the study's rectangles for each file. One that names no file is of the first."""
+    names = [file.name for file in files]
+    for name in (table.file for table in tables if table.file and table.file not in names):
+        raise StudyError(f"data.tables: '{name}' is not in data.path. {suggest(name, names)}")
+    return {
+        id(file): [
+            t for t in tables if t.file == file.name or (t.file is None and file is files[0])
+        ]
+        for file in files
+    }
+
+
+def _tables_on(sheet: Sheet, tables: list[Rectangle], sheets: Sequence[Sheet]) -> list[Rectangle]:
+    first = next(other for other in sheets if other.file is sheet.file)
+    return [
+        t
+        for t in tables
+        if sheet.grid.sheet in (t.sheet, None) or (t.sheet is None and sheet is first)
+    ]
+
+
+def _sheets(
+    files: Sequence[TableFile], data: Data, written: dict[int, list[Rectangle]], search: _Search
+) -> tuple[list[Sheet], list[Finding]]:
+    """Returns the sheets to read, whole, and a finding on those that were passed over."""
+    sheets, findings, names = list[Sheet](), list[Finding](), list[str]()
+    for number, file in enumerate(files, 1):
+        grids = grids_of(file, data.encoding, search.expected, search.section)
+        names += [grid.sheet for grid in grids if grid.sheet]
+        chosen = _chosen(file, grids, data, written[id(file)], search)
+        if not data.sheets and (
+            passed := [
+                g.sheet for g in grids if g not in chosen and any(map(any, g.head(FIRST_LOOK)))
+            ]
+        ):
+            message = f"These sheets of {file.name} are not used: {quoted(passed, 10)}."
+            findings.append(Finding("other_table", message))
+        is_unique = sum(other.name == file.name for other in files) == 1
+        name = (file.name if is_unique else f"{file.name} {number}") * (len(files) > 1)
+        for grid in chosen:
+            place = [name, grid.sheet if chosen[1:] else ""]
+            prefix = [name * (number > 1), grid.sheet if chosen[1:] else ""]
+            sheets.append(
+                Sheet(
+                    file,
+                    grid,
+                    grid.rows(),
+                    ", ".join(filter(None, place)),
+                    "".join(f"{p}!" for p in prefix if p),
+                )
+            )
+            if not sheets[-1].cells.any() if sheets[-1].cells.size else True:
+                raise StudyError(f"{sheets[-1].title if grid.sheet else file.name} is empty.")
+    for sheet in (sheet for sheet in data.sheets if names and sheet not in names):
+        where = f"{files[0].name} has no" if len(files) == 1 else "no file has a"
+        raise StudyError(
+            f"{search.section}.sheet: {where} sheet '{sheet}'. {suggest(sheet, names)}"
+        )
+    return sheets, findings
+
+
+def _chosen(
+    file: TableFile, grids: list[Grid], data: Data, tables: list[Rectangle], search: _Search
+) -> list[Grid]:
+    """Returns the sheets that the study names, or else those whose first rows hold the readings."""
+    by_name = {grid.sheet: grid for grid in grids}
+    if asked := [by_name[name] for name in data.sheets if name in by_name]:
+        return asked
+    wanted = [table.sheet for table in tables if table.sheet and grids[0].sheet]
+    for name in (name for name in wanted if name not in by_name):
+        hint = suggest(name, map(str, by_name))
+        raise StudyError(f"data.tables: {file.name} has no sheet '{name}'. {hint}")
+    if wanted or len(grids) == 1:
+        return [by_name[name] for name in dict.fromkeys(wanted)] or grids
+    firsts = [Sheet(file, grid, grid.head(FIRST_LOOK)) for grid in grids]
+    blocks = [
+        block for sheet in firsts for block in find_blocks(sheet, search.targets or search.expected)
+    ]
+    if not blocks:
+        raise StudyError(f"{file.name} is empty.")
+    chosen = list(
+        {
+            id(each.block.sheet): each.block.sheet.grid for each in search.within(blocks, False)
+        }.values()
+    )
+    if chosen[1:] and not search.targets:
+        raise StudyError(
+            f"{file.name}: the sheets {quoted(grid.sheet for grid in chosen)} all have the columns "
+            f"asked for. Choose one with {search.section}.sheet."
+        )
+    return chosen
+
+
+def _check_encoding(
+    sheets: Sequence[Sheet], table: RawTable, expected: Collection[str], section: str
+) -> None:
+    """Adds a finding for a file that is not UTF-8, or raises an error if its headers are lost."""
+    for sheet in (sheet for sheet in sheets if sheet.grid.is_windows_text):
+        advice = (
+            f"{sheet.file.name} is not UTF-8, so it was read as Windows-1252. If its headers or "
+            f"labels look garbled, save it as CSV UTF-8 or xlsx, or set {section}.encoding: gbk for "
+            "Chinese, shift_jis for Japanese, cp1250 for Central European or cp1251 for Cyrillic text."
+        )
+        accented, names = (
+            [n for n in table.frame if not n.isascii()],
+            [*table.frame, *table.reshaping.targets],
+        )
+        if accented and expected and not any(match_column(name, names) for name in expected):
+            raise StudyError(
+                f"No header is {quoted(expected)}; they read {quoted(accented)}. {advice}"
+            )
+        table.findings.append(Finding("encoding", advice))

@@ -1,252 +1,192 @@
-"""One table from several sheets or files: one for each run, or one for each laboratory."""
+"""One long table from the rectangles of several blocks, sheets and files."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from redoxlab.chemistry.units import BRACKETED_END, converts
-from redoxlab.errors import StudyError, suggest
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.schema.columns import Role
+from redoxlab.schema.groups import numbered
 from redoxlab.schema.headers import read_header
+from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.schema.names import header_key, match_column
-from redoxlab.schema.wide_headers import is_an_axis
-from redoxlab.study import Columns
 from redoxlab.tables.cells.numbers import NumberReader, cell_text, holds_numbers, possible_values
-from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.files.grids import Cell
-from redoxlab.tables.files.size_limits import check_extent
 from redoxlab.tables.layout.added_columns import added_earlier
-from redoxlab.tables.layout.origins import Origin, Origins
-from redoxlab.tables.layout.reading import RawTable, Reshaping
-from redoxlab.tables.layout.summary_rows import summary_rows
-from redoxlab.tables.reshaping.melting import RUN
-from redoxlab.tables.reshaping.run_labels import conditions_in, labels_among
+from redoxlab.tables.reshaping.carrying_out import PLACE, Part
 
-SOURCE = "Source"
+PART = "\n4"  # the position of a row's rectangle
+OURS = [*PLACE, PART]
 
 
-def renumbered(parts: dict[str, RawTable]) -> RawTable:
-    """The parts under one another, with rows numbered as in the saved long table."""
-    origins: dict[int, Origin] = {}
-    numbers: dict[tuple[str, int], int] = {}
+def under_one_header(
+    parts: Sequence[Part], declared: Mapping[str, str], targets: Collection[str]
+) -> dict[str, str]:
+    """Gives the parts the first one's spelling of each column, and returns the columns' units.
 
-    def number(sheet: str, row: int) -> int:
-        if (sheet, row) not in numbers:
-            own = parts[sheet].reshaping.origins.rows.get(row, Origin("", row))
-            numbers[sheet, row] = FIRST_ROW + len(numbers)
-            origins[numbers[sheet, row]] = own._replace(sheet=sheet)
-        return numbers[sheet, row]
-
-    frames = [
-        part.frame.rename(index=lambda row, n=name: number(n, row)) for name, part in parts.items()
-    ]
-    frame = pd.concat(frames).fillna("").astype(object)
-    check_extent(len(frame), frame.shape[1], "The long table")
-    findings = [
-        replace(finding, rows=tuple(number(name, row) for row in finding.rows))
-        for name, part in parts.items()
-        for finding in part.findings
-    ]
-    tables = list(parts.values())
-    shapes = [part.reshaping for part in tables]
-    return replace(
-        tables[0],
-        frame=frame,
-        units={name: unit for part in tables[::-1] for name, unit in part.units.items()},
-        aside=[name for part in tables for name in part.aside],
-        findings=list(dict.fromkeys(findings)),
-        reshaping=Reshaping(
-            Origins(origins, [name for own in shapes for name in own.origins.gathered]),
-            {name: role for own in shapes for name, role in own.roles.items()},
-            {key: name for own in shapes for key, name in own.targets.items()},
-            [name for own in shapes for name in own.labels],
-            sheet_headers=[] if shapes[1:] else shapes[0].sheet_headers,
-        ),
-    )
-
-
-def stacked(
-    parts: dict[str, RawTable], targets: list[str], named: Columns, batches: Collection[str]
-) -> RawTable:
-    """The parts named in `batches` are filled sheets of next experiments, and no other source."""
-    parts = _under_one_header({name: _on_its_own(part) for name, part in parts.items()})
-    for name, part in parts.items():
-        held = [part.reshaping.targets.get(target, target) for target in targets]
-        is_lacking = not any(match_column(own, part.frame.columns) for own in held)
-        if is_lacking and any(match_column(held[0], p.frame.columns) for p in parts.values()):
-            hint = suggest(held[0], part.frame.columns)
-            raise StudyError(f"'{name}' has no column '{held[0]}', as the others do. {hint}")
-    lacking = _lacking(parts, targets)
-    batches = [name for name in list(parts)[1:] if name in batches]
-    first = {name: part for name, part in parts.items() if name not in batches}
-    first, roles, how = _labelled(first, named) if len(first) > 1 else (first, {}, "")
-    parts |= first
-    for name in batches:
-        parts[name] = _with_runs_of_its_own(name, parts)
-        how += f" '{name}' is a further round of experiments."
-    table, (only, *others) = renumbered(parts), first.values()
-    said = Finding("reshaped", f"{quoted(parts)} were put under one another. {how.strip()}")
-    return replace(
-        table,
-        findings=[said, *lacking, *table.findings],
-        reshaping=replace(
-            table.reshaping,
-            roles=_with(table.reshaping.roles, roles),
-            sheet_headers=[] if others else only.reshaping.sheet_headers,
-        ),
-    )
-
-
-def _with_runs_of_its_own(name: str, parts: dict[str, RawTable]) -> RawTable:
-    """The runs of a wide sheet are numbered from 1, in each sheet."""
-    part = parts[name]
-    for run in (header for header, role in part.reshaping.roles.items() if role == "run"):
-        others = [own.frame[run] for n, own in parts.items() if n != name and run in own.frame]
-        if any(part.frame[run].isin(cells).any() for cells in others):
-            labels = [f"{cell_text(cell)} of {name}" for cell in part.frame[run]]
-            part = replace(part, frame=part.frame.assign(**{run: labels}).astype(object))
-    return part
-
-
-def _with(roles: dict[str, Role], more: dict[str, Role]) -> dict[str, Role]:
-    return {name: role for name, role in roles.items() if role not in more.values()} | more
-
-
-def _on_its_own(part: RawTable) -> RawTable:
-    """Each has its own rows of averages, and its own decimal mark."""
-    summaries, findings = summary_rows(part.frame)
-    frame = part.frame.drop(summaries)
-    if NumberReader(frame, None, "data").usual == "comma":
-        numeric = [name for name in frame if holds_numbers(frame[name])]
-        frame[numeric] = frame[numeric].map(_with_a_point)
-    return replace(part, frame=frame, findings=part.findings + findings)
-
-
-def _with_a_point(cell: Cell) -> Cell:
-    is_plain = (
-        isinstance(cell, str) and not cell.strip("0123456789.,+-eE") and possible_values(cell)
-    )
-    return possible_values(str(cell))[-1] if is_plain else cell
-
-
-def _under_one_header(parts: dict[str, RawTable]) -> dict[str, RawTable]:
-    """As the first part spells it. A number in another unit takes that unit along."""
+    A number in another unit takes that unit along, and each file has its own decimal mark.
+    """
     known: dict[str, str | None] = {}
-    united = {}
-    for name, part in parts.items():
-        frame, spelt = part.frame.copy(), {}
-        spare = [header for header in known if header not in frame]
-        for header in part.frame:
-            unit = read_header(header, part.units.get(header)).unit
-            same = header if header in known else match_column(header, spare)
-            same = same or next(
-                (n for n in spare if _is_converted(header, unit, n, known[n])), None
-            )
-            if same and unit and known[same] and unit != known[same]:
-                frame[header] = [
-                    f"{cell_text(c)} {unit}"
-                    if possible_values(cell_text(c)) and not str(c)[-1:].isalpha()
-                    else c
-                    for c in frame[header]
-                ]
-            spelt[header] = same or header
-            known.setdefault(spelt[header], unit)
-        shape = part.reshaping
-        united[name] = replace(
-            part,
-            frame=frame.rename(columns=spelt),
-            units={spelt[header]: unit for header, unit in part.units.items()},
-            reshaping=replace(shape, roles={spelt[n]: role for n, role in shape.roles.items()}),
-        )
-    return united
-
-
-def _is_converted(header: str, unit: str | None, other: str, other_unit: str | None) -> bool:
-    stems = {header_key(BRACKETED_END.sub("", name)) for name in (header, other)}
-    return len(stems) == 1 and bool(other_unit) and converts(unit, str(other_unit))
-
-
-def _lacking(parts: dict[str, RawTable], targets: list[str]) -> list[Finding]:
-    headers = {
-        header: None
-        for part in parts.values()
-        for header in part.frame.columns.drop(added_earlier(part.frame, targets))
-        if header not in (SOURCE, *part.reshaping.roles)
-    }
-    findings = []
-    for header in headers:
-        if without := [name for name, part in parts.items() if header not in part.frame]:
-            message = (
-                f"{quoted(without)} {'have' if without[1:] else 'has'} no column '{header}', so it "
-                "is blank there. If it goes by another header, make the two alike."
-            )
-            findings.append(about_columns("column_lacking", message, header))
-    return findings
-
-
-def _labelled(
-    parts: dict[str, RawTable], named: Columns
-) -> tuple[dict[str, RawTable], dict[str, Role], str]:
-    """Each part with its name in a column, that column's role, and a sentence on it."""
-    frames = {name: part.frame for name, part in parts.items()}
-    taken = list(dict.fromkeys(header for frame in frames.values() for header in frame))
-    labels = [
-        name.rsplit(".", 1)[0]
-        if name[-5:].lower().rpartition(".")[2] in _ENDINGS and "." in name
-        else name
-        for name in parts
-    ]
-    labels = labels if len(set(labels)) == len(labels) else list(parts)
-    if all(map(_is_one_curve, frames.values())):
-        column, how = RUN if RUN not in taken else f"{RUN} number", "Each is a run."
-        steady = pd.DataFrame([f.iloc[0][f.nunique() == 1] for f in frames.values()])
-        steady = steady[
-            [n for n in steady if not read_header(n).says("run", "date", "records", "notes")]
-        ]
-        # The name may be all that tells what was changed.
-        conditions = {} if (steady.nunique() > 1).any() else conditions_in(labels, taken)
-        roles: dict[str, Role] = {column: "run"}
-    else:
-        own = (
-            n
-            for n in taken
-            if (read_header(n).says_only("source", "reference") and read_header(n).says("source"))
-            or n == SOURCE
-        )
-        column = (named.source and match_column(named.source, taken)) or next(own, SOURCE)
-        conditions, roles, how = {}, {column: "source"}, f"Each is a source, named in '{column}'."
-    labelled = {}
-    for position, (name, frame) in enumerate(frames.items()):
-        frame = frame.copy()
-        for header, cells in ({column: labels} | conditions).items().__reversed__():
-            if header not in frame:
-                frame.insert(0, header, cells[position])
-            elif frame[header].iloc[0] == "":
-                frame.loc[frame.index[0], header] = cells[position]
-        shape = parts[name].reshaping
-        shape = replace(shape, labels=shape.labels + labels_among(conditions))
-        labelled[name] = replace(parts[name], frame=frame, reshaping=shape)
-    return labelled, roles, how
-
-
-_ENDINGS = ("csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods")
-
-
-def _is_one_curve(frame: pd.DataFrame) -> bool:
-    """Its time, or its load, never comes back, and no label or setting moves with it."""
-    axes = [name for name in frame if is_an_axis(name) and holds_numbers(frame[name])]
-    repeats = [name for name in frame if read_header(name).says_only("replicate")]
-    sampled = [name for name in axes if not frame.duplicated([name, *repeats]).any()]
-    if not sampled or len(frame) < 2:
-        return False
-    others = frame.drop(columns=[*sampled, *repeats])
-    return not any(
-        own[own != ""].nunique() > 1
-        and (
-            (not holds_numbers(own) and not read_header(str(name)).says("notes", "date", "counter"))
-            or read_header(str(name)).says("initial", "dose", "run")
-        )
-        for name, own in others.items()
+    units: dict[str, str] = {}
+    # The spelling of a target counts, wherever it stands.
+    parts = sorted(
+        parts, key=lambda part: not any(match_column(n, part.frame.columns) for n in targets)
     )
+    for part in parts:
+        frame, spelt = part.frame, dict[str, str]()
+        if (
+            part.sheet.file is not parts[0].sheet.file
+            or parts[-1].sheet.file is not part.sheet.file
+        ):
+            frame = _with_points(frame)
+        for header in frame.columns.drop(PLACE):
+            beneath = declared.get(header) or part.units.get(header)
+            unit = read_header(header, beneath).unit
+            spare = [n for n in known if n not in frame and n not in spelt.values()]
+            same = header if header in known else match_column(header, spare)
+            same = same or _the_same(header, unit, {n: known[n] for n in spare})
+            if same and unit and known[same] and unit != known[same]:
+                frame[header] = [_in_unit(cell, unit) for cell in frame[header]]
+            spelt[header] = same or header
+            if spelt[header] not in known:
+                known[header], units = unit, units | ({header: beneath} if beneath else {})
+        part.frame = frame.rename(columns=spelt)
+        part.spelt = spelt
+    return units
+
+
+def _the_same(header: str, unit: str | None, others: Mapping[str, str | None]) -> str | None:
+    """Returns the one other header that names the same thing, in any wording or unit."""
+    stem, own = header_key(BRACKETED_END.sub("", header)), read_header(header, unit)
+    alike = [
+        name
+        for name, other in others.items()
+        if (header_key(BRACKETED_END.sub("", name)) == stem and converts(unit, other or ""))
+        or (
+            own.is_the_same_as(read_header(name, other))
+            and (unit is None) == (other is None)
+            and own.substance - _vague(own)
+            == read_header(name).substance - _vague(read_header(name))
+        )
+    ]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _vague(header):
+    return (
+        set()
+        if header.quantity in ("dose", "concentration", "removal", "duration", "area", "volume")
+        else header.substance
+    )
+
+
+def _in_unit(cell: Cell, unit: str) -> Cell:
+    is_bare = possible_values(cell_text(cell)) and not str(cell)[-1:].isalpha()
+    return f"{cell_text(cell)} {unit}" if is_bare else cell
+
+
+def _with_points(frame: pd.DataFrame) -> pd.DataFrame:
+    def with_a_point(cell: Cell) -> Cell:
+        is_plain = isinstance(cell, str) and not cell.strip("0123456789.,+-eE")
+        return possible_values(str(cell))[-1] if is_plain and possible_values(str(cell)) else cell
+
+    cells = frame.drop(columns=PLACE)
+    if NumberReader(cells, None, "data").usual != "comma":
+        return frame
+    numeric = [name for name in cells if holds_numbers(cells[name])]
+    return frame.assign(**{name: frame[name].map(with_a_point).astype(object) for name in numeric})
+
+
+def stacked(parts: Sequence[Part], results: Collection[str]) -> pd.DataFrame:
+    """Returns the parts under one another, with other quantities beside the first.
+
+    Such a quantity adds rows of its own only if it is among the `results`.
+    """
+    by_quantity: dict[str | None, list[pd.DataFrame]] = {}
+    leads = {part.sheet.file.name: part.holds for part in parts[::-1]}
+    for number, part in enumerate(parts):
+        is_a_lead = part.holds in (None, leads[part.sheet.file.name])
+        frames = by_quantity.setdefault(None if is_a_lead else part.holds, [])
+        frames.append(part.frame.assign(**{PART: number}))
+    table = _joined(by_quantity.pop(None))
+    for holds, frames in by_quantity.items():
+        other = _joined(frames)
+        keys = [n for n in other if n in table and n not in (holds, *OURS)]
+        sides = [
+            own.assign(_key=own[keys].map(cell_text).agg("\n".join, axis=1) if keys else "")
+            for own in (table, other)
+        ]
+        sides = [own.assign(_count=own.groupby("_key").cumcount()) for own in sides]
+        places = [pd.MultiIndex.from_frame(own[["_key", "_count"]]) for own in sides]
+        found = other[holds].set_axis(places[1]).reindex(places[0]).set_axis(table.index)
+        table[holds] = found.where(found.notna(), table.get(holds, "")).astype(object)
+        if holds in results:
+            table = _joined([table, other[~places[1].isin(places[0])]])
+    return table
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    return (
+        frames[0]
+        if len(frames) == 1
+        else pd.concat(frames, ignore_index=True).astype(object).fillna("")
+    )
+
+
+def without_copies(
+    table: pd.DataFrame, parts: Sequence[Part], result: str, axis: str | None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Counts once a run that stands in several places of one file, as a baseline often does.
+
+    What only one of those places says of it also holds for the rest of the other's readings.
+    """
+    conditions = [n for n in table if n not in (result, axis, *OURS)]
+    texts = table[[*conditions, result]].map(cell_text)
+    run = numbered(table[PART], texts[conditions]) if conditions else table[PART]
+    originals, dropped = dict[tuple[str, tuple[str, ...]], list[int]](), list[int]()
+    twins = defaultdict(list)  # by the first row of a run, that of each copy
+    for _, rows in texts.groupby(run, sort=False):
+        first, readings = rows.index[0], tuple(rows[result])
+        earlier = originals.setdefault((parts[table.at[first, PART]].sheet.file.name, readings), [])
+        for row in earlier if any(reading.strip("0.") for reading in readings) else []:
+            old, new = texts.loc[row, conditions], texts.loc[first, conditions]
+            is_alike = ((old == new) | (old == "") | (new == "")).all()
+            if is_alike and table.at[row, PART] != table.at[first, PART]:
+                twins[row].append(first)
+                dropped += list(rows.index)
+                break
+        else:
+            earlier.append(first)
+    table = table.copy()
+    for rows in ([row, *copies] for row, copies in twins.items()):
+        known = table.loc[rows, conditions].replace("", None).bfill().iloc[0].dropna()
+        for number in table.loc[rows, PART]:
+            lacking = [name for name in known.index if name not in parts[number].frame]
+            table.loc[table[PART] == number, lacking] = known[lacking].to_numpy()
+    places = quoted(
+        parts[n].sheet.grid.sheet or parts[n].table.cells for n in table.loc[dropped, PART]
+    )
+    message = (
+        f"{len(dropped)} readings in {places} repeat earlier ones digit for digit, and count once."
+    )
+    return table.drop(dropped), [Finding("copied_run", message)] * bool(dropped)
+
+
+def lacking_columns(
+    table: pd.DataFrame, parts: Sequence[Part], optional: Collection[str]
+) -> list[Finding]:
+    """Returns a finding for each column that some sheets, files or blocks do not have."""
+    ours = added_earlier(table, optional)
+    findings = []
+    for name in table.columns.drop([*OURS, *ours, *optional], errors="ignore"):
+        is_blank = (table[name] == "").groupby(table[PART]).all()
+        without = [parts[n] for n in is_blank.index[is_blank] if name not in parts[n].frame]
+        if without and table[name].replace("", None).nunique() > 1 and not name.startswith(UNNAMED):
+            places = list(dict.fromkeys(part.sheet.place or part.table.cells for part in without))
+            message = (
+                f"{quoted(places)} {'have' if places[1:] else 'has'} no column '{name}', so it is "
+                "blank there. If it goes by another header, make the two alike."
+            )
+            findings.append(about_columns("column_lacking", message, name))
+    return findings

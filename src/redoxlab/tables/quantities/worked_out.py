@@ -9,20 +9,27 @@ from redoxlab.errors import StudyError
 from redoxlab.findings import about_columns
 from redoxlab.schema.cell_meters import UNITS, reading_in
 from redoxlab.schema.headers import read_header
-from redoxlab.schema.inference.bookkeeping import DATE
-from redoxlab.schema.inference.logs import FEWEST_DAYS, OUTPUTS, is_in_days, names_a_reactor
+from redoxlab.schema.inference.logs import (
+    FEWEST_DAYS,
+    FEWEST_READINGS,
+    OUTPUTS,
+    is_in_days,
+    names_a_reactor,
+)
+from redoxlab.schema.inference.moments import CLOCK, moments
 from redoxlab.schema.names import match_column
 from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.study import Columns, Data, Target
 from redoxlab.tables.cells.loads import as_numbers
 from redoxlab.tables.cells.numbers import cell_text
-from redoxlab.tables.layout.reading import RawTable
+from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.quantities.cell_readings import (
     COULOMBIC_EFFICIENCY,
     RECOVERY_BY_COD,
     RECOVERY_BY_VOLUME,
     cell_readings,
 )
+from redoxlab.tables.reshaping.conditions import CONDITION
 
 DAY = "Day"
 _POWERS = {
@@ -44,16 +51,16 @@ _BY_FORMULA = {  # how it is worked out, and what that needs beside the load and
 }
 
 
-def results_behind(targets: list[str], headers: list[str], units: dict[str, str]) -> list[str]:
+def results_behind(targets: list[str], headers: list[str]) -> list[str]:
     """Where a sheet has voltages, they are what its columns hold, and the rest is worked out."""
-    if len(_voltages(headers, units)) < 2 and not _voltages(targets, {}):
+    if len(_voltages(headers)) < 2 and not _voltages(targets):
         return targets
     measured = [name for name in targets if match_column(name, headers) or not _reading_for(name)]
     return measured or ["Voltage"]
 
 
-def _voltages(headers: list[str], units: dict[str, str]) -> list[str]:
-    return [name for name in headers if read_header(name, units.get(name)).dimension == "voltage"]
+def _voltages(headers: list[str]) -> list[str]:
+    return [name for name in headers if read_header(name).dimension == "voltage"]
 
 
 def with_worked_out(
@@ -128,25 +135,17 @@ def _with_column(table: RawTable, name: str, values: pd.Series, message: str) ->
     )
 
 
-def with_days_of_several_cells(table: RawTable) -> RawTable:
-    """Dates beside a column of voltages for each cell."""
-    dates = _dates_in(table)
-    if dates is None or len(_voltages(list(table.frame), table.units)) < 2:
-        return table
-    is_daily = dates.is_monotonic_increasing and dates.is_unique and len(dates) >= FEWEST_DAYS
-    frame = pd.concat([_days(dates).rename(DAY), table.frame], axis=1)
-    are_all_cells = len(_voltages(list(frame), table.units)) >= (frame.shape[1] - 2) / 2
-    return replace(table, frame=frame) if is_daily and are_all_cells else table
-
-
 def _with_days(table: RawTable, targets: dict[str, Target], columns: Columns) -> RawTable:
     """A log may have dates alone. Those of separate experiments mean nothing."""
     if columns.time or columns.sweep or (dates := _dates_in(table)) is None:
         return table
-    reactors = [name for name in table.frame if names_a_reactor(read_header(name))]
-    is_of_a_cell = any(read_header(name).quantity in OUTPUTS for name in targets)
+    reactors = [n for n in table.frame if names_a_reactor(read_header(n))]
+    reactors += [CONDITION] * bool(table.reshaping.origins.gathered and CONDITION in table.frame)
+    names = [table.reshaping.targets.get(name, name) for name in targets]
+    is_of_a_cell = any(read_header(name).quantity in OUTPUTS for name in names)
     by_reactor = dates.groupby(table.frame[reactors[0]].astype(str) if reactors else dates.notna())
-    is_daily = by_reactor.nunique().median() >= max(FEWEST_DAYS, by_reactor.count().median() / 3)
+    fewest = FEWEST_READINGS if is_of_a_cell else FEWEST_DAYS
+    is_daily = by_reactor.nunique().median() >= max(fewest, by_reactor.count().median() / 3)
     if not (columns.day == DAY or (is_daily and (reactors or is_of_a_cell))):
         return table
     message = f"'{DAY}' counts from the first '{dates.name}', as day 1."
@@ -158,21 +157,16 @@ def _days(dates: pd.Series) -> pd.Series:
 
 
 def _dates_in(table: RawTable) -> pd.Series | None:
-    """Unless the table counts its days itself."""
-    headers = [read_header(name, table.units.get(name)) for name in table.frame]
-    dated = [header.name for header in headers if header.says_only("date")]
-    has_days = DAY in table.frame or any(map(is_in_days, headers))
-    return _dates(table.frame[dated[0]]) if dated and not has_days else None
-
-
-def _dates(cells: pd.Series) -> pd.Series | None:
-    """Of 03/04/2026, the day comes first or the month does: whichever gives the shorter log."""
-    texts = cells.map(cell_text)
-    if texts.str.fullmatch(DATE).mean() <= 0.5:
+    """Returns the moment of each row, unless the table counts its days itself."""
+    frame = table.frame
+    headers = [read_header(name, table.units.get(name)) for name in frame]
+    dated = [h.name for h in headers if h.says("date") or (h.says("time") and not h.unit)]
+    if DAY in frame or any(map(is_in_days, headers)):
         return None
-    texts = texts.str.replace(r"^(\d+)[/.](\d+)[/.]", r"\1-\2-", regex=True)
-    plain = texts.str.split().str[0]
-    readings = [pd.to_datetime(texts, format="ISO8601", errors="coerce")] + [
-        pd.to_datetime(plain, format=form, errors="coerce") for form in ("%d-%m-%Y", "%m-%d-%Y")
-    ]
-    return min(readings, key=lambda own: (-own.count(), own.max() - own.min()))
+    texts = {name: frame[name].map(cell_text) for name in dated}
+    clocks = [own for own in texts.values() if own.str.fullmatch(CLOCK).mean() > 0.5]
+    for name, dates in texts.items():
+        has_its_time = dates.str.contains(r"\d:\d").any() or not clocks
+        if (found := moments(dates if has_its_time else dates + " " + clocks[0])) is not None:
+            return found.rename(name)
+    return None

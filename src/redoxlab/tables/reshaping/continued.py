@@ -1,0 +1,86 @@
+"""Cells that stand for another: ditto marks, and blanks under a label that is written once."""
+
+import numpy as np
+import pandas as pd
+
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.words import cell_says
+from redoxlab.tables.cells.numbers import rough_number
+from redoxlab.tables.files.grids import Cell
+from redoxlab.tables.layout.sheets import EMPTY, WORD, Sheet
+
+_MOSTLY = 0.75
+
+
+def continued_right(sheet: Sheet, header: list[int], columns: list[int]) -> dict[int, list]:
+    """Returns the cells of each header row, with a blank as the cell to its left.
+
+    A span ends with the one above it. In the lowest row, only spans of one width count.
+    """
+    filled, starts = {}, np.arange(len(columns)) == 0
+    for position, row in enumerate(header):
+        cells, is_written = sheet.cells[row, columns], sheet.kinds[row, columns] != EMPTY
+        goes_on = (sheet.kinds[header[position + 1 :]][:, columns] != EMPTY).any(axis=0)
+        widths = np.diff([*np.flatnonzero(is_written), len(columns)])
+        if not goes_on.any() and len(spans := widths[widths > 1]) > 1 and np.ptp(spans) == 0:
+            goes_on = np.ones(len(columns), bool)
+        is_a_start = is_written | starts | ~goes_on
+        cells = cells[np.maximum.accumulate(np.where(is_a_start, np.arange(len(columns)), 0))]
+        starts[1:] |= cells[1:] != cells[:-1]
+        filled[row] = cells.tolist()
+    return filled
+
+
+def written_once(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
+    """Returns the columns whose value is typed only on the first row of each group.
+
+    A condition that some papers did not report has its blanks at random, and is not among them.
+    """
+    rows = [row for row in rows if not _is_a_total(sheet.cells[row, labels[0]])] if labels else []
+    is_written = sheet.kinds[rows][:, labels] != EMPTY
+    shares = is_written.mean(axis=0) if rows else np.ones(len(labels))
+    whole = [column for column, share in zip(labels, shares, strict=True) if share > _MOSTLY]
+    found = []
+    for position in np.flatnonzero(shares <= _MOSTLY).tolist():
+        column, starts = labels[position], np.flatnonzero(is_written[:, position])
+        sizes = np.diff([*starts, len(rows)])
+        if len(starts) < 2 or starts[0] > 0 or (sizes > 1).mean() < _MOSTLY:
+            continue
+        values = sheet.cells[rows, column][starts]
+        is_anew = is_written[starts][:, np.isin(labels, found)].any(axis=1)
+        never_repeats = ((values[1:] != values[:-1]) | is_anew[1:]).all()
+        is_outer = (sheet.kinds[rows, column][starts] == WORD).all() and column < max(
+            whole, default=0
+        )
+        others = [other for other in labels if other != column][:50]
+        restarts = any(_restarts(sheet.cells[rows, other], starts) for other in others)
+        if np.ptp(sizes) == 0 or (never_repeats and (is_outer or restarts)):
+            found.append(column)
+    return found
+
+
+def _is_a_total(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell[:1].isalpha() and cell_says(cell) == "summary"
+
+
+def _restarts(cells: np.ndarray, starts: np.ndarray) -> bool:
+    """Tells whether a column begins anew at most of these rows, as the time does with each run."""
+    values = pd.Series(map(rough_number, cells)).ffill()
+    is_anew = (values.diff() < 0) | ((cells == cells[0]) & (cells != np.roll(cells, 1)))
+    return bool(is_anew[starts[1:]].mean() >= _MOSTLY)
+
+
+def filled_down(cells: pd.DataFrame, is_a_ditto: pd.DataFrame, blanks_in: list) -> pd.DataFrame:
+    """Returns the labels with each ditto mark, and each blank of those columns, as the cell above.
+
+    What one paper reported is not carried into the next.
+    """
+    papers = [n for n in blanks_in if read_header(str(n)).says_only("source", "reference")]
+    paper = (cells[papers] != "").any(axis=1).cumsum()
+    filled, is_a_total = cells.copy(), cells[blanks_in[:1]].map(_is_a_total).any(axis=1)
+    for name in cells.columns[is_a_ditto.any() | cells.columns.isin(blanks_in)]:
+        is_open = is_a_ditto[name] | ((cells[name] == "") & (name in blanks_in) & ~is_a_total)
+        known = cells[name].mask(is_open | is_a_total)
+        filled[name] = known.groupby(paper).ffill().fillna(known.ffill().where(is_a_ditto[name]))
+        filled[name] = filled[name].mask(is_a_total, cells[name])
+    return filled.fillna("").astype(object)
