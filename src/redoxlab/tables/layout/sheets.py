@@ -109,6 +109,12 @@ class Span:
         return start if end == start else f"{start}:{end}"
 
 
+def without_ending(name: str) -> str:
+    """Returns a file's name without the ending of a table."""
+    stem, _, ending = name.rpartition(".")
+    return stem if ending.lower() in ("csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods") else name
+
+
 def column_number(letters: str) -> int:
     """Returns 0 for A, and 26 for AA."""
     return sum((ord(letter) - 64) * 26**n for n, letter in enumerate(letters.upper()[::-1])) - 1

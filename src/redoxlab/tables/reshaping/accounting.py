@@ -1,4 +1,4 @@
-"""Account for every filled cell of a sheet: a reading, a condition, a header, or shown as unused."""
+"""Account for every filled cell: it is a reading, a condition or a header, or shown as unused."""
 
 from collections.abc import Collection, Sequence
 
@@ -18,138 +18,127 @@ from redoxlab.schema.words import cell_says
 from redoxlab.tables.layout.blocks import Block
 from redoxlab.tables.layout.captions import as_a_unit, quantity_in, read_caption, words_sought
 from redoxlab.tables.layout.sheets import EMPTY, NUMBER, WORD, Sheet, Span, column_number
-from redoxlab.tables.reshaping.carrying_out import Part
+from redoxlab.tables.reshaping.part import Part
 from redoxlab.tables.reshaping.readings import NAMED, match_of
+
+_RANGES_NAMED = 6
 
 
 def account_for(
     sheet: Sheet,
     blocks: Sequence[Block],
     parts: Sequence[Part],
-    results: Collection[str],
+    targets: Collection[str],
     is_written: bool,
 ) -> list[Finding]:
     """Returns a note on the cells that are plainly no readings, and a question on any others."""
     used = sheet.excluded.copy()
     for part in parts:
-        labels = list(map(column_number, [*part.table.beside, *part.table.only]))
-        rows = [*part.rows, *(row - 1 for row in part.table.above)]
-        used[np.ix_(rows, [*part.columns, *labels])] = True
-    spare, doubtful, plain = ~used & (sheet.kinds == NUMBER), list[Span](), list[Span]()
+        labels = [*part.beside, *map(column_number, part.table.only)]
+        used[
+            np.ix_([*part.rows, *(row - 1 for row in part.table.above)], part.columns + labels)
+        ] = True
+    results = [*targets, *(part.holds for part in parts if part.holds)]
+    doubtful, plain = [span for part in parts for span in _unused_headers(part)], list[Span]()
     for block in blocks:
-        rows, is_read = block.rows + block.footer, used[np.ix_(block.rows, block.columns)].any()
-        is_spare = spare[np.ix_(rows, block.columns)]
-        if is_spare.any():
-            unknown = is_spare & ~_are_explained(block, rows, results, bool(is_read))
-            doubtful += _around(unknown, rows, block.columns)
-            plain += _around(is_spare & ~unknown, rows, block.columns)
-    doubtful += [span for part in parts for span in _unused_headers(part, sheet)]
+        place = np.ix_(block.rows + block.footer, block.columns)
+        if (spare := ~used[place] & (sheet.kinds[place] == NUMBER)).any():
+            is_known = _are_explained(block, results, bool(used[place].any()))
+            doubtful, plain = (
+                doubtful + _around(spare & ~is_known, block),
+                plain + _around(spare & is_known, block),
+            )
     findings = _hidden(sheet, parts)
-    top = min((row for part in parts for row in [*part.header, *part.rows[:1]]), default=0)
-    above = np.flatnonzero((sheet.kinds[:top] != EMPTY).any(axis=1)) + 1
     if not any(part.table.all for part in parts):
+        top = min((row for part in parts for row in [*part.header, *part.rows[:1]]), default=0)
+        above = np.flatnonzero((sheet.kinds[:top] != EMPTY).any(axis=1)) + 1
         findings += about_rows("above_header", "Rows above the header give no condition.", above)
     if plain:
-        where = listed(map(sheet.address, map(str, plain)), 6)
+        where = listed((sheet.address(str(span)) for span in plain), _RANGES_NAMED)
         message = (
             f"These cells hold statistics, fits or other quantities, and are not used: {where}."
         )
         findings.append(Finding("other_table", message))
-    if doubtful:
-        ranges = [sheet.address(str(span)) for span in doubtful]
-        answers = {"No, leave them out": setting_line("data.exclude", ranges)}
-        answers |= (
-            {"Yes, look at the file afresh": setting_line("data.tables", None)}
-            if is_written
-            else {}
-        )
-        message = (
-            f"Are the cells {listed(ranges, 6)} of {sheet.file.name} readings or their conditions? "
-            "They are not used."
-            + " If they are, give their range under data.tables."
-            * (not is_written)
-        )
-        findings.append(question("unused_cells", message, answers))
-    return findings
+    return findings + [_question(sheet, doubtful, is_written)] * bool(doubtful)
 
 
-def _around(cells: np.ndarray, rows: list[int], columns: list[int]) -> list[Span]:
-    """Returns ranges that hold these cells, and no row or column that has none of them."""
-    found, across = np.array(rows)[cells.any(axis=1)], np.array(columns)[cells.any(axis=0)]
-    down, sideways = (
-        np.split(own, np.flatnonzero(np.diff(own) > 1) + 1) for own in (found, across)
+def _question(sheet: Sheet, spans: list[Span], is_written: bool) -> Finding:
+    ranges = [sheet.address(str(span)) for span in spans]
+    message = (
+        f"Are the cells {listed(ranges, _RANGES_NAMED)} of {sheet.file.name} readings or their "
+        "conditions? They are not used. To use them, give their range under data.tables."
     )
-    return [
-        Span(int(r[0]), int(c[0]), int(r[-1]), int(c[-1])) for r in down for c in sideways if len(r)
-    ]
+    answers = {"No, leave them out": setting_line("data.exclude", ranges)}
+    if is_written:
+        answers["Yes, look at the file afresh"] = setting_line("data.tables", None)
+    return question("unused_cells", message, answers)
 
 
-def _are_explained(
-    block: Block, rows: list[int], results: Collection[str], is_read: bool
-) -> np.ndarray:
-    """Tells for each cell whether a caption names it as a statistic, or as another quantity."""
-    sheet, sought = block.sheet, words_sought(results)
+def _around(cells: np.ndarray, block: Block) -> list[Span]:
+    """Returns ranges that hold these cells of a block, and no row or column that has none."""
+    rows = np.array(block.rows + block.footer)[cells.any(axis=1)]
+    columns = np.array(block.columns)[cells.any(axis=0)]
+    down, across = (np.split(n, np.flatnonzero(np.diff(n) > 1) + 1) for n in (rows, columns))
+    return [Span(r[0], c[0], r[-1], c[-1]) for r in down for c in across if len(r)]
 
-    def explains(text: str, may_be_set: bool = not is_read) -> bool:
+
+def _are_explained(block: Block, results: Collection[str], is_read: bool) -> np.ndarray:
+    """Tells for each cell whether a caption names it as a statistic, or as another quantity.
+
+    Beside readings, a column that names a setting is not explained by that.
+    """
+    sheet, sought, rows = block.sheet, words_sought(results), block.rows + block.footer
+
+    def is_another(text: str, may_be_set: bool = False) -> bool:
         caption = read_caption(text, sought)
         quantity = quantity_in(caption) if may_be_set else caption.quantity
-        is_another = quantity.words and all(match_of(quantity, name) != NAMED for name in results)
+        return bool(quantity.words) and all(match_of(quantity, name) != NAMED for name in results)
+
+    def explains(text: str, may_be_set: bool) -> bool:
+        is_a_statistic = (
+            read_caption(text.removesuffix("s"), sought).statistic or cell_says(text) == "summary"
+        )
         return bool(
-            caption.statistic
-            or is_another
-            or cell_says(text) == "summary"
+            is_a_statistic
             or read_header(text).says_only("fit", "symbol")
+            or is_another(text, may_be_set)
         )
 
-    if not is_read and any(
-        explains(title.removesuffix("s"), False)
-        or (explains(title) and read_caption(title).setting == title)
-        for title in block.titles
-    ):
+    headers = [[sheet.text(row, column) for row in block.header] for column in block.columns]
+    is_titled = any(explains(text, read_caption(text).setting == text) for text in block.titles)
+    if not is_read and (is_titled or any(is_another(text) for texts in headers for text in texts)):
         return np.ones((len(rows), len(block.columns)), bool)
-    by_column = [any(explains(sheet.text(row, n)) for row in block.header) for n in block.columns]
-    results_of_its_own = (
-        explains(sheet.text(r, n), False)
-        for r in block.header
-        for n in block.columns
-        if not read_caption(sheet.text(r, n)).statistic
+    by_column = [any(explains(text, not is_read) for text in texts) for texts in headers]
+    words = (
+        sheet.cells[row, block.columns][sheet.kinds[row, block.columns] == WORD] for row in rows
     )
-    by_column = [True] * len(by_column) if not is_read and any(results_of_its_own) else by_column
-    words = sheet.kinds[rows][:, block.columns] == WORD
-    by_row = [
-        any(explains(text, True) for text in np.array(block.texts(row))[is_a_word][:3])
-        if is_a_word.any()
-        else False
-        for row, is_a_word in zip(rows, words, strict=True)
-    ]
-    return np.logical_or.outer(by_row, by_column)
+    return np.logical_or.outer(
+        [any(explains(text, True) for text in texts[:3]) for texts in words], by_column
+    )
 
 
-def _unused_headers(part: Part, sheet: Sheet) -> list[Span]:
+def _unused_headers(part: Part) -> list[Span]:
     """Returns the header rows that tell the readings apart, and give them no condition."""
-    sought, spans = words_sought([part.table.holds or ""]), []
-    for row in part.header if part.table.holds else []:
-        cells = [sheet.cells[row, n] for n in part.columns if not sheet.excluded[row, n]]
-        captions = [read_caption(cell, sought) for cell in cells if not as_a_unit(str(cell) or "x")]
-        said = {(each.label, each.statements, each.mark) for each in captions if each.text}
-        if row + 1 not in part.table.above and len(said) > 1:
+    sheet, sought, spans = part.sheet, words_sought([part.holds or ""]), []
+    for row in (row for row in part.header if part.holds and row + 1 not in part.table.above):
+        texts = filter(
+            None, (sheet.text(row, n) for n in part.columns if not sheet.excluded[row, n])
+        )
+        captions = [read_caption(text, sought) for text in texts if not as_a_unit(text)]
+        if len({(each.label, each.statements, each.mark) for each in captions}) > 1:
             spans.append(Span(row, part.columns[0], row, part.columns[-1]))
     return spans
 
 
 def _hidden(sheet: Sheet, parts: Sequence[Part]) -> list[Finding]:
     hidden_rows, hidden_columns = sheet.grid.out_of_sight()
-    rows = [
-        row + 1
-        for part in parts
-        for row in part.rows
-        if row in hidden_rows and not sheet.excluded[row].all()
-    ]
+    read = hidden_rows.intersection(row for part in parts for row in part.rows)
+    rows = [row + 1 for row in sorted(read) if not sheet.excluded[row].all()]
     message = (
         "These rows are hidden or filtered out in the sheet, and are used like any others. "
         "data.exclude leaves a row out."
     )
-    line = setting_line("data.exclude", [sheet.address(str(row)) for row in dict.fromkeys(rows)])
+    line = setting_line("data.exclude", [sheet.address(str(row)) for row in rows])
     findings = about_rows("hidden", message, rows, setting=line)
     if columns := [name for part in parts for n, name in part.names.items() if n in hidden_columns]:
         message = (

@@ -21,6 +21,8 @@ from redoxlab.tables.layout.captions import (
 )
 
 RUN, REPLICATE, SOURCE, CONDITION, TIME = "Run", "Replicate", "Source", "Condition", "Time"
+UNKNOWN_RESULT = "Result"
+MEASURED = "Measured "  # before the samples of a condition that was also set
 SERIES = "Series"  # for what tells readings apart, where nobody has said what it is
 _THINGS = {
     "Pollutant": ("pollution", "pollutant"),

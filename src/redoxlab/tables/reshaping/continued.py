@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says
 from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.files.grids import Cell
@@ -12,7 +11,9 @@ from redoxlab.tables.layout.sheets import EMPTY, WORD, Sheet
 _MOSTLY = 0.75
 
 
-def continued_right(sheet: Sheet, header: list[int], columns: list[int]) -> dict[int, list]:
+def continued_right(
+    sheet: Sheet, header: list[int], columns: list[int]
+) -> dict[int, dict[int, Cell]]:
     """Returns the cells of each header row, with a blank as the cell to its left.
 
     A span ends with the one above it. In the lowest row, only spans of one width count.
@@ -27,7 +28,7 @@ def continued_right(sheet: Sheet, header: list[int], columns: list[int]) -> dict
         is_a_start = is_written | starts | ~goes_on
         cells = cells[np.maximum.accumulate(np.where(is_a_start, np.arange(len(columns)), 0))]
         starts[1:] |= cells[1:] != cells[:-1]
-        filled[row] = cells.tolist()
+        filled[row] = dict(zip(columns, cells, strict=True))
     return filled
 
 
@@ -40,7 +41,7 @@ def written_once(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
     is_written = sheet.kinds[rows][:, labels] != EMPTY
     shares = is_written.mean(axis=0) if rows else np.ones(len(labels))
     whole = [column for column, share in zip(labels, shares, strict=True) if share > _MOSTLY]
-    found = []
+    found: list[int] = []
     for position in np.flatnonzero(shares <= _MOSTLY).tolist():
         column, starts = labels[position], np.flatnonzero(is_written[:, position])
         sizes = np.diff([*starts, len(rows)])
@@ -70,17 +71,21 @@ def _restarts(cells: np.ndarray, starts: np.ndarray) -> bool:
     return bool(is_anew[starts[1:]].mean() >= _MOSTLY)
 
 
-def filled_down(cells: pd.DataFrame, is_a_ditto: pd.DataFrame, blanks_in: list) -> pd.DataFrame:
-    """Returns the labels with each ditto mark, and each blank of those columns, as the cell above.
+def filled_down(
+    cells: pd.DataFrame, is_a_ditto: pd.DataFrame, once: list[int], papers: list[int]
+) -> pd.DataFrame:
+    """Returns the cells with each ditto mark, and each blank of the columns `once`, as that above.
 
-    What one paper reported is not carried into the next.
+    What one of the `papers` reported is not carried into the next, nor anything into a total.
     """
-    papers = [n for n in blanks_in if read_header(str(n)).says_only("source", "reference")]
-    paper = (cells[papers] != "").any(axis=1).cumsum()
-    filled, is_a_total = cells.copy(), cells[blanks_in[:1]].map(_is_a_total).any(axis=1)
-    for name in cells.columns[is_a_ditto.any() | cells.columns.isin(blanks_in)]:
-        is_open = is_a_ditto[name] | ((cells[name] == "") & (name in blanks_in) & ~is_a_total)
-        known = cells[name].mask(is_open | is_a_total)
-        filled[name] = known.groupby(paper).ffill().fillna(known.ffill().where(is_a_ditto[name]))
-        filled[name] = filled[name].mask(is_a_total, cells[name])
-    return filled.fillna("").astype(object)
+    paper, is_a_total = (
+        (cells[papers] != "").any(axis=1).cumsum(),
+        cells[once[:1]].map(_is_a_total).any(axis=1),
+    )
+    cells = cells.copy()
+    for column in cells.columns[is_a_ditto.any() | cells.columns.isin(once)]:
+        is_open = is_a_ditto[column] | ((cells[column] == "") & (column in once) & ~is_a_total)
+        known = cells[column].mask(is_open | is_a_total)
+        above = known.ffill().where(is_a_ditto[column], known.groupby(paper).ffill())
+        cells[column] = cells[column].mask(is_open, above.fillna(""))
+    return cells

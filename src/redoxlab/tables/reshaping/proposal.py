@@ -1,21 +1,21 @@
 """Propose where a study's readings stand, for sheets of which the study does not say it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
-import pandas as pd
 
 from redoxlab.schema.headers import read_header
-from redoxlab.schema.inference.evidence import is_at_levels
 from redoxlab.schema.names import header_key
 from redoxlab.study import Rectangle
-from redoxlab.tables.cells.numbers import rough_number
-from redoxlab.tables.layout.added_columns import added_earlier
-from redoxlab.tables.layout.blocks import Block
+from redoxlab.tables.layout.blocks import Block, find_blocks
 from redoxlab.tables.layout.captions import read_caption, words_sought
-from redoxlab.tables.layout.sheets import Sheet
+from redoxlab.tables.layout.sheets import NUMBER, Sheet, without_ending
 from redoxlab.tables.quantities.worked_out import results_behind
-from redoxlab.tables.reshaping.carrying_out import PLACE, carry_out
+from redoxlab.tables.reshaping.carrying_out import carried_out
+from redoxlab.tables.reshaping.placing import placed
 from redoxlab.tables.reshaping.readings import (
     NAMED,
     OF_AN_ANALYTE,
@@ -27,175 +27,141 @@ from redoxlab.tables.reshaping.readings import (
 from redoxlab.tables.reshaping.rectangles import Found, find_rectangles, ordinary
 from redoxlab.tables.reshaping.titles import titled_conditions
 
-_ENDINGS = ("csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods")
+_LONGEST_NAME = 4  # words of a title that only names a statistic
 
 
-def without_ending(name: str) -> str:
-    stem, _, ending = name.rpartition(".")
-    return stem if ending.lower() in _ENDINGS else name
+@dataclass
+class Search:
+    """What to look for. With no `targets` to gather, a table is taken as it stands."""
 
+    targets: Sequence[str]
+    expected: Collection[str]  # the names by which a header is known
+    apart: Collection[str]  # the columns that have a role in the study
+    section: str = "data"
+    _blocks: dict[Sheet, list[Block]] = field(default_factory=dict)
 
-def found_in(
-    blocks: Sequence[Block], targets: Sequence[str], apart: Collection[str], is_named: bool = True
-) -> list[Found]:
-    """Returns what each block of a sheet holds. With `is_named`, its sheet's name may say what."""
-    found = []
-    for block in (block for block in blocks if block.header):
-        sheet = block.sheet
-        headers = [text for row in block.header for text in block.texts(row)]
-        wanted = results_behind(list(targets), headers)
-        outer = [sheet.grid.sheet or without_ending(sheet.file.name)] * is_named
-        found.append(find_rectangles(Survey(block, wanted, apart, outer), wanted))
-    return [each for each in found if each]
+    def blocks_of(self, sheet: Sheet) -> list[Block]:
+        if sheet not in self._blocks:
+            self._blocks[sheet] = find_blocks(sheet, self.targets or self.expected)
+        return self._blocks[sheet]
 
+    def proposed(self, sheets: Sequence[Sheet], uses_each: bool) -> dict[Sheet, list[Rectangle]]:
+        """Returns the rectangles of these sheets, each with the conditions that its titles give."""
+        groups = groupby(sheets, lambda sheet: id(sheet if uses_each else sheet.file))
+        each_file = [[b for sheet in group for b in self.blocks_of(sheet)] for _, group in groups]
+        found = [each for blocks in each_file for each in self.among(blocks)]
+        titled: list[dict[str, float | str]] = [{}]
+        if found[1:] or found[0].titles:
+            places = [(each.tables[0], each.block.sheet) for each in found]
+            starts = {sheet: [t for t, other in places if other is sheet] for sheet in sheets}
+            parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
+            parts = [carried_out(part, self.expected, keeps_every_row=True) for part in parts]
+            titled = titled_conditions(
+                parts, _titles_of(found), self.targets, words_sought(self.targets)
+            )
+        tables = defaultdict(list)
+        for n, (each, conditions) in enumerate(zip(found, titled, strict=True)):
+            # Under a line that was only a note, the open range above takes these rows too.
+            if not (each.block.is_a_section and n and conditions == titled[n - 1]):
+                tables[each.block.sheet] += [
+                    t.model_copy(update={"all": conditions}) for t in each.tables
+                ]
+        return tables
 
-def best_of(found: list[Found], target: str) -> list[Found]:
-    """Returns the blocks of one file that hold readings. Means count only where nothing else does."""
-    usable = [each for each in found if each.match > OTHER and (each.block.rows or len(found) == 1)]
-    usable = usable or [each for each in found if each.match > OTHER]
-    with_numbers = [each for each in usable if _has_numbers(each.block)] or usable
-    usable = [each for each in with_numbers if not _is_a_statistic(each)] or with_numbers
-    usable = [each for each in usable if not each.block.sheet.grid.hidden] or usable
-    if not usable:
-        return []
-    named = [each for each in usable if each.match == NAMED]
-    lead = (named or usable)[0]
-    if lead.match == OF_AN_ANALYTE:
-        analytes = [each for each in usable if each.match == OF_AN_ANALYTE]
-        if len({header_key(each.quantity.analyte) for each in analytes}) > 1:
-            raise no_such_readings(target, [each.quantity for each in analytes])
-    # A block with no word for what it holds is of the last one that has, if it is laid out alike.
-    usable = [
-        each
-        for n, each in enumerate(usable)
-        if not any(_is_a_copy(each, other) for other in usable[:n])
-    ]
-    kept, follows_another = [], False
-    for earlier, each in zip([None, *found], found, strict=False):
-        follows_another &= earlier is not None and earlier.block.sheet is each.block.sheet
-        is_silent = each.match == SILENT and (_is_alike(each, lead) or not named)
-        if each in usable and (
-            each.match == lead.match != SILENT or (is_silent and not follows_another)
-        ):
-            kept.append(each)
-        follows_another = (
-            follows_another if each.match == SILENT else each not in kept and bool(kept or named)
+    def among(self, blocks: Sequence[Block]) -> list[Found]:
+        """Returns what these blocks of one file hold, or else their likeliest table."""
+        headed = [block for block in blocks if block.header]
+        found = [each for each in map(self._found_in, headed if self.targets else []) if each]
+        if usable := _usable(found):
+            return _of_one_quantity(found, usable, self.targets[0])
+        if others := [each.quantity for each in found if each.is_spread]:
+            raise no_such_readings(self.targets[0], others)
+        keys = set(map(header_key, self.expected))
+
+        def standing(block: Block) -> tuple[int, bool, bool]:
+            texts = {header_key(text) for row in block.header for text in block.texts(row)}
+            return len(keys & texts), _has_numbers(block), not block.sheet.grid.hidden
+
+        best = max(
+            headed, key=lambda block: (standing(block), len(block.rows) * len(block.columns))
         )
-    return kept
+        alike = [
+            b for b in headed if b is best or (standing(b) == standing(best) and standing(b)[0])
+        ]
+        return list(map(ordinary, alike))
+
+    def _found_in(self, block: Block) -> Found | None:
+        headers = [text for row in block.header for text in block.texts(row)]
+        wanted = results_behind(list(self.targets), headers)
+        name = block.sheet.grid.sheet or without_ending(block.sheet.file.name)
+        return find_rectangles(Survey(block, wanted, self.apart, [name]), wanted)
 
 
-def _is_a_copy(one: Found, other: Found) -> bool:
-    """Tells whether another sheet has the very same table, as one that a chart is drawn from may."""
-    mine, theirs = (
-        b.sheet.cells[b.header + b.rows][:, b.columns] for b in (one.block, other.block)
-    )
-    return one.block.sheet is not other.block.sheet and np.array_equal(mine, theirs)
+def _usable(found: list[Found]) -> list[Found]:
+    """Returns the blocks that may hold readings. Means count only where nothing else does."""
+    usable = [each for each in found if each.match > OTHER]
+    for is_better in (
+        lambda each: _has_numbers(each.block),
+        lambda each: not _is_a_statistic(each.block),
+        lambda each: not each.block.sheet.grid.hidden,
+    ):
+        usable = list(filter(is_better, usable)) or usable
+    return [
+        f for n, f in enumerate(usable) if not any(_is_a_copy(f.block, g.block) for g in usable[:n])
+    ]
 
 
 def _has_numbers(block: Block) -> bool:
     """Tells a table of readings from a sheet that explains its columns."""
-    return (
-        bool(block.rows)
-        and pd.Series(
-            map(rough_number, block.sheet.cells[block.rows[:20]][:, block.columns].ravel())
-        )
-        .notna()
-        .any()
-    )
+    return NUMBER in block.sheet.kinds[block.rows][:, block.columns]
 
 
-def _is_a_statistic(found: Found) -> bool:
-    titles = [found.block.sheet.grid.sheet or "", *found.block.titles]
-    words = (title.removesuffix("s") for title in titles if len(title.split()) <= 4)
-    return any(read_caption(title).statistic for title in words)
+def _is_a_statistic(block: Block) -> bool:
+    titles = [block.sheet.grid.sheet or "", *block.titles]
+    names = (title.removesuffix("s") for title in titles if len(title.split()) <= _LONGEST_NAME)
+    return any(read_caption(name).statistic for name in names)
 
 
-def _is_alike(one: Found, other: Found) -> bool:
-    """Tells whether two blocks have the same labels beside them."""
-    names = [
-        [read_header(n).quantity or n for names in each.tables[0].beside.values() for n in names]
-        for each in (one, other)
-    ]
-    return names[0] == names[1]
+def _is_a_copy(block: Block, other: Block) -> bool:
+    """Tells whether another sheet has the very same table, as one that feeds a chart may."""
+    cells = (each.sheet.cells[each.header + each.rows][:, each.columns] for each in (block, other))
+    return block.sheet is not other.sheet and np.array_equal(*cells)
 
 
-def likeliest_table(blocks: Sequence[Block], expected: Collection[str]) -> list[Found]:
-    """Returns, as ordinary tables, the blocks whose header has most of the expected names."""
-    keys = set(map(header_key, expected))
+def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> list[Found]:
+    """Returns the blocks that name the target best, and those like them that name nothing."""
+    named = [each for each in usable if each.match == NAMED]
+    lead = (named or usable)[0]
+    analytes = [each.quantity for each in usable if each.match == lead.match == OF_AN_ANALYTE]
+    if len({header_key(quantity.analyte) for quantity in analytes}) > 1:
+        raise no_such_readings(target, analytes)
+    kept = []
+    for _, on_one_sheet in groupby(found, lambda each: each.block.sheet):
+        follows_another = False  # a block with no word for what it holds is of the last with one
+        for each in on_one_sheet:
+            if each.match != SILENT:
+                is_kept = each in usable and each.match == lead.match
+                follows_another = not is_kept and bool(named)
+            else:
+                is_alike = not named or _labels_of(each) == _labels_of(lead)
+                is_kept = each in usable and is_alike and not follows_another
+            kept += [each] * is_kept
+    return kept
 
-    def standing(block: Block) -> tuple[int, bool, bool]:
-        texts = {header_key(text) for row in block.header for text in block.texts(row)}
-        return len(keys & texts), _has_numbers(block), not block.sheet.grid.hidden
 
-    blocks = [block for block in blocks if block.header]
-    best = max(blocks, key=lambda block: (standing(block), len(block.rows) * len(block.columns)))
-    alike = [b for b in blocks if b is best or (standing(b) == standing(best) and standing(b)[0])]
-    return [ordinary(block) for block in alike]
+def _labels_of(found: Found) -> list[str]:
+    names = [name for names in found.tables[0].beside.values() for name in names]
+    return [read_header(name).quantity or name for name in names]
 
 
-def with_titles(
-    found: list[Found],
-    targets: Sequence[str],
-    expected: Collection[str],
-    blocks: dict[Sheet, list[Block]],
-) -> list[tuple[Sheet, Rectangle]]:
-    """Returns the rectangles of these blocks, each with the conditions that its titles give."""
-    sought = words_sought(targets)
-    if len(found) == 1 and not found[0].titles:
-        return [(found[0].block.sheet, table) for table in found[0].tables]
-    frames, is_a_batch = [], []
+def _titles_of(found: list[Found]) -> list[list[str]]:
+    """Returns each block's titles. A line among a table's rows is a note, unless the first has one."""
+    titles: list[list[str]] = []
     for each in found:
-        sheet, table = each.block.sheet, each.tables[0]
-        frame = carry_out(table, sheet, blocks[sheet], [], expected).frame
-        is_a_batch.append(bool(added_earlier(frame, targets)) and each is not found[0])
-        frames.append(_conditions_of(frame, [table.holds or "", *targets]))
-    own = [n for n, is_added in enumerate(is_a_batch) if not is_added]
-    names = [
-        [without_ending(f.block.sheet.file.name), f.block.sheet.grid.sheet or ""] for f in found
-    ]
-    conditions = titled_conditions(
-        [names[n] for n in own],
-        [_titles_of(found[n], found) for n in own],
-        [frames[n] for n in own],
-        sought,
-    )
-    given = dict(zip(own, conditions, strict=True))
-    tables: list[tuple[Sheet, Rectangle]] = []
-    for n, each in enumerate(found):
-        if each.block.is_a_section and n and given.get(n) == given.get(n - 1):
-            continue  # the line above it was a note, and the open range above takes these rows too
-        tables += [
-            (each.block.sheet, t.model_copy(update={"all": given.get(n, {})})) for t in each.tables
-        ]
-    return tables
-
-
-def _titles_of(found: Found, among: list[Found]) -> list[str]:
-    """Returns its titles. A line among the rows of one table is a note, unless the first has one."""
-    first = next(
-        each
-        for each in among
-        if each.block.header == found.block.header
-        and each.block.sheet is found.block.sheet
-        and each.block.columns == found.block.columns
-    )
-    has_its_own = (
-        first.block.rows and first.block.rows[0] > first.block.header[-1] + 1 and first.block.titles
-    )
-    is_stated = any(read_caption(title).statements for title in first.block.titles[-1:])
-    return (
-        found.titles if has_its_own or is_stated or not found.block.is_a_section else first.titles
-    )
-
-
-def _conditions_of(frame: pd.DataFrame, results: Collection[str]) -> pd.DataFrame:
-    """Returns the columns that may be set, as against those that are measured or count rows."""
-    frame, keys = frame.drop(columns=PLACE), set(map(header_key, results))
-    kept = {}
-    for name, cells in frame.items():
-        header, numbers = read_header(str(name)), cells.map(rough_number).astype(float)
-        is_set = header.is_an_axis or numbers.isna().mean() > 0.5 or is_at_levels(numbers)
-        is_kept = not header.says("run", "number", "counter", "notes", "date", "records")
-        if is_set and is_kept and header_key(str(name)) not in keys:
-            kept[name] = numbers.astype(object).fillna(cells)
-    return pd.DataFrame(kept, frame.index)
+        if not each.block.is_a_section or not titles:
+            first = each.block
+        is_under_the_header = first.rows and first.rows[0] > first.header[-1] + 1 and first.titles
+        is_stated = any(read_caption(title).statements for title in first.titles[-1:])
+        is_a_note = each.block is not first and not (is_under_the_header or is_stated)
+        titles.append(titles[-1] if is_a_note else each.titles)
+    return titles

@@ -92,7 +92,6 @@ class Survey:
         """Columns that are `apart` have a role in the study. `outer` names the file and the sheet."""
         self.block, self.sheet = block, block.sheet
         self.lines = continued_right(self.sheet, block.header, block.columns)
-        self._place = {column: place for place, column in enumerate(block.columns)}
         self.headers = {n: header_of(self.sheet, block.header, n) for n in block.columns}
         texts = {column: self.texts(column) for column in block.columns}
         self.exact = {
@@ -107,14 +106,14 @@ class Survey:
         self.naming = None if any(self.exact.values()) else self._naming_column(targets)
 
     def texts(self, column: int) -> list[str]:
-        cells = (line[self._place[column]] for line in self.lines.values())
+        cells = (line[column] for line in self.lines.values())
         return list(
             dict.fromkeys(" ".join(cell_text(cell).splitlines()) for cell in cells if cell != "")
         )
 
     def caption(self, row: int, column: int) -> Caption:
         """Returns the caption in a header row, unless it only repeats the one above it."""
-        cells = {n: line[self._place[column]] for n, line in self.lines.items() if n <= row}
+        cells = {n: line[column] for n, line in self.lines.items() if n <= row}
         cell = cells.pop(row)
         is_merged = (
             cell in cells.values() and isinstance(cell, str) and not read_caption(cell).is_bare
@@ -153,7 +152,7 @@ class Survey:
         }
 
     def unit_column(self, column: int) -> int | None:
-        if column + 1 not in self._place:
+        if column + 1 not in self.block.columns:
             return None
         texts = {self.sheet.text(row, column + 1) for row in self.block.rows[:_ROWS_TO_TELL]}
         are_units = [bool(as_a_unit(text)) for text in texts if text.strip("-–")]

@@ -31,10 +31,12 @@ from redoxlab.tables.layout.captions import (
 from redoxlab.tables.layout.sheets import EMPTY, NUMBER, Span
 from redoxlab.tables.reshaping.conditions import (
     CONDITION,
+    MEASURED,
     REPLICATE,
     RUN,
     SERIES,
     TIME,
+    UNKNOWN_RESULT,
     are_replicates,
     count_from_one,
     labels_in,
@@ -55,7 +57,6 @@ from redoxlab.tables.reshaping.readings import (
     no_such_readings,
 )
 
-UNKNOWN_RESULT = "Result"
 _AGREE = 0.4  # replicates differ by less than this share of the results' scatter
 _CLEARLY = 4  # standard errors, by which one column is always the higher
 _NEARLY = 0.06  # of where curves start
@@ -373,7 +374,7 @@ class _Writer:
         for holds, readings in held.items():
             above = self._above(readings) | {r: [n] for r, n in self._named_rows(readings).items()}
             table: dict[str, Any] = {
-                "holds": f"Measured {holds}" if holds in taken else holds,
+                "holds": MEASURED + holds if holds in taken else holds,
                 "beside": dict(beside),
                 "above": {row + 1: names for row, names in sorted(above.items())},
                 "continues": list(map(column_letters, once)),

@@ -1,14 +1,19 @@
-"""The conditions that the titles of blocks, sheets and files give to all the readings under them."""
+"""The conditions that the names of files and sheets, and titles, give to all their readings."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from redoxlab.schema.headers import read_header
+from redoxlab.schema.inference.evidence import is_at_levels
+from redoxlab.schema.names import header_key
+from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.files.grids import Cell
+from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.captions import Caption, is_a_kind, is_a_name, read_caption
+from redoxlab.tables.layout.sheets import without_ending
 from redoxlab.tables.reshaping.conditions import (
     CONDITION,
     REPLICATE,
@@ -21,11 +26,21 @@ from redoxlab.tables.reshaping.conditions import (
     stated_names,
     unused,
 )
+from redoxlab.tables.reshaping.part import PLACE, Part
 
 Conditions = dict[str, Cell]
 _NUMBERED_TITLE = re.compile(r"(?i)^(?:tab(?:le|la|elle)?|fig(?:ure|ura)?)\.? ?S?\d+[a-z]?[.:]?")
 _LONGEST_LABEL = 4  # words
 _SHARED = 0.3  # of a block's conditions, which another block has too
+
+
+@dataclass
+class _Line:
+    """The titles that several blocks have in the same place."""
+
+    captions: list[Caption]
+    stated: list[str] | None  # the conditions that all of them state
+    is_a_name: bool  # of a file or a sheet, which may be anything
 
 
 def stated_in(titles: Sequence[str], sought: frozenset[str]) -> Conditions:
@@ -35,111 +50,114 @@ def stated_in(titles: Sequence[str], sought: frozenset[str]) -> Conditions:
 
 
 def titled_conditions(
-    names: list[list[str]],
-    titles: list[list[str]],
-    frames: list[pd.DataFrame],
-    sought: frozenset[str],
+    parts: Sequence[Part], titles: list[list[str]], targets: Collection[str], sought: frozenset[str]
 ) -> list[Conditions]:
-    """Returns the conditions for each block, from the `names` of its file and sheet and its `titles`.
-
-    `frames` hold the conditions that each block has within itself, which count first.
-    """
-    found: list[Conditions] = [{} for _ in frames]
-    depth = max(map(len, titles))
-    lines = [
-        [""] * (depth - len(own)) + [_NUMBERED_TITLE.sub("", t) for t in own] for own in titles
-    ]
-    places = [(texts, True) for texts in zip(*names, strict=True) if len(set(texts)) > 1]
-    places += [(texts, False) for texts in zip(*lines, strict=True)]
-
-    def give(position: int, name: str, value: Cell) -> None:
-        header = read_header(name)
-        known = [
-            n
-            for n in [*frames[position], *found[position]]
-            if n == name or header.is_the_same_as(read_header(n))
-        ]
-        if not known or known[0] in found[position]:
-            found[position][next(iter(known), name)] = value
-
-    labelled = []
-    for texts, is_a_place in places:
-        captions = _without_shared_words([read_caption(text, sought) for text in texts])
-        stated = stated_names(captions) if len(set(texts)) > 1 else None
-        for position, caption in enumerate(captions):
-            if stated or not is_a_place:
-                names = stated or [each.name for each in caption.statements]
-                for name, value in zip(names, conditions_in(caption, names), strict=True):
-                    give(position, name, value)
-        if stated is None and is_a_place:
-            captions = [Caption(text, label=text) for text in texts]
-        labelled.append((captions, stated or [], is_a_place))
+    """Returns the conditions of each part. A filled sheet of next experiments has none."""
+    users = [n for n, part in enumerate(parts) if not (n and added_earlier(part.frame, targets))]
+    lines = _lines([parts[n] for n in users], [titles[n] for n in users], sought)
+    frames = [_conditions_within(parts[n], targets) for n in users]
+    found: list[Conditions] = [{} for _ in users]
+    for line in (line for line in lines if line.stated or not line.is_a_name):
+        for caption, frame, conditions in zip(line.captions, frames, found, strict=True):
+            names = line.stated or [each.name for each in caption.statements]
+            for name, value in zip(names, conditions_in(caption, names), strict=True):
+                if not _the_same(name, frame.columns):  # the block's own cells count first
+                    conditions[_the_same(name, conditions) or name] = value
     # A nearer title comes first, so that the name of a sheet counts only if it adds to that.
-    for captions, stated, is_a_place in labelled[::-1]:
-        whole = [frame.assign(**own) for frame, own in zip(frames, found, strict=True)]
-        names = _label_names(captions, stated, whole, is_a_place)
-        for position, caption in enumerate(captions if names else []):
-            values = conditions_in(
-                caption, [*stated, *names, *[RUN] * _is_a_run(caption, names)], False
-            )
-            found[position] |= dict(zip(names, values[len(stated) :], strict=False))
-    return found
+    for line in lines[::-1]:
+        whole = [
+            frame.assign(**conditions) for frame, conditions in zip(frames, found, strict=True)
+        ]
+        names, stated = _label_names(line, whole), line.stated or []
+        for caption, conditions in zip(line.captions if names else [], found, strict=False):
+            is_a_run = read_header(caption.marked).says("run", "counter") and REPLICATE not in names
+            values = conditions_in(caption, [*stated, *names, *[RUN] * is_a_run], is_as_typed=False)
+            conditions |= dict(zip(names, values[len(stated) :], strict=False))
+    return [found[users.index(n)] if n in users else {} for n in range(len(parts))]
 
 
-def _is_a_run(caption: Caption, names: list[str]) -> bool:
-    return read_header(caption.marked).says("run", "counter") and not {RUN, REPLICATE} & set(names)
+def _lines(parts: Sequence[Part], titles: list[list[str]], sought: frozenset[str]) -> list[_Line]:
+    """Returns them from the farthest to the nearest: the file, the sheet, and each title."""
+    files = [without_ending(part.sheet.file.name) for part in parts]
+    places = [
+        t for t in (files, [part.sheet.grid.sheet or "" for part in parts]) if len(set(t)) > 1
+    ]
+    depth, lines = max(map(len, titles)), []
+    padded = [[""] * (depth - len(texts)) + texts for texts in titles]
+    for n, texts in enumerate([*places, *zip(*padded, strict=True)]):
+        captions = [read_caption(_NUMBERED_TITLE.sub("", text), sought) for text in texts]
+        stated = stated_names(captions) if len(set(texts)) > 1 else None
+        if stated is None and n < len(places):
+            captions = [Caption(text, label=text) for text in texts]
+        lines.append(_Line(_without_shared_words(captions), stated, n < len(places)))
+    return lines
+
+
+def _the_same(name: str, others: Collection[str]) -> str | None:
+    header = read_header(name)
+    return next((n for n in others if n == name or header.is_the_same_as(read_header(n))), None)
+
+
+def _conditions_within(part: Part, targets: Collection[str]) -> pd.DataFrame:
+    """Returns the columns that may be set, as against those that are measured or count rows."""
+    results, kept = set(map(header_key, [*targets, part.holds or ""])), {}
+    for name, cells in part.frame.drop(columns=PLACE).items():
+        header, numbers = read_header(str(name)), cells.map(rough_number).astype(float)
+        is_set = header.is_an_axis or numbers.isna().mean() > 0.5 or is_at_levels(numbers)
+        is_of_the_rows = header.says("run", "number", "counter", "notes", "date", "records")
+        if is_set and not is_of_the_rows and header_key(header.name) not in results:
+            kept[name] = numbers.astype(object).fillna(cells)
+    return pd.DataFrame(kept, part.frame.index)
 
 
 def _without_shared_words(captions: list[Caption]) -> list[Caption]:
-    """Returns them with labels that keep only what differs, and words that say of what kind it is."""
-    words = [f"{c.quantity.analyte} {c.label}".split() for c in captions]
-    bare = [{word.strip(",.") for word in own} for own in words]
+    """Returns them with labels that keep only what differs, and the word for its kind."""
+    labels = [f"{caption.quantity.analyte} {caption.label}".split() for caption in captions]
+    bare = [{word.strip(",.") for word in words} for words in labels]
     shared = {word for word in set.intersection(*bare) if not is_a_kind(word)}
-    if all(own <= shared for own in bare) and len({c.mark for c in captions}) > 1:
+    if all(words <= shared for words in bare) and len({c.mark for c in captions}) > 1:
         return captions  # as "Cat 1" and "Cat 2"
-    if max(map(len, words)) <= 2:  # "Carbon felt" and "Carbon cloth" are names, and no sentences
+    if max(map(len, labels)) <= 2:  # "Carbon felt" and "Carbon cloth" are names, and no sentences
         shared = {word for word in shared if not read_header(word).says("material", "water")}
-    return [
-        replace(caption, label=" ".join(w for w in own if w.strip(",.") not in shared).strip(",. "))
-        for caption, own in zip(captions, words, strict=True)
-    ]
+    rests = (" ".join(word for word in words if word.strip(",.") not in shared) for words in labels)
+    return [replace(c, label=rest.strip(",. ")) for c, rest in zip(captions, rests, strict=True)]
 
 
-def _label_names(
-    captions: list[Caption], stated: list[str], frames: list[pd.DataFrame], is_a_place: bool
-) -> list[str]:
-    """Returns the names of the conditions that their labels and marks give, if these are any."""
+def _label_names(line: _Line, frames: list[pd.DataFrame]) -> list[str]:
+    """Returns the conditions that its labels and marks give: known things, or what is needed."""
     names, taken = list[str](), [name for frame in frames for name in frame]
-    marks = [caption.mark for caption in captions]
-    levels = labels_in(captions, stated)
+    captions, levels = line.captions, labels_in(line.captions, line.stated or [])
     for labels in levels:
-        are_given = any(
-            all(
-                {*frame.get(name, [""])} <= {label, *label.split()} - {""}
-                for frame, label in zip(frames, labels, strict=True)
-            )
-            for name in frames[0]
-        )
         is_short = all(
-            0 < len(label.split()) <= _LONGEST_LABEL and not is_a_name(label) for label in labels
+            0 < len(text.split()) <= _LONGEST_LABEL and not is_a_name(text) for text in labels
         )
         noun = noun_for(labels) if is_short else None
-        if are_given or not (noun or _coincide(frames, labels)):
-            if not levels[1:]:
-                break
-        names.append(unused(noun or (SERIES if is_a_place else CONDITION), taken + names))
+        if levels[1:] or (not _are_given(labels, frames) and (noun or _coincide(frames, labels))):
+            names.append(unused(noun or (SERIES if line.is_a_name else CONDITION), taken + names))
+    marks = [caption.mark for caption in captions]
     if len(set(marks)) > 1 and are_replicates(captions):
         names.append(unused(REPLICATE, taken))
     elif len(set(marks)) > 1 and not levels and _coincide(frames, marks):
-        is_a_count = not captions[0].label or read_header(captions[0].label).is_about("sheet")
-        names.append(
-            unused(REPLICATE if is_a_count else noun_for([captions[0].label]) or CONDITION, taken)
-        )
+        label = captions[0].label
+        is_a_count = not label or read_header(label).is_about("sheet")
+        names.append(unused(REPLICATE if is_a_count else noun_for([label]) or CONDITION, taken))
     return names
+
+
+def _are_given(labels: list[str], frames: list[pd.DataFrame]) -> bool:
+    """Tells whether each block has its label as a condition already."""
+    pairs = list(zip(frames, labels, strict=True))
+    return any(
+        all(
+            name in frame and frame[name].isin([label, *label.split()]).all()
+            for frame, label in pairs
+        )
+        for name in frames[0]
+    )
 
 
 def _coincide(frames: list[pd.DataFrame], labels: list[str]) -> bool:
     """Tells whether blocks with different labels have the same conditions but for those."""
-    rows = pd.concat([frame.astype(str) for frame in frames], keys=labels).fillna("")
-    rows = rows.droplevel(1).rename_axis("\n").reset_index().drop_duplicates()
-    return bool(rows.duplicated(list(rows.columns[1:]) or None, keep=False).mean() > _SHARED)
+    rows = pd.concat([frame.astype(str).assign(_="") for frame in frames], keys=labels).fillna("")
+    distinct = rows[~rows.assign(_=rows.index.get_level_values(0)).duplicated()]
+    return bool(distinct.duplicated(keep=False).mean() > _SHARED)
