@@ -15,7 +15,16 @@ from pydantic import BaseModel
 
 import redoxlab
 from redoxlab.project.yaml_text import load_yaml
-from redoxlab.study import Constraint, Desirability, Role, Study, Target, parse_study
+from redoxlab.study import (
+    Constraint,
+    Desirability,
+    Meaning,
+    Rectangle,
+    Role,
+    Study,
+    Target,
+    parse_study,
+)
 from tests.helpers import PROJECT, J, box_truth, curves, quick
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
@@ -33,7 +42,7 @@ def test_every_setting_is_in_the_reference():
     documented = {name for pair in documented for name in pair}
     assert {
         name
-        for part in (Study, Target, Role, Constraint, Desirability)
+        for part in (Study, Target, Role, Constraint, Desirability, Meaning, Rectangle)
         for name in setting_names(part)
     } - documented == set()
 

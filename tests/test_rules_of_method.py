@@ -19,6 +19,7 @@ from redoxlab.study import Validation
 from tests.helpers import (
     Trained,
     advise,
+    box_behnken,
     cleaned,
     curves,
     quick,
@@ -274,6 +275,19 @@ def test_9_the_same_seed_gives_the_same_numbers_whatever_the_workers():
         )
 
     assert numbers(1, seed=3) == numbers(2, seed=3) != numbers(1, seed=4)
+
+
+def test_15_a_fresh_column_beside_a_design_is_not_searched_until_the_user_says_so():
+    frame = box_behnken().assign(Zeta=np.random.default_rng(0).uniform(-40, -5, 30).round(1))
+    asked = cleaned(frame).schema["Zeta"]
+    assert (asked.is_input, asked.question.severity) == (False, "question")
+    assert cleaned(frame, optimization={"free": "Zeta"}).schema["Zeta"].role == "setting"
+
+
+def test_16_numbers_beside_the_readings_are_used_explained_or_asked_about():
+    table = "a,y\n1,4\n2,7\n3,5\n\nconc,abs\n1,0.1\n2,0.2\n\nfoo,bar\n8,9\n6,5\n"
+    said = {f.kind: f.message for f in cleaned(table).findings}
+    assert ("A7:B8" in said["other_table"], "A11:B12" in said["unused_cells"]) == (True, True)
 
 
 @pytest.mark.parametrize(("rows", "least", "most"), [(15, 0.7, 1), (3000, 0, 0.1)])

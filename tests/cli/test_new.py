@@ -7,9 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from redoxlab.cli import cli, commands
+from redoxlab.cli.asking import with_answers
+from redoxlab.project.new_study import draft_study
+from redoxlab.report.text.findings import questions_among
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import parse_study
-from tests.helpers import AREA, VOLUME, J, curves, treatments
+from tests.helpers import AREA, VOLUME, J, curves, scattered, treatments
 from tests.tables.books import xlsx
 
 TARGET = "Removal: ${x} #1 'a' \"b\" (%)"
@@ -107,3 +110,18 @@ def test_it_works_outside_a_project_and_loads_no_modelling_library(table, tmp_pa
         command, cwd=tmp_path, capture_output=True, check=True
     ).stdout.splitlines()
     assert (lines[0], lines[-1]) == (b"my table.csv: 120 rows read, 120 used.", b"set()")
+
+
+def test_answers_are_taken_at_the_terminal_and_each_changes_one_thing(tmp_path):
+    frame = scattered(np.add, 30).round(1).astype(object)
+    frame.loc[3, "y"] = "complete"
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    draft = draft_study([tmp_path / "a.csv"], ["y"], {}, tmp_path)
+    with CliRunner().isolation(input="2\n1\n>19\n"):
+        text = with_answers(draft.text, questions_among(draft.findings))
+    before, after = load_yaml(draft.text), load_yaml(text)
+    before["targets"]["y"] = {"goal": "minimize"}
+    before["columns"]["aliases"] = {"y": {"complete": ">19"}}
+    assert after == before
+    with CliRunner().isolation(input="\n\n"):
+        assert with_answers(draft.text, questions_among(draft.findings)) == draft.text

@@ -11,6 +11,7 @@ from redoxlab.schema.inference.evidence import are_whole, is_numeric, known_valu
 from redoxlab.schema.inference.logs import OUTPUTS
 from redoxlab.schema.inference.moments import looks_like_a_moment
 from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts, in_doubt, stating
+from redoxlab.schema.names import match_column
 from redoxlab.schema.words import cell_says
 
 UNNAMED, EMPTY = "(unnamed column", "it is empty"
@@ -126,7 +127,9 @@ def _verdict(survey: Survey, name: str) -> Verdict | None:
         and is_numeric(column)
         and not survey.predicts("removal", *OUTPUTS)
     ):
-        return _dilutes_the_samples(survey, name)
+        parts = [part for target in survey.declared.targets.values() for part in target.product or ()]
+        is_applied = Verdict("unused", "a target is multiplied by it")
+        return is_applied if match_column(name, parts) else _dilutes_the_samples(survey, name)
     if not is_numeric(column) and _names_a_series(survey, name, known):
         return Verdict("unused", "it says which condition a series varied")
     if header.says_only("series"):
