@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from redoxlab.cli import cli, commands
 from redoxlab.cli.asking import with_answers
 from redoxlab.project.new_study import draft_study
-from redoxlab.report.text.findings import questions_among
 from redoxlab.project.yaml_text import load_yaml
+from redoxlab.report.text.findings import questions_among
 from redoxlab.study import parse_study
 from tests.helpers import AREA, VOLUME, J, curves, scattered, treatments
 from tests.tables.books import xlsx

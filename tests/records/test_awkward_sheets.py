@@ -68,7 +68,7 @@ def test_a_sheet_gives_its_readings_and_no_question(name, target, rows, inputs, 
     assert len(reading.table) == rows
     assert inputs is None or sorted(reading.table.columns[:-1]) == sorted(inputs)
     assert (
-        list(reading.table[inputs + [target] if inputs else list(reading.table)].iloc[-1])[
+        list(reading.table[[*inputs, target] if inputs else list(reading.table)].iloc[-1])[
             : len(last)
         ]
         == last

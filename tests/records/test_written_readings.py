@@ -88,7 +88,7 @@ def test_an_ordinary_table_takes_a_new_column(tmp_path):
         (WIDE, [["TOC (mg/L)"], *WIDE[1:]], r"are of 'TOC \(mg/L\)'"),
         (WIDE, [WIDE[0], ["", "Pt", "", "BDD", ""], *WIDE[2:]], "'Pt' in row 2 gives no 'Current"),
         (STACKED, STACKED[5:] + STACKED[4:5] + STACKED[:4], "gives 'pH' as 5"),
-        (STACKED, STACKED[:4] + [[30, 70]] + STACKED[4:], "header is now in row 8"),
+        (STACKED, [*STACKED[:4], [30, 70], *STACKED[4:]], "header is now in row 8"),
     ],
 )
 def test_a_file_that_no_longer_fits_gets_a_message(before, after, why, tmp_path):

@@ -160,7 +160,7 @@ class Dealt:
         first = left + len(self._at["label"])
         kinds = ["", self._extra] if self._extra in ("SD", "fit") else [""]
         lines = self._header_lines(columns, holds, quantity_in)
-        for row, (names, name_of_the_row, texts) in enumerate(lines, top):
+        for row, (_, name_of_the_row, texts) in enumerate(lines, top):
             is_last = row == top + len(lines) - 1
             cells = [
                 f"{text} {kind}" if kind and is_last else text for text in texts for kind in kinds

@@ -84,7 +84,7 @@ def findings_on(table: CleanTable, study: Study) -> list[Finding]:
 def cleaned_from(
     table: Tables, targets: Targets, settings: dict[str, Any], to_model: bool = True
 ) -> tuple[CleanTable, Study, CandidateList | None]:
-    """Returns the clean table of a Python user's arguments, its study and any list of candidates."""
+    """Returns the clean table of a Python user's arguments, its study and any candidates."""
     files = as_files(table)
     study, candidates = study_from(files, targets, settings)
     raw = read_records(files, study)
@@ -109,7 +109,7 @@ def with_their_labels(study: Study, files: list[TableFile], raw: RawTable) -> St
 
 
 def with_categorical(study: Study, names: list[str]) -> Study:
-    """Returns the study in which these columns hold labels, unless the study needs numbers of them."""
-    numbers, own = expected_headers(study.targets, study.columns), study.columns
-    labels = [*own.categorical, *(name for name in names if not match_column(name, numbers))]
-    return study.model_copy(update={"columns": own.model_copy(update={"categorical": labels})})
+    """Returns the study in which these columns hold labels, unless it needs numbers of them."""
+    numbers, columns = expected_headers(study.targets, study.columns), study.columns
+    labels = [*columns.categorical, *(name for name in names if not match_column(name, numbers))]
+    return study.model_copy(update={"columns": columns.model_copy(update={"categorical": labels})})

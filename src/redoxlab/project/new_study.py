@@ -180,7 +180,9 @@ def _as_typed(path: str | list[str]) -> str:
 def _table_lines(table: Rectangle) -> list[str]:
     settings = table.model_dump(exclude_defaults=True)
     for key in {"beside", "above", "only"} & set(settings):
-        settings[key] = {place: own if own[1:] else own[0] for place, own in settings[key].items()}
+        settings[key] = {
+            at: names if names[1:] else names[0] for at, names in settings[key].items()
+        }
     lines = [yaml_line(key, value) for key, value in settings.items()]
     return [f"    - {lines[0]}", *(f"      {line}" for line in lines[1:])]
 
@@ -191,7 +193,7 @@ def _meaning_line(column: Column, table: CleanTable) -> str:
     is_sure = column.role in get_args(StatedRole) and is_steady and not column.question
     is_sure = is_sure and bool(column.why) and column.name not in table.reshaping.worked_out
     is_sure = is_sure and column.why != EMPTY
-    meaning = {"role": column.role} if is_sure else {}
+    meaning: dict[str, str] = {"role": column.role} if is_sure else {}
     meaning |= {"unit": column.unit} if column.unit else {}
     line = f"    {yaml_line(column.name, meaning)}"
     return line if is_sure else f"{line}  # {'taken for ' * bool(column.question)}{column.role}"
@@ -220,9 +222,10 @@ def _role_lines(schema: Schema) -> list[str]:
     for role, (like, _) in ROLE_UNITS.items():
         found = [column for column in schema.columns.values() if column.quantity == role]
         for column in found:
-            unit = flow_yaml(column.unit) if converts(column.unit, like) else None
-            line = f"{role}: {{column: {flow_yaml(column.name)}, unit: {unit or 'UNIT'}}}"
-            doubts = ["choose one"] * (len(found) > 1) + ["give its unit"] * (unit is None)
+            has_a_unit = converts(column.unit, like)  # which stands under meanings
+            unit = "" if has_a_unit else ", unit: UNIT"
+            line = f"{role}: {{column: {flow_yaml(column.name)}{unit}}}"
+            doubts = ["choose one"] * (len(found) > 1) + ["give its unit"] * (not has_a_unit)
             doubts += ["check that it is meant"] * bool(column.question)
             lines.append(f"    # {line}  # {', and '.join(doubts)}" if doubts else f"    {line}")
     return lines or ['    # volume: {value: 250, unit: "mL"}']

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Sized
 from pathlib import Path
 
 import pandas as pd
@@ -54,7 +54,7 @@ def without_the_reading_of(names: Collection[str], data: Data) -> Edits:
     def stays(place: str | None) -> bool:
         return (place if place in files else files[0]) not in names
 
-    kept = {
+    kept: dict[str, Sized] = {
         "tables": [
             each.model_dump(exclude_defaults=True) for each in data.tables if stays(each.file)
         ],
@@ -64,7 +64,7 @@ def without_the_reading_of(names: Collection[str], data: Data) -> Edits:
         },
     }
     return {
-        ("data", key): own or None
-        for key, own in kept.items()
-        if len(own) < len(getattr(data, key))
+        ("data", key): entries or None
+        for key, entries in kept.items()
+        if len(entries) < len(getattr(data, key))
     }

@@ -59,7 +59,7 @@ def study_text(settings: Mapping[str, Any]) -> str:
         if isinstance(entries, dict):
             lines += [
                 f"{section}:",
-                *(f"  {yaml_line(name, own)}" for name, own in entries.items()),
+                *(f"  {yaml_line(name, entry)}" for name, entry in entries.items()),
             ]
         else:
             lines.append(yaml_line(section, entries))
@@ -165,7 +165,7 @@ def yaml_line(name: str | int, value: Any) -> str:
 
 def _flow(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(yaml_line(name, own) for name, own in value.items()) + "}"
+        return "{" + ", ".join(yaml_line(name, entry) for name, entry in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_flow, value))}]"
     return str(value).lower() if isinstance(value, bool) else flow_yaml(value)
@@ -192,5 +192,5 @@ def _with(settings: Any, key: Key, value: Any) -> Any:
 def _said(settings: Any) -> Any:
     """An empty section says the same as a blank one."""
     if isinstance(settings, dict):
-        return {str(name): _said(own) for name, own in settings.items()} or None
+        return {str(name): _said(entry) for name, entry in settings.items()} or None
     return list(map(_said, settings)) if isinstance(settings, list | tuple) else settings

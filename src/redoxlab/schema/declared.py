@@ -52,7 +52,7 @@ def declared_units(columns: Columns, headers: Collection[str]) -> dict[str, str]
     given = [(name, meaning.unit, True) for name, meaning in columns.meanings.items()]
     # A role may be taken back without training, so its unit counts here only against a header's.
     given += [(role.column, role.unit, False) for _, role in columns.roles if role]
-    units = {}
+    units: dict[str, str] = {}
     for name, unit, is_enough in given:
         if unit and (header := name and match_column(name, set(headers))):
             written, wanted = read_header(header).unit, read_header(header, unit).unit

@@ -179,9 +179,9 @@ def _cut(name: str) -> tuple[str, str | None]:
     for stem, ending in header_endings(name):
         # Without brackets, "Initial As" and "O/C" end in what might be units.
         is_an_element = (len(ending) == 2 or name.endswith("/C")) and FORMULA.fullmatch(ending)
-        if is_bracketed or not (is_an_element or _is_of_the_calendar(stem, ending)):
-            if unit := _unit_after(stem, ending, is_bracketed):
-                return stem, unit
+        may_be_a_unit = is_bracketed or not (is_an_element or _is_of_the_calendar(stem, ending))
+        if may_be_a_unit and (unit := _unit_after(stem, ending, is_bracketed)):
+            return stem, unit
     return (name.replace("%", " "), "%") if "%" in name else (name, None)
 
 

@@ -201,7 +201,7 @@ def _with_goal(column: Column, key: str, target: Target, optimization: Optimizat
             f"Is a higher '{name}' better? Until the study says, both the highest and "
             "the lowest are given."
         )
-        answers = {label: _goal_line(key, own) for own, label in _BETTER.items()}
+        answers = {label: _goal_line(key, goal) for goal, label in _BETTER.items()}
         asked = question("goal_unknown", message, answers, name)
     elif goal != plain and goal in _ENDS and plain in _ENDS:
         message = (

@@ -72,7 +72,7 @@ def _join(visit: Visit, new: TableFile, returned: Returned) -> Response:
     routes = [Path(os.path.relpath(own, folder)).as_posix() for own in kept]
     file.write_bytes(new.content)
     try:
-        edits = without_the_reading_of([own.name for own in replaced], opened.study.data)
+        edits = without_the_reading_of([file.name for file in replaced], opened.study.data)
         opened.edit(edits | {("data", "path"): routes if routes[1:] else routes[0]})
     except StudyError as error:
         file.unlink()

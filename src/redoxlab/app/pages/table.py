@@ -70,7 +70,7 @@ def change_column(visit: Visit) -> Response:
     if name not in columns:
         raise StudyError(f"The table no longer has a column '{name}'.")
     column, texts = columns[name], {field: visit.text(field) for field in Meaning._fields}
-    now, holds_labels = meaning_of(column, opened.study), bool(texts.pop("holds_labels"))
+    holds_labels = bool(texts.pop("holds_labels"))
     wanted = Meaning(holds_labels=holds_labels, **texts)
     try:
         opened.edit(column_edits(column, opened.study, wanted, settles=bool(column.question)))

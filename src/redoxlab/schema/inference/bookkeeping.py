@@ -127,7 +127,9 @@ def _verdict(survey: Survey, name: str) -> Verdict | None:
         and is_numeric(column)
         and not survey.predicts("removal", *OUTPUTS)
     ):
-        parts = [part for target in survey.declared.targets.values() for part in target.product or ()]
+        parts = [
+            part for target in survey.declared.targets.values() for part in target.product or ()
+        ]
         is_applied = Verdict("unused", "a target is multiplied by it")
         return is_applied if match_column(name, parts) else _dilutes_the_samples(survey, name)
     if not is_numeric(column) and _names_a_series(survey, name, known):
@@ -229,7 +231,7 @@ def _are_alike(label: Header, header: Header) -> bool:
 
 
 def _marks_rows(survey: Survey, name: str) -> Verdict:
-    """Returns the verdict on a column such as "Use?", whose rarer mark may be of rows to leave out."""
+    """Returns the verdict on a column such as "Use?", whose rarer mark may flag bad rows."""
     cells = survey.values[name]
     rare = cells.value_counts(dropna=False).index[-1]
     rows = cells.index[cells.isna() if pd.isna(rare) else cells == rare]

@@ -21,10 +21,8 @@ def runs_in(survey: Survey) -> Runs:
 
 def _runs(survey: Survey) -> Runs:
     table, axis = survey.table, survey.axis
-    run, source = (
-        name and table.filled_down(name) for name in map(survey.first, ("run", "source"))
-    )
-    run, source = (None if isinstance(labels, str) else labels for labels in (run, source))
+    names = survey.first("run"), survey.first("source")
+    run, source = (table.filled_down(name) if name else None for name in names)
     if day := survey.day:
         whole = replace(survey, values=survey.values.assign(**table.values[[day]]))
         return Runs(reactors_of(whole, run, day), "log", None, curves=False, day=day)

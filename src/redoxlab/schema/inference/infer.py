@@ -1,4 +1,4 @@
-"""Settle what every column is: by the study first, then by the evidence in its order of precedence."""
+"""Settle what every column is: by the study first, and then by the evidence."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -30,7 +30,7 @@ _STATED = "columns.meanings says so"
 
 
 def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[Schema, Runs]:
-    """Returns the schema and the runs. A stated role that the evidence bears out keeps its reason."""
+    """Returns the schema and the runs. A stated role keeps the reason that bears it out."""
     schema, runs = _inferred(table, declared, study, {})
     stated = _stated_roles(table, declared, study)
     if others := {name: role for name, role in stated.items() if schema[name].role != role}:
@@ -67,8 +67,8 @@ def _stated_roles(table: TypedTable, declared: Declared, study: Study) -> dict[s
     }
     names = [*table.numeric, *table.targets]
     roles = {
-        find_column(n, set(names), "columns.meanings"): own.role
-        for n, own in study.columns.meanings.items()
+        find_column(n, set(names), "columns.meanings"): meaning.role
+        for n, meaning in study.columns.meanings.items()
     }
     return {
         n: role for n, role in roles.items() if role and n not in spoken_of and n in table.values
@@ -79,7 +79,7 @@ def _survey(table: TypedTable, declared: Declared, study: Study) -> Survey:
     names = dict.fromkeys([*table.numeric, *table.targets])
     headers = {name: read_header(name, table.units.get(name)) for name in names}
     targets = {
-        n: describe_target(headers[n], own, table.targets[n]) for n, own in declared.targets.items()
+        n: describe_target(headers[n], how, table.targets[n]) for n, how in declared.targets.items()
     }
     for role, given in study.columns.roles:  # such a column reads as if its header had said so
         if name := given and given.column and match_column(given.column, headers):

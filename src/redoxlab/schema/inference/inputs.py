@@ -1,5 +1,6 @@
 """Which inputs a lab chooses, and which it is given: the water, the rig and the weather."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -17,6 +18,7 @@ _OF_THE_RIG = {
     *("volume", "area", "vessel", "material", "electrolyte", "reagent", "water", "substance"),
     *("initial", "treatment", "block"),
 }
+_UNKNOWN_WORDS = "it may be of the water, and redoxlab does not know the words of its header"
 _CLEARLY = 0.2  # as a rank correlation
 
 
@@ -103,9 +105,17 @@ def _label(survey: Survey, header: Header) -> Column:
         return replace(column, role="context", why=why, quantity="pollutant")
     if header.says("material", "reagent") or survey.labels_say(name, "material", "reagent"):
         return replace(column, quantity="material")
+    if survey.labels_are(name, _names_a_setting):
+        return _doubted_context(column, "its labels are the names of settings")
     if _is_unreadable(survey) and _treats_water(survey) and not header.concepts:
-        return _doubted_context(column, "its header is in a language that redoxlab does not know")
+        return _doubted_context(column, _UNKNOWN_WORDS)
     return column
+
+
+def _names_a_setting(header: Header) -> bool:
+    """Tells "Current (mA)", as the name of what a row varied, from "10 mA"."""
+    is_an_amount = header.quantity == "pH" or (header.quantity and header.unit)
+    return bool(is_an_amount) and not re.search(r"(?<!\w)\d", header.name)
 
 
 def _names_the_pollutant(survey: Survey, header: Header) -> str | None:
@@ -176,7 +186,7 @@ def _amount(survey: Survey, header: Header, column: Column) -> Column:
     if any(_is_the_pollutants(survey, survey.headers[name]) for name in rivals):
         return column
     if _is_unreadable(survey):
-        return _doubted_context(column, "its header is in a language that redoxlab does not know")
+        return _doubted_context(column, _UNKNOWN_WORDS)
     if header.says("concentration") and not _helps(survey, column.name):
         return _doubted_context(column, "more of it does not help, as with a pollutant")
     return column

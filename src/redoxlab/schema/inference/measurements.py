@@ -71,9 +71,10 @@ def measured_afresh(survey: Survey) -> Verdicts:
 
 
 def _may_be_measured(survey: Survey, header: Header) -> bool:
-    is_driven = header.quantity == "cell_voltage" and set(survey.measuring(*CURRENTS)) & {
-        *survey.levelled
-    }
+    # A power supply holds the current or the voltage, and shows the other.
+    held = {survey.headers[name].quantity for name in survey.levelled}
+    is_driven = header.quantity == "cell_voltage" and not held.isdisjoint(CURRENTS)
+    is_driven |= header.quantity in CURRENTS and "cell_voltage" in held
     is_always_set = header.quantity in ALWAYS_SET and is_a_known_setting(header) and not is_driven
     return not (is_always_set or header.says(*SET_ON_PURPOSE, "pollutant"))
 
@@ -88,7 +89,8 @@ def _beside_a_plan(
     if levels.select_dtypes("number").empty or round_share(values) > _ROUND_BY_CHANCE:
         return None
     repeats, are_few = survey.experiment[values.index].value_counts(), len(fresh) <= levels.shape[1]
-    is_a_design = _is_a_design(levels.loc[values.index], repeats)
+    with_times = survey.values.loc[values.index, [*survey.levelled, *survey.labels]]
+    is_a_design = _is_a_design(levels.loc[values.index], repeats) or bool(recognise(with_times))
     is_a_design &= are_few or len(repeats) >= FEWEST_RUNS
     if is_a_known_setting(header):
         is_sampled = not all(_may_be_measured(survey, survey.headers[other]) for other in fresh)
@@ -165,25 +167,48 @@ def logged_along_runs(survey: Survey) -> Verdicts:
 
 
 def never_crossed(survey: Survey) -> Verdicts:
-    """Returns the columns at set levels that only ever change with one known setting."""
+    """Returns the columns at levels that nothing names, and that were never varied on their own."""
     known = [name for name in survey.levelled if is_a_known_setting(survey.headers[name])]
     verdicts = {}
     for name in survey.at_levels if known and not survey.day else []:
-        header, values = survey.headers[name], known_values(survey.values[name])
+        values, why = known_values(survey.values[name]), None
         if (
-            name in survey.declared.roles
-            or header.concepts - set(OFTEN_RESULTS)
+            name in {*survey.declared.roles, *known}
             or values.nunique() < 3
+            or _is_a_choice(survey, name)
         ):
             continue
-        if name in known or (
-            name in survey.labels
-            and survey.labels_say(name, "material", "reagent", "pollution", "water")
-        ):
-            continue
-        for other in known:
-            pairs = numbered(values, survey.values.loc[values.index, other]).nunique()
-            spare = runs_in(survey).number[values.index].nunique() - pairs
-            if pairs == survey.values[other].nunique() == values.nunique() and spare >= _SPARE_RUNS:
-                verdicts[name] = in_doubt(name, "result", f"it only ever changes with '{other}'")
+        settings, runs = (
+            survey.values.loc[values.index, known],
+            runs_in(survey).number[values.index],
+        )
+        for other, levels in settings.items():
+            pairs = numbered(values, levels).nunique()
+            is_in_step = pairs == levels.nunique() == values.nunique()
+            if is_in_step and runs.nunique() - pairs >= _SPARE_RUNS:
+                why = f"it only ever changes with '{other}'"
+        if why := why or _outside_the_plan(values, settings):
+            verdicts[name] = in_doubt(name, "result", why)
     return verdicts
+
+
+def _is_a_choice(survey: Survey, name: str) -> bool:
+    """Tells whether its header or its labels name something that a lab picks."""
+    header = survey.headers[name]
+    if name in survey.labels and survey.labels_say(
+        name, "material", "reagent", "pollution", "water"
+    ):
+        return True
+    return bool(header.concepts - set(OFTEN_RESULTS))
+
+
+def _outside_the_plan(values: pd.Series, settings: pd.DataFrame) -> str | None:
+    """Returns a reason if the settings fill a grid, over which a further factor would be even."""
+    cells = numbered(settings)
+    is_a_grid = (
+        settings.shape[1] > 1 and cells.nunique() == settings.nunique().prod() >= FEWEST_RUNS
+    )
+    is_never_varied = numbered(cells, values).nunique() == cells.nunique()
+    if is_a_grid and is_never_varied and values[~cells.duplicated()].value_counts().nunique() > 1:
+        return f"it was never varied while {quoted(settings)} were held"
+    return None

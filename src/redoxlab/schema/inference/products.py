@@ -24,7 +24,8 @@ def worked_out(survey: Survey) -> Verdicts:
     open_to_it = [name for name in numbers if name not in survey.declared.roles]
     totals = find_totals(numbers)
     suspects = [name for name in open_to_it if headers[name].quantity not in _NEVER_PRODUCTS]
-    formulas = {**find_products(numbers.drop(columns=[*{*currents, *totals}]), suspects), **totals}
+    products = find_products(numbers.drop(columns=[*{*currents, *totals}]), suspects)
+    formulas: dict[str, Product | Total] = {**products, **totals}
     return {
         name: Verdict(
             "observed", f"it is worked out from {quoted(formula.parts, 10)}", formula=formula

@@ -36,7 +36,7 @@ def is_a_known_setting(header: Header) -> bool:
 
 
 def named_as_results(survey: Survey) -> Verdicts:
-    """Returns results by their header, unless the values are levels that were crossed with the other settings."""
+    """Returns results by their header, unless their levels were crossed with the settings."""
     verdicts, named = {}, []
     for name in survey.values:
         header = survey.headers[name]
@@ -49,13 +49,13 @@ def named_as_results(survey: Survey) -> Verdicts:
         header, why = survey.headers[name], "its header names a result"
         found = dependence(survey.values[name], settings.values)
         tie = _tie_to_a_target(survey, name)
-        if not header.says("removal", "fit", "error") and _is_crossed(
-            survey.values[name], settings
-        ):
+        may_be_set = not header.says("removal", "fit", "error")
+        if may_be_set and _is_crossed(survey.values[name], settings):
             continue
+        is_plain = header.says(*_RESULT_WORDS) and not (header.unknown or name in survey.levelled)
         if header.says("fit", "error"):
             verdicts[name] = Verdict("result", "it holds a fit to the results, or their error")
-        elif found.is_likely or tie > _TRACKS:
+        elif is_plain or found.is_likely or tie > _TRACKS:
             verdicts[name] = Verdict("result", why)
         elif found.causes or tie > _RELATED or header.says(*_RESULT_WORDS):
             verdicts[name] = in_doubt(name, "result", why)
@@ -84,11 +84,8 @@ def _is_crossed(column: pd.Series, settings: Survey) -> bool:
     """A few levels, each tried in several experiments, whatever the other settings were."""
     experiments = settings.once_for_each_experiment(column)
     counts = experiments.value_counts()
-    if (
-        len(counts) > _MOST_CROSSED_LEVELS
-        or counts.median() < 2
-        or counts.max() > 0.7 * counts.sum()
-    ):
+    is_uneven = counts.median() < 2 or counts.max() > 0.7 * counts.sum()
+    if len(counts) > _MOST_CROSSED_LEVELS or is_uneven:
         return False
     return not dependence(experiments, settings.values, by_value=False).is_likely
 

@@ -138,8 +138,11 @@ class Survey:
 
     def labels_say(self, name: str, *concepts: str) -> bool:
         """Whether most of its labels do, as 'Phenol' and 'Atrazine' say "pollution"."""
+        return self.labels_are(name, lambda header: header.says(*concepts))
+
+    def labels_are(self, name: str, is_so: Callable[[Header], bool]) -> bool:
         labels = known_values(self.values[name]).value_counts().index[:_LABELS_TO_TELL]
-        return 2 * sum(read_header(label).says(*concepts) for label in labels) > len(labels)
+        return 2 * sum(is_so(read_header(label)) for label in labels) > len(labels)
 
 
 _UNTIL = {

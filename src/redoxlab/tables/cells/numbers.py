@@ -206,7 +206,7 @@ class NumberReader:
         return values, findings + about_rows("not_a_number", message, unread.index, cells.name)
 
     def _in_a_dose(self, unread: pd.Series) -> tuple[pd.Index, pd.Index, list[Finding]]:
-        """Returns the rows that say "none", and those with a dash or "control", which may mean that."""
+        """Returns the rows that say "none", and those with a dash or "control", which may."""
         name = str(unread.name)
         header = read_header(name, self.units.get(name))
         if not (header.quantity in _MAY_BE_NONE or header.says("reagent")):

@@ -19,7 +19,7 @@ _CLOCK_FORM = re.compile(r"(?i)\b(h+|m+):(mm|ss)\b")
 def with_typed_columns(
     frame: pd.DataFrame, units: dict[str, str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Returns the cells with each column of units joined to its numbers, and durations in minutes."""
+    """Returns the cells with columns of units joined to their numbers, and clocks in minutes."""
     names, units = [str(name) for name in frame], dict(units)
     is_dated = any(read_header(name).says("date") for name in names)
     for position, name in enumerate(names):

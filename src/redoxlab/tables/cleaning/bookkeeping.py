@@ -47,7 +47,8 @@ def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
     blank = labels == BLANK
     if blank.all():
         raise StudyError(f"The column '{cells.name}' is empty, so it cannot group the rows.")
-    message = f"A blank '{cells.name}' was taken to be the one {'below' if _is_written_last(labels) else 'above'}."
+    side = "below" if _is_written_last(labels) else "above"
+    message = f"A blank '{cells.name}' was taken to be the one {side}."
     continued = labels.index[blank].difference(_added_without_a_number(labels))
     findings += about_rows("filled_down", message, continued, cells.name)
     return fill_down(cells), findings

@@ -56,7 +56,7 @@ def _check_for_clock_times(cells: pd.Series) -> None:
             f"'{cells.name}',",
             clocks.index[:1],
             f": '{clocks.iloc[0]}' could be hours, minutes or a time of day. Write durations as "
-            "plain numbers, or add (hh:mm) or (mm:ss) to the header, or list it under columns.ignore.",
+            "plain numbers, add (hh:mm) or (mm:ss) to the header, or list it under columns.ignore.",
         )
 
 

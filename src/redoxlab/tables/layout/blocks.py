@@ -1,24 +1,16 @@
-"""Cut a sheet into blocks, at its empty columns, its headers and its titles."""
+"""A table as the eye finds it on a sheet."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, takewhile
 
 import numpy as np
 
-from redoxlab.schema.headers import read_header
-from redoxlab.schema.names import header_key
-from redoxlab.tables.cells.numbers import rough_number
-from redoxlab.tables.layout.captions import as_a_unit, is_a_name, is_a_setting, read_caption
-from redoxlab.tables.layout.sheets import AMOUNT, EMPTY, GAP, NUMBER, WORD, Sheet
-
-_ROWS_TO_TELL = 30
+from redoxlab.tables.layout.sheets import AMOUNT, NUMBER, WORD, Sheet
 
 
 @dataclass(eq=False)
 class Block:
-    """A table as the eye finds it. Rows and columns are the sheet's, from 0."""
+    """Its rows and columns are the sheet's, from 0."""
 
     sheet: Sheet
     columns: list[int]
@@ -26,319 +18,25 @@ class Block:
     header: list[int] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
     footer: list[int] = field(default_factory=list)  # rows with a name, such as "k (1/min)"
+    corner: list[int] = field(default_factory=list)  # header rows whose first cell is a title
     is_a_section: bool = False  # of the block above, whose header it shares
 
     def texts(self, row: int) -> list[str]:
         return [self.sheet.text(row, column) for column in self.columns]
 
+    def header_over(self, column: int) -> list[int]:
+        """Returns the rows that name a column."""
+        return [row for row in self.header if column != self.columns[0] or row not in self.corner]
+
     @cached_property
     def numeric(self) -> list[int]:
         """Returns the columns that hold numbers, or nothing yet."""
-        are_numeric = _are_numeric(self.sheet.kinds[self.rows][:, self.columns], True)
-        return [column for column, own in zip(self.columns, are_numeric, strict=True) if own]
+        is_numeric = are_numeric(self.sheet.kinds[self.rows][:, self.columns], or_empty=True)
+        return np.array(self.columns)[is_numeric].tolist()
 
 
-def find_blocks(sheet: Sheet, expected: Collection[str]) -> list[Block]:
-    """Returns them strip by strip, each from the top down. `expected` are names of columns."""
-    keys, blocks = set(map(header_key, expected)), list[Block]()
-    for columns in _strips(sheet, keys):
-        for block in _Strip(sheet, columns, keys).blocks():
-            blocks += _side_by_side(block)
-    for earlier, block in pairwise(blocks):
-        # A title that stands over several blocks is written once, above the first.
-        spare = len(earlier.titles) - len(block.titles)
-        block.titles = earlier.titles[: max(0, spare)] + block.titles
-    return blocks
-
-
-def _strips(sheet: Sheet, keys: set[str]) -> list[list[int]]:
-    """Cuts at each empty column, unless what lies to its right goes on with the same rows."""
-    used = np.flatnonzero((sheet.kinds != EMPTY).any(axis=0))
-    strips: list[list[int]] = []
-    for piece in np.split(used, np.flatnonzero(np.diff(used) > 1) + 1) if len(used) else []:
-        if strips and _has_the_same_rows(sheet, strips[-1], piece.tolist(), keys):
-            strips[-1] += piece.tolist()
-        else:
-            strips.append(piece.tolist())
-    return strips
-
-
-def _has_the_same_rows(sheet: Sheet, left: list[int], right: list[int], keys: set[str]) -> bool:
-    """Tells more columns of one table from a table with labels of its own, or a short one."""
-    ours, theirs = (np.flatnonzero((sheet.kinds[:, n] != EMPTY).any(axis=1)) for n in (left, right))
-    numbers = np.flatnonzero((sheet.kinds[:, right] == NUMBER).any(axis=1))
-    are_equal = sheet.cells[:, left[0]] == sheet.cells[:, right[0]]
-    if (are_equal & (sheet.kinds[:, right[0]] == WORD)).any():
-        return False
-    # A run sheet may have few results so far.
-    is_a_result = header_key(sheet.text(theirs[0], right[0])) in keys
-    is_long = is_a_result or theirs[-1] >= ours[len(ours) // 2]
-    return bool(is_long and np.isin(numbers, ours).sum() >= 0.9 * len(numbers))
-
-
-def _are_numeric(kinds: np.ndarray, or_empty: bool = False) -> np.ndarray:
+def are_numeric(kinds: np.ndarray, or_empty: bool = False) -> np.ndarray:
+    """Tells for each column whether it has more numbers than words."""
     numbers = np.isin(kinds, (NUMBER, AMOUNT)).sum(axis=0)
     words = (kinds == WORD).sum(axis=0)
     return numbers >= words if or_empty else numbers > words
-
-
-class _Strip:
-    """Some columns of a sheet, read from the top down."""
-
-    def __init__(self, sheet: Sheet, columns: list[int], keys: set[str]) -> None:
-        self._sheet, self._columns, self._keys = sheet, columns, keys
-        self._kinds, self._cells = sheet.kinds[:, columns], sheet.cells[:, columns]
-        self._is_filled = self._kinds != EMPTY
-        self._first = self._is_filled.argmax(axis=1)
-        self._blocks: list[Block] = []
-
-    def blocks(self) -> list[Block]:
-        heading, rows, named = list[int](), list[int](), set[object]()
-        has_a_number = (self._kinds == NUMBER).any(axis=1)
-        for row in np.flatnonzero(self._is_filled.any(axis=1)).tolist():
-            if has_a_number[row]:
-                is_new = (
-                    bool(rows) and self._starts_with_a_word(row) and self._heads(row, rows, named)
-                )
-            else:
-                is_new = not rows or self._interrupts(row, rows)
-                is_new = is_new or (self._is_a_line(row) and self._is_a_preamble(heading, rows))
-            if is_new and rows and not has_a_number[row] and self._is_a_preamble(heading, rows):
-                heading, rows = heading + rows, []
-            elif is_new and rows:
-                # A title need not stand in the first column.
-                titles = [*takewhile(self._is_a_title, rows[:0:-1])][::-1]
-                self._close(heading, rows[: len(rows) - len(titles)])
-                heading, rows = titles, []
-            if has_a_number[row] and not rows:
-                top = heading if any(map(self._is_a_line, heading)) else [*heading, row]
-                named = {self._cells[each, self._first[each]] for each in top}
-            (rows if has_a_number[row] or not is_new else heading).append(row)
-        if rows or (heading and not self._blocks):
-            self._close(heading, rows)
-        return self._blocks
-
-    def _starts_with_a_word(self, row: int) -> bool:
-        return bool(self._kinds[row, self._first[row]] == WORD)
-
-    def _lead(self, row: int) -> str:
-        return self._sheet.text(row, self._columns[self._first[row]])
-
-    def _is_a_line(self, row: int) -> bool:
-        """Tells whether it has several texts, as a header has. A title has one."""
-        return len(set(self._cells[row, self._is_filled[row]])) > 1 or len(self._columns) == 1
-
-    def _is_a_title(self, row: int) -> bool:
-        return not self._is_a_line(row) and self._kinds[row].max() >= AMOUNT
-
-    def _numeric(self, rows: list[int]) -> np.ndarray:
-        return _are_numeric(self._kinds[rows[-_ROWS_TO_TELL:]])
-
-    def _follows_a_gap(self, row: int) -> bool:
-        return not self._is_filled[row - 1].any()
-
-    def _heads(self, row: int, rows: list[int], named: set[object]) -> bool:
-        """Tells whether a row of numbers that starts with a word is the header of more rows."""
-        lead, first = self._cells[row, self._first[row]], self._first[row]
-        if lead in named:
-            return bool(self._numeric(rows)[first] or is_a_name(self._lead(row)))
-        goes_on = row + 1 < len(self._kinds) and self._kinds[row + 1, first] == NUMBER
-        return goes_on and self._follows_a_gap(row) and is_a_name(self._lead(row))
-
-    def _interrupts(self, row: int, rows: list[int]) -> bool:
-        """Tells a header or a title from a row that only lacks its numbers."""
-        is_text = np.isin(self._kinds[row], (WORD, AMOUNT))
-        if self._is_a_line(row) or not is_text.any():
-            return bool((self._are_headings(row) & self._numeric(rows)).any())
-        first = self._first[row]
-        return first == 0 and self._cells[row, 0] not in self._cells[rows[-_ROWS_TO_TELL:], 0]
-
-    def _are_headings(self, row: int) -> np.ndarray:
-        """Tells which cells may head a column. In a row that begins with an amount, amounts do not."""
-        kinds = self._kinds[row]
-        return (kinds == WORD) | ((kinds == AMOUNT) & (kinds[0] != AMOUNT)) | (kinds == NUMBER)
-
-    def _is_a_preamble(self, heading: list[int], rows: list[int]) -> bool:
-        """Tells whether these rows only state conditions, as "pH | 3" and "pH | 3 | 5 | 7" do."""
-        lines = [*filter(self._is_a_line, heading), *rows]
-        if len(rows) > 2 * _ROWS_TO_TELL or not all(map(self._starts_with_a_word, rows)):
-            return False
-        for text in {str(cell) for cell in self._cells[lines][self._kinds[lines] == WORD]}:
-            is_a_result = read_header(text).quantity in ("removal", "power_density", "uptake")
-            if header_key(text) in self._keys or is_a_result:
-                return False
-        leads = list(map(self._lead, rows))
-        is_stated = all(self._pairs(row) or is_a_name(self._lead(row)) for row in rows)
-        return len(set(leads)) == len(leads) and is_stated
-
-    def _pairs(self, row: int) -> list[str]:
-        """Returns "pH: 3" for the cells "pH" and "3", if the whole row is of such pairs."""
-        places = np.flatnonzero(self._is_filled[row])
-        texts = [self._sheet.text(row, self._columns[place]) for place in places]
-        if len(texts) == 3 and as_a_unit(texts[2]) and self._kinds[row, places[1]] == NUMBER:
-            texts, places = (
-                [f"{texts[0].rstrip(':= ')} ({as_a_unit(texts[2])})", texts[1]],
-                places[:2],
-            )
-        if (
-            len(texts) % 2
-            or self._keys & set(map(header_key, texts))
-            or (self._kinds[row, places[::2]] != WORD).any()
-        ):
-            return []
-        pairs = list(zip(texts[::2], texts[1::2], places[1::2] - places[::2], strict=True))
-        are_values = np.isin(self._kinds[row, places[1::2]], (NUMBER, AMOUNT))
-        is_stated = all(
-            step == 1 and (is_a_value or key[-1] in ":=" or (is_a_name(key) > is_a_name(value)))
-            for (key, value, step), is_a_value in zip(pairs, are_values, strict=True)
-        )
-        return [f"{key.rstrip(':= ')}: {value}" for key, value, _ in pairs] * is_stated
-
-    def _close(self, heading: list[int], rows: list[int]) -> None:
-        above = self._blocks[-1] if self._blocks else None
-        if above and heading and not self._follows_a_gap(heading[0]):
-            # Between a table and an empty row, a line of text is a footnote.
-            is_a_footnote = heading[0] + 1 < len(self._kinds) and self._follows_a_gap(
-                heading[0] + 2
-            )
-            heading = heading[is_a_footnote and not self._is_a_line(heading[0]) :]
-        block = Block(self._sheet, self._columns)
-        heading, rows = self._with_numbered_headers(heading, rows, above)
-        for row in heading[::-1]:
-            self.take(block, row, rows)
-        if not rows:  # a table of labels alone, or one that has yet to be filled in
-            lines = block.header or heading
-            widths = [self._is_filled[row].sum() for row in lines]
-            first = lines[int(np.argmax(widths))]
-            block.header, rows = [first], [row for row in heading if row > first]
-        block.rows, block.footer = self._apart_from_the_footer(rows)
-        if above and self._goes_on(above, block):
-            if not block.titles:
-                above.rows += above.footer + block.rows
-                above.footer = block.footer
-                return
-            block.header, block.is_a_section = block.header or above.header, not block.header
-        self._blocks.append(block)
-
-    def _goes_on(self, above: Block, block: Block) -> bool:
-        """Tells whether it has the header of the block above, or none and the same columns."""
-        if not block.header:
-            old, new = (self._is_filled[each.rows].any(axis=0) for each in (above, block))
-            return bool((old & new).sum() >= old.sum() / 2)
-        if len(block.header) > len(above.header) or above.footer:
-            return False
-        pairs = zip(self._cells[above.header[0]], self._cells[block.header[0]], strict=True)
-        return all(old in ("", new) for old, new in pairs) and self._is_alike(above, block)
-
-    def _is_alike(self, above: Block, block: Block) -> bool:
-        pairs = zip(above.header[1:], block.header[1:], strict=False)
-        return all((self._cells[old] == self._cells[new]).all() for old, new in pairs)
-
-    def take(self, block: Block, row: int, rows: list[int]) -> None:
-        """Makes a row above the readings a title or a part of the header, from the bottom up."""
-        first, lead = self._first[row], self._lead(row)
-        is_headed = self._is_filled[block.header, first].any()
-        has_names = any(not as_a_unit(self._lead(lower)) for lower in block.header)
-        if self._is_a_line(row):
-            if is_headed and has_names and (pairs := self._pairs(row)):
-                block.titles.insert(0, "; ".join(pairs))
-                return
-        else:
-            is_a_header = as_a_unit(lead) or is_a_setting(read_header(lead))
-            is_a_header = is_a_header and not read_caption(lead).statements
-            has_a_column = self._is_filled[rows, first].any() and not block.titles
-            if is_headed or not (has_a_column and (is_a_header or (first > 0 and block.header))):
-                block.titles.insert(0, lead)
-                return
-        block.header.insert(0, row)
-
-    def _with_numbered_headers(
-        self, heading: list[int], rows: list[int], above: Block | None
-    ) -> tuple[list[int], list[int]]:
-        """Moves rows such as "Time (min) | 0 | 10 | 20" from the readings to the heading."""
-        heading, rows = list(heading), list(rows)
-        while rows and self._is_a_header(rows[0], heading, rows[1 : 1 + _ROWS_TO_TELL], above):
-            heading.append(rows.pop(0))
-        # Under the header, a row with labels alone is an experiment that is yet to be run.
-        while rows and sum(map(self._is_a_line, heading[:-1])) and self._is_pending(heading, rows):
-            rows.insert(0, heading.pop())
-        return heading, rows
-
-    def _is_pending(self, heading: list[int], rows: list[int]) -> bool:
-        row, is_text = heading[-1], np.isin(self._kinds[heading[-1]], (WORD, AMOUNT, NUMBER))
-        is_headed = self._is_filled[heading[:-1]].any(axis=0)[is_text].all()
-        is_a_title = not self._is_a_line(row) and is_text[0]
-        has_a_unit = any(as_a_unit(str(cell)) for cell in self._cells[row, is_text])
-        is_among_numbers = (self._are_headings(row) & self._numeric(rows[:_ROWS_TO_TELL])).any()
-        return bool(is_headed and not (is_a_title or has_a_unit or is_among_numbers))
-
-    def _is_a_header(
-        self, row: int, heading: list[int], below: list[int], above: Block | None
-    ) -> bool:
-        lines = [each for each in heading if self._is_a_line(each) and not self._pairs(each)]
-        # "Anode | y" may state a condition, or head a table of two columns.
-        lines = (
-            lines
-            or [n for n in heading if self._is_a_line(n) and NUMBER not in self._kinds[n]][-1:]
-        )
-        stub = int(self._is_filled[below].any(axis=0).argmax())
-        kind, lead = self._kinds[row, stub], self._sheet.text(row, self._columns[stub])
-        if not lines:
-            is_like_data = kind in (NUMBER, GAP) or (kind == WORD and not is_a_name(lead))
-            is_pending = kind == EMPTY and above and self._is_filled[above.header, stub].any()
-            return not (above and (is_like_data or is_pending))
-        texts = self._cells[lines[-1]]
-        has_a_name = self._is_filled[lines].any(axis=0)
-        has_its_own = self._is_filled[lines[-1]] & (texts != np.roll(texts, 1))
-        is_under_a_span = (~has_its_own & (self._kinds[row] == NUMBER)).any()
-        if not below:
-            return False
-        if kind == EMPTY or lead == texts[stub]:
-            return bool(is_under_a_span and self._are_levels(row))
-        if kind != WORD:
-            return False
-        if self._numeric(below)[stub]:
-            return not has_a_name[stub] or is_a_name(lead) or bool(as_a_unit(lead))
-        return is_a_name(lead) and not has_a_name[stub] and self._are_levels(row)
-
-    def _are_levels(self, row: int) -> bool:
-        """Tells whether its numbers rise, or come round again, as no readings do."""
-        values = [rough_number(cell) for cell in self._cells[row, self._kinds[row] == NUMBER]]
-        return bool(2 * len(set(values)) <= len(values) or (np.diff(values) > 0).all())
-
-    def _apart_from_the_footer(self, rows: list[int]) -> tuple[list[int], list[int]]:
-        """Takes off the last rows, if they have names where the others have numbers or labels."""
-        start = len(rows)
-        for position in range(len(rows) - 1, max(0, len(rows) - _ROWS_TO_TELL), -1):
-            row = rows[position]
-            first, lead, earlier = self._first[row], self._lead(row), rows[:position]
-            if not self._starts_with_a_word(row) or lead in self._cells[earlier, first]:
-                break
-            is_named = is_a_name(lead) or read_header(lead).says("fit")
-            is_among_numbers = self._numeric(earlier)[first]
-            is_apart = self._follows_a_gap(row)
-            if is_apart + is_named + is_among_numbers > 1:
-                start = position
-        return rows[:start], rows[start:]
-
-
-def _side_by_side(block: Block) -> Iterator[Block]:
-    """Cuts a block wherever its first header comes again, as the time does before each run."""
-    sheet, columns = block.sheet, block.columns
-    rows = [row for row in block.header if sheet.kinds[row, columns[0]] == WORD]
-    rows = [row for row in rows if not as_a_unit(sheet.text(row, columns[0]))]
-    texts = block.texts(rows[-1]) if rows else [""]
-    starts = [n for n, text in enumerate(texts) if text == texts[0] != texts[n - 1] or n == 0]
-    pieces = [columns[start:end] for start, end in pairwise([*starts, len(columns)])]
-    is_regular = len(set(map(len, pieces[:-1]))) == 1 and len(pieces[0]) <= len(pieces[-1])
-    if not (pieces[1:] and min(map(len, pieces)) > 1 and is_regular):
-        yield block
-        return
-    for piece in pieces:
-        above = _Strip(sheet, piece, set())
-        part = Block(sheet, piece, footer=block.footer, is_a_section=block.is_a_section)
-        part.rows = [row for row in block.rows if (sheet.kinds[row, piece] != EMPTY).any()]
-        for row in block.header[::-1]:
-            if (sheet.kinds[row, piece] != EMPTY).any():
-                above.take(part, row, part.rows)
-        yield replace(part, titles=block.titles + part.titles)

@@ -9,8 +9,8 @@ from redoxlab.schema.headers import read_header
 from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.schema.names import header_key
 from redoxlab.tables.files.grids import column_letters
-from redoxlab.tables.layout.captions import as_a_unit
 from redoxlab.tables.layout.sheets import EMPTY, GAP, NUMBER, Sheet
+from redoxlab.tables.layout.wording import as_a_unit
 
 
 def header_of(sheet: Sheet, rows: list[int], column: int) -> tuple[str, str]:

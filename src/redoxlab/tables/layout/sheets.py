@@ -83,7 +83,7 @@ class Span:
 
     @classmethod
     def of(cls, text: str, setting: str) -> "Span":
-        """Reads a cell (C9), a range (B6:U15), one with open ends (B6:U, B6:), a row or a column."""
+        """Reads a cell (C9), a range (B6:U15), an open one (B6:U, B6:), a row or a column."""
         match = _RANGE.fullmatch(text.replace("$", "").replace(" ", "").upper())
         if not (match and (match[1] or match[2])) or "0" in (match[2], match[5]):
             raise StudyError(

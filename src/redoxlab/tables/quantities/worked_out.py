@@ -164,7 +164,7 @@ def _dates_in(table: RawTable) -> pd.Series | None:
     if DAY in frame or any(map(is_in_days, headers)):
         return None
     texts = {name: frame[name].map(cell_text) for name in dated}
-    clocks = [own for own in texts.values() if own.str.fullmatch(CLOCK).mean() > 0.5]
+    clocks = [text for text in texts.values() if text.str.fullmatch(CLOCK).mean() > 0.5]
     for name, dates in texts.items():
         has_its_time = dates.str.contains(r"\d:\d").any() or not clocks
         if (found := moments(dates if has_its_time else dates + " " + clocks[0])) is not None:

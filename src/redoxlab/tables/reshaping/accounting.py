@@ -16,10 +16,11 @@ from redoxlab.findings import (
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says
 from redoxlab.tables.layout.blocks import Block
-from redoxlab.tables.layout.captions import as_a_unit, quantity_in, read_caption, words_sought
+from redoxlab.tables.layout.captions import read_caption, words_sought
 from redoxlab.tables.layout.sheets import EMPTY, NUMBER, WORD, Sheet, Span, column_number
+from redoxlab.tables.layout.wording import as_a_unit
+from redoxlab.tables.reshaping.matching import NAMED, match_of
 from redoxlab.tables.reshaping.part import Part
-from redoxlab.tables.reshaping.readings import NAMED, match_of
 
 _RANGES_NAMED = 6
 
@@ -35,19 +36,16 @@ def account_for(
     used = sheet.excluded.copy()
     for part in parts:
         labels = [*part.beside, *map(column_number, part.table.only)]
-        used[
-            np.ix_([*part.rows, *(row - 1 for row in part.table.above)], part.columns + labels)
-        ] = True
+        rows = [*part.rows, *(row - 1 for row in part.table.above)]
+        used[np.ix_(rows, part.columns + labels)] = True
     results = [*targets, *(part.holds for part in parts if part.holds)]
     doubtful, plain = [span for part in parts for span in _unused_headers(part)], list[Span]()
     for block in blocks:
         place = np.ix_(block.rows + block.footer, block.columns)
         if (spare := ~used[place] & (sheet.kinds[place] == NUMBER)).any():
             is_known = _are_explained(block, results, bool(used[place].any()))
-            doubtful, plain = (
-                doubtful + _around(spare & ~is_known, block),
-                plain + _around(spare & is_known, block),
-            )
+            doubtful += _around(spare & ~is_known, block)
+            plain += _around(spare & is_known, block)
     findings = _hidden(sheet, parts)
     if not any(part.table.all for part in parts):
         top = min((row for part in parts for row in [*part.header, *part.rows[:1]]), default=0)
@@ -85,30 +83,27 @@ def _around(cells: np.ndarray, block: Block) -> list[Span]:
 def _are_explained(block: Block, results: Collection[str], is_read: bool) -> np.ndarray:
     """Tells for each cell whether a caption names it as a statistic, or as another quantity.
 
-    Beside readings, a column that names a setting is not explained by that.
+    A setting's name explains a column only along an axis, where it was logged. Elsewhere it may
+    give the conditions of the readings.
     """
     sheet, sought, rows = block.sheet, words_sought(results), block.rows + block.footer
 
     def is_another(text: str, may_be_set: bool = False) -> bool:
         caption = read_caption(text, sought)
-        quantity = quantity_in(caption) if may_be_set else caption.quantity
+        quantity = caption.measurand if may_be_set else caption.quantity
         return bool(quantity.words) and all(match_of(quantity, name) != NAMED for name in results)
 
     def explains(text: str, may_be_set: bool) -> bool:
-        is_a_statistic = (
-            read_caption(text.removesuffix("s"), sought).statistic or cell_says(text) == "summary"
-        )
-        return bool(
-            is_a_statistic
-            or read_header(text).says_only("fit", "symbol")
-            or is_another(text, may_be_set)
-        )
+        is_a_statistic = read_caption(text.removesuffix("s"), sought).statistic
+        is_derived = cell_says(text) == "summary" or read_header(text).says_only("fit", "symbol")
+        return bool(is_a_statistic or is_derived or is_another(text, may_be_set))
 
     headers = [[sheet.text(row, column) for row in block.header] for column in block.columns]
     is_titled = any(explains(text, read_caption(text).setting == text) for text in block.titles)
     if not is_read and (is_titled or any(is_another(text) for texts in headers for text in texts)):
         return np.ones((len(rows), len(block.columns)), bool)
-    by_column = [any(explains(text, not is_read) for text in texts) for texts in headers]
+    is_logged = not is_read and any(read_header(text).is_an_axis for text in headers[0])
+    by_column = [any(explains(text, is_logged) for text in texts) for texts in headers]
     words = (
         sheet.cells[row, block.columns][sheet.kinds[row, block.columns] == WORD] for row in rows
     )

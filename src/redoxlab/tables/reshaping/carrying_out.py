@@ -60,18 +60,15 @@ def _name_the_columns(part: Part, rows: list[int], expected: Collection[str]) ->
 
 
 def _cells(part: Part, rows: list[int]) -> pd.DataFrame:
-    """Returns the labels and the readings by row and column, continued and without what is excluded."""
+    """Returns the labels and the readings by row and column, without those that are excluded."""
     sheet, table, beside = part.sheet, part.table, part.beside
     only = {column_number(letter): labels for letter, labels in table.only.items()}
     columns = list(dict.fromkeys([*beside, *only, *(part.columns if table.holds else [])]))
     if max(columns) >= sheet.cells.shape[1]:
         raise misfit(sheet, f"it has no column {column_letters(max(columns))}")
     once = [column for column in map(column_number, table.continues) if column in columns]
-    papers = [
-        n
-        for n in once
-        if n in beside and read_header(beside[n][0]).says_only("source", "reference")
-    ]
+    headers = {column: read_header(beside[column][0]) for column in once if column in beside}
+    papers = [n for n, header in headers.items() if header.says_only("source", "reference")]
     cells = pd.DataFrame(sheet.cells[rows][:, columns], rows, columns, object)
     is_a_ditto = pd.DataFrame(sheet.kinds[rows][:, columns] == DITTO, rows, columns)
     cells = filled_down(cells, is_a_ditto, once, papers)
@@ -112,7 +109,7 @@ def _of_the_rows(part: Part, cells: pd.DataFrame, holds: str) -> pd.DataFrame:
 def _of_the_columns(part: Part, holds: str) -> pd.DataFrame:
     sheet, above = part.sheet, {row - 1: names for row, names in part.table.above.items()}
     header = sorted({*part.header, *(row for row in above if row < min(part.rows, default=row))})
-    across = list(range(min([*part.beside, *part.columns]), part.columns[-1] + 1))
+    across = list(range(min([*part.beside, max(0, part.columns[0] - 1)]), part.columns[-1] + 1))
     lines = {row: dict(zip(across, sheet.cells[row, across], strict=True)) for row in above}
     lines |= continued_right(sheet, header, across)
     for column in part.columns:
@@ -126,14 +123,8 @@ def _of_the_columns(part: Part, holds: str) -> pd.DataFrame:
     frame = pd.concat(pieces, axis=1)
     if above and not any(read_header(name).says("replicate", "run") for name in part.above):
         # Columns under the same conditions are replicates.
-        count = (
-            frame.iloc[:, 2:]
-            .astype(str)
-            .agg("\n".join, axis=1)
-            .to_frame(ROW)
-            .groupby(ROW)
-            .cumcount()
-        )
+        conditions = frame.drop(columns=[COLUMN, HEADER]).astype(str)
+        count = conditions.groupby(list(conditions)).cumcount()
         if count.any():
             frame[unused(REPLICATE, [*frame, *part.names.values()])] = (count + 1.0).astype(object)
     return frame

@@ -12,13 +12,9 @@ from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import header_key
 from redoxlab.tables.cells.numbers import cell_text, possible_values
 from redoxlab.tables.files.grids import Cell
-from redoxlab.tables.layout.captions import (
-    Caption,
-    Statement,
-    is_a_kind,
-    read_caption,
-    words_sought,
-)
+from redoxlab.tables.layout.captions import Caption, read_caption, words_sought
+from redoxlab.tables.layout.statements import Statement
+from redoxlab.tables.layout.wording import is_a_kind
 
 RUN, REPLICATE, SOURCE, CONDITION, TIME = "Run", "Replicate", "Source", "Condition", "Time"
 UNKNOWN_RESULT = "Result"
@@ -33,14 +29,14 @@ _THINGS = {
 
 def stated_names(captions: Sequence[Caption]) -> list[str] | None:
     """Returns the conditions that every caption states with a value, or None if they differ."""
-    each = [sorted(caption.statements, key=lambda own: own.dimension) for caption in captions]
+    each = [sorted(caption.statements, key=lambda each: each.dimension) for caption in captions]
     if len({tuple(statement.dimension for statement in statements) for statements in each}) > 1:
         return None
-    labels, names = {caption.label for caption in captions}, {}
+    labels, names = {caption.label for caption in captions}, dict[int, str]()
     for alike in zip(*each, strict=True):
         first, words = alike[0], {statement.word.casefold() for statement in alike}
         if first.dimension in ("time", "resistance"):
-            first = min(alike, key=lambda own: convert(1.0, own.unit, alike[0].unit) or 1)
+            first = min(alike, key=lambda each: convert(1.0, each.unit, alike[0].unit) or 1)
         word = first.word if len(words) == 1 or not first.unit else ""
         if not word and len(labels) == len(each[0]) == 1 and first.name.startswith("Concentration"):
             word = captions[0].label  # as in "Kaolin 2 g/L"
@@ -67,6 +63,15 @@ def count_from_one(captions: Sequence[Caption]) -> bool:
         numbers = sorted(set(map(int, marks)))
         return numbers[0] == 1 and numbers[-1] < 2 * len(numbers)
     return "a" in marks and all(marks)
+
+
+def amount_named(captions: Sequence[Caption]) -> str | None:
+    """Returns the NaCl of "NaCl 0.5" and "NaCl 1", whose numbers do not count from one."""
+    label, *others = {caption.label for caption in captions}
+    are_numbers = all(possible_values(each.mark) and not each.marked for each in captions)
+    is_an_amount = are_numbers and not count_from_one(captions) and not is_a_kind(label)
+    is_varied = len({caption.mark for caption in captions}) > 1
+    return label.strip() if is_an_amount and is_varied and label and not others else None
 
 
 def noun_for(labels: Collection[str]) -> str | None:
@@ -121,13 +126,10 @@ def conditions_in(caption: Caption, names: Sequence[str], is_as_typed: bool = Tr
             caption = replace(caption, mark="", marked="")
     rest = [name for name in names if name not in values]
     label = _label(caption, set(caption.statements) - set(left), names)
-    if (
-        rest
-        and not label
-        and possible_values(caption.mark)
-        and (read_header(rest[0]).quantity or rest[0] == SERIES)
-    ):
-        values[rest.pop(0)] = caption.mark
+    if rest and possible_values(caption.mark):
+        is_an_amount = read_header(rest[0]).quantity or rest[0] == SERIES
+        if label == rest[0] or (is_an_amount and not label):
+            values[rest.pop(0)] = caption.mark
     stated = [f"{each.word} {cell_text(each.value)} {each.unit}" for each in left]
     label = " ".join(" ".join([label, *stated, caption.marked, caption.mark]).split())
     parts = [caption.text if is_as_typed and not values else label]

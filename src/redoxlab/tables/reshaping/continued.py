@@ -50,9 +50,8 @@ def written_once(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
         values = sheet.cells[rows, column][starts]
         is_anew = is_written[starts][:, np.isin(labels, found)].any(axis=1)
         never_repeats = ((values[1:] != values[:-1]) | is_anew[1:]).all()
-        is_outer = (sheet.kinds[rows, column][starts] == WORD).all() and column < max(
-            whole, default=0
-        )
+        are_words = (sheet.kinds[rows, column][starts] == WORD).all()
+        is_outer = are_words and column < max(whole, default=0)
         others = [other for other in labels if other != column][:50]
         restarts = any(_restarts(sheet.cells[rows, other], starts) for other in others)
         if np.ptp(sizes) == 0 or (never_repeats and (is_outer or restarts)):
@@ -78,10 +77,8 @@ def filled_down(
 
     What one of the `papers` reported is not carried into the next, nor anything into a total.
     """
-    paper, is_a_total = (
-        (cells[papers] != "").any(axis=1).cumsum(),
-        cells[once[:1]].map(_is_a_total).any(axis=1),
-    )
+    paper = (cells[papers] != "").any(axis=1).cumsum()
+    is_a_total = cells[once[:1]].map(_is_a_total).any(axis=1)
     cells = cells.copy()
     for column in cells.columns[is_a_ditto.any() | cells.columns.isin(once)]:
         is_open = is_a_ditto[column] | ((cells[column] == "") & (column in once) & ~is_a_total)

@@ -19,8 +19,8 @@ def apply_changes(sheets: Sequence[Sheet], data: Data) -> list[Finding]:
             raise StudyError(f"data.corrections: '{address}' must be one cell, such as D12.")
         before = sheet.text(span.top, span.left)
         sheet.correct(span.top, span.left, as_cell(value))
-        message = f"Cell {address} says '{before}', and is read as '{cell_text(value)}' (data.corrections)."
-        findings.append(Finding("corrected", message))
+        message = f"Cell {address} says '{before}', and is read as '{cell_text(value)}'"
+        findings.append(Finding("corrected", f"{message} (data.corrections)."))
     for address in data.exclude:
         sheet, span = _find(sheets, address, "data.exclude")
         sheet.excluded[span.slices] = True
@@ -31,17 +31,12 @@ def apply_changes(sheets: Sequence[Sheet], data: Data) -> list[Finding]:
 
 
 def _find(sheets: Sequence[Sheet], address: str, setting: str) -> tuple[Sheet, Span]:
-    """Reads an address such as C9, Sheet2!C9 or lab.xlsx!Sheet2!C9. The first file needs no name."""
+    """Reads an address such as C9, Sheet2!C9 or, for a further file, lab.xlsx!Sheet2!C9."""
     place, _, cells = address.rpartition("!")
     place = place.strip("'")
-    named = [
-        s for s in sheets if place in (s.file.name, s.grid.sheet, f"{s.file.name}!{s.grid.sheet}")
-    ]
-    named = (
-        [s for s in named if s.file is named[0].file]
-        if place
-        else [s for s in sheets if s.file is sheets[0].file]
-    )
+    names = {s: ("", s.file.name, s.grid.sheet, f"{s.file.name}!{s.grid.sheet}") for s in sheets}
+    named = [sheet for sheet in sheets if place in names[sheet]]
+    named = [sheet for sheet in named if sheet.file is named[0].file]
     if len(named) != 1:
         choices = listed(f"'{sheet.address(cells)}'" for sheet in sheets)
         raise StudyError(f"{setting}: which sheet is '{address}' on? Write one of {choices}.")

@@ -1,16 +1,18 @@
 """Say how the rectangles were read, and ask about the names that only stand in."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
 import pandas as pd
 
 from redoxlab.findings import Finding, about_columns, listed, question, quoted, setting_line
 from redoxlab.schema.inference.bookkeeping import UNNAMED
 from redoxlab.study import Columns, Target
-from redoxlab.tables.cells.numbers import cell_text
+from redoxlab.tables.cells.numbers import cell_text, rough_number
 from redoxlab.tables.layout.added_columns import added_earlier
-from redoxlab.tables.reshaping.conditions import TIME, UNKNOWN_RESULT
-from redoxlab.tables.reshaping.part import HEADER, PART, PLACE, Part
+from redoxlab.tables.layout.sheets import Span
+from redoxlab.tables.reshaping.conditions import REPLICATE, TIME, UNKNOWN_RESULT
+from redoxlab.tables.reshaping.part import COLUMN, HEADER, PART, PLACE, ROW, Part
 
 _TIME_UNITS = {"Minutes": "min", "Hours": "h", "Seconds": "s", "Days": "d"}
 _KINDS = {"A removal, in %": "removal", "What is left, such as a concentration": "remaining"}
@@ -67,14 +69,35 @@ def doubts(
     return findings
 
 
+def unlike_replicates(parts: Sequence[Part]) -> list[Finding]:
+    """Returns a question on columns that only their place makes replicates, if they disagree."""
+    ranges = []
+    for part in (p for p in parts if p.holds and REPLICATE in p.frame):
+        if REPLICATE in [*part.given, *chain(*part.beside.values())]:
+            continue
+        is_later = (part.frame[REPLICATE] != 1).to_numpy()
+        values = part.frame[part.holds].map(rough_number).astype(float)
+        groups = values.groupby([part.frame[name].astype(str) for name in [ROW, *part.above]])
+        if groups.std().median() > groups.mean().std():
+            rows, columns = part.frame[ROW], part.frame.loc[is_later, COLUMN].unique()
+            spans = (Span(rows.min(), column, rows.max(), column) for column in columns)
+            ranges += [part.sheet.address(str(span)) for span in spans]
+    message = (
+        f"Are the cells {listed(ranges)} replicates? They have no header of their own and are "
+        "taken for that, but differ more from the first than the experiments do among themselves. "
+        "If they are, give them a header such as 'rep 2'."
+    )
+    answers = {"No, leave them out": setting_line("data.exclude", ranges)}
+    return [question("doubtful_layout", message, answers)] if ranges else []
+
+
 def lacking_columns(
     table: pd.DataFrame, parts: Sequence[Part], optional: Collection[str]
 ) -> list[Finding]:
     """Returns a finding for each column that some sheets, files or blocks do not have."""
     findings = []
-    for name in table.columns.difference(
-        [*PLACE, *added_earlier(table, optional), *optional], sort=False
-    ):
+    apart = [*PLACE, *added_earlier(table, optional), *optional]
+    for name in table.columns.difference(apart, sort=False):
         is_blank = (table[name] == "").groupby(table[PART]).all()
         without = [parts[n] for n in is_blank.index[is_blank] if name not in parts[n].frame]
         if without and len(set(table[name]) - {""}) > 1 and not name.startswith(UNNAMED):

@@ -149,7 +149,7 @@ def _with_labels(table: pd.DataFrame, name: str, labels: pd.Series) -> pd.DataFr
 def _with_sources(
     table: pd.DataFrame, parts: Sequence[Part], named: Columns
 ) -> tuple[pd.DataFrame, str]:
-    """Returns the table with its sheet as the source of each row that names none, and that column."""
+    """Returns the table with its sheet as the source of each row that has none, and that column."""
     headers = map(read_header, table.columns)
     headed = (h.name for h in headers if h.says("source") and h.says_only("source", "reference"))
     name = (named.source and match_column(named.source, table.columns)) or next(headed, SOURCE)

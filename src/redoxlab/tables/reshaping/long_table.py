@@ -16,12 +16,18 @@ from redoxlab.tables.cells.typed_columns import with_typed_columns
 from redoxlab.tables.files.opening import TableFile, checksum
 from redoxlab.tables.files.size_limits import check_extent
 from redoxlab.tables.layout.added_columns import added_earlier
-from redoxlab.tables.layout.captions import quantity_in, read_caption, words_sought
+from redoxlab.tables.layout.captions import read_caption, words_sought
 from redoxlab.tables.layout.origins import Origins
 from redoxlab.tables.layout.raw_table import RawTable, Reshaping
 from redoxlab.tables.reshaping.conditions import CONDITION
-from redoxlab.tables.reshaping.descriptions import described, doubts, lacking_columns
+from redoxlab.tables.reshaping.descriptions import (
+    described,
+    doubts,
+    lacking_columns,
+    unlike_replicates,
+)
 from redoxlab.tables.reshaping.experiments import with_runs
+from redoxlab.tables.reshaping.matching import SILENT, match_of
 from redoxlab.tables.reshaping.numbering import numbered_rows
 from redoxlab.tables.reshaping.part import (
     COLUMN,
@@ -32,7 +38,6 @@ from redoxlab.tables.reshaping.part import (
     axis_among,
     is_a_replicate,
 )
-from redoxlab.tables.reshaping.readings import SILENT, match_of
 from redoxlab.tables.reshaping.stacking import stacked, under_one_header, without_copies
 
 _FILES_NAMED = 3
@@ -65,6 +70,7 @@ def long_table(
         lacking = lacking_columns(table, parts, [*roles, *results])
         asked = doubts(table, parts, {names[key]: (key, targets[key]) for key in names}, columns)
         findings = [*described(parts), *findings, *copies, *lacking, *asked]
+        findings += unlike_replicates(parts)
     check_extent(len(table), table.shape[1] - len(PLACE), "The long table")
     index, origins, located = numbered_rows(table, parts, every_part)
     frame = table[[*table.columns.drop([*PLACE, *held]), *held]].set_axis(index)
@@ -102,7 +108,7 @@ def _name_of(target: str, parts: Sequence[Part], held: list[str]) -> str | None:
         if header_key(target) in map(header_key, texts):
             return part.holds
     sought = words_sought([target])
-    rated = {name: match_of(quantity_in(read_caption(name, sought)), target) for name in held}
+    rated = {name: match_of(read_caption(name, sought).measurand, target) for name in held}
     return max((name for name in held if rated[name] > SILENT), key=rated.__getitem__, default=None)
 
 
@@ -119,9 +125,8 @@ def _in_order(table: pd.DataFrame, parts: Sequence[Part], results: list[str]) ->
     held = [name for name in results if name in {part.holds for part in parts}]
     of_a_run = [name for name in results if name not in held]
     pieces = []
-    for part, rows in (
-        (parts[rows[PART].iloc[0]], rows) for _, rows in table.groupby(PART, sort=False)
-    ):
+    for _, rows in table.groupby(PART, sort=False):
+        part = parts[rows[PART].iloc[0]]
         if part.holds and part.has_a_run_in_each_row:
             replicates = [name for name in part.above if is_a_replicate(name) and part.above[1:]]
             keys = rows[[ROW, COLUMN]].join(rows[replicates].map(cell_text))
@@ -137,7 +142,7 @@ def _in_order(table: pd.DataFrame, parts: Sequence[Part], results: list[str]) ->
 
 
 def _sheet_headers(parts: Sequence[Part], frame: pd.DataFrame, results: list[str]) -> list[str]:
-    """Returns the headers of the user's sheet, if that is the only one and has a row for each run."""
+    """Returns the headers of the user's sheet, if it is the only one and has a row for each run."""
     first, ours = parts[0], added_earlier(frame, results)
     users = [p for p in parts if p.sheet is first.sheet or not added_earlier(p.frame, results)]
     axis = axis_among(first.above)

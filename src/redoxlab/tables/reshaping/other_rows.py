@@ -40,6 +40,7 @@ def rows_with_readings(part: Part, keeps_notes: bool) -> list[int]:
     message = "Rows that repeat the header were skipped."
     part.findings += about_rows("repeated_header", message, (row + 1 for row in repeats))
     is_among = (rows < rows[counts > 1].max(initial=0)) & ~sheet.excluded[rows, columns[0]]
+    is_among &= rows > rows[counts > 1].min(initial=len(sheet.rows)) if part.table.all else True
     if len(notes := rows[is_a_note & is_among] + 1):
         message = (
             f"Is '{sheet.text(notes[0] - 1, columns[0])}' only a note? Such lines among the rows "
@@ -95,16 +96,12 @@ def _statistics_among(labels: pd.Series, name: str) -> list[Cell] | None:
     distinct = set(labels) - {""}
     captions = {cell: read_caption(cell) for cell in distinct if len(distinct) <= _MOST_MARKS}
     kinds = {cell: caption.statistic for cell, caption in captions.items() if caption.statistic}
-    things = [
-        c for c in captions.values() if c.label and not read_header(c.text).says("reading", "run")
-    ]
-    if (
-        things
-        or not kinds
-        or not (len(kinds) > 1 or len(distinct) == 2 or read_header(name).says("replicate"))
-    ):
-        return None
+    labelled = (read_header(caption.text) for caption in captions.values() if caption.label)
+    names_things = any(not header.says("reading", "run") for header in labelled)
+    is_plain = len(kinds) > 1 or len(distinct) == 2 or read_header(name).says("replicate")
     has_readings = len(kinds) < len(distinct)
+    if names_things or not (kinds and is_plain and (has_readings or "mean" in kinds.values())):
+        return None
     return [cell for cell, kind in kinds.items() if has_readings or kind == "error"]
 
 

@@ -10,20 +10,22 @@ import numpy as np
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import header_key
 from redoxlab.study import Rectangle
-from redoxlab.tables.layout.blocks import Block, find_blocks
+from redoxlab.tables.layout.blocks import Block
 from redoxlab.tables.layout.captions import read_caption, words_sought
+from redoxlab.tables.layout.cutting import find_blocks
 from redoxlab.tables.layout.sheets import NUMBER, Sheet, without_ending
+from redoxlab.tables.layout.wording import as_a_unit, is_sought
 from redoxlab.tables.quantities.worked_out import results_behind
+from redoxlab.tables.reshaping.captioned import Captioned
 from redoxlab.tables.reshaping.carrying_out import carried_out
-from redoxlab.tables.reshaping.placing import placed
-from redoxlab.tables.reshaping.readings import (
+from redoxlab.tables.reshaping.matching import (
     NAMED,
     OF_AN_ANALYTE,
     OTHER,
     SILENT,
-    Survey,
     no_such_readings,
 )
+from redoxlab.tables.reshaping.placing import placed
 from redoxlab.tables.reshaping.rectangles import Found, find_rectangles, ordinary
 from redoxlab.tables.reshaping.titles import titled_conditions
 
@@ -38,6 +40,7 @@ class Search:
     expected: Collection[str]  # the names by which a header is known
     apart: Collection[str]  # the columns that have a role in the study
     section: str = "data"
+    has_several_files: bool = False
     _blocks: dict[Sheet, list[Block]] = field(default_factory=dict)
 
     def blocks_of(self, sheet: Sheet) -> list[Block]:
@@ -59,7 +62,7 @@ class Search:
             titled = titled_conditions(
                 parts, _titles_of(found), self.targets, words_sought(self.targets)
             )
-        tables = defaultdict(list)
+        tables = defaultdict[Sheet, list[Rectangle]](list)
         for n, (each, conditions) in enumerate(zip(found, titled, strict=True)):
             # Under a line that was only a note, the open range above takes these rows too.
             if not (each.block.is_a_section and n and conditions == titled[n - 1]):
@@ -71,7 +74,9 @@ class Search:
     def among(self, blocks: Sequence[Block]) -> list[Found]:
         """Returns what these blocks of one file hold, or else their likeliest table."""
         headed = [block for block in blocks if block.header]
-        found = [each for each in map(self._found_in, headed if self.targets else []) if each]
+        has_rivals = self.has_several_files or len({block.sheet for block in headed}) > 1
+        each_block = (self._found_in(block, has_rivals) for block in headed if self.targets)
+        found = list(filter(None, each_block))
         if usable := _usable(found):
             return _of_one_quantity(found, usable, self.targets[0])
         if others := [each.quantity for each in found if each.is_spread]:
@@ -90,11 +95,20 @@ class Search:
         ]
         return list(map(ordinary, alike))
 
-    def _found_in(self, block: Block) -> Found | None:
+    def _found_in(self, block: Block, has_rivals: bool) -> Found | None:
+        """Reads one block. A sheet's name may be anything, so it counts only against others."""
         headers = [text for row in block.header for text in block.texts(row)]
         wanted = results_behind(list(self.targets), headers)
-        name = block.sheet.grid.sheet or without_ending(block.sheet.file.name)
-        return find_rectangles(Survey(block, wanted, self.apart, [name]), wanted)
+        name, sought = _place_of(block), words_sought(wanted)
+        if (words := read_caption(name, sought).measurand.words) and is_sought(words, sought):
+            name = f"{read_caption(wanted[0], sought).quantity.words}, {name}"  # "COD" is short
+        elif not has_rivals:
+            name = ""
+        return find_rectangles(Captioned(block, wanted, self.apart, [name]), wanted)
+
+
+def _place_of(block: Block) -> str:
+    return block.sheet.grid.sheet or without_ending(block.sheet.file.name)
 
 
 def _usable(found: list[Found]) -> list[Found]:
@@ -124,8 +138,8 @@ def _is_a_statistic(block: Block) -> bool:
 
 def _is_a_copy(block: Block, other: Block) -> bool:
     """Tells whether another sheet has the very same table, as one that feeds a chart may."""
-    cells = (each.sheet.cells[each.header + each.rows][:, each.columns] for each in (block, other))
-    return block.sheet is not other.sheet and np.array_equal(*cells)
+    ours, theirs = (b.sheet.cells[b.header + b.rows][:, b.columns] for b in (block, other))
+    return block.sheet is not other.sheet and np.array_equal(ours, theirs)
 
 
 def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> list[Found]:
@@ -143,19 +157,38 @@ def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> li
                 is_kept = each in usable and each.match == lead.match
                 follows_another = not is_kept and bool(named)
             else:
-                is_alike = not named or _labels_of(each) == _labels_of(lead)
+                is_alike = not named or _is_like(each, lead, words_sought([target]))
                 is_kept = each in usable and is_alike and not follows_another
             kept += [each] * is_kept
     return kept
 
 
-def _labels_of(found: Found) -> list[str]:
-    names = [name for names in found.tables[0].beside.values() for name in names]
-    return [read_header(name).quantity or name for name in names]
+def _is_like(found: Found, lead: Found, sought: frozenset[str]) -> bool:
+    """Tells whether a block that names no quantity goes with one that names the target.
+
+    Where that one's title is only the target's name, another word in its place is another result.
+    """
+    lines = [[_place_of(each.block), *each.titles][::-1] for each in (found, lead)]
+    for title, leading in zip(*lines, strict=False):
+        theirs, ours = read_caption(title, sought), read_caption(leading, sought)
+        is_a_name_alone = ours.quantity.words and not ours.tells_apart
+        if is_a_name_alone and title != leading and not theirs.statements:
+            return False
+    if found.tables[0].holds is None:  # an ordinary table, whose result goes by other words
+        return len(_labels_of(found) & _labels_of(lead)) > (lead.tables[0].holds is None)
+    return _labels_of(found) == _labels_of(lead)
+
+
+def _labels_of(found: Found) -> set[str]:
+    """Returns the quantities beside its readings, or all those of an ordinary table."""
+    table, block = found.tables[0], found.block
+    names = [name for names in table.beside.values() for name in names]
+    names = names if table.holds else [text for row in block.header for text in block.texts(row)]
+    return {read_header(name).quantity or name for name in names if name and not as_a_unit(name)}
 
 
 def _titles_of(found: list[Found]) -> list[list[str]]:
-    """Returns each block's titles. A line among a table's rows is a note, unless the first has one."""
+    """Returns each block's titles. A line among the rows is a note, unless the first have one."""
     titles: list[list[str]] = []
     for each in found:
         if not each.block.is_a_section or not titles:

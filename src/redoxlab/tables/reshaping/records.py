@@ -1,4 +1,4 @@
-"""From the user's files to a long table: propose a reading unless there is one, and carry it out."""
+"""From files to a long table: propose a reading unless there is one, and carry it out."""
 
 from collections.abc import Collection, Sequence
 
@@ -27,7 +27,8 @@ def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = 
     data, columns = study.data, study.columns
     measured = [name for name, how in study.targets.items() if not (how.product or how.quotient)]
     gathered = measured if data.layout == "auto" else []
-    search = Search(gathered, expected_headers(study.targets, columns), named_columns(columns))
+    expected = expected_headers(study.targets, columns)
+    search = Search(gathered, expected, named_columns(columns), has_several_files=len(files) > 1)
     written, findings = sheets_to_read(files, data, search)
     findings += apply_changes(list(written), data)
     proposed = {} if all(written.values()) else search.proposed(list(written), bool(data.sheets))
@@ -40,8 +41,7 @@ def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = 
         tables = given or [_without(table, left_out) for table in proposed.get(sheet, [])]
         blocks = search.blocks_of(sheet)
         read = [carried_out(placed(t, sheet, blocks, tables), search.expected) for t in tables]
-        for part in read if given else []:
-            check_fit(part, blocks)
+        check_fit(read if given else [], blocks)
         sheet.findings += account_for(sheet, blocks, read, measured, bool(given))
         parts += read
     if not may_be_empty:

@@ -1,9 +1,10 @@
 """Which sheets of which files hold a study's readings."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from redoxlab.errors import StudyError, suggest
-from redoxlab.findings import Finding, quoted
+from redoxlab.findings import Finding, question, quoted, setting_line
 from redoxlab.study import Data, Rectangle
 from redoxlab.tables.files.grids import Grid
 from redoxlab.tables.files.opening import TableFile
@@ -26,8 +27,10 @@ def sheets_to_read(
         titles += [grid.sheet for grid in grids if grid.sheet]
         chosen = _chosen(file, grids, data.sheets, tables, search)
         passed = [g.sheet for g in grids if g not in chosen and any(map(any, g.head(FIRST_LOOK)))]
-        message = f"These sheets of {file.name} are not used: {quoted(passed, 10)}."
-        findings += [Finding("other_table", message)] * bool(passed and not data.sheets)
+        if passed and not data.sheets:
+            message = f"These sheets of {file.name} are not used: {quoted(passed, 10)}."
+            asked = _about_new_sheets(file, grids, chosen, search) if tables else None
+            findings.append(asked or Finding("other_table", message))
         name = file.name if names.count(file.name) == 1 else f"{file.name} {number}"
         for grid in chosen:
             place = [name] * (len(files) > 1) + [str(grid.sheet)] * (len(chosen) > 1)
@@ -42,6 +45,26 @@ def sheets_to_read(
             f"{search.section}.sheet: {where} sheet '{title}'. {suggest(title, titles)}"
         )
     return sheets, findings
+
+
+def _about_new_sheets(
+    file: TableFile, grids: list[Grid], chosen: list[Grid], search: Search
+) -> Finding | None:
+    """Returns a question on sheets that hold readings, and that the study's reading leaves out."""
+    added = []
+    with suppress(StudyError):  # the study may read a workbook for which nothing can be proposed
+        added = [grid.sheet for grid in _chosen(file, grids, [], [], search) if grid not in chosen]
+    if not added:
+        return None
+    message = (
+        f"Do the sheets {quoted(added, 10)} of {file.name} belong to the study? They seem to hold "
+        "readings, and are not used."
+    )
+    answers = {
+        "No, leave them out": setting_line("data.sheet", [grid.sheet for grid in chosen]),
+        "Yes, look at the file afresh": setting_line("data.tables", None),
+    }
+    return question("unused_cells", message, answers)
 
 
 def _chosen(

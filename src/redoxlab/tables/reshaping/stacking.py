@@ -48,7 +48,7 @@ def under_one_header(
 
 
 def _the_same(name: str, unit: str | None, others: Mapping[str, str | None]) -> str:
-    """Returns the one other header that names the same thing in any wording or unit, or else this."""
+    """Returns the one header that names the same in another wording or unit, or else this one."""
     stem, header = header_key(BRACKETED_END.sub("", name)), read_header(name, unit)
 
     def is_the_same(other: str) -> bool:
@@ -146,7 +146,7 @@ def without_copies(
         twins = table.loc[[first, *(rows.index[0] for rows in copies)]]
         known = twins[conditions].replace("", None).bfill().iloc[0].dropna() if copies else {}
         for number in twins[PART] if copies else []:
-            for name in (name for name in known.keys() if name not in parts[number].frame):
+            for name in (name for name in dict(known) if name not in parts[number].frame):
                 table.loc[table[PART] == number, name] = known[name]
     places = quoted(
         parts[n].sheet.grid.sheet or parts[n].table.cells for n in table.loc[dropped, PART]

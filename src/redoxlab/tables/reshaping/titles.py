@@ -12,13 +12,15 @@ from redoxlab.schema.names import header_key
 from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.added_columns import added_earlier
-from redoxlab.tables.layout.captions import Caption, is_a_kind, is_a_name, read_caption
+from redoxlab.tables.layout.captions import Caption, is_a_name, read_caption
 from redoxlab.tables.layout.sheets import without_ending
+from redoxlab.tables.layout.wording import is_a_kind
 from redoxlab.tables.reshaping.conditions import (
     CONDITION,
     REPLICATE,
     RUN,
     SERIES,
+    amount_named,
     are_replicates,
     conditions_in,
     labels_in,
@@ -135,6 +137,8 @@ def _label_names(line: _Line, frames: list[pd.DataFrame]) -> list[str]:
         if levels[1:] or (not _are_given(labels, frames) and (noun or _coincide(frames, labels))):
             names.append(unused(noun or (SERIES if line.is_a_name else CONDITION), taken + names))
     marks = [caption.mark for caption in captions]
+    if amount := amount_named(captions):
+        return [] if _the_same(amount, taken) else [amount]
     if len(set(marks)) > 1 and are_replicates(captions):
         names.append(unused(REPLICATE, taken))
     elif len(set(marks)) > 1 and not levels and _coincide(frames, marks):
