@@ -30,6 +30,9 @@ STACKED = [
     [10, 36],
     [20, 55],
 ]
+CURVES = [["Time (min)", "pH 3", "pH 7"], [10, 11, 12], [20, 21, 23], [30, 31, 34], [60, 52, 55]]
+TWO_ANODES = [["BDD"], *CURVES, [], ["Pt"], *CURVES]
+TRANSPOSED = [list(row) for row in zip(*TIDY, strict=True)]
 
 
 def again(folder, before, after, **data):
@@ -73,6 +76,29 @@ def test_rows_added_below_are_read(rows, added, count, tmp_path):
     assert (len(reading.table), len(reading.questions)) == (count, 0)
 
 
+def test_a_row_of_another_quantity_under_a_transposed_table_is_no_reading(tmp_path):
+    reading = again(tmp_path, TRANSPOSED, [*TRANSPOSED, ["TOC (mg/L)", 5, 6, 7, 8]])
+    assert list(reading.table[R]) == [41, 36, 62, 55]
+
+
+def test_a_sheet_that_is_added_is_a_question(tmp_path):
+    later = [CURVES[0], *([time, a + 1, b + 2] for time, a, b in CURVES[1:])]
+    settings = load_yaml(drafted(written(tmp_path, "a.xlsx", {"BDD": CURVES}), R).text)
+    del settings["data"]["path"]
+    reading = redoxlab.read(written(tmp_path, "a.xlsx", {"BDD": CURVES, "Pt": later}), **settings)
+    assert ["sheets 'Pt'" in message for message in reading.questions["message"]] == [True]
+
+
+def test_a_unit_that_is_corrected_in_the_draft_is_the_unit(tmp_path):
+    path = written(tmp_path, "a.csv", WIDE)
+    settings = load_yaml(drafted(path, R).text)
+    del settings["data"]["path"]
+    settings["columns"]["meanings"]["Current (mA)"]["unit"] = "A"
+    assert (
+        redoxlab.read(path, **settings).columns.set_index("column")["unit"]["Current (mA)"] == "A"
+    )
+
+
 def test_an_ordinary_table_takes_a_new_column(tmp_path):
     wider = with_a_column(TIDY, 1, ["NaCl (g/L)", 1, 2, 2, 1])
     assert list(again(tmp_path, TIDY, wider).table["NaCl (g/L)"]) == [1, 2, 2, 1]
@@ -89,6 +115,10 @@ def test_an_ordinary_table_takes_a_new_column(tmp_path):
         (WIDE, [WIDE[0], ["", "Pt", "", "BDD", ""], *WIDE[2:]], "'Pt' in row 2 gives no 'Current"),
         (STACKED, STACKED[5:] + STACKED[4:5] + STACKED[:4], "gives 'pH' as 5"),
         (STACKED, [*STACKED[:4], [30, 70], *STACKED[4:]], "header is now in row 8"),
+        (CURVES, [["Time (h)", *CURVES[0][1:]], *CURVES[1:]], r"headed 'Time \(h\)'"),
+        (CURVES, [["Time (min)", "3 mA", "7 mA"], *CURVES[1:]], "'3 mA' in row 1 gives no 'pH'"),
+        (TWO_ANODES, [["Pt"], *CURVES, [], ["BDD"], *CURVES], "says 'Pt', and not 'BDD'"),
+        (TWO_ANODES, TWO_ANODES[:3] + TWO_ANODES[4:], "row 9 is not that of 'pH'"),
     ],
 )
 def test_a_file_that_no_longer_fits_gets_a_message(before, after, why, tmp_path):

@@ -113,23 +113,20 @@ def _merge(under: Settings, over: Settings, path: tuple[str, ...] = ()) -> Setti
 
 def _forget_replaced_table(settings: Settings, written: Settings, overrides: Settings) -> None:
     """What a study says about its own table is not true of one that replaces it."""
-    before, other = written.get("data"), overrides.get("data")
+    old, new = written.get("data"), overrides.get("data")
     if not (
-        isinstance(before, dict)
-        and isinstance(other, dict)
-        and before.get("path")
-        and other.get("path")
+        isinstance(old, dict) and isinstance(new, dict) and old.get("path") and new.get("path")
     ):
         return
     name, before = (
         ", ".join(Path(str(each)).name for each in (path if isinstance(path, list) else [path]))
-        for path in (other["path"], before["path"])
+        for path in (new["path"], old["path"])
     )
     if name != before:
-        simulated = bool(before.get("simulated")) and "simulated" in name.lower()
+        simulated = bool(old.get("simulated")) and "simulated" in name.lower()
         settings["data"] |= {"description": None, "simulated": simulated}
         if not name.startswith(before):  # a cell's address means nothing in another file
-            tables = before.get("tables")
+            tables = old.get("tables")
             is_of_one_file = isinstance(tables, list) and "," not in before
             settings["data"] |= {
                 "exclude": [],
