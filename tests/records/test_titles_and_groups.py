@@ -26,7 +26,7 @@ def read(folder, rows, target=R, name="a"):
 
 
 def beside(left, right):
-    return [a + [""] + b for a, b in zip(left, right + [[]] * len(left), strict=False)]
+    return [[*a, "", *b] for a, b in zip(left, right + [[]] * len(left), strict=False)]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_key_to_the_runs_is_not_passed_over_in_silence(tmp_path):
 
 
 def test_labels_that_all_read_like_fits_are_still_experiments(tmp_path):
-    rows = [[ph, 10 * ph, f"Simulated lab {ph % 3}"] for ph in range(2, 10)]
+    rows = [[ph, 90 - (ph - 5) ** 2, f"Simulated lab {ph % 3}"] for ph in range(2, 10)]
     assert len(read(tmp_path, [["pH", R, "Source"], *rows]).table) == 8
 
 

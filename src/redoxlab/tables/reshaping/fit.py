@@ -98,9 +98,7 @@ def _other_rows(part: Part) -> Iterator[str]:
         leads = filter(None, (sheet.text(row - 1, column) for column in before))
         if any(header_key(lead) in header_key(names[0]) for lead in leads):
             continue
-        has_labels = any(
-            isinstance(cell, float) for cell in sheet.cells[row - 1, list(part.beside)]
-        )
+        has_labels = NUMBER in sheet.kinds[row - 1, list(part.beside)]
         if row > part.rows[0] or has_labels or not sheet.cells[row - 1, part.columns].any():
             yield f"row {row} is not that of '{names[0]}'"
         for name in (name for name in names if read_header(name).quantity):
