@@ -133,7 +133,7 @@ def _forget_replaced_table(settings: Settings, written: Settings, overrides: Set
                 "corrections": {},
                 "tables": tables if is_of_one_file else [],
             }
-        settings["data"] |= other
+        settings["data"] |= new
         settings["title"] = overrides.get("title", name)
 
 
