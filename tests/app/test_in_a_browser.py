@@ -271,7 +271,7 @@ def test_a_question_is_answered_with_one_button(app, page, tmp_path):
     page.get_by_label("Zeta").check()
     press(page, "Check the table")
     expect(page.locator("#questions")).to_contain_text("Is a higher 'Zeta' better?")
-    press(page, "Yes")
+    press(page, "Higher")
     expect(page.locator("#questions")).to_have_count(0)
     study = load_yaml((app.root / "lab/zeta/zeta.yml").read_bytes())
     assert study["targets"] == {"Zeta": {"goal": "maximize"}}

@@ -45,7 +45,8 @@ def test_the_draft_has_roles_and_units_shows_the_audit_and_runs(table, tmp_path)
     study = study_in(file)
     assert (study.targets[TARGET].kind, study.targets[TARGET].goal) == ("removal", "maximize")
     assert (study.columns.time, study.columns.source) == ("Time, min", "Reference")
-    assert {name: role.unit for name, role in study.columns.roles if role} == {
+    meanings = study.columns.meanings
+    assert {name: meanings[role.column].unit for name, role in study.columns.roles if role} == {
         "current_density": "mA/cm2",
         "area": "cm2",
         "volume": "mL",
@@ -82,7 +83,8 @@ def test_a_row_of_units_and_the_sheet_are_used_and_a_small_table_is_told(tmp_pat
     (tmp_path / "a.xlsx").write_bytes(xlsx({"Raw": rows, "Means": rows}))
     assert "Too few rows" in new(tmp_path / "a.xlsx", "--target", "Removal", "--sheet", "Raw")
     study = study_in(tmp_path / "a.yml")
-    assert (study.data.sheet, study.columns.roles.volume.unit) == ("Raw", "mL")
+    assert (study.data.sheet, study.columns.roles.volume.column) == ("Raw", "Volume")
+    assert study.columns.meanings["Volume"].unit == "mL"
 
 
 def test_a_kind_that_would_not_fit_is_not_written(tmp_path):

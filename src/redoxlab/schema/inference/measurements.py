@@ -89,8 +89,10 @@ def _beside_a_plan(
     if levels.select_dtypes("number").empty or round_share(values) > _ROUND_BY_CHANCE:
         return None
     repeats, are_few = survey.experiment[values.index].value_counts(), len(fresh) <= levels.shape[1]
-    with_times = survey.values.loc[values.index, [*survey.levelled, *survey.labels]]
-    is_a_design = _is_a_design(levels.loc[values.index], repeats) or bool(recognise(with_times))
+    # Where the time is a factor, the other levels alone may look like no design.
+    with_times = survey.values.loc[values.index, [*survey.labels, *survey.levelled]]
+    plans = [levels.loc[values.index], with_times]
+    is_a_design = any(_is_a_design(plan, numbered(plan).value_counts()) for plan in plans)
     is_a_design &= are_few or len(repeats) >= FEWEST_RUNS
     if is_a_known_setting(header):
         is_sampled = not all(_may_be_measured(survey, survey.headers[other]) for other in fresh)

@@ -27,7 +27,7 @@ class Strip:
         self._blocks: list[Block] = []
 
     def blocks(self) -> list[Block]:
-        heading, rows, named = list[int](), list[int](), set[object]()
+        heading, rows, named = list[int](), list[int](), dict[object, int]()
         has_a_number = (self._kinds == NUMBER).any(axis=1)
         for row in np.flatnonzero(self._is_filled.any(axis=1)).tolist():
             if has_a_number[row]:
@@ -44,7 +44,7 @@ class Strip:
                 heading, rows = titles, []
             if has_a_number[row] and not rows:
                 top = heading if any(map(self._is_a_line, heading)) else [*heading, row]
-                named = {self._cells[each, self._first[each]] for each in top}
+                named = {self._cells[each, self._first[each]]: each for each in top}
             (rows if has_a_number[row] or not is_new else heading).append(row)
         if rows or (heading and not self._blocks):
             self._close(heading, rows)
@@ -69,13 +69,17 @@ class Strip:
     def _follows_a_gap(self, row: int) -> bool:
         return not self._is_filled[row - 1].any()
 
-    def _heads(self, row: int, rows: list[int], named: set[object]) -> bool:
-        """Tells whether a row of numbers is the header of more rows."""
+    def _heads(self, row: int, rows: list[int], named: dict[object, int]) -> bool:
+        """Tells whether a row of numbers is the header of more rows.
+
+        `named` has the rows of the present header, by the word with which each begins.
+        """
         if not self._starts_with_a_word(row):
             return False
         lead, first = self._cells[row, self._first[row]], self._first[row]
         if lead in named:
-            return bool(self._numeric(rows)[first] or is_a_name(self._lead(row)))
+            is_over_numbers = NUMBER in self._kinds[named[lead]] and is_a_name(self._lead(row))
+            return bool(self._numeric(rows)[first] or is_over_numbers)
         goes_on = row + 1 < len(self._kinds) and self._kinds[row + 1, first] == NUMBER
         return goes_on and self._follows_a_gap(row) and is_a_name(self._lead(row))
 
