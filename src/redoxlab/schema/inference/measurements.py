@@ -83,6 +83,8 @@ def _beside_a_plan(
     survey: Survey, name: str, found: Dependence, fresh: list[str]
 ) -> Verdict | None:
     """Returns the verdict on a fresh column, if the columns at set levels are the study's plan."""
+    if set(survey.at_levels).isdisjoint(survey.levelled):
+        return None
     header, levels = survey.headers[name], survey.values[survey.at_levels]
     levels = levels.loc[:, levels.notna().mean() > 0.5]
     values = survey.once_for_each_experiment(survey.values[name])

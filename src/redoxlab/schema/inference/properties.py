@@ -30,9 +30,8 @@ def properties(survey: Survey) -> Verdicts:
     )
     for label in (label for label in labels if label not in found):
         for name in [n for n in values if n not in {label, *found, *found.values(), *taken}]:
-            if _may_describe(survey, name, label) and _holds_for_each(
-                survey, name, label, runs.number
-            ):
+            may_describe = _may_describe(survey, name, label)
+            if may_describe and _holds_for_each(survey, name, label, runs.number):
                 found[name] = label
     return {name: Verdict("property", "", label=label) for name, label in found.items()}
 
@@ -90,7 +89,8 @@ def _may_describe(survey: Survey, name: str, label: str) -> bool:
 
 def _holds_for_each(survey: Survey, name: str, label: str, run: pd.Series) -> bool:
     known, labels = _both_known(survey.values, name, label)
-    if not 1 < known.nunique() <= labels.nunique() + max(1, _STRAYS * len(known)):
+    counts = known.value_counts()
+    if len(counts) < 2 or counts.iloc[labels.nunique() :].sum() > max(1, _STRAYS * len(known)):
         return False
     usual, strays = _usual(known, labels)
     if usual.nunique() < 2 or not _are_few(strays, labels):

@@ -1,6 +1,7 @@
 """Results at the limit of the method, such as '>99' or 'BDL'. They are often the best rows."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ def read_results(
     cells: pd.Series, is_removal: bool, inputs: pd.DataFrame, reader: NumberReader
 ) -> tuple[pd.Series, list[Finding]]:
     """A bound counts as its number, and a non-detect as the limit of detection."""
-    name, marks = str(cells.name), cells.map(_mark)
+    name, marks = str(cells.name), cells.map(cache(_mark))
     bounded, unseen = marks.isin(["<", ">"]), marks.isin(_UNSEEN)
     numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
     rough = cells.map(_roughly)

@@ -31,7 +31,7 @@ def guard_formula(text: str) -> str:
 
 
 def as_cell(value: object) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if not isinstance(value, (str, bool)) and isinstance(value, (int, float)):
         return float(value)
     text = str(value)
     text = (text if text.isascii() else text.translate(_INVISIBLE)).strip()

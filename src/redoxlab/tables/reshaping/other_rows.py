@@ -32,11 +32,12 @@ def rows_with_readings(part: Part, keeps_notes: bool) -> list[int]:
     """Returns its rows without empty ones, headers and lines of text, and notes those."""
     sheet, repeats = part.sheet, repeated_headers(part)
     columns = sorted({*part.columns, *part.beside} & {*range(sheet.cells.shape[1])})
-    rows = np.setdiff1d(part.rows, [*repeats, *(row - 1 for row in part.table.above)]).astype(int)
+    rows = np.array(part.rows, int)
+    rows = rows[~np.isin(rows, [*repeats, *(row - 1 for row in part.table.above)])]
     kinds, leads = sheet.kinds[rows][:, columns], sheet.cells[rows, columns[0]]
     counts = (kinds != EMPTY).sum(axis=1)
     is_a_note = (counts == 1) & (kinds[:, 0] >= AMOUNT) & (len(columns) > 1 and not keeps_notes)
-    is_a_note &= ~pd.Series(leads).isin(leads[counts > 1]).to_numpy()
+    is_a_note[is_a_note] = ~pd.Series(leads[is_a_note]).isin(set(leads[counts > 1])).to_numpy()
     message = "Rows that repeat the header were skipped."
     part.findings += about_rows("repeated_header", message, (row + 1 for row in repeats))
     is_among = (rows < rows[counts > 1].max(initial=0)) & ~sheet.excluded[rows, columns[0]]
@@ -48,7 +49,7 @@ def rows_with_readings(part: Part, keeps_notes: bool) -> list[int]:
         )
         line = setting_line("data.exclude", [sheet.address(str(row)) for row in notes])
         part.findings.append(question("unused_cells", message, {"Yes": line}, rows=notes))
-    return list(map(int, rows[(counts > 0) & ~is_a_note]))
+    return rows[(counts > 0) & ~is_a_note].tolist()
 
 
 def check_widths(part: Part, rows: list[int]) -> None:
