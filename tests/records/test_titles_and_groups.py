@@ -21,8 +21,11 @@ def levels(reading, target=R):
 
 
 def read(folder, rows, target=R, name="a"):
-    ending = "xlsx" if isinstance(rows, dict) else "csv"
-    return redoxlab.read(written(folder, f"{name}.{ending}", rows), target)
+    """The proposed reading, which must give the same once it is written down."""
+    path = written(folder, f"{name}.{'xlsx' if isinstance(rows, dict) else 'csv'}", rows)
+    reading = redoxlab.read(path, target)
+    assert redoxlab.read(path, target, data={"tables": reading.tables}).table.equals(reading.table)
+    return reading
 
 
 def beside(left, right):

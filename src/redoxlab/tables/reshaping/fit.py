@@ -99,7 +99,8 @@ def _other_rows(part: Part) -> Iterator[str]:
         if any(header_key(lead) in header_key(names[0]) for lead in leads):
             continue
         has_labels = NUMBER in sheet.kinds[row - 1, list(part.beside)]
-        if row > part.rows[0] or has_labels or not sheet.cells[row - 1, part.columns].any():
+        is_empty = not sheet.cells[row - 1, before.start : part.columns[-1] + 1].any()
+        if row > part.rows[0] or has_labels or is_empty:
             yield f"row {row} is not that of '{names[0]}'"
         for name in (name for name in names if read_header(name).quantity):
             for cell in dict.fromkeys(part.frame[name]):
