@@ -48,7 +48,7 @@ class Bridge:
 
     def doubted(self, forecast: Forecast, span: float) -> Forecast:
         """Widens the forecast of a result that no law carries over, up to its whole `span`."""
-        stretched = np.abs(np.log(self.stretch.clip(min=1 / np.e)))
+        stretched = np.abs(np.log(self.stretch.clip(min=np.exp(-1))))
         gap = np.max([self.scaling.size, self.scaling.unknown, stretched], axis=0)
         return forecast.doubted(span * gap.clip(max=1) / NORMAL_REACH)
 
