@@ -18,17 +18,21 @@ from pydantic import (
 
 from redoxlab.errors import StudyError, suggest
 
-Goal = Literal["maximize", "minimize", "none"]
+Aim = Annotated[float, Field(strict=True)]  # a result is to come as near to this as it can
+Goal = Literal["maximize", "minimize", "none"] | Aim
 Kind = Literal["removal", "remaining", "power_density", "voltage"]
 Level = Literal["rows", "runs", "sources", "days"]
 Strategy = Literal["race", "grid", "random", "bayesian"]
 FormName = Literal["plain", "log_inputs", "charge", "kinetic", "rate"]
 DesignKind = Literal[
     "factorial", "fractional", "plackett_burman", "definitive", "central_composite", "box_behnken",
+    "orthogonal_array", "simplex_lattice", "simplex_centroid", "extreme_vertices",
     "optimal", "space_filling",
 ]  # fmt: skip
 StatedRole = Literal["setting", "context", "rig", "observed", "result", "unused"]
 Value = bool | float | str
+
+MOST_RUNS = 400  # of a design
 
 
 def _as_list(value: Any) -> Any:
@@ -302,9 +306,12 @@ class Constraint(Section):
 
 
 class Desirability(Section):
-    """From 0 at the `worst` value that is of use, to 1 at the `best` that is worth having."""
+    """From 0 at the `worst` value that is of use, to 1 at the `best` that is worth having.
 
-    worst: float | None = None
+    A goal that is a value is the best, and may have a worst on either side.
+    """
+
+    worst: float | Interval | None = None
     best: float | None = None
     weight: float = Field(default=1, gt=0)
     importance: float = Field(default=1, gt=0)
@@ -321,7 +328,7 @@ class Optimization(Section):
         dict[str, Annotated[list[Value], OneOrMore, Field(min_length=1)]], Entries
     ] = {}
     candidates: Path | None = None
-    objectives: Annotated[dict[str, Literal["maximize", "minimize"]], Entries] = {}
+    objectives: Annotated[dict[str, Literal["maximize", "minimize"] | Aim], Entries] = {}
     constraints: Annotated[list[Constraint], OneOrMore] = []
     desirability: Annotated[dict[str, Desirability], Entries] = {}
     batch_size: int = Field(default=5, ge=0, le=100)
@@ -343,7 +350,8 @@ class Planning(Section):
     """The section `design`. Its factors are `optimization.bounds` and `.categories`."""
 
     kind: DesignKind | None = None
-    runs: int | None = Field(default=None, ge=1, le=300)
+    runs: int | None = Field(default=None, ge=1, le=MOST_RUNS)
+    levels: int | None = Field(default=None, ge=2, le=5)
     centre_points: int | None = Field(default=None, ge=0, le=50)
     replicates: int = Field(default=1, ge=1, le=10)
     blocks: int = Field(default=1, ge=1, le=20)
@@ -421,13 +429,17 @@ def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
         path[1:3] = [f"constraints, number {int(path[2]) + 1}"]
     if path[:2] == ["data", "tables"] and len(path) > 2:
         path[1:3] = [f"tables, number {int(path[2]) + 1}"]
+    if "worst" in path[3:4]:
+        path = path[:4]
     if len(path) > 2 and path[0] in ("optimization", "data") and path[-1].startswith(members):
         path = path[:3]
     path = path[:2] if path[:2] in (["data", "path"], ["data", "sheet"]) else path
-    path = path[:3] if path[2:3] == ["initial"] else path
+    path = path[:3] if path[2:3] in (["initial"], ["goal"]) else path
     if detail["type"] == "value_error":
         return ".".join(path), str(detail["ctx"]["error"])
     wanted = detail["msg"].replace("Input should", "should")
+    if detail["type"] == "literal_error" and "'maximize'" in wanted:
+        wanted += ", or a number to aim at"
     if detail["type"] in ("model_type", "dict_type"):
         wanted = "should be a group of 'name: value' lines"
     return ".".join(path), f"{wanted} (given: {detail['input']!r})"

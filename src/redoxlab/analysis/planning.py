@@ -4,7 +4,7 @@ from pathlib import Path
 
 from redoxlab.analysis.frames import Place, typed, writing
 from redoxlab.errors import StudyError
-from redoxlab.optimize.designs.run_sheet import first_sheet, longer_sheet
+from redoxlab.optimize.run_sheet import first_sheet, longer_sheet
 from redoxlab.report.figures.designs import points_chart
 from redoxlab.report.figures.style import styled
 from redoxlab.report.tables.csv_file import write_csv

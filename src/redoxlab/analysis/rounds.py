@@ -3,12 +3,11 @@
 import pandas as pd
 
 from redoxlab.models.preparation.outliers import sound_rows
+from redoxlab.optimize.space.objectives import Objective
 from redoxlab.schema.columns import conditions_text
 from redoxlab.schema.overrides import goal_sought
 from redoxlab.study import Study
 from redoxlab.tables.cleaning.clean_table import CleanTable
-
-_SIGNS = {"maximize": 1, "minimize": -1}
 
 
 def best_by_round(table: CleanTable, study: Study, rounds: pd.Series) -> pd.DataFrame:
@@ -25,12 +24,14 @@ def best_by_round(table: CleanTable, study: Study, rounds: pd.Series) -> pd.Data
     lines = []
     for name in table.targets:
         goals = goal_sought(table.schema[name], study.optimization), table.schema[name].goal
-        sign = next((_SIGNS[goal] for goal in goals if goal in _SIGNS), None)
-        y = table.targets.loc[rows[followed], name].dropna()
-        for (label, number), own in y.groupby([case, rounds]) if sign else []:
-            row, runs = (sign * own).idxmax(), table.runs.number[own.index].nunique()
-            lines.append((name, label, int(number), runs, own[row], table.origins.name(row), sign))
-    found = pd.DataFrame(lines, columns=["target", "case", "round", "runs", "best", "row", "sign"])
-    sign = found.pop("sign")
-    so_far = (sign * found["best"]).astype(float).groupby([found["target"], found["case"]]).cummax()
-    return found.assign(**{"best so far": sign * so_far})
+        if (goal := next((g for g in goals if g not in (None, "none")), None)) is None:
+            continue
+        y, merit = table.targets.loc[rows[followed], name].dropna(), Objective.of(name, goal).merit
+        for (label, number), results in y.groupby([case, rounds]):
+            row, runs = merit(results).idxmax(), table.runs.number[results.index].nunique()
+            so_far = y[(case == label) & (rounds <= number)]
+            best = results[row], table.origins.name(row), so_far[merit(so_far).idxmax()]
+            lines.append((name, label, int(number), runs, *best))
+    return pd.DataFrame(
+        lines, columns=["target", "case", "round", "runs", "best", "row", "best so far"]
+    )

@@ -5,7 +5,7 @@ from typing import Any
 from redoxlab.app.visit import FieldError, Visit
 from redoxlab.models.preparation.outliers import sound_rows
 from redoxlab.optimize.space.objectives import quantity_named
-from redoxlab.project.column_edits import goal_edits, spelt_in
+from redoxlab.project.column_edits import goal_edits, goal_text, spelt_in
 from redoxlab.project.study_edits import Edits
 from redoxlab.schema.columns import BLANK, setting_text
 from redoxlab.schema.overrides import goal_sought
@@ -101,9 +101,9 @@ class Wishes:
 
     def _goal(self, name: str) -> str:
         if name in self.table.targets:
-            return goal_sought(self.table.schema[name], self._asked) or ""
-        own = (goal for key, goal in self._asked.objectives.items() if self._names(key, name))
-        return next(own, "none")
+            return goal_text(goal_sought(self.table.schema[name], self._asked))
+        sought = (goal for key, goal in self._asked.objectives.items() if self._names(key, name))
+        return goal_text(next(sought, "none"))
 
     def _goal_edits(self, goals: dict[str, str]) -> Edits:
         targets = {

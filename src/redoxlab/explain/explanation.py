@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.compute.queue import run_tasks
+from redoxlab.designs.analysis.analyse import DesignAnalysis
+from redoxlab.designs.analysis.response_surface import ResponseSurface
 from redoxlab.explain.dependence import (
     Dependence,
     LocalEffects,
@@ -17,8 +19,7 @@ from redoxlab.explain.dependence import (
     dependence_curves,
     response_surfaces,
 )
-from redoxlab.explain.equations.analysis import DesignAnalysis, analyse_equations
-from redoxlab.explain.equations.response_surface import ResponseSurface
+from redoxlab.explain.equations import analyse_equations
 from redoxlab.explain.interactions import Interactions, find_interactions
 from redoxlab.explain.sampling import LEADING_INPUTS, at_random, in_halves
 from redoxlab.explain.shap_values import Attribution, attribute

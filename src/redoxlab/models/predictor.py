@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from redoxlab.designs.fit import DesignFit
 from redoxlab.models.blend import FittedChoice
-from redoxlab.models.equations.design_fit import DesignFit
 from redoxlab.models.forecast import Forecast
 from redoxlab.models.laws.laws import Laws
 from redoxlab.models.preparation.forms import Clock, needs_a_model

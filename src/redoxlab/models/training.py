@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.limits import Limits
+from redoxlab.designs.fit import DesignFit
+from redoxlab.designs.fitting import Fitter, fit_design
 from redoxlab.findings import Finding
-from redoxlab.models.equations.design_fit import DesignFit, fit_curves, fit_design
-from redoxlab.models.equations.run_values import run_values
 from redoxlab.models.laws.current import CurrentLaw
 from redoxlab.models.preparation.blocks import block_shifts
 from redoxlab.models.preparation.growth import find_growth
@@ -19,6 +19,7 @@ from redoxlab.models.transform import TargetTransform
 from redoxlab.models.validation.starts import common_starts
 from redoxlab.study import Cleaning
 from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.run_values import run_values, shared_points
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,12 @@ def prepare(table: CleanTable, target: str, rows: pd.Index, cleaning: Cleaning) 
 
 
 def prepare_without(
-    outliers: list[Finding], table: CleanTable, y: pd.Series, limits: Limits, cleaning: Cleaning
+    outliers: list[Finding],
+    table: CleanTable,
+    y: pd.Series,
+    limits: Limits,
+    cleaning: Cleaning,
+    fitter: Fitter = fit_design,
 ) -> TrainingSet:
     """Prepares the rows of `y`, with the outliers and the limits already settled."""
     kept = y.index.difference([row for finding in outliers for row in finding.rows], sort=False)
@@ -61,13 +67,10 @@ def prepare_without(
     # The equation of single experiments is published, and is of the result as it was recorded.
     start = None if table.design and not table.runs.curves else table.schema[name].start
     complete = 100 if start else table.schema[name].complete_removal
-    transform, design = TargetTransform(limits, start, table.strengths.get(name)), None
+    transform = TargetTransform(limits, start, table.strengths.get(name))
     modelled = transform.to_modelled(imputed, transform.to_planned(y[kept]))
     rising = _rising(table, modelled, complete)
-    if table.design and not table.runs.curves:
-        design = fit_design(table.design, *run_values(table, imputed, modelled), table.block)
-    elif table.design and table.design.is_made_for_an_equation:
-        design = fit_curves(table.design, table, imputed, modelled)
+    design = _design_fit(table, imputed, modelled, fitter)
     if table.block is not None:
         shifts = _shifts(table, table.block, imputed, modelled, design)
         transform = replace(transform, shifts=-shifts * table.per_point(name) if start else shifts)
@@ -76,6 +79,22 @@ def prepare_without(
     return TrainingSet(
         imputed, modelled, preprocessor, transform, outliers, complete, rising, design, current
     )
+
+
+def _design_fit(
+    table: CleanTable, rows: pd.DataFrame, y: pd.Series, fitter: Fitter
+) -> DesignFit | None:
+    """Fits the design's equation. Curves get one at each sampling time."""
+    if not (design := table.design):
+        return None
+    if not table.runs.curves:
+        return fitter(design, *run_values(table, rows, y), table.block)
+    time, fits = str(table.runs.time), {}
+    for at in shared_points(table) if design.is_made_for_an_equation else []:
+        samples = rows[rows[time] == at]
+        if fit := fitter(design, *run_values(table, samples, y[samples.index]), table.block):
+            fits[at] = fit
+    return replace(fits[max(fits)], time=time, by_time=fits) if fits else None
 
 
 def _shifts(

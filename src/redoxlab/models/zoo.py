@@ -15,7 +15,7 @@ from redoxlab.errors import StudyError, suggest
 from redoxlab.study import FormName, Modelling
 
 if TYPE_CHECKING:
-    from redoxlab.models.equations.design_fit import DesignFit
+    from redoxlab.designs.fit import DesignFit
     from redoxlab.models.preparation.preprocessing import Encoder, Encoding
 
 Params = dict[str, Any]

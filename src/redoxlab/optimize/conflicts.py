@@ -145,7 +145,11 @@ def _smallest_conflict(
 def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | None]:
     """The lowest and highest value, and the step."""
     if isinstance(parameter := case.parameters.get(name), NumericParameter):
-        return parameter.scale.low, parameter.scale.high, parameter.step
+        return (
+            parameter.scale.low,
+            parameter.scale.high,
+            None if parameter.origin else parameter.step,
+        )
     if name in case.constants and not np.isnan(value := float(case.constants[name])):
         return value, value, None
     if name in plan.table.targets:

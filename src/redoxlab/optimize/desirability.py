@@ -11,28 +11,40 @@ from redoxlab.tables.quantities.electricity import numbers_of
 
 
 def desirability(plan: Plan, objectives: list[Objective], values: np.ndarray) -> np.ndarray:
-    """The geometric mean of each objective's own. `values` has a row for each."""
-    asked = [plan.desirability.get(own.name, Desirability()) for own in objectives]
-    each = []
-    for objective, own, row in zip(objectives, asked, values, strict=True):
-        worst, best = ends_of(plan, objective)
-        share = (row - worst) / (best - worst) if best != worst else np.ones(len(row))
-        each.append(share.clip(0, 1) ** (own.weight * own.importance))
-    return np.prod(each, axis=0) ** (1 / sum(own.importance for own in asked))
+    """Returns the geometric mean of each objective's score. `values` has a row for each."""
+    asked = [plan.desirability.get(each.name, Desirability()) for each in objectives]
+    scores = []
+    for objective, wish, row in zip(objectives, asked, values, strict=True):
+        worsts, best = ends_of(plan, objective)
+        shares = [(row - w) / (best - w) if best != w else np.ones(len(row)) for w in worsts]
+        scores.append(np.min(shares, axis=0).clip(0, 1) ** (wish.weight * wish.importance))
+    return np.prod(scores, axis=0) ** (1 / sum(wish.importance for wish in asked))
 
 
-def ends_of(plan: Plan, objective: Objective) -> tuple[float, float]:
-    """The worst and the best value. Unless the study gives them, those that were measured."""
-    own, direction = plan.desirability.get(objective.name, Desirability()), objective.direction
-    merits = direction * total(
-        objective.terms, numbers_of(plan.values.loc[plan.sound_rows]), plan.electricity
+def ends_of(plan: Plan, objective: Objective) -> tuple[list[float], float]:
+    """Returns the worst values and the best. Unless the study gives them, they were measured."""
+    wish, setting = (
+        plan.desirability.get(objective.name, Desirability()),
+        f"optimization.desirability.{objective.name}",
     )
-    merits = merits[np.isfinite(merits)] if np.isfinite(merits).any() else np.zeros(1)
-    worst = direction * merits.min() if own.worst is None else own.worst
-    best = direction * merits.max() if own.best is None else own.best
-    if direction * (best - worst) <= 0 and objective.name in plan.desirability:
+    values = total(objective.terms, numbers_of(plan.values.loc[plan.sound_rows]), plan.electricity)
+    values = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+    merits, aim = objective.merit(values), objective.aim
+    worst = float(values[merits.argmin()]) if wish.worst is None else wish.worst
+    if aim is not None:
+        low, high = worst if isinstance(worst, tuple) else sorted([worst, 2 * aim - worst])
+        if wish.best not in (None, aim) or (wish.worst is not None and not low < aim < high):
+            raise StudyError(
+                f"{setting}: the goal of {aim:g} is the best, and lies between the worst."
+            )
+        return [low, high], aim
+    if isinstance(worst, tuple):
+        raise StudyError(f"{setting}: only a goal that is a number has a worst on either side.")
+    best = float(values[merits.argmax()]) if wish.best is None else wish.best
+    if objective.direction * (best - worst) <= 0 and objective.name in plan.desirability:
+        side = "above" if objective.direction > 0 else "below"
         raise StudyError(
-            f"optimization.desirability.{objective.name}: the {objective.end} value is sought, so "
-            f"best ({best:g}) must be {'above' if direction > 0 else 'below'} worst ({worst:g})."
+            f"{setting}: the {objective.end} value is sought, so best ({best:g}) must be {side} "
+            f"worst ({worst:g})."
         )
-    return float(worst), float(best)
+    return [worst], best

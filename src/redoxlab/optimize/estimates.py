@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from redoxlab.models.forecast import Forecast
 from redoxlab.models.predictor import Predictor
-from redoxlab.optimize.space.objectives import Constraint, Terms
+from redoxlab.optimize.space.objectives import Constraint, Objective, Terms
 from redoxlab.tables.quantities.electricity import Columns, Electricity, numbers_of
 
 
@@ -51,6 +51,18 @@ class Estimates:
             either = total(terms, self.columns | {name: ends}, self.electricity, wary=True)
             squares += np.atleast_2d(direction * (centre - either)).max(axis=0).clip(min=0) ** 2
         return centre - direction * np.sqrt(squares)
+
+    def at_worst(self, objective: Objective, doubted: list[str], of_a_run: bool) -> np.ndarray:
+        if objective.aim is None:
+            return self.conservative(objective.terms, objective.direction, doubted, of_a_run)
+        low, high = (self.conservative(objective.terms, s, doubted, of_a_run) for s in (1, -1))
+        return np.where(objective.merit(low) < objective.merit(high), low, high)
+
+    def at_best(self, objective: Objective, doubted: list[str]) -> np.ndarray:
+        """Returns the best that a new run may give."""
+        low, high = (self.conservative(objective.terms, side, doubted, True) for side in (1, -1))
+        wanted = objective.direction * np.inf if objective.aim is None else objective.aim
+        return np.clip(wanted, low, high)
 
 
 def estimate(

@@ -106,7 +106,7 @@ def best_measured(problem: Problem, case: Case) -> tuple[float, int | None]:
     ).dropna()
     if values.empty:
         return np.nan, None
-    row = (objective.direction * values).idxmax()
+    row = objective.merit(values).idxmax()
     return float(f"{values[row]:.12g}"), int(row)
 
 

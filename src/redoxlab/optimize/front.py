@@ -59,20 +59,19 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         scored = problem.score(_evolve(problem, optima))
     usable = problem.usable(scored)
     # On a plateau, a hundredth of a point more is no reason to spend twice the energy.
-    conservative = scored.conservative.copy()
-    for values, objective in zip(conservative, problem.objectives, strict=True):
+    conservative = _costs(problem, scored.conservative)
+    for at, objective in enumerate(problem.objectives):
         if objective.name in problem.plan.table.targets:
-            values[:] = np.round(values / (_RESOLUTION * problem.plan.spread(objective.terms)))
+            resolution = _RESOLUTION * problem.plan.spread(objective.terms)
+            conservative[..., at] = np.round(conservative[..., at] / resolution)
     positions, cases, compromises, scores, plan = [], [], [], [], problem.plan
     is_by_desirability = bool(plan.desirability or plan.table.design)
     for number, fault in enumerate(scored.fault):
         sure = usable[number] & (fault < THIN_MARGIN)
         kept = np.flatnonzero(sure if sure.any() else usable[number])
         # The search compares conservative estimates, but the table shows predictions.
-        for values in (conservative, scored.expected):
-            costs, first = np.unique(
-                _costs(problem, values)[number, kept], axis=0, return_index=True
-            )
+        for every in (conservative, _costs(problem, scored.expected)):
+            costs, first = np.unique(every[number, kept], axis=0, return_index=True)
             best = np.sort(NonDominatedSorting().do(costs, only_non_dominated_front=True))
             kept, costs = kept[first][best.astype(int)], costs[best.astype(int)]
         if kept.size:
@@ -113,8 +112,9 @@ def _as_measured(problem: Problem, rows: pd.Index) -> np.ndarray:
 
 
 def _costs(problem: Problem, values: np.ndarray) -> np.ndarray:
-    """Values by (objective, case, point) as costs by (case, point, objective)."""
-    return np.moveaxis(values, 0, -1) * [-objective.direction for objective in problem.objectives]
+    """Turns values by (objective, case, point) into costs by (case, point, objective)."""
+    each = zip(problem.objectives, values, strict=True)
+    return np.stack([-objective.merit(row) for objective, row in each], axis=-1)
 
 
 def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[Operating
         else:
             units = parameter.to_unit(pd.Series(parameter.labels))
         scored = problem.score(along(best, dimension, units))
-        loss = objective.direction * (optimum - scored.expected[0])
+        loss = objective.merit(optimum) - objective.merit(scored.expected[0])
         good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
         values = scored.rows[name].to_numpy().reshape(good.shape)
         for window, tried, is_good, own in zip(

@@ -121,17 +121,20 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
 
     problem = problem.only(list(found))
     scored = problem.judge([each.row for each in found.values()])
-    order = np.argsort(-objective.direction * scored.expected[0, :, 0], kind="stable")
+    order = np.argsort(-objective.merit(scored.expected[0, :, 0]), kind="stable")
     problem, ranked = problem.only(order), [list(found.values())[position] for position in order]
     settings = scored.rows.iloc[order].reset_index(drop=True)
     predicted, header = outcomes(model, plan, settings), header_of(objective.name, plan)
     windows = [each.windows for each in ranked]
     bounded = [on_a_bound(each.case, each.row.iloc[0]) for each in ranked]
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
-    worse_end = header.removesuffix(" predicted") + (" low" if objective.direction > 0 else " high")
-    surely = objective.direction * (predicted.get(worse_end, np.nan) - np.array(measured))
+    ends = (
+        predicted.get(header.removesuffix(" predicted") + end, np.nan) for end in (" low", " high")
+    )
+    to_beat = objective.merit(np.array(measured))
+    surely = np.minimum(*map(objective.merit, ends)) - to_beat
     censored, origins = plan.table.censored(objective.name), plan.table.origins
-    gain = objective.direction * (scored.expected[0, order, 0] - measured)
+    gain = objective.merit(scored.expected[0, order, 0]) - to_beat
     evidence = pd.DataFrame(
         {
             "best_measured": measured,

@@ -141,7 +141,7 @@ class Problem:
         expected = for_all([estimates.expected(each.terms) for each in wanted])
         # A quotient, such as an energy per order, magnifies any error in a small removal.
         conservative = for_all(
-            [counted_on(o.terms, o.direction, doubted, o.name in _QUOTIENTS) for o in wanted]
+            [estimates.at_worst(o, doubted, o.name in _QUOTIENTS) for o in wanted]
         )
         sums = for_all([estimates.expected(each.terms) for each in needed])
         safe = for_all([counted_on(c.terms, c.direction, every, of_a_run=True) for c in needed])
@@ -182,5 +182,5 @@ def _most_alike(
             unlike += np.nan_to_num(scale.to_unit(measured[name]) - scale.to_unit(value)) ** 2
         elif name in guide.fitted.preprocessor.columns_:
             unlike += (measured[name] != value).to_numpy()
-    direction = first.direction if first.name == guide.name else 1
-    return np.lexsort((-direction * measured[guide.name].to_numpy(), unlike))
+    results = measured[guide.name].to_numpy()
+    return np.lexsort((-(first.merit(results) if first.name == guide.name else results), unlike))

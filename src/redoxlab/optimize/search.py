@@ -39,20 +39,21 @@ def best_points(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
         return cost_of(whole, whole.only(cases).score(units))
 
     units, costs = minimise(problem, cost, problem.anchors, problem.plan.settings.swarm)
-    return units, np.sinh(np.where(costs < _GRADE / 2, costs, np.nan)) * _unit_of_cost(problem)
+    objective, costs = problem.objectives[0], np.where(costs < _GRADE / 2, costs, np.nan)
+    merits = -np.sinh(costs) * _unit_of_cost(problem)
+    return units, objective.direction * merits + (objective.aim or 0)
 
 
 def cost_of(problem: Problem, scored: Scored) -> np.ndarray:
-    return ranked(problem, scored, scored.conservative[0] / _unit_of_cost(problem))
+    merits = problem.objectives[0].merit(scored.conservative[0])
+    return ranked(problem, scored, -merits / _unit_of_cost(problem))
 
 
 def _unit_of_cost(problem: Problem) -> float:
     (objective,) = problem.objectives
     # Charge and energy span decades, and the least of them may be tiny beside the usual.
     is_computed = problem.plan.is_computed(objective.name)
-    return (
-        -objective.direction * problem.plan.spread(objective.terms) * (1e-6 if is_computed else 1)
-    )
+    return problem.plan.spread(objective.terms) * (1e-6 if is_computed else 1)
 
 
 def minimise(

@@ -32,7 +32,7 @@ def simplified(problem: Problem, best: np.ndarray) -> np.ndarray:
         return best
     best, (objective,) = _least_effort(problem, best), problem.objectives
     start = problem.score(best[:, None])
-    floor = objective.direction * start.expected[0] - problem.negligible(start.expected[0])
+    floor = objective.merit(start.expected[0]) - problem.negligible(start.expected[0])
     most_effort = _efforts(problem, start) / (1 - _WORTHWHILE)
     # Within a thin margin, no safety is given away.
     worst_fault = np.where(start.fault < BREAKS_A_CONSTRAINT, start.fault, -1)
@@ -40,7 +40,7 @@ def simplified(problem: Problem, best: np.ndarray) -> np.ndarray:
     def is_as_good(trials: np.ndarray) -> np.ndarray:
         scored = problem.score(trials)
         is_cheap = (_efforts(problem, scored) <= most_effort).all(axis=0)
-        is_high = objective.direction * scored.expected[0] >= floor
+        is_high = objective.merit(scored.expected[0]) >= floor
         return is_high & is_cheap & (scored.fault <= worst_fault)
 
     levels = levels_in_use(problem.plan.table, problem.measured.index)
@@ -87,13 +87,13 @@ def _least_effort(problem: Problem, best: np.ndarray) -> np.ndarray:
     if not (sides and objective.name in plan.table.targets):
         return best
     at_best, tolerance = problem.score(best[:, None]), problem.as_good
-    floor = objective.direction * at_best.conservative[0] - tolerance
+    floor = objective.merit(at_best.conservative[0]) - tolerance
     usual = np.maximum(_efforts(problem, at_best), 1e-12)
 
     def judged(part: Problem, units: np.ndarray, cases: np.ndarray) -> tuple[Scored, np.ndarray]:
         """Counts falling short of the best as a fault. Also returns the shares of its efforts."""
         scored = part.score(units)
-        short = floor[cases] - objective.direction * scored.conservative[0]
+        short = floor[cases] - objective.merit(scored.conservative[0])
         fault = np.where(short > 0, THIN_MARGIN + short / (tolerance[cases] + np.abs(short)), 0)
         shares = _efforts(problem, scored) / usual[:, cases]
         return replace(scored, fault=np.maximum(scored.fault, fault)), shares
@@ -131,7 +131,7 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
     scored = problem.judge(each)
     fault, efforts, as_good = scored.fault.copy(), _efforts(problem, scored), problem.as_good[:, 0]
     fault[problem.stranded, 0] = OUT_OF_REACH
-    merit = problem.objectives[0].direction * scored.conservative[0]
+    merit = problem.objectives[0].merit(scored.conservative[0])
     merit[:, :1] -= problem.negligible(merit[:, :1])
     return [
         rows.iloc[[_choice(fault[number], merit[number], efforts[:, number], as_good[number])]]

@@ -10,7 +10,7 @@ from redoxlab.project.study_edits import Edits
 from redoxlab.schema.columns import Column
 from redoxlab.schema.names import match_column
 from redoxlab.schema.overrides import goal_sought
-from redoxlab.study import Study
+from redoxlab.study import Goal, Study
 
 INFERRED = "inferred"
 _SINGLE = ("time", "sweep", "run", "source", "block", "split")
@@ -43,9 +43,21 @@ def meaning_of(column: Column, study: Study) -> Meaning:
         measures,
         (role and role.unit) or column.unit or "",
         not column.numeric,
-        (column.role == "target" and goal_sought(column, study.optimization)) or "",
+        goal_text(goal_sought(column, study.optimization)) if column.role == "target" else "",
         (target and target.kind) or "",
     )
+
+
+def goal_text(goal: Goal | None) -> str:
+    """Returns a goal as a form holds it."""
+    return goal or "" if goal is None or isinstance(goal, str) else repr(goal)
+
+
+def _goal_of(text: str) -> str | float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return text or None
 
 
 def column_edits(column: Column, study: Study, wanted: Meaning, settles: bool = False) -> Edits:
@@ -82,16 +94,16 @@ def goal_edits(study: Study, goals: dict[str, str], targets: dict[str, str]) -> 
 
     The targets' own goals serve until something else is sought too. Objectives then replace them.
     """
-    sought: dict[str, str] = dict(study.optimization.objectives)
+    sought: dict[str, object] = dict(study.optimization.objectives)
     if not sought and set(goals) <= set(targets):
-        return {("targets", targets[name], "goal"): goal or None for name, goal in goals.items()}
+        return {("targets", targets[name], "goal"): _goal_of(goal) for name, goal in goals.items()}
     edits = Edits()
     for name, goal in goals.items():
         spelt = (key for key in sought if quantity_named(key) == name and name not in targets)
         key = spelt_in(sought, name) or next(spelt, name)
-        edits["optimization", "objectives", key] = None if goal in ("", "none") else goal
+        edits["optimization", "objectives", key] = None if goal == "none" else _goal_of(goal)
     after = sought | {key[-1]: goal for key, goal in edits.items()}
-    if not any(after.values()):
+    if all(goal is None for goal in after.values()):
         raise StudyError("Keep at least one goal.")
     return edits
 

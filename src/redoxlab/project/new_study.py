@@ -132,7 +132,7 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         "  exclude: []  # rows or cells not to use, as [12, C9]",
         "  corrections: {}  # as {D12: 25.5}. Your file is never changed",
         "",
-        "# goal: maximize, minimize, or none to predict only.",
+        "# goal: maximize, minimize, a value to aim at, or none to predict only.",
         "# kind: removal (0-100 %), remaining (a concentration or C/C0), power_density or voltage.",
         "# Others may have range: [low, high].",
         "targets:",

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from redoxlab.designs.analysis.analyse import DesignAnalysis
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
-from redoxlab.explain.equations.analysis import DesignAnalysis
 from redoxlab.explain.explanation import Explanation
 from redoxlab.findings import Finding, quoted
 from redoxlab.models.fitted import FittedModel

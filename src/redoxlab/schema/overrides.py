@@ -192,7 +192,7 @@ def _settled(column: Column, role: Role, why: str) -> Column:
 
 def _with_goal(column: Column, key: str, target: Target, optimization: Optimization) -> Column:
     name, plain = column.name, column.goal
-    goal = target.goal or _GOAL_OF.get(target.kind) or plain
+    goal = _GOAL_OF.get(target.kind) or plain if target.goal is None else target.goal
     asked = None
     if optimization.objectives:
         pass  # they replace the goals
@@ -213,13 +213,16 @@ def _with_goal(column: Column, key: str, target: Target, optimization: Optimizat
             f"No, the {_ENDS[plain]} (in place of the goal that it has)": _goal_line(key, plain),
         }
         asked = question("goal_contradicted", message, answers, name)
-    origin = "the study says" if target.goal or target.kind else "its header and values show"
-    why = {
+    origin = (
+        "the study says" if target.goal is not None or target.kind else "its header and values show"
+    )
+    reasons: dict[Goal | None, str] = {
         None: "it is predicted; which way is better is not known",
         "none": f"it is only predicted, as {origin}",
         "maximize": f"higher is better, as {origin}",
         "minimize": f"lower is better, as {origin}",
-    }[goal]
+    }
+    why = reasons.get(goal) or f"{goal:g} is best, as the study says"
     return replace(column, goal=goal, why=why, question=asked)
 
 

@@ -12,6 +12,7 @@ from redoxlab.schema.groups import numbered
 Method = Literal["run column", "row order", "equal conditions", "replicates", "log", "none"]
 
 CURVE_POINTS = 3
+ON_SCHEDULE = 0.8  # the share of the curves that a sampling time must have
 _DRIFT_COST = 0.5  # a stray point is worth having on its curve; a mix of two curves is not
 _FEWEST_SETTINGS = 4  # replicated settings, to validate by
 

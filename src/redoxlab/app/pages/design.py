@@ -8,10 +8,10 @@ from redoxlab.analysis.planning import Design
 from redoxlab.app.open_study import OpenStudy
 from redoxlab.app.visit import FieldError, Visit
 from redoxlab.app.workspace import study_file_in
+from redoxlab.designs.kinds import TITLES
 from redoxlab.errors import StudyError
 from redoxlab.project.run_sheet import write_run_sheet
 from redoxlab.project.study_edits import study_text
-from redoxlab.schema.designs import TITLES
 from redoxlab.study import DesignKind, parse_study
 
 _FIRST_FACTORS, _MOST_FACTORS, _RESULTS = 4, 40, 3

@@ -5,10 +5,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from redoxlab.designs.fit import DesignFit
+from redoxlab.designs.least_squares import Equation
+from redoxlab.designs.support import FEWEST_FOR_AN_ERROR
+from redoxlab.designs.terms import Coding
 from redoxlab.errors import Unsupported
-from redoxlab.models.equations.design_fit import FEWEST_FOR_AN_ERROR, DesignFit
-from redoxlab.models.equations.least_squares import Equation
-from redoxlab.models.equations.terms import Coding
 
 MOST_TERMS = 500
 
@@ -33,7 +34,7 @@ def full_quadratic(rows: pd.DataFrame, y: np.ndarray, most_terms: int = MOST_TER
     if not coding.factors:
         raise Unsupported("no input varies.")
     terms = coding.quadratic()
-    count = sum(len(coding.parts(term)) for term in terms)
+    count = coding.size(terms)
     if count > most_terms:
         raise Unsupported(f"it would have {count} terms, and may have {most_terms}.")
     if len(y) < count + FEWEST_FOR_AN_ERROR:

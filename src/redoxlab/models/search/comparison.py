@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from redoxlab.compute.queue import attempt, run_tasks
+from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.errors import FitFailure
 from redoxlab.findings import Finding
 from redoxlab.models.blend import BLEND, Choice, as_blend, pooled, predict_readings
-from redoxlab.models.equations.design_fit import SIGNIFICANT
 from redoxlab.models.preparation.preprocessing import MOST_DONORS
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.search.selection import MUCH_BETTER, CrossFit, Rule, Selection

@@ -137,7 +137,7 @@ def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Ass
     by_tests, has_runs = None, "runs" in levels
     if table.design and table.design.is_made_for_an_equation and comparison.best.model == QUADRATIC:
         fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
-        by_tests = fit.is_significant if fit else None
+        by_tests = fit.gives_advice if fit else None
     by_name = any(own.kind == CURVES_BY_NAME for own in splits.findings)
     every = comparison.cross_fit.predicted
     impossible = len(every) - len(y)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from redoxlab.designs.kinds import FEWEST_RUNS
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_rows
-from redoxlab.schema.designs import FEWEST_RUNS
 from redoxlab.schema.groups import join_groups
 from redoxlab.schema.runs import CURVE_POINTS
 from redoxlab.study import Level, Validation

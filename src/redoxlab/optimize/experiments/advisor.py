@@ -37,9 +37,7 @@ class Advisor:
         """Returns the merits to beat, by objective and measured row. A freak reading is none."""
         rows = qualified_rows(self.plan, list(self.predictors.values()), case)
         columns, electricity = numbers_of(rows), self.plan.electricity
-        read = np.array(
-            [o.direction * total(o.terms, columns, electricity) for o in self.objectives]
-        )
+        read = np.array([o.merit(total(o.terms, columns, electricity)) for o in self.objectives])
         best = np.argsort(-read[0], kind="stable")[:_MOST_RIVALS]
         best = best[np.isfinite(read[:, best]).all(axis=0)]
         return np.minimum(read[:, best], self._hopes(rows.iloc[best][list(self.plan.conditions)]))
@@ -53,12 +51,7 @@ class Advisor:
         predictors = self._behind(self.objectives, [])
         estimates = estimate(rows, predictors, NORMAL_REACH, self.plan.electricity)
         names = [predictor.name for predictor in predictors]
-        return np.array(
-            [
-                o.direction * estimates.conservative(o.terms, -o.direction, names, of_a_run=True)
-                for o in self.objectives
-            ]
-        )
+        return np.array([o.merit(estimates.at_best(o, names)) for o in self.objectives])
 
     def _behind(self, objectives: list[Objective], limits: list[Constraint]) -> list[Predictor]:
         return [self.predictors[n] for n in self.plan.targets_behind(names_in(objectives, limits))]

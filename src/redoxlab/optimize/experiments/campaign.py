@@ -108,9 +108,7 @@ class Campaign:
         turn = shuffled.groupby(shuffled).cumcount()
         for objective in self.plan.objectives:
             if objective.name in self.measured and not self.plan.table.runs.curves:
-                best = (objective.direction * self.measured[objective.name]).nlargest(
-                    _MOST_ROWS // 4
-                )
+                best = objective.merit(self.measured[objective.name]).nlargest(_MOST_ROWS // 4)
                 turn[turn.index.isin(best.index)] = -1
         turn[rows[-_MOST_ROWS // 6 :]] = -1
         return turn.sort_values(kind="stable").index[:_MOST_ROWS].sort_values()

@@ -181,8 +181,8 @@ class Chooser:
         space, measured = self._campaign.space, self._campaign.measured
         rows = measured.loc[space.cases[number].own]
         targets = list(self._campaign.plan.table.targets)
-        by, direction = (first.name, first.direction) if first.name in targets else (targets[0], 1)
-        rows = rows.sort_values(by, ascending=direction < 0, kind="stable")[:_MOST_RIVALS]
+        merits = first.merit(rows[first.name]) if first.name in targets else rows[targets[0]]
+        rows = rows.loc[merits.sort_values(ascending=False, kind="stable").index[:_MOST_RIVALS]]
         return space.only([number]).rows(space.cases[number].units(rows)[None]).drop_duplicates()
 
     def _in_their_cases(self, rows: pd.DataFrame) -> Runs:

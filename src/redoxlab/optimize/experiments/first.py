@@ -1,9 +1,8 @@
 """The first experiments, before there is any result: spread over all that may be tried."""
 
-import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
+from redoxlab.designs.planning.new_design import far_apart
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.axes import Axes
@@ -62,14 +61,6 @@ def first_batch(
         sheet[CANDIDATE_ROW] = sheet.index
     findings, hazard = about_pending(pending.index), warning_for(chosen, list(headers))
     return sheet.reset_index(drop=True), findings + [Finding("chloride", hazard)] * bool(hazard)
-
-
-def far_apart(points: np.ndarray, taken: np.ndarray, count: int) -> list[int]:
-    gaps, chosen = cdist(points, taken).min(axis=1, initial=np.inf), list[int]()
-    while len(chosen) < count and gaps.max() > 0:
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, cdist(points, points[chosen[-1:]])[:, 0])
-    return chosen
 
 
 def _typed(cells: pd.DataFrame, study: Study) -> pd.DataFrame:

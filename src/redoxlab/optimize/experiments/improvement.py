@@ -132,7 +132,9 @@ class Improvement:
         for objective in self._objectives:
             values = total(objective.terms, columns, self._plan.electricity, wary=True)
             size, is_alone = self._plan.spread(objective.terms), len(self._objectives) == 1
-            if is_alone and objective.name in self._surrogates:
+            if objective.aim is not None:
+                merit = objective.merit(values) / size
+            elif is_alone and objective.name in self._surrogates:
                 merit = self._surrogates[objective.name].merit(values, columns)
             elif is_alone and self._plan.is_computed(objective.name):
                 merit = np.log(np.maximum(values, 1e-12 * size))  # a saving is a ratio

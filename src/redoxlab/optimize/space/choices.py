@@ -14,6 +14,7 @@ from redoxlab.optimize.space.parameters import (
     Parameter,
     Setting,
     numeric_parameter,
+    origin_of,
 )
 from redoxlab.schema.columns import BLANK, Column, Schema, setting_text
 from redoxlab.schema.names import find_column, match_column
@@ -101,7 +102,9 @@ class Choices:
             scale = Scale(low, high, low / 10 or float(np.min(column[column > 0], initial=high)))
         is_whole = self.schema[name].quantity == "count" or set(column.dropna()) == {0.0, 1.0}
         step = self.steps.get(name, 1.0 if is_whole else None)
-        return numeric_parameter(name, scale.between(low, high), step)
+        return numeric_parameter(
+            name, scale.between(low, high), step, origin_of(column.to_numpy(), step)
+        )
 
     def _with_the_properties_asked_for(self, name: str, labels: list[str]) -> list[str]:
         rows = self.schema.with_properties(pd.DataFrame({name: labels}), name)

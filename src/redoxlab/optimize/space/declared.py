@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import BRACKETED_END
@@ -12,18 +13,23 @@ from redoxlab.optimize.space.assembly import assemble
 from redoxlab.optimize.space.objectives import quantity_named, read_constraints
 from redoxlab.optimize.space.parameters import (
     CategoricalParameter,
+    NumericParameter,
     Parameter,
     Setting,
     numeric_parameter,
+    origin_of,
 )
 from redoxlab.optimize.space.search_space import Case, SearchSpace
+from redoxlab.schema.inference.targets import limits_by_header
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.study import Optimization
 
 
-def declared_space(asked: Optimization, targets: Collection[str] = ()) -> SearchSpace:
-    """The inputs are those under `bounds`, `categories` and `fixed`."""
-    ranges, fixed = _ranges(asked), _fixed(asked)
+def declared_space(
+    asked: Optimization, targets: Collection[str] = (), keeps_the_ends: bool = False
+) -> SearchSpace:
+    """Spans `bounds`, `categories` and `fixed`. Unless it `keeps_the_ends`, they move to a step."""
+    ranges, fixed = _ranges(asked, keeps_the_ends), _fixed(asked)
     if not ranges:
         raise StudyError("With no table, give optimization.bounds or optimization.categories.")
     listed = [*asked.categories, *fixed]
@@ -48,7 +54,7 @@ def declared_space(asked: Optimization, targets: Collection[str] = ()) -> Search
     return assemble({"free": ranges, "context": levels, "fixed": fixed}, ranges, cases, constraints)
 
 
-def _ranges(asked: Optimization) -> dict[str, Parameter]:
+def _ranges(asked: Optimization, keeps_the_ends: bool) -> dict[str, Parameter]:
     def bounded(name: str, setting: str) -> str:
         return find_column(name, asked.bounds, f"optimization.{setting}", "input with bounds")
 
@@ -61,7 +67,16 @@ def _ranges(asked: Optimization) -> dict[str, Parameter]:
         if name in logarithmic and low <= 0:
             raise StudyError(f"optimization.log_scale: '{name}' must be positive.")
         scale = Scale(low, high, low / 10 if name in logarithmic else None)
-        ranges[name] = numeric_parameter(name, scale, steps.get(name))
+        least, most = limits_by_header(name, (low, high))
+        if low < least or high > most:
+            end, side = (low, f"below {least:g}") if low < least else (high, f"above {most:g}")
+            raise StudyError(
+                f"optimization.bounds.{name}: {end:g} is impossible. It cannot be {side}."
+            )
+        step = steps.get(name)
+        origin = origin_of(np.array([low, high]), step)
+        as_given = NumericParameter(scale, step, origin)
+        ranges[name] = as_given if keeps_the_ends else numeric_parameter(name, scale, step, origin)
     return ranges | {name: CategoricalParameter(own) for name, own in asked.categories.items()}
 
 

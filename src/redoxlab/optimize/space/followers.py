@@ -47,11 +47,11 @@ class Within:
         high = np.where(np.isnan(high) | (self.is_opened[1] & ~is_none), np.inf, high)
         kept = np.clip(rows[name], low, high)
         if step := self.parameter.step:
-            steps = (kept / step).round(9)
+            steps = ((kept - self.parameter.origin) / step).round(9)
             inwards = np.select(
                 [kept > rows[name], kept < rows[name]], [np.ceil(steps), np.floor(steps)], steps
             )
-            kept = tidy(inwards * step, step)
+            kept = tidy(self.parameter.origin + inwards * step, step)
         return {name: kept}
 
 

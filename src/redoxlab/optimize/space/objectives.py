@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,15 @@ class Objective:
     name: str  # a target, an input or a quantity such as charge
     direction: int  # 1 for the highest, -1 for the lowest
     is_open: bool = False  # nobody has said which way is better, so both are sought
+    aim: float | None = None  # the value that is sought, in place of an end
+
+    @classmethod
+    def of(cls, name: str, goal: str | float) -> Self:
+        return cls(name, _DIRECTIONS[goal]) if isinstance(goal, str) else cls(name, 1, aim=goal)
+
+    def merit(self, values: Any) -> Any:
+        """Returns the values on a scale on which more is better."""
+        return self.direction * values if self.aim is None else -abs(values - self.aim)
 
     @property
     def terms(self) -> Terms:
@@ -31,7 +41,13 @@ class Objective:
 
     @property
     def end(self) -> str:
+        if self.aim is not None:
+            return f"nearest to {self.aim:g}"
         return "highest" if self.direction > 0 else "lowest"
+
+    def text(self, name: str) -> str:
+        """Says what is sought, as in "highest removal" or "pH nearest to 7"."""
+        return f"{self.end} {name}" if self.aim is None else f"{name} {self.end}"
 
     @property
     def key(self) -> str:
@@ -104,14 +120,14 @@ def read_objectives(
 ) -> tuple[list[Objective], list[Finding]]:
     if asked.objectives:
         found = {names.find(n, "optimization.objectives"): g for n, g in asked.objectives.items()}
-        return [Objective(name, _DIRECTIONS[goal]) for name, goal in found.items()], []
+        return [Objective.of(name, goal) for name, goal in found.items()], []
     objectives, findings = [], []
     for name, (_, settings) in schema.as_asked(targets).items():
         goal = schema[name].goal
         if goal is None:
             objectives += [Objective(name, end, is_open=True) for end in _DIRECTIONS.values()]
-        elif goal in _DIRECTIONS:
-            objectives.append(Objective(name, _DIRECTIONS[goal]))
+        elif goal != "none":
+            objectives.append(Objective.of(name, goal))
         if goal and settings.goal is None:
             message = f"The study gives no goal for '{name}', so it was taken as: {goal}."
             findings.append(about_columns("assumed_goal", message, name))

@@ -19,6 +19,7 @@ _EXACT_POWERS = 22  # of ten, as a float holds them. NumPy's rounding multiplies
 class NumericParameter:
     scale: Scale
     step: float | None = None
+    origin: float = 0.0  # from which the steps count
 
     @property
     def span(self) -> float:
@@ -38,13 +39,13 @@ class NumericParameter:
 
     def rounded(self, values: np.ndarray) -> np.ndarray:
         steps = self._steps(values)
-        return tidy(np.round(values / steps) * steps, steps)
+        return tidy(self.origin + np.round((values - self.origin) / steps) * steps, steps)
 
     def within(self, low: float, high: float) -> "NumericParameter | None":
         """Over the part of its range that it can reach between `low` and `high`."""
         low, high = max(self.scale.low, low), min(self.scale.high, high)
         if self.step:
-            low, high = _whole_steps(low, high, self.step)
+            low, high = _whole_steps(low, high, self.step, self.origin)
         elif low < high:
             # A table may give 9.87321 for a setting that nobody can set.
             first, last = (_whole_steps(e, e, float(self._steps(np.array(e)))) for e in (low, high))
@@ -76,8 +77,10 @@ class CategoricalParameter:
 Parameter = NumericParameter | CategoricalParameter
 
 
-def numeric_parameter(name: str, scale: Scale, step: float | None) -> NumericParameter:
-    parameter = NumericParameter(scale, step).within(scale.low, scale.high)
+def numeric_parameter(
+    name: str, scale: Scale, step: float | None, origin: float
+) -> NumericParameter:
+    parameter = NumericParameter(scale, step, origin).within(scale.low, scale.high)
     if parameter is None:
         raise StudyError(
             f"optimization.steps.{name}: no multiple of {step:g} lies "
@@ -86,14 +89,23 @@ def numeric_parameter(name: str, scale: Scale, step: float | None) -> NumericPar
     return parameter
 
 
+def origin_of(levels: np.ndarray, step: float | None) -> float:
+    """Returns where the steps count from: zero, unless most levels are like 25, 35 and 45."""
+    if step is None or len(levels := np.unique(levels[np.isfinite(levels)])) < 2:
+        return 0.0
+    rests, counts = np.unique(((levels / step).round(4) % 1).round(4), return_counts=True)
+    is_shared = 2 * counts.max() > len(levels)
+    return float(tidy(rests[[counts.argmax()]] * step, step)[0]) if is_shared else 0.0
+
+
 def _is_short(value: float) -> bool:
     return float(f"{value:.4g}") == value
 
 
-def _whole_steps(low: float, high: float, step: float) -> tuple[float, float]:
-    """The first and last multiples of `step` within the bounds."""
-    counts = np.array([math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)])
-    first, last = tidy(counts * step, step)
+def _whole_steps(low: float, high: float, step: float, origin: float = 0) -> tuple[float, float]:
+    """Returns the first and the last whole step within the bounds."""
+    counts = [math.ceil((low - origin) / step - 1e-9), math.floor((high - origin) / step + 1e-9)]
+    first, last = tidy(origin + np.array(counts) * step, step)
     return float(first), float(last)
 
 

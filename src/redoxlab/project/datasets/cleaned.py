@@ -9,11 +9,11 @@ import pandas as pd
 from pydantic import BaseModel, Field, TypeAdapter
 from pydantic_core import to_json
 
+from redoxlab.designs.kinds import Design
 from redoxlab.findings import Finding
 from redoxlab.models.validation.splits import Splits
 from redoxlab.project.datasets.base import TabularDataset
 from redoxlab.schema.columns import Schema
-from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cleaning.clean_table import CleanTable

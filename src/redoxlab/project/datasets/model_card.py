@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from redoxlab.compute.environment import environment
+from redoxlab.designs.fitting import fit_design
 from redoxlab.findings import Finding
 from redoxlab.models.blend import Choice, fit_choice
 from redoxlab.models.fitted import Blueprint, FittedModel, TargetModel
@@ -20,6 +21,7 @@ from redoxlab.models.uncertainty.held_out import HeldOutUncertainty, fit_process
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.project.datasets import cleaned
 from redoxlab.project.datasets.cleaned import TableCard, read_frame, write_frame
+from redoxlab.project.datasets.earlier_designs import fit_as_in_format_2
 from redoxlab.project.datasets.earlier_intervals import EarlierUncertainty
 from redoxlab.project.records import CARD
 from redoxlab.schema.declared import read_declared
@@ -138,7 +140,11 @@ def _refit(
     """On the very rows of the first fit, whatever a later release would call an outlier."""
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
-    training = prepare_without(card.outliers, table, table.targets[name].dropna(), limits, cleaning)
+    y, fitter = (
+        table.targets[name].dropna(),
+        fit_design if stored_format > 2 else fit_as_in_format_2,
+    )
+    training = prepare_without(card.outliers, table, y, limits, cleaning, fitter)
     training = training if stored_format > 2 else replace(training, current=None)
     domain, fitted = Domain(table, training), fit_choice(blueprint.choice, training)
     uncertainty: Uncertainty = (

@@ -6,19 +6,21 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
+from matplotlib.tri import Triangulation
 from scipy import stats
 
-from redoxlab.explain.equations.contours import Contour
-from redoxlab.explain.equations.response_surface import CONFIDENCE
+from redoxlab.designs.analysis.contours import Contour, Ternary
+from redoxlab.designs.analysis.response_surface import CONFIDENCE
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels
 from redoxlab.report.figures.style import BLUE, GREY, ORANGE, wrapped
 from redoxlab.schema.columns import setting_text
 
 _MOST_EFFECTS, _MOST_FACTORS = 20, 5
+_CORNERS = np.array([[0.5, 0.75**0.5], [0, 0], [1, 0]])
 
 
 def points_chart(runs: pd.DataFrame) -> Chart:
-    """`runs` has the factors alone."""
+    """Draws runs that have the factors alone."""
     shown = runs.iloc[:, :_MOST_FACTORS]
     shown = shown if shown.shape[1] > 1 else shown.assign(**{" ": ""})
     pairs = list(combinations(shown, 2))
@@ -84,7 +86,7 @@ def level_charts(target: str, means: Mapping[str, pd.Series], has_two_levels: bo
             ax.autoscale_view()
             ax.set_xlabel(wrapped(name, 26))
         label_sides(figure, None, target)
-        charts.append(Chart(title, "The mean of the measured results at each level.", figure))
+        charts.append(Chart(title, "The mean of the runs at each level.", figure))
     return charts
 
 
@@ -122,15 +124,15 @@ def diagnostic_charts(target: str, runs: pd.DataFrame, limit: float) -> list[Cha
 
 def contour_charts(target: str, contours: list[Contour], labels: Mapping[str, str]) -> list[Chart]:
     figure, axes = panels(len(contours), 3, *((3.3, 3.4) if contours[1:] else (5.5, 4.4)))
-    values = np.concatenate([own.z[np.isfinite(own.z)] for own in contours])
+    values = np.concatenate([each.z[np.isfinite(each.z)] for each in contours])
     levels = MaxNLocator(12).tick_values(values.min(), values.max())
-    for ax, own in zip(axes, contours, strict=True):
-        filled = ax.contourf(own.x, own.y, own.z, levels, cmap="viridis")
-        lines = ax.contour(own.x, own.y, own.z, levels, colors="white", linewidths=0.4)
+    for ax, contour in zip(axes, contours, strict=True):
+        filled = ax.contourf(contour.x, contour.y, contour.z, levels, cmap="viridis")
+        lines = ax.contour(contour.x, contour.y, contour.z, levels, colors="white", linewidths=0.4)
         ax.clabel(lines, fontsize=7)
         ax.scatter(
-            own.runs[:, 0],
-            own.runs[:, 1],
+            contour.runs[:, 0],
+            contour.runs[:, 1],
             s=14,
             color="white",
             edgecolors="black",
@@ -138,12 +140,62 @@ def contour_charts(target: str, contours: list[Contour], labels: Mapping[str, st
             clip_on=False,
             zorder=3,
         )
-        held = ", ".join(f"{labels[name]} {setting_text(at)}" for name, at in own.others.items())
+        held = ", ".join(
+            f"{labels[name]} {setting_text(at)}" for name, at in contour.others.items()
+        )
         ax.set_title(wrapped(f"At {held}" * bool(held), 44, 3), fontsize=8)
-        ax.set(xlabel=wrapped(labels[str(own.x.name)]), ylabel=wrapped(labels[str(own.y.name)]))
+        ax.set(
+            xlabel=wrapped(labels[str(contour.x.name)]), ylabel=wrapped(labels[str(contour.y.name)])
+        )
     figure.colorbar(filled, ax=axes, label=wrapped(target, 40))
     caption = (
         "The equation over two factors, with the others as stated. The dots are the runs, at any "
         "level of the others. Where the design has no say, the plot is blank."
     )
     return [Chart(f"Contours of the equation: {target}", caption, figure)]
+
+
+def ternary_charts(target: str, ternaries: list[Ternary], labels: Mapping[str, str]) -> list[Chart]:
+    figure, axes = panels(len(ternaries), 2, *((4.4, 4.0) if ternaries[1:] else (6.2, 5.0)))
+    values = np.concatenate([each.z[np.isfinite(each.z)] for each in ternaries])
+    levels = MaxNLocator(12).tick_values(values.min(), values.max())
+    for ax, ternary in zip(axes, ternaries, strict=True):
+        mesh, z = Triangulation(*(ternary.blends @ _CORNERS).T), np.nan_to_num(ternary.z)
+        mesh.set_mask(np.isnan(ternary.z)[mesh.triangles].any(axis=1))
+        filled = ax.tricontourf(mesh, z, levels, cmap="viridis")
+        ax.clabel(ax.tricontour(mesh, z, levels, colors="white", linewidths=0.4), fontsize=7)
+        ax.fill(*_CORNERS.T, fill=False, color="black", lw=0.8)
+        across, up = (ternary.runs @ _CORNERS).T
+        ax.scatter(across, up, s=14, color="white", edgecolors="black", lw=0.6, zorder=3)
+        for part, (name, (least, most)) in enumerate(ternary.corners.items()):
+            # A part's scale runs along the side that leads to its corner.
+            start, end = _CORNERS[part - 1], _CORNERS[part]
+            outwards = _CORNERS.mean(axis=0) - _CORNERS[part - 2]
+            for share in (0.2, 0.4, 0.6, 0.8):
+                place, amount = start + share * (end - start), least + share * (most - least)
+                line = [place, _CORNERS[part - 2] + share * (end - _CORNERS[part - 2])]
+                ax.plot(*np.transpose(line), color=GREY, lw=0.4, alpha=0.7)
+                x, y = place + 0.08 * outwards
+                ax.text(x, y, f"{amount:.3g}", ha="center", va="center", size=7)
+            text = f"{wrapped(labels[name], 22)}\n{most:.3g}"
+            ax.annotate(
+                text,
+                end,
+                (0, 6 if end[1] else -6),
+                textcoords="offset points",
+                ha="center",
+                va="bottom" if end[1] else "top",
+                size=8,
+            )
+        held = ", ".join(
+            f"{labels[name]} {setting_text(at)}" for name, at in ternary.others.items()
+        )
+        ax.set_title(wrapped(f"At {held}" * bool(held), 44, 3), fontsize=8)
+        ax.set(aspect="equal", xlim=(-0.14, 1.14), ylim=(-0.12, 1.0))
+        ax.axis("off")
+    figure.colorbar(filled, ax=axes, label=wrapped(target, 40), shrink=0.8)
+    caption = (
+        "The equation over three parts. Each part's scale rises along one side to its corner. The "
+        "dots are the runs. Beyond their ranges, the plot is blank."
+    )
+    return [Chart(f"Ternary contours of the equation: {target}", caption, figure)]

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.compute.queue import off_the_cluster, run_tasks, running_on
+from redoxlab.designs.analysis.analyse import DesignAnalysis
+from redoxlab.designs.analysis.levels import SIGNAL_TO_NOISE
+from redoxlab.designs.kinds import TWO_LEVELS
 from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.description import CORRELATIONS
-from redoxlab.explain.equations.analysis import DesignAnalysis
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.explain.sampling import LEADING_INPUTS
 from redoxlab.models.fitted import FittedModel, TargetModel
@@ -27,7 +29,6 @@ from redoxlab.report.figures.kinetics import factor_charts, kinetics_charts, log
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
 from redoxlab.report.figures.style import FONTS, styled
 from redoxlab.report.results import Results
-from redoxlab.schema.designs import TWO_LEVELS
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 # A kind of figure, a function that draws some, and its arguments.
@@ -134,10 +135,18 @@ def _design(model: TargetModel, found: DesignAnalysis | None) -> list[Job]:
     if found is None:
         return []
     target, labels = model.modelled_name, {n: model.table.with_unit(n) for n in model.table.inputs}
-    means = {labels[factor]: own for factor, own in found.means.items()}
+    by_level = (
+        found.levels.means.set_index("level").groupby("factor", sort=False) if found.levels else []
+    )
+    ratios = {labels[n]: each[SIGNAL_TO_NOISE] for n, each in by_level if SIGNAL_TO_NOISE in each}
+    means = {labels[factor]: each for factor, each in found.means.items()}
+    is_charted = len(found.effects) and found.effects["p"].notna().all()
+    tested = found.effects if is_charted and not found.fit.equation.coding.knots else []
     jobs: list[Job] = [
-        ("design", designs.effect_charts, target, found.effects, found.fit.error.df),
+        ("design", designs.effect_charts, target, tested, found.fit.error.df),
         ("design", designs.level_charts, target, means, found.fit.design.kind in TWO_LEVELS),
+        ("design", designs.level_charts, f"S/N ratio (dB) of {target}", ratios, False),
+        ("design", designs.ternary_charts, target, found.ternaries, labels),
         ("design", designs.contour_charts, target, found.contours, labels),
         ("design", designs.diagnostic_charts, target, found.diagnostics, found.outlier_limit),
     ]

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.explain.equations.analysis import DesignAnalysis
-from redoxlab.explain.equations.response_surface import ResponseSurface
+from redoxlab.designs.analysis.analyse import DesignAnalysis
+from redoxlab.designs.analysis.response_surface import ResponseSurface
 from redoxlab.models.blend import Blend
 from redoxlab.models.search.comparison import Contender
 from redoxlab.optimize.recommend import Recommendations
@@ -69,7 +69,7 @@ def _optimization(recommendations: Recommendations) -> dict[str, Any]:
         optima = recommendations.optima.get(objective.name)
         goal = "maximize" if objective.direction > 0 else "minimize"
         objectives[objective.name] = {
-            "goal": None if objective.is_open else goal,
+            "goal": None if objective.is_open else goal if objective.aim is None else objective.aim,
             "optima": len(optima.settings) if optima else 0,
             "inputs": optima and optima.parts,
         }
@@ -151,11 +151,18 @@ def _quadratic(surface: ResponseSurface) -> dict[str, Any]:
 
 
 def _design(found: DesignAnalysis) -> dict[str, Any]:
-    tables = ("effects", "path", "orders", "diagnostics", "confirmation")
+    tables, levels = ("effects", "path", "orders", "diagnostics", "confirmation"), found.levels
     return {
         "kind": found.fit.design.kind,
         "runs": len(found.fit.equation.y),
-        "significant": found.fit.is_significant,
+        "significant": None if found.fit.is_saturated else found.fit.is_significant,
+        "saturated": found.fit.is_saturated,
+        "not_estimable": found.not_estimable,
+        "covariates": list(found.fit.equation.coding.covariates),
+        "level_means": _records(levels.means) if levels else [],
+        "factors": _records(levels.factors) if levels else [],
+        "best_levels": levels and levels.best,
+        "additive_optimum": levels and levels.additive_optimum,
         "sampled_at": found.sampled_at and dict([found.sampled_at]),
         "blocks": found.fit.block_shifts,
         "curvature_p": found.curvature_p,

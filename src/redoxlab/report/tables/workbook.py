@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
+from redoxlab.designs.analysis.response_surface import ResponseSurface
 from redoxlab.explain.description import CORRELATIONS
-from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.explain.residuals import by_source
 from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.recommend import Recommendations
@@ -150,6 +150,9 @@ def _equation_sheets(results: Results) -> dict[str, pd.DataFrame]:
     for field, title in titles.items():
         tables = {n: t for n, own in results.designs.items() if len(t := getattr(own, field))}
         sheets |= {title: stacked(tables)} if tables else {}
+    if levels := {name: found.levels for name, found in results.designs.items() if found.levels}:
+        sheets["Level means"] = stacked({name: each.means for name, each in levels.items()})
+        sheets["Factor ranks"] = stacked({name: each.factors for name, each in levels.items()})
     return sheets
 
 

@@ -32,7 +32,8 @@ PART_NOTES: dict[Part, str] = {
 
 
 def objective_text(objective: Objective, header: str) -> str:
-    return f"{objective.end.title()} {header.removesuffix(' predicted')}"
+    name = header.removesuffix(" predicted")
+    return objective.text(name) if objective.aim is not None else f"{objective.end.title()} {name}"
 
 
 def measured_text(objective: Objective) -> str:
@@ -169,5 +170,5 @@ def batch_text(batch: Batch) -> str:
 
 def demands_text(made: Recommendations) -> str:
     """States what was sought and all that it had to keep to, or nothing if there is no limit."""
-    sought = series_text([f"the {o.end} '{o.name}'" for o in made.objectives])
+    sought = series_text(["the " + o.text(f"'{o.name}'") for o in made.objectives])
     return f"Sought: {sought}, with {'; '.join(made.demands)}." * bool(sought and made.demands)

@@ -198,7 +198,11 @@ def _next(results: Results) -> list[Statement]:
     first = batch.settings.iloc[0]
     statement = _with_settings(text, first, batch.context, results)
     designs = results.designs.values()
-    is_unconfirmed = any(own.fit.is_whole and own.confirmation.empty for own in designs)
+    is_unconfirmed = any(
+        (each.fit.is_whole or each.fit.support.form == "additive" or each.fit.is_saturated)
+        and each.confirmation.empty
+        for each in designs
+    )
     before = [Statement(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
     return [*before, statement, *_hazards(results, batch.settings, "runs")]
 

@@ -2,16 +2,19 @@
 
 import math
 
-from redoxlab.explain.equations.analysis import DesignAnalysis
-from redoxlab.explain.equations.diagnostics import BoxCox
-from redoxlab.explain.equations.response_surface import ResponseSurface
-from redoxlab.explain.equations.stationary import Stationary
-from redoxlab.models.equations.design_fit import SIGNIFICANT, DesignFit
-from redoxlab.models.equations.terms import CURVATURE
+from redoxlab.designs.analysis.analyse import DesignAnalysis
+from redoxlab.designs.analysis.diagnostics import BoxCox
+from redoxlab.designs.analysis.levels import Levels
+from redoxlab.designs.analysis.response_surface import ResponseSurface
+from redoxlab.designs.analysis.stationary import Stationary
+from redoxlab.designs.fit import DesignFit
+from redoxlab.designs.kinds import TITLES
+from redoxlab.designs.significance import SIGNIFICANT
+from redoxlab.designs.terms import CURVATURE
 from redoxlab.models.fitted import TargetModel
 from redoxlab.report.text.models import p_text
 from redoxlab.report.text.wording import counted, number_text, r2_text, series_text
-from redoxlab.schema.designs import TITLES
+from redoxlab.schema.columns import setting_text
 
 REPLICATES = (
     "The p values take each replicate for an experiment of its own. If they are only repeated "
@@ -32,25 +35,41 @@ def p_is(p: float) -> str:
 def design_text(fit: DesignFit) -> str:
     coding, design = fit.equation.coding, fit.design
     blocks = f", in {len(coding.labels[coding.block])} blocks" if coding.block else ""
-    later = f", {len(design.further)} of them added later" * bool(design.further)
+    later = f", {fit.added_runs} of them added later" * bool(fit.added_runs)
     size = f"{counted(len(design.factors), 'factor')} and {len(fit.equation.y)} runs"
     return f"{TITLES[design.kind]} of {size}{later}{blocks}"
 
 
+def equation_name(fit: DesignFit) -> str:
+    if fit.support.form == "mixture":
+        order = ("linear", "quadratic", "special cubic")[max(map(len, fit.equation.terms)) - 1]
+        return f"Scheffé's {order} model"
+    names = {"surface": "the full quadratic", "additive": "the sum of the factors' effects"}
+    return names.get(fit.support.form, "the main effects and the significant terms")
+
+
 def verdict_text(fit: DesignFit) -> str:
     equation = fit.equation
-    if fit.is_untested:
-        return "Too few runs are repeated to show the scatter, so no single effect can be tested."
+    if fit.is_saturated:
+        lenth = " beyond Lenth's, which compares its effects with one another" * fit.is_by_lenth
+        return (
+            f"It is saturated: no run is left to show the scatter, so it has no test{lenth}. "
+            "Its best settings are a run to confirm, and no more."
+        )
     if not fit.is_significant:
-        return "The factors' effects are no larger than the scatter could give."
+        return "At the 5 % level, the factors' effects are no larger than the scatter could give."
+    if fit.tested.plainly_lacks_fit:
+        return (
+            f"The factors matter, but the equation plainly lacks fit "
+            f"({p_is(fit.tested.lack_of_fit_p)}, R² {equation.r2:.4f}). It misses some of the "
+            "shape, so its terms get no p values, and its optimum is a rough one."
+        )
     if fit.is_whole:
-        how = f" ({p_is(equation.p)})" if equation.residual.total else ""
+        is_tested = equation.residual.total and not fit.design.mixture
+        name = equation_name(fit) if fit.design.mixture else "The quadratic"
         text = (
-            f"The quadratic is significant{how}" if not equation.p >= SIGNIFICANT
-            else "Some of the quadratic's terms are significant"
-        )  # fmt: skip
-        text += (
-            f", with R² {equation.r2:.4f}, adjusted R² {equation.adjusted_r2:.4f} and predicted R² "
+            f"{name} is significant ({p_is(equation.p) if is_tested else 'p < 0.05'}), with R² "
+            f"{equation.r2:.4f}, adjusted R² {equation.adjusted_r2:.4f} and predicted R² "
             f"{r2_text(equation.predicted_r2)}."
         )
         if math.isnan(lack := equation.lack_of_fit_p):
@@ -58,6 +77,11 @@ def verdict_text(fit: DesignFit) -> str:
         if lack < SIGNIFICANT:
             return f"{text} It lacks fit ({p_is(lack)}), so it misses some of the shape."
         return f"{text} Its lack of fit is not significant ({p_is(lack)})."
+    if fit.design.kind == "orthogonal_array":
+        return (
+            "The factors matter (p < 0.05). It cannot show interactions, so its optimum takes "
+            "their effects to add up, and needs a run to confirm it."
+        )
     if fit.design.kind == "one_at_a_time":
         return (
             "It shows each factor's effect with the others at their usual level, but no "
@@ -73,9 +97,11 @@ def verdict_text(fit: DesignFit) -> str:
 
 
 def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str:
-    """For the report's first screen."""
+    """Sums the analysis up for the report's first screen."""
     sentences = [f"This is {design_text(found.fit)}.", sample_text(found.sampled_at)]
-    if len(found.effects) and found.fit.is_significant:
+    if found.levels and found.fit.support.form == "additive" and found.fit.gives_advice:
+        sentences.append(ranks_text(found.levels))
+    elif len(found.effects) and found.fit.gives_advice:
         active = found.effects[found.effects["p"] < SIGNIFICANT].query("term != 'Curvature'")
         named = [
             term + (f" ({effect:+.3g})" if effect == effect else "")
@@ -83,7 +109,7 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
         ]
         named += [f"{len(active) - len(named)} more"] * (len(active) > len(named))
         sentences.append(f"Significant effects: {series_text(named)}." * bool(named))
-    sentences.append(verdict_text(found.fit))
+    sentences += [verdict_text(found.fit), hidden_text(found), covariates_text(found.fit)]
     if surface and surface.stationary and found.fit.is_significant and not len(found.effects):
         sentences.append(stationary_text(surface.stationary))
     if len(checked := found.confirmation):
@@ -94,19 +120,44 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
     return " ".join(filter(None, sentences))
 
 
+def ranks_text(levels: Levels) -> str:
+    ranked = levels.factors.sort_values("rank", kind="stable")[["factor", "range"]].to_numpy()
+    each = [f"{factor} ({number_text(size)})" for factor, size in ranked[:_EFFECTS_NAMED]]
+    return f"The largest effects, from the worst level to the best: {series_text(each)}."
+
+
+def additive_text(levels: Levels) -> str:
+    if levels.additive_optimum is None:
+        return ""
+    best = series_text([f"{name} {setting_text(level)}" for name, level in levels.best.items()])
+    optimum = number_text(levels.additive_optimum)
+    return f"If the effects add up, the best levels give {optimum}: {best}."
+
+
+def hidden_text(found: DesignAnalysis) -> str:
+    return f"The blocks hide {series_text(found.hidden)}." * bool(found.hidden)
+
+
+def covariates_text(fit: DesignFit) -> str:
+    names = list(fit.equation.coding.covariates)
+    return f"The effects allow for {series_text(names)}, as measured in each run." * bool(names)
+
+
 def sample_text(sampled_at: tuple[str, float] | None) -> str:
     if sampled_at is None:
         return ""
     return f"Each run counts once, by its result where {sampled_at[0]} is {sampled_at[1]:g}."
 
 
-def stationary_text(own: Stationary) -> str:
-    if not own.is_inside:
-        return f"Its stationary point, a {own.kind}, lies beyond the runs, and is no optimum."
-    where = series_text([f"{name} {number_text(value, 5)}" for name, value in own.point.items()])
-    ridge = " It lies on a ridge, along which other settings do much the same." * own.is_on_a_ridge
-    saddle = ": the best and the worst lie at the edge" * (own.kind == "saddle")
-    return f"Its stationary point is a {own.kind}, at {where}{saddle}.{ridge}"
+def stationary_text(point: Stationary) -> str:
+    if not point.is_inside:
+        return f"Its stationary point, a {point.kind}, lies beyond the runs, and is no optimum."
+    where = series_text([f"{name} {number_text(value, 5)}" for name, value in point.point.items()])
+    ridge = (
+        " It lies on a ridge, along which other settings do much the same." * point.is_on_a_ridge
+    )
+    saddle = ": the best and the worst lie at the edge" * (point.kind == "saddle")
+    return f"Its stationary point is a {point.kind}, at {where}{saddle}.{ridge}"
 
 
 def blocks_text(target: TargetModel) -> str:
@@ -123,21 +174,27 @@ def blocks_text(target: TargetModel) -> str:
     )
 
 
-def box_cox_text(own: BoxCox) -> str:
-    text = f"Box-Cox: the best power is {own.best:g} (95 % interval {own.low:g} to {own.high:g})"
-    if own.suggested == 1:
+def box_cox_text(power: BoxCox) -> str:
+    text = (
+        f"Box-Cox: the best power is {power.best:g} (95 % interval {power.low:g} to {power.high:g})"
+    )
+    if power.suggested == 1:
         return f"{text}, so the result needs no transform."
-    transform = _TRANSFORMS.get(own.suggested, f"the power {own.suggested:g}")
+    transform = _TRANSFORMS.get(power.suggested, f"the power {power.suggested:g}")
     return f"{text}. To try {transform} of the result, add it to your table as the target."
 
 
 def method_text(name: str, found: DesignAnalysis) -> str:
-    fit = found.fit
-    if fit.is_whole:
-        how = "a full quadratic was fitted by least squares, and tested by analysis of variance"
+    fit, coding = found.fit, found.fit.equation.coding
+    if fit.is_saturated and not fit.is_by_lenth:
+        how = "the effects were estimated by least squares, and no run was left to test them"
+    elif fit.is_whole:
+        model = equation_name(fit).replace("the full", "a full")
+        how = f"{model} was fitted by least squares, and tested by analysis of variance"
     else:
         error = "Lenth's pseudo standard error" if fit.is_by_lenth else "the residual mean square"
         how = f"the effects were estimated by least squares, and tested against {error}"
-    blocks = ", with the blocks as an additive term" * bool(fit.block_shifts)
-    text = f"For {name}, the runs formed {design_text(fit)}; {how}{blocks}."
+    additive = [*["the blocks"] * bool(coding.block), *coding.covariates]
+    beside = f", with an additive term for {series_text(additive)}" * bool(additive)
+    text = f"For {name}, the runs formed {design_text(fit)}; {how}{beside}."
     return f"{text} {sample_text(found.sampled_at)}".strip()

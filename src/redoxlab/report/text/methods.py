@@ -279,7 +279,7 @@ def _optimisation(results: Results) -> str:
     how = "among a list of candidates" if made.from_a_list else how
     is_checked = any(len(own.confirmation) for own in results.designs.values())
     repeats = any(own.evidence["repeat_row"].notna().any() for own in made.optima.values())
-    sought = series_text([f"the {each.end} {each.name}" for each in made.searched])
+    sought = series_text([f"the {each.text(each.name)}" for each in made.searched])
     subject_to = f", subject to {series_text(made.demands)}," if made.demands else ""
     return (
         f"Conditions were optimised for {sought}{subject_to} {where} {how} on {judged}"

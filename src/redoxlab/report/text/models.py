@@ -2,8 +2,8 @@
 
 import math
 
+from redoxlab.designs.analysis.response_surface import ResponseSurface
 from redoxlab.explain.dependence import TimeCourse
-from redoxlab.explain.equations.response_surface import ResponseSurface
 from redoxlab.models.blend import BLEND, Blend, Choice
 from redoxlab.models.fitted import TargetModel
 from redoxlab.models.validation.assessment import Assessment, LevelResult
@@ -40,6 +40,8 @@ def choice_text(choice: Choice) -> str:
 
 
 def model_text(target: TargetModel) -> str:
+    if target.equation and target.equation.design.mixture:
+        return "the equation of the design's blends"
     is_screened = target.equation and not target.equation.is_whole
     return "the equation of the design's effects" if is_screened else choice_text(target.choice)
 

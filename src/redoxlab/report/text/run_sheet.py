@@ -1,9 +1,9 @@
 """What a planned design is, and what it can show."""
 
-from redoxlab.optimize.designs.power import POWER
-from redoxlab.optimize.designs.run_sheet import RunSheet
+from redoxlab.designs.kinds import TITLES
+from redoxlab.designs.planning.outlook import POWER, Outlook
+from redoxlab.optimize.run_sheet import RunSheet
 from redoxlab.report.text.wording import counted, number_text, series_text
-from redoxlab.schema.designs import TITLES
 
 _MOST_ALIASES = 15
 
@@ -15,32 +15,54 @@ def sheet_text(sheet: RunSheet, scatter: float | None) -> str:
     size = f"{counted(factors, 'factor')} and {counted(runs, 'run')}"
     lines = [f"This is {TITLES[sheet.kind]} of {size}{new}{blocks}."]
     lines += [f"It was chosen since {sheet.why}."] * bool(sheet.why)
-    if seen.is_a_surface:
-        lines.append("It gives the full quadratic, and so can place an optimum.")
-    else:
+    lines.append(_purpose(seen))
+    has_numbers = len(sheet.points.select_dtypes("number").columns)
+    if seen.form in ("effects", "selected") and has_numbers and not seen.tests_curvature:
+        lines.append("To test for curvature, add design.centre_points: 3.")
+    if seen.is_saturated:
         lines.append(
-            "It shows which factors matter, but cannot place an optimum between its levels."
+            "It is saturated: no run is left to show the scatter, so its best levels will only be "
+            "a run to confirm. For a test, add design.replicates: 2."
         )
-        if not seen.tests_curvature and len(sheet.points.select_dtypes("number").columns):
-            lines.append("To test for curvature, add design.centre_points: 3.")
     lines.append(
         f"Degrees of freedom: {seen.coefficients} for the equation, {seen.lack_of_fit} for lack of "
         f"fit and {seen.pure_error} for pure error."
     )
     if not seen.pure_error:
         lines.append("No run is repeated, so lack of fit cannot be tested.")
-    sizes = [f"{number_text(own * (scatter or 1), 2)} for {n}" for n, own in seen.smallest.items()]
+    sizes = [
+        f"{number_text(size * (scatter or 1), 2)} for {n}" for n, size in seen.smallest.items()
+    ]
     unit = f"if repeats scatter by {scatter:g}" if scatter else "in standard deviations of a repeat"
-    lines.append(
-        f"The smallest effect that it finds {100 * POWER:g} % of the time, {unit}: "
-        f"{series_text(sizes)}."
+    if sizes:
+        found = f"The smallest effect that it finds {100 * POWER:g} % of the time"
+        lines.append(f"{found}, {unit}: {series_text(sizes)}.")
+    return "\n".join(
+        lines + _alias_lines(seen) + [f"Take care. {sheet.hazard}"] * bool(sheet.hazard)
     )
-    aliased = seen.terms[seen.terms["aliased with"] != ""]
-    lines.append(
-        "It cannot tell these apart:" if len(aliased) else "No effect is aliased with another."
-    )
+
+
+def _purpose(seen: Outlook) -> str:
+    if seen.form == "surface":
+        return "It gives the full quadratic, and so can place an optimum."
+    if seen.form == "mixture":
+        order = ("linear", "quadratic", "special cubic")[seen.highest_order - 1]
+        return f"It gives Scheffé's models up to the {order} one."
+    if seen.form == "additive":
+        return "It finds the best level of each factor, as long as their effects add up."
+    return "It shows which factors matter, but cannot place an optimum between its levels."
+
+
+def _alias_lines(seen: Outlook) -> list[str]:
+    terms = seen.terms[
+        ~seen.terms["term"].isin(seen.hidden) | seen.terms["smallest effect"].notna()
+    ]
+    aliased = terms[terms["aliased with"] != ""]
+    lines = ["It cannot tell these apart:"] * bool(len(aliased))
     lines += [f"  {term}  =  {others}" for term, _, others in aliased.to_numpy()[:_MOST_ALIASES]]
     lines += [f"  and {len(aliased) - _MOST_ALIASES} more"] * (len(aliased) > _MOST_ALIASES)
-    if seen.lost_to_blocks:
-        lines.append(f"The blocks hide {series_text(seen.lost_to_blocks)}.")
-    return "\n".join(lines + [f"Take care. {sheet.hazard}"] * bool(sheet.hazard))
+    wholly = [term for term, share in seen.hidden.items() if share == 1]
+    partly = [term for term, share in seen.hidden.items() if share < 1]
+    lines += [f"The blocks hide {series_text(wholly)}."] * bool(wholly)
+    lines += [f"The blocks hide a part of {series_text(partly)}."] * bool(partly)
+    return lines or ["No effect is aliased with another."]

@@ -2,13 +2,24 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
+from redoxlab.designs.kinds import SURFACES
+from redoxlab.designs.recognition.recognise import recognise
 from redoxlab.schema.columns import Column
-from redoxlab.schema.designs import is_a_factor
+from redoxlab.schema.groups import numbered
 from redoxlab.schema.inference.electrical import CURRENTS
 from redoxlab.schema.inference.inputs import treatment_time
 from redoxlab.schema.inference.logs import reactors_of
 from redoxlab.schema.inference.survey import Survey
-from redoxlab.schema.runs import Runs, find_runs, share_on_curves, without_curves
+from redoxlab.schema.runs import (
+    CURVE_POINTS,
+    Runs,
+    curve_sizes,
+    find_runs,
+    share_on_curves,
+    without_curves,
+)
 
 
 def runs_in(survey: Survey) -> Runs:
@@ -28,7 +39,7 @@ def _runs(survey: Survey) -> Runs:
         return Runs(reactors_of(whole, run, day), "log", None, curves=False, day=day)
     runs = find_runs(survey.values, [axis] if axis else _likely_axes(survey), run, source)
     is_guessed = runs.curves and runs.method != "run column"
-    if is_guessed and is_a_factor(
+    if is_guessed and _is_a_factor(
         str(runs.axis), survey.values, table.design_kind, not table.is_by_rows
     ):
         runs = without_curves(survey.values, run is not None)
@@ -65,3 +76,21 @@ def _likely_axes(survey: Survey) -> list[str]:
     if survey.predicts("power", "power_density", *CURRENTS):
         axes += survey.measuring("load", "cell_voltage")
     return list(dict.fromkeys(axes))
+
+
+def _is_a_factor(axis: str, rows: pd.DataFrame, stated: pd.Series | None, doubted: bool) -> bool:
+    """Tells whether rows that line up along the axis are separate runs of a design.
+
+    Three times at every setting may be either. With `doubted`, their order decides.
+    """
+    position, others = rows[axis], rows.drop(columns=axis)
+    if others.shape[1] == 0:
+        return False
+    setting = numbered(others)
+    sizes = curve_sizes(setting, position)
+    long = sizes.index if position.min() == 0 else sizes.index[sizes > CURVE_POINTS]
+    if setting.isin(long).mean() > 0.5 or not (design := recognise(rows, stated)):
+        return False
+    in_turn = (setting == setting.shift()) & (position > position.shift())
+    is_classical = design.kind in SURFACES
+    return is_classical or not (doubted and in_turn.mean() > 0.6)

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from redoxlab.designs.kinds import FEWEST_RUNS
+from redoxlab.designs.recognition.recognise import recognise
 from redoxlab.findings import quoted
-from redoxlab.schema.designs import FEWEST_RUNS, recognise
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.headers import Header
 from redoxlab.schema.inference.electrical import CURRENTS, load_of
@@ -95,7 +96,7 @@ def _beside_a_plan(
     with_times = survey.values.loc[values.index, [*survey.labels, *survey.levelled]]
     plans = [levels.loc[values.index], with_times]
     is_a_design = any(_is_a_design(plan, numbered(plan).value_counts()) for plan in plans)
-    is_a_design &= are_few or len(repeats) >= FEWEST_RUNS
+    is_a_design &= are_few or len(repeats) > FEWEST_RUNS
     if is_a_known_setting(header):
         is_sampled = not all(_may_be_measured(survey, survey.headers[other]) for other in fresh)
         is_adjusted = header.quantity == "dose" or (_is_bunched(values) and not found.is_likely)
@@ -209,9 +210,7 @@ def _is_a_choice(survey: Survey, name: str) -> bool:
 def _outside_the_plan(values: pd.Series, settings: pd.DataFrame) -> str | None:
     """Returns a reason if the settings fill a grid, over which a further factor would be even."""
     cells = numbered(settings)
-    is_a_grid = (
-        settings.shape[1] > 1 and cells.nunique() == settings.nunique().prod() >= FEWEST_RUNS
-    )
+    is_a_grid = settings.shape[1] > 1 and cells.nunique() == settings.nunique().prod() > FEWEST_RUNS
     is_never_varied = numbered(cells, values).nunique() == cells.nunique()
     if is_a_grid and is_never_varied and values[~cells.duplicated()].value_counts().nunique() > 1:
         return f"it was never varied while {quoted(settings)} were held"

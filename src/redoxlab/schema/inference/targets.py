@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -106,6 +107,14 @@ def dark_start(times: pd.Series, removed: pd.Series | None, run: pd.Series) -> f
 def declared_limits(target: Target) -> Limits:
     by_kind = PERCENTAGE if target.kind == "removal" else NOT_NEGATIVE if target.kind else UNLIMITED
     return target.range or by_kind
+
+
+def limits_by_header(name: str, ends: Sequence[float]) -> Limits:
+    """Returns what is possible for a factor that a study gives these ends, before any table."""
+    quantity = read_header(name).quantity
+    if min(ends) == -max(ends) >= -_WIDEST_CODE:
+        return UNLIMITED
+    return PH_SCALE if quantity == "pH" else NOT_NEGATIVE if quantity in _AMOUNTS else UNLIMITED
 
 
 def input_limits(quantity: Quantity | None, values: pd.Series) -> Limits:

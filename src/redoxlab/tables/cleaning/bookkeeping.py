@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from redoxlab.designs.kinds import FEWEST_RUNS
 from redoxlab.errors import RowError, StudyError
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.columns import BLANK, Schema
-from redoxlab.schema.designs import FEWEST_RUNS
 from redoxlab.schema.headers import read_header
 from redoxlab.tables.cells.labels import label_texts, read_labels
 
@@ -37,7 +37,7 @@ def _added_without_a_number(labels: pd.Series) -> pd.Index:
     """Blank rows below rows that each have a label of their own. They continue none of those."""
     count = int((labels != BLANK).sum())
     above = labels.iloc[:count]
-    is_one_each = count >= FEWEST_RUNS and above.is_unique and (above != BLANK).all()
+    is_one_each = count > FEWEST_RUNS and above.is_unique and (above != BLANK).all()
     return labels.index[count if is_one_each else len(labels) :]
 
 

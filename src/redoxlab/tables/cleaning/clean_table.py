@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import with_unit
+from redoxlab.designs.kinds import Design
 from redoxlab.findings import Finding
 from redoxlab.schema.columns import Role, Schema
-from redoxlab.schema.designs import Design
 from redoxlab.schema.runs import Runs
 from redoxlab.tables.audit.checks import Audit
 from redoxlab.tables.cells.censored import censored_rows

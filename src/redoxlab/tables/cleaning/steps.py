@@ -6,11 +6,11 @@ from typing import TypeVar, get_args
 
 import pandas as pd
 
+from redoxlab.designs.kinds import TITLES
 from redoxlab.errors import RowError, StudyError
 from redoxlab.findings import Finding, about_columns, quoted, setting_line
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.declared import Declared, read_declared
-from redoxlab.schema.designs import ON_SCHEDULE, TITLES, Design, recognise
 from redoxlab.schema.inference.infer import infer_schema
 from redoxlab.schema.inference.survey import TypedTable
 from redoxlab.schema.overrides import overridden
@@ -30,6 +30,7 @@ from redoxlab.tables.cleaning.bookkeeping import (
 )
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable, time_among
+from redoxlab.tables.cleaning.design import design_of
 from redoxlab.tables.cleaning.initial_amounts import with_initial_amounts
 from redoxlab.tables.cleaning.input_columns import (
     check_inputs,
@@ -127,7 +128,7 @@ def _cleaned(
     check_inputs(inputs, left_out)
     is_from_papers = source_name and source_name not in raw.reshaping.roles
     design = (
-        None if is_from_papers or runs.day else _design_of(inputs, schema, runs, typed.design_kind)
+        None if is_from_papers or runs.day else design_of(inputs, schema, runs, typed.design_kind)
     )
     block_name = schema.first("block")
     replicate = replicate_labels(cells, schema, rows)
@@ -186,24 +187,6 @@ def _cleaned(
         block=block,
         reshaping=raw.reshaping,
         replicate=None if replicate is None else replicate[kept],
-    )
-
-
-def _design_of(
-    inputs: pd.DataFrame, schema: Schema, runs: Runs, stated: pd.Series | None
-) -> Design | None:
-    """Of curves, by the first row of each."""
-    factors = inputs.drop(columns=schema.named("property", "observed"), errors="ignore")
-    if not runs.curves:
-        return recognise(factors, stated)
-    position, factors = inputs[runs.axis], factors.drop(columns=runs.axis, errors="ignore")
-    is_steady = (factors.groupby(runs.number).nunique() <= 1).all(axis=None)
-    design = recognise(factors[~runs.number.duplicated()], stated) if is_steady else None
-    # An equation for each time needs one schedule. Curves on a grid of settings suit any model.
-    is_shared = runs.number.groupby(position).nunique().min() >= ON_SCHEDULE * runs.number.nunique()
-    suits = bool(design and design.kind in get_args(DesignKind) and runs.time and is_shared)
-    return design and replace(
-        design, is_made_for_an_equation=design.is_made_for_an_equation and suits
     )
 
 

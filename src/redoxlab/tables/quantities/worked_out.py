@@ -84,7 +84,7 @@ def with_worked_out(
     is_swept = any(frame[name].nunique() >= CURVE_POINTS for name in loads)
     # A voltage has no best value, but the power that it implies does.
     wants_power = is_swept and all(
-        not own.goal and (own.kind == "voltage" or read_header(name).dimension == "voltage")
+        own.goal is None and (own.kind == "voltage" or read_header(name).dimension == "voltage")
         for name, own in held.items()
     )
     wants_power &= not any(read_header(n).quantity in ("power", "power_density") for n in frame)

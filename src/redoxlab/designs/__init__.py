@@ -1,0 +1,1 @@
+"""Designed experiments: planning, recognising and analysing them, by least squares."""

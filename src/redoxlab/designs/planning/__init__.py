@@ -1,0 +1,1 @@
+"""Plans a designed experiment, or adds to one."""

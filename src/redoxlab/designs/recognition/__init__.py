@@ -1,0 +1,1 @@
+"""Tells from the settings of its runs which design a table is."""

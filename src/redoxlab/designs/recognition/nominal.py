@@ -1,0 +1,28 @@
+"""The levels that a table's runs were meant to have."""
+
+import numpy as np
+import pandas as pd
+
+_MOST_OFF, _USUALLY_OFF = 0.11, 0.02  # as shares of a column's range
+
+
+def at_nominal_levels(runs: pd.DataFrame) -> pd.DataFrame:
+    """Moves each number to a commoner one close by. A setting that was repeated is meant."""
+    meant, is_repeated = runs.copy(), runs.duplicated(keep=False)
+    for name, column in runs.select_dtypes("number").items():
+        span, levels = np.ptp(column), list[float]()
+        counts = column[~runs.duplicated()].value_counts().sort_index()
+        for value in counts.sort_values(ascending=False, kind="stable").index:
+            if all(abs(value - level) > _MOST_OFF * span for level in levels):
+                levels.append(value)
+        nearest = np.abs(column.to_numpy()[:, None] - levels).argmin(axis=1)
+        moved = column.groupby(nearest).transform(_usual).mask(is_repeated, column)
+        # Numbers that fill their range would all find a level, and mean none.
+        if (moved - column).abs().mean() <= _USUALLY_OFF * span:
+            meant[name] = moved
+    return meant
+
+
+def _usual(values: pd.Series) -> float:
+    commonest = values.mode()
+    return float(commonest.iloc[(len(commonest) - 1) // 2])

@@ -1,1 +1,0 @@
-"""What a reviewer expects of an equation: its tests, its effects and its shape."""

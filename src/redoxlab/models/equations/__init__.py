@@ -1,1 +1,0 @@
-"""Polynomials in coded factors, fitted by least squares: the models of designed experiments."""

@@ -1,1 +1,0 @@
-"""Plan a designed experiment, or add to one."""
