@@ -11,7 +11,8 @@ from tests.helpers import Trained, advise, quick
 BOUNDS = {"pH": [3, 9], "Current (mA)": [50, 400], "Time (min)": [10, 90]}
 TARGETS, TOP, NOISE = {"Yield (%)": {"goal": "maximize"}}, 90.0, 1.0
 SURFACES = ("central_composite", "box_behnken", "definitive", "optimal", "space_filling")
-SCREENINGS = ("factorial", "plackett_burman")
+SCREENINGS = ("factorial", "fractional", "plackett_burman", "orthogonal_array", "simplex_centroid")
+BLEND = {f"{part} (%)": [0, 100] for part in ("Ru", "Ir", "Sn")}
 MOST_SHORTFALL, MOST_FOOLED = 0.5, 0.1
 
 
@@ -28,7 +29,7 @@ def random_quadratic(generator):
 
 
 def optimum(kind, truth, seed, generator, modelling):
-    asked = {"bounds": BOUNDS, "batch_size": 0}
+    asked = {"bounds": BLEND if kind == "simplex_centroid" else BOUNDS, "batch_size": 0}
     runs = redoxlab.design(TARGETS, optimization=asked, design={"kind": kind}, seed=seed).runs
     runs["Yield (%)"] = (truth(runs) + generator.normal(0, NOISE, len(runs))).round(2)
     trained = Trained(

@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -94,6 +95,11 @@ def against_the_script(folder):
         MISSED.append("GridSearchCV's scores")
 
     report("One suggest: 40 rows, 2,000 candidates", one_suggestion(), total, 0.003)
+
+    for count in (12, 23):
+        asked = {"bounds": {f"x{number}": [10, 30] for number in range(count)}}
+        plan = partial(redoxlab.design, "y", optimization=asked, design={"kind": "optimal"})
+        report(f"An optimal design of {count} factors", timed(plan)[1], total, 0.25)
 
     carbon = f"study=oxidation,data.path={SHARED / CARBON}"
     bounded = "optimization.bounds.Initial pH=[3,9]"

@@ -31,11 +31,11 @@ def analysed(frame, targets=MOST, **settings):
     return result, next(iter(result.summary["targets"].values()))
 
 
-def from_a_draft(name):
-    file = SHARED.parent / "cases/designs" / f"{name}.csv"
-    if not file.exists():
+def from_a_draft(name, target=None):
+    file = next((SHARED.parent / "cases/designs").glob(f"{name}.*"), None)
+    if file is None:
         pytest.skip("../shared/cases is absent")
-    draft = draft_study([file], [pd.read_csv(file).columns[-1]], {}, file.parent)
+    draft = draft_study([file], [target or pd.read_csv(file).columns[-1]], {}, file.parent)
     settings = load_yaml(draft.text)
     del settings["data"]
     return analysed(file, settings.pop("targets"), **settings)
@@ -232,3 +232,159 @@ def test_runs_added_without_a_number_do_not_continue_the_last_one():
     assert len(table.design.further) == 3
     assert table.runs.number.is_unique
     assert "filled_down" not in {finding.kind for finding in table.findings}
+
+
+def test_runs_that_confirm_a_corner_leave_its_interaction_in_place():
+    result, found = from_a_draft("factorial_with_confirmation")
+    effects = by(found["design"]["effects"], "term")
+    assert effects.loc["Dose × Gap", "effect"] == pytest.approx(-11.95, abs=0.05)
+    assert round(found["reduced"]["r2"], 3) == 0.998
+    assert [run["confirmed"] for run in found["design"]["confirmation"]] == [True] * 3
+    assert result.optima.loc[0, ["Dose", "Gap"]].tolist() == [20, 10]
+
+
+def test_a_pair_that_the_blocks_partly_hide_is_fitted_and_named():
+    found = from_a_draft("factorial5_as_planned")[1]
+    assert found["reduced"]["r2"] > 0.99
+    assert "Dose × Flow" in found["design"]["hidden_by_blocks"]
+
+
+def test_a_sorted_design_with_a_second_round_is_still_a_design():
+    found = from_a_draft("sorted_with_second_round", "Removal (%)")[1]["design"]
+    assert found["kind"] == "box_behnken"
+    assert [run["row"] for run in found["confirmation"]] == [6, 10, 15, 20, 21]
+
+
+def test_a_screening_proposes_runs_that_may_beat_its_best():
+    runs = from_a_draft("screening_of_seven", "Removal (%)")[0].next_experiments
+    assert (runs["Removal (%) high"] > 85.6).sum() >= 3
+
+
+L9 = pd.DataFrame(
+    [(a, b, (a + b) % 3, (a + 2 * b) % 3) for a, b in product(range(3), repeat=2)],
+    columns=["pH", "Dose (g/L)", "Gap (cm)", "Speed (rpm)"],
+) * [3, 2, 1, 100] + [4, 1, 1, 200]
+
+
+def l9_truth(rows):
+    return (
+        70
+        - 1.2 * (rows["pH"] - 7) ** 2
+        + 3 * rows["Dose (g/L)"]
+        - 2 * rows["Gap (cm)"]
+        + rows["Speed (rpm)"] / 100
+    )
+
+
+def test_a_saturated_array_gets_level_means_and_a_run_to_confirm(tmp_path):
+    frame = L9.assign(y=l9_truth(L9))
+    result, found = analysed(frame)
+    design, factors = found["design"], by(found["design"]["factors"], "factor")
+    assert (design["saturated"], design["significant"]) == (True, None)
+    assert factors["range"].tolist() == pytest.approx([10.8, 12, 4, 2])
+    assert factors["rank"].tolist() == [2, 1, 3, 4]
+    assert factors["share (%)"].sum() == pytest.approx(100)
+    means = [line["mean"] for line in design["level_means"] if line["factor"] == "pH"]
+    assert means == pytest.approx(frame.groupby("pH")["y"].mean().tolist())
+    assert result.optima.loc[0, list(L9)].tolist() == [7, 5, 1, 400]
+    assert design["additive_optimum"] == result.optima.loc[0, "y predicted"] == pytest.approx(87)
+    assert result.optima.loc[0, "y low"] < frame["y"].mean()
+    assert all(line["p"] is None for line in design["effects"])
+    page = result.save_report(tmp_path / "report.html").read_text("utf-8")
+    assert "a run to confirm" in page
+    assert "no larger than" not in page
+
+
+def test_three_runs_to_confirm_give_a_saturated_array_its_test():
+    frame = pd.concat([L9, *[pd.DataFrame([[7, 5, 1, 400]], columns=L9.columns)] * 3])
+    frame["y"] = l9_truth(frame) + np.random.default_rng(0).normal(0, 0.3, 12)
+    result, found = analysed(frame)
+    assert (found["design"]["kind"], found["design"]["significant"]) == ("orthogonal_array", True)
+    assert result.optima.loc[0, "y high"] - result.optima.loc[0, "y low"] < 4
+
+
+@pytest.mark.parametrize(
+    ("goal", "ratio"),
+    [
+        ("maximize", lambda y: -10 * np.log10((1 / y**2).mean())),
+        ("minimize", lambda y: -10 * np.log10((y**2).mean())),
+        (75, lambda y: 10 * np.log10(y.mean() ** 2 / y.var())),
+    ],
+)
+def test_repeats_give_taguchis_ratios(goal, ratio):
+    frame = pd.concat([L9] * 3, ignore_index=True)
+    frame["y"] = l9_truth(frame) + np.random.default_rng(0).normal(0, 1, 27)
+    lines = analysed(frame, {"y": {"goal": goal}})[1]["design"]["level_means"]
+    expected = frame.groupby(list(L9))["y"].apply(ratio).groupby("pH").mean()
+    assert [n["S/N (dB)"] for n in lines if n["factor"] == "pH"] == pytest.approx(expected.tolist())
+
+
+def test_a_centroid_design_gets_scheffes_special_cubic(tmp_path):
+    result, found = from_a_draft("simplex_centroid")
+    cubic = found["quadratic"]
+    assert (round(cubic["r2"], 3), round(cubic["predicted_r2"], 3)) == (0.995, 0.958)
+    assert [line["model"] for line in found["design"]["orders"]] == [
+        "Linear",
+        "Quadratic",
+        "Special cubic",
+    ]
+    pure = by(cubic["coefficients"], "term").loc["RuO2 (%)"]
+    assert (pure["coded"], 100 * pure["actual"]) == pytest.approx((51.88, 51.88), abs=0.01)
+    assert result.optima.loc[0, ["RuO2 (%)", "IrO2 (%)", "SnO2 (%)"]].sum() == pytest.approx(100)
+    assert "Ternary contours" in result.save_report(tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_mixture_with_lower_bounds_prints_the_equation_that_predicts():
+    bounds = {"a (%)": [10, 100], "b (%)": [20, 100], "c (%)": [5, 100]}
+    runs = redoxlab.design(
+        "y", optimization={"bounds": bounds}, design={"kind": "simplex_centroid"}
+    ).runs
+    a, b, c = runs[list(bounds)].to_numpy().T
+    runs["y"] = (
+        0.5 * a
+        + 0.2 * b
+        + 0.3 * c
+        + 0.02 * a * b
+        + np.random.default_rng(0).normal(0, 1e-4, len(a))
+    )
+    actual = by(analysed(runs)[1]["quadratic"]["coefficients"], "symbol")["actual"]
+    assert actual[["x1", "x2", "x3", "x1 x2"]].tolist() == pytest.approx(
+        [0.5, 0.2, 0.3, 0.02], abs=1e-3
+    )
+
+
+def test_an_equation_that_plainly_lacks_fit_prints_no_p_value():
+    frame = box_behnken()
+    frame["y"] += 2 * (frame["pH"] - 6) ** 2 * (frame["Salt (g/L)"] - 1.5)
+    found = analysed(frame)[1]
+    tested = by(found["quadratic"]["anova"], "source")["p"].dropna()
+    assert (list(tested.index), found["quadratic"]["p"]) == (["Lack of fit"], None)
+    assert all(line["p"] is None for line in found["design"]["orders"])
+
+
+def with_a_final_ph():
+    frame = box_behnken()
+    return frame.assign(z=0.6 * frame["pH"] + frame["Time (min)"] / 20 + frame["y"] / 500)
+
+
+@pytest.mark.parametrize("aim", [0, 7])
+def test_a_goal_may_be_a_value(aim):
+    frame = with_a_final_ph().assign(z=lambda rows: rows["z"] - 7 + aim)
+    result = analysed(frame, {"y": {"goal": "none"}, "z": {"goal": aim}})[0]
+    assert result.optima.loc[0, "z predicted"] == pytest.approx(aim, abs=0.02)
+    assert result.optima.loc[0, "best_measured"] == pytest.approx(
+        frame["z"][(frame["z"] - aim).abs().idxmin()]
+    )
+    assert result.summary["optimization"]["objectives"]["z"]["goal"] == aim
+
+
+def test_the_desirability_of_a_value_falls_to_either_side():
+    asked = {"desirability": {"z": {"worst": [4, 5.5]}}}
+    result = analysed(with_a_final_ph(), MOST | {"z": {"goal": 5}}, optimization=asked)[0]
+    front, y = result.pareto, with_a_final_ph()["y"]
+    high = ((front["y predicted"] - y.min()) / np.ptp(y)).clip(0, 1)
+    near = np.interp(front["z predicted"], [4, 5, 5.5], [0, 1, 0])
+    assert front["desirability"].tolist() == pytest.approx(np.sqrt(high * near).tolist())
+    assert front.loc[front["compromise"], "z predicted"].iloc[0] == pytest.approx(5, abs=0.1)
+    with pytest.raises(redoxlab.StudyError, match="lies between the worst"):
+        result.recommend(desirability={"z": {"worst": [6, 8]}})

@@ -42,7 +42,9 @@ def plan_of(kind, has_a_label=False, seed=0, **design):
 def terms_shown_by(plan):
     """Returns the main effects, and two more terms that the plan says are clear."""
     numbers = list(plan.runs.filter(regex="^x"))
-    effects = plan.effects.dropna().set_index("term")["aliased with"]
+    effects = plan.effects[plan.effects["aliased with"] != "Block"].set_index("term")[
+        "aliased with"
+    ]
     is_clear = effects.map(lambda text: all(each.count("×") != 1 for each in text.split(";")))
     clear = effects.index[is_clear & ~effects.str.contains("partly")]
     every = {" × ".join(pair): pair for pair in combinations(numbers, 2)}

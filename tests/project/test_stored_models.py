@@ -121,6 +121,7 @@ def test_the_rebuilt_table_is_the_one_that_was_stored(tmp_path):
     [
         *zip(FORMATS, ["blend", "svr", "blend"], strict=True),
         (FORMATS[1].with_name("format_2_blend"), "blend"),  # with wider intervals at the extremes
+        (FORMATS[1].with_name("format_2_design"), "quadratic"),  # an array, fitted by its squares
     ],
 )
 def test_a_study_stored_in_any_format_still_predicts_and_compares(stored, winner, tmp_path):

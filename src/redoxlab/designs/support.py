@@ -21,7 +21,7 @@ FEWEST_FOR_AN_ERROR = 2  # degrees of freedom
 SPARE_FOR_LABELS = 3  # likewise, for labels to get interactions
 _MOST_FOR_ALL_ORDERS = 8  # factors
 _ENOUGH_ESTIMABLE = 2 / 3  # of the second-order terms, for all of those to be fitted
-_MIXTURE_INFLATION = 1e4  # the parts of a narrow region always go together
+_MIXTURE_INFLATION = 1e6  # the parts of a narrow region always go together
 _FOLLOWS_THE_FACTORS = 0.01  # as a p value
 
 

@@ -64,7 +64,8 @@ def explain(
     attribution = Attribution(values, halves[0].base, rows)
     ranked = movable(schema, list(attribution.importance.index))[:LEADING_INPUTS]
     varying = [name for name in ranked if model.inputs[name].nunique() > 1]
-    numeric = [name for name in varying if name in model.scales]
+    parts = model.table.design.mixture if model.table.design else ()  # these get ternary contours
+    numeric = [name for name in varying if name in model.scales and name not in parts]
     pairs = sorted(combinations(numeric, 2), key=lambda pair: numeric.index(pair[1]))
     tasks: list[partial[Any]] = [
         partial(dependence_curves, model, ranked, seed),

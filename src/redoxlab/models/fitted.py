@@ -93,6 +93,11 @@ class TargetModel:
         return removal_header(label) if self.training.transform.start else label
 
     @property
+    def is_untested(self) -> bool:
+        """Tells whether it is the equation of a saturated design."""
+        return bool(self.equation and self.equation.is_saturated)
+
+    @property
     def verdict(self) -> str | None:
         """Returns what to tell the user when the model is of no use."""
         if self.predictable:

@@ -63,6 +63,8 @@ class Recipe:
             # `max_iter` is a budget: cross-validation judges the fit that it buys.
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         ):
+            # So it judges a bag of few rows.
+            warnings.filterwarnings("ignore", "Using the fractional value max_samples")
             estimator.fit(encoder.encode(shown, entry.encoding), response, **weighted)
         rising = training.rising
         if rising and rising.growth.is_a_factor and entry.is_equation:

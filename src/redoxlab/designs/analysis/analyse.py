@@ -45,7 +45,7 @@ class DesignAnalysis:
     sampled_at: tuple[str, float] | None
     effects: pd.DataFrame
     not_estimable: list[str]
-    hidden: list[str]  # those of them that the blocks hide
+    hidden: dict[str, float]  # the share of each term that the blocks hide
     curvature_p: float | None
     path: pd.DataFrame  # of steepest ascent, or descent
     ascends: bool
@@ -79,7 +79,7 @@ def analyse_design(fit: DesignFit, runs: Measured) -> DesignAnalysis:
         runs.sampled_at,
         effects_of(fit) if screens else none,
         list(map(term_name, lost)),
-        [term_name(term) for term in lost if term in support.hidden],
+        {term_name(term): share for term, share in support.hidden.items()},
         defined(fit.p_of(CURVATURE)) if tests_curvature else None,
         steepest_path(fit, runs.settable, direction) if has_a_path and direction else none,
         direction != -1,

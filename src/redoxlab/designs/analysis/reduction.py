@@ -15,11 +15,12 @@ _MOST_FOLDS = 60
 
 
 def orders_in_turn(widest: Equation) -> pd.DataFrame:
-    """Tests each order for what it adds to the one before."""
+    """Tests each order for what it adds to the one before, and never against a plain misfit."""
     fits = [("", widest.with_terms(widest.coding.base)), *orders_of(widest).items()]
     lines = []
     for (_, before), (name, fit) in pairwise(fits):
-        p = before.residual.less(fit.residual).test(fit.residual)[1]
+        error = widest.residual if fit.plainly_lacks_fit else fit.residual
+        p = before.residual.less(fit.residual).test(error)[1]
         p = np.nan if widest.plainly_lacks_fit else p
         lines.append((name, p, fit.lack_of_fit_p, fit.adjusted_r2, fit.predicted_r2))
     columns = ["model", "p", "lack of fit p", "adjusted R²", "predicted R²"]

@@ -41,13 +41,15 @@ def outlook(design: Design, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     df: float = len(runs) - coding.size(support.terms if form == "effects" else terms)
     if form == "effects" and df < FEWEST_FOR_AN_ERROR:
         df = (len(support.terms) - len(coding.base)) / 3  # as Lenth's method has
-    shift = _detectable(df) if df else np.nan
+    # No part of a mixture can be changed alone, so none has an effect of its own.
+    has_sizes = bool(df) and form != "mixture"
+    shift = _detectable(df) if has_sizes else np.nan
     is_whole = form in ("surface", "mixture")
     others = {} if is_whole else aliases(coding, support.points, equation.terms)
     lines, smallest = [], dict[str, float]()
     for term in equation.effects:
         variance = equation.unscaled.diagonal()[[owner == term for owner in equation.owners]].max()
-        size = _span(term, coding.mixture) * shift * float(np.sqrt(variance))
+        size = (1 if _group(term) == _BEND else 2) * shift * float(np.sqrt(variance))
         lines.append((term_name(term), size, alias_text(others.get(term, {}))))
         smallest[_group(term)] = max(size, smallest.get(_group(term), 0))
     lost = [term for term in support.hidden if term not in equation.terms and len(term) < 3]
@@ -62,16 +64,9 @@ def outlook(design: Design, runs: pd.DataFrame, block: pd.Series) -> Outlook:
         pure,
         int(equation.residual.df) - pure,
         pd.DataFrame(lines, columns=["term", "smallest effect", "aliased with"]),
-        smallest if df else {},
+        smallest if has_sizes else {},
         {term_name(term): share for term, share in support.hidden.items()},
     )
-
-
-def _span(term: Term, mixture: tuple[str, ...]) -> float:
-    """Returns the effect for each unit of the term's coefficient."""
-    if set(term) <= set(mixture):
-        return len(term) ** -float(len(term))  # at the even blend of its parts
-    return 1 if _group(term) == _BEND else 2
 
 
 def _group(term: Term) -> str:

@@ -29,6 +29,7 @@ def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[Found
                 planned = points[is_planned]
                 signs = np.sign(planned[:, is_centred] - centre[is_inner])
                 is_even = all(map(_is_even, planned[:, ~is_centred].T))
+                is_even &= all(len(set(c)) == 2 for c in planned[:, is_a_number & ~is_centred].T)
                 if is_even and largest_correlation(signs) <= max(LOOSELY, 1 / (len(signs) - 3)):
                     yield kind, is_planned
 

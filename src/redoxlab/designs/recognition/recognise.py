@@ -71,8 +71,11 @@ def _textbook_designs(runs: pd.DataFrame) -> Iterator[Design]:
     found: list[Found] = list(centred_among(points, is_a_number))
     if grid := grid_among(points):
         # Three levels of two factors are a composite design only if its centre is repeated.
-        yields = grid[0] == "multilevel" and repeats.max() > repeats.min()
-        found = [*found, grid] if yields else [grid, *found]
+        if grid[0] == "multilevel" and repeats.max() > repeats.min():
+            found.append(grid)
+        else:
+            is_an_array = grid[0] == "orthogonal_array"
+            found = [grid, *(f for f in found if not (is_an_array and f[0] == "central_composite"))]
     for kind, is_planned in found:
         if is_planned.mean() > (0.5 if kind in SURFACES else 0.66):
             is_extra = _is_an_extra_repeat(points, is_planned, is_a_number, point.ravel())

@@ -85,7 +85,7 @@ class Surrogate:
         if form.clock is None:
             self._scores = _NormalScores(response)
             response = self._scores.of(response)
-        bends = training.design and training.design.support.form == "surface"
+        bends = training.design and training.design.support.form in ("surface", "additive")
         self._process = _Process(axes, "quadratic" if bends else "linear")
         self._process.fit(self._stretched(axes.points(training.inputs)), response.round(9), weights)
         self.noise = self._process.size_ * float(np.sqrt(np.median(self._process.noise_)))

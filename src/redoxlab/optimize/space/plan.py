@@ -112,7 +112,14 @@ class Plan:
     @property
     def demands(self) -> list[str]:
         """States all that the advice must keep to: the constraints, and the limits on inputs."""
-        return [*map(str, self.constraints), *self.choices.limits(self.table.labels).values()]
+        sums = [(each.terms, each.bound) for each in equalities(self.constraints)]
+        texts = (
+            f"{each.sum_text} equal to {each.bound:g}"
+            if (each.terms, each.bound) in sums
+            else str(each)
+            for each in self.constraints
+        )
+        return [*dict.fromkeys(texts), *self.choices.limits(self.table.labels).values()]
 
     @property
     def quantities(self) -> list[str]:

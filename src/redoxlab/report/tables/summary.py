@@ -158,6 +158,7 @@ def _design(found: DesignAnalysis) -> dict[str, Any]:
         "significant": None if found.fit.is_saturated else found.fit.is_significant,
         "saturated": found.fit.is_saturated,
         "not_estimable": found.not_estimable,
+        "hidden_by_blocks": found.hidden,
         "covariates": list(found.fit.equation.coding.covariates),
         "level_means": _records(levels.means) if levels else [],
         "factors": _records(levels.factors) if levels else [],

@@ -15,7 +15,7 @@ from redoxlab.report.results import Results
 from redoxlab.report.text.advice import BOTH_ENDS, batch_text, demands_text, hazard_text
 from redoxlab.report.text.best_conditions import Advice, CaseAdvice, best_conditions
 from redoxlab.report.text.curves import peak_text
-from redoxlab.report.text.designs import CONFIRM, blocks_text, findings_text
+from redoxlab.report.text.designs import CONFIRM, NOT_SCORED, TO_CONFIRM, blocks_text, findings_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
@@ -78,6 +78,8 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
     assessment = model.assessment
     if model.verdict:
         return Statement(f"{model.verdict} Nothing is recommended for it.", warns=True)
+    if model.is_untested:
+        return Statement(f"{model.name}: not known. {NOT_SCORED}", warns=True)
     level = (
         "runs" if "runs" in assessment.results and assessment.level != "days" else assessment.level
     )
@@ -167,6 +169,8 @@ def _best(results: Results) -> Answer:
     advice = [replace(own, cases=[_with_power(c, results) for c in own.cases]) for own in advice]
     is_open = any(optima.objective.is_open for optima in made.optima.values())
     statements = [Statement(BOTH_ENDS, warns=True)] * is_open
+    is_untested = any(target.is_untested for target in results.model.targets.values())
+    statements += [Statement(TO_CONFIRM, warns=True)] * bool(advice and is_untested)
     statements += [Statement(text) for text in [demands_text(made)] if text]
     if not advice:
         nothing = "No target has a goal, so nothing is optimised."

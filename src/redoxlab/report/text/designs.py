@@ -24,6 +24,8 @@ CONFIRM = (
     "First confirm the optimum: run it three times, append those rows to your table, and run the "
     "study again."
 )
+NOT_SCORED = "A saturated design needs every run for its equation, so no score on new runs counts."
+TO_CONFIRM = "This is only a run to confirm, since the design has no test."
 _EFFECTS_NAMED = 4
 _TRANSFORMS = {0.0: "the logarithm", 0.5: "the square root", -1.0: "the inverse"}
 
@@ -93,7 +95,9 @@ def verdict_text(fit: DesignFit) -> str:
             "tell whose it is. So an optimum is only a corner or the centre. To find what lies "
             "between them, add star points: design: {add: star_points}."
         )
-    return "It shows which factors matter, but too little of the shape to place an optimum closely."
+    return (
+        "The factors matter (p < 0.05), but it shows too little shape to place an optimum closely."
+    )
 
 
 def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str:
@@ -109,7 +113,7 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
         ]
         named += [f"{len(active) - len(named)} more"] * (len(active) > len(named))
         sentences.append(f"Significant effects: {series_text(named)}." * bool(named))
-    sentences += [verdict_text(found.fit), hidden_text(found), covariates_text(found.fit)]
+    sentences += [verdict_text(found.fit), hidden_text(found.hidden), covariates_text(found.fit)]
     if surface and surface.stationary and found.fit.is_significant and not len(found.effects):
         sentences.append(stationary_text(surface.stationary))
     if len(checked := found.confirmation):
@@ -134,8 +138,13 @@ def additive_text(levels: Levels) -> str:
     return f"If the effects add up, the best levels give {optimum}: {best}."
 
 
-def hidden_text(found: DesignAnalysis) -> str:
-    return f"The blocks hide {series_text(found.hidden)}." * bool(found.hidden)
+def hidden_text(shares: dict[str, float]) -> str:
+    wholly = [term for term, share in shares.items() if share == 1]
+    partly = [term for term, share in shares.items() if share < 1]
+    sentences = [f"The blocks hide {series_text(wholly)}."] * bool(wholly)
+    return " ".join(
+        sentences + [f"The blocks hide a part of {series_text(partly)}."] * bool(partly)
+    )
 
 
 def covariates_text(fit: DesignFit) -> str:

@@ -110,7 +110,7 @@ def _level_text(what: str, result: LevelResult) -> str:
 def headline_reason(assessment: Assessment) -> str:
     level = assessment.level
     if assessment.passes_its_tests is not None:
-        why = "but a design has no run to spare, so its equation's own tests say if it is of use."
+        why = "but a design has no run to spare, so its equation's own test says if it is of use."
     elif level == "runs":
         why = (
             "because your next experiment is a new run, while a new row has neighbours from its "

@@ -3,6 +3,7 @@
 from redoxlab.designs.kinds import TITLES
 from redoxlab.designs.planning.outlook import POWER, Outlook
 from redoxlab.optimize.run_sheet import RunSheet
+from redoxlab.report.text.designs import hidden_text
 from redoxlab.report.text.wording import counted, number_text, series_text
 
 _MOST_ALIASES = 15
@@ -61,8 +62,5 @@ def _alias_lines(seen: Outlook) -> list[str]:
     lines = ["It cannot tell these apart:"] * bool(len(aliased))
     lines += [f"  {term}  =  {others}" for term, _, others in aliased.to_numpy()[:_MOST_ALIASES]]
     lines += [f"  and {len(aliased) - _MOST_ALIASES} more"] * (len(aliased) > _MOST_ALIASES)
-    wholly = [term for term, share in seen.hidden.items() if share == 1]
-    partly = [term for term, share in seen.hidden.items() if share < 1]
-    lines += [f"The blocks hide {series_text(wholly)}."] * bool(wholly)
-    lines += [f"The blocks hide a part of {series_text(partly)}."] * bool(partly)
+    lines += [hidden_text(seen.hidden)] * bool(seen.hidden)
     return lines or ["No effect is aliased with another."]

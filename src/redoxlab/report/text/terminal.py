@@ -16,7 +16,7 @@ from redoxlab.report.text.advice import (
     outcome_text,
 )
 from redoxlab.report.text.best_conditions import case_name
-from redoxlab.report.text.designs import blocks_text, design_text, verdict_text
+from redoxlab.report.text.designs import NOT_SCORED, blocks_text, design_text, verdict_text
 from redoxlab.report.text.models import headline_reason, level_lines, model_text
 from redoxlab.report.text.wording import counted
 from redoxlab.schema.columns import setting_text
@@ -30,8 +30,8 @@ def result_lines(model: FittedModel) -> list[str]:
         if fit := target.equation:
             lines.append(f"  The table is {design_text(fit)}. {verdict_text(fit)}")
         lines += [f"  {text}" for text in [blocks_text(target)] if text]
-        lines += [f"  {line}" for line in level_lines(target)]
-        lines.append(f"  {headline_reason(target.assessment)}")
+        scores = [*level_lines(target), headline_reason(target.assessment)]
+        lines += [f"  {line}" for line in ([NOT_SCORED] if target.is_untested else scores)]
         if target.verdict:
             lines.append(f"  {target.verdict} Nothing is recommended for it.")
     return lines
@@ -53,6 +53,8 @@ def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[s
         is_alone = not front or optima.objective.is_open
         label = "Optimum" + " of one objective alone" * (not is_alone)
         label = "One end of the range" if optima.objective.is_open else label
+        if any(model.targets[name].is_untested for name in optima.targets):
+            label = label.replace("Optimum", "Run to confirm")
         label += _which_case(model, optima.settings, optima.context, usual)
         lines += ["", f"{label}. {outcome_text(optima, units, usual)}"]
         lines += _setting_lines(optima.settings.iloc[usual], optima.parts) * is_alone
