@@ -175,10 +175,20 @@ residuals:
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
-electrochemistry:
+measurements:  # a clean table, or an instrument's readings
+  type: MemoryDataset
+  copy_mode: assign
+  metadata: {kedro-viz: {layer: primary}}
+
+measured:
   type: redoxlab.project.datasets.stage.StageDataset
-  filepath: ${globals:study_dir}/07_model_output/electrochemistry.pkl
+  filepath: ${globals:study_dir}/07_model_output/measured.pkl
   versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+predicted_curves:
+  type: MemoryDataset
+  copy_mode: assign
   metadata: {kedro-viz: {layer: model_output}}
 
 what_if:
@@ -220,6 +230,42 @@ statistics:
 findings:
   type: redoxlab.project.datasets.tables.CsvDataset
   filepath: ${globals:study_dir}/08_reporting/findings.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+conditions_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/conditions.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+comparisons_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/comparisons.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+cycles_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/cycles.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+scale_up_table:
+  type: redoxlab.project.datasets.tables.CsvDataset
+  filepath: ${globals:study_dir}/08_reporting/scale_up.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+journal:
+  type: redoxlab.project.datasets.figures.FilesDataset
+  filepath: ${globals:study_dir}/08_reporting/journal
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+document:
+  type: redoxlab.project.datasets.tables.DocumentDataset
+  filepath: ${globals:study_dir}/08_reporting/report.docx
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 

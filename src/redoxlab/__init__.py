@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from redoxlab.errors import StudyError
 
 if TYPE_CHECKING:
+    from redoxlab.analysis.description import Described, describe
     from redoxlab.analysis.library import analyse, design, search_space, suggest
     from redoxlab.analysis.planning import Design
     from redoxlab.analysis.reading import Reading, read
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from redoxlab.optimize.space.search_space import SearchSpace
 
 __all__ = [
+    "Described",
     "Design",
     "Model",
     "Reading",
@@ -25,6 +27,7 @@ __all__ = [
     "SearchSpace",
     "StudyError",
     "analyse",
+    "describe",
     "design",
     "read",
     "search_space",
@@ -34,6 +37,8 @@ __all__ = [
 # Imported on first use, so that the commands start without the modelling libraries.
 _MODULES = {
     "analyse": "analysis.library",
+    "describe": "analysis.description",
+    "Described": "analysis.description",
     "design": "analysis.library",
     "Design": "analysis.planning",
     "search_space": "analysis.library",

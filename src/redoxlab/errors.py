@@ -13,6 +13,10 @@ class StudyError(Exception):
     """A setting or a file is wrong. The message names it and says what to do."""
 
 
+class NoModel(StudyError):
+    """The table cannot be modelled, and yet what it measured may be described."""
+
+
 class WrongKind(StudyError):
     """A target's column does not behave as its `kind` says."""
 

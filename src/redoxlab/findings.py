@@ -14,6 +14,7 @@ Severity = Literal["question", "fault", "note"]
 QUESTIONS = (
     *("doubtful_layout", "unused_cells", "goal_contradicted", "goal_unknown", "role_contradicted"),
     *("doubtful_role", "doubtful_cells", "doubtful_row", "given_away"),
+    *("maybe_a_control", "channels", "resistor"),
 )
 # What was wrong in the table, as against what was assumed or decided about it. Gravest first.
 FAULTS = (

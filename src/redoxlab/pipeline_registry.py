@@ -3,6 +3,7 @@
 from kedro.pipeline import Pipeline
 
 from redoxlab.pipelines.data_processing.pipeline import create_pipeline as data_processing
+from redoxlab.pipelines.description.pipeline import create_pipeline as description
 from redoxlab.pipelines.modelling.pipeline import create_pipeline as modelling
 from redoxlab.pipelines.optimization.pipeline import create_pipeline as optimization
 from redoxlab.pipelines.prediction.pipeline import create_pipeline as prediction
@@ -16,4 +17,5 @@ def register_pipelines() -> dict[str, Pipeline]:
         "optimization": optimization(),
         "reporting": reporting(),
     }
-    return {"__default__": sum(study.values(), Pipeline([])), **study, "prediction": prediction()}
+    others = {"description": description(), "prediction": prediction()}
+    return {"__default__": sum(study.values(), Pipeline([])), **study, **others}

@@ -227,6 +227,7 @@ class Columns(Section):
     split: str | None = None
     block: str | None = None
     observed: Names = []
+    controls: Annotated[dict[str, Annotated[list[Value], OneOrMore]], Entries] = {}
     properties: Annotated[dict[str, Names], Entries] = {}
     roles: PhysicalRoles = PhysicalRoles()
 
@@ -361,7 +362,29 @@ class Planning(Section):
     add: Literal["star_points", "fold_over", "optimal"] | None = None
 
 
+class ScaleUp(Section):
+    volume: float = Field(gt=0)  # in litres
+    removal: float = Field(gt=0, lt=100)
+    time: float = Field(gt=0)  # in minutes
+
+
+class Description(Section):
+    """What a description needs beyond the table."""
+
+    price: float | None = Field(default=None, gt=0)  # of a kWh
+    formula: str | None = None
+    nitrogen: Literal["ammonium", "nitrogen", "nitrate"] = "ammonium"
+    scale_up: ScaleUp | None = None
+    channels: Annotated[dict[str, Value | dict[str, Value]], Entries] = {}
+
+
+class Journal(Section):
+    width: Literal[90, 140, 190]  # in millimetres
+    formats: Annotated[list[Literal["pdf", "svg", "tiff", "png"]], OneOrMore] = ["pdf", "tiff"]
+
+
 class Reporting(Section):
+    journal: Journal | None = None
     shap_rows: int = Field(default=300, ge=10)
     surfaces: int = Field(default=3, ge=0)
 
@@ -390,6 +413,7 @@ class Study(Section):
     modelling: Modelling = Modelling()
     optimization: Optimization = Optimization()
     design: Planning = Planning()
+    description: Description = Description()
     reporting: Reporting = Reporting()
     prediction: Prediction = Prediction()
     compute: Compute = Compute()

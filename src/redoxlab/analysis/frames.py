@@ -1,7 +1,7 @@
 """Tables as a Python user gives them, and gets them back."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,9 @@ import pandas as pd
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
+from redoxlab.report.figures.rendering import Job, Pictures, for_a_journal
 from redoxlab.report.text.findings import finding_lines, findings_table
+from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile, open_file
@@ -90,3 +92,27 @@ def writing(path: Place, *suffixes: str) -> Iterator[Path]:
         yield file
     except OSError as error:
         raise StudyError(f"Cannot write {file}: {error.strerror}. Is it open elsewhere?") from None
+
+
+def save_pictures(
+    folder: Place,
+    draw: Callable[[], Pictures],
+    jobs: list[Job],
+    width: int | None,
+    formats: Sequence[str],
+) -> list[Path]:
+    """Writes the report's own pictures or, with a `width`, those for a journal."""
+    if width is None:
+        files = {
+            f"{kind}_{picture.file_stem(number)}.{ending}": getattr(picture, ending)
+            for kind, pictures in draw().items()
+            for number, picture in enumerate(pictures, 1)
+            for ending in ("png", "svg")
+        }
+    else:
+        asked = {"reporting": {"journal": {"width": width, "formats": formats}}, "targets": "any"}
+        files = for_a_journal(jobs, parse_study(asked).reporting.journal)
+    for name, content in files.items():
+        with writing(Path(folder, name)) as file:
+            file.write_bytes(content)
+    return [Path(folder, name).expanduser() for name in files if width or name.endswith(".png")]

@@ -1,6 +1,7 @@
 """What `analyse` returns."""
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from redoxlab.analysis.frames import (
     as_file,
     finding_texts,
     flags_of,
+    save_pictures,
     typed,
     typed_batch,
     writing,
@@ -24,9 +26,9 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.pipelines.optimization.nodes import plan_of, recommend
 from redoxlab.pipelines.prediction.nodes import predict_cells
-from redoxlab.pipelines.reporting.nodes import move_each_input, results_of
+from redoxlab.pipelines.reporting.nodes import move_each_input, results_of, write_for_word
 from redoxlab.report.figures.charts import Picture
-from redoxlab.report.figures.drawing import draw_figures
+from redoxlab.report.figures.drawing import draw_figures, jobs_of
 from redoxlab.report.page import render_overview, render_page
 from redoxlab.report.results import Results
 from redoxlab.report.tables.scores import metrics_table
@@ -39,7 +41,7 @@ from redoxlab.report.text.findings import (
     questions_table,
 )
 from redoxlab.report.text.methods import checklist
-from redoxlab.report.text.terminal import advice_lines, result_lines
+from redoxlab.report.text.terminal import advice_lines, measured_lines, result_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import parse_study
 from redoxlab.tables.cells.numbers import cell_text
@@ -186,12 +188,12 @@ class Result:
         return Result(results, plan, self._queue)
 
     def save_report(self, path: Place) -> Path:
-        """Write the report, which is one HTML file with its figures inside.
+        """Write the report, as one HTML file with its figures inside, or for Word.
 
         Parameters
         ----------
         path : path
-            Such as "report.html". A file of that name is replaced.
+            Such as "report.html" or "report.docx". A file of that name is replaced.
 
         Returns
         -------
@@ -203,7 +205,10 @@ class Result:
         'report.html'
         """
         own = self._results
-        with writing(path, ".html", ".htm") as file, running_on(self._queue):
+        with writing(path, ".html", ".htm", ".docx") as file, running_on(self._queue):
+            if file.suffix.lower() == ".docx":
+                file.write_bytes(write_for_word(own, **self._pictures))
+                return file
             what_if = move_each_input(own.model, own.explanations, own.recommendations)
             file.write_text(render_page(own, self._methods, what_if, self._pictures), "utf-8")
         return file
@@ -231,18 +236,24 @@ class Result:
             write_workbook(workbook_sheets(self._results, self._methods), file)
         return file
 
-    def save_figures(self, folder: Place) -> list[Path]:
-        """Write each figure of the report as a 300 dpi PNG and as an SVG.
+    def save_figures(
+        self, folder: Place, width: int | None = None, formats: Sequence[str] = ("pdf", "tiff")
+    ) -> list[Path]:
+        """Write each figure of the report as a 300 dpi PNG and an SVG, or for a journal.
 
         Parameters
         ----------
         folder : path
             It is made if need be. The files have the names that they have in `latest/figures`.
+        width : {90, 140, 190}, optional
+            The journal's width in millimetres. Each figure then comes with a CSV of its data.
+        formats : list of str
+            With a `width`, any of "pdf", "svg", "tiff" and "png". The last two have 600 dpi.
 
         Returns
         -------
         list of Path
-            The PNG files.
+            The PNG files or, for a journal, all.
 
         Examples
         --------
@@ -250,14 +261,10 @@ class Result:
         >>> next(file.name for file in files if file.name.startswith("shap"))
         'shap_01_importance_removal.png'
         """
-        files = []
-        for kind, pictures in self._pictures.items():
-            for number, picture in enumerate(pictures, 1):
-                with writing(Path(folder, f"{kind}_{picture.file_stem(number)}.png")) as file:
-                    file.write_bytes(picture.png)
-                    file.with_suffix(".svg").write_bytes(picture.svg)
-                files.append(file)
-        return files
+        with running_on(self._queue):
+            return save_pictures(
+                folder, lambda: self._pictures, jobs_of(self._results), width, formats
+            )
 
     @cached_property
     def _pictures(self) -> dict[str, list[Picture]]:
@@ -272,6 +279,7 @@ class Result:
             own.model.table.description,
             *finding_lines(findings_table(noted)),
             *[SIMULATED] * own.study.data.simulated,
+            *measured_lines(own.measured),
             *result_lines(own.model),
             *advice_lines(advice, own.model),
         ]

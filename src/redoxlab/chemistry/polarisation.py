@@ -49,6 +49,11 @@ def zigzags(voltage: np.ndarray) -> bool:
     return bool(rises.sum() >= 3 and rises.mean() > 0.1)
 
 
+def overshoots(current: np.ndarray) -> bool:
+    """Tells whether the current, as the load falls, doubles back by more than noise."""
+    return bool(current[current.argmax() :].min() < (1 - 2 * _NOISE) * current.max())
+
+
 def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:
     """The highest j V and its current, with the voltage joined by straight lines between points."""
     slopes = np.diff(voltage) / np.diff(current)

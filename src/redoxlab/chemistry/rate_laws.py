@@ -17,6 +17,7 @@ from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 
 FEWEST_POINTS = 3
 GOOD_FIT = 0.9  # as R²
+NO_REMOVAL = "no removal"
 FIRST_ORDER, PLATEAU = "first order", "first order to a plateau"
 _SHAPES: dict[str, Callable[[np.ndarray], np.ndarray]] = {  # the fraction removed, of k t
     FIRST_ORDER: lambda kt: -np.expm1(-kt),
@@ -90,7 +91,7 @@ def fit_law(law: str, times: np.ndarray, removed: np.ndarray) -> RateFit:
     best = int(fitted(scan)[0].argmin())
     if best in (0, len(scan) - 1):
         too_fast = "level by the first sample" if law == PLATEAU else "complete by the first sample"
-        return RateFit(law, note=too_fast if best else "no removal")
+        return RateFit(law, note=too_fast if best else NO_REMOVAL)
     bounds = scan[[best - 1, best + 1]]
     found = minimize_scalar(lambda x: fitted(x)[0][0], bounds=bounds, options={"xatol": 1e-9})
     k, squares, count = math.exp(found.x), float(found.fun), len(times)

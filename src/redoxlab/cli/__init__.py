@@ -5,6 +5,7 @@ import click
 from redoxlab.cli.app_command import app
 from redoxlab.cli.clean_command import clean
 from redoxlab.cli.compare_command import compare
+from redoxlab.cli.describe_command import describe
 from redoxlab.cli.design_command import design
 from redoxlab.cli.init_command import init
 from redoxlab.cli.new_command import new
@@ -13,7 +14,8 @@ from redoxlab.cli.run_command import run
 
 
 @click.group(
-    name="redoxlab", commands=[app, init, design, new, run, next_experiments, compare, clean]
+    name="redoxlab",
+    commands=[app, init, design, new, describe, run, next_experiments, compare, clean],
 )
 def commands() -> None:
     """Learn from a table of electrochemical experiments."""

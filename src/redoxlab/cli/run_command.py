@@ -2,6 +2,7 @@
 
 import copy
 import errno
+from functools import partial
 from typing import Any
 
 import click
@@ -12,11 +13,12 @@ from kedro.io import DatasetError
 
 from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.compute.local import collect_seldom
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import NoModel, StudyError, suggest
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.room import cannot_write
-from redoxlab.project.stages import SETTINGS_BEHIND
+from redoxlab.project.stages import DESCRIPTION, SETTINGS_BEHIND
 
+_PIPELINES = (*SETTINGS_BEHIND, DESCRIPTION)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
 
@@ -52,11 +54,20 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
     try:
         project = project_root()
         for name in filter(None, [*options["pipelines"], options["pipeline"]]):
-            if name not in (*SETTINGS_BEHIND, "__default__"):
-                raise StudyError(f"There is no pipeline '{name}'. {suggest(name, SETTINGS_BEHIND)}")
+            if name not in (*_PIPELINES, "__default__"):
+                raise StudyError(f"There is no pipeline '{name}'. {suggest(name, _PIPELINES)}")
+        if DESCRIPTION in options["pipelines"] and options["pipelines"][1:]:
+            raise StudyError("Run description alone: reporting includes what it finds.")
         overrides = parse_overrides(params) if isinstance(params, str) else params
         bootstrap_project(project)
-        click.get_current_context().invoke(kedro_run, params=overrides, **options)
+        invoke = partial(click.get_current_context().invoke, kedro_run, params=overrides)
+        try:
+            invoke(**options)
+        except NoModel as error:
+            if options["pipelines"] or options["pipeline"]:
+                raise
+            click.echo(f"\nThere is no model. {error}\nWhat was measured is described instead.\n")
+            invoke(**options | {"pipelines": (DESCRIPTION,)})
     except Exception as error:
         # Kedro wraps whatever a dataset raises.
         cause: BaseException | None = error

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.aliasing import MOST_INFLATION
-from redoxlab.designs.analysis.analyse import DesignAnalysis, Measured, analyse_design
+from redoxlab.designs.analysis.analyse import DesignAnalysis, DesignRuns, analyse_design
 from redoxlab.designs.analysis.response_surface import ResponseSurface, inflation
 from redoxlab.designs.fitting import fit_design
 from redoxlab.errors import Unsupported
@@ -67,13 +67,13 @@ def _quadratic(rows: pd.DataFrame, y: pd.Series, is_the_model: bool) -> Response
 
 def _measured(
     model: TargetModel, rows: pd.DataFrame, y: pd.Series, sampled_at: tuple[str, float] | None
-) -> Measured:
+) -> DesignRuns:
     table, transform = model.table, model.training.transform
     runs, values = run_values(table, rows, y)
     goal = table.schema[model.name].goal
     direction = 0 if isinstance(goal, float) else {"maximize": 1, "minimize": -1}.get(str(goal))
     given = table.schema.named("context", "rig")
-    return Measured(
+    return DesignRuns(
         runs,
         values,
         table.block,

@@ -18,7 +18,7 @@ from kedro.pipeline.node import Node
 from redoxlab.compute.local import warm_up
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
-from redoxlab.project.stages import TELL_PROGRESS, step_title
+from redoxlab.project.stages import DESCRIPTION, TELL_PROGRESS, step_title
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ _FILES_TO_NAME = {
     "next_experiments": "Next experiments",
     "predictions": "Predictions",
     "report": "Report",
+    "document": "For Word",
 }
 
 
@@ -43,8 +44,12 @@ class RunHooks:
         loader: Any = context.config_loader
         self._loader = loader
         command, compute = click.get_current_context(silent=True), self._loader.study.compute
-        if command and command.params.get("pipelines") == () and not compute.scheduler:
-            warm_up(compute.workers)  # a whole run, whose pipelines now take a second to import
+        if (
+            command
+            and command.params.get("pipelines") in [(), (DESCRIPTION,)]
+            and not compute.scheduler
+        ):
+            warm_up(compute.workers)  # while the pipelines take a second to import
 
     @hook_impl
     def before_pipeline_run(
@@ -77,6 +82,8 @@ class RunHooks:
     def before_node_run(self, node: Node, catalog: DataCatalog, inputs: dict[str, Any]) -> None:
         if node.name == "draw_the_figures":  # which take a while, and change no answer
             self._tell_the_answers(catalog, inputs["results"].findings)
+        elif node.name == "draw_what_was_measured":
+            self._tell_the_description(inputs["measured"])
         logger.info("%s", step_title(node.name))
 
     @hook_impl
@@ -109,12 +116,24 @@ class RunHooks:
         files = [f"{t}: {paths[n]}" for n, t in _FILES_TO_NAME.items() if n in named]
         if not files and "metrics" in named:
             files = [f"Scores: {paths['metrics']}"]
+        if "journal" in named and run.study.reporting.journal:
+            folder = paths["report"].with_name("journal")
+            files.append(f"For a journal: {folder if folder.exists() else run.path_of('journal')}")
         lines = ["", *notes] if notes else []
         click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))
 
+    def _tell_the_description(self, measured: Any) -> None:
+        from redoxlab.pipelines.description.nodes import findings_of
+        from redoxlab.report.text.terminal import description_lines
+
+        study, self._has_answered = self._run.study, True
+        click.echo(
+            "\n".join(["", *description_lines(measured, findings_of(measured, study), study), ""])
+        )
+
     def _tell_the_answers(self, catalog: DataCatalog, of_a_report: list[Finding] | None) -> None:
         from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
-        from redoxlab.report.text.terminal import advice_lines, result_lines
+        from redoxlab.report.text.terminal import advice_lines, measured_lines, result_lines
         from redoxlab.report.text.wording import SIMULATED
         from redoxlab.tables.layout.origins import Origins
 
@@ -138,6 +157,8 @@ class RunHooks:
             lines += finding_lines(findings[~(is_asked | findings["kind"].isin(said_elsewhere))])
         if run.study.data.simulated:
             lines.append(SIMULATED)
+        if "measured" in run.written:
+            lines += measured_lines(catalog.load("measured"))
         if "model" in run.versions:
             lines += result_lines(catalog.load("model"))
         if advice:

@@ -14,10 +14,12 @@ from redoxlab.findings import quoted
 from redoxlab.project.datasets.figures import FIGURES, figure_files
 from redoxlab.project.records import last_run_with, record_file
 from redoxlab.project.run import Run
+from redoxlab.project.stages import DESCRIPTION
 
 _FOR_PEOPLE = (
     *("report", "workbook", "summary", "optima", "pareto", "next_experiments"),
     *("predictions", "prediction_findings", "findings", "metrics", "statistics", "long_table"),
+    *("document", "conditions_table", "comparisons_table", "cycles_table", "scale_up_table"),
 )
 _REPORT = "report.html"
 _PAUSES = (0.1, 0.3, 0.6, 1.0)  # in seconds
@@ -27,7 +29,8 @@ _LIST = ".files.json"  # the SHA-256 of each copy, which tells ours from the use
 def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
     """Where to find each of a complete run's files, and anything to tell the user about that.
 
-    A run on an older model, or on none, leaves the folder alone.
+    A run on an older model, or on none, leaves the folder alone. A description takes it only
+    while the study has no model.
     """
     paths = {name: run.path_of(name) for name in _FOR_PEOPLE if name in run.versions}
     files = {path.name: path for path in paths.values()}
@@ -35,12 +38,14 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
     for name in (name for name in run.versions if name.endswith(FIGURES)):
         for title, file in figure_files(run.path_of(name)).items():
             files[f"figures/{name.removesuffix(FIGURES)}_{title}"] = file
+    if "journal" in run.versions:
+        files |= {f"journal/{file.name}": file for file in run.path_of("journal").glob("*")}
     latest, damaged = run.study_dir / "latest", list[Path]()
     had_a_report = (latest / _REPORT).exists()
     try:
         with FileLock(run.study_dir / "runs" / ".lock"):
             newest = last_run_with(run.study_dir, ["model"], damaged)
-            if newest is None or newest.run_id != run.run_id:
+            if newest.run_id != run.run_id if newest else run.stages != [DESCRIPTION]:
                 kept = [f"{latest} keeps the newest model's files."]
                 return paths, kept if latest.exists() else []
             notes = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})

@@ -11,6 +11,7 @@ from redoxlab.findings import Finding, about_columns, flow_yaml
 from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
 from redoxlab.project.study_edits import yaml_line
+from redoxlab.report.text.findings import question_lines
 from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.inference.bookkeeping import EMPTY
 from redoxlab.schema.inference.targets import KINDS
@@ -21,6 +22,8 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.cleaning.targets import check_values
 from redoxlab.tables.files.opening import open_file
+from redoxlab.tables.instruments.feeds import reactors_of
+from redoxlab.tables.instruments.recordings import read_recordings
 from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.reshaping.records import read_records
 
@@ -78,6 +81,41 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
         findings.append(Finding("too_small", _FEW_CURVES if has_few_curves else str(error)))
     text = _as_text(settings["data"], kinds, table) + _BY_ROWS * has_few_curves
     return Draft(text, table, table.origins.located(dict.fromkeys(findings)))
+
+
+def draft_for_an_instrument(
+    paths: list[Path], targets: list[str], form: Settings, folder: Path
+) -> tuple[str, list[str]] | None:
+    """Returns the study of a logger's or a potentiostat's files, and what to tell the user."""
+    routes = [_route(path, folder) for path in paths]
+    study = parse_study({"data": form, "targets": targets})
+    if not (found := read_recordings([open_file(path, "FILE") for path in paths], study)):
+        return None
+    reactors, findings = reactors_of(found, study) if len(found.log) else ([], [])
+    lines = [
+        "# A redoxlab study of an instrument's files. Complete it before you run it.",
+        "# To use a line that begins with '# ', delete those two characters.",
+        "data:",
+        f"  path: {_as_typed(routes if routes[1:] else routes[0])}",
+        *(f"  {key}: {flow_yaml(value)}" for key, value in form.items()),
+        f"targets: {flow_yaml(targets)}",
+        "columns:",
+        "  roles:",
+        *["    # resistance: {value: 1000, unit: ohm}  # for the charge"] * bool(reactors),
+        *["    # volume: {value: 28, unit: mL}  # for the coulombic efficiency"] * bool(reactors),
+        *["    # area: {value: 7, unit: cm2}  # for power densities"] * bool(found.sweeps),
+    ]
+    if reactors:
+        lines += [
+            "description:",
+            "  channels:  # add each one's conditions, as {reactor: R1, Anode: Felt}",
+        ]
+        # A guess that is still a question is not written down.
+        lines += [
+            f"    {'# ' * bool(findings)}{yaml_line(r.channel, {'reactor': r.name})}"
+            for r in reactors
+        ]
+    return "\n".join(lines) + "\n", [*question_lines(findings), found.description]
 
 
 def _plainest_names(targets: list[str], raw: RawTable) -> list[str]:

@@ -19,7 +19,7 @@ from redoxlab.project.records import (
     versioned_path,
     write_record,
 )
-from redoxlab.project.stages import SETTINGS_BEHIND, changes
+from redoxlab.project.stages import DESCRIPTION, SETTINGS_BEHIND, changes
 from redoxlab.study import Study, parse_study
 from redoxlab.tables.files.opening import checksum, open_file
 
@@ -38,6 +38,8 @@ class Run:
         self._needed = self._versioned(pipeline.inputs())
         ran = {self._stage_of[name] for name in self.written}
         self.stages = [stage for stage in SETTINGS_BEHIND if stage in ran]
+        if "measurements" in pipeline.all_outputs():
+            self.stages = [DESCRIPTION]
         self._base = self._find_base()
         if self._base and self.stages == ["prediction"]:
             # To predict changes nothing else, so the record keeps the settings behind the rest.
@@ -65,7 +67,9 @@ class Run:
             data_sha256=(
                 self._base.data_sha256
                 if self._base and "raw_table" not in self.written
-                else self.catalog.load("raw_table").sha256
+                else self.catalog.load(
+                    "raw_table" if "raw_table" in self.written else "measured"
+                ).sha256
             ),
             libraries=library_versions(),
             datasets=dict(sorted(self.versions.items())),

@@ -18,10 +18,17 @@ SETTINGS_BEHIND = {
     "data_processing": _DATA_PROCESSING,
     "modelling": _MODELLING,
     "optimization": _OPTIMIZATION,
-    "reporting": (*_OPTIMIZATION, "reporting", "title", "data.description", "data.simulated"),
+    "reporting": (
+        *_OPTIMIZATION,
+        "reporting",
+        "description",
+        "title",
+        "data.description",
+        "data.simulated",
+    ),
     "prediction": (*_MODELLING, "prediction"),
 }
-
+DESCRIPTION = "description"  # a pipeline that builds on no run, and that none builds on
 
 # With this in its environment, a run prints how far each step has come: "  Figures: 40 %".
 TELL_PROGRESS = "REDOXLAB_TELL_PROGRESS"

@@ -7,8 +7,10 @@ import jinja2
 import yaml
 
 from redoxlab.chemistry.rate_laws import GOOD_FIT
+from redoxlab.describe.measured import Measured
 from redoxlab.errors import rows_text
 from redoxlab.explain.what_if import WhatIf
+from redoxlab.findings import Finding
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.results import Results
 from redoxlab.report.tables import curves as curve_tables
@@ -16,10 +18,12 @@ from redoxlab.report.tables import kinetics as kinetics_tables
 from redoxlab.report.tables.scores import search_lines
 from redoxlab.report.tables.what_if import panel_data
 from redoxlab.report.text import advice, curves, designs, models, wording
-from redoxlab.report.text.answers import answers
+from redoxlab.report.text.answers import answers, measured_answers
 from redoxlab.report.text.findings import TO_SETTLE, questions_among
+from redoxlab.report.text.measured import passages
 from redoxlab.report.text.methods import EMBRACE
 from redoxlab.schema.columns import setting_text
+from redoxlab.study import Study
 
 
 def render_page(
@@ -37,6 +41,21 @@ def render_page(
         panel=panel_data(results, what_if),
         methods=" ".join(methods.values()),
         settings=yaml.safe_dump(settings, allow_unicode=True, sort_keys=False),
+    )
+
+
+def render_description(
+    measured: Measured,
+    study: Study,
+    findings: list[Finding],
+    methods: str,
+    pictures: dict[str, list[Picture]],
+) -> str:
+    """Returns the page of a run that has no model."""
+    environment = _with_what_was_measured(measured, study, findings)
+    template = environment.get_template("description.html.jinja")
+    return template.render(
+        results=None, answers=measured_answers(measured), methods=methods, pictures=pictures
     )
 
 
@@ -70,25 +89,37 @@ def page_environment(*others: jinja2.BaseLoader) -> jinja2.Environment:
 
 
 def _template(name: str, results: Results) -> jinja2.Template:
-    environment, table = page_environment(), results.model.table
+    environment = _with_what_was_measured(results.measured, results.study, results.findings)
     environment.globals |= {
-        "next_figure": count(1).__next__,
         "results": results,
-        "study": results.study,
-        "table": table,
         "splits": results.splits,
-        "questions": questions_among(results.findings),
-        "to_settle": TO_SETTLE,
         "answers": answers(results),
         "embrace": EMBRACE,
-        "good_fit": GOOD_FIT,
-        "units": table.target_units,
-        "label": table.with_unit,
+        "units": results.model.table.target_units,
         "words": models,
         "design_words": designs,
-        "curve_tables": curve_tables,
-        "kinetics_tables": kinetics_tables,
-        "curve_words": curves,
         "search_lines": search_lines,
     }
     return environment.get_template(f"{name}.html.jinja")
+
+
+def _with_what_was_measured(
+    measured: Measured, study: Study, findings: list[Finding]
+) -> jinja2.Environment:
+    environment = page_environment()
+    environment.globals |= {
+        "next_figure": count(1).__next__,
+        "study": study,
+        "measured": measured,
+        "passages": passages(measured, study.description) if measured.leads else [],
+        "table": measured.table,
+        "findings": findings,
+        "questions": questions_among(findings),
+        "to_settle": TO_SETTLE,
+        "good_fit": GOOD_FIT,
+        "label": measured.label,
+        "curve_tables": curve_tables,
+        "kinetics_tables": kinetics_tables,
+        "curve_words": curves,
+    }
+    return environment

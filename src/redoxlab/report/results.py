@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from redoxlab.describe.measured import Measured
 from redoxlab.designs.analysis.analyse import DesignAnalysis
-from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.explanation import Explanation
 from redoxlab.findings import Finding, quoted
 from redoxlab.models.fitted import FittedModel
@@ -30,7 +30,7 @@ class Results:
     correlations: pd.DataFrame
     explanations: dict[str, Explanation]
     residuals: pd.DataFrame
-    electrochemistry: Electrochemistry
+    measured: Measured
 
     @property
     def splits(self) -> Splits:
@@ -53,7 +53,7 @@ class Results:
 
     @cached_property
     def rate_constants(self) -> dict[str, pd.DataFrame]:
-        return {name: kinetics_table(own) for name, own in self.electrochemistry.kinetics.items()}
+        return {name: kinetics_table(own) for name, own in self.measured.kinetics.items()}
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -71,7 +71,7 @@ class Results:
             *(f for target in self.model.targets.values() for f in target.outliers),
             *(f for comparison in self.comparisons.values() for f in comparison.findings),
             *self.recommendations.findings,
-            *self.electrochemistry.findings,
+            *self.measured.findings,
             *self.model.findings,
             *self._about_fonts(),
         ]:

@@ -44,7 +44,11 @@ def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[s
             found.setdefault(reading, []).append(
                 Meter(name, None, without_substance(header.unit or ""))
             )
-    meters = {reading: own[0] for reading, own in found.items() if len(own) == 1}
+    for reading, each in found.items():  # a mean counts before a peak
+        found[reading] = [
+            m for m in each if not read_header(str(m.column)).is_about("peak")
+        ] or each
+    meters = {reading: each[0] for reading, each in found.items() if len(each) == 1}
     for role, given in roles:
         column = given and given.column and match_column(given.column, units)
         unit = given and (given.unit or (column and read_header(column, units[column]).unit))

@@ -110,3 +110,7 @@ def is_an_electrolysis(schema: Schema) -> bool:
         or header.is_about("electrodes")
         for header in map(read_header, schema.columns)
     )
+
+
+def is_organic_carbon(header: str) -> bool:
+    return read_header(header).is_about("organic_carbon")

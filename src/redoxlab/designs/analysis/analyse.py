@@ -21,7 +21,7 @@ from redoxlab.designs.terms import CURVATURE, term_name
 
 
 @dataclass(frozen=True)
-class Measured:
+class DesignRuns:
     """The runs of a design, with what the study says of their result."""
 
     rows: pd.DataFrame  # one for each run
@@ -61,7 +61,7 @@ class DesignAnalysis:
     confirmation: pd.DataFrame
 
 
-def analyse_design(fit: DesignFit, runs: Measured) -> DesignAnalysis:
+def analyse_design(fit: DesignFit, runs: DesignRuns) -> DesignAnalysis:
     equation, support, kind, none = fit.equation, fit.support, fit.design.kind, pd.DataFrame()
     rows, limits, direction = runs.rows, runs.limits, runs.direction
     shifts = pd.Series(0.0, runs.every_row.index)
@@ -108,7 +108,7 @@ def _reduced(fit: DesignFit, has_an_error: bool) -> ResponseSurface | None:
     return surface if fit.support.form == "additive" else replace(surface, predicted_r2=None)
 
 
-def _confirmation(fit: DesignFit, runs: Measured) -> pd.DataFrame:
+def _confirmation(fit: DesignFit, runs: DesignRuns) -> pd.DataFrame:
     """Sets the runs that were added to the design against what its own runs predict for them."""
     rows, y, is_planned = runs.rows, runs.y, fit.design.is_planned(runs.rows)
     if is_planned.all():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.kinds import FEWEST_RUNS
-from redoxlab.errors import StudyError
+from redoxlab.errors import NoModel, StudyError
 from redoxlab.findings import Finding, about_rows
 from redoxlab.schema.groups import join_groups
 from redoxlab.schema.runs import CURVE_POINTS
@@ -21,7 +21,9 @@ CURVES_BY_NAME = "curves_by_name"
 _LEAD_IN, _CENTRE = -1, -2
 _LEAD_IN_SHARE, _PERIODS = 1 / 3, 20
 _REACTORS_TO_HOLD_OUT = 6
-_MEANWHILE = "redoxlab next proposes more experiments from any number of rows."
+_MEANWHILE = (
+    "redoxlab next proposes more experiments from any number of rows, and describe needs no model."
+)
 SMALL_TABLE_ROWS = 60  # below this, a fifth of the rows is too few to score on
 
 
@@ -215,7 +217,7 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
         known = y.dropna().index
         folds = splits.fold[splits.training_rows.intersection(known)]
         if folds.nunique() < FEWEST_FOLDS and splits.level != "rows":
-            raise StudyError(
+            raise NoModel(
                 f"Too few {splits.level} to validate '{name}': it has "
                 f"{splits.group[known].nunique()} distinct ones, {folds.nunique()} of them for "
                 f"training, and needs {FEWEST_FOLDS + spare}, {FEWEST_FOLDS} of them for training. "
@@ -223,7 +225,7 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
                 + _MEANWHILE
             )
         if len(folds) < (FEWEST_RUNS if table.design else FEWEST_TRAINING_ROWS):
-            raise StudyError(
+            raise NoModel(
                 f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
                 f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed. "
                 + _MEANWHILE

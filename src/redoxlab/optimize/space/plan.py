@@ -31,11 +31,12 @@ from redoxlab.schema.chloride import Chloride
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.names import find_column, match_column
 from redoxlab.schema.overrides import overridden
-from redoxlab.study import Desirability, Optimization, Study
+from redoxlab.study import Desirability, Optimization, Study, Value
 from redoxlab.tables.cells.labels import Aliases
 from redoxlab.tables.cleaning.apparatus import SIZES
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable
+from redoxlab.tables.cleaning.controls import find_controls
 from redoxlab.tables.quantities.electricity import (
     Electricity,
     conditions_of,
@@ -161,7 +162,7 @@ def make_plan(
     if listed:
         asked = _with_the_lists_choices(asked, schema, listed)
         schema = overridden(schema, targets, columns, asked)
-    apparatus = table.apparatus
+    apparatus, asked = table.apparatus, _without_tests(asked, table, schema, columns.controls)
     choices = read_choices(table, schema, asked, columns.aliases, apparatus)
     conditions = conditions_of(table, schema)
     if not apparatus.constants.keys().isdisjoint(choices.fixed):
@@ -198,6 +199,24 @@ def make_plan(
                 "Give min alone, or leave room between min and max."
             )
     return plan
+
+
+def _without_tests(
+    asked: Optimization, table: CleanTable, schema: Schema, stated: dict[str, list[Value]]
+) -> Optimization:
+    """Keeps controls and scavenger tests out of the advice, unless the study asks for them."""
+    controls = find_controls(table.inputs, schema, stated)
+    named = [*asked.fixed, *asked.categories, *asked.bounds, *asked.context, *asked.free]
+    categories, bounds = dict(asked.categories), dict(asked.bounds)
+    for name, tests in (controls.doubted | controls.sure).items():
+        options = table.inputs[name][~table.inputs[name].isin(tests)].dropna()
+        if match_column(name, named) or schema[name].role != "setting":
+            continue
+        if schema[name].numeric:
+            bounds[name] = (options.min(), options.max())
+        else:
+            categories[name] = list(options.unique())
+    return asked.model_copy(update={"categories": categories, "bounds": bounds})
 
 
 def _with_the_lists_choices(

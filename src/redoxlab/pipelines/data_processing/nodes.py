@@ -3,6 +3,7 @@
 import pandas as pd
 
 from redoxlab.chemistry.units import with_unit
+from redoxlab.errors import NoModel
 from redoxlab.schema.columns import Schema
 from redoxlab.study import Study
 from redoxlab.tables.cells.numbers import cell_text
@@ -10,7 +11,17 @@ from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.instruments.recordings import read_recordings
 from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.reshaping.records import read_records
+
+
+def read_table(files: list[TableFile], study: Study) -> RawTable:
+    if recordings := read_recordings(files, study):
+        raise NoModel(
+            f"{recordings.name} holds an instrument's readings, and no experiments to model."
+        )
+    return read_records(files, study)
 
 
 def long_table(raw: RawTable) -> pd.DataFrame:

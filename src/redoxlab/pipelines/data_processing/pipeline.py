@@ -2,8 +2,7 @@ from kedro.pipeline import Node, Pipeline
 
 from redoxlab.models.validation.splits import make_splits
 from redoxlab.pipelines.data_processing.inspection import STEPS, preparation_steps
-from redoxlab.pipelines.data_processing.nodes import clean, long_table
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.pipelines.data_processing.nodes import clean, long_table, read_table
 
 
 def create_pipeline() -> Pipeline:
@@ -11,7 +10,7 @@ def create_pipeline() -> Pipeline:
     rows = ["clean_table", "params:validation", "params:seed"]
     return Pipeline(
         [
-            Node(read_records, ["table_file", "params:study"], "raw_table", name="read_the_table"),
+            Node(read_table, ["table_file", "params:study"], "raw_table", name="read_the_table"),
             Node(long_table, "raw_table", "long_table", name="save_the_long_table"),
             Node(
                 clean,

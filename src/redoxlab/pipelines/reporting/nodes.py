@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.explain.curves.electrochemistry import Electrochemistry, analyse_curves
+from redoxlab.describe.measured import describe
+from redoxlab.describe.predictions import with_predictions
 from redoxlab.explain.description import describe_table
 from redoxlab.explain.explanation import Explanation, explain, ranked_inputs
 from redoxlab.explain.residuals import find_residuals
@@ -13,6 +14,7 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.models.zoo import QUADRATIC
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.pipelines.modelling.nodes import Comparisons, FoldImportance
+from redoxlab.report.document import of_the_measurements, of_the_models, write_document
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.page import render_page
 from redoxlab.report.results import Results
@@ -20,7 +22,6 @@ from redoxlab.report.tables.summary import summarise
 from redoxlab.report.tables.workbook import workbook_sheets
 from redoxlab.report.text.findings import findings_table
 from redoxlab.report.text.methods import checklist
-from redoxlab.schema.overrides import overridden
 from redoxlab.study import Reporting, Study
 
 Explanations = dict[str, Explanation]
@@ -37,14 +38,6 @@ def explain_models(
         n: explain(target, fold_importance[n], reporting, seed, comparisons[n].best_of(QUADRATIC))
         for n, target in model.targets.items()
     }
-
-
-def analyse_the_curves(
-    model: FittedModel, comparisons: Comparisons, study: Study
-) -> Electrochemistry:
-    """Goes by today's roles, which may have changed since the model was trained."""
-    schema = overridden(model.table.schema, study.targets, study.columns, study.optimization)
-    return analyse_curves(model, comparisons, schema, study.columns.roles)
 
 
 def move_each_input(
@@ -71,6 +64,12 @@ def write_report(results: Results, what_if: WhatIf, **pictures: list[Picture]) -
     return render_page(results, checklist(results), what_if, pictures)
 
 
+def write_for_word(results: Results, **pictures: list[Picture]) -> bytes:
+    """Takes the pictures by their kind."""
+    parts = of_the_measurements(results.measured, results.study) + of_the_models(results)
+    return write_document(results.study, parts, pictures, " ".join(checklist(results).values()))
+
+
 def results_of(
     model: FittedModel,
     comparisons: Comparisons,
@@ -81,5 +80,5 @@ def results_of(
     """Runs the nodes that need no model's predictions, and gathers all, for the library."""
     described = describe_table(model.table)
     residuals = find_residuals(model.table, comparisons)
-    curves = analyse_the_curves(model, comparisons, study)
+    curves = with_predictions(describe(model.table, study), model, comparisons)
     return Results(study, comparisons, model, advice, *described, explanations, residuals, curves)

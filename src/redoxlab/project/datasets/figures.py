@@ -41,6 +41,18 @@ class FiguresDataset(LocalDataset[list[Picture]]):
         return ImagePreview(base64.b64encode(pictures[0].page_png).decode() if pictures else "")
 
 
+class FilesDataset(LocalDataset[dict[str, bytes]]):
+    """A folder, as the content of each file by its name."""
+
+    def save(self, data: dict[str, bytes]) -> None:
+        folder = self.folder_to_save()
+        for name, content in data.items():
+            (folder / name).write_bytes(content)
+
+    def load(self) -> dict[str, bytes]:
+        return {file.name: file.read_bytes() for file in sorted(self.path_to_load().iterdir())}
+
+
 def figure_files(folder: Path) -> dict[str, Path]:
     """Each PNG and SVG, by a name that tells what it shows."""
     names = json.loads((folder / _CAPTIONS).read_text()) if folder.exists() else []

@@ -91,3 +91,11 @@ class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame]]):
         return pd.read_excel(
             self.path_to_load(), None, engine="calamine", keep_default_na=False, na_values=[""]
         )
+
+
+class DocumentDataset(LocalDataset[bytes]):
+    def save(self, data: bytes) -> None:
+        self.path_to_save().write_bytes(data)
+
+    def load(self) -> bytes:
+        return self.path_to_load().read_bytes()

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,7 +25,9 @@ from redoxlab.report.text.wording import number_text
 T = TypeVar("T")
 
 _HALF_A_PAGE, _SMALLEST_SCALE = 420, 0.65  # in CSS pixels; of 9 pt text
-_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_PAGE_WIDTH = ContextVar[float | None]("page width", default=None)
+_LEAST_PANEL, _LEGEND_COLUMN = 0.68, 1.7  # of the width that it asks for; in inches
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,12 @@ class Picture:
         return self.screen_width * height / width > _HALF_A_PAGE / _SMALLEST_SCALE
 
     def file_stem(self, number: int) -> str:
-        """A title holds the user's headers: only letters and digits reach the file's name."""
-        return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', self.title.lower()))[:50]}"
+        return file_stem(self.title, number)
+
+
+def file_stem(title: str, number: int) -> str:
+    """Keeps only letters and digits of a title, which holds the user's headers."""
+    return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', title.lower()))[:50]}"
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Chart:
     def on_screen(self) -> Picture:
         """Quickly, for a page alone."""
         png = io.BytesIO()
-        with _despite_missing_glyphs():
+        with despite_missing_glyphs():
             self.figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 1})
         width = round(120 * self.figure.get_figwidth())
         return Picture(self.title, self.caption, width, b"", b"", png.getvalue())
@@ -66,7 +73,7 @@ class Chart:
         figure, png, small, svg = self.figure, io.BytesIO(), io.BytesIO(), io.BytesIO()
         figure.set_dpi(DOTS_PER_INCH)
         canvas = FigureCanvasAgg(figure)
-        with _despite_missing_glyphs():
+        with despite_missing_glyphs():
             canvas.draw()
             size, pixels = canvas.get_width_height(), canvas.buffer_rgba()
             image = Image.frombytes("RGB", size, pixels, "raw", "RGBX")
@@ -80,22 +87,37 @@ class Chart:
             self.caption,
             round(100 * self.figure.get_figwidth()),
             png.getvalue(),
-            _NOT_IN_XML.sub(b" ", svg.getvalue()),
+            NOT_IN_XML.sub(b" ", svg.getvalue()),
             small.getvalue(),
         )
 
 
 @contextmanager
-def _despite_missing_glyphs() -> Iterator[None]:
+def despite_missing_glyphs() -> Iterator[None]:
     """A character that no font has shows as a box; a warning for each one adds nothing."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
 
+@contextmanager
+def on_a_page_of(inches: float | None) -> Iterator[None]:
+    """Has grids and legends take only as many columns as fit on that width."""
+    token = _PAGE_WIDTH.set(inches)
+    try:
+        yield
+    finally:
+        _PAGE_WIDTH.reset(token)
+
+
+def _fitting(columns: int, inches: float) -> int:
+    page = _PAGE_WIDTH.get()
+    return columns if page is None else int(np.clip(page // inches, 1, columns))
+
+
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
     """A grid of `count` panels, each of the given size in inches."""
-    columns = min(columns, count)
+    columns = _fitting(min(columns, count), _LEAST_PANEL * min(width, 3.3))
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows))
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
@@ -131,6 +153,7 @@ def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> Non
         for ax in axes
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
+    columns = _fitting(columns, _LEGEND_COLUMN)
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 

@@ -1,9 +1,10 @@
 """A fuel cell's polarisation curves, and each reactor's history."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from redoxlab.explain.curves.fuel_cell import CellCurve, FuelCell
+from redoxlab.describe.fuel_cell import CellCurve, FuelCell
 from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREY, ORANGE, SERIES, wrapped
@@ -24,8 +25,12 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
     charts = []
     for title, shown in pages(curves, "Polarisation and power curves", len(SERIES)):
         figure, (left, right) = panels(2, 2, 4.6, 4)
-        for curve, (colour, marker) in zip(shown, SERIES, strict=False):
-            _draw_measured(left, right, curve, colour, marker)
+        # Replicates share a colour.
+        alike = pd.factorize(
+            pd.Series([repr(each.run.conditions or each.run.name) for each in shown])
+        )[0]
+        for curve, number, (_, marker) in zip(shown, alike, SERIES, strict=False):
+            _draw_measured(left, right, curve, SERIES[number][0], marker)
         for ax, label in [(left, voltage), (right, power)]:
             ax.set(xlabel=wrapped(current, 50), ylabel=label, ylim=(min(0, ax.get_ylim()[0]), None))
         shared_legend(figure, [left], 3)
@@ -35,9 +40,8 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
             "symbol at zero current an extrapolated open-circuit voltage."
         )
         charts.append(Chart(title, caption + note, figure))
-    for title, shown in pages(
-        curves if cell.voltage or cell.power else [], "Measured and predicted power"
-    ):
+    modelled = [curve for curve in curves if not curve.predicted.empty]
+    for title, shown in pages(modelled, "Measured and predicted power"):
         figure, axes = panels(len(shown), 3, 3.1, 2.5)
         figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
         for ax, curve in zip(axes, shown, strict=True):

@@ -1,18 +1,13 @@
 """Which figures a run gets. Each is a task of plain data, so an unchanged one is not redrawn."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from redoxlab.compute.queue import off_the_cluster, run_tasks, running_on
 from redoxlab.designs.analysis.analyse import DesignAnalysis
 from redoxlab.designs.analysis.levels import SIGNAL_TO_NOISE
 from redoxlab.designs.kinds import TWO_LEVELS
-from redoxlab.explain.curves.electrochemistry import Electrochemistry
 from redoxlab.explain.description import CORRELATIONS
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.explain.sampling import LEADING_INPUTS
@@ -22,42 +17,43 @@ from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.figures import data, dependence, designs, surfaces
 from redoxlab.report.figures.accuracy import parity_charts, residual_charts, search_charts
 from redoxlab.report.figures.answers import driver_charts, winner_charts
-from redoxlab.report.figures.charts import Chart, Picture
-from redoxlab.report.figures.curves import history_charts, polarisation_charts
 from redoxlab.report.figures.importance import shap_charts
-from redoxlab.report.figures.kinetics import factor_charts, kinetics_charts, log_charts
+from redoxlab.report.figures.measured import MEASURED_KINDS, measured_jobs
 from redoxlab.report.figures.optimization import convergence_charts, front_charts
-from redoxlab.report.figures.style import FONTS, styled
+from redoxlab.report.figures.rendering import Job, Pictures, for_a_journal, rendered
 from redoxlab.report.results import Results
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
-# A kind of figure, a function that draws some, and its arguments.
-Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
-
 KINDS = (
     *("category", "violin", "correlation", "parity", "search", "residual", "shap", "dependence"),
-    *("interaction", "surface", "kinetics", "polarisation", "convergence", "front", "design"),
-    *("history", "winner", "driver"),
+    *("interaction", "surface", "convergence", "front", "design", "winner", "driver"),
+    *MEASURED_KINDS,
 )
+_FEWEST_FOR_A_VIOLIN = 8  # distinct values
 
 
-def draw_figures(results: Results) -> dict[str, list[Picture]]:
-    """Returns the pictures by kind. They share one queue, the grids of many panels first."""
+def draw_figures(results: Results) -> Pictures:
+    return rendered(jobs_of(results), KINDS)
+
+
+def draw_for_a_journal(results: Results) -> dict[str, bytes]:
+    return for_a_journal(jobs_of(results), results.study.reporting.journal)
+
+
+def jobs_of(results: Results) -> list[Job]:
+    """Lists the figures of a whole run. They share one queue, the grids of many panels first."""
     model, explained = results.model, results.explanations.items()
-    jobs = [
+    levels: dict[str, str] = {name: each.assessment.level for name, each in model.targets.items()}
+    is_planned = bool(model.table.design or results.measured.tests)
+    return [
         *_models(model, results.comparisons, results.residuals),
-        *_curves(model, results.electrochemistry),
-        *_table(model.table, results.correlations, results.explanations),
+        *measured_jobs(results.measured, levels),
+        # The spread and the ties of levels that somebody chose say nothing.
+        *([] if is_planned else _table(model.table, results.correlations, results.explanations)),
         *(job for name, found in explained for job in _explaining(model.targets[name], found)),
         *(job for name, found in explained for job in _design(model.targets[name], found.design)),
         *_recommendations(results.recommendations, model.table),
     ]
-    with running_on(off_the_cluster()):  # its workers may lack this machine's fonts
-        drawn = run_tasks([partial(_render, FONTS, *job[1:]) for job in jobs], "Figures")
-    pictures: dict[str, list[Picture]] = {kind: [] for kind in KINDS}
-    for job, own in zip(jobs, drawn, strict=True):
-        pictures[job[0]] += own
-    return pictures
 
 
 def _table(
@@ -73,7 +69,9 @@ def _table(
         ("correlation", data.correlation_charts, matrices.loc[how].loc[shown, shown], how, note)
         for how in CORRELATIONS
     ]
-    jobs.append(("violin", data.violin_charts, frame, note))
+    jobs.append(
+        ("violin", data.violin_charts, frame.loc[:, frame.nunique() >= _FEWEST_FOR_A_VIOLIN], note)
+    )
     jobs.append(("category", data.category_charts, frame, note))
     return jobs
 
@@ -153,26 +151,6 @@ def _design(model: TargetModel, found: DesignAnalysis | None) -> list[Job]:
     return [job for job in jobs if len(job[3])]
 
 
-def _curves(model: FittedModel, found: Electrochemistry) -> list[Job]:
-    label = model.table.with_unit
-    jobs: list[Job] = []
-    for name, own in found.kinetics.items():
-        target, time, level = label(name), label(own.time), model.targets[name].assessment.level
-        jobs += [
-            ("kinetics", kinetics_charts, own, target, time, level),
-            ("kinetics", log_charts, own, target, time),
-            ("kinetics", factor_charts, own, target, {n: label(n) for n in own.factors}),
-        ]
-    if cell := found.cell:
-        current = cell.current_label if cell.is_by_load else label(cell.axis)
-        jobs.append(("polarisation", polarisation_charts, cell, current))
-    for name, histories in found.histories.items():
-        jobs.append(
-            ("history", history_charts, histories, label(name), label(str(model.table.runs.day)))
-        )
-    return jobs
-
-
 def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
     jobs: list[Job] = [
         ("convergence", convergence_charts, name, own.convergence, len(own.settings))
@@ -184,9 +162,3 @@ def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
         labels = {name: table.with_unit(name) for name in table.frame}
         jobs.append(("front", front_charts, made.front, labels))
     return jobs
-
-
-def _render(fonts: tuple[str, ...], draw: Callable[..., list[Chart]], *given: Any) -> list[Picture]:
-    """`fonts` serves the cache alone: a figure is drawn again once a font is installed."""
-    with styled():
-        return [chart.render() for chart in draw(*given)]

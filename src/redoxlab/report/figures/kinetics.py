@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, RateFit
-from redoxlab.explain.curves.run_kinetics import Kinetics, RunKinetics
+from redoxlab.describe.kinetics import Kinetics, RunKinetics
 from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.figures.charts import Chart, label_sides, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREEN, GREY, ORANGE, SERIES, wrapped
@@ -20,18 +20,17 @@ _MOST_FACTORS, _MOST_LABELS = 9, 12
 _DECADES = 50  # as a ratio, beyond which an axis is logarithmic
 
 
-def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str) -> list[Chart]:
+def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str | None) -> list[Chart]:
     runs = [run for run in kinetics.runs if run.is_a_curve]
     if not runs:
         return []
     unseen = "that point, though it had seen others of the run" if level == "rows" else "this run"
     caption = f"Each prediction is by a model that had not seen {unseen}."
+    caption = caption if level else "Each run's samples, and its fit."
     if len(runs) > _MOST_RUNS:
-        ranked = sorted(runs, key=lambda run: np.nan_to_num(run.held_out_rmse))
-        caption += (
-            f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the best predicted "
-            "to the worst; results.xlsx has the points of all."
-        )
+        ranked = sorted(runs, key=lambda r: np.nan_to_num(r.held_out_rmse if level else -r.fit.k))
+        order = "best predicted to the worst" if level else "fastest to the slowest"
+        caption += f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the {order}."
         runs = evenly_spaced(ranked, _MOST_RUNS)
     figure, axes = panels(len(runs), 4 if len(runs) > 9 else 3, 2.45, 2.25)
     figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
@@ -60,7 +59,8 @@ def _draw(ax: Axes, run: RunKinetics, kinetics: Kinetics) -> None:
             times, _fitted(run.best, times, run, kinetics), color=GREEN, lw=1.3, label="Best law"
         )
     predicted = used.groupby("time")["held out"].mean()
-    ax.plot(predicted, "^--", color=ORANGE, ms=3, lw=1, label="Predicted")
+    if predicted.notna().any():
+        ax.plot(predicted, "^--", color=ORANGE, ms=3, lw=1, label="Predicted")
     low, high = ax.get_ylim()
     ax.set_ylim(min(-0.04 * run.whole, low), max(1.08 * run.whole, high))
     ax.locator_params(nbins=4)

@@ -8,6 +8,10 @@ from redoxlab.tables.files.grids import guard_formula
 
 
 def write_csv(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> None:
+    path.write_bytes(csv_bytes(frame, decimal_comma))
+
+
+def csv_bytes(frame: pd.DataFrame, decimal_comma: bool = False) -> bytes:
     def written(cell: object) -> object:
         if isinstance(cell, str):
             return guard_formula(cell)
@@ -16,4 +20,4 @@ def write_csv(frame: pd.DataFrame, path: Path, decimal_comma: bool = False) -> N
         )
 
     frame = frame.astype(object).map(written).rename(columns=written)
-    frame.to_csv(path, sep=";" if decimal_comma else ",", index=False, encoding="utf-8-sig")
+    return frame.to_csv(sep=";" if decimal_comma else ",", index=False).encode("utf-8-sig")

@@ -5,8 +5,8 @@ import math
 import pandas as pd
 
 from redoxlab.chemistry.polarisation import zigzags
-from redoxlab.explain.curves.electrochemistry import Electrochemistry
-from redoxlab.explain.curves.fuel_cell import FuelCell
+from redoxlab.describe.fuel_cell import FuelCell
+from redoxlab.describe.measured import Measured
 from redoxlab.report.tables.scores import stacked
 from redoxlab.schema.columns import conditions_text
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -20,7 +20,9 @@ def run_text(run: NamedRun) -> str:
     return ": ".join(filter(None, [name, conditions * (conditions != name)]))
 
 
-def polarisation_table(cell: FuelCell) -> pd.DataFrame:
+def polarisation_table(cell: FuelCell | None) -> pd.DataFrame:
+    if cell is None:
+        return pd.DataFrame()
     units, lines = cell.units, []
     for curve in cell.curves:
         line = curve.ohmic
@@ -29,9 +31,10 @@ def polarisation_table(cell: FuelCell) -> pd.DataFrame:
             "the lowest currents allow no extrapolation to open circuit"
             * math.isnan(curve.open_circuit),
             "highest at an end of the sweep, so the peak may lie beyond" * curve.peak_is_at_an_end,
+            "power overshoot: the current falls back at the lowest loads" * curve.overshoots,
             "no straight, falling stretch" * (line is None),
             "it zigzags: label replicates by columns.run"
-            * zigzags(curve.points["voltage"].dropna().to_numpy()),
+            * zigzags(curve.rising["voltage"].dropna().to_numpy()),
         ]
         lines.append(
             run_cells(curve.run)
@@ -68,7 +71,7 @@ def history_table(histories: list[History]) -> pd.DataFrame:
     )
 
 
-def efficiency_table(found: Electrochemistry, table: CleanTable) -> pd.DataFrame:
+def efficiency_table(found: Measured, table: CleanTable) -> pd.DataFrame:
     """For each run: at the end of a treatment, at the best load, or the median of a log."""
     lines, runs = [], table.runs
     for number, own in found.efficiencies.groupby(runs.number, sort=False):
@@ -80,8 +83,13 @@ def efficiency_table(found: Electrochemistry, table: CleanTable) -> pd.DataFrame
     return pd.DataFrame(lines)
 
 
-def curve_sheets(found: Electrochemistry, table: CleanTable) -> dict[str, pd.DataFrame]:
-    sheets: dict[str, pd.DataFrame] = {}
+def curve_sheets(found: Measured, table: CleanTable) -> dict[str, pd.DataFrame]:
+    described = {
+        "Conditions": found.conditions,
+        "Comparisons": found.comparisons,
+        "Scale-up": found.scale_up,
+    }
+    sheets = {name: each for name, each in described.items() if len(each) and found.leads}
     if len(own := found.efficiencies):
         sheets["Efficiencies"] = table.origins.frame(own.index).join(own).reset_index()
     if found.histories:

@@ -21,7 +21,7 @@ SUMMARY_FORMAT = 1
 
 def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
     table, splits, data = results.model.table, results.splits, results.study.data
-    cell = results.electrochemistry.cell
+    cell = results.measured.cell
     return {
         "format": SUMMARY_FORMAT,
         "study": results.study.study,
@@ -53,7 +53,7 @@ def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
         "targets": {name: _target(results, name) for name in results.model.targets},
         "optimization": _optimization(results.recommendations),
         "polarisation": cell and _records(polarisation_table(cell)),
-        "efficiencies": _records(efficiency_table(results.electrochemistry, table)),
+        "efficiencies": _records(efficiency_table(results.measured, table)),
         "methods": " ".join(methods.values()),
     }
 
@@ -85,7 +85,7 @@ def _target(results: Results, name: str) -> dict[str, Any]:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, explanation = model.assessment, results.explanations[name]
     kinetics, design = results.rate_constants.get(name), explanation.design
-    histories = results.electrochemistry.histories.get(name)
+    histories = results.measured.histories.get(name)
     beside = assessment.with_impossible_rows
     return {
         "best_model": comparison.best.model,

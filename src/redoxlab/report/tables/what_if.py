@@ -47,7 +47,7 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         ]
         for goal, cases in contexts.items()
     }
-    runs, measured = results.electrochemistry.runs, []
+    runs, measured = results.measured.runs, []
     for start in found.measured:
         run, row = runs[table.runs.number[start.number]], table.origins.name(start.number)
         name = f"Row {row}, {run_text(run)}"

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 import numpy as np
 import pandas as pd
 
+from redoxlab.describe.measured import Measured
 from redoxlab.errors import rows_text
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.findings import FAULTS
@@ -16,6 +17,7 @@ from redoxlab.report.text.advice import BOTH_ENDS, batch_text, demands_text, haz
 from redoxlab.report.text.best_conditions import Advice, CaseAdvice, best_conditions
 from redoxlab.report.text.curves import peak_text
 from redoxlab.report.text.designs import CONFIRM, NOT_SCORED, TO_CONFIRM, blocks_text, findings_text
+from redoxlab.report.text.measured import headlines
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
 from redoxlab.schema.columns import setting_text
 
@@ -65,12 +67,18 @@ def answers(results: Results) -> list[Answer]:
     ]
     return [
         *[Answer("What does the design show?", "design", shown)] * bool(shown),
+        *measured_answers(results.measured),
         Answer("How well does it predict a new experiment?", "models", accuracy),
         Answer("What drives the result?", "drivers", drivers),
         _best(results),
         Answer("What should be run next?", "next", _next(results)),
         Answer("What was wrong in the data?", "findings", _faults(results)),
     ]
+
+
+def measured_answers(measured: Measured) -> list[Answer]:
+    sentences = [Statement(" ".join(headlines(measured)))] if measured.leads else []
+    return [Answer("What was measured?", "measured", sentences)] * bool(sentences)
 
 
 def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statement:
@@ -136,12 +144,16 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
 def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Statement:
     if model.verdict:
         return Statement(f"{model.name}: not known, since no model predicts it.")
-    importance = explanation.attribution.importance.head(_DRIVERS)
+    importance, time = explanation.attribution.importance, model.table.runs.time
+    # That more is removed in more time is no finding.
+    is_along_time = time in importance.index and len(importance) > 1 and model.table.runs.curves
+    importance = (importance.drop(time) if is_along_time else importance).head(_DRIVERS)
     importance = importance[importance >= _MINOR * importance.iloc[0]]
     notes = {name: _note(model, explanation, name) for name in importance.index}
     (first, size), *others = importance.items()
     text = (
-        f"{model.name} depends most on {first}, which moves a prediction by "
+        f"{'Apart from the time, ' * is_along_time}{model.name} depends most on {first}, which "
+        "moves a prediction by "
         f"{difference_text(size, unit)} on average{notes[first]}."
     )
     if others:
@@ -175,7 +187,7 @@ def _best(results: Results) -> Answer:
     if not advice:
         nothing = "No target has a goal, so nothing is optimised."
         statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
-    if (cell := results.electrochemistry.cell) and cell.is_by_load:
+    if (cell := results.measured.cell) and cell.is_by_load:
         statements.append(Statement(peak_text(cell)))
     shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
     statements += [Statement(text) for text in shifted if text]
@@ -186,7 +198,7 @@ def _best(results: Results) -> Answer:
 
 
 def _with_power(case: CaseAdvice, results: Results) -> CaseAdvice:
-    cell = results.electrochemistry.cell
+    cell = results.measured.cell
     rows = (own.to_frame().T.infer_objects() for own in (case.settings, case.outcomes))
     if cell is None or (product := cell.product(*rows)) is None:
         return case

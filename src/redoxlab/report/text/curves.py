@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from redoxlab.chemistry.rate_laws import GOOD_FIT
-from redoxlab.explain.curves.fuel_cell import FuelCell
-from redoxlab.explain.curves.run_kinetics import Kinetics
+from redoxlab.describe.fuel_cell import FuelCell
+from redoxlab.describe.kinetics import Kinetics
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.tables.kinetics import rate_unit
 from redoxlab.report.text.wording import counted, number_text, series_text, with_units
@@ -44,6 +44,8 @@ def peak_text(cell: FuelCell) -> str:
             f" In {counted(short, 'curve')}{', this one among them,' * best.peak_is_at_an_end} the "
             "power was highest at an end of the sweep, so the peak was not reached."
         )
+    if doubling := [run_text(curve.run) for curve in cell.curves if curve.overshoots]:
+        text += f" There is a power overshoot in {series_text(doubling)}."
     return text
 
 
@@ -52,7 +54,7 @@ def cell_text(cell: FuelCell) -> str:
     if cell.is_by_load:
         text += " Where the table lacks them, the current is U/R and the power U·I."
     elif not (cell.voltage and cell.power):
-        text += f" The {'power is j·V' if cell.voltage else 'voltage is P/j'}."
+        text += f" The {'voltage is P/j' if cell.power else 'power is j·V'}."
     if cell.measured_ratio != 1:
         text += (
             f" The table's own power is {number_text(cell.measured_ratio)} times j·V. The peaks "

@@ -5,6 +5,7 @@ from redoxlab.models.blend import BLEND
 from redoxlab.models.zoo import ZOO
 from redoxlab.report.results import Results
 from redoxlab.report.text.designs import method_text
+from redoxlab.report.text.measured import methods_text
 from redoxlab.report.text.model_prose import FORM_PHRASES, in_prose, model_name
 from redoxlab.report.text.models import folds_text
 from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
@@ -253,11 +254,7 @@ def _explanation(results: Results) -> str:
         f"The 90 % prediction intervals are {' or '.join(dict.fromkeys(kinds))}. Importance is the "
         f"mean absolute value of {how}, and shows association, not cause."
     )
-    if results.electrochemistry.kinetics:
-        text += " Rate constants are least-squares fits of C = C₀ exp(−k t), with C₀ fitted too."
-    if results.electrochemistry.cell:
-        text += " Internal resistance is the slope of a polarisation curve's straight, ohmic part."
-    return text
+    return f"{text} {methods_text(results.measured, results.study.description)}".strip()
 
 
 def _optimisation(results: Results) -> str:

@@ -8,7 +8,7 @@ from redoxlab.report.text.wording import series_text
 FORM_PHRASES = {
     "plain": "untransformed variables",
     "log_inputs": "logarithms of the inputs that span a decade",
-    "charge": "those logarithms with the charge passed (current × time) as a further input",
+    "charge": "logarithms of the wide-ranging inputs, with the charge passed as a further input",
     "kinetic": "a kinetic link, ln(−ln(1 − R)), for the fraction removed R",
     "rate": "the logarithm of the apparent first-order rate constant as the response",
 }

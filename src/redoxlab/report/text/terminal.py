@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from redoxlab.describe.measured import Measured
+from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.evidence import usual_case
 from redoxlab.optimize.experiments.batch import Batch
@@ -17,10 +19,29 @@ from redoxlab.report.text.advice import (
 )
 from redoxlab.report.text.best_conditions import case_name
 from redoxlab.report.text.designs import NOT_SCORED, blocks_text, design_text, verdict_text
+from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
+from redoxlab.report.text.measured import headlines
 from redoxlab.report.text.models import headline_reason, level_lines, model_text
-from redoxlab.report.text.wording import counted
+from redoxlab.report.text.wording import SIMULATED, counted
 from redoxlab.schema.columns import setting_text
+from redoxlab.study import Study
 from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
+
+
+def measured_lines(measured: Measured) -> list[str]:
+    sentences = headlines(measured) if measured.leads else []
+    return ["", "What was measured", *(f"  {each}" for each in sentences)] if sentences else []
+
+
+def description_lines(measured: Measured, findings: list[Finding], study: Study) -> list[str]:
+    noted = findings_table([finding for finding in findings if finding.severity != "question"])
+    lines = [*question_lines(findings), measured.origin, *finding_lines(noted)]
+    nothing = ["", "It has no curves or series to describe. conditions.csv has its means."]
+    return [
+        *lines,
+        *[SIMULATED] * study.data.simulated,
+        *(measured_lines(measured) or nothing * (not measured.kinetics)),
+    ]
 
 
 def result_lines(model: FittedModel) -> list[str]:

@@ -145,7 +145,7 @@ def _start(
         if given.column and len(ratios) and _are_alike(ratios):  # as an absorbance is
             factor = float(f"{ratios.median():.4g}")
             return Initial(given.column, factor, target.unit), None, f"{factor:g} × {how}"
-    if firsts.notna().mean() < _MOSTLY or not firsts.median() > 0:
+    if firsts[y.notna()].notna().mean() < _MOSTLY or not firsts.median() > 0:
         return None, None, ""
     levels = _at_levels(firsts)
     if levels.nunique() == 1:

@@ -30,6 +30,7 @@ from redoxlab.tables.cleaning.bookkeeping import (
 )
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable, time_among
+from redoxlab.tables.cleaning.controls import find_controls
 from redoxlab.tables.cleaning.design import design_of
 from redoxlab.tables.cleaning.initial_amounts import with_initial_amounts
 from redoxlab.tables.cleaning.input_columns import (
@@ -152,6 +153,7 @@ def _cleaned(
         )
     )
     schema = overridden(schema, study.targets, study.columns, study.optimization)
+    findings += find_controls(inputs, schema, study.columns.controls).questions
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
     kept = noted(without_duplicates(inputs, targets, runs, replicate, study.cleaning.duplicates))
     if (design and not runs.curves) or replicate is not None:  # rows are repeated on purpose

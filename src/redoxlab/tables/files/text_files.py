@@ -17,18 +17,25 @@ from redoxlab.tables.files.size_limits import check_extent
 _DELIMITERS = ",;\t|"
 
 
-def text_grids(file: TableFile, encoding: str | None, section: str) -> list[Grid]:
+def decoded(file: TableFile, encoding: str | None) -> tuple[str, str | None]:
+    """Returns the text, and the encoding that it was read in. That is None if none fits."""
     # This tries a byte-order mark and then each encoding in turn. A statistical detector such as
     # charset_normalizer takes UTF-8 with a few subscripts (Na₂SO₄) for Windows-1252.
     choices = [encoding.lower()] if encoding else ["utf-8", "cp1252"]
-    decoded = UnicodeDammit(file.content, user_encodings=choices)
-    text = decoded.unicode_markup or ""
-    if decoded.original_encoding not in (*choices, "utf-8", "utf-16le", "utf-16be") or "\0" in text:
+    found = UnicodeDammit(file.content, user_encodings=choices)
+    text, used = found.unicode_markup or "", found.original_encoding
+    is_text = used in (*choices, "utf-8", "utf-16le", "utf-16be") and "\0" not in text
+    return text, used if is_text else None
+
+
+def text_grids(file: TableFile, encoding: str | None, section: str) -> list[Grid]:
+    text, used = decoded(file, encoding)
+    if used is None:
         raise StudyError(
             f"{file.name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             f"Save it as CSV UTF-8 or xlsx, or set {section}.encoding."
         )
-    is_windows_text = not encoding and decoded.original_encoding == "cp1252"
+    is_windows_text = not encoding and used == "cp1252"
     return [_Delimited(file.name, text, delimiter, is_windows_text) for delimiter in _DELIMITERS]
 
 

@@ -165,7 +165,7 @@ def _with_words(caption: Caption, clause: str, sought: frozenset[str]) -> Captio
     measures, analytes, labels = list[str](), list[str](), list[str]()
     for position, word in enumerate(text.split()):
         header, key = read_header(word, unit or None), word.casefold()
-        is_a_symbol = header.says("symbol") and position == 0
+        is_a_symbol = header.says("symbol") and position == 0 and not header.says("fit")
         is_a_symbol &= bool(word[1:] or unit or caption.statements or caption.mark)
         is_in_a_phrase = key in read_words(word).unknown and key not in whole.unknown
         is_in_a_phrase &= bool(whole.concepts - _OF_LABELS) and not FORMULA.fullmatch(word)

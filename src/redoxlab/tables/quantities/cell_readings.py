@@ -8,12 +8,32 @@ import pandas as pd
 from redoxlab.chemistry.oxygen_demand import coulombic_efficiency, energy_recovery
 from redoxlab.errors import StudyError
 from redoxlab.schema.cell_meters import UNITS, cell_meters
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.names import match_column
 from redoxlab.study import PhysicalRoles
 from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
 from redoxlab.tables.cells.typed_units import in_unit
 
 COULOMBIC_EFFICIENCY = "coulombic efficiency (%)"
+_OUTPUTS = (
+    "current",
+    "current per area",
+    "current per volume",
+    "cell_voltage",
+    "power",
+    "power per area",
+    "power per volume",
+)
 RECOVERY_BY_VOLUME, RECOVERY_BY_COD = "energy recovery (kWh/m³)", "energy recovery (kWh/kg COD)"
+
+
+def peak_in(cells: pd.DataFrame, units: Mapping[str, str], roles: PhysicalRoles) -> str | None:
+    """Returns the column of a cell's output, if it holds only each batch's peak and no mean."""
+    meters = cell_meters({n: units.get(n) for n in cells if holds_numbers(cells[n])}, roles)
+    stated = {role.column and match_column(role.column, cells.columns) for _, role in roles if role}
+    outputs = (meters[n].column for n in _OUTPUTS if n in meters)
+    name = next(outputs, None)
+    return name if name and name not in stated and read_header(name).is_about("peak") else None
 
 
 def cell_readings(
@@ -22,7 +42,8 @@ def cell_readings(
     """The columns of `UNITS` and the three above, with NaN for what is not known."""
     reader, own = NumberReader(cells, None, "data", decimal, dict(units)), {}
     numeric = {name: units.get(name) for name in cells if holds_numbers(cells[name])}
-    for reading, meter in cell_meters(numeric, roles).items():
+    meters = cell_meters(numeric, roles)
+    for reading, meter in meters.items():
         try:
             values = reader.read(cells[meter.column])[0] if meter.column else meter.value
         except StudyError:
@@ -51,6 +72,8 @@ def cell_readings(
     removed = (found["COD in"] - found["COD out"]).fillna(
         found["COD in"] * found["COD removal"] / 100
     )
+    if peak_in(cells, units, roles):
+        flow *= np.nan
     found[COULOMBIC_EFFICIENCY] = coulombic_efficiency(amperes, flow, removed)
     found[RECOVERY_BY_VOLUME] = energy_recovery(watts, flow)
     found[RECOVERY_BY_COD] = energy_recovery(watts, flow, removed)

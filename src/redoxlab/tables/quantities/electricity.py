@@ -11,7 +11,7 @@ from redoxlab.chemistry.oxygen_demand import current_efficiency
 from redoxlab.chemistry.units import ROLE_UNITS, convert, without_substance
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding, about_columns
-from redoxlab.schema.columns import Column, Initial, Schema
+from redoxlab.schema.columns import Column, Initial, Meter, Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS
 
@@ -164,6 +164,36 @@ def conditions_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
                     f"columns.roles.{role}: '{meter.column}' is blank in every row used."
                 )
     return conditions
+
+
+def supply_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
+    """Returns each row's amperes, volts, litres and cm², or NaN.
+
+    Where the study names no column for one, the only one that surely holds it serves.
+    """
+    schema = replace(
+        schema,
+        meters=table.apparatus.metered(schema, table.apparatus.columns).meters | schema.meters,
+    )
+    volts = [
+        c for c in schema.columns.values() if c.quantity == "cell_voltage" and c.name in table.cells
+    ]
+    if len(volts) == 1 and "cell_voltage" not in schema.meters:
+        schema.meters["cell_voltage"] = Meter(volts[0].name, None, volts[0].unit)
+    meters = read_electricity(table, schema).meters
+    rows = table.apparatus.completed(table.frame)
+    unread = {m.column for m in meters.values() if m.column and m.column not in rows}
+    columns = numbers_of(rows.assign(**{name: table.numbers_in(name) for name in unread}))
+    read = pd.DataFrame(
+        {n: meter.read(columns) for n, meter in meters.items()}, rows.index, _ROLES, float
+    )
+    units = {
+        "A": read["current"].fillna(read["current_density"] * read["area"]),
+        "V": read["cell_voltage"],
+        "L": read["volume"],
+        "cm²": read["area"] * convert(1.0, ROLE_UNITS["area"][0], "cm²"),
+    }
+    return pd.DataFrame(units).assign(run=table.runs.number)
 
 
 def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:

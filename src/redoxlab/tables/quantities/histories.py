@@ -8,7 +8,7 @@ import pandas as pd
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import NamedRun
 
-_STARTED, _NOT_YET = 0.9, 0.75  # of the usual level
+STARTED, _NOT_YET = 0.9, 0.75  # of the usual level
 _SMOOTHED_OVER = 3  # readings
 
 
@@ -56,4 +56,4 @@ def start_up(readings: pd.Series, changes: list[float]) -> float:
     smooth = first.rolling(_SMOOTHED_OVER, center=True, min_periods=1).median()
     if not (usual > 0 and smooth.iloc[0] < _NOT_YET * usual):
         return math.nan
-    return float((smooth >= _STARTED * usual).idxmax())
+    return float((smooth >= STARTED * usual).idxmax())

@@ -28,6 +28,7 @@ from redoxlab.tables.quantities.cell_readings import (
     RECOVERY_BY_COD,
     RECOVERY_BY_VOLUME,
     cell_readings,
+    peak_in,
 )
 from redoxlab.tables.reshaping.conditions import CONDITION
 
@@ -96,7 +97,14 @@ def with_worked_out(
     if wants_power:
         power = next(title for own, title in _POWERS.items() if readings[own].notna().any())
         table, lacking = replace(table, reshaping=replace(table.reshaping, also=[power])), [power]
+    peak = peak_in(frame, table.units, columns.roles)
     for name in lacking:
+        if peak and _reading_for(name) not in UNITS:
+            raise StudyError(
+                f"Is '{peak}' held for the whole of each cycle? '{name}' needs the mean, and a "
+                "peak would overstate it. Add a column of the mean voltage, or describe the "
+                "logger's file. If it is steady, name that column under columns.roles."
+            )
         table = _with_reading(table, name, readings)
     return replace(table, reshaping=replace(table.reshaping, by_roles=columns.roles))
 

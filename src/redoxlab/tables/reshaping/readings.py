@@ -53,14 +53,16 @@ def readings_of(table: Captioned, target: str, families: list[Readings]) -> Read
         if found is None or exact[1:]:
             found = Readings(table.quantity(exact[0]), _without_statistics(table, exact) or exact)
         return replace(found, match=NAMED)
-    best, best_rank = None, (-1, False, 0)
+    best, best_rank = None, (-1, False, False, 0)
+    wanted = read_caption(target, table.sought).measurand.words
     for family in families:
         quantity = family.quantity
         if header_key(quantity.words) not in table.sought or match_of(quantity, target) != NAMED:
             quantity = table.under_titles(quantity)
         match = match_of(quantity, target)
         # A header that names the target counts before a title that does.
-        rank = match, bool(match and family.quantity.words), len(family.columns)
+        is_word_for_word = header_key(family.quantity.words) == header_key(wanted)
+        rank = match, bool(match and family.quantity.words), is_word_for_word, len(family.columns)
         if rank > best_rank:
             best, best_rank = replace(family, quantity=quantity, match=match), rank
     return best

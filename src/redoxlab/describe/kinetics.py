@@ -1,4 +1,4 @@
-"""Each removal run's rate constants, beside what the model predicted of it."""
+"""Each removal run's rate constants."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,7 +16,6 @@ from redoxlab.chemistry.rate_laws import (
     since_time_zero,
 )
 from redoxlab.chemistry.units import converts
-from redoxlab.models.fitted import FittedModel
 from redoxlab.models.validation.starts import NOISE
 from redoxlab.schema.columns import Initial, Schema
 from redoxlab.schema.groups import numbered
@@ -105,18 +104,17 @@ class Kinetics:
 
 
 def run_kinetics(
-    model: FittedModel, name: str, held_out: pd.Series, schema: Schema, named: dict[int, NamedRun]
+    table: CleanTable, sound: pd.Index, name: str, schema: Schema, named: dict[int, NamedRun]
 ) -> Kinetics | None:
-    """None unless the target is a removal, or what remains, sampled along time."""
-    table = model.table
+    """Returns None unless the target is a removal, or what remains, sampled along time."""
     time, column = table.runs.time, schema[name]
     if not ((column.complete_removal or column.start) and time and table.runs.curves):
         return None
-    columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": held_out}
+    columns = {"time": table.inputs[time], "measured": table.targets[name], "held out": np.nan}
     points = (
         pd.DataFrame(columns).dropna(subset=["time", "measured"]).sort_values("time", kind="stable")
     )
-    is_sound = points.index.isin(model.sound_rows(name))
+    is_sound = points.index.isin(sound)
     # A limit of detection, taken as a reading, would look like a plateau.
     is_a_limit = pd.Series(points.index.isin(table.censored(name)), points.index)
     is_later = is_a_limit.groupby([table.runs.number, _replicate_of(table, time)]).cumsum() > 1

@@ -1,4 +1,4 @@
-"""A table's polarisation curves: what each says of the cell, and what the models make of it."""
+"""A table's polarisation curves, and what each says of the cell."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,19 +8,19 @@ import pandas as pd
 
 from redoxlab.chemistry import polarisation
 from redoxlab.chemistry.units import converts
-from redoxlab.explain.curves.cell_points import (
+from redoxlab.describe.cell_points import (
     CellUnits,
     along_a_current,
     along_a_load,
+    discharge_sign,
     open_circuit_voltages,
 )
+from redoxlab.describe.conditions import Replicates
 from redoxlab.findings import Finding, about_columns, quoted
-from redoxlab.models.fitted import FittedModel
 from redoxlab.schema.columns import Quantity, Schema
+from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import NamedRun
-from redoxlab.tables.layout.origins import Origins
 
-_CURVE_POINTS = 40
 _ROUNDING = 0.03
 _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
 
@@ -28,7 +28,7 @@ _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
 @dataclass(frozen=True)
 class CellCurve:
     run: NamedRun
-    points: pd.DataFrame  # by current: voltage and power, of which one may be computed
+    points: pd.DataFrame  # by current, from the open circuit on: voltage, power and any load
     predicted: pd.DataFrame  # by current: voltage, power and j·V, as far as they are modelled
     open_circuit: float
     extrapolated: bool
@@ -38,8 +38,18 @@ class CellCurve:
     ohmic: polarisation.OhmicRange | None
 
     @property
+    def rising(self) -> pd.DataFrame:
+        """Returns the points up to any overshoot, by their current."""
+        return _rising(self.points)
+
+    @property
+    def overshoots(self) -> bool:
+        return polarisation.overshoots(self.points.index.to_numpy())
+
+    @property
     def peak_is_at_an_end(self) -> bool:
-        return self.peak_current in self.points["voltage"].dropna().index[[0, -1]]
+        ends = self.rising["voltage"].dropna().index[[0] if self.overshoots else [0, -1]]
+        return self.peak_current in ends
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class FuelCell:
     units: CellUnits
     curves: list[CellCurve]
     measured_ratio: float  # of the power to j V, which should be 1
+    sign: float = 1.0  # of a discharge, in the table
 
     @property
     def current_label(self) -> str:
@@ -61,22 +72,26 @@ class FuelCell:
         if not (self.voltage and self.power) or self.is_by_load:
             return None
         voltage = outcomes.loc[settings.index, f"{self.voltage} predicted"]
-        return self.units.power_per_product * settings[self.axis] * voltage
+        return self.units.power_per_product * self.sign * settings[self.axis] * voltage
 
     @property
     def mismatch(self) -> pd.DataFrame | None:
         """For each curve, where the power model and j × the voltage model differ most."""
-        if not (self.voltage and self.power):
+        if not (self.voltage and self.power) or self.curves[0].predicted.empty:
             return None
         gaps = [(c.predicted["power"] - c.predicted["j·V"]).abs() for c in self.curves]
         return pd.DataFrame([(gap.max(), gap.idxmax()) for gap in gaps], columns=["gap", "current"])
 
 
 def analyse_cell(
-    model: FittedModel, schema: Schema, named: dict[int, NamedRun], readings: pd.DataFrame | None
+    table: CleanTable,
+    sound: pd.Index,
+    schema: Schema,
+    named: dict[int, NamedRun],
+    readings: pd.DataFrame | None,
 ) -> tuple[FuelCell | None, list[Finding]]:
-    """None unless the cell's output is sampled along its load, or along a current that it gives."""
-    table, axis = model.table, model.table.runs.axis or ""
+    """Returns None unless the cell's output is sampled along its load, or along its current."""
+    axis = table.runs.axis or ""
     voltage, power = _target(schema, "cell_voltage"), _target(schema, "power_density", "power")
     currents = table.inputs.columns.intersection(
         schema.measuring("current", "current_density")
@@ -92,11 +107,11 @@ def analyse_cell(
         why = "no curves were found along a current or a load. Name one as columns.sweep"
         return None, _not_analysed(why) if power and (currents or loads) else []
     if is_by_load and readings is not None:
-        found = along_a_load(model, schema, readings, voltage, power)
+        found = along_a_load(table, sound, schema, readings, voltage, power)
         usual = "(ohm) and (mV), and for a power density also the voltage or the area"
     else:
         found, usual = (
-            along_a_current(model, schema, axis, voltage, power),
+            along_a_current(table, sound, schema, axis, voltage, power),
             "(mA/m2), (V) and (mW/m2)",
         )
     if found is None:
@@ -110,16 +125,25 @@ def analyse_cell(
         return None, []  # a cell that is driven, as in electrolysis
     is_in_its_unit = power and converts(schema[power].unit, units.power)
     ratio = _disagreement(measured, units)
-    cell = FuelCell(axis, is_by_load, voltage, power if is_in_its_unit else None, units, [], ratio)
+    cell = FuelCell(
+        axis,
+        is_by_load,
+        voltage,
+        power if is_in_its_unit else None,
+        units,
+        [],
+        ratio,
+        discharge_sign(table.inputs[axis]),
+    )
     by_run = dict(iter(measured.groupby(table.runs.number)))
     at_rest = (
         pd.Series() if readings is None else open_circuit_voltages(table, readings, units.voltage)
     )
     for number, run in named.items():
-        for sweep, rows in _sweeps(run, by_run.get(number, measured[:0]), table.origins):
+        for sweep, rows in _sweeps(run, by_run.get(number, measured[:0]), table):
             points = _mean_points(rows, table.inputs[axis] if is_by_load else None)
             if points["voltage"].count() >= polarisation.FEWEST_POINTS:
-                cell.curves.append(_curve(model, cell, sweep, points, at_rest.get(number)))
+                cell.curves.append(curve_of(cell, sweep, points, at_rest.get(number)))
     message = (
         f"'{power}' is about {cell.measured_ratio:.3g} times the current × the voltage. Check the "
         "units, and which area each refers to: the internal resistance rests on them."
@@ -129,10 +153,34 @@ def analyse_cell(
 
 
 def _mean_points(rows: pd.DataFrame, load: pd.Series | None) -> pd.DataFrame:
-    """By current. Readings at one load, or at one current, are averaged."""
-    if load is not None:
-        rows = rows.assign(load=load).groupby("load", as_index=False).mean()
-    return rows.groupby("current").mean()
+    """Averages the readings at each current or, from the highest down, at each load."""
+    if load is None:
+        return rows.groupby("current").mean()
+    return rows.assign(load=load).groupby("load", as_index=False).mean()[::-1].set_index("current")
+
+
+def _rising(points: pd.DataFrame) -> pd.DataFrame:
+    currents = points.index.to_numpy()
+    count = currents.argmax() + 1 if polarisation.overshoots(currents) else len(currents)
+    return points.iloc[:count].groupby(level=0).mean()
+
+
+def peaks_of(cell: FuelCell, factors: list[str]) -> Replicates:
+    """Returns each curve's peak power as one replicate of its conditions."""
+    runs = [curve.run for curve in cell.curves]
+    settings = pd.DataFrame([run.conditions for run in runs], range(len(runs)), factors)
+    settings = (
+        settings
+        if factors
+        else pd.DataFrame({"run": [run.name.partition(", ")[0] for run in runs]})
+    )
+    values = pd.DataFrame(
+        {f"peak power ({cell.units.power})": [curve.peak_power for curve in cell.curves]}
+    )
+    names = pd.DataFrame(
+        {"run names": [run.name for run in runs], "cells": [run.place for run in runs]}
+    )
+    return Replicates(settings, values, names, pd.Series(False, values.index))
 
 
 def _not_analysed(why: str) -> list[Finding]:
@@ -147,10 +195,10 @@ def _disagreement(measured: pd.DataFrame, units: CellUnits) -> float:
 
 
 def _sweeps(
-    run: NamedRun, rows: pd.DataFrame, origins: Origins
+    run: NamedRun, rows: pd.DataFrame, table: CleanTable
 ) -> list[tuple[NamedRun, pd.DataFrame]]:
     """Under set loads, replicate sweeps never share their currents, and cannot be averaged."""
-    steps = np.sign(rows["current"].diff())
+    steps, origins = np.sign(table.inputs.loc[rows.index, table.runs.axis].diff()), table.origins
     number = (steps == -np.sign(steps.sum())).cumsum()
     passes = [own for _, own in rows.groupby(number)]
     whole = rows["current"].max() - rows["current"].min()
@@ -166,33 +214,26 @@ def _sweeps(
     ]
 
 
-def _curve(
-    model: FittedModel, cell: FuelCell, run: NamedRun, points: pd.DataFrame, at_rest: float | None
+def curve_of(
+    cell: FuelCell, run: NamedRun, points: pd.DataFrame, at_rest: float | None
 ) -> CellCurve:
-    per_product = cell.units.power_per_product
-    known = points["voltage"].dropna()
-    j, v = known.index.to_numpy(), known.to_numpy()
-    grid = settings = np.linspace(points.index[0], points.index[-1], _CURVE_POINTS)
-    peak, at = polarisation.peak_power(j, v)
-    load = math.nan
-    if cell.is_by_load:
-        logs = np.log(points[["load", "resistance"]].clip(lower=1e-9))
-        settings = np.exp(np.interp(grid, points.index, logs["load"]))
-        load = math.exp(np.interp(at, points.index, logs["resistance"]))
-    rows = pd.DataFrame(run.conditions | {cell.axis: settings})
-    named = {"voltage": cell.voltage, "power": cell.power}
-    predicted = pd.DataFrame(
-        {part: model.targets[name].predictor.value(rows) for part, name in named.items() if name},
-        grid,
+    rising = _rising(points)
+    rising = (
+        rising
+        if rising["voltage"].count() >= polarisation.FEWEST_POINTS
+        else points.groupby(level=0).mean()
     )
-    if cell.voltage:
-        predicted["j·V"] = per_product * grid * predicted["voltage"]
+    known = rising["voltage"].dropna()
+    j, v = known.index.to_numpy(), known.to_numpy()
+    (peak, at), load = polarisation.peak_power(j, v), math.nan
+    if cell.is_by_load:
+        load = math.exp(np.interp(at, rising.index, np.log(rising["resistance"].clip(lower=1e-9))))
     return CellCurve(
         run,
-        points[["voltage", "power"]],
-        predicted,
+        points.filter(["voltage", "power", "load"]),
+        pd.DataFrame(),
         *(polarisation.open_circuit_voltage(j, v) if at_rest is None else (at_rest, False)),
-        cell.measured_ratio * per_product * peak,
+        cell.measured_ratio * cell.units.power_per_product * peak,
         at,
         load,
         polarisation.ohmic_range(j, v),

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import convert, converts
-from redoxlab.models.fitted import FittedModel
 from redoxlab.schema.cell_meters import UNITS
 from redoxlab.schema.columns import Schema
 from redoxlab.tables.cells.loads import OPEN_CIRCUIT
@@ -54,26 +53,37 @@ def cell_units(amperes: str, volts: str, watts: str | None) -> CellUnits | None:
     return None
 
 
+def discharge_sign(current: pd.Series) -> float:
+    """Returns -1 where the table counts a discharge as negative, as a potentiostat does."""
+    return -1.0 if current.median() < 0 else 1.0
+
+
 def along_a_current(
-    model: FittedModel, schema: Schema, axis: str, voltage: str | None, power: str | None
+    table: CleanTable,
+    sound: pd.Index,
+    schema: Schema,
+    axis: str,
+    voltage: str | None,
+    power: str | None,
 ) -> tuple[pd.DataFrame, CellUnits] | None:
     """`voltage` and `power` are targets. One that is missing follows from P = j V."""
     volts, watts = (schema[name].unit or "" if name else None for name in (voltage, power))
     units = cell_units(schema[axis].unit or "", "V" if volts is None else volts, watts)
-    current = model.table.inputs[axis]
-    v, p = _sound(model, voltage), _sound(model, power)
+    current = table.inputs[axis] * discharge_sign(table.inputs[axis])
+    v, p = _sound(table, sound, voltage), _sound(table, sound, power)
     return (_points(current, v, p, units), units) if units else None
 
 
 def along_a_load(
-    model: FittedModel,
+    table: CleanTable,
+    sound: pd.Index,
     schema: Schema,
     readings: pd.DataFrame,
     voltage: str | None,
     power: str | None,
 ) -> tuple[pd.DataFrame, CellUnits] | None:
     """By the area or the volume that the power refers to, or else by whichever is known."""
-    readings = _with_the_tables_size(readings.loc[model.table.inputs.index].copy())
+    readings = _with_the_tables_size(readings.loc[table.inputs.index].copy())
     watts = power and schema[power].unit
     known = [basis for basis in _BASES if readings[basis.reading].notna().any()]
     fitting = [basis for basis in known if converts(watts, basis.power)]
@@ -88,10 +98,10 @@ def along_a_load(
     assert units
     current = readings[basis.reading] * convert(1.0, basis.current, units.current)
     v = readings["cell_voltage"] * convert(1.0, UNITS["cell_voltage"], volts)
-    sound = [model.sound_rows(name) for name in (voltage, power) if name]
-    is_sound = np.all([readings.index.isin(rows) for rows in sound], axis=0)
-    p = _sound(model, power if basis in fitting else None)
-    return _points(current.where(is_sound), v, p, units).join(readings["resistance"]), units
+    p = _sound(table, sound, power if basis in fitting else None)
+    return _points(current.where(current.index.isin(sound)), v, p, units).join(
+        readings["resistance"]
+    ), units
 
 
 def _with_the_tables_size(readings: pd.DataFrame) -> pd.DataFrame:
@@ -121,12 +131,12 @@ def open_circuit_voltages(table: CleanTable, readings: pd.DataFrame, unit: str) 
     return found.groupby("run")["volts"].mean().dropna() * convert(1.0, "V", unit)
 
 
-def _sound(model: FittedModel, target: str | None) -> pd.Series:
-    """Without slips."""
-    rows = model.table.inputs.index
+def _sound(table: CleanTable, sound: pd.Index, target: str | None) -> pd.Series:
+    """Returns the target's values without the slips."""
+    rows = table.inputs.index
     if target is None:
         return pd.Series(np.nan, rows)
-    return model.table.targets.loc[model.sound_rows(target), target].reindex(rows)
+    return table.targets.loc[sound, target].reindex(rows)
 
 
 def _points(current: pd.Series, v: pd.Series, p: pd.Series, units: CellUnits) -> pd.DataFrame:

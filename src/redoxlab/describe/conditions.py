@@ -1,0 +1,47 @@
+"""The replicates of each set of conditions, and their means."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from redoxlab.chemistry.units import BRACKETED_END
+from redoxlab.schema.groups import numbered
+
+
+def deviation_header(header: str) -> str:
+    return f"{BRACKETED_END.sub('', header).strip()} SD"
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """Each frame has a row for each experiment that was made apart from the others."""
+
+    settings: pd.DataFrame
+    values: pd.DataFrame
+    names: pd.DataFrame  # `run names` and `cells`, as the user's sheet has them
+    is_a_test: pd.Series  # a control or a scavenger test
+
+    @cached_property
+    def condition(self) -> pd.Series:
+        """Numbers each one's set of conditions, from 0 and in the table's order."""
+        return pd.Series(
+            pd.factorize(numbered(self.settings.assign(**{"": 0})))[0], self.settings.index
+        )
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        return self.settings[~self.condition.duplicated()].reset_index(drop=True)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Returns each set of conditions, with the mean and the SD of each value."""
+        values, columns = self.values.groupby(self.condition), dict[str, pd.Series]()
+        means, deviations = values.mean(), values.std()
+        for name in self.values:
+            columns |= {name: means[name], deviation_header(name): deviations[name]}
+        names = self.names.groupby(self.condition).agg(lambda each: ", ".join(dict.fromkeys(each)))
+        table = pd.concat(
+            [self.conditions, values.size().rename("runs"), pd.DataFrame(columns), names], axis=1
+        )
+        return table.loc[:, ~table.columns.duplicated()]

@@ -1,0 +1,53 @@
+"""Finds a study's baseline, and each series that varies one factor from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Series:
+    """Its conditions are given by their number, in the order of the factor's levels."""
+
+    factor: str
+    baseline: int
+    conditions: list[int]
+
+
+def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]:
+    """Starts where most series cross, and then from each neighbour that leads further.
+
+    So a second anode, or the best level of one series, becomes the baseline of its own series.
+    """
+    factors = _factors(conditions)
+    if not factors:
+        return []
+    levels = np.column_stack([pd.factorize(conditions[name])[0] for name in factors])
+    differs = levels[:, None] != levels
+    is_along = differs & (differs.sum(axis=2) == 1)[..., None]  # by (from, to, factor)
+    found, is_covered = list[Series](), np.zeros(len(levels), bool)
+    while (is_new := is_along & ~is_covered[:, None] & ~is_a_test[:, None, None]).any():
+        crossing, reached = is_new.any(axis=1).sum(axis=1), is_new.sum(axis=(1, 2))
+        start = int(np.lexsort((-reached, -crossing, ~(is_covered & (reached > 0))))[0])
+        for at in np.flatnonzero(is_new[start].any(axis=0)):
+            members = conditions[factors[at]].iloc[
+                sorted([start, *np.flatnonzero(is_along[start, :, at])])
+            ]
+            members = members.sort_values() if members.dtype.kind == "f" else members
+            found.append(Series(factors[at], start, list(members.index)))
+        is_covered |= is_along[start].any(axis=1)
+        is_covered[start] = True
+    return found
+
+
+def _factors(conditions: pd.DataFrame) -> list[str]:
+    """Leaves out a column that follows from another, as a scavenger's dose does from its name."""
+    factors = [name for name in conditions if conditions[name].nunique(dropna=False) > 1]
+    for name in sorted(factors, key=lambda n: conditions[n].dtype.kind != "f"):
+        others = (
+            conditions.groupby(other, dropna=False)[name] for other in factors if other != name
+        )
+        if any(each.nunique(dropna=False).max() == 1 for each in others):
+            factors.remove(name)
+    return factors

@@ -1,1 +1,0 @@
-"""Rate constants of removal curves, and the analysis of polarisation curves."""

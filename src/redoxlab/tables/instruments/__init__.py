@@ -1,0 +1,1 @@
+"""Reads what loggers and potentiostats export."""

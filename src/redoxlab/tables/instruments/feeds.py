@@ -1,0 +1,107 @@
+"""What the study and a sheet of feeds say of each channel of a logger."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from redoxlab.chemistry.units import BRACKETED_END
+from redoxlab.errors import StudyError, suggest
+from redoxlab.findings import Finding, question, setting_line
+from redoxlab.schema.headers import read_header
+from redoxlab.schema.inference.logs import names_a_reactor
+from redoxlab.schema.inference.moments import moments
+from redoxlab.schema.names import match_column
+from redoxlab.study import Study
+from redoxlab.tables.cells.labels import match_label
+from redoxlab.tables.cells.numbers import cell_text, holds_numbers
+from redoxlab.tables.cleaning.bookkeeping import fill_down
+from redoxlab.tables.instruments.recordings import Recordings
+from redoxlab.tables.quantities.cell_readings import cell_readings
+
+_READINGS = ["resistance", "area", "volume", "COD in", "COD out", "COD removal"]
+
+
+@dataclass(frozen=True)
+class Reactor:
+    name: str
+    channel: str
+    conditions: dict[str, object]
+    feeds: pd.DataFrame  # for each: the `_READINGS`, in the formulas' units, and when it was `fed`
+    constants: pd.Series  # the `_READINGS` that hold for all its cycles
+
+
+def reactors_of(recordings: Recordings, study: Study) -> tuple[list[Reactor], list[Finding]]:
+    sheet = recordings.feeds.frame.copy() if recordings.feeds else pd.DataFrame(dtype=object)
+    units = recordings.feeds.units if recordings.feeds else {}
+    naming = next((name for name in sheet if names_a_reactor(read_header(name))), None)
+    listed = fill_down(sheet[naming]) if naming else pd.Series(dtype=str)
+    described, findings = _channels(list(recordings.log), list(listed.unique()), study)
+    dates = (moments(sheet[name].map(cell_text)) for name in sheet)
+    fed = next(
+        (each.dt.tz_localize(None).rename(each.name) for each in dates if each is not None), None
+    )
+    labels = [
+        n
+        for n in sheet
+        if not holds_numbers(sheet[n]) and n not in (naming, getattr(fed, "name", None))
+    ]
+    loads = [n for n in sheet if read_header(n).quantity == "load"]
+    by_reactor = sheet[labels + loads].replace("", None).groupby(listed) if naming else None
+    steady = (
+        by_reactor.first().loc[:, (by_reactor.nunique() == 1).all()]
+        if by_reactor
+        else pd.DataFrame()
+    )
+    reactors = []
+    for channel, (name, conditions) in described.items():
+        if naming and (name := match_label(name, listed) or name) in steady.index:
+            conditions = steady.loc[name].to_dict() | conditions
+        rows = sheet[listed == name] if naming else sheet
+        both = (
+            pd.concat([pd.DataFrame([conditions], [0]), rows.assign(**conditions)])
+            .astype(object)
+            .fillna("")
+        )
+        readings = cell_readings(both, units, study.data.decimal, study.columns.roles)[_READINGS]
+        feeds = readings.iloc[1:].assign(fed=pd.NaT if fed is None else fed)
+        constants = readings[["resistance", "area", "volume"]].ffill().iloc[-1]
+        reactors.append(Reactor(name, channel, conditions, feeds, constants))
+    return reactors, findings
+
+
+def _channels(
+    headers: list[str], listed: list[str], study: Study
+) -> tuple[dict[str, tuple[str, dict[str, object]]], list[Finding]]:
+    """Returns for each channel that is used its reactor's name and conditions."""
+    short = {BRACKETED_END.sub("", header).strip() or header: header for header in headers}
+    found: dict[str, tuple[str, dict[str, object]]] = {}
+    for key, given in study.description.channels.items():
+        if (
+            header := match_column(key, headers) or short.get(match_column(key, short) or "")
+        ) is None:
+            raise StudyError(
+                f"description.channels: there is no channel '{key}'. {suggest(key, short)}"
+            )
+        conditions: dict[str, object] = (
+            dict(given) if isinstance(given, dict) else {"reactor": given}
+        )
+        name = conditions.pop(match_column("reactor", conditions) or "", key)
+        found[header] = cell_text(name), conditions  # type: ignore[arg-type]
+    if (
+        found
+        and listed
+        and (unknown := [n for n, _ in found.values() if not match_label(n, listed)])
+    ):
+        raise StudyError(
+            f"description.channels: the sheet of feeds has no reactor '{unknown[0]}'. "
+            + suggest(unknown[0], listed)
+        )
+    if found or not listed or any(match_label(name, listed) for name in short):
+        return found or {header: (name, {}) for name, header in short.items()}, []
+    guess = dict(zip(short, listed, strict=False))
+    message = (
+        f"Are the channels, in turn, the reactors {', '.join(guess.values())}? They were taken so. "
+        "If not, correct the line of the answer."
+    )
+    asked = question("channels", message, {"Yes": setting_line("description.channels", guess)})
+    return {short[channel]: (name, {}) for channel, name in guess.items()}, [asked]

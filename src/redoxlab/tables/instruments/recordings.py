@@ -1,0 +1,192 @@
+"""A logger's voltages along time, or a potentiostat's sweeps."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from redoxlab.chemistry.units import convert
+from redoxlab.errors import StudyError
+from redoxlab.schema.headers import Header, read_header
+from redoxlab.schema.inference.moments import CLOCK, DATE, moments
+from redoxlab.schema.names import match_column
+from redoxlab.study import Study, TableFormat
+from redoxlab.tables.files.frames import FrameTable
+from redoxlab.tables.files.opening import TableFile, checksum
+from redoxlab.tables.files.text_files import decoded
+from redoxlab.tables.instruments.bodies import Body, bodies_in, numbers_in
+from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.reshaping.records import read_table
+
+_FEWEST_OF_A_LOG, _FEWEST_OF_A_SWEEP = 200, 50  # readings
+_LONGEST_INTERVAL, _SHORTEST_LOG = 2.0, 3.0  # hours
+_LARGEST_STEP = 0.1  # of a sweep's range. A table of several curves jumps back further
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OF_A_CELL = ("cell_voltage", "potential", "current", "current_density", "power", "power_density")
+
+
+@dataclass(frozen=True)
+class Recordings:
+    name: str
+    sha256: str
+    log: pd.DataFrame  # volts by channel, and by the moment or the hours since the start
+    sweeps: dict[str, pd.DataFrame]  # by file, each with its volts and amperes in their order
+    feeds: RawTable | None
+
+    @property
+    def description(self) -> str:
+        count = self.log.count().sum() + sum(map(len, self.sweeps.values()))
+        return f"{self.name}: {count:,} readings."
+
+
+def read_recordings(files: Sequence[TableFile], study: Study) -> Recordings | None:
+    """Returns None unless an instrument wrote one of the files. Another may list the feeds."""
+    headers = [read_header(name) for name in study.targets]
+    is_of_a_cell = all(
+        h.quantity in _OF_A_CELL or h.says("of_electrons") or not h.quantity for h in headers
+    )
+    if study.data.tables or study.columns.day or not is_of_a_cell:
+        return None
+    logs, sweeps, others = [], {}, []
+    for file in files:
+        for body in bodies_in(_text_of(file, study, headers)):
+            if (sweep := _sweep_in(body, list(study.targets))) is not None:
+                sweeps[file.name] = sweep
+                break
+            if (log := _log_in(body, headers)) is not None:
+                logs.append(log)
+                break
+        else:
+            others.append(file)
+    if not (logs or sweeps):
+        return None
+    if others[bool(logs) :] or len({log.index.dtype.kind for log in logs}) > 1:
+        raise StudyError(
+            "data.path: beside a logger's files may stand one sheet of feeds, and beside sweeps "
+            "only other sweeps. Give any other table a study of its own."
+        )
+    log = pd.concat(logs).groupby(level=0).mean() if logs else pd.DataFrame()
+    feeds = read_table(others[0], TableFormat(), []) if others else None
+    return Recordings(", ".join(f.name for f in files), checksum(files), log, sweeps, feeds)
+
+
+def _text_of(file: TableFile, study: Study, targets: list[Header]) -> str:
+    if not (isinstance(file, FrameTable) or file.content.startswith(_WORKBOOKS)):
+        return decoded(file, study.data.encoding)[0]
+    if not any(target.quantity or target.dimension == "voltage" for target in targets):
+        return ""
+    if isinstance(file, FrameTable):
+        return pd.DataFrame(file.cells).to_csv(index=False, header=False)
+    try:
+        sheet = next(iter(study.data.sheets), 0)
+        cells = pd.read_excel(io.BytesIO(file.content), sheet, header=None, engine="calamine")
+    except Exception:  # the reader of tables says what is wrong with it
+        return ""
+    return cells.to_csv(index=False, header=False)
+
+
+def _sweep_in(body: Body, targets: list[str]) -> pd.DataFrame | None:
+    volts, amperes = (
+        [n for n, h in enumerate(body.headers) if h.dimension == kind]
+        for kind in ("voltage", "current")
+    )
+    if not (volts and amperes):
+        return None
+    cells, columns = body.read(), {}
+    for unit, places in [("V", volts), ("A", amperes)]:
+        # What the user names comes first, and what was only set comes last.
+        at = min(
+            places,
+            key=lambda n: (
+                not match_column(body.headers[n].name, targets),
+                body.headers[n].is_about("set_point"),
+            ),
+        )
+        columns[unit] = numbers_in(cells[at], body.has_decimal_commas) * convert(
+            1.0, str(body.headers[at].unit), unit
+        )
+    sweep = pd.DataFrame(columns).dropna()
+    steps, span = sweep["V"].diff().abs(), np.ptp(sweep["V"]) if len(sweep) else 0
+    # Its voltage moves in small steps, and is never held for long.
+    is_swept = steps.max() < _LARGEST_STEP * span and np.histogram(sweep["V"], 10)[
+        0
+    ].max() < 0.25 * len(sweep)
+    return sweep if len(sweep) >= _FEWEST_OF_A_SWEEP and is_swept else None
+
+
+def _log_in(body: Body, targets: list[Header]) -> pd.DataFrame | None:
+    headers = dict(enumerate(body.headers))
+    first = body.text[body.start : body.start + 2000].splitlines()[0].split(body.delimiter)
+    dated = [
+        n
+        for n, cell in enumerate(first)
+        if DATE.fullmatch(c := cell.strip(' "')) or CLOCK.fullmatch(c)
+    ]
+    timed = (
+        dated[:2] or [n for n, h in headers.items() if h.dimension == "time" or h.says("date")][:1]
+    )
+    units = {n: h.unit for n, h in headers.items() if h.dimension == "voltage"}
+    stated = next((target.unit for target in targets if target.dimension == "voltage"), None)
+    unnamed = [
+        n
+        for n, h in headers.items()
+        if h.name and not (h.unit or h.quantity or h.says("number", "counter"))
+    ]
+    units = units or {n: stated for n in unnamed if n not in timed and stated}
+    others = [h.name for n, h in headers.items() if n not in units]
+    if not (timed and units) or any(match_column(target.name, others) for target in targets):
+        return None
+    cells = body.read()
+    if (
+        len(cells) < _FEWEST_OF_A_LOG
+        or (when := _times(cells[timed], headers[timed[0]], body)) is None
+    ):
+        return None
+    hours = when if when.dtype.kind == "f" else (when - when.min()) / pd.Timedelta(hours=1)
+    steps = hours.diff()
+    # Several runs under one another start their time again, and are an ordinary table.
+    if (
+        not 0 < steps.median() <= _LONGEST_INTERVAL
+        or steps.min() < -_LONGEST_INTERVAL
+        or hours.max() < _SHORTEST_LOG
+    ):
+        return None
+    volts = {
+        headers[n].name: numbers_in(cells[n], body.has_decimal_commas)
+        * convert(1.0, str(unit), "V")
+        for n, unit in units.items()
+    }
+    return pd.DataFrame(volts).set_index(when)[when.notna().to_numpy()].dropna(axis=1, how="all")
+
+
+def _times(cells: pd.DataFrame, header: Header, body: Body) -> pd.Series | None:
+    """Returns the moment of each reading, or else its hours since the start."""
+    first = cells.iloc[:, 0]
+    if header.dimension == "time" and not CLOCK.fullmatch(str(first.iloc[0])):
+        return numbers_in(first, body.has_decimal_commas) * convert(1.0, str(header.unit), "h")
+    texts = (
+        first.astype(str)
+        if cells.shape[1] == 1
+        else first.astype(str) + " " + cells.iloc[:, 1].astype(str)
+    )
+    if CLOCK.fullmatch(texts.iloc[0]):
+        hours = pd.to_timedelta(texts, errors="coerce") / pd.Timedelta(hours=1)
+        return hours + 24 * (hours.diff() < -12).cumsum() - hours.iloc[0]  # a clock passes midnight
+    # To parse a million dates one by one takes a minute, so a sample settles their format.
+    sample = texts.iloc[:: max(1, len(texts) // 500)]
+    if (known := moments(sample)) is None:
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        forms = {
+            guess_datetime_format(sample.iloc[1], dayfirst=is_first) for is_first in (False, True)
+        }
+    for form in filter(None, forms):
+        if (pd.to_datetime(sample, format=form, errors="coerce", utc=True) == known).mean() > 0.9:
+            return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(
+                None
+            )
+    return None if (found := moments(texts)) is None else found.dt.tz_localize(None)
