@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.describe.measured import analyse_curves
+from redoxlab.description.measured import analyse_curves
 from redoxlab.report.tables.curves import polarisation_table
 from redoxlab.report.tables.kinetics import kinetics_table
 from tests.helpers import REMOVAL, Trained, cleaned, curves, scattered

@@ -7,8 +7,8 @@ from typing import Any
 
 from redoxlab.analysis.frames import Place, Tables, Targets, as_files, save_pictures, writing
 from redoxlab.analysis.reading import cleaned_from, study_from
-from redoxlab.describe.measured import Measured
-from redoxlab.describe.measured import describe as describe_source
+from redoxlab.description.measured import Measured
+from redoxlab.description.measured import describe as describe_source
 from redoxlab.pipelines.description.nodes import draw, findings_of, write_pages
 from redoxlab.report.figures.measured import measured_jobs
 from redoxlab.report.tables.curves import polarisation_table

@@ -11,6 +11,7 @@ FEWEST_POINTS = 3
 # How far a point of the ohmic range may lie off its line, as a share of the curve's voltage drop.
 # The looser limit serves where noise breaks the stretch into short pieces.
 _STRAIGHT = (0.02, 0.05)
+_OF_A_DENSE_SWEEP = (0.004, 12)  # a closer limit, for a stretch with at least so many points
 _NOISE = 0.03  # of the voltage drop
 _LOWEST = 0.1
 _FEWEST_TO_TEST, _BY_CHANCE = 7, 0.05
@@ -95,8 +96,8 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
     if whole and not _bends(current, voltage):
         return whole[0]
     best = None
-    for tolerance in _STRAIGHT:
-        straight = [line for misfit, line in stretches if misfit <= tolerance]
+    for tolerance, fewest in [_OF_A_DENSE_SWEEP, *((each, 0) for each in _STRAIGHT)]:
+        straight = [s for misfit, s in stretches if misfit <= tolerance and s.points >= fewest]
         best = max(straight, key=lambda s: (before_the_peak(s), s.high - s.low, s.r2), default=None)
         if best and before_the_peak(best) >= (peak - current[0]) / 2:
             return best

@@ -36,7 +36,8 @@ class DesignFit:
     @property
     def is_saturated(self) -> bool:
         """Tells whether no runs show the scatter yet, so that its best levels are only a guess."""
-        return self.support.is_saturated and self.tested.residual.df < FEWEST_FOR_AN_ERROR
+        has_no_error = self.tested.residual.df < FEWEST_FOR_AN_ERROR
+        return bool(self.support.lost) or (self.support.is_saturated and has_no_error)
 
     @cached_property
     def is_significant(self) -> bool:
@@ -45,7 +46,7 @@ class DesignFit:
 
     @property
     def gives_advice(self) -> bool:
-        return self.is_saturated or self.is_significant
+        return not self.support.lost and (self.is_saturated or self.is_significant)
 
     @property
     def added_runs(self) -> int:

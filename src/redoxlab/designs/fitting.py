@@ -29,6 +29,8 @@ def fit_design(
     main = Equation(coding, support.main, coding.coded(runs), y.to_numpy(float))
     if len(main.effects) < 2 - bool(main.residual.df):
         return None
+    if support.lost:
+        return DesignFit(design, support, main, main, Squares(0, 0))
     if support.form == "effects":
         strength = {name: main.lost_without((name,)).total for name in coding.factors}
         return _screened(design, support_of(design, rows, block, strength), main)

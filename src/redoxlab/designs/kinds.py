@@ -44,6 +44,7 @@ class Design:
     levels: dict[str, list[float]] = field(default_factory=dict)  # that each number was meant at
     mixture: tuple[str, ...] = ()  # the factors that are parts of one whole
     covariates: tuple[str, ...] = ()  # measured beside the factors
+    logarithmic: tuple[str, ...] = ()  # the factors whose levels are evenly spaced on a log scale
 
     def is_planned(self, rows: pd.DataFrame) -> np.ndarray:
         return ~rows.index.isin(self.further)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.aliasing import by_rank, hidden_by_blocks, twins
-from redoxlab.designs.kinds import TWO_LEVELS, Design
+from redoxlab.designs.kinds import GRIDS, TWO_LEVELS, Design
 from redoxlab.designs.least_squares import Equation
 from redoxlab.designs.terms import CURVATURE, Coded, Coding, Ends, Term
 
@@ -33,6 +33,7 @@ class Support:
     main: list[Term]  # with the intercept, the blocks and the covariates
     further: list[Term]
     planned_runs: int
+    lost: tuple[str, ...] = ()  # factors that failed runs have left tied to the others
 
     @property
     def terms(self) -> list[Term]:
@@ -76,6 +77,7 @@ def support_of(
     if design.kind == "orthogonal_array":
         levels = {n: design.levels.get(n) or sorted(set(nominal[n])) for n in coding.ends}
         coding = coding.by_level(levels)
+    coding = coding.on_a_log_scale(design.logarithmic)
     planned = nominal[design.is_planned(rows)]
     planned = planned if len(planned) > 2 else nominal
     every, points = (coding.coded(each.drop_duplicates()) for each in (nominal, planned))
@@ -101,8 +103,15 @@ def support_of(
             form = "selected"
     coding = replace(coding, covariates=covariates)
     main = [*coding.base, *(term for term in main if term not in coding.base)]
+    found = {name for term in main for name in term}
+    tied = tuple(n for n in design.factors if n not in found and n not in design.mixture)
+    # A factor that is the block, or that never varied, is no sign of too few runs.
+    is_short = len(nominal.drop_duplicates()) < 1 + sum(
+        nominal[n].nunique() - 1 for n in design.factors
+    )
+    lost = tied if is_short and design.kind in GRIDS else ()
     return Support(
-        form, coding, coding.coded(planned.drop_duplicates()), main, further, len(planned)
+        form, coding, coding.coded(planned.drop_duplicates()), main, further, len(planned), lost
     )
 
 

@@ -1,6 +1,7 @@
 """The factors in coded units, and the terms that are built of them."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from typing import Any, Self
@@ -27,6 +28,7 @@ class Coding:
     mixture: tuple[str, ...] = ()
     knots: dict[str, list[float]] = field(default_factory=dict)  # of numbers that count as labels
     covariates: Ends = field(default_factory=dict)
+    logarithmic: tuple[str, ...] = ()  # the numbers that enter as their log₁₀, as do their ends
     # Centred labels make each term's test one of its mean effect. Printed, they are 0 or 1.
     is_centred: bool = True
 
@@ -69,6 +71,17 @@ class Coding:
         labels = {name: [f"{level:g}" for level in each] for name, each in knots.items()}
         return replace(self, ends={}, curved=[], labels=labels | self.labels, knots=knots)
 
+    def on_a_log_scale(self, names: Collection[str]) -> Self:
+        logged = tuple(n for n in self.ends if n in names and n not in self.mixture)
+        ends = {n: (math.log10(self.ends[n][0]), math.log10(self.ends[n][1])) for n in logged}
+        return replace(self, ends=self.ends | ends, logarithmic=logged)
+
+    def actual(self, name: str, coded: Any) -> Any:
+        """Returns a number's values in the table's own unit."""
+        middle, half = self.middle_and_half(name)
+        values = middle + half * coded
+        return 10**values if name in self.logarithmic else values
+
     def middle_and_half(self, name: str) -> tuple[float, float]:
         if name in self.labels:
             return (1 / len(self.labels[name]), 0.5) if self.is_centred else (0.0, 1.0)
@@ -95,6 +108,7 @@ class Coding:
                 values = np.where(is_known, is_it, 1 / is_it.shape[1])[:, 1:]
             else:
                 values = np.asarray(rows[name], float)[:, None]
+                values = np.log10(values.clip(1e-300)) if name in self.logarithmic else values
             coded[name] = (values - middle) / half
         # Three thirds are typed as 99.9, and only the proportions count.
         total = np.sum([coded[name] for name in self.mixture], axis=0)

@@ -102,6 +102,8 @@ class TargetModel:
         """Returns what to tell the user when the model is of no use."""
         if self.predictable:
             return None
+        if self.equation and self.equation.support.lost:
+            return f"This table cannot predict '{self.name}': its design lacks a run."
         if self.assessment.passes_its_tests is not None:
             return (
                 f"This table cannot predict '{self.name}': the effects of the design's factors "

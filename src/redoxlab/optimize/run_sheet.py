@@ -119,7 +119,13 @@ def _sheet(frame: pd.DataFrame, layout: Layout, points: pd.DataFrame, block: pd.
     """Has the sheet say what it is, unless its points do."""
     design, kind = recognise(points), layout.kind
     is_searched = kind in ("optimal", "space_filling")
-    if not design or design.further or is_searched or DESIGN_KIND in frame:
+    if (
+        not design
+        or design.further
+        or is_searched
+        or DESIGN_KIND in frame
+        or (kind in MIXTURES and design.kind != kind)
+    ):
         design, frame = as_stated(kind, points), frame.assign(**{DESIGN_KIND: kind})
     elif kind == "fractional":
         kind = design.kind

@@ -8,11 +8,12 @@ import pandas as pd
 from docx.document import Document
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import OxmlElement
 from docx.shared import Mm, Pt
 from PIL import Image
 
 from redoxlab.chemistry.notation import typeset
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.report.figures.rendering import Pictures
 from redoxlab.report.figures.style import DOTS_PER_INCH
 from redoxlab.report.results import Results
@@ -83,6 +84,7 @@ def write_document(study: Study, parts: list[Passage], pictures: Pictures, metho
     properties = document.core_properties
     properties.title, properties.author, properties.comments = title[:255], "redoxlab", ""
     cells = document.styles.add_style("Table text", WD_STYLE_TYPE.PARAGRAPH)
+    cells.font.name = "Arial"
     cells.font.size, cells.paragraph_format.space_after = Pt(8), Pt(0)
     document.add_heading(title, 0)
     for part in [
@@ -118,16 +120,20 @@ def write_document(study: Study, parts: list[Passage], pictures: Pictures, metho
 def _add_table(document: Document, frame: pd.DataFrame, style: str) -> None:
     table = document.add_table(len(frame) + 1, frame.shape[1], "Table Grid")
     lines = [list(map(str, frame.columns)), *frame.to_numpy().tolist()]
-    longest = [max(*map(len, header.split()), *map(len, frame[header]), 4) for header in frame]
-    widths = [min(size, 30) + 2 for size in longest]
+    longest = [
+        max(*(len(word) + 1 for word in header.split()), *map(len, frame[header]), 4)
+        for header in frame
+    ]
+    widths = [min(size, 17) + 3 for size in longest]
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
-        column.width = Mm(width * min(1.8, (_PAGE[0] - 2 * _MARGIN) / sum(widths)))
+        column.width = Mm(width * min(1.9, (_PAGE[0] - 2 * _MARGIN) / sum(widths)))
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # on every page
     sizes = [column.width for column in table.columns]
     for row, line in zip(table.rows, lines, strict=True):
         for cell, text, size in zip(row.cells, line, sizes, strict=True):
             cell.width, paragraph = size, cell.paragraphs[0]
-            paragraph.add_run(_plain(text))
+            paragraph.add_run(_plain(text)).bold = line is lines[0] or None
             paragraph._p.style = style  # by its name, each cell would search all styles
     document.add_paragraph()
 

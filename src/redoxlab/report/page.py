@@ -7,7 +7,7 @@ import jinja2
 import yaml
 
 from redoxlab.chemistry.rate_laws import GOOD_FIT
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.errors import rows_text
 from redoxlab.explain.what_if import WhatIf
 from redoxlab.findings import Finding

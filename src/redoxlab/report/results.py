@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.designs.analysis.analyse import DesignAnalysis
 from redoxlab.explain.explanation import Explanation
 from redoxlab.findings import Finding, quoted

@@ -67,10 +67,11 @@ def analyse_design(fit: DesignFit, runs: DesignRuns) -> DesignAnalysis:
     shifts = pd.Series(0.0, runs.every_row.index)
     shifts = shifts if runs.block is None else fit.shifts(runs.every_row, runs.block)
     has_an_error = equation.residual.df >= FEWEST_FOR_AN_ERROR and equation.residual.total > 0
+    has_an_error &= not support.lost
     # Residuals of replicates alone say nothing of the equation.
     has_residuals = has_an_error and equation.residual.df > equation.pure_error.df
     has_a_shape = support.form != "additive" and (fit.is_whole or kind not in TWO_LEVELS)
-    screens = not fit.is_whole or kind == "definitive"
+    screens = (not fit.is_whole or kind == "definitive") and not support.lost
     has_a_path = fit.gives_advice and kind in TWO_LEVELS and not fit.is_whole
     tests_curvature = CURVATURE in fit.tested.terms and not fit.tested.plainly_lacks_fit
     lost = [term for term in support.inestimable if term not in fit.tested.terms]

@@ -72,7 +72,9 @@ def ternaries_of(fit: DesignFit, rows: pd.DataFrame, limits: Limits) -> list[Ter
 def _centre(fit: DesignFit, rows: pd.DataFrame) -> dict[str, float | str]:
     coding = fit.equation.coding
     centre: dict[str, float | str] = {
-        name: coding.middle_and_half(name)[0] if name in coding.ends else coding.labels[name][0]
+        name: float(f"{coding.actual(name, 0):.10g}")
+        if name in coding.ends
+        else coding.labels[name][0]
         for name in coding.factors
     }
     return centre | {name: float(f"{rows[name].mean():.3g}") for name in coding.mixture}

@@ -9,7 +9,7 @@ from redoxlab.chemistry.limits import Limits
 from redoxlab.designs.fit import DesignFit
 from redoxlab.designs.kinds import TWO_LEVELS
 from redoxlab.designs.least_squares import Equation
-from redoxlab.designs.terms import Coding
+from redoxlab.designs.terms import Coding, independent
 
 SIGNAL_TO_NOISE = "S/N (dB)"
 _RATIOS = {1: "larger is better", -1: "smaller is better", 0: "nominal is best"}
@@ -33,7 +33,9 @@ def levels_of(
     for name, ends in design.coding.items() if design.kind in TWO_LEVELS else []:
         rows = rows[rows[name].isin(ends)]
     y = readings[rows.index]
-    if y.nunique() < 2 or (rows.nunique() < 2).any():
+    marks = pd.get_dummies(rows.astype(str), drop_first=True).assign(_=True).to_numpy(float)
+    # With too many runs missing, the factors' means cannot be told apart.
+    if y.nunique() < 2 or (rows.nunique() < 2).any() or not all(independent(marks)):
         return None
     additive, means = _by_level(rows, y)
     table = pd.concat(means, names=["factor", "level"]).rename("mean").reset_index()

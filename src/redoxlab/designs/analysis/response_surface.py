@@ -11,7 +11,7 @@ import pandas as pd
 
 from redoxlab.designs.analysis.stationary import Stationary, stationary_point
 from redoxlab.designs.least_squares import Equation, Squares
-from redoxlab.designs.terms import Part, part_name, term_name
+from redoxlab.designs.terms import Coding, Part, part_name, term_name
 
 CONFIDENCE = 0.95
 BLOCKS = "Blocks"
@@ -61,10 +61,10 @@ class ResponseSurface:
         return cls(
             rows=len(equation.y),
             coefficients=table.merge(_in_coded_units(plain, equation), "left", "term"),
-            symbols={symbol: part_name((piece,)) for piece, symbol in symbols.items()},
+            symbols={symbol: _meaning(piece, coding) for piece, symbol in symbols.items()},
             anova=_anova(equation),
             coding={
-                n: ends
+                _meaning((n, None), coding): ends
                 for n, ends in (coding.ends | coding.covariates).items()
                 if (n, None) in used
             },
@@ -90,6 +90,10 @@ def defined(value: float) -> float | None:
 def inflation(equation: Equation) -> np.ndarray:
     """Returns how many times each coefficient's variance is that of an orthogonal design (VIF)."""
     return equation.unscaled.diagonal() * len(equation.y) * equation.x.var(axis=0)
+
+
+def _meaning(piece: tuple[str, str | None], coding: Coding) -> str:
+    return f"log₁₀ of {piece[0]}" if piece[0] in coding.logarithmic else part_name((piece,))
 
 
 def _symbol(part: Part, symbols: dict[tuple[str, str | None], str]) -> str:

@@ -53,12 +53,14 @@ def steepest_path(fit: DesignFit, settable: Mapping[str, Limits], direction: int
     }
     path = {}
     for name, slope in slopes.items():
-        middle, half = coding.middle_and_half(name)
-        values = middle + half * _STEPS * slope / max(map(abs, slopes.values()))
-        path[name] = values.round(2 - int(np.floor(np.log10(2 * half))))
+        values = coding.actual(name, _STEPS * slope / max(map(abs, slopes.values())))
+        size = min(
+            np.ptp(fit.design.coding[name]), values.min() if name in coding.logarithmic else np.inf
+        )
+        path[name] = values.round(2 - int(np.floor(np.log10(size))))
     steps = pd.DataFrame(path)
     for name in path:
-        is_an_amount = coding.ends[name][0] > 0
+        is_an_amount = fit.design.coding[name][0] > 0
         steps = steps[
             steps[name].between(*settable[name]) & ((steps[name] > 0) | (not is_an_amount))
         ]

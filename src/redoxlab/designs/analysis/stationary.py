@@ -36,9 +36,11 @@ def stationary_point(equation: Equation) -> Stationary | None:
     slopes = np.array([sizes.get((name,), 0.0) for name in names])
     coded = -np.linalg.solve(bends, slopes) / 2
     runs = np.hstack([equation.coded[name] for name in names])
-    middles, halves = np.transpose([coding.middle_and_half(name) for name in names])
     return Stationary(
-        dict(zip(names, (middles + halves * coded).tolist(), strict=True)),
+        {
+            n: float(coding.actual(n, at.clip(-99, 99) if n in coding.logarithmic else at))
+            for n, at in zip(names, coded, strict=True)
+        },
         "maximum" if eigenvalues[-1] < 0 else "minimum" if eigenvalues[0] > 0 else "saddle",
         bool(np.abs(eigenvalues).min() < _RIDGE * np.abs(eigenvalues).max()),
         bool(((runs.min(axis=0) <= coded) & (coded <= runs.max(axis=0))).all()),

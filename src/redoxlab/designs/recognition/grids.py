@@ -13,6 +13,7 @@ Found = tuple[Kind, np.ndarray]  # with whether each point belongs to it
 COMPLETE = 0.8  # of a design's points: a run may have failed
 LOOSELY = 0.35  # the correlation that such a failure may leave
 _FILLED = 0.88  # of a grid with more levels, where a few rows fill much of it by chance
+_MOSTLY_FILLED = 0.7
 _MOST_LEVELS, _MOST_ADDED = 5, 12
 
 
@@ -20,9 +21,12 @@ def grid_among(points: np.ndarray) -> Found | None:
     """Takes distinct points, whose levels are numbered. At most a third of them were added."""
     stages = [(kept, _renumbered(points[kept])) for kept in _peeled(points)]
     stages = [(kept, levels) for kept, levels in stages if levels.max(axis=0).min() > 0]
+    whole = _renumbered(points)
     for kept, levels in stages:
         if levels.max() < _MOST_LEVELS and (kind := _kind(levels)):
-            return kind, kept
+            # A well-filled grid holds an array by chance, and can show much more than that.
+            is_a_grid = (~kept).sum() > 2 and _filled(whole) >= _MOSTLY_FILLED and whole.max() > 1
+            return ("multilevel", np.ones(len(points), bool)) if is_a_grid else (kind, kept)
     for kept, levels in stages:
         if levels.max() == 1 and _is_nearly_orthogonal(levels):
             return _fraction(levels), kept
@@ -56,8 +60,8 @@ def _ties(together: np.ndarray) -> float:
     return float(weights @ together**2 @ weights - np.count_nonzero(counts))
 
 
-def _is_orthogonal(levels: np.ndarray) -> bool:
-    marks, factors = _marks(levels), levels.shape[1]
+def is_orthogonal(levels: np.ndarray) -> bool:
+    marks, factors = _marks(_renumbered(levels)), levels.shape[1]
     return math.isclose(_ties(marks.T @ marks), factors * (factors - 1))
 
 
@@ -65,14 +69,19 @@ def _renumbered(points: np.ndarray) -> np.ndarray:
     return np.column_stack([np.unique(column, return_inverse=True)[1] for column in points.T])
 
 
+def _filled(levels: np.ndarray) -> float:
+    """Returns the share of all combinations of the levels that these points have."""
+    return len(levels) / math.prod(map(int, levels.max(axis=0) + 1))
+
+
 def _kind(levels: np.ndarray) -> Kind | None:
-    has_two, filled = levels.max() == 1, len(levels) / math.prod(map(int, levels.max(axis=0) + 1))
-    if filled >= (COMPLETE if has_two else _FILLED):
+    has_two = levels.max() == 1
+    if _filled(levels) >= (COMPLETE if has_two else _FILLED):
         return "factorial" if has_two else "multilevel"
     # A run that failed had the level of each factor that is now rarest.
     failed = [np.bincount(column).argmin() for column in levels.T]
-    is_one_short = len(levels) > FEWEST_RUNS and _is_orthogonal(np.vstack([levels, failed]))
-    if not (_is_orthogonal(levels) or is_one_short):
+    is_one_short = len(levels) > FEWEST_RUNS and is_orthogonal(np.vstack([levels, failed]))
+    if not (is_orthogonal(levels) or is_one_short):
         return None
     return _fraction(levels) if has_two else "orthogonal_array"
 

@@ -9,7 +9,7 @@ from redoxlab.designs.simplex import face_centres, on_bounds, vertices_of
 
 MOST_PARTS = 10
 _ROUNDING = 0.0151  # of the whole: three thirds are typed as 0.99
-_IN_THE_SUM = 0.05  # as a part's weight in it, beside the largest
+_IN_THE_SUM = 0.1  # as a part's weight in it, beside the largest
 _NEAR = 0.04  # of the widest part's range
 
 
@@ -21,7 +21,8 @@ def parts_among(runs: pd.DataFrame) -> list[str]:
     weights = np.abs(np.linalg.svd((numbers - numbers.mean()) / numbers.std(), False)[2][-1])
     parts = numbers.loc[:, weights > _IN_THE_SUM * weights.max()]
     sums = parts.sum(axis=1)
-    is_constant = np.ptp(sums) <= min(_ROUNDING * sums.median(), 0.2 * np.ptp(parts, axis=0).min())
+    off = (sums - sums.median()).abs().max()
+    is_constant = off <= min(_ROUNDING * sums.median(), 0.2 * np.ptp(parts, axis=0).min())
     is_a_mixture = is_constant and 3 <= parts.shape[1] <= MOST_PARTS and parts.min(axis=None) >= 0
     return list(parts) if is_a_mixture else []
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-_MOST_OFF, _USUALLY_OFF = 0.11, 0.02  # as shares of a column's range
+_MOST_OFF, _USUALLY_OFF = 0.11, 0.03  # as shares of a column's range
 
 
 def at_nominal_levels(runs: pd.DataFrame) -> pd.DataFrame:
@@ -16,7 +16,12 @@ def at_nominal_levels(runs: pd.DataFrame) -> pd.DataFrame:
             if all(abs(value - level) > _MOST_OFF * span for level in levels):
                 levels.append(value)
         nearest = np.abs(column.to_numpy()[:, None] - levels).argmin(axis=1)
-        moved = column.groupby(nearest).transform(_usual).mask(is_repeated, column)
+        # Where most runs hit their level exactly, a repeated setting beside it was meant.
+        usual = column.groupby(nearest).transform(_usual)
+        is_meant = is_repeated & (
+            column.groupby(nearest).transform(lambda v: (v == _usual(v)).mean()) >= 0.5
+        )
+        moved = usual.mask(is_meant, column)
         # Numbers that fill their range would all find a level, and mean none.
         if (moved - column).abs().mean() <= _USUALLY_OFF * span:
             meant[name] = moved

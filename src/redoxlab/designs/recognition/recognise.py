@@ -8,12 +8,20 @@ import pandas as pd
 
 from redoxlab.designs.kinds import FEWEST_RUNS, GRIDS, SURFACES, TWO_LEVELS, Design, Kind
 from redoxlab.designs.recognition.centred import centred_among
-from redoxlab.designs.recognition.grids import LOOSELY, Found, grid_among, largest_correlation
+from redoxlab.designs.recognition.grids import (
+    LOOSELY,
+    Found,
+    grid_among,
+    is_orthogonal,
+    largest_correlation,
+)
 from redoxlab.designs.recognition.mixtures import mixture_among, parts_among
 from redoxlab.designs.recognition.nominal import at_nominal_levels
 from redoxlab.study import MOST_RUNS
 
 _MOST_LEVELS, _MOST_LABELS = 7, 5
+_OFF_CENTRE = 0.17  # of a range: 45 is the nearest step to the middle of 25 and 55
+_WIDE = 20  # as a ratio of levels. A narrower range is analysed as the textbooks do
 _UNCORRELATED = 0.15
 _EVENLY = 0.6  # a label's rarest level against its commonest
 _AT_THE_ENDS = 0.55  # of an optimal design's settings
@@ -79,7 +87,27 @@ def _textbook_designs(runs: pd.DataFrame) -> Iterator[Design]:
     for kind, is_planned in found:
         if is_planned.mean() > (0.5 if kind in SURFACES else 0.66):
             is_extra = _is_an_extra_repeat(points, is_planned, is_a_number, point.ravel())
-            yield _design(kind, runs, is_planned[point.ravel()] & ~is_extra)
+            is_own = is_planned[point.ravel()]
+            # A few columns of a Plackett-Burman design repeat some points, and need those repeats.
+            is_extra &= not is_orthogonal(levels[is_own])
+            if kind in TWO_LEVELS:
+                is_own &= ~_is_off_centre(runs.loc[:, is_a_number], is_own)
+            yield _design(kind, runs, is_own & ~is_extra)
+
+
+def _is_off_centre(numbers: pd.DataFrame, is_planned: np.ndarray) -> np.ndarray:
+    """Tells which runs lie between the corners, but far from their middle on either scale."""
+    low, high = numbers[is_planned].min(), numbers[is_planned].max()
+    shares = (numbers - low) / (high - low)
+    logarithms = np.log(numbers.where(numbers > 0) / low.where(low > 0)) / np.log(
+        high.where(low > 0) / low.where(low > 0)
+    )
+    is_fine = (
+        shares.isin([0, 1])
+        | ((shares - 0.5).abs() <= _OFF_CENTRE)
+        | ((logarithms - 0.5).abs() <= _OFF_CENTRE / 3)
+    )
+    return ~is_fine.all(axis=1).to_numpy()
 
 
 def _is_an_extra_repeat(
@@ -122,7 +150,19 @@ def _design(
         not (is_dense or is_outgrown or kind == "space_filling"),
         {n: np.unique(values.dropna()).tolist() for n, values in numbers.items() if has_levels},
         tuple(parts or ()),
+        logarithmic=tuple(n for n, values in numbers.items() if _is_logarithmic(values.dropna())),
     )
+
+
+def _is_logarithmic(values: pd.Series) -> bool:
+    """Tells whether the levels, such as 0.1, 1 and 10, lie evenly on a log scale alone."""
+    levels = np.unique(values)
+    if len(levels) < 3 or levels[0] <= 0 or levels[-1] < _WIDE * levels[0]:
+        return False
+    plain, logged = (
+        abs((each.mean() - each[0]) / np.ptp(each) - 0.5) for each in (levels, np.log(levels))
+    )
+    return bool(logged < plain / 3)
 
 
 def _is_balanced(runs: pd.DataFrame) -> bool:
@@ -136,7 +176,7 @@ def _is_balanced(runs: pd.DataFrame) -> bool:
     if any(len(each) > _MOST_LABELS or each.min() < _EVENLY * each.max() for each in tried):
         return False
     tie = largest_correlation(numbers.to_numpy(float))
-    is_centred = (numbers == numbers.median()).all(axis=1).sum() > 1 and levels.min() > 2
+    is_centred = (numbers == numbers.median()).all(axis=1).any() and levels.min() > 2
     at_the_ends = ((numbers == numbers.min()) | (numbers == numbers.max())).mean(axis=None)
     is_a_shell = is_centred and levels.max() <= _MOST_LEVELS and tie <= _UNCORRELATED
     return bool(is_a_shell or (at_the_ends >= _AT_THE_ENDS and tie <= LOOSELY))

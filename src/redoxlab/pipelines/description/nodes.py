@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.report.document import of_the_measurements, write_document

@@ -1,6 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
-from redoxlab.describe.measured import describe
+from redoxlab.description.measured import describe
 from redoxlab.pipelines.description.nodes import (
     draw,
     draw_for_a_journal,

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from redoxlab.describe.measured import describe
-from redoxlab.describe.predictions import with_predictions
+from redoxlab.description.measured import describe
+from redoxlab.description.predictions import with_predictions
 from redoxlab.explain.description import describe_table
 from redoxlab.explain.explanation import Explanation, explain, ranked_inputs
 from redoxlab.explain.residuals import find_residuals

@@ -2,7 +2,7 @@ from dataclasses import fields
 
 from kedro.pipeline import Node, Pipeline
 
-from redoxlab.describe.predictions import with_predictions
+from redoxlab.description.predictions import with_predictions
 from redoxlab.explain.description import describe_table
 from redoxlab.explain.residuals import find_residuals
 from redoxlab.pipelines.description.pipeline import describing

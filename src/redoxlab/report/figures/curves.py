@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from redoxlab.describe.fuel_cell import CellCurve, FuelCell
+from redoxlab.description.fuel_cell import CellCurve, FuelCell
 from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREY, ORANGE, SERIES, wrapped
@@ -14,8 +14,10 @@ from redoxlab.tables.quantities.histories import History
 _MOST_CURVES = 24
 
 
-def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
+def polarisation_charts(cell: FuelCell, current: str, conditions: list[int]) -> list[Chart]:
+    """Gives one colour to the curves that have the same number among the `conditions`."""
     curves, note = cell.curves, ""
+    kinds = dict(zip(map(id, curves), conditions, strict=True))
     if len(curves) > _MOST_CURVES:
         ranked = sorted(curves, key=lambda curve: -curve.peak_power)
         note = f" Of {len(curves)} curves, {_MOST_CURVES} are shown, from the highest peak down."
@@ -25,11 +27,8 @@ def polarisation_charts(cell: FuelCell, current: str) -> list[Chart]:
     charts = []
     for title, shown in pages(curves, "Polarisation and power curves", len(SERIES)):
         figure, (left, right) = panels(2, 2, 4.6, 4)
-        # Replicates share a colour.
-        alike = pd.factorize(
-            pd.Series([repr(each.run.conditions or each.run.name) for each in shown])
-        )[0]
-        for curve, number, (_, marker) in zip(shown, alike, SERIES, strict=False):
+        numbers = pd.factorize(pd.Series([kinds[id(curve)] for curve in shown]))[0]
+        for curve, number, (_, marker) in zip(shown, numbers, SERIES, strict=False):
             _draw_measured(left, right, curve, SERIES[number][0], marker)
         for ax, label in [(left, voltage), (right, power)]:
             ax.set(xlabel=wrapped(current, 50), ylabel=label, ylim=(min(0, ax.get_ylim()[0]), None))

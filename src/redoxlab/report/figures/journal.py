@@ -24,6 +24,7 @@ from redoxlab.study import Journal
 _SMALLEST, _LARGEST = 7, 8  # points
 _DOTS_PER_INCH, _TALLEST = 600, 240 / 25.4
 _LEAST_SHRINK = 0.85  # of the height, since the type hardly shrinks
+_COLUMNS = ["panel", "series", "x axis", "x tick", "x", "y axis", "y tick", "y", "error", "value"]
 _DASHES: tuple[Any, ...] = ("-", "--", "-.", ":")
 _OPTIONS: dict[str, Any] = {
     "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
@@ -39,13 +40,8 @@ def journal_files(chart: Chart, journal: Journal) -> dict[str, bytes]:
     axes = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
     shrink = np.clip(width / figure.get_figwidth(), _LEAST_SHRINK, 1.2)
     figure.set_size_inches(width, min(_TALLEST, shrink * figure.get_figheight()))
-    files = {
-        "csv": csv_bytes(
-            pd.concat([_numbers_in(ax).assign(panel=name) for name, ax in _lettered(axes)]).iloc[
-                :, ::-1
-            ]
-        )
-    }
+    numbers = pd.concat(_numbers_in(ax).assign(panel=letter) for letter, ax in _lettered(axes))
+    files = {"csv": csv_bytes(numbers.reindex(columns=_COLUMNS).dropna(axis=1, how="all"))}
     for letter, ax in _lettered(axes):
         _tell_lines_apart(ax)
         if axes[1:]:
@@ -106,7 +102,7 @@ def _numbers_in(ax: Axes) -> pd.DataFrame:
     for group in ax.containers:
         if isinstance(group, BarContainer):
             is_upright = group.orientation == "vertical"
-            middles = [bar.get_center()[not is_upright] for bar in group]
+            middles = [bar.get_center()[int(not is_upright)] for bar in group]
             x, y = (middles, group.datavalues) if is_upright else (group.datavalues, middles)
             found.append((group.get_label(), {"x": x, "y": y, "error": _errors(group.errorbar)}))
         elif isinstance(group, ErrorbarContainer) and group.lines[0]:
@@ -142,9 +138,7 @@ def _numbers_in(ax: Axes) -> pd.DataFrame:
         pd.DataFrame(columns).assign(series="" if str(name).startswith("_") else name)
         for name, columns in found
     ]
-    table = pd.concat(frames or [pd.DataFrame()]).reindex(
-        columns=["value", "error", "y", "x", "series"]
-    )
+    table = pd.concat(frames or [pd.DataFrame()]).reindex(columns=_COLUMNS)
     for side, axis in [("x", ax.xaxis), ("y", ax.yaxis)]:
         if (
             isinstance(axis.get_major_locator(), FixedLocator)

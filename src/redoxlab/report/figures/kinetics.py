@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, RateFit
-from redoxlab.describe.kinetics import Kinetics, RunKinetics
+from redoxlab.description.kinetics import Kinetics, RunKinetics
 from redoxlab.explain.sampling import evenly_spaced
 from redoxlab.report.figures.charts import Chart, label_sides, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREEN, GREY, ORANGE, SERIES, wrapped

@@ -1,6 +1,6 @@
 """Which figures show what was measured."""
 
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.report.figures.curves import history_charts, polarisation_charts
 from redoxlab.report.figures.kinetics import factor_charts, kinetics_charts, log_charts
 from redoxlab.report.figures.rendering import Job
@@ -38,12 +38,14 @@ def measured_jobs(measured: Measured, levels: dict[str, str]) -> list[Job]:
                 ("kinetics", factor_charts, found, target, {n: label(n) for n in found.factors})
             )
     if cell := measured.cell:
+        by_curve = None if measured.log else measured.replicates
+        alike = list(by_curve.condition if by_curve else range(len(cell.curves)))
         current = (
             label(cell.axis)
             if table and not cell.is_by_load and cell.sign > 0
             else cell.current_label
         )
-        jobs.append(("polarisation", polarisation_charts, cell, current))
+        jobs.append(("polarisation", polarisation_charts, cell, current, alike))
     for name, histories in measured.histories.items() if table else []:
         jobs.append(
             (

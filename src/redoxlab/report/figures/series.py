@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from redoxlab.chemistry.rate_laws import FIRST_ORDER
-from redoxlab.describe.comparisons import SeriesTest
-from redoxlab.describe.cycles import Log
-from redoxlab.describe.treatment import Treatment
+from redoxlab.description.comparisons import SeriesTest
+from redoxlab.description.cycles import Log
+from redoxlab.description.treatment import Treatment
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels
 from redoxlab.report.figures.style import BLUE, GREY, SERIES, wrapped
 from redoxlab.report.text.wording import series_text
@@ -30,7 +30,7 @@ def rate_charts(
     for title, some in pages(tests, f"Effect of {factor}", len(_FILLS)):
         figure, axes = panels(len(some) + 1, 3 if len(some) < 3 else 2, 3.1, 2.9)
         for ax, test in zip(axes, some, strict=False):
-            _draw_curves(ax, test, treatment, drive)
+            _draw_curves(ax, test, treatment, factor, drive)
             ax.set(
                 xlabel=wrapped(time),
                 ylabel="C/C₀",
@@ -72,7 +72,9 @@ def _held(test: SeriesTest, treatment: Treatment) -> str:
     return conditions_text(baseline.drop([test.series.factor, *test.within]).dropna().to_dict())
 
 
-def _draw_curves(ax: Axes, test: SeriesTest, treatment: Treatment, drive: str | None) -> None:
+def _draw_curves(
+    ax: Axes, test: SeriesTest, treatment: Treatment, factor: str, drive: str | None
+) -> None:
     replicates = treatment.replicates
     shown = {number: setting_text(level) for number, level in test.levels["level"].items()}
     control, conditions = None, replicates.conditions
@@ -97,9 +99,11 @@ def _draw_curves(ax: Axes, test: SeriesTest, treatment: Treatment, drive: str | 
         if fitted := [1 - fit.removed(times) for fit in fits if fit.k > 0]:
             ax.plot(times, np.mean(fitted, axis=0), color=colour, lw=0.9, gid=f"{label}, fit")
     # The legend stands above the highest curve, where it hides none.
-    rows = -(-len(ax.containers) // 3)
+    rows = 1 - (-len(ax.containers) // 3)
     ax.set(ylim=(-0.03, max(1.05, ax.dataLim.y1) + 0.11 * rows + 0.04), yticks=np.linspace(0, 1, 6))
     ax.legend(
+        title=wrapped(factor, 36, 1),
+        title_fontsize=7,
         loc="upper center",
         ncols=3,
         fontsize=7,
@@ -141,6 +145,8 @@ def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
     )
     ax.set(xlabel=wrapped(factor), ylabel=wrapped(tests[0].measure))
     ax.margins(y=0.25 if tests[1:] else 0.1)
+    if all(test.levels["mean"].min() >= 0 for test in tests):
+        ax.set_ylim(bottom=0)
     if tests[1:]:
         ax.legend(
             loc="upper center", ncols=len(tests), fontsize=7, columnspacing=0.8, borderaxespad=0

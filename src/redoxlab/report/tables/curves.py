@@ -5,8 +5,8 @@ import math
 import pandas as pd
 
 from redoxlab.chemistry.polarisation import zigzags
-from redoxlab.describe.fuel_cell import FuelCell
-from redoxlab.describe.measured import Measured
+from redoxlab.description.fuel_cell import FuelCell
+from redoxlab.description.measured import Measured
 from redoxlab.report.tables.scores import stacked
 from redoxlab.schema.columns import conditions_text
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -17,7 +17,7 @@ from redoxlab.tables.quantities.histories import History
 def run_text(run: NamedRun) -> str:
     name = f"Run {run.name}" if run.name[0].isdecimal() else run.name
     conditions = conditions_text(run.telling)
-    return ": ".join(filter(None, [name, conditions * (conditions != name)]))
+    return ": ".join(filter(None, [name, conditions * (conditions not in name)]))
 
 
 def polarisation_table(cell: FuelCell | None) -> pd.DataFrame:

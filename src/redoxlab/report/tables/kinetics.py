@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, ORDERS, PLATEAU, RateFit
-from redoxlab.describe.kinetics import Kinetics, RunKinetics
+from redoxlab.description.kinetics import Kinetics, RunKinetics
 from redoxlab.report.tables.curves import run_cells
 from redoxlab.report.tables.scores import stacked
 from redoxlab.report.text.wording import number_text

@@ -5,20 +5,22 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from redoxlab.describe.conditions import deviation_header
-from redoxlab.describe.treatment import LATE, T90
+from redoxlab.description.conditions import deviation_header
+from redoxlab.description.treatment import LATE, T90
 from redoxlab.report.text.wording import number_text
 from redoxlab.schema.columns import setting_text
 
-_MOST_VALUES = 6  # in one table, beside the conditions
+_MOST_VALUES = 4  # in one table, beside the conditions
 
 
 def with_deviation(mean: float, deviation: float) -> str:
-    """Gives the deviation two digits, and the mean as many decimals."""
+    """Gives the mean three digits, or as many as leave the deviation one or two."""
     if not deviation > 0 or math.isnan(mean):
         return number_text(mean)
-    decimals = 1 - math.floor(math.log10(max(deviation, 1e-3 * abs(mean))))
-    return f"{mean:.{max(0, decimals)}f}\xa0±\xa0{deviation:.{max(0, decimals)}f}"
+    sizes = max(deviation, 2e-3 * abs(mean)), max(abs(mean), deviation)
+    of_the_deviation, of_the_mean = (math.floor(math.log10(size)) for size in sizes)
+    decimals = min(1 - of_the_deviation, max(2 - of_the_mean, -of_the_deviation))
+    return f"{mean:.{max(0, decimals)}f} ±\xa0{deviation:.{max(0, decimals)}f}"
 
 
 def rounded(table: pd.DataFrame, exact: Collection[str] = ()) -> pd.DataFrame:

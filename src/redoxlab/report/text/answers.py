@@ -6,7 +6,7 @@ from itertools import groupby, islice
 import numpy as np
 import pandas as pd
 
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.errors import rows_text
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.findings import FAULTS

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from redoxlab.chemistry.rate_laws import GOOD_FIT
-from redoxlab.describe.fuel_cell import FuelCell
-from redoxlab.describe.kinetics import Kinetics
+from redoxlab.description.fuel_cell import FuelCell
+from redoxlab.description.kinetics import Kinetics
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.tables.kinetics import rate_unit
 from redoxlab.report.text.wording import counted, number_text, series_text, with_units

@@ -26,6 +26,10 @@ CONFIRM = (
 )
 NOT_SCORED = "A saturated design needs every run for its equation, so no score on new runs counts."
 TO_CONFIRM = "This is only a run to confirm, since the design has no test."
+TOO_FEW = (
+    "It needs every one of its runs, and one is missing, so its factors' effects cannot be told "
+    "apart. Make that run again."
+)
 _EFFECTS_NAMED = 4
 _TRANSFORMS = {0.0: "the logarithm", 0.5: "the square root", -1.0: "the inverse"}
 
@@ -52,6 +56,8 @@ def equation_name(fit: DesignFit) -> str:
 
 def verdict_text(fit: DesignFit) -> str:
     equation = fit.equation
+    if fit.support.lost:
+        return TOO_FEW
     if fit.is_saturated:
         lenth = " beyond Lenth's, which compares its effects with one another" * fit.is_by_lenth
         return (
@@ -113,7 +119,7 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
         ]
         named += [f"{len(active) - len(named)} more"] * (len(active) > len(named))
         sentences.append(f"Significant effects: {series_text(named)}." * bool(named))
-    sentences += [verdict_text(found.fit), hidden_text(found.hidden), covariates_text(found.fit)]
+    sentences += [verdict_text(found.fit), hidden_text(found.hidden), coding_text(found.fit)]
     if surface and surface.stationary and found.fit.is_significant and not len(found.effects):
         sentences.append(stationary_text(surface.stationary))
     if len(checked := found.confirmation):
@@ -147,9 +153,15 @@ def hidden_text(shares: dict[str, float]) -> str:
     )
 
 
-def covariates_text(fit: DesignFit) -> str:
+def coding_text(fit: DesignFit) -> str:
     names = list(fit.equation.coding.covariates)
-    return f"The effects allow for {series_text(names)}, as measured in each run." * bool(names)
+    logged = list(fit.equation.coding.logarithmic)
+    sentences = [f"The effects allow for {series_text(names)}, as measured in each run."] * bool(
+        names
+    )
+    return " ".join(
+        sentences + [f"The equation takes the logarithm of {series_text(logged)}."] * bool(logged)
+    )
 
 
 def sample_text(sampled_at: tuple[str, float] | None) -> str:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from redoxlab.describe.comparisons import NO_TEST, SeriesTest
-from redoxlab.describe.conditions import deviation_header
-from redoxlab.describe.cycles import Log
-from redoxlab.describe.measured import Measured
-from redoxlab.describe.treatment import PER_ORDER, Treatment
+from redoxlab.description.comparisons import NO_TEST, SeriesTest
+from redoxlab.description.conditions import deviation_header
+from redoxlab.description.cycles import Log
+from redoxlab.description.measured import Measured
+from redoxlab.description.treatment import PER_ORDER, Treatment
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.report.tables.rounded import in_parts, rounded
 from redoxlab.report.text.curves import peak_text

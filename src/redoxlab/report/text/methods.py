@@ -213,6 +213,8 @@ def _search(results: Results) -> str:
 def _scores(results: Results, name: str) -> str:
     model, comparison = results.model.targets[name], results.comparisons[name]
     assessment, unit = model.assessment, results.model.table.target_units[name]
+    if model.is_untested:
+        return f"For {name}, the design was saturated, so its equation was not tested or scored."
     levels = sorted(assessment.results.items(), key=lambda item: item[0] != assessment.level)
     scores = [
         f"{difference_text(own.scores.rmse, unit)} on held-out {level} (R² "

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from redoxlab.describe.measured import Measured
+from redoxlab.description.measured import Measured
 from redoxlab.findings import Finding
 from redoxlab.models.fitted import FittedModel
 from redoxlab.optimize.evidence import usual_case

@@ -99,3 +99,10 @@ def reactors_for(table: CleanTable, column: str, settings: pd.DataFrame) -> list
         names.append(min(fitting, key=turns.__getitem__) if len(fitting) else next(new))
         turns[str(names[-1])] += 1
     return names
+
+
+def without_reactor_numbers(labels: pd.Series) -> pd.Series:
+    """Turns "R1 Carbon cloth" and "R2 Carbon cloth" into two of one kind, if all are named so."""
+    parts = labels.astype(str).str.extract(r"^[^\W\d]+ ?(\d+)[ :,_-]+(.+)$")
+    is_numbered = parts[0].notna().all() and parts[0].nunique() == labels.nunique()
+    return parts[1] if is_numbered and 1 < parts[1].nunique() < labels.nunique() else labels

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from redoxlab.describe.conditions import Replicates
+from redoxlab.description.conditions import Replicates
 from redoxlab.schema.columns import Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.controls import Controls

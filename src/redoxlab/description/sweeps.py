@@ -7,12 +7,13 @@ import pandas as pd
 from scipy.signal import find_peaks
 
 from redoxlab.chemistry.units import convert
-from redoxlab.describe.cell_points import cell_units
-from redoxlab.describe.fuel_cell import FuelCell, curve_of
+from redoxlab.description.cell_points import cell_units
+from redoxlab.description.fuel_cell import FuelCell, curve_of
 from redoxlab.errors import StudyError
 from redoxlab.study import Role
 from redoxlab.tables.cleaning.run_names import NamedRun
 
+_AT_REST = 0.005  # of the highest current
 _POINTS = 40  # to which a sweep is averaged, since single readings of a current are noisy
 
 
@@ -38,6 +39,8 @@ def describe_sweeps(sweeps: dict[str, pd.DataFrame], area: Role | None) -> FuelC
             mean = one.groupby(pd.cut(-one["voltage"], _POINTS), observed=True).mean()
             mean = mean[(mean >= 0).all(axis=1)].set_index("current")
             mean["power"] = units.power_per_product * mean.index * mean["voltage"]
+            is_open = mean.index[0] < _AT_REST * mean.index.max()
+            at_rest = float(one["voltage"].max()) if is_open else None
             name = file + f", pass {number}" * (len(passes) > 1)
-            cell.curves.append(curve_of(cell, NamedRun(name, (), "", {}, {}), mean, None))
+            cell.curves.append(curve_of(cell, NamedRun(name, (), "", {}, {}), mean, at_rest))
     return cell

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from redoxlab.describe.conditions import Replicates
-from redoxlab.describe.series import Series, find_series
+from redoxlab.description.conditions import Replicates
+from redoxlab.description.series import Series, find_series
 from redoxlab.designs.least_squares import Squares
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.schema.columns import conditions_text

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.describe.fuel_cell import CellCurve, FuelCell
-from redoxlab.describe.measured import Measured
+from redoxlab.description.fuel_cell import CellCurve, FuelCell
+from redoxlab.description.measured import Measured
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.search.comparison import Comparison
 

@@ -10,8 +10,8 @@ from redoxlab.chemistry.energy import charge_per_volume, energy_per_volume
 from redoxlab.chemistry.mineralisation import mineralisation_efficiency
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, GOOD_FIT, NO_REMOVAL
 from redoxlab.chemistry.units import convert, without_substance
-from redoxlab.describe.conditions import Replicates
-from redoxlab.describe.kinetics import Kinetics, Replicate, RunKinetics
+from redoxlab.description.conditions import Replicates
+from redoxlab.description.kinetics import Kinetics, Replicate, RunKinetics
 from redoxlab.errors import StudyError
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.presence import is_organic_carbon

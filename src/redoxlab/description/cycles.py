@@ -9,7 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.signal import find_peaks
 
 from redoxlab.chemistry.oxygen_demand import coulombic_efficiency
-from redoxlab.describe.conditions import Replicates
+from redoxlab.description.conditions import Replicates
 from redoxlab.findings import Finding, question, setting_line
 from redoxlab.study import Study
 from redoxlab.tables.instruments.feeds import Reactor, reactors_of
@@ -47,7 +47,9 @@ def describe_log(recordings: Recordings, study: Study) -> tuple[Log, list[Findin
         cycles = _cycles(reactor, volts, trace.rolling(_SMOOTHED_OVER, 1, True).median(), origin)
         starts[reactor.name] = cycles["start"].to_numpy()
         if origin is not None:
-            cycles["start"] = (origin + cycles["start"] * _HOUR).dt.strftime("%Y-%m-%d %H:%M")
+            cycles["start"] = (
+                (origin + cycles["start"] * _HOUR).dt.round("min").dt.strftime("%Y-%m-%d %H:%M")
+            )
         frames.append(
             pd.DataFrame({"reactor": reactor.name} | reactor.conditions, cycles.index).join(cycles)
         )
@@ -79,7 +81,8 @@ def _recoveries(smooth: pd.Series) -> np.ndarray:
     for before, peak in pairwise(peaks):
         between = smooth.iloc[before : peak + 1]
         low = between.min()
-        starts.append(between.index[between <= low + _RISEN * (between.iloc[-1] - low)][-1])
+        if low < (1 - _DIP) * between.iloc[[0, -1]].min():  # equal peaks are equally prominent
+            starts.append(between.index[between <= low + _RISEN * (between.iloc[-1] - low)][-1])
     return np.array(starts)
 
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import pandas as pd
 
-from redoxlab.describe.comparisons import SeriesTest, compare_levels, comparisons_table
-from redoxlab.describe.conditions import Replicates
-from redoxlab.describe.cycles import COMPARED, Log, describe_log
-from redoxlab.describe.efficiencies import find_efficiencies
-from redoxlab.describe.fuel_cell import FuelCell, analyse_cell, peaks_of
-from redoxlab.describe.kinetics import Kinetics, run_kinetics
-from redoxlab.describe.results import single_results
-from redoxlab.describe.sweeps import describe_sweeps
-from redoxlab.describe.treatment import Treatment, scaled_up, treatment_of
+from redoxlab.description.comparisons import SeriesTest, compare_levels, comparisons_table
+from redoxlab.description.conditions import Replicates
+from redoxlab.description.cycles import COMPARED, Log, describe_log
+from redoxlab.description.efficiencies import find_efficiencies
+from redoxlab.description.fuel_cell import FuelCell, analyse_cell, peaks_of
+from redoxlab.description.kinetics import Kinetics, run_kinetics
+from redoxlab.description.results import single_results
+from redoxlab.description.sweeps import describe_sweeps
+from redoxlab.description.treatment import Treatment, scaled_up, treatment_of
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import sound_rows
 from redoxlab.schema.columns import Schema

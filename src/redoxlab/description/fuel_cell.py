@@ -8,18 +8,18 @@ import pandas as pd
 
 from redoxlab.chemistry import polarisation
 from redoxlab.chemistry.units import converts
-from redoxlab.describe.cell_points import (
+from redoxlab.description.cell_points import (
     CellUnits,
     along_a_current,
     along_a_load,
     discharge_sign,
     open_circuit_voltages,
 )
-from redoxlab.describe.conditions import Replicates
+from redoxlab.description.conditions import Replicates
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.schema.columns import Quantity, Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.cleaning.run_names import NamedRun
+from redoxlab.tables.cleaning.run_names import NamedRun, without_reactor_numbers
 
 _ROUNDING = 0.03
 _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
@@ -169,6 +169,7 @@ def peaks_of(cell: FuelCell, factors: list[str]) -> Replicates:
     """Returns each curve's peak power as one replicate of its conditions."""
     runs = [curve.run for curve in cell.curves]
     settings = pd.DataFrame([run.conditions for run in runs], range(len(runs)), factors)
+    settings = settings.apply(without_reactor_numbers) if factors else settings
     settings = (
         settings
         if factors
