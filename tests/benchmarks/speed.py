@@ -1,5 +1,6 @@
 """Time beside the plain script, as ratios within one run: `python -m tests.benchmarks.speed`."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -45,9 +46,10 @@ def timed(function, *arguments):
     return result, time.perf_counter() - start
 
 
-def whole_run(params, folder, watched=False):
+def whole_run(params, folder, watched=False, options=()):
     """Its seconds, start-up included. If `watched`, which slows it, also its most memory in GB."""
-    command = [sys.executable, "-m", "kedro", "run", "--params", f"{params},output_dir={folder}"]
+    command = [sys.executable, "-m", "kedro", "run", *options]
+    command += ["--params", f"{params},output_dir={folder}"]
     start, most = time.perf_counter(), 0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(command, cwd=PROJECT, stdout=log, stderr=log)
@@ -101,6 +103,8 @@ def against_the_script(folder):
         plan = partial(redoxlab.design, "y", optimization=asked, design={"kind": "optimal"})
         report(f"An optimal design of {count} factors", timed(plan)[1], total, 0.25)
 
+    descriptions(folder, total)
+
     carbon = f"study=oxidation,data.path={SHARED / CARBON}"
     bounded = "optimization.bounds.Initial pH=[3,9]"
     for what, params, place, limit in [
@@ -127,6 +131,30 @@ def against_the_script(folder):
     study = drafted(wide_table(5000, 30, 0.4, labels=100), folder / "gaps.csv")[0]
     seconds = whole_run(f"study={study}", folder / "gaps")[0]
     report("5,000 × 30, 40 % blank, 100 labels", seconds, total, 1.2)
+
+
+def descriptions(folder, total):
+    lab, alone = PROJECT / "tests/description/simulated", ["--pipelines", "description"]
+    log = pd.read_csv(lab / "logger.csv", index_col=0, parse_dates=True)
+    when = pd.date_range(log.index[0], log.index[-1], 1_000_000).round("s").rename("Date/Time")
+    noise = np.random.default_rng(0).normal(0, 2, (len(when), log.shape[1]))
+    dense = log.reindex(when, method="nearest") + noise
+    dense.round(1).to_csv(folder / "logger.csv")
+    rig = {"resistance": {"value": 1000, "unit": "ohm"}, "volume": {"value": 28, "unit": "mL"}}
+    thesis = {"data": {"path": str(lab / "thesis_master.xlsx")}}
+    thesis |= {"targets": ["C (mg/L)", "TOC (mg/L)"]}
+    logger = {"data": {"path": ["logger.csv", str(lab / "cod.xlsx")]}}
+    logger |= {"targets": ["Voltage (mV)"], "columns": {"roles": rig}}
+    for what, study, limit in [
+        ("describe, on a thesis chapter", thesis, 0.06),
+        ("describe, on a million lines of a logger", logger, 0.2),
+    ]:
+        (file := folder / "described.yml").write_text(json.dumps(study))
+        is_large = study is logger
+        seconds, gigabytes = whole_run(f"study={file}", folder / str(limit), is_large, alone)
+        report(what, seconds, total, limit, f"{gigabytes:.2f} GB" * is_large)
+        if gigabytes >= 1:
+            MISSED.append("a logger's memory")
 
 
 def drafted(rows, file):

@@ -18,7 +18,7 @@ def next_batch(lab, *arguments):
 
 def test_two_curves_are_too_few_for_a_run_but_enough_for_a_batch(tmp_path):
     lab = Lab(tmp_path, curves(2))
-    assert "redoxlab next" in lab.run(succeed=False)
+    assert "redoxlab next" in lab.run()
     before = lab.table.read_bytes()
     printed, batch = next_batch(lab, "--params", "optimization.batch_size=3")
     assert list(batch)[:5] == [*SETTINGS, "y"]

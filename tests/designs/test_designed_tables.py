@@ -388,3 +388,33 @@ def test_the_desirability_of_a_value_falls_to_either_side():
     assert front.loc[front["compromise"], "z predicted"].iloc[0] == pytest.approx(5, abs=0.1)
     with pytest.raises(redoxlab.StudyError, match="lies between the worst"):
         result.recommend(desirability={"z": {"worst": [6, 8]}})
+
+
+def an_l9():
+    plan = redoxlab.design(
+        "y",
+        optimization={"bounds": {name: [1, 3] for name in "abcd"}},
+        design={"kind": "orthogonal_array"},
+    )
+    runs = plan.runs[list("abcd")].astype(float)
+    return runs.assign(y=50 + 8 * runs["a"] - 3 * runs["b"] ** 2 + runs["c"] + 0.4 * runs["d"])
+
+
+def test_a_saturated_array_shows_no_score_on_any_page(tmp_path):
+    result, found = analysed(an_l9())
+    assert found["design"]["saturated"]
+    page = result.save_report(tmp_path / "report.html").read_text("utf-8")
+    assert "The bold line is the headline" not in page
+    assert "Its RMSE was" not in result.summary["methods"]
+
+
+def test_a_saturated_array_that_lost_a_run_recommends_nothing():
+    assert analysed(an_l9()[1:])[0].optima.empty
+
+
+def test_levels_a_decade_apart_are_coded_by_their_logarithm():
+    grid = pd.DataFrame([*product([0.1, 1, 10], [3, 5, 7])] * 2, columns=["Dose (g/L)", "pH"])
+    truth = 80 - 20 * (np.log10(grid["Dose (g/L)"]) - 0.3) ** 2 - (grid["pH"] - 5) ** 2
+    result, found = analysed(grid.assign(y=truth + np.random.default_rng(0).normal(0, 0.1, 18)))
+    assert found["quadratic"]["coding"]["log₁₀ of Dose (g/L)"] == pytest.approx([-1, 1])
+    assert result.optima["Dose (g/L)"][0] == pytest.approx(2, rel=0.1)

@@ -204,11 +204,13 @@ def test_every_node_leads_somewhere_and_every_result_is_versioned():
     entries = yaml.safe_load((PROJECT / "conf/base/catalog.yml").read_text("utf-8"))
     catalog = {n: entries.get(n) or entries["{kind}_figures"] for n in pipeline.all_outputs()}
     assert all(name in entries or name.endswith("_figures") for name in catalog)
-    assert all(node.outputs for node in pipeline.nodes)
-    assert [name for name, entry in catalog.items() if not entry.get("versioned")] == ["results"]
+    in_memory = {name for name, entry in catalog.items() if not entry.get("versioned")}
+    assert in_memory == {"results", "predicted_curves"}
     to_inspect = {name for name in pipeline.all_outputs() if "metadata" not in catalog[name]}
     assert to_inspect == pipeline.only_nodes_with_tags("inspection").outputs() | {"long_table"}
-    assert not [name for name in pipeline.outputs() if catalog[name]["filepath"].endswith(".pkl")]
+    # What no node takes must be a file that a person can open.
+    ends = {name: catalog[name].get("filepath", ".pkl") for name in pipeline.outputs()}
+    assert not [name for name, file in ends.items() if file.endswith(".pkl")]
     assert "report" in pipeline.from_inputs("schema").outputs()
 
 

@@ -60,7 +60,7 @@ def discharge_sign(current: pd.Series) -> float:
 
 def along_a_current(
     table: CleanTable,
-    sound: pd.Index,
+    sound: pd.DataFrame,
     schema: Schema,
     axis: str,
     voltage: str | None,
@@ -70,13 +70,13 @@ def along_a_current(
     volts, watts = (schema[name].unit or "" if name else None for name in (voltage, power))
     units = cell_units(schema[axis].unit or "", "V" if volts is None else volts, watts)
     current = table.inputs[axis] * discharge_sign(table.inputs[axis])
-    v, p = _sound(table, sound, voltage), _sound(table, sound, power)
+    v, p = _values_of(sound, voltage), _values_of(sound, power)
     return (_points(current, v, p, units), units) if units else None
 
 
 def along_a_load(
     table: CleanTable,
-    sound: pd.Index,
+    sound: pd.DataFrame,
     schema: Schema,
     readings: pd.DataFrame,
     voltage: str | None,
@@ -98,10 +98,9 @@ def along_a_load(
     assert units
     current = readings[basis.reading] * convert(1.0, basis.current, units.current)
     v = readings["cell_voltage"] * convert(1.0, UNITS["cell_voltage"], volts)
-    p = _sound(table, sound, power if basis in fitting else None)
-    return _points(current.where(current.index.isin(sound)), v, p, units).join(
-        readings["resistance"]
-    ), units
+    p = _values_of(sound, power if basis in fitting else None)
+    is_sound = sound[[voltage] if voltage else list(sound)].notna().any(axis=1)
+    return _points(current.where(is_sound), v, p, units).join(readings["resistance"]), units
 
 
 def _with_the_tables_size(readings: pd.DataFrame) -> pd.DataFrame:
@@ -131,12 +130,8 @@ def open_circuit_voltages(table: CleanTable, readings: pd.DataFrame, unit: str) 
     return found.groupby("run")["volts"].mean().dropna() * convert(1.0, "V", unit)
 
 
-def _sound(table: CleanTable, sound: pd.Index, target: str | None) -> pd.Series:
-    """Returns the target's values without the slips."""
-    rows = table.inputs.index
-    if target is None:
-        return pd.Series(np.nan, rows)
-    return table.targets.loc[sound, target].reindex(rows)
+def _values_of(sound: pd.DataFrame, target: str | None) -> pd.Series:
+    return pd.Series(np.nan, sound.index) if target is None else sound[target]
 
 
 def _points(current: pd.Series, v: pd.Series, p: pd.Series, units: CellUnits) -> pd.DataFrame:

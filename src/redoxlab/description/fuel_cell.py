@@ -85,7 +85,7 @@ class FuelCell:
 
 def analyse_cell(
     table: CleanTable,
-    sound: pd.Index,
+    sound: pd.DataFrame,
     schema: Schema,
     named: dict[int, NamedRun],
     readings: pd.DataFrame | None,

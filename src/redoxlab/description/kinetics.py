@@ -104,7 +104,7 @@ class Kinetics:
 
 
 def run_kinetics(
-    table: CleanTable, sound: pd.Index, name: str, schema: Schema, named: dict[int, NamedRun]
+    table: CleanTable, sound: pd.DataFrame, name: str, schema: Schema, named: dict[int, NamedRun]
 ) -> Kinetics | None:
     """Returns None unless the target is a removal, or what remains, sampled along time."""
     time, column = table.runs.time, schema[name]
@@ -114,7 +114,7 @@ def run_kinetics(
     points = (
         pd.DataFrame(columns).dropna(subset=["time", "measured"]).sort_values("time", kind="stable")
     )
-    is_sound = points.index.isin(sound)
+    is_sound = points.index.isin(sound[name].dropna().index)
     # A limit of detection, taken as a reading, would look like a plateau.
     is_a_limit = pd.Series(points.index.isin(table.censored(name)), points.index)
     is_later = is_a_limit.groupby([table.runs.number, _replicate_of(table, time)]).cumsum() > 1

@@ -15,7 +15,7 @@ from redoxlab.description.results import single_results
 from redoxlab.description.sweeps import describe_sweeps
 from redoxlab.description.treatment import Treatment, scaled_up, treatment_of
 from redoxlab.findings import Finding
-from redoxlab.models.preparation.outliers import sound_rows
+from redoxlab.models.preparation.outliers import sound_results
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.overrides import overridden
 from redoxlab.study import Study
@@ -93,7 +93,7 @@ def describe(source: CleanTable | Recordings, study: Study) -> Measured:
 def _of_a_table(table: CleanTable, study: Study) -> Measured:
     """Goes by today's roles, which may have changed since the table was cleaned."""
     schema = overridden(table.schema, study.targets, study.columns, study.optimization)
-    runs, sound = name_runs(table), sound_rows(table, study.cleaning)
+    runs, sound = name_runs(table), sound_results(table, study.cleaning)
     kinetics = {n: k for n in table.targets if (k := run_kinetics(table, sound, n, schema, runs))}
     readings = None
     if _is_a_fuel_cell(schema):

@@ -13,10 +13,11 @@ def single_results(
     table: CleanTable,
     schema: Schema,
     named: dict[int, NamedRun],
-    rows: pd.Index,
+    sound: pd.DataFrame,
     controls: Controls,
 ) -> Replicates:
     """Counts each row once or, where rows are readings of one run or reactor, their mean."""
+    rows = sound.dropna(how="all").index
     settings = table.inputs.loc[rows].drop(
         columns=schema.named("observed", "property"), errors="ignore"
     )
@@ -28,7 +29,7 @@ def single_results(
         .groupby(["", *settings], dropna=False, sort=False)
         .ngroup()
     )
-    is_first, values = ~units.duplicated(), table.targets.loc[rows].groupby(units).transform("mean")
+    is_first, values = ~units.duplicated(), sound.loc[rows].groupby(units).transform("mean")
     names = {
         "run names": [named[number].name for number in table.runs.number[rows[is_first]]],
         "cells": [table.origins.text(some.index) for _, some in units.groupby(units)],

@@ -27,8 +27,8 @@ _FILES_TO_NAME = {
     "pareto": "Trade-off",
     "next_experiments": "Next experiments",
     "predictions": "Predictions",
-    "report": "Report",
     "document": "For Word",
+    "report": "Report",
 }
 
 
@@ -118,7 +118,9 @@ class RunHooks:
             files = [f"Scores: {paths['metrics']}"]
         if "journal" in named and run.study.reporting.journal:
             folder = paths["report"].with_name("journal")
-            files.append(f"For a journal: {folder if folder.exists() else run.path_of('journal')}")
+            files.insert(
+                0, f"For a journal: {folder if folder.exists() else run.path_of('journal')}"
+            )
         lines = ["", *notes] if notes else []
         click.echo("\n".join([*lines, "", *(files or [f"Results: {run.study_dir}"])]))
 

@@ -61,12 +61,22 @@ def impossible_in(table: CleanTable, y: pd.Series) -> pd.Index:
 
 
 def slips_in(table: CleanTable, cleaning: Cleaning) -> list[Finding]:
-    """The outliers of every target, judged on all rows."""
-    findings = []
-    for name, column in table.targets.items():
-        y = column.dropna()
-        findings += find_outliers(table, y, table.schema[name].limits_after(y), cleaning)
-    return findings
+    """Returns the outliers of every target, judged on all rows."""
+    return [slip for name in table.targets for slip in _slips_of(table, name, cleaning)]
+
+
+def sound_results(table: CleanTable, cleaning: Cleaning) -> pd.DataFrame:
+    """Returns the targets, each blank in the rows that are slips for it."""
+    sound = table.targets.copy()
+    for name in sound:
+        slips = [row for slip in _slips_of(table, name, cleaning) for row in slip.rows]
+        sound[name] = sound[name].mask(sound.index.isin(slips))
+    return sound
+
+
+def _slips_of(table: CleanTable, target: str, cleaning: Cleaning) -> list[Finding]:
+    y = table.targets[target].dropna()
+    return find_outliers(table, y, table.schema[target].limits_after(y), cleaning)
 
 
 def sound_rows(table: CleanTable, cleaning: Cleaning) -> pd.Index:

@@ -33,7 +33,7 @@ def rounded(table: pd.DataFrame, exact: Collection[str] = ()) -> pd.DataFrame:
         if column.dtype == bool:
             shown[name] = column.map({True: "yes", False: "no"})
         elif name in exact or column.dtype.kind != "f":
-            shown[name] = column.fillna("").map(setting_text)
+            shown[name] = column.astype(object).fillna("").map(setting_text)
         else:
             spread = table.get(deviation_header(str(name)), column * math.nan)
             shown[name] = pd.Series(map(with_deviation, column, spread), table.index)

@@ -143,7 +143,7 @@ def _of_the_rates(treatment: Treatment) -> list[str]:
     fastest = options[rate].idxmax()
     k = f"{number_text(options.at[fastest, rate])} {unit}"
     if len(table) == 1:
-        sentences = [f"The rate constant is {k}, from {counted(table.at[0, 'runs'], 'run')}."]
+        sentences = [f"The rate constant is {k}, from {counted(int(table.at[0, 'runs']), 'run')}."]
     else:
         sentences = [f"Of {len(table)} conditions, the fastest has k = {k}: {where(fastest)}."]
     if PER_ORDER in options and options[PER_ORDER].notna().any():

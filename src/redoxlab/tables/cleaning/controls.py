@@ -23,7 +23,8 @@ class Controls:
 
     def among(self, rows: pd.DataFrame) -> pd.Series:
         """Tells which rows are surely tests."""
-        return rows.isin({name: v for name, v in self.sure.items() if name in rows}).any(axis=1)
+        marks = {name: rows[name].isin(tests) for name, tests in self.sure.items() if name in rows}
+        return pd.DataFrame(marks, rows.index, dtype=bool).any(axis=1)
 
     @property
     def questions(self) -> list[Finding]:

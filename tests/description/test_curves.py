@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from redoxlab.description.measured import analyse_curves
+from redoxlab.description.measured import describe
+from redoxlab.description.predictions import with_predictions
 from redoxlab.report.tables.curves import polarisation_table
 from redoxlab.report.tables.kinetics import kinetics_table
 from tests.helpers import REMOVAL, Trained, cleaned, curves, scattered
 
 
+def measured_and_predicted(trained):
+    measured = describe(trained.table, trained.study)
+    return with_predictions(measured, trained.model, trained.comparisons)
+
+
 def analysed(frame, **settings):
-    trained = Trained(frame, **settings)
-    return analyse_curves(
-        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
-    )
+    return measured_and_predicted(Trained(frame, **settings))
 
 
 def cells(current, per_milliampere, **targets):
@@ -50,9 +53,7 @@ def test_a_cells_figures_in_any_units(current, per_milliampere, target, factor, 
 def test_the_two_models_mismatch_is_their_largest():
     frame = cells("j (mA/m2)", 1, **{"U (V)": (False, 1), "Power (mW/m2)": (True, 1)})
     trained = Trained(frame, targets=["U (V)", "Power (mW/m2)"])
-    cell = analyse_curves(
-        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
-    ).cell
+    cell = measured_and_predicted(trained).cell
     gap, current = cell.mismatch.iloc[0]
     there = trained.model.predict(pd.DataFrame({"COD": [0.0], "j (mA/m2)": current})).iloc[0]
     assert gap == pytest.approx(
@@ -132,9 +133,7 @@ def test_a_resistor_box_table_is_read_as_curves_along_the_load(targets):
     trained = Trained(resistor_box(), targets=targets)
     assert trained.model.inputs == ["COD", "External resistance (Ω)"]
     assert trained.splits.level == "runs"
-    cell = analyse_curves(
-        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
-    ).cell
+    cell = measured_and_predicted(trained).cell
     table = polarisation_table(cell)
     assert list(table["internal resistance (Ω·m²)"]) == pytest.approx(
         [0.25, 0.245, 0.24, 0.235, 0.23]
@@ -150,9 +149,7 @@ def test_curves_along_a_load_stay_whole_and_the_missing_area_is_named():
     frame = resistor_box()[["COD", "External resistance (Ω)", "Power (mW/m2)"]]
     trained = Trained(frame, targets=["Power (mW/m2)"])
     assert trained.splits.level == "runs"
-    (finding,) = analyse_curves(
-        trained.model, trained.comparisons, trained.table.schema, trained.study.columns.roles
-    ).findings
+    (finding,) = measured_and_predicted(trained).findings
     assert "also the voltage or the area" in finding.message
 
 
