@@ -19,6 +19,7 @@ PER_ORDER, ONE_CORE = "energy per order (kWh/m³)", {"workers": 1}
 @pytest.fixture(scope="module")
 def thesis():
     asked = {"price": 0.2, "formula": "C8H9NO2"}
+    asked["scale_up"] = {"volume": 1000, "removal": 90, "time": 120}
     return redoxlab.describe(THESIS, TARGETS, description=asked)
 
 
@@ -106,9 +107,16 @@ def test_each_condition_has_its_true_rate_and_energy(thesis):
     for _, row in rows.iterrows():
         runs = truth.loc[row["run names"].split(", ")]
         assert row["runs"] == len(runs) == 2
-        assert row["k (/min)"] == pytest.approx(runs["kk"].mean(), rel=0.08)
-        assert row[PER_ORDER] == pytest.approx(runs["EEO"].mean(), rel=0.08)
+        assert row["k (/min)"] == pytest.approx(runs["kk"].mean(), rel=0.05)
+        per_order = runs["EEO"] * runs["k"] / runs["kk"]  # at each run's own rate
+        assert row[PER_ORDER] == pytest.approx(per_order.mean(), rel=0.05)
     assert rows[PER_ORDER].min() == pytest.approx(3.09, rel=0.04)
+
+
+def test_no_control_or_scavenger_test_is_scaled_up(thesis):
+    assert len(thesis.scale_up) == (thesis.conditions["note"] == "").sum()
+    assert thesis.scale_up["j (mA/cm2)"].min() > 0
+    assert thesis.scale_up["Scavenger"].nunique() == 1
 
 
 def test_controls_and_scavengers_get_an_inhibition(thesis):

@@ -30,7 +30,7 @@ class Treatment:
     curves: list[Replicate]  # one for each of those
     rate: str  # the header of k
     has_a_logarithm: pd.Series
-    supply: pd.DataFrame  # for each replicate: A, V, L and cm², as far as they are known
+    supply: pd.DataFrame  # for each replicate: its run; A, V, L and cm², as far as they are known
 
     @property
     def table(self) -> pd.DataFrame:
@@ -83,12 +83,8 @@ def treatment_of(
     if table.source is not None:
         settings.insert(0, "source", [table.source[run.run.rows[0]] for run in runs])
     by_row, minutes = supply_of(table, schema), convert(1.0, kinetics.time_unit or "", "min")
-    supply = (
-        by_row.groupby(table.runs.number)
-        .mean()
-        .loc[[table.runs.number[run.run.rows[0]] for run in runs]]
-        .reset_index(drop=True)
-    )
+    numbers = pd.Index([table.runs.number[run.run.rows[0]] for run in runs], name="run")
+    supply = by_row.groupby(table.runs.number).mean().reindex(numbers).reset_index()
     supply["minutes"] = [curve.times.max() * (minutes or np.nan) for curve in curves]
     fits = [curve.fits[FIRST_ORDER] for curve in curves]
     k = pd.Series([0.0 if fit.note == NO_REMOVAL else fit.k for fit in fits]) / (minutes or 1)
@@ -220,6 +216,6 @@ def scaled_up(treatment: Treatment, table: CleanTable, asked: Description) -> pd
     first_rows = replicates.condition.drop_duplicates().index
     is_lawful = ~(
         replicates.is_a_test[first_rows].to_numpy()
-        | other_agents[treatment.supply.loc[first_rows, "run"].astype(int)].to_numpy()
+        | other_agents[treatment.supply.loc[first_rows, "run"]].to_numpy()
     )
     return sized[is_lawful & minutes.notna()]

@@ -193,7 +193,7 @@ def supply_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
         "L": read["volume"],
         "cm²": read["area"] * convert(1.0, ROLE_UNITS["area"][0], "cm²"),
     }
-    return pd.DataFrame(units).assign(run=table.runs.number)
+    return pd.DataFrame(units)
 
 
 def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:
