@@ -1,71 +1,22 @@
-"""One study as it stands on the disk: its settings, its table and its newest results."""
+"""One study as it stands on the disk: its settings, its table, its changes and its results."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 from yaml.reader import Reader
 
-from redoxlab.analysis.reading import findings_on
-from redoxlab.analysis.suggestion import has_results
 from redoxlab.app.workspace import STUDIES, Workspace
 from redoxlab.errors import StudyError
-from redoxlab.findings import Finding
 from redoxlab.optimize.recommend import Recommendations
-from redoxlab.pipelines.optimization.nodes import plan_of
+from redoxlab.project.data_edits import files_concerned
+from redoxlab.project.history import Change, History, read_history, replace_whole, write_history
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
+from redoxlab.project.open_table import OpenTable
 from redoxlab.project.records import last_run_with
 from redoxlab.project.stored_run import StoredRun
 from redoxlab.project.study_edits import Edits, edited
 from redoxlab.study import Study
-from redoxlab.tables.cleaning.candidates import CandidateList, read_list
-from redoxlab.tables.cleaning.clean_table import CleanTable
-from redoxlab.tables.cleaning.steps import clean_table
-from redoxlab.tables.files.opening import TableFile, open_file
-from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_records
-
-
-class OpenTable:
-    """The table under some settings. Each part raises the error that a run would."""
-
-    def __init__(self, study: Study) -> None:
-        self.study = study
-
-    @cached_property
-    def files(self) -> list[TableFile]:
-        return [open_file(path) for path in self.study.data.paths]
-
-    @cached_property
-    def raw(self) -> RawTable:
-        return read_records(self.files, self.study, may_be_empty=True)
-
-    @cached_property
-    def has_results(self) -> bool:
-        return has_results(self.raw, self.study)
-
-    @cached_property
-    def table(self) -> CleanTable:
-        return clean_table(self.raw, self.study, self.listed)
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """By the rows of the long table."""
-        return findings_on(self.table, self.study)
-
-    @cached_property
-    def problem(self) -> str:
-        """What would stop a run before it trains, or ""."""
-        try:
-            plan_of(self.table, self.study, self.listed)
-        except StudyError as error:
-            return str(error)
-        return ""
-
-    @cached_property
-    def listed(self) -> CandidateList | None:
-        path = self.study.optimization.candidates
-        file = open_file(path, "optimization.candidates") if path else None
-        return read_list(file, self.study.data, list(self.raw.frame))
 
 
 class OpenStudy:
@@ -82,13 +33,21 @@ class OpenStudy:
         self._stored: StoredRun | None = None
 
     @property
+    def title(self) -> str:
+        return self.study.title or self.study.study
+
+    @property
     def is_current(self) -> bool:
-        """The user may have changed a file meanwhile, with another program."""
+        """Tells whether no other program has changed one of its files meanwhile."""
         return self._stamps == self._stamped() and self._content == self.file.read_bytes()
 
     @property
     def text(self) -> str:
         return self._content.decode(self._encoding)
+
+    @property
+    def history(self) -> History:
+        return read_history(self.file)
 
     @property
     def stored(self) -> StoredRun | None:
@@ -99,11 +58,11 @@ class OpenStudy:
 
     @property
     def advice(self) -> Recommendations | None:
-        """Only if it is for today's table and settings."""
+        """Returns the stored advice, if it is for today's table and settings."""
         return self.stored.advice if self.stored and self.has_current("optimization") else None
 
     def has_current(self, stage: str) -> bool:
-        """Whether the stored results of that stage are those of today's table and settings."""
+        """Tells whether the stored results of that stage are of today's table and settings."""
         stored, reading = self.stored, self.reading
         try:
             return bool(
@@ -114,28 +73,61 @@ class OpenStudy:
         except StudyError:
             return False
 
-    def edit(self, edits: Edits) -> None:
-        """Nothing is saved if that would bring a new error."""
+    def if_it_read(self, text: str, unsaved: Mapping[Path, bytes] | None = None) -> OpenTable:
+        return OpenTable(self._confined(self._loader.if_it_read(text)), unsaved)
+
+    def trial(self, edits: Edits, unsaved: Mapping[Path, bytes]) -> OpenTable:
+        """Returns the table as it would be with these edits and these further files."""
+        return self.if_it_read(edited(self.text, edits), unsaved)
+
+    def edit(self, title: str, edits: Edits, may_stop_a_run: bool = False) -> Change | None:
+        """Saves the edits as one change, unless they would spoil a study that was sound."""
         if (text := edited(self.text, edits)) == self.text:
-            return
-        reading = OpenTable(self._confined(self._loader.if_it_read(text)))
-        if reading.problem not in ("", self.reading.problem):
+            return None
+        return self.save(title, text, self.checked(text, may_stop_a_run))
+
+    def checked(self, text: str, may_stop_a_run: bool = False) -> OpenTable:
+        """Returns the table under that text, and refuses a text that brings a first error."""
+        reading = self.if_it_read(text)
+        if reading.unreadable and not self.reading.unreadable:
+            raise StudyError(reading.unreadable)
+        if not (may_stop_a_run or self.reading.problem) and reading.problem:
             raise StudyError(reading.problem)
-        content, draft = text.encode(self._encoding), self.file.with_name(f".{self.file.name}.new")
-        draft.write_bytes(content)
-        draft.replace(self.file)
+        return reading
+
+    def save(self, title: str, text: str, reading: OpenTable) -> Change:
+        """Writes any new files, and only then the study that names them."""
+        for path, content in reading.unsaved.items():
+            self._workspace.inside(path, "The file").parent.mkdir(exist_ok=True)
+            with path.open("xb") as file:
+                file.write(content)
+        before, after, history = self.study.data, reading.study.data, self.history
+        files = files_concerned(before, after)
+        history.add(title, self.text, text, files, moves_files=before.paths != after.paths)
+        self._write(text, reading, history)
+        return history.changes[-1]
+
+    def take_back(self, change: Change, text: str, reading: OpenTable) -> None:
+        history = self.history
+        history.changes.remove(change)
+        self._write(text, reading, history)
+
+    def _write(self, text: str, reading: OpenTable, history: History) -> None:
+        content = text.encode(self._encoding)
+        replace_whole(self.file, content)
+        write_history(self.file, history)
         self._content, self.study, self.reading = content, reading.study, reading
         self._stamps = self._stamped()
 
-    @property
+    @cached_property
     def _encoding(self) -> str:
         return str(Reader(self._content).encoding)
 
     def _confined(self, study: Study) -> Study:
         if not study.data.paths:
-            raise StudyError("The app downloads nothing. Give the table as data.path.")
-        for setting, path in _files_of(study):
-            self._workspace.inside(path, setting)
+            raise StudyError("This study downloads its table, and the app downloads nothing.")
+        for what, path in _files_of(study):
+            self._workspace.inside(path, what)
         self._workspace.inside(study.output_dir, "output_dir")
         return study
 
@@ -146,5 +138,5 @@ class OpenStudy:
 
 def _files_of(study: Study) -> list[tuple[str, Path]]:
     listed = study.optimization.candidates
-    files = [("data.path", path) for path in study.data.paths]
-    return files + ([("optimization.candidates", listed)] if listed else [])
+    files = [("Its table", path) for path in study.data.paths]
+    return files + ([("Its list of candidates", listed)] if listed else [])

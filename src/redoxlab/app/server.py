@@ -1,6 +1,7 @@
 """The app's addresses, and the server behind them."""
 
 import logging
+import mimetypes
 import secrets
 import socket
 import threading
@@ -19,7 +20,19 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from redoxlab.app.guard import HOST, Guard
-from redoxlab.app.pages import bring_back, decide, design, explore, rounds, run, start, table
+from redoxlab.app.pages import (
+    cells,
+    changes,
+    decide,
+    design,
+    downloads,
+    explore,
+    measured,
+    rounds,
+    run,
+    start,
+    table,
+)
 from redoxlab.app.visit import Shared, Visit
 from redoxlab.app.workspace import Workspace
 from redoxlab.errors import StudyError, first_line
@@ -38,21 +51,36 @@ _GET: dict[str, Page] = {
     "prediction": explore.prediction,
     "decide": decide.show,
     "rounds": rounds.show,
-    "download": rounds.download,
+    "readings": cells.ask_for_conditions,
+    "measured": measured.show,
+    "slices": explore.slices,
+    "changes": changes.show,
+    "preview": changes.preview,
+    "download": downloads.download,
+    "figure": downloads.figure,
 }
 _POST: dict[str, Page] = {
     "drop": start.drop,
     "example": start.open_example,
     "results": start.draft,
     "design": design.plan,
-    "column": table.change_column,
+    "columns": table.save,
+    "cells": cells.change,
+    "readings": cells.point,
+    "measured": measured.save,
     "answer": table.answer,
     "run": run.start,
     "cancel": run.cancel,
     "decide": decide.ask,
     "case": decide.keep_to_a_case,
-    "rounds": bring_back.take,
-    "overlap": bring_back.settle,
+    "pick": decide.pick,
+    "bring": changes.bring,
+    "choose": changes.choose,
+    "confirm": changes.confirm,
+    "take_out": changes.take_out,
+    "take_back": changes.take_back,
+    "rename": changes.rename,
+    "put_away": changes.put_away,
 }
 _NEVER_WAIT = (run.progress, run.cancel)
 _ONE_AT_A_TIME = threading.Lock()  # pages share the open study, and matplotlib's style
@@ -67,6 +95,8 @@ def serve(root: Path, port: int, when_ready: Callable[[str], object]) -> None:
     except OSError as error:
         raise StudyError(f"--port: cannot use {port} ({error.strerror}). Try another.") from None
     shared, port = Shared(Workspace(root), secrets.token_urlsafe(24)), listener.getsockname()[1]
+    for ending, kind in {".js": "text/javascript", ".css": "text/css"}.items():
+        mimetypes.add_type(kind, ending)  # the Windows registry often has them as plain text
     routes = [
         *(_route(shared, name, page, "GET") for name, page in _GET.items()),
         *(_route(shared, name, page, "POST") for name, page in _POST.items()),

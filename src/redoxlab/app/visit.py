@@ -1,7 +1,6 @@
 """One request, with what every page needs to answer it."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
@@ -12,30 +11,19 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from redoxlab.app.jobs import Job, kedro_command
 from redoxlab.app.open_study import OpenStudy
+from redoxlab.app.plain_words import plain
+from redoxlab.app.previews import Preview
+from redoxlab.app.typed_text import number_in
 from redoxlab.app.workspace import TABLES, Workspace, dropped_table
 from redoxlab.errors import StudyError
+from redoxlab.project.history import Change
+from redoxlab.project.open_table import OpenTable
 from redoxlab.report.page import page_environment
 from redoxlab.tables.files.opening import TableFile
 
-_LARGEST = 1e30  # as in a table
 _TEMPLATES = page_environment(jinja2.PackageLoader("redoxlab.app"))
 _TEMPLATES.filters["options"] = lambda names: [(name, name) for name in names]
-
-
-class FieldError(StudyError):
-    """One that belongs beside a certain field."""
-
-    def __init__(self, name: str, message: str) -> None:
-        super().__init__(message)
-        self.name = name
-
-
-def number_in(text: str, field_name: str) -> float | None:
-    """None for a blank."""
-    with suppress(ValueError):
-        if not text.strip() or abs(float(text)) < _LARGEST:
-            return float(text) if text.strip() else None
-    raise FieldError(field_name, f"'{text}' is not a number.")
+_TEMPLATES.filters["plain"] = plain
 
 
 @dataclass
@@ -45,6 +33,8 @@ class Shared:
     workspace: Workspace
     token: str
     jobs: dict[str, Job] = field(default_factory=dict)  # the newest of each study
+    previews: dict[str, Preview] = field(default_factory=dict)  # likewise
+    begun: dict[str, str] = field(default_factory=dict)  # the study of each form of a design
     last_opened: OpenStudy | None = None
 
 
@@ -76,6 +66,14 @@ class Visit:
         return self.shared.jobs.get(self.text("study"))
 
     @property
+    def preview(self) -> Preview | None:
+        """Returns the change that the user was shown, unless the study has moved on since."""
+        opened = self.opened
+        shown = self.shared.previews.get(opened.name)
+        is_current = shown and (shown.key, shown.based_on) == (self.text("key"), opened.text)
+        return shown if is_current else None
+
+    @property
     def tables(self) -> list[TableFile]:
         if not self.uploads:
             raise StudyError("Choose a file first.")
@@ -94,10 +92,30 @@ class Visit:
 
     def link(self, page: str, /, **query: object) -> str:
         known = {"token": self.shared.token, "study": self.text("study")} | query
-        return f"/{page}?{urlencode({name: own for name, own in known.items() if own != ''})}"
+        return f"/{page}?{urlencode({name: value for name, value in known.items() if value != ''})}"
 
     def go_to(self, page: str, anchor: str = "", **query: object) -> Response:
         return RedirectResponse(self.link(page, **query) + f"#{anchor}" * bool(anchor), 303)
+
+    def go_on(
+        self, page: str, change: Change | None, anchor: str = "", **query: object
+    ) -> Response:
+        """Goes to a page that says what was saved, and offers to take it back."""
+        return self.go_to(page, anchor, saved=change.number if change else "", **query)
+
+    def of_study(self, name: str) -> "Visit":
+        return replace(self, given=ImmutableMultiDict([("study", name)]))
+
+    def show_first(
+        self, title: str, text: str, after: OpenTable, then: str, **more: Any
+    ) -> Response:
+        """Shows what this text of the study file would do to its rows, and saves nothing yet."""
+        opened = self.opened
+        if after.unreadable and not (opened.reading.unreadable or more.get("undoes")):
+            raise StudyError(after.unreadable)
+        preview = Preview(title, opened.text, text, opened.reading, after, then, **more)
+        self.shared.previews[opened.name] = preview
+        return self.go_to("preview", key=preview.key)
 
     def show(self, template: str, errors: dict[str, str] | None = None, **values: Any) -> Response:
         """`errors` are by the name of the field beside which they stand."""

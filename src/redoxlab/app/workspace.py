@@ -31,7 +31,7 @@ class Workspace:
         if not place.is_relative_to(self.root):
             raise StudyError(
                 f"{what}: {path} lies outside the workspace, {self.root}, where the app neither "
-                "reads nor writes. Move it inside, or use kedro run."
+                "reads nor writes. Move it inside."
             )
         return place
 
@@ -59,9 +59,13 @@ class Workspace:
         if name not in examples():
             raise StudyError(f"There is no example '{name}'.")
         source = BUNDLE / "conf" / "studies" / f"{name}.yml"
-        table, folder = source.parent / _settings(source)["data"]["path"], self.new_folder(name)
-        (folder / table.name).write_bytes(table.read_bytes())
+        table = source.parent / _settings(source)["data"]["path"]
         text = edited(source.read_text("utf-8"), {("data", "path"): table.name})
+        for copy in (self.root / "lab").glob(f"{name}*/{name}*.yml"):
+            if copy.read_bytes().replace(b"\r\n", b"\n") == text.encode():  # it is as good as new
+                return copy
+        folder = self.new_folder(name)
+        (folder / table.name).write_bytes(table.read_bytes())
         study_file_in(folder).write_text(text, "utf-8")
         return study_file_in(folder)
 

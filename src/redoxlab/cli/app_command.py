@@ -1,7 +1,9 @@
 """`redoxlab app`: the same work, from a browser."""
 
 import os
+import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -9,7 +11,7 @@ from kedro.framework.startup import bootstrap_project
 from kedro.utils import find_kedro_project
 
 from redoxlab.cli.terminal import tolerate_any_character, user_errors
-from redoxlab.project.workspace import make_workspace
+from redoxlab.project.workspace import BUNDLE, add_launchers, make_workspace
 
 _OWN_WORKSPACE = "redoxlab-workspace"
 
@@ -24,14 +26,17 @@ def app(port: int, no_browser: bool) -> None:
         click.echo(
             f"Workspace: {root}\nOpen {address}\nKeep this window open. Ctrl-C ends the app."
         )
-        if not no_browser:
-            webbrowser.open(address)
+        if not no_browser:  # the call may last until the browser is closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     tolerate_any_character()
     with user_errors():
         root = find_kedro_project(Path.cwd()) or Path.cwd() / _OWN_WORKSPACE
         if not (root / "pyproject.toml").exists():
             make_workspace(root)
+        elif root != BUNDLE:  # a workspace from before there were any
+            with suppress(OSError):
+                add_launchers(root)
         os.chdir(root)
         bootstrap_project(root)
         from redoxlab.app.server import serve

@@ -5,7 +5,10 @@ import click
 from redoxlab.cli.terminal import study_named, tolerate_any_character, user_errors
 from redoxlab.project.cleanup import delete, spare_runs
 
-_KEPT = "those with a label, the newest, any whose files you edited, and all that these build on"
+_KEPT = (
+    "those with a label, the newest, any whose files are not known to be as they were written, "
+    "and all that these build on"
+)
 
 
 @click.command()
@@ -16,8 +19,9 @@ def clean(study: str | None, params: tuple[str, ...], yes: bool) -> None:
     """List the old runs of STUDY that can be deleted, and with --yes delete them."""
     tolerate_any_character()
     with user_errors():
-        folder = study_named(study, params).study_dir
-        runs, kept = spare_runs(folder)
+        loader = study_named(study, params)
+        folder = loader.study_dir
+        runs, kept = spare_runs(folder, loader.study.data.paths)
     sizes = [run.megabytes for run in runs]
     for run, size in zip(runs, sizes, strict=True):
         click.echo(f"  {run.record.stem}  {size:6.1f} MB")

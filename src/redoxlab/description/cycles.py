@@ -10,7 +10,7 @@ from scipy.signal import find_peaks
 
 from redoxlab.chemistry.oxygen_demand import coulombic_efficiency
 from redoxlab.description.conditions import Replicates
-from redoxlab.findings import Finding, question, setting_line
+from redoxlab.findings import TO_FILL_IN, Finding, question, setting_line
 from redoxlab.study import Study
 from redoxlab.tables.instruments.feeds import Reactor, reactors_of
 from redoxlab.tables.instruments.recordings import Recordings
@@ -56,8 +56,8 @@ def describe_log(recordings: Recordings, study: Study) -> tuple[Log, list[Findin
     table = pd.concat(frames, ignore_index=True)
     if table[CHARGE].isna().all():
         message = "Which resistor were the cells on? Without it, no cycle has a charge."
-        answer = setting_line("columns.roles.resistance", {"value": 1000, "unit": "ohm"})
-        findings.append(question("resistor", message, {"1,000 Ω, or correct the line": answer}))
+        answer = setting_line("columns.roles.resistance", {"value": TO_FILL_IN, "unit": "ohm"})
+        findings.append(question("resistor", message, {"This many ohms": answer}))
     elif recordings.feeds and table[COULOMBIC_EFFICIENCY].isna().all():
         message = (
             "No cycle has a coulombic efficiency. That needs the COD in and out, with their unit, "

@@ -32,6 +32,7 @@ def nearest_runs(model: FittedModel, point: pd.DataFrame) -> pd.DataFrame:
 def measured_on(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> pd.DataFrame:
     """The rows that lie in the slice: they differ from the point in the moved inputs alone."""
     schema, rows = model.table.schema, model.table.frame.loc[model.trained_on]
+    rows = model.table.apparatus.completed(rows)
     following = [own.name for name in moved for own in schema.properties_of(name)]
     held = point.iloc[0].drop([*moved, *following]).dropna()
     return rows[(rows[held.index] == held).all(axis=1)]

@@ -13,7 +13,8 @@ from redoxlab.optimize.front import Front
 from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.plan import Plan
-from redoxlab.schema.columns import BLANK
+from redoxlab.schema.columns import BLANK, setting_text
+from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.run_names import new_run_labels, reactors_for
 from redoxlab.tables.layout.added_columns import (
     CANDIDATE_ROW,
@@ -75,6 +76,12 @@ def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
     ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
     ours.iloc[np.flatnonzero(batch.explores), 0] = EXPLORATION
     return _with_hazards(plan, pd.concat([users, ours], axis=1))
+
+
+def run_names(sheet: pd.DataFrame, table: CleanTable) -> list[str]:
+    """Returns what the sheet calls each of its runs, or their numbers if it has no such column."""
+    column = None if table.runs.day else table.schema.first("run")
+    return list(map(setting_text, sheet[column] if column in sheet else range(1, len(sheet) + 1)))
 
 
 def _with_hazards(plan: Plan, sheet: pd.DataFrame) -> pd.DataFrame:

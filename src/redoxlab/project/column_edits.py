@@ -111,17 +111,15 @@ def goal_edits(study: Study, goals: dict[str, str], targets: dict[str, str]) -> 
 def _check_no_constant(study: Study, quantity: str) -> None:
     if (role := getattr(study.columns.roles, quantity, None)) and role.value:
         raise StudyError(
-            f"The study file gives {role.value:g} {role.unit} for columns.roles.{quantity}. "
-            "Delete that line first."
+            f"The rig's {quantity.replace('_', ' ')} is given as {role.value:g} {role.unit}. "
+            "Clear that first."
         )
 
 
 def _check_not_limited(study: Study, name: str) -> None:
     limits = ("fixed", "bounds", "steps", "categories")
-    if named := [own for own in limits if spelt_in(getattr(study.optimization, own), name)]:
-        raise StudyError(
-            f"'{name}' has limits (optimization.{named[0]}). Clear them under Decide first."
-        )
+    if any(spelt_in(getattr(study.optimization, kind), name) for kind in limits):
+        raise StudyError(f"'{name}' has limits. Clear them under Decide first.")
 
 
 def spelt_in(names: Iterable[str], header: str) -> str | None:

@@ -4,15 +4,16 @@ import hashlib
 import json
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
 from redoxlab.findings import quoted
 from redoxlab.project.datasets.figures import FIGURES, figure_files
-from redoxlab.project.records import last_run_with, record_file
+from redoxlab.project.records import last_run_with, record_file, run_records
 from redoxlab.project.run import Run
 from redoxlab.project.stages import DESCRIPTION
 
@@ -48,7 +49,10 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
             if newest.run_id != run.run_id if newest else run.stages != [DESCRIPTION]:
                 kept = [f"{latest} keeps the newest model's files."]
                 return paths, kept if latest.exists() else []
-            notes = replace_latest(run.study_dir, {n: f for n, f in files.items() if f.exists()})
+            tables = _tables_in(latest)
+            names = {name: _apart_from(name, tables) for name in files}
+            copies = {names[name]: file for name, file in files.items() if file.exists()}
+            notes = replace_latest(run.study_dir, copies, tables)
     except OSError as error:
         held = quoted(file.name for file in latest.rglob("*") if _is_held_open(file))
         advice = f" Close {held}, and run the study again." * bool(held)
@@ -59,10 +63,27 @@ def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
             f"The report was taken out of {latest}, since it describes earlier results. It is kept "
             "under 08_reporting. For a new one, add reporting to --pipelines."
         )
-    return {name: latest / path.name for name, path in paths.items()}, notes
+    return {name: latest / names[path.name] for name, path in paths.items()}, notes
 
 
-def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[str]:
+def _tables_in(latest: Path) -> set[str]:
+    """Returns the files there that this run or an earlier one has read. They keep their names."""
+    given = (
+        record.settings.get("data", {}).get("path") for record in run_records(latest.parent, [])
+    )
+    paths = [Path(p) for each in given for p in (each if isinstance(each, list) else [each]) if p]
+    return {path.name for path in paths if path.parent.parts[-2:] == latest.parts[-2:]}
+
+
+def _apart_from(name: str, taken: Collection[str]) -> str:
+    stem, ending = name.rsplit(".", 1)
+    others = (f"{stem}_{number}.{ending}" for number in count(2))
+    return next(other for other in others if other not in taken) if name in taken else name
+
+
+def replace_latest(
+    study_dir: Path, files: Mapping[str, Path], tables: Collection[str] = ()
+) -> list[str]:
     """Swap the whole folder, so that it never mixes two runs. Returns what to tell the user.
 
     People fill in next_experiments.csv where they find it, so all that they wrote is carried over.
@@ -74,7 +95,7 @@ def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[str]:
         shutil.copyfile(file, new / name)
     (new / _LIST).write_text(json.dumps({name: _sha256(new / name) for name in files}))
     latest.mkdir(exist_ok=True)
-    edited = _carry_over(old, latest)  # from a run that was killed in the midst of this
+    edited = _carry_over(old, latest, tables)  # from a run that was killed in the midst of this
     _rename(latest, old)
     try:
         _rename(new, latest)
@@ -83,7 +104,7 @@ def replace_latest(study_dir: Path, files: Mapping[str, Path]) -> list[str]:
         raise
     notes = []
     try:
-        edited += _carry_over(old, latest)
+        edited += _carry_over(old, latest, tables)
     except OSError as error:
         notes.append(
             f"Some of your files are still in {old} ({error.strerror}). The next run moves them."
@@ -110,14 +131,14 @@ def _is_held_open(file: Path) -> bool:
     return False
 
 
-def _carry_over(old: Path, latest: Path) -> list[Path]:
+def _carry_over(old: Path, latest: Path, tables: Collection[str]) -> list[Path]:
     if not old.exists():
         return []
     try:
         ours = json.loads((old / _LIST).read_bytes())
     except (OSError, ValueError):
         ours = {}
-    edited = []
+    ours, edited = {name: ours[name] for name in ours if name not in tables}, []
     for file in sorted(old.rglob("*")):
         name = file.relative_to(old).as_posix()
         if name == _LIST or (file.is_dir() and not file.is_symlink()):

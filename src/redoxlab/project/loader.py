@@ -1,9 +1,11 @@
 """The config loader. It is not a hook, because kedro-viz runs without hooks."""
 
+import glob
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fsspec.implementations.local import LocalFileSystem
 from kedro.config import MissingConfigException, OmegaConfigLoader
 from omegaconf import OmegaConf
 
@@ -19,6 +21,20 @@ LOADER_ARGUMENTS: dict[str, Any] = {
 }
 
 
+class _FilesUnder(LocalFileSystem):
+    """Kedro would take the brackets of a folder such as `data [2026]` for a pattern."""
+
+    cachable = False
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder.as_posix()
+
+    def glob(self, path: str, *_: Any, **__: Any) -> list[str]:
+        pattern = glob.escape(self._folder) + path.removeprefix(self._folder)
+        return [Path(found).absolute().as_posix() for found in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+
+
 class StudyConfigLoader(OmegaConfigLoader):
     """Gives the nodes each checked section of the study, and the catalog its paths."""
 
@@ -32,6 +48,8 @@ class StudyConfigLoader(OmegaConfigLoader):
         # The overrides bypass OmegaConf, which would read "${...}" in a user's text.
         super().__init__(conf_source, env, {}, **options)
         conf = Path(conf_source).resolve()
+        if self._protocol == "file":
+            self._fs = _FilesUnder(Path(conf_source))
         self._load = partial(load_study, conf, self["parameters"], runtime_params or {})
         self.study, self.study_dir = self._load()
         settings = self.study.model_dump(mode="json")

@@ -10,7 +10,7 @@ from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
 from redoxlab.models.preparation.outliers import slips_in
 from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
-from redoxlab.project.study_edits import yaml_line
+from redoxlab.project.study_edits import rectangle_settings, yaml_line
 from redoxlab.report.text.findings import question_lines
 from redoxlab.schema.columns import Column, Schema
 from redoxlab.schema.inference.bookkeeping import EMPTY
@@ -216,12 +216,7 @@ def _as_typed(path: str | list[str]) -> str:
 
 
 def _table_lines(table: Rectangle) -> list[str]:
-    settings = table.model_dump(exclude_defaults=True)
-    for key in {"beside", "above", "only"} & set(settings):
-        settings[key] = {
-            at: names if names[1:] else names[0] for at, names in settings[key].items()
-        }
-    lines = [yaml_line(key, value) for key, value in settings.items()]
+    lines = [yaml_line(key, value) for key, value in rectangle_settings(table).items()]
     return [f"    - {lines[0]}", *(f"      {line}" for line in lines[1:])]
 
 

@@ -1,5 +1,6 @@
 """The record of a complete run. It is written last, so a run without one never counts."""
 
+import hashlib
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -22,6 +23,7 @@ class RunRecord(BaseModel, frozen=True):
     data_sha256: str
     libraries: dict[str, str]
     datasets: dict[str, str]  # the version of each: this run's own, or one that it builds on
+    files_sha256: str | None = None  # of all that it wrote. Release 0.2 kept none
 
 
 def check_format(found: object, known: int, file: Path) -> None:
@@ -32,6 +34,23 @@ def check_format(found: object, known: int, file: Path) -> None:
 def versioned_path(entry: Mapping[str, Any], version: str) -> Path:
     """Where Kedro keeps a version of this catalog entry."""
     return Path(entry["filepath"], version, Path(entry["filepath"]).name)
+
+
+def versions_of(study_dir: Path, run_id: str) -> list[Path]:
+    """Returns the folders that a run wrote."""
+    datasets = study_dir.glob("0[2-8]_*/*/")
+    return sorted(dataset / run_id for dataset in datasets if (dataset / run_id).is_dir())
+
+
+def files_checksum(study_dir: Path, run_id: str) -> str:
+    """Returns one SHA-256 of the names and the contents of all that lies in a run's folders."""
+    files = (
+        f for folder in versions_of(study_dir, run_id) for f in folder.rglob("*") if f.is_file()
+    )
+    digest = hashlib.sha256()
+    for name in sorted(file.relative_to(study_dir).as_posix() for file in files):
+        digest.update(name.encode() + hashlib.sha256((study_dir / name).read_bytes()).digest())
+    return digest.hexdigest()
 
 
 def record_file(study_dir: Path, run_id: str) -> Path:

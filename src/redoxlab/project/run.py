@@ -12,6 +12,7 @@ from redoxlab.compute.environment import library_versions
 from redoxlab.errors import StudyError
 from redoxlab.project.records import (
     RunRecord,
+    files_checksum,
     labelled_run,
     last_run_with,
     named_run,
@@ -73,6 +74,7 @@ class Run:
             ),
             libraries=library_versions(),
             datasets=dict(sorted(self.versions.items())),
+            files_sha256=files_checksum(self.study_dir, self.run_id),
         )
         write_record(self.study_dir, record)
 

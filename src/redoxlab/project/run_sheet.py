@@ -31,3 +31,12 @@ def write_run_sheet(study: Study, study_dir: Path) -> list[str]:
     figure = design.save_figure(study_dir / "design" / generate_timestamp() / "points.png")
     figure.with_name("design.txt").write_text(f"{design!r}\n", encoding="utf-8")
     return [repr(design), "", f"Its points: {figure}", f"Run sheet: {design.save(path)}", then]
+
+
+def save_with_outlook(design: Design, sheet: Path) -> None:
+    """Writes a run sheet, and beside it what its design can show."""
+    outlook_beside(design.save(sheet)).write_text(f"{design!r}\n", encoding="utf-8")
+
+
+def outlook_beside(sheet: Path) -> Path:
+    return sheet.with_name(f"{sheet.name}.outlook")

@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kedro.io import DataCatalog, DatasetError
+from kedro.io import CatalogConfigResolver, DataCatalog, DatasetError
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.errors import StudyError, first_line
 from redoxlab.explain.explanation import ranked_inputs
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.project.datasets.figures import FIGURES, figure_titles
 from redoxlab.project.records import RunRecord, versioned_path
 from redoxlab.project.stages import changes
 from redoxlab.study import Study, parse_study
@@ -23,12 +24,23 @@ class StoredRun:
         """`entries` are the catalog's."""
         self.record, self._entries = record, entries
         self.load = cache(self._load)
+        patterns = {name: entry for name, entry in entries.items() if "{" in name}
+        self._patterns = CatalogConfigResolver(patterns)
 
     def has(self, name: str) -> bool:
         return name in self.record.datasets and self.path(name).exists()
 
     def path(self, name: str) -> Path:
-        return versioned_path(self._entries[name], self.record.datasets[name])
+        entry = self._entries.get(name) or self._patterns.resolve_pattern(name)
+        return versioned_path(entry, self.record.datasets[name])
+
+    def figure_titles(self, kind: str) -> list[str]:
+        name = kind + FIGURES
+        return figure_titles(self.path(name)) if self.has(name) else []
+
+    @property
+    def has_explanations(self) -> bool:
+        return self._pickled("explanations") is not None
 
     @property
     def advice(self) -> Recommendations | None:

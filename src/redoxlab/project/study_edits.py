@@ -1,46 +1,38 @@
-"""Change settings in the text of a study file, and leave the rest of it as it was typed.
+"""Changes settings in the text of a study file, and keeps its comments and its other lines.
 
-A round trip through a YAML library would refuse the repeated sections that a study may have.
+It works on ruamel.yaml's nodes. Unlike its dictionaries, they may repeat a section.
 """
 
-import re
+import copy
+import io
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-import yaml
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode
 
-from redoxlab.errors import StudyError
 from redoxlab.findings import flow_yaml
 from redoxlab.project.yaml_text import load_yaml
+from redoxlab.study import Rectangle
 
 Key = tuple[str, ...]  # such as ("optimization", "bounds", "pH")
 Edits = dict[Key, Any]  # None takes a setting out
 
 
-class _Entry(NamedTuple):
-    parent: yaml.MappingNode
-    key: yaml.Node
-    value: yaml.Node
-
-
 def edited(text: str, edits: Edits) -> str:
+    """Returns the text with these settings. One that is already so changes nothing."""
     for key, value in edits.items():
-        expected = _with(load_yaml(text), key, value)
-        try:
-            text = _edited(text, key, value)
-            is_right = _said(load_yaml(text)) == _said(expected)
-        except yaml.YAMLError:
-            is_right = False
-        if not is_right:
-            raise StudyError(
-                f"{'.'.join(key)} cannot be changed alone, as when an alias (*name) repeats it. "
-                "Change it in the study file."
-            )
+        settings = load_yaml(text)
+        if _with_setting(settings, key, value) != settings:
+            root = _library().compose(plain := text.replace("\r\n", "\n"))
+            changed = _with_node(root, settings, key, value)
+            new = _with_lost_comments(_text_of(changed), plain, key[0])
+            text = new.replace("\n", "\r\n") if "\r\n" in text else new
     return text
 
 
 def edits_in(line: str, text: str) -> Edits:
-    """What it would do to paste a question's line at the end of the file."""
+    """Returns what it would do to paste a question's line at the end of the file."""
 
     def leaves(new: Any, old: Any, key: Key) -> Iterator[tuple[Key, Any]]:
         if isinstance(new, dict):
@@ -52,8 +44,17 @@ def edits_in(line: str, text: str) -> Edits:
     return dict(leaves(load_yaml(line), load_yaml(text), ()))
 
 
+def differences(before: Any, after: Any, key: Key = ()) -> Iterator[tuple[Key, Any, Any]]:
+    """Yields each setting that differs, with its two values. One that is not given is None."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        for name in dict.fromkeys([*before, *after]):
+            yield from differences(before.get(name), after.get(name), (*key, name))
+    elif before != after:
+        yield key, before, after
+
+
 def study_text(settings: Mapping[str, Any]) -> str:
-    """A new file, with a line for each setting."""
+    """Returns a new file, with a line for each setting."""
     lines = []
     for section, entries in settings.items():
         if isinstance(entries, dict):
@@ -66,101 +67,105 @@ def study_text(settings: Mapping[str, Any]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _edited(text: str, key: Key, value: Any) -> str:
-    root: Any = yaml.compose(text, yaml.SafeLoader)
-    found = _entries(root, key)
-    if found[1:] or (found and value is None):
-        return _edited(_removed(text, found[-1]), key, value)
-    if found:
-        return _replaced(text, found[0], value)
-    if value is None and _with(load_yaml(text), key, None) == load_yaml(text):
-        return text
-    depth = next(n for n in range(len(key) - 1, -1, -1) if n == 0 or _entries(root, key[:n]))
-    node = _entries(root, key[:depth])[0].value if depth else root
-    if isinstance(node, yaml.MappingNode):
-        return _inserted(text, node, yaml_line(key[depth], _with(None, key[depth + 1 :], value)))
-    before = load_yaml(" " * node.start_mark.column + text[node.start_mark.index : _end(node)])
-    return _replaced(text, _entries(root, key[:depth])[0], _with(before, key[depth:], value))
-
-
-def _entries(root: yaml.Node, key: Key) -> list[_Entry]:
-    nodes, found = [root], list[_Entry]()
-    for name in key:
-        parents = [node for node in nodes if isinstance(node, yaml.MappingNode)]
-        found = [
-            _Entry(own, *pair) for own in parents for pair in own.value if pair[0].value == name
-        ]
-        nodes = [entry.value for entry in found]
-    return found
-
-
-def _replaced(text: str, entry: _Entry, value: Any) -> str:
-    return _spliced(text, entry, entry.key.end_mark.index, _end(entry.value), f": {_flow(value)}")
-
-
-def _removed(text: str, entry: _Entry) -> str:
-    start, end = entry.key.start_mark.index, _end(entry.value)
-    if entry.parent.flow_style:
-        after, before = re.match(r"\s*, *", text[end:]), re.search(r", *\Z", text[:start])
-        start, end = start if after or not before else before.start(), end + len(_of(after))
-    elif rest := re.match(r" *(\r?\n|\Z)", text[end:]):
-        start, end = start - entry.key.start_mark.column, end + rest.end()
-    else:
-        end += len(_of(re.match(" *", text[end:])))
-    return _spliced(text, entry, start, end, "")
-
-
-def _inserted(text: str, mapping: yaml.MappingNode, line: str) -> str:
-    if mapping.flow_style:
-        place = _end(mapping.value[-1][1]) if mapping.value else mapping.end_mark.index - 1
-        return text[:place] + ", " * bool(mapping.value) + line + text[place:]
-    place = _end(mapping)
-    place += len(_of(re.match(r"[^\r\n]*", text[place:])))
-    indent = " " * mapping.value[0][0].start_mark.column
-    return text[:place] + _newline(text) + indent + line + text[place:]
-
-
-def _spliced(text: str, entry: _Entry, start: int, end: int, new: str) -> str:
-    """A comment within what goes moves to a line above."""
-    between = list(text[:end])
-    for node in [entry.key, *_scalars(entry.value)]:
-        span = slice(node.start_mark.index, min(end, node.end_mark.index))
-        between[span] = " " * len(between[span])
-    line = text.rfind("\n", 0, entry.key.start_mark.index) + 1
-    indent = _of(re.match(" *", text[line:]))
-    comments = re.findall(r"#[^\r\n]*", "".join(between[start:]))
-    above = "".join(indent + comment + _newline(text) for comment in comments)
-    return text[:line] + above + text[line:start] + new + text[end:]
-
-
-def _end(node: yaml.Node) -> int:
-    """A block's own end lies beyond the comments and the line breaks that follow it."""
-    if isinstance(node, yaml.ScalarNode):
-        return len(node.end_mark.buffer[: node.end_mark.index].rstrip())  # type: ignore[index]
-    if node.flow_style:  # type: ignore[attr-defined]
-        return int(node.end_mark.index)
-    return _end(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
-
-
-def _scalars(node: yaml.Node) -> list[yaml.Node]:
-    if isinstance(node, yaml.ScalarNode):
-        return [node]
-    is_a_mapping = isinstance(node, yaml.MappingNode)
-    parts = [part for pair in node.value for part in pair] if is_a_mapping else node.value
-    return [scalar for part in parts for scalar in _scalars(part)]
-
-
-def _of(match: re.Match[str] | None) -> str:
-    return match[0] if match else ""
-
-
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
-
-
 def yaml_line(name: str | int, value: Any) -> str:
     """Returns a setting on one line."""
     return f"{name if str(name).isidentifier() else flow_yaml(name)}: {_flow(value)}"
+
+
+def rectangle_settings(table: Rectangle) -> dict[str, Any]:
+    """Returns it as a study file has it, with no list around a single name."""
+    settings = table.model_dump(exclude_defaults=True)
+    for key in {"beside", "above", "only"} & set(settings):
+        settings[key] = {at: n if n[1:] else n[0] for at, n in settings[key].items()}
+    return settings
+
+
+def _as_mapping(value: Any) -> dict[str, Any]:
+    """Returns a group of settings. Targets may also be written as one name, or as a list."""
+    if isinstance(value, dict):
+        return value
+    names = [] if value is None else value if isinstance(value, list) else [value]
+    return {str(name): {} for name in names}
+
+
+def _with_setting(settings: Any, key: Key, value: Any) -> Any:
+    """Returns a copy of loaded settings with one changed."""
+    if not key:
+        return value
+    group = _as_mapping(settings)
+    if value is None and key[0] not in group:
+        return settings
+    changed = group | {key[0]: _with_setting(group.get(key[0]), key[1:], value)}
+    return {n: v for n, v in changed.items() if not (n == key[0] and v is None and not key[1:])}
+
+
+def _library() -> YAML:
+    library = YAML()
+    library.indent(mapping=2, sequence=4, offset=2)
+    library.preserve_quotes, library.width = True, 10**6
+    return library
+
+
+def _text_of(root: Node) -> str:
+    text = io.StringIO()
+    _library().serialize(root, text)
+    return text.getvalue()
+
+
+def _with_node(mapping: MappingNode, settings: Any, key: Key, value: Any) -> MappingNode:
+    """Returns a changed copy, so that an alias of this mapping keeps what it had."""
+    name, pairs = key[0], list[tuple[Node, Node]]()
+    named = [node for label, node in mapping.value if label.value == name]
+    wanted = _with_setting(settings, key, value).get(name)
+    # A section that comes again is changed where it holds the setting, or else at its first place.
+    is_deeper = key[1:] and named and all(isinstance(node, MappingNode) for node in named)
+    home = next((n for n in named if _holds(n, key[1:])), named[0] if named else None)
+    for label, node in mapping.value:
+        if label.value != name:
+            pairs.append((label, node))
+        elif is_deeper:
+            here = value if node is home else None
+            pairs.append((label, _with_node(node, settings.get(name), key[1:], here)))
+        elif node is home and wanted is not None:
+            pairs.append(_entry(name, wanted, label, node))
+    pairs += [_entry(name, wanted)] if not named and wanted is not None else []
+    changed = copy.copy(mapping)
+    changed.value, changed.anchor = pairs, None
+    return changed
+
+
+def _holds(node: Node, key: Key) -> bool:
+    pairs = node.value if key and isinstance(node, MappingNode) else []
+    return not key or any(label.value == key[0] and _holds(n, key[1:]) for label, n in pairs)
+
+
+def _entry(
+    name: str, value: Any, old_label: Node | None = None, old: Node | None = None
+) -> tuple[Node, Node]:
+    """Returns a new name and value, with the comment that stood beside the old."""
+    label, node = _library().compose(yaml_line(name, value)).value[0]
+    if old_label and old and (isinstance(old, ScalarNode) or getattr(old, "flow_style", False)):
+        label, node.comment = old_label, old.comment
+    return label, node
+
+
+def _with_lost_comments(new: str, old: str, section: str) -> str:
+    """Puts the comments that stood within a removed setting above its section."""
+    lost = (_comments(old) - _comments(new)).elements()
+    lines, labels = new.splitlines(True), (label for label, _ in _library().compose(new).value)
+    at = next((label.start_mark.line for label in labels if label.value == section), len(lines))
+    return "".join([*lines[:at], *(f"{comment}\n" for comment in lost), *lines[at:]])
+
+
+def _comments(text: str) -> Counter[str]:
+    """Counts the comments, which are whatever follows a # between the tokens."""
+    between = list(text)
+    for token in _library().scan(text):
+        if token.id == "<scalar>":
+            span = slice(token.start_mark.index, token.end_mark.index)
+            between[span] = " " * len(between[span])
+    lines = (line.partition("#") for line in "".join(between).splitlines())
+    return Counter((mark + rest).strip() for _, mark, rest in lines if mark)
 
 
 def _flow(value: Any) -> str:
@@ -169,28 +174,3 @@ def _flow(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_flow, value))}]"
     return str(value).lower() if isinstance(value, bool) else flow_yaml(value)
-
-
-def _as_mapping(value: Any) -> dict[str, Any]:
-    """Targets may be written as one name, or as a list of names."""
-    if isinstance(value, dict):
-        return value
-    names = [] if value is None else value if isinstance(value, list) else [value]
-    return {str(name): {} for name in names}
-
-
-def _with(settings: Any, key: Key, value: Any) -> Any:
-    if not key:
-        return value
-    own = _as_mapping(settings)
-    if value is None and key[0] not in own:
-        return settings
-    changed = own | {key[0]: _with(own.get(key[0]), key[1:], value)}
-    return {n: v for n, v in changed.items() if not (n == key[0] and v is None and not key[1:])}
-
-
-def _said(settings: Any) -> Any:
-    """An empty section says the same as a blank one."""
-    if isinstance(settings, dict):
-        return {str(name): _said(entry) for name, entry in settings.items()} or None
-    return list(map(_said, settings)) if isinstance(settings, list | tuple) else settings

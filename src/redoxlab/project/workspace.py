@@ -1,5 +1,7 @@
 """A folder in which an installed redoxlab runs as it does in its own checkout."""
 
+import shlex
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -26,6 +28,22 @@ study: simulated_oxidation
 """,
     "conf/local/.gitkeep": "",
 }
+_ON_WINDOWS = """\
+@echo off
+chcp 65001 >nul
+cd /d "%~dp0"
+if exist "{python}" goto here
+redoxlab app || pause
+exit /b
+:here
+"{python}" -P -m redoxlab app || pause
+"""
+_ON_A_MAC = """\
+#!/bin/sh
+cd "$(dirname "$0")" || exit
+if [ -x {python} ]; then exec {python} -P -m redoxlab app "$@"; fi
+exec redoxlab app "$@"
+"""
 _COPIED = ("conf/logging.yml", "conf/studies/*.yml", "data/01_raw/*.*")
 
 
@@ -45,5 +63,22 @@ def make_workspace(folder: Path) -> None:
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
+        add_launchers(folder)
     except OSError as error:
         raise StudyError(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
+def add_launchers(folder: Path) -> None:
+    """Writes the files that start the app on a double click, unless they are there.
+
+    Each names this Python and, for a workspace that has moved to another computer, the command.
+    """
+    on_windows, on_a_mac = sys.executable.replace("%", "%%"), shlex.quote(sys.executable)
+    texts = {
+        "Start redoxlab.bat": _ON_WINDOWS.format(python=on_windows).replace("\n", "\r\n"),
+        "Start redoxlab.command": _ON_A_MAC.format(python=on_a_mac),
+    }
+    for name, text in texts.items():
+        if not (file := folder / name).exists():
+            file.write_bytes(text.encode())
+            file.chmod(0o755)

@@ -11,6 +11,7 @@ from redoxlab.description.measured import Measured
 from redoxlab.errors import rows_text
 from redoxlab.explain.what_if import WhatIf
 from redoxlab.findings import Finding
+from redoxlab.optimize.sheets import run_names
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.results import Results
 from redoxlab.report.tables import curves as curve_tables
@@ -95,6 +96,7 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "splits": results.splits,
         "answers": answers(results),
         "embrace": EMBRACE,
+        "run_names": run_names,
         "units": results.model.table.target_units,
         "words": models,
         "design_words": designs,

@@ -1,71 +1,79 @@
 """Take the run sheet to the bench, see what each round gained, and take the results away."""
 
-from starlette.responses import FileResponse, Response
+import pandas as pd
+from starlette.responses import Response
 
-from redoxlab.analysis.frames import typed_batch
 from redoxlab.analysis.rounds import best_by_round
+from redoxlab.app.figures import on_screen
+from redoxlab.app.open_study import OpenStudy
+from redoxlab.app.picked_runs import next_runs
 from redoxlab.app.visit import Visit
-from redoxlab.errors import StudyError
-from redoxlab.project.round_files import next_round, rounds_of_the_rows
-from redoxlab.report.figures.slices import rounds_chart
-from redoxlab.report.figures.style import styled
-from redoxlab.report.tables.workbook import workbook_bytes
+from redoxlab.project.open_table import if_possible
+from redoxlab.project.round_files import rounds_of_the_rows
+from redoxlab.project.run_sheet import outlook_beside
+from redoxlab.report.figures.drawing import KINDS
+from redoxlab.report.figures.rendering import Job
+from redoxlab.report.figures.slices import rounds_charts
 from redoxlab.tables.cells.numbers import cell_text
 
-# The report runs its own scripts, but as a stranger to the app.
-_REPORT_POLICY = (
-    "sandbox allow-scripts allow-modals; default-src 'none'; img-src data:; "
-    "style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-)
+STORED_FILES = {
+    "report": "the report",
+    "document": "the Word file",
+    "workbook": "the workbook",
+    "optima": "optima.csv",
+    "pareto": "pareto.csv",
+    "metrics": "metrics.csv",
+    "long_table": "long_table.csv",
+}
 
 
-def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
+def show(visit: Visit) -> Response:
     opened = visit.opened
-    if errors and opened.reading.problem and opened.reading.has_results:
-        return visit.show("problem", errors, opened=opened, problem=opened.reading.problem)
-    if not opened.reading.has_results:
-        planned = max(opened.folder.glob("design/*/design.txt"), default=None)
-        return visit.show(
-            "run_sheet",
-            errors,
-            opened=opened,
-            runs=opened.reading.raw.frame.map(cell_text),
-            outlook=planned.read_text("utf-8") if planned else "",
-        )
-    table, stored = opened.reading.table, opened.stored
-    lines = best_by_round(table, opened.study, rounds_of_the_rows(table, opened.study.data.paths))
-    with styled():
-        pictures = [
-            rounds_chart(table.with_unit(name), own).on_screen()
-            for name, own in lines.groupby("target", sort=False)
-            if own["round"].nunique() > 1
-        ]
+    reading, stored, lines = opened.reading, opened.stored, _best_by_round(opened)
+    if reading.unreadable:
+        return visit.go_to("table")
+    waiting = reading.pending
+    runs = reading.raw.frame.loc[waiting.index].map(cell_text) if len(waiting) else pd.DataFrame()
+    can_redraw = stored and stored.has_explanations
     return visit.show(
         "rounds",
-        errors,
         opened=opened,
-        table=table,
+        table=None if reading.why_no_model else reading.table,
+        waiting=runs.loc[:, (runs != "").any()],
+        sheets=list(waiting["file"].unique()),
+        outlook="" if reading.has_results else _outlook(opened),
         lines=lines,
-        pictures=pictures,
+        pictures=on_screen(_jobs(opened, lines)),
         made=opened.advice,
-        is_reported=stored and stored.has("report"),
+        planned=next_runs(opened),
+        files={name: text for name, text in STORED_FILES.items() if stored and stored.has(name)},
+        titles={kind: stored.figure_titles(kind) for kind in KINDS}
+        if stored and can_redraw
+        else {},
         is_current=opened.has_current("reporting"),
     )
 
 
-def download(visit: Visit) -> Response:
-    opened, what = visit.opened, visit.text("what")
-    stored = opened.stored
-    if what == "sheet" and not opened.reading.has_results:
-        return FileResponse(path := opened.study.data.paths[0], filename=path.name)
-    if what == "sheet" and (made := opened.advice):
-        batch = typed_batch(made.batch_frame, opened.reading.table)
-        name = f"round_{next_round(opened.study.data.paths)}.xlsx"
-        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        content = workbook_bytes({"Next experiments": batch})
-        return Response(content, headers=headers, media_type="application/octet-stream")
-    if what in ("report", "workbook") and stored and stored.has(what):
-        path, policy = stored.path(what), {"Content-Security-Policy": _REPORT_POLICY}
-        name = f"{opened.study.study}_{path.name}"
-        return FileResponse(path, headers=policy, filename=None if "open" in visit.given else name)
-    raise StudyError("There is nothing to download yet. Run the study first.")
+def figures(visit: Visit) -> list[Job]:
+    return _jobs(visit.opened, _best_by_round(visit.opened))
+
+
+def _jobs(opened: OpenStudy, lines: pd.DataFrame) -> list[Job]:
+    names = {name: opened.reading.cleaned.with_unit(name) for name in lines.get("target", [])}
+    return [("rounds", rounds_charts, lines, names)] if names else []
+
+
+def _best_by_round(opened: OpenStudy) -> pd.DataFrame:
+    reading = opened.reading
+    if not (table := if_possible(lambda: None if reading.recordings else reading.cleaned)):
+        return pd.DataFrame()
+    return best_by_round(table, opened.study, rounds_of_the_rows(table, opened.study.data.paths))
+
+
+def _outlook(opened: OpenStudy) -> str:
+    """Returns what the design can show. `redoxlab design` keeps that among the study's outputs."""
+    beside = outlook_beside(opened.study.data.paths[0])
+    file = (
+        beside if beside.exists() else max(opened.folder.glob("design/*/design.txt"), default=None)
+    )
+    return file.read_text("utf-8") if file else ""

@@ -1,26 +1,29 @@
-"""The first screen, and the one question that a new table raises: which columns are results?"""
+"""The first screen, and the one question that a new table raises: which cells are results?"""
 
+import secrets
 from pathlib import Path
 from typing import Any
 
 from starlette.responses import Response
 
+from redoxlab.app.open_study import OpenStudy
+from redoxlab.app.sheet_view import SheetView
+from redoxlab.app.studies import listed_studies
 from redoxlab.app.visit import Visit
 from redoxlab.app.workspace import TABLES, examples, study_file_in, unused
 from redoxlab.errors import StudyError
-from redoxlab.project.new_study import draft_study
-from redoxlab.study import TableFormat, parse_study
-from redoxlab.tables.cells.numbers import cell_text, holds_numbers
-from redoxlab.tables.files.opening import open_file
-from redoxlab.tables.files.workbooks import is_a_workbook, sheet_grids
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.project.first_look import FirstLook, first_draft
+from redoxlab.project.open_table import if_possible
 
-_FORM = ("sheet", "encoding", "decimal")
-_PREVIEW_ROWS = 6
+_FORM = ("encoding", "decimal")
 
 
 def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
-    return visit.show("start", errors, studies=visit.workspace.studies(), examples=examples())
+    running = {name for name, job in visit.shared.jobs.items() if job.is_running}
+    studies = listed_studies(visit.workspace, running)
+    return visit.show(
+        "start", errors, studies=studies, examples=examples(), form=secrets.token_hex(4)
+    )
 
 
 def drop(visit: Visit) -> Response:
@@ -40,59 +43,59 @@ def open_example(visit: Visit) -> Response:
 
 
 def ask_for_results(visit: Visit, errors: dict[str, str] | None = None) -> Response:
-    paths, cells, errors = _dropped(visit), None, errors or {}
-    first, sheets, doubts = open_file(paths[0]), [], []
+    paths, look = _dropped(visit), None
     try:
-        grids = sheet_grids(first) if is_a_workbook(first) else []
-        sheets = [grid.sheet for grid in grids]
-        data = parse_study({"data": _form(visit), "targets": "any"}).data
-        form = TableFormat(sheet=next(iter(data.sheets), None), encoding=data.encoding)
-        raw = read_table(first, form, [])
-        cells = raw.frame
-        doubts = [own.message for own in raw.findings if own.kind == "encoding"]
+        look = FirstLook(paths, _form(visit), visit.given.getlist("target"))
     except StudyError as error:
         errors = errors or _beside_its_field(error)
-    return visit.show(
-        "results",
-        errors,
-        names=[path.name for path in paths],
-        sheets=sheets,
-        doubts=doubts,
-        preview=None if cells is None else cells.head(_PREVIEW_ROWS).map(cell_text),
-        numeric=[] if cells is None else [name for name in cells if holds_numbers(cells[name])],
-    )
+    view = SheetView(look.sheets, visit.text("sheet"), 1) if look and look.sheets else None
+    return visit.show("targets", errors, look=look, view=view)
 
 
 def draft(visit: Visit) -> Response:
+    """Writes the folder's one study. After Back or a second click, it changes that study."""
     if "look" in visit.given:
         return ask_for_results(visit)
-    paths = _dropped(visit)
+    paths, cells = _dropped(visit), visit.text("cells")
     targets = [name.strip() for name in visit.given.getlist("target") if name.strip()]
     try:
         if not targets:
-            raise StudyError("Choose at least one result.")
-        text = draft_study(paths, targets, _form(visit), paths[0].parent).text
+            raise StudyError(
+                "Name what those cells hold." if cells else "Choose at least one result."
+            )
+        text = first_draft(paths, targets, _form(visit), is_pointed=bool(cells))
     except StudyError as error:
         return ask_for_results(visit, _beside_its_field(error))
-    file = unused(study_file_in(paths[0].parent))
-    file.write_text(text, "utf-8")
-    return visit.go_to("table", study=visit.workspace.name_of(file))
+    file = study_file_in(paths[0].parent)
+    name = visit.workspace.name_of(file)
+    if not file.exists():
+        file.write_text(text, "utf-8")
+    elif (opened := OpenStudy(visit.workspace, name)).text != text:
+        title = f"Begin again, with the results {', '.join(targets)}"
+        if not if_possible(lambda: opened.history.changes):
+            opened.save(title, text, opened.if_it_read(text))
+        elif opened.history.changes[0].before != text:
+            return visit.of_study(name).show_first(title, text, opened.if_it_read(text), "table")
+    if cells:
+        return visit.go_to("readings", study=name, sheet=visit.text("sheet"), cells=cells)
+    return visit.go_to("table", study=name)
 
 
 def _dropped(visit: Visit) -> list[Path]:
-    folder = visit.workspace.inside(visit.text("folder"), "folder")
-    paths = sorted(own for own in folder.iterdir() if own.suffix.lower() in TABLES)
+    folder = visit.workspace.inside(visit.text("folder"), "The folder")
+    paths = sorted(file for file in folder.iterdir() if file.suffix.lower() in TABLES)
     if not paths:
         raise StudyError(f"There is no table in {folder}.")
-    return [visit.workspace.inside(path, "data.path") for path in paths]
+    return [visit.workspace.inside(path, "The table") for path in paths]
 
 
 def _form(visit: Visit) -> dict[str, Any]:
-    sheets = visit.given.getlist("sheet")
-    given = {name: visit.text(name) for name in _FORM} | ({"sheet": sheets} if sheets[1:] else {})
+    tabs = visit.given.getlist("tab")
+    given = {name: visit.text(name) for name in _FORM} | {
+        "sheet": tabs if tabs[1:] else "".join(tabs)
+    }
     return {name: value for name, value in given.items() if value}
 
 
 def _beside_its_field(error: StudyError) -> dict[str, str]:
-    message = str(error).removeprefix("--target: ")
-    return {next((name for name in _FORM if f"data.{name}" in message), "target"): message}
+    return {next((name for name in _FORM if f"data.{name}" in str(error)), "target"): str(error)}

@@ -1,7 +1,7 @@
 """The next experiments, with what is expected of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -11,6 +11,7 @@ from redoxlab.optimize.evidence import NEIGHBOURS, with_quantities
 from redoxlab.optimize.experiments.advisor import Advisor
 from redoxlab.optimize.experiments.campaign import Campaign, about_pending
 from redoxlab.optimize.experiments.chooser import Chooser
+from redoxlab.optimize.front import Front
 from redoxlab.optimize.space.objectives import Objective
 
 
@@ -27,6 +28,23 @@ class Batch:
     lacks_a_goal: bool
     confirms: bool
     explores: list[bool]  # for each run, whether it has next to no chance of beating the best
+
+
+def with_more_runs(batch: Batch | None, front: Front, points: list[int]) -> Batch:
+    """Returns the batch with these points of the front at its end."""
+    settings, outcomes = front.settings.iloc[points], front.outcomes.iloc[points]
+    none = Batch(
+        settings[:0], outcomes[:0], [], None, front.context, front.objectives, False, False, []
+    )
+    batch = batch or none
+    return replace(
+        batch,
+        settings=pd.concat([batch.settings, settings], ignore_index=True),
+        outcomes=pd.concat([batch.outcomes, outcomes], ignore_index=True)[list(batch.outcomes)],
+        nearest_rows=batch.nearest_rows + [""] * len(points),
+        candidate_rows=None,
+        explores=batch.explores + [False] * len(points),
+    )
 
 
 def sought_in_a_batch(objectives: list[Objective]) -> list[Objective]:

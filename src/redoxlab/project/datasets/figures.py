@@ -64,6 +64,10 @@ def figure_files(folder: Path) -> dict[str, Path]:
     }
 
 
+def figure_titles(folder: Path) -> list[str]:
+    return [entry["title"] for entry in json.loads((folder / _CAPTIONS).read_text()).values()]
+
+
 def _file(folder: Path, number: int, name: str, suffix: str) -> Path:
     """A run of format 1 stored it under its whole name."""
     short = folder / f"{number:02}.{suffix}"

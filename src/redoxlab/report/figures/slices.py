@@ -1,6 +1,7 @@
 """One target of the model along one input or two, and the best result of each round."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,11 @@ from redoxlab.tables.layout.added_columns import IN_DOMAIN
 _SIZE = (4.4, 3.3)  # in inches, which a telephone shows at nearly its full size
 
 
-def slice_chart(
+def slice_charts(targets: list[str], *given: Any) -> list[Chart]:
+    return [_slice_chart(target, *given) for target in targets]
+
+
+def _slice_chart(
     target: str,
     grid: pd.DataFrame,
     point: pd.Series,
@@ -72,7 +77,13 @@ def _mark(ax: Axes, x: ArrayLike, y: ArrayLike) -> None:
     ax.plot(x, y, "o", color=ORANGE, mec="white", ms=9, clip_on=False, zorder=4)
 
 
-def rounds_chart(target: str, lines: pd.DataFrame) -> Chart:
+def rounds_charts(lines: pd.DataFrame, labels: Mapping[str, str]) -> list[Chart]:
+    """Draws each target that was measured in more than one round."""
+    by_target = lines.groupby("target", sort=False)
+    return [_rounds_chart(labels[n], rows) for n, rows in by_target if rows["round"].nunique() > 1]
+
+
+def _rounds_chart(target: str, lines: pd.DataFrame) -> Chart:
     figure, (ax,) = panels(1, 1, *_SIZE)
     cases = lines.groupby("case")
     for (case, own), (colour, marker) in zip(cases, SERIES, strict=False):

@@ -1,7 +1,7 @@
 """The sentences about recommendations that the terminal and the page share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -154,7 +154,8 @@ def front_text(front: Front, units: Units, case: int) -> str:
     return text + f" Its desirability, {score:.2f}, is the highest." * front.is_by_desirability
 
 
-def batch_text(batch: Batch) -> str:
+def batch_text(batch: Batch, names: Sequence[str] = ()) -> str:
+    """Calls the runs by their `names` on the sheet, if those are given."""
     runs = f"{len(batch.settings)} run{'s are' if len(batch.settings) > 1 else ' is'} proposed"
     if batch.lacks_a_goal:
         return f"{runs} to explore where the result is least certain, since it has no goal yet."
@@ -162,7 +163,8 @@ def batch_text(batch: Batch) -> str:
         return f"{runs} to explore, not as advice: with more rows, the table may come to predict."
     text = f"{runs}, for what they may improve on the best measured rows."
     text += " The first is the optimum, to confirm it." * batch.confirms
-    if exploring := [str(number) for number, it_does in enumerate(batch.explores, 1) if it_does]:
+    names = names or [str(number + 1) for number in range(len(batch.explores))]
+    if exploring := [name for name, it_does in zip(names, batch.explores, strict=False) if it_does]:
         which = f"run{'s' * (len(exploring) > 1)} {series_text(exploring)}"
         text += f" To explore, with next to no chance of that: {which}."
     return text

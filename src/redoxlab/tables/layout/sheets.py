@@ -101,6 +101,11 @@ class Span:
         ends = [None if end is None else end + 1 for end in (self.bottom, self.right)]
         return slice(self.top, ends[0]), slice(self.left, ends[1])
 
+    def meets(self, other: "Span") -> bool:
+        """Tells whether the two have a cell in common."""
+        pairs = zip(self.slices, other.slices, strict=True)
+        return all(a.start < (b.stop or np.inf) and b.start < (a.stop or np.inf) for a, b in pairs)
+
     def __str__(self) -> str:
         start, last = f"{column_letters(self.left)}{self.top + 1}", self.right
         end = ("" if last is None else column_letters(last)) + (

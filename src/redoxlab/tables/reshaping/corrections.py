@@ -14,7 +14,7 @@ def apply_changes(sheets: Sequence[Sheet], data: Data) -> list[Finding]:
     """Changes the sheets as the study says, and returns a finding for each change."""
     findings, left_out = [], []
     for address, value in data.corrections.items():
-        sheet, span = _find(sheets, address, "data.corrections")
+        sheet, span = find_cells(sheets, address, "data.corrections")
         if (span.top, span.left) != (span.bottom, span.right):
             raise StudyError(f"data.corrections: '{address}' must be one cell, such as D12.")
         before = sheet.text(span.top, span.left)
@@ -22,7 +22,7 @@ def apply_changes(sheets: Sequence[Sheet], data: Data) -> list[Finding]:
         message = f"Cell {address} says '{before}', and is read as '{cell_text(value)}'"
         findings.append(Finding("corrected", f"{message} (data.corrections)."))
     for address in data.exclude:
-        sheet, span = _find(sheets, address, "data.exclude")
+        sheet, span = find_cells(sheets, address, "data.exclude")
         sheet.excluded[span.slices] = True
         texts = [cell_text(cell) for cell in sheet.cells[span.slices].ravel()[:50] if cell != ""]
         left_out.append(f"{'row ' * address.isdecimal()}{address} ({listed(texts, 6)})")
@@ -30,7 +30,7 @@ def apply_changes(sheets: Sequence[Sheet], data: Data) -> list[Finding]:
     return findings + [Finding("excluded", message)] * bool(left_out)
 
 
-def _find(sheets: Sequence[Sheet], address: str, setting: str) -> tuple[Sheet, Span]:
+def find_cells(sheets: Sequence[Sheet], address: str, setting: str) -> tuple[Sheet, Span]:
     """Reads an address such as C9, Sheet2!C9 or, for a further file, lab.xlsx!Sheet2!C9."""
     place, _, cells = address.rpartition("!")
     place = place.strip("'")

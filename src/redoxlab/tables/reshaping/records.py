@@ -24,6 +24,13 @@ from redoxlab.tables.reshaping.sheets_to_read import sheets_to_read
 
 def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
     """Returns the long table of these files. The next experiments may start from a header alone."""
+    return read_with_parts(files, study, may_be_empty)[0]
+
+
+def read_with_parts(
+    files: Sequence[TableFile], study: Study, may_be_empty: bool
+) -> tuple[RawTable, list[Part]]:
+    """Returns the long table, and each rectangle as it was read."""
     data, columns = study.data, study.columns
     measured = [name for name, how in study.targets.items() if not (how.product or how.quotient)]
     gathered = measured if data.layout == "auto" else []
@@ -48,7 +55,7 @@ def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = 
         _check_for_rows(parts)
     table = long_table(files, parts, findings, study.targets, columns)
     _check_encoding(list(written), table, search)
-    return with_worked_out(table, data, study.targets, columns)
+    return with_worked_out(table, data, study.targets, columns), parts
 
 
 def read_table(

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from redoxlab.app.visit import FieldError, Visit
+from redoxlab.app.typed_text import FormError
+from redoxlab.app.visit import Visit
 from redoxlab.models.preparation.outliers import sound_rows
 from redoxlab.optimize.space.objectives import quantity_named
 from redoxlab.project.column_edits import goal_edits, goal_text, spelt_in
@@ -17,7 +18,7 @@ from redoxlab.tables.quantities.electricity import read_electricity
 _MOST_BOXES = 40
 
 
-class Wishes:
+class GoalsForm:
     """A field is named as "low:pH". Only what differs from the study is written to it."""
 
     def __init__(self, study: Study, table: CleanTable) -> None:
@@ -70,7 +71,7 @@ class Wishes:
                 wanted["fixed"] = visit.text(field) or None if is_a_label else visit.number(field)
             if differs(field := f"labels:{name}"):
                 if not (chosen := visit.given.getlist(field)):
-                    raise FieldError(field, f"Allow at least one {name}.")
+                    raise FormError({field: f"Allow at least one {name}."})
                 is_all = set(chosen) == set(self.table.labels[name]) - {BLANK}
                 wanted["categories"] = None if is_all else chosen
             if differs(*(fields := [f"low:{name}", f"high:{name}"])):
@@ -91,13 +92,18 @@ class Wishes:
             edits["optimization", "constraints"] = self._constraints(visit, changed) or None
         return edits
 
+    def names_in(self, edits: Edits) -> str:
+        """Returns what the edits concern, for the list of changes."""
+        names = [key[2] if key[0] == "optimization" else key[1] for key in edits if key[2:]]
+        return ", ".join(dict.fromkeys(names)) or "the results or the batch"
+
     def field_of(self, message: str) -> str:
         """The input or the result that a message is about, by the setting that it begins with."""
         names = sorted([*self.inputs, *self.results], key=len, reverse=True)
         for pattern in (".{}:", ".{}.", ": {} =", "'{}'"):
             if found := next((name for name in names if pattern.format(name) in message), None):
                 return f"fixed:{found}"
-        return "batch_size" if "batch_size" in message else "wishes"
+        return "batch_size" if "batch_size" in message else "goals"
 
     def _goal(self, name: str) -> str:
         if name in self.table.targets:

@@ -1,0 +1,74 @@
+"""Files that have no study yet: what they hold, and the study for the results that are ticked."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from redoxlab.errors import StudyError
+from redoxlab.project.new_study import Settings, draft_for_an_instrument, draft_study
+from redoxlab.project.open_table import OpenTable, if_possible
+from redoxlab.project.study_edits import study_text
+from redoxlab.study import Study, TableFormat, parse_study
+from redoxlab.tables.cells.numbers import holds_numbers
+from redoxlab.tables.files.opening import open_file
+from redoxlab.tables.reshaping.records import read_table
+
+_OF_AN_INSTRUMENT = "Voltage (mV)"
+
+
+class FirstLook:
+    def __init__(self, paths: list[Path], form: Settings, ticked: Sequence[str]) -> None:
+        """Colours the sheets as they would be read for the results that are `ticked` so far."""
+        targets = one_for_each_result(paths, [name for name in ticked if name], form)
+        reading = OpenTable(_study(paths, targets or [_OF_AN_INSTRUMENT], form))
+        self.recordings = if_possible(lambda: reading.recordings)
+        self.numeric = [_OF_AN_INSTRUMENT] if self.recordings else []
+        self.sheets = [] if self.recordings else reading.sheets
+        self.tabs = list(dict.fromkeys(filter(None, (s.sheet.grid.sheet for s in self.sheets))))
+        self.is_coloured, self.doubts = bool(targets) and not reading.unreadable, list[str]()
+        data = reading.study.data
+        for path in [] if self.recordings else paths[:1]:
+            table = TableFormat(sheet=next(iter(data.sheets), None), encoding=data.encoding)
+            if raw := if_possible(lambda: read_table(open_file(path), table, [])):  # noqa: B023
+                self.numeric = [name for name in raw.frame if holds_numbers(raw.frame[name])]
+                self.doubts = [each.message for each in raw.findings if each.kind == "encoding"]
+
+
+def first_draft(paths: list[Path], ticked: list[str], form: Settings, is_pointed: bool) -> str:
+    """Returns the study file. It is a bare one if the user is about to point at the readings."""
+    folder = paths[0].parent
+    if found := draft_for_an_instrument(paths, ticked, form, folder):
+        return found[0]
+    targets = one_for_each_result(paths, ticked, form)
+    try:
+        return draft_study(paths, targets, form, folder).text
+    except StudyError:
+        # What is wrong with a sheet that can be read is mended where its cells are shown.
+        reading = OpenTable(_study(paths, targets, form))
+        if not is_pointed and (
+            reading.unreadable or not set(reading.rows.results) <= set(reading.raw.frame)
+        ):
+            raise
+    names = [path.name for path in paths]
+    return study_text(
+        {"data": {"path": names if names[1:] else names[0]} | form, "targets": targets}
+    )
+
+
+def one_for_each_result(paths: list[Path], ticked: list[str], form: Settings) -> list[str]:
+    """Keeps only the first of columns that are all ticked and hold one result, as along time."""
+    targets, covered = [], set[str]()
+    for name in (name for name in ticked if name not in covered):
+        reading = OpenTable(_study(paths, [name], form))
+        origins = (
+            {}
+            if len(ticked) < 2 or reading.unreadable or reading.recordings
+            else reading.raw.reshaping.origins.rows
+        )
+        headers = {origin.header for origin in origins.values() if origin.header}
+        covered |= headers if name in headers and headers <= set(ticked) else set()
+        targets.append(name)
+    return targets
+
+
+def _study(paths: list[Path], targets: list[str], form: Settings) -> Study:
+    return parse_study({"data": {"path": paths} | form, "targets": targets})
