@@ -67,3 +67,18 @@ def test_the_samples_of_a_curve_are_no_replicates():
     assert found["p"].isna().all()
     assert set(found["note"]) == {NO_TEST}
     assert set(found["letters"]) == {""}
+
+
+def test_numbered_reactors_are_the_replicates_of_their_anode():
+    cells = [("Felt", "R1", 195), ("Felt", "R2", 205), ("Brush", "R3", 97), ("Brush", "R4", 103)]
+    sweeps = pd.DataFrame(
+        {"Anode": anode, "Reactor": reactor, "Resistance (ohm)": load}
+        | {"Voltage (mV)": 700 * load / (load + inner)}
+        for anode, reactor, inner in cells
+        for load in (5000, 1000, 500, 200, 100, 50)
+    )
+    found = redoxlab.describe(sweeps, "Voltage (mV)").comparisons
+    assert found[["level", "runs", "letters"]].to_numpy().tolist() == [
+        ["Felt", 2, "b"],
+        ["Brush", 2, "a"],
+    ]

@@ -12,6 +12,7 @@ from PIL import Image
 import redoxlab
 from redoxlab.chemistry.notation import typeset
 from redoxlab.cli import commands
+from redoxlab.report.tables.rounded import with_deviation
 from tests.helpers import curves, quick
 from tests.lab import Lab
 
@@ -120,3 +121,7 @@ def test_a_whole_run_adds_its_scores_drivers_and_optimum(tmp_path):
         assert heading in text
     kinds = {file.name.partition("_")[0] for file in result.save_figures(tmp_path, 90, ["pdf"])}
     assert {"shap", "parity", "kinetics"} < kinds
+
+
+def test_a_small_deviation_is_not_printed_as_none():
+    assert with_deviation(0.0617, 0.000004).split() == ["0.0617", "±", "0.0001"]

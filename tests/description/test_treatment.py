@@ -170,3 +170,21 @@ def test_a_scale_up_agrees_with_the_prediction_for_that_rig():
     removal = result.model.predict(rows)["C (mg/L) removal (%)"]
     assert len(removal) > 4
     assert removal.tolist() == pytest.approx([70] * len(removal), abs=3)
+
+
+def test_a_series_is_named_for_the_current_and_not_for_its_voltage():
+    rigs = [
+        {"Current (A)": amperes, "Cell voltage (V)": 3 + 10 * amperes} for amperes in (0.1, 0.2)
+    ]
+    runs = pd.concat([one_curve(rig["Current (A)"] / 5, **rig) for rig in rigs], ignore_index=True)
+    assert set(redoxlab.describe(runs, "C (mg/L)").comparisons["factor"]) == {"Current (A)"}
+
+
+def test_the_headline_names_the_target_of_the_rates():
+    assert "those of 'C (mg/L)'" in repr(redoxlab.describe(one_curve(), TARGETS[::-1]))
+
+
+def test_a_scavenger_that_changes_nothing_is_not_said_to_slow_it():
+    rates = [("None", 0.05), ("None", 0.052), ("TBA", 0.049), ("TBA", 0.051)]
+    runs = pd.concat([one_curve(k, Scavenger=name) for name, k in rates], ignore_index=True)
+    assert "with TBA (no clear change)" in repr(redoxlab.describe(runs, "C (mg/L)"))

@@ -15,7 +15,7 @@ from redoxlab.description.cell_points import (
     discharge_sign,
     open_circuit_voltages,
 )
-from redoxlab.description.conditions import Replicates
+from redoxlab.description.conditions import Replicates, without_reactors
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.schema.columns import Quantity, Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
@@ -181,7 +181,7 @@ def peaks_of(cell: FuelCell, factors: list[str]) -> Replicates:
     names = pd.DataFrame(
         {"run names": [run.name for run in runs], "cells": [run.place for run in runs]}
     )
-    return Replicates(settings, values, names, pd.Series(False, values.index))
+    return Replicates(without_reactors(settings), values, names, pd.Series(False, values.index))
 
 
 def _not_analysed(why: str) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from redoxlab.description.conditions import Replicates
+from redoxlab.description.conditions import Replicates, without_reactors
 from redoxlab.schema.columns import Schema
 from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.controls import Controls
@@ -34,7 +34,7 @@ def single_results(
         "run names": [named[number].name for number in table.runs.number[rows[is_first]]],
         "cells": [table.origins.text(some.index) for _, some in units.groupby(units)],
     }
-    settings = settings[is_first].reset_index(drop=True)
+    settings = without_reactors(settings[is_first].reset_index(drop=True))
     drive = table.apparatus.drive
     is_a_test = controls.among(settings) | (settings[drive] == 0 if drive in settings else False)
     shown = names if table.schema.first("run") else {"cells": names["cells"]}

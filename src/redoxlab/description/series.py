@@ -44,7 +44,8 @@ def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]
 def _factors(conditions: pd.DataFrame) -> list[str]:
     """Leaves out a column that follows from another, as a scavenger's dose does from its name."""
     factors = [name for name in conditions if conditions[name].nunique(dropna=False) > 1]
-    for name in sorted(factors, key=lambda n: conditions[n].dtype.kind != "f"):
+    # Of two that go together, a sheet gives first the one that was set.
+    for name in sorted(factors, key=lambda n: (conditions[n].dtype.kind != "f", -factors.index(n))):
         others = (
             conditions.groupby(other, dropna=False)[name] for other in factors if other != name
         )

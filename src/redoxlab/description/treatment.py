@@ -10,7 +10,7 @@ from redoxlab.chemistry.energy import charge_per_volume, energy_per_volume
 from redoxlab.chemistry.mineralisation import mineralisation_efficiency
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, GOOD_FIT, NO_REMOVAL
 from redoxlab.chemistry.units import convert, without_substance
-from redoxlab.description.conditions import Replicates
+from redoxlab.description.conditions import Replicates, without_reactors
 from redoxlab.description.kinetics import Kinetics, Replicate, RunKinetics
 from redoxlab.errors import StudyError
 from redoxlab.schema.columns import Schema
@@ -31,6 +31,7 @@ class Treatment:
     rate: str  # the header of k
     has_a_logarithm: pd.Series
     supply: pd.DataFrame  # for each replicate: its run; A, V, L and cm², as far as they are known
+    target: str  # the one that k is of
 
     @property
     def table(self) -> pd.DataFrame:
@@ -91,8 +92,9 @@ def treatment_of(
     drive = table.apparatus.drive
     is_idle = settings[drive] == 0 if drive in settings else pd.Series(False, k.index)
     is_clear = pd.Series([fit.k > 2 * fit.standard_error for fit in fits])
-    # A slow loss with no current is real, and yet too uncertain to pool with the rest.
-    is_clear &= ~(is_idle & (k * supply["minutes"] < 0.2))
+    is_a_test = controls.among(settings) | is_idle
+    # A control's slow loss is real, and yet too uncertain to pool with the rest.
+    is_clear &= ~(is_a_test & (k * supply["minutes"] < 0.2))
     rate, t90 = (
         "k (/min)" if minutes else "k (per unit of time)",
         math.log(10) / k.where(is_clear) * (1 if minutes else np.nan),
@@ -126,8 +128,8 @@ def treatment_of(
     )
     frame = pd.DataFrame(values)
     frame = frame.loc[:, frame.notna().any() | (frame.columns == rate)]
-    replicates = Replicates(settings, frame, names, controls.among(settings) | is_idle)
-    return Treatment(replicates, curves, rate, is_clear, supply)
+    replicates = Replicates(without_reactors(settings), frame, names, is_a_test)
+    return Treatment(replicates, curves, rate, is_clear, supply, name)
 
 
 def _final(curve: Replicate) -> float:

@@ -20,7 +20,9 @@ def with_deviation(mean: float, deviation: float) -> str:
     sizes = max(deviation, 2e-3 * abs(mean)), max(abs(mean), deviation)
     of_the_deviation, of_the_mean = (math.floor(math.log10(size)) for size in sizes)
     decimals = min(1 - of_the_deviation, max(2 - of_the_mean, -of_the_deviation))
-    return f"{mean:.{max(0, decimals)}f} ±\xa0{deviation:.{max(0, decimals)}f}"
+    decimals = max(0, decimals)
+    deviation = max(deviation, 10.0**-decimals)  # rounded up, since ± 0 would claim no scatter
+    return f"{mean:.{decimals}f} ±\xa0{deviation:.{decimals}f}"
 
 
 def rounded(table: pd.DataFrame, exact: Collection[str] = ()) -> pd.DataFrame:

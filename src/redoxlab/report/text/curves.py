@@ -34,8 +34,9 @@ def kinetics_text(kinetics: Kinetics) -> str:
 def peak_text(cell: FuelCell) -> str:
     units, best = cell.units, max(cell.curves, key=lambda curve: curve.peak_power)
     load = f", with a resistor of about {number_text(best.peak_load, 2)} Ω" * cell.is_by_load
+    which = f"highest peak of {len(cell.curves)} curves" if cell.curves[1:] else "peak power"
     text = (
-        f"The highest peak of {counted(len(cell.curves), 'curve')} is "
+        f"The {which} is "
         f"{number_text(best.peak_power)} {units.power}, at {number_text(best.peak_current)} "
         f"{units.current}{load} ({run_text(best.run)})."
     )

@@ -34,15 +34,18 @@ class Passage:
 def headlines(measured: Measured) -> list[str]:
     """Returns the few sentences that the terminal and the report's first screen give."""
     sentences = _of_the_rates(measured.treatment) if measured.treatment else []
+    if measured.treatment and len(measured.kinetics) > 1:
+        sentences.insert(0, f"The rates are those of '{measured.treatment.target}'.")
     sentences += [peak_text(measured.cell)] if measured.cell else []
     sentences += _of_the_cycles(measured.log) if measured.log else []
     for measure in dict.fromkeys(test.measure for test in measured.tests):
         sentences.append(_of_the_tests([t for t in measured.tests if t.measure == measure]))
     inhibited = [
         f"{number_text(share, 2)} % with {_level_text(test, level)}"
+        + " (no clear change)" * (p >= SIGNIFICANT)
         for test in measured.tests
-        for level, share in test.levels.reindex(columns=["level", "inhibition (%)"])
-        .dropna()
+        for level, share, p in test.levels.reindex(columns=["level", "inhibition (%)", "p"])
+        .dropna(subset="inhibition (%)")
         .to_numpy()
     ]
     if 0 < len(inhibited) <= _MOST_NAMED:
@@ -164,12 +167,15 @@ def _of_the_cycles(log: Log) -> list[str]:
     return [
         f"{counted(len(log.traces), 'reactor')} ran {counted(len(states), 'cycle')}, "
         f"{(states == 'stable').sum()} of them stable.",
-        *[f"Their means by reactor: {'; '.join(ranges)}."] * bool(ranges),
+        f"Their means by reactor: {'; '.join(ranges)}."
+        if ranges
+        else "Only whole fed-batch cycles are compared. Under continuous flow there are none, and "
+        "the one cycle is the whole log.",
     ]
 
 
 def _of_the_tests(tests: list[SeriesTest]) -> str:
-    """Says with which factors the measure differs. A control is no level of its factor here."""
+    """Says with which factors the measure differs."""
     if all((test.levels["note"] == NO_TEST).all() for test in tests):
         return "No condition was run twice, so there is no test of whether they differ."
     differs: dict[str, bool] = {}
