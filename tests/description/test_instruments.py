@@ -149,3 +149,26 @@ def test_other_makers_and_either_sign(saved, tmp_path):
     curve = redoxlab.describe(file, "Voltage (V)").polarisation.iloc[0]
     assert curve["peak power (mW)"] == pytest.approx(0.875, rel=0.005)
     assert curve["internal resistance (Ω)"] == pytest.approx(140, rel=0.005)
+
+
+def test_a_sweep_is_read_beside_columns_of_flags_and_after_a_rest(tmp_path):
+    volts = np.append(np.full(200, 0.7), np.linspace(0.7, 0, 141))
+    cells = {"Potential (V)": volts, "Current (A)": (volts - 0.7) / 140, "Range": "1 mA"}
+    pd.DataFrame(cells).to_csv(file := tmp_path / "sweep.txt", sep="\t", index=False)
+    curve = redoxlab.describe(file, "Voltage (V)").polarisation.iloc[0]
+    assert curve["peak power (mW)"] == pytest.approx(0.875, rel=0.005)
+
+
+def test_the_surge_after_each_step_adds_no_power():
+    volts, seconds = np.repeat(np.linspace(0.65, 0.05, 13), 60), np.tile(np.arange(60), 13)
+    amperes = (0.7 - volts) / 140 * (1 + 0.5 * np.exp(-seconds / 8))
+    steps = pd.DataFrame({"Potential (V)": volts, "Current (A)": amperes})
+    curve = redoxlab.describe(steps, "Voltage (V)").polarisation.iloc[0]
+    assert curve["peak power (mW)"] == pytest.approx(0.875, rel=0.02)
+
+
+def test_an_anodes_voltammogram_gets_no_peak_power():
+    volts = np.linspace(-0.6, 0.2, 200)
+    amperes = 2e-3 / (1 + np.exp(-(volts + 0.35) / 0.03))
+    with pytest.raises(redoxlab.StudyError, match="voltammograms"):
+        redoxlab.describe(pd.DataFrame({"E (V)": volts, "I (A)": amperes}), "Voltage (V)")

@@ -10,7 +10,8 @@ from scipy.signal import find_peaks
 
 from redoxlab.chemistry.oxygen_demand import coulombic_efficiency
 from redoxlab.description.conditions import Replicates
-from redoxlab.findings import Finding, question, setting_line
+from redoxlab.errors import StudyError
+from redoxlab.findings import Finding, question, quoted, setting_line
 from redoxlab.study import Study
 from redoxlab.tables.instruments.feeds import Reactor, reactors_of
 from redoxlab.tables.instruments.recordings import Recordings
@@ -23,6 +24,8 @@ _MOST_POINTS, _SMOOTHED_OVER = 5000, 5  # of a trace
 _DIP, _LEAST_PEAK = 0.3, 0.05  # between two cycles, of the peak; and of the reactor's highest
 _RISEN = 0.03  # of the way from the dip to the next peak
 _GAP, _LONG_GAP = 5, 0.05  # in usual intervals, and as a share of its cycle
+_DEAD = 0.01  # of the best channel's voltage, or of one volt
+_UNLISTED = 0.6  # of a usual cycle, from any listed feed
 _HOUR = pd.Timedelta(hours=1)
 
 
@@ -40,6 +43,14 @@ def describe_log(recordings: Recordings, study: Study) -> tuple[Log, list[Findin
     origin = when[0] if isinstance(when, pd.DatetimeIndex) else None
     hours = np.asarray(when if origin is None else (when - origin) / _HOUR)
     frames, traces, starts = [], {}, {}
+    highest = recordings.log[[reactor.channel for reactor in reactors]].abs().quantile(0.99)
+    is_live = highest >= _DEAD * min(1, highest.max())
+    if dead := [reactor.name for reactor in reactors if not is_live[reactor.channel]]:
+        message = f"No voltage to speak of was logged for {quoted(dead)}"
+        if not is_live.any():
+            raise StudyError(f"description.channels: {message}.")
+        findings.append(Finding("dead_channel", f"{message}: left out, as not connected."))
+    reactors = [reactor for reactor in reactors if is_live[reactor.channel]]
     for reactor in reactors:
         volts = pd.Series(recordings.log[reactor.channel].to_numpy(), hours).dropna()
         volts *= np.sign(volts.mean()) or 1  # the leads may be swapped
@@ -61,9 +72,13 @@ def describe_log(recordings: Recordings, study: Study) -> tuple[Log, list[Findin
     elif recordings.feeds and table[COULOMBIC_EFFICIENCY].isna().all():
         message = (
             "No cycle has a coulombic efficiency. That needs the COD in and out, with their unit, "
-            "and the volume, as a column of the feeds or under columns.roles.volume."
+            "feeds whose dates lie within the log, and the volume, as a column of the feeds or "
+            "under columns.roles.volume."
         )
         findings.append(Finding("no_efficiency", message))
+    if reactors[1:] and not any(reactor.conditions for reactor in reactors):
+        message = "To compare the reactors, give each its conditions under description.channels."
+        findings.append(Finding("no_conditions", message))
     return Log(table, traces, starts, _stable(table, reactors)), findings
 
 
@@ -90,21 +105,26 @@ def _starts_and_feeds(
     reactor: Reactor, smooth: pd.Series, origin: pd.Timestamp | None
 ) -> pd.DataFrame:
     """Returns the feeds that the log covers, by the hour at which each cycle starts."""
-    feeds = reactor.feeds
+    feeds, found = reactor.feeds, _recoveries(smooth)
     if origin is None or feeds["fed"].isna().all():
-        starts = _recoveries(smooth)
         # Feeds with no time can only be counted off, which needs one for each cycle.
-        return feeds.set_axis(starts) if len(feeds) == len(starts) else feeds[:0].reindex(starts)
+        return feeds.set_axis(found) if len(feeds) == len(found) else feeds[:0].reindex(found)
     feeds = feeds.dropna(subset="fed").sort_values("fed")
     fed = ((feeds["fed"] - origin) / _HOUR).to_numpy(float)
     if (
         feeds["fed"] == feeds["fed"].dt.normalize()
     ).all():  # a date alone takes that day's recovery
-        found = _recoveries(smooth)
         nearest = found[np.abs(found - 12 - fed[:, None]).argmin(axis=1)]
         fed = np.where(np.abs(nearest - 12 - fed) <= 24, nearest, fed)
-    is_covered = (np.append(fed[1:], np.inf) > smooth.index[0]) & (fed < smooth.index[-1])
-    return feeds.set_axis(fed)[is_covered & (np.diff(fed, append=np.inf) > 0)]
+    feeds = feeds.set_axis(fed)[np.diff(fed, append=np.inf) > 0]
+    # A feed that the sheet lacks would join two cycles, and double their charge.
+    usual = max(np.median(np.diff(each)) if each.size > 1 else 0 for each in (found, fed))
+    is_unlisted = np.abs(found - fed[:, None]).min(axis=0) > _UNLISTED * (
+        usual or np.ptp(smooth.index)
+    )
+    feeds = feeds.reindex(feeds.index.union(found[is_unlisted]))
+    ends = np.append(feeds.index[1:], np.inf)
+    return feeds[(ends > smooth.index[0]) & (feeds.index < smooth.index[-1])]
 
 
 def _cycles(
@@ -131,9 +151,7 @@ def _cycles(
     # Over a whole batch, the coulombs of each hour's ampere meet the litres of each hour's flow.
     efficiency = coulombic_efficiency(charge / 3600, 1000 * feeds["volume"], removed)
     position = np.arange(len(feeds))
-    is_cut_short = (
-        (position == 0) & (smooth.iloc[0] > peaks / 2) & reactor.feeds["fed"].isna().all()
-    )
+    is_cut_short = (position == 0) & (smooth.iloc[0] > peaks / 2) & feeds["fed"].isna().to_numpy()
     is_cut_short |= (position == len(feeds) - 1) & (smooth.iloc[-1] > peaks / 2)
     is_whole = ~is_cut_short & (missing <= _LONG_GAP * duration)
     sizes = pd.DataFrame({"peak": peaks, "charge": by_volts})

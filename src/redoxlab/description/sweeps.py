@@ -14,6 +14,7 @@ from redoxlab.study import Role
 from redoxlab.tables.cleaning.run_names import NamedRun
 
 _AT_REST = 0.005  # of the highest current
+_REVERSED = 0.3  # of the highest voltage. Only one electrode's potential goes further past zero
 _POINTS = 40  # to which a sweep is averaged, since single readings of a current are noisy
 
 
@@ -26,17 +27,18 @@ def describe_sweeps(sweeps: dict[str, pd.DataFrame], area: Role | None) -> FuelC
     for file, sweep in sweeps.items():
         volts = sweep["V"] * np.sign(sweep["V"].mean())
         amperes = sweep["A"] * -np.sign(np.corrcoef(volts, sweep["A"])[0, 1])
-        if amperes.median() <= 0:
+        if amperes.median() <= 0 or volts.min() < -_REVERSED * volts.max():
             raise StudyError(
-                f"{file} is no discharge of a fuel cell: its current grows with its voltage. "
-                "redoxlab does not analyse voltammograms."
+                f"{file} is no discharge of a fuel cell, whose voltage falls towards zero as its "
+                "current grows. redoxlab does not analyse voltammograms."
             )
         points = pd.DataFrame({"current": 1000 * amperes / (square_metres or 1), "voltage": volts})
         turns = (find_peaks(side * volts, prominence=np.ptp(volts) / 2)[0] for side in (1, -1))
         passes = list(pairwise(sorted({0, *np.concatenate(list(turns)), len(volts) - 1})))
         for number, (first, last) in enumerate(passes, 1):
             one = points.iloc[first : last + 1]
-            mean = one.groupby(pd.cut(-one["voltage"], _POINTS), observed=True).mean()
+            # A median passes over the surge that follows each step of the voltage.
+            mean = one.groupby(pd.cut(-one["voltage"], _POINTS), observed=True).median()
             mean = mean[(mean >= 0).all(axis=1)].set_index("current")
             mean["power"] = units.power_per_product * mean.index * mean["voltage"]
             is_open = mean.index[0] < _AT_REST * mean.index.max()

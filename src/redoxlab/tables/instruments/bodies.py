@@ -42,7 +42,7 @@ class Body:
 def bodies_in(text: str) -> Iterator[Body]:
     """Yields each run of numeric lines that has a header, and maybe a line of units, above it."""
     lines = [m for m in re.finditer(r"[^\r\n]+", text[:_MOST_SEARCHED]) if m[0].strip(" \t;,")]
-    is_numeric = [bool(_NUMBERS.fullmatch(line[0])) for line in lines]
+    is_numeric = [_is_a_reading(line[0]) for line in lines]
     for at in range(1, len(lines) - _FEWEST_LINES):
         if is_numeric[at - 1] or not all(is_numeric[at : at + _FEWEST_LINES]):
             continue
@@ -71,6 +71,15 @@ def bodies_in(text: str) -> Iterator[Body]:
             yield Body(
                 text, lines[at].start(), delimiter, headers, delimiter != "," and "," in sample
             )
+
+
+def _is_a_reading(line: str) -> bool:
+    """Tells a line that begins with a number and is mostly numbers, beside any flags or alarms."""
+    if _NUMBERS.fullmatch(line):
+        return True
+    cells = filter(None, re.split(f"[{_DELIMITERS}]", line.strip()))
+    is_a_number = [bool(_NUMBERS.fullmatch(cell)) for cell in cells]
+    return any(is_a_number[:1]) and 2 * sum(is_a_number) >= len(is_a_number)
 
 
 def numbers_in(column: pd.Series, has_decimal_commas: bool) -> pd.Series:

@@ -9,13 +9,13 @@ from redoxlab.errors import StudyError, suggest
 from redoxlab.findings import Finding, question, setting_line
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.inference.logs import names_a_reactor
-from redoxlab.schema.inference.moments import moments
+from redoxlab.schema.inference.moments import CLOCK, moments
 from redoxlab.schema.names import match_column
 from redoxlab.study import Study
 from redoxlab.tables.cells.labels import match_label
 from redoxlab.tables.cells.numbers import cell_text, holds_numbers
 from redoxlab.tables.cleaning.bookkeeping import fill_down
-from redoxlab.tables.instruments.recordings import Recordings
+from redoxlab.tables.instruments.recordings import Recordings, by_the_clock
 from redoxlab.tables.quantities.cell_readings import cell_readings
 
 _READINGS = ["resistance", "area", "volume", "COD in", "COD out", "COD removal"]
@@ -36,14 +36,11 @@ def reactors_of(recordings: Recordings, study: Study) -> tuple[list[Reactor], li
     naming = next((name for name in sheet if names_a_reactor(read_header(name))), None)
     listed = fill_down(sheet[naming]) if naming else pd.Series(dtype=str)
     described, findings = _channels(list(recordings.log), list(listed.unique()), study)
-    dates = (moments(sheet[name].map(cell_text)) for name in sheet)
-    fed = next(
-        (each.dt.tz_localize(None).rename(each.name) for each in dates if each is not None), None
-    )
+    fed, timing = _feeding_times(sheet.map(cell_text))
     labels = [
         n
-        for n in sheet
-        if not holds_numbers(sheet[n]) and n not in (naming, getattr(fed, "name", None))
+        for n in sheet.columns.difference([naming, *timing], sort=False)
+        if not (holds_numbers(sheet[n]) or read_header(n).says("notes", "records"))
     ]
     loads = [n for n in sheet if read_header(n).quantity == "load"]
     by_reactor = sheet[labels + loads].replace("", None).groupby(listed) if naming else None
@@ -62,11 +59,26 @@ def reactors_of(recordings: Recordings, study: Study) -> tuple[list[Reactor], li
             .astype(object)
             .fillna("")
         )
-        readings = cell_readings(both, units, study.data.decimal, study.columns.roles)[_READINGS]
+        roles = study.columns.roles
+        if any(read_header(n).quantity == "load" for n in conditions):  # before that of the study
+            roles = roles.model_copy(update={"resistance": None})
+        readings = cell_readings(both, units, study.data.decimal, roles)[_READINGS]
         feeds = readings.iloc[1:].assign(fed=pd.NaT if fed is None else fed)
         constants = readings[["resistance", "area", "volume"]].ffill().iloc[-1]
         reactors.append(Reactor(name, channel, conditions, feeds, constants))
     return reactors, findings
+
+
+def _feeding_times(texts: pd.DataFrame) -> tuple[pd.Series | None, list[str]]:
+    """Returns the first column of dates, with any time of day beside it, and their headers."""
+    clocks = [name for name in texts if texts[name].str.fullmatch(CLOCK).mean() > 0.5]
+    for name, dates in texts.items():
+        if clocks:
+            days = dates.str.removesuffix(" 00:00:00")
+            dates = dates.where(days.str.contains(":"), days + " " + texts[clocks[0]]).str.strip()
+        if (found := moments(dates)) is not None:
+            return by_the_clock(found, dates), [str(name), *clocks]
+    return None, clocks
 
 
 def _channels(

@@ -1,9 +1,12 @@
 """A logger's voltages along time, or a potentiostat's sweeps."""
 
 import io
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -25,6 +28,7 @@ from redoxlab.tables.reshaping.records import read_table
 _FEWEST_OF_A_LOG, _FEWEST_OF_A_SWEEP = 200, 50  # readings
 _LONGEST_INTERVAL, _SHORTEST_LOG = 2.0, 3.0  # hours
 _LARGEST_STEP = 0.1  # of a sweep's range. A table of several curves jumps back further
+_MOST_OF_A_CELL = 1.5  # volts
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OF_A_CELL = ("cell_voltage", "potential", "current", "current_density", "power", "power_density")
 
@@ -51,27 +55,39 @@ def read_recordings(files: Sequence[TableFile], study: Study) -> Recordings | No
     )
     if study.data.tables or study.columns.day or not is_of_a_cell:
         return None
-    logs, sweeps, others = [], {}, []
-    for file in files:
+    logs, sweeps, others = {}, {}, []
+    for number, file in enumerate(files, 1):
+        # Files of different folders may share a name.
+        name = f"{number} " * (sum(each.name == file.name for each in files) > 1) + file.name
         for body in bodies_in(_text_of(file, study, headers)):
             if (sweep := _sweep_in(body, list(study.targets))) is not None:
-                sweeps[file.name] = sweep
+                sweeps[name] = sweep
                 break
             if (log := _log_in(body, headers)) is not None:
-                logs.append(log)
+                logs[name] = log
                 break
         else:
             others.append(file)
     if not (logs or sweeps):
         return None
-    if others[bool(logs) :] or len({log.index.dtype.kind for log in logs}) > 1:
+    if others[bool(logs) :] or len({log.index.dtype.kind for log in logs.values()}) > 1:
         raise StudyError(
             "data.path: beside a logger's files may stand one sheet of feeds, and beside sweeps "
             "only other sweeps. Give any other table a study of its own."
         )
-    log = pd.concat(logs).groupby(level=0).mean() if logs else pd.DataFrame()
+    if any(_ran_side_by_side(*pair) for pair in combinations(logs.values(), 2)):
+        logs = {name: log.add_prefix(f"{PurePath(name).stem} ") for name, log in logs.items()}
+    log = pd.concat(logs.values()).groupby(level=0).mean() if logs else pd.DataFrame()
     feeds = read_table(others[0], TableFormat(), []) if others else None
     return Recordings(", ".join(f.name for f in files), checksum(files), log, sweeps, feeds)
+
+
+def _ran_side_by_side(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """Tells whether channels of the same name have different readings over the same time."""
+    shared = one.columns.intersection(other.columns)
+    during = other.loc[(other.index >= one.index.min()) & (other.index <= one.index.max()), shared]
+    is_new = during.notna() & ~during.isin(one[~one.index.duplicated()])
+    return is_new.any(axis=1).sum() > min(len(one), len(other)) / 2
 
 
 def _text_of(file: TableFile, study: Study, targets: list[Header]) -> str:
@@ -110,6 +126,7 @@ def _sweep_in(body: Body, targets: list[str]) -> pd.DataFrame | None:
             1.0, str(body.headers[at].unit), unit
         )
     sweep = pd.DataFrame(columns).dropna()
+    sweep = sweep[(sweep["A"] != 0) | (sweep["A"].shift(-1) != 0)]  # of a rest, only its end
     steps, span = sweep["V"].diff().abs(), np.ptp(sweep["V"]) if len(sweep) else 0
     # Its voltage moves in small steps, and is never held for long.
     is_swept = steps.max() < _LARGEST_STEP * span and np.histogram(sweep["V"], 10)[
@@ -160,13 +177,18 @@ def _log_in(body: Body, targets: list[Header]) -> pd.DataFrame | None:
         * convert(1.0, str(unit), "V")
         for n, unit in units.items()
     }
-    return pd.DataFrame(volts).set_index(when)[when.notna().to_numpy()].dropna(axis=1, how="all")
+    log = pd.DataFrame(volts).set_index(when)[when.notna().to_numpy()]
+    # Out of its range, a logger writes a number such as 9999 or 9.9E+37.
+    log = log.mask(log.abs() > (3 * log.abs().quantile(0.9)).clip(lower=_MOST_OF_A_CELL))
+    is_a_channel = log.notna().any() | log.columns.isin([h.name for h in body.headers if h.unit])
+    return log.loc[:, is_a_channel] if log.count().any() else None
 
 
 def _times(cells: pd.DataFrame, header: Header, body: Body) -> pd.Series | None:
     """Returns the moment of each reading, or else its hours since the start."""
     first = cells.iloc[:, 0]
-    if header.dimension == "time" and not CLOCK.fullmatch(str(first.iloc[0])):
+    is_elapsed = not CLOCK.fullmatch(str(first.iloc[0])) and moments(first[:9].astype(str)) is None
+    if header.dimension == "time" and is_elapsed:
         return numbers_in(first, body.has_decimal_commas) * convert(1.0, str(header.unit), "h")
     texts = (
         first.astype(str)
@@ -186,7 +208,13 @@ def _times(cells: pd.DataFrame, header: Header, body: Body) -> pd.Series | None:
         }
     for form in filter(None, forms):
         if (pd.to_datetime(sample, format=form, errors="coerce", utc=True) == known).mean() > 0.9:
-            return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(
-                None
+            return by_the_clock(
+                pd.to_datetime(texts, format=form, errors="coerce", utc=True), texts
             )
-    return None if (found := moments(texts)) is None else found.dt.tz_localize(None)
+    return None if (found := moments(texts)) is None else by_the_clock(found, texts)
+
+
+def by_the_clock(found: pd.Series, texts: pd.Series) -> pd.Series:
+    """Returns these moments in the time zone of the first, as a sheet of feeds would note them."""
+    offset = re.search(r":[\d.]+ ?([+-]\d\d:?\d\d)$", texts[found.first_valid_index()])
+    return (found.dt.tz_convert(offset[1]) if offset else found).dt.tz_localize(None)

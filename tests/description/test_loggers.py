@@ -1,0 +1,88 @@
+"""Simulated logs and sheets of feeds, with the flaws that they have in a lab."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import redoxlab
+
+RIG = {"roles": {"resistance": {"value": 1, "unit": "kohm"}, "volume": {"value": 28, "unit": "mL"}}}
+START, HOURS = pd.Timestamp("2026-03-02 09:00"), np.arange(0, 240, 0.25)
+WHEN = START + pd.to_timedelta(HOURS, "h")
+MILLIVOLTS = 500 * (1 - np.exp(-(HOURS % 48))) / (1 + np.exp((HOURS % 48 - 34) / 2))
+CHARGE, EFFICIENCY = 59.4, 22.0  # 0.5 mA for 33 h; from 28 mL that lose 800 mg/L
+LOG = pd.DataFrame({"Timestamp": WHEN, "CH1 (mV)": MILLIVOLTS, "CH2 (mV)": MILLIVOLTS})
+FEEDS = pd.DataFrame(
+    {"Reactor": reactor, "Fed": START + pd.Timedelta(days=day)}
+    | {"COD in (mg/L)": 1000, "COD out (mg/L)": 200}
+    for reactor in ("CH1", "CH2")
+    for day in range(0, 10, 2)
+)
+
+
+def described(*tables, **settings):
+    return redoxlab.describe(list(tables), "Voltage (mV)", columns=RIG, **settings)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        LOG.assign(Timestamp=WHEN.strftime("%Y-%m-%dT%H:%M:%S+08:00")),
+        LOG.assign(Timestamp=(WHEN - pd.Timestamp(0)).total_seconds()).rename(
+            columns={"Timestamp": "Time (s)"}
+        ),
+        LOG.assign(Alarm="LLLL"),
+        LOG.assign(**{"CH1 (mV)": LOG["CH1 (mV)"].mask(LOG.index.isin([50, 51, 52]), 9.9e37)}),
+    ],
+    ids=["time zone", "unix seconds", "alarms", "out of range"],
+)
+def test_a_log_meets_its_feeds_however_it_is_written(log):
+    cycles = described(log, FEEDS).cycles
+    assert cycles["start"][0] == "2026-03-02 09:00"
+    assert cycles["duration (h)"].tolist() == pytest.approx([48] * 10, abs=0.3)
+    assert cycles["coulombic efficiency (%)"].tolist() == pytest.approx([EFFICIENCY] * 10, rel=0.01)
+
+
+@pytest.mark.parametrize("listed", [[0], [0, 1, 2], [0, 1, 3, 4], [2, 3, 4]])
+def test_a_feed_that_the_sheet_lacks_still_starts_a_cycle(listed):
+    cycles = described(LOG.iloc[:, :2], FEEDS.iloc[listed]).cycles
+    assert cycles["charge (C)"].tolist() == pytest.approx([CHARGE] * 5, rel=0.01)
+    assert cycles["coulombic efficiency (%)"].dropna().index.tolist() == listed
+
+
+@pytest.mark.parametrize("days", [-365, 365])
+def test_feeds_of_another_year_give_no_efficiency(days):
+    found = described(LOG, FEEDS.assign(Fed=FEEDS["Fed"] + pd.Timedelta(days=days)))
+    assert found.cycles["charge (C)"].tolist() == pytest.approx([CHARGE] * 10, rel=0.01)
+    assert "within the log" in repr(found)
+
+
+def test_a_time_of_day_and_an_operator_are_no_conditions():
+    feeds = FEEDS.assign(Fed=FEEDS["Fed"].dt.normalize(), Time="08:30", Anode="Felt")
+    found = described(LOG, feeds.assign(Operator=np.repeat(["Ana", "Bo"], 5)))
+    assert found.cycles["start"][1] == "2026-03-04 08:30"
+    assert found.conditions["runs"].tolist() == [2]
+
+
+@pytest.mark.parametrize("dead", [0, np.random.default_rng(0).normal(0, 0.3, len(LOG)), "OVER"])
+def test_a_dead_channel_is_named_and_left_out(dead):
+    found = described(LOG.assign(**{"CH2 (mV)": dead}))
+    assert set(found.cycles["reactor"]) == {"CH1"}
+    assert "'CH2'" in repr(found)
+
+
+def test_files_are_joined_in_time_but_never_averaged():
+    one = LOG.iloc[:, :2]
+    assert len(described(one[:700], one).cycles) == 5
+    cycles = described(one, one.assign(**{"CH1 (mV)": MILLIVOLTS / 2})).cycles
+    assert cycles["charge (C)"].tolist() == pytest.approx([CHARGE] * 5 + [CHARGE / 2] * 5, rel=0.01)
+
+
+def test_a_reactors_resistor_comes_before_that_of_the_study():
+    channels = {"CH1": "R1", "CH2": {"reactor": "R2", "Resistance (ohm)": 500}}
+    cycles = described(LOG, description={"channels": channels}).cycles
+    assert cycles["charge (C)"].tolist() == pytest.approx([CHARGE] * 5 + [2 * CHARGE] * 5, rel=0.01)
+
+
+def test_a_log_without_cycles_says_why_nothing_is_compared():
+    assert "continuous flow" in repr(described(LOG.iloc[:, :1].assign(**{"CH1 (mV)": 500})))
