@@ -23,7 +23,7 @@ from redoxlab.report.text.advice import outcome_text
 from redoxlab.report.text.curves import cell_text
 from redoxlab.report.text.designs import NOT_SCORED, findings_text
 from redoxlab.report.text.measured import Passage, headlines, passages
-from redoxlab.report.text.models import level_lines, model_text
+from redoxlab.report.text.models import level_lines, model_text, title
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import Study
 
@@ -57,7 +57,7 @@ def of_the_models(results: Results) -> list[Passage]:
     found += [Passage("", "", figures="design")]
     for name, target in results.model.targets.items():
         scores = [
-            {"model": model, "R²": each.scores["cv"].r2, "RMSE": each.scores["cv"].rmse}
+            {"model": title(model), "R²": each.scores["cv"].r2, "RMSE": each.scores["cv"].rmse}
             for model, each in results.comparisons[name].contenders.items()
             if each.scores["cv"].rmse is not None
         ]
@@ -78,15 +78,15 @@ def of_the_models(results: Results) -> list[Passage]:
 
 def write_document(study: Study, parts: list[Passage], pictures: Pictures, methods: str) -> bytes:
     document, tables, figures = docx.Document(), count(1), count(1)
-    page, title = document.sections[0], _plain(study.title or study.study)
+    page, heading = document.sections[0], _plain(study.title or study.study)
     page.orientation, (page.page_width, page.page_height) = WD_ORIENT.LANDSCAPE, map(Mm, _PAGE)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(_MARGIN)
     properties = document.core_properties
-    properties.title, properties.author, properties.comments = title[:255], "redoxlab", ""
+    properties.title, properties.author, properties.comments = heading[:255], "redoxlab", ""
     cells = document.styles.add_style("Table text", WD_STYLE_TYPE.PARAGRAPH)
     cells.font.name = "Arial"
     cells.font.size, cells.paragraph_format.space_after = Pt(8), Pt(0)
-    document.add_heading(title, 0)
+    document.add_heading(heading, 0)
     for part in [
         *[Passage("", SIMULATED)] * study.data.simulated,
         *parts,

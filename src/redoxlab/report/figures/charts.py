@@ -27,7 +27,8 @@ T = TypeVar("T")
 _HALF_A_PAGE, _SMALLEST_SCALE = 420, 0.65  # in CSS pixels; of 9 pt text
 NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _PAGE_WIDTH = ContextVar[float | None]("page width", default=None)
-_LEAST_PANEL, _LEGEND_COLUMN = 0.68, 1.7  # of the width that it asks for; in inches
+_LEAST_PANEL = 0.68  # of the width that it asks for
+_LEGEND_KEY, _LETTER = 0.55, 0.062  # in inches
 
 
 @dataclass(frozen=True)
@@ -110,14 +111,15 @@ def on_a_page_of(inches: float | None) -> Iterator[None]:
         _PAGE_WIDTH.reset(token)
 
 
-def _fitting(columns: int, inches: float) -> int:
+def fitting(columns: int, inches: float) -> int:
+    """Returns how many of these columns, each so wide, the page has room for."""
     page = _PAGE_WIDTH.get()
     return columns if page is None else int(np.clip(page // inches, 1, columns))
 
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
     """A grid of `count` panels, each of the given size in inches."""
-    columns = _fitting(min(columns, count), _LEAST_PANEL * min(width, 3.3))
+    columns = fitting(min(columns, count), _LEAST_PANEL * min(width, 3.3))
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows))
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
@@ -153,7 +155,7 @@ def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> Non
         for ax in axes
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
-    columns = _fitting(columns, _LEGEND_COLUMN)
+    columns = fitting(columns, _LEGEND_KEY + _LETTER * max(map(len, entries), default=0))
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 

@@ -44,12 +44,12 @@ def journal_files(chart: Chart, journal: Journal) -> dict[str, bytes]:
     files = {"csv": csv_bytes(numbers.reindex(columns=_COLUMNS).dropna(axis=1, how="all"))}
     for letter, ax in _lettered(axes):
         _tell_lines_apart(ax)
+        ax.xaxis.label.set_wrap(True)
         if axes[1:]:
-            title = " ".join(filter(None, [f"({letter})", ax.get_title(), ax.get_title("left")]))
-            ax.set_title("")
-            ax.set_title(title, loc="left")
+            _add_a_letter(ax, letter)
     _set_the_type(figure)
     with despite_missing_glyphs(), matplotlib.rc_context({"pdf.fonttype": 42}):
+        figure.draw_without_rendering()  # square panels settle only at a second layout
         for ending in journal.formats:
             content = io.BytesIO()
             figure.savefig(content, format=ending, dpi=_DOTS_PER_INCH, **_OPTIONS[ending])
@@ -59,6 +59,16 @@ def journal_files(chart: Chart, journal: Journal) -> dict[str, bytes]:
 
 def _lettered(axes: list[Axes]) -> list[tuple[str, Axes]]:
     return list(zip(cycle(string.ascii_lowercase), axes))
+
+
+def _add_a_letter(ax: Axes, letter: str) -> None:
+    """Puts it before the panel's title or, clear of any legend, over the labels of its ticks."""
+    if ax.get_title():  # which keeps its height
+        ax.title.set(text=f"({letter}) {ax.get_title()}", x=0, ha="left")
+    elif title := ax.get_title("left"):
+        ax.set_title(f"({letter}) {title}", loc="left")
+    else:
+        ax.set_title(f"({letter})", loc="left", ha="right")
 
 
 def _set_the_type(figure: Figure) -> None:

@@ -8,7 +8,7 @@ from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, RateFit
 from redoxlab.description.kinetics import Kinetics, RunKinetics
 from redoxlab.explain.sampling import evenly_spaced
-from redoxlab.report.figures.charts import Chart, label_sides, panels, shared_legend
+from redoxlab.report.figures.charts import Chart, fitting, label_sides, pages, panels, shared_legend
 from redoxlab.report.figures.style import BLUE, GREEN, GREY, ORANGE, SERIES, wrapped
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.tables.kinetics import rate_unit
@@ -32,13 +32,16 @@ def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str | Non
         order = "best predicted to the worst" if level else "fastest to the slowest"
         caption += f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the {order}."
         runs = evenly_spaced(ranked, _MOST_RUNS)
-    figure, axes = panels(len(runs), 4 if len(runs) > 9 else 3, 2.45, 2.25)
-    figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
-    for ax, run in zip(axes, runs, strict=True):
-        _draw(ax, run, kinetics)
-    label_sides(figure, time, target)
-    shared_legend(figure, axes)
-    return [Chart(f"Removal curves: {target}", caption, figure)]
+    charts, columns = [], fitting(4 if len(runs) > 9 else 3, 2.45)  # as wide as its title
+    for title, shown in pages(runs, f"Removal curves: {target}", 4 * columns):
+        figure, axes = panels(len(shown), columns, 2.45, 2.25)
+        figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))
+        for ax, run in zip(axes, shown, strict=True):
+            _draw(ax, run, kinetics)
+        label_sides(figure, time, target)
+        shared_legend(figure, axes)
+        charts.append(Chart(title, caption, figure))
+    return charts
 
 
 def _draw(ax: Axes, run: RunKinetics, kinetics: Kinetics) -> None:

@@ -23,7 +23,7 @@ def surface_charts(
     x_scale, y_scale = scales[first], scales[second]
     figure = Figure(figsize=(6.6, 5))
     figure.set_layout_engine("none")  # the layout engine misjudges 3-D axes and clips their labels
-    ax: Any = figure.add_axes((0, 0.06, 0.95, 0.96), projection="3d", computed_zorder=False)
+    ax: Any = figure.add_axes((0.15, 0.06, 0.7, 0.96), projection="3d", computed_zorder=False)
     x, y = np.meshgrid(x_scale.warp(surface.x), y_scale.warp(surface.y))
     ax.plot_surface(x, y, surface.z, cmap="viridis", alpha=0.85, lw=0.2, edgecolor="white")
     every = -(-len(rows) // MANY_DOTS) or 1  # Matplotlib cannot hold 3-D dots as an image
@@ -31,6 +31,8 @@ def surface_charts(
     points = x_scale.warp(shown[first]), y_scale.warp(shown[second]), measured.iloc[::every]
     dots = ax.scatter(*points, s=4 if len(rows) > 200 else 16, color=ORANGE, depthshade=False)
     dots.set(linewidth=0, alpha=0.7)
+    ax.locator_params(nbins=5)
+    ax.tick_params(pad=0)
     label_axis(ax.xaxis, x_scale, first, 40)
     label_axis(ax.yaxis, y_scale, second, 40)
     ax.set_zlabel(wrapped(measured.name, 36))
