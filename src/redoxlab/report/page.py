@@ -20,6 +20,7 @@ from redoxlab.report.tables.scores import search_lines
 from redoxlab.report.tables.what_if import panel_data
 from redoxlab.report.text import advice, curves, designs, models, wording
 from redoxlab.report.text.answers import answers, measured_answers
+from redoxlab.report.text.best_conditions import case_name
 from redoxlab.report.text.findings import TO_SETTLE, questions_among
 from redoxlab.report.text.measured import passages
 from redoxlab.report.text.methods import EMBRACE
@@ -97,6 +98,7 @@ def _template(name: str, results: Results) -> jinja2.Template:
         "answers": answers(results),
         "embrace": EMBRACE,
         "run_names": run_names,
+        "case_name": case_name,
         "units": results.model.table.target_units,
         "words": models,
         "design_words": designs,

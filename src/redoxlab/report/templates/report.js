@@ -2,30 +2,43 @@
 (() => {
   const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
 
+  const picker = document.querySelector(".case-picker");
+  const columnsOfTheCase = () => all("[data-of-case]").filter((head) => head.dataset.ofCase === picker?.value);
+
   function showCase(name) {
-    for (const picker of all(".case-picker")) {
-      if ([...picker.options].some((option) => option.value === name)) picker.value = name;
-      all("[data-case]", picker.closest(".cases")).forEach((own) => {
-        own.hidden = own.dataset.case !== picker.value;
+    for (const each of all(".case-picker")) {
+      if ([...each.options].some((option) => option.value === name)) each.value = name;
+      all("[data-case]", each.closest(".cases")).forEach((part) => {
+        part.hidden = part.dataset.case !== each.value;
       });
     }
+    all("[data-of-case]").forEach((head) => head.classList.toggle("your-case", head.dataset.ofCase === picker.value));
   }
-  function chooseCase({ value }) {
-    showCase(value);
-    document.dispatchEvent(new CustomEvent("casechosen", { detail: value }));
+  // The history's state outlasts a reload, also where the page may use no storage.
+  const remember = () => picker && history.replaceState({ case: picker.value }, "");
+  function chooseCase(name) {
+    showCase(name);
+    remember();
+    document.dispatchEvent(new CustomEvent("casechosen", { detail: picker.value }));
   }
-  all(".case-picker").forEach((own) => own.addEventListener("change", () => chooseCase(own)));
-  all(".case-picker").slice(0, 1).forEach(chooseCase);
-  addEventListener("pageshow", () => showCase(document.querySelector(".case-picker")?.value));
+  all(".case-picker").forEach((each) => each.addEventListener("change", () => chooseCase(each.value)));
+  if (picker) addEventListener("pageshow", () => chooseCase(history.state?.case ?? picker.value));
+  addEventListener("hashchange", remember);
 
-  const unfold = (hash) =>
-    document.getElementById(hash.slice(1))?.closest("details")?.setAttribute("open", "");
+  function unfold(hash) {
+    const section = document.getElementById(hash.slice(1))?.closest("details");
+    section?.setAttribute("open", "");
+    const column = columnsOfTheCase().find((head) => section?.contains(head));
+    column?.closest("details").setAttribute("open", "");
+    setTimeout(() => column?.scrollIntoView({ inline: "center" }));
+  }
   all("a[href^='#']").forEach((link) => link.addEventListener("click", () => unfold(link.hash)));
-  if (location.hash) unfold(location.hash);
+  addEventListener("pageshow", () => location.hash && unfold(location.hash));
 
   let folded = [];
   addEventListener("beforeprint", () => {
-    folded = all(".section:not([open])");
+    const parts = [...all(".section"), ...columnsOfTheCase().map((head) => head.closest("details"))];
+    folded = parts.filter((part) => !part.open);
     folded.forEach((part) => { part.open = true; });
   });
   addEventListener("afterprint", () => folded.forEach((part) => { part.open = false; }));
