@@ -7,7 +7,8 @@ import signal
 import subprocess
 import sys
 from contextlib import closing, contextmanager
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 from redoxlab.project.workspace import make_workspace
 from tests.helpers import quick
@@ -47,10 +48,21 @@ class Served:
             answer = line.getresponse()
             return answer.status, answer.read().decode(errors="replace"), answer.headers
 
-    def upload(self, path, name, content):
-        head = f'--cut\r\nContent-Disposition: form-data; name="tables"; filename="{name}"\r\n\r\n'
-        body = head.encode() + content + b"\r\n--cut--\r\n"
+    def fetch(self, path):
+        """The content of a download."""
+        with build_opener(ProxyHandler({})).open(self.origin + path, timeout=120) as answer:
+            assert "attachment" in answer.headers.get("Content-Disposition", ""), answer.read()
+            return answer.read()
+
+    def upload(self, path, files):
+        head = '--cut\r\nContent-Disposition: form-data; name="tables"; filename="{}"\r\n\r\n'
+        parts = [head.format(name).encode() + content + b"\r\n" for name, content in files.items()]
+        body = b"".join(parts) + b"--cut--\r\n"
         return self.ask(path, {"Content-Type": "multipart/form-data; boundary=cut"}, body=body)
+
+    @staticmethod
+    def query_of(address):
+        return dict(parse_qsl(urlsplit(address).query))
 
 
 @contextmanager
@@ -74,4 +86,4 @@ def served(folder, command=(sys.executable, "-m", "redoxlab"), environment=None)
         finally:
             process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
             printed = process.communicate(timeout=30)[0]
-        assert all("model was rebuilt" in line for line in printed.splitlines()), printed
+        assert all("model was rebuilt" in line for line in printed.splitlines()), printed[-3000:]

@@ -1,22 +1,24 @@
 """What the forms write to a study, and what the pages then show."""
 
+import io
 import shutil
 import time
-from itertools import count
+import zipfile
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 
-from redoxlab.project.yaml_text import load_yaml
-from tests.helpers import PROJECT, J, scattered, treatments
+from tests.helpers import AREA, PROJECT, TIME, VOLUME, J, curves, scattered, treatments
+from tests.screens import Screens, errors_on
 from tests.served import quick_workspace, served
 
 pytestmark = pytest.mark.slow
 
 TABLE = treatments(50).assign(Foo=lambda rows: 100 - rows["y"], Anode=["Pt", "Ti/SnO2\nSb"] * 25)
-NUMBERS = count()
+TARGETS = "targets: {y: {goal: maximize, kind: removal}, Foo: {goal: minimize}}"
+LAB = PROJECT / "tests/description/simulated"
 
 
 @pytest.fixture(scope="module")
@@ -25,53 +27,33 @@ def app(tmp_path_factory):
         yield running
 
 
-class Study:
-    def __init__(self, app, settings="", table=TABLE):
-        self.app, self.name = app, f"lab/{next(NUMBERS)}/my.yml"
-        self.file = app.root / self.name
-        self.file.parent.mkdir(parents=True)
-        table.to_csv(self.file.with_name("my.csv"), index=False)
-        targets = "targets: {y: {goal: maximize, kind: removal}, Foo: {goal: minimize}}"
-        self.file.write_text(f"data: {{path: my.csv}}\n{targets}\n{settings}\n")
-
-    @property
-    def settings(self):
-        return load_yaml(self.file.read_bytes())
-
-    def page(self, name, answer=None):
-        status, text, _ = answer or self.app.ask(self.app.path(name, study=self.name))
-        assert status in (200, 303), text
-        return BeautifulSoup(text, "html.parser")
-
-    def submit(self, page, form, **changes):
-        """As a browser would. Gives the error that is shown, or ""."""
-        own, fields = self.page(page).select_one(form), {}
-        for field in own.select("input[name]:not([type=checkbox]), input[checked], select"):
-            chosen = field.select_one("[selected]") or field.select_one("option") or field
-            value = chosen.get("value", "on").replace("\n", "\r\n")
-            fields.setdefault(field["name"], []).append(value)
-        shown = self.page("", self.app.ask(own["action"], form=fields | changes))
-        return "".join(error.text for error in shown.select(".error"))
+class Study(Screens):
+    @classmethod
+    def of(cls, app, settings="", table=TABLE):
+        return cls.written(app, table, f"{TARGETS}\n{settings}")
 
     def decide(self, **changes):
-        return self.submit("decide", "#wishes form", **changes)
+        return errors_on(self.submit("decide", "#goals form", **changes))
 
     def column(self, name, **changes):
-        return self.submit("table", f".column form:has([value='{name}'][name=column])", **changes)
-
-    def bring(self, frame):
-        content = frame.to_csv(index=False).encode()
-        return self.page(
-            "", self.app.upload(self.app.path("rounds", study=self.name), "my.csv", content)
-        )
+        named = {f"{field}:{name}": value for field, value in changes.items()}
+        return errors_on(self.submit("table", "#columns", column=name, **named))
 
     def rounds(self):
         rows = self.page("rounds").select_one("#rounds table").select("tr:has(td)")
         return [[cell.text for cell in row.select("td")[1:4]] for row in rows if "Dye" in row.text]
 
+    def run(self):
+        self.submit("run", "form[action^='/run']")
+        self.wait()
+
+    def wait(self):
+        while self.page("progress").select("progress"):
+            time.sleep(0.2)
+
 
 def test_a_form_that_was_not_touched_changes_nothing(app):
-    study = Study(
+    study = Study.of(
         app,
         """optimization:
   bounds: {ph: [4, 8.5]}  # spelt my way
@@ -84,11 +66,11 @@ def test_a_form_that_was_not_touched_changes_nothing(app):
     assert study.decide(**{"high:pH": "7", "least:y": "30"}) == ""
     asked = study.settings["optimization"]
     assert asked["bounds"] == {"ph": [4, 7]}
-    assert [own.get("min") for own in asked["constraints"]] == [None, 30]
+    assert [each.get("min") for each in asked["constraints"]] == [None, 30]
 
 
 def test_a_goal_is_the_same_on_every_screen_and_others_stay(app):
-    study = Study(app, "optimization: {objectives: {y: maximize}}")
+    study = Study.of(app, "optimization: {objectives: {y: maximize}}")
     assert study.decide(**{"goal:y": "none"}) == "Keep at least one goal."
     assert study.column("y", goal="minimize") == ""
     assert study.settings["optimization"]["objectives"] == {"y": "minimize"}
@@ -106,59 +88,205 @@ def test_a_goal_is_the_same_on_every_screen_and_others_stay(app):
             "columns: {roles: {flow: {value: 2, unit: mL/min}}}",
             J,
             {"measures": "flow", "unit": "L/h"},
-            "gives 2 mL/min for columns.roles.flow",
+            "flow is given as 2 mL/min",
         ),
     ],
 )
 def test_a_change_that_would_lose_a_setting_or_do_nothing_is_refused(
     app, settings, column, change, message
 ):
-    study = Study(app, settings)
+    study = Study.of(app, settings)
     before = study.file.read_bytes()
     assert message in study.column(column, **change)
     assert study.file.read_bytes() == before
 
 
-def test_one_growing_table_keeps_its_rounds_and_a_correction_is_asked_about(app):
-    study = Study(app, table=TABLE[:30])
-    for rows in (40, 50):
-        study.bring(TABLE[:rows])
-    assert study.settings["data"]["path"] == "round_3.csv"
-    dye = TABLE.query("Pollutant == 'Dye'")
-    sizes = dye.groupby(pd.cut(dye.index, [-1, 29, 39, 49], labels=False)).size()
-    expected = [[str(number + 1), str(size)] for number, size in sizes.items()]
-    assert [line[:2] for line in study.rounds()] == expected
-
-    asked = study.bring(TABLE.assign(**{J: 2 * TABLE[J]}))
-    assert "Of the 50 measured rows in round_3.csv, it changes or lacks 50" in asked.text
-    assert study.settings["data"]["path"] == "round_3.csv"
-    app.ask(asked.select_one("form")["action"], form={"name": "my.csv", "replaces": ""})
-    assert study.settings["data"]["path"] == "round_3_2.csv"
-    assert [line[:2] for line in study.rounds()] == expected
-    assert len(pd.read_csv(study.file.with_name("my.csv"))) == 30
+def test_one_save_keeps_the_changes_of_every_column_and_the_rig(app):
+    study = Study.of(app)
+    changes = {"role:Anode": "unused", "role:pH": "unused", "rig:cell_voltage": "4,5"}
+    assert errors_on(study.submit("table", "#columns", column="pH", **changes)) == ""
+    columns = study.settings["columns"]
+    assert sorted(columns["ignore"]) == ["Anode", "pH"]
+    assert columns["roles"]["cell_voltage"] == {"value": 4.5, "unit": "V"}
+    refused = study.submit("table", "#columns", **{f"unit:{J}": "A/m2", "rig:current": "lots"})
+    assert "'lots' is not a number" in errors_on(refused)
+    assert refused.find("input", attrs={"name": f"unit:{J}"})["value"] == "A/m2"
 
 
-def test_a_table_that_cannot_be_read_can_be_brought_back_mended(app):
-    study = Study(app, "columns: {time: Minutes}")
-    assert "there is no column 'Minutes'" in study.page("table").select_one(".error").text
-    asked = study.bring(TABLE.rename(columns={"Time (min)": "Minutes"}))
-    app.ask(asked.select_one("form")["action"], form={"name": "my.csv", "replaces": ""})
-    assert study.page("table").h1.text == "Check the table"
+def test_a_bound_that_is_an_alias_can_be_cleared(app):
+    study = Study.of(app, f"optimization:\n  bounds: {{pH: &mine [6, 8], {J}: *mine}}")
+    assert study.decide(**{f"low:{J}": "", f"high:{J}": ""}) == ""
+    assert study.settings["optimization"]["bounds"] == {"pH": [6, 8]}
 
 
-def test_to_plan_for_one_case_holds_it_and_changes_nothing_else(app):
-    study = Study(app, "optimization: {bounds: {pH: [4, 8]}}")
-    case = {"fixed:Pollutant": "Dye", "fixed:Initial conc (mg/L)": "20.0"}
-    study.page("", app.ask(app.path("case", study=study.name), form=case))
-    assert study.settings["optimization"] == {
-        "bounds": {"pH": [4, 8]},
-        "fixed": {"Pollutant": "Dye", "Initial conc (mg/L)": 20},
-    }
+def test_an_earlier_change_is_taken_back_and_the_later_ones_stay(app):
+    study = Study.of(app, "columns: {ignore: [Anode]}  # mine\ncolumns: {keep: []}")
+    start = study.reading.study
+    study.column("pH", role="unused")
+    study.column(AREA, role="unused")
+    study.decide(**{f"low:{J}": "10"})
+    study.decide(**{f"low:{J}": "12"})
+    first, second, third, fourth = study.changes
+    assert "changed again since" in study.take_back(third)
+    assert study.take_back(first) == ""
+    assert study.settings["columns"]["ignore"] == ["Anode", AREA]
+    assert [study.take_back(number) for number in (fourth, second, third)] == [""] * 3
+    assert study.reading.study == start
+    assert "# mine" in study.file.read_text()
+
+
+def test_cells_are_coloured_left_out_corrected_and_restored(app):
+    study = Study.of(app)
+    before = study.file.with_name("my.csv").read_bytes()
+    study.cells("exclude", "3")
+    page = study.cells("correct", "H2", value="25,5")
+    header, first, second = (
+        [cell["class"][0] for cell in row.select("td")] for row in page.select("[data-row]")[:3]
+    )
+    assert (set(header), set(second)) == ({"header"}, {"left-out"})
+    assert first == ["condition"] * 7 + ["reading"] * 2 + ["condition"]
+    assert page.select_one("td.corrected").text.split()[:2] == [str(TABLE["y"][0]), "25.5"]
+    assert study.reading.table.targets["y"][:2].tolist() == [25.5, TABLE["y"][2]]
+    study.cells("restore", "2:3")
+    assert study.reading.table.targets["y"].tolist() == TABLE["y"].tolist()
+    assert study.file.with_name("my.csv").read_bytes() == before
+
+
+def test_readings_that_nobody_could_guess_are_pointed_at(app):
+    lines = ["notes,,,", ",one,two,three", "1,11,21,31", "2,12,22,32", "3,13,23,33"]
+    study = Screens(app)
+    asked = study.upload("drop", {"odd.csv": "\n".join(lines).encode()})
+    page = study.submit(asked, "form", target="Yield (%)", cells="B3:D5")
+    named = {"above:2": "Catalyst", "beside:A": "Dose (g/L)"}
+    study.confirm(study.submit(page, "form[action^='/readings']", **named))
+    table = study.reading.cleaned.frame
+    assert table.query("Catalyst == 'two'").drop(columns="Catalyst").to_numpy().tolist() == [
+        [1, 21],
+        [2, 22],
+        [3, 23],
+    ]
+
+
+def test_all_the_columns_of_one_result_are_that_result_along_time(app):
+    long = curves(8).rename(columns={"Time, min": "t"}).assign(C=lambda f: 50 - f["y"] / 2)
+    wide = long.pivot(index=["j [mA/cm2]", "pH"], columns="t", values="C").round(2)
+    wide = wide.rename(columns="C {} min".format).reset_index()
+    study = Screens.dropped(app, {"wide.csv": wide}, *wide.columns[2:])
+    table = study.reading.table
+    assert (table.targets.shape, table.time) == ((40, 1), "Time (min)")
+
+
+def test_back_and_a_second_click_make_no_second_study(app):
+    study = Screens(app)
+    asked = study.upload("drop", {"twice.csv": TABLE})
+    for targets in (["y"], ["y"], ["y", "Foo"]):
+        study.submit(asked, "form", target=targets)
+    assert [file.name for file in study.file.parent.glob("*.yml")] == ["twice.yml"]
+    assert list(study.settings["targets"]) == ["y", "Foo"]
+    for _ in range(2):
+        app.ask(app.path("example"), form={"example": "mfc_power"})
+    assert len(list(app.root.glob("lab/mfc_power*"))) == 1
+
+
+def test_a_study_shows_its_state_and_can_be_renamed_and_put_away(app):
+    study = Study.of(app)
+    study.submit("changes", "form[action^='/rename']", title="Spring <b>")
+    (entry,) = (li for li in Screens(app).page("").select("#studies li") if "Spring <b>" in li.text)
+    assert f"No model yet · {time.strftime('%d %b %Y')}" in entry.text
+    first = study.submit("changes", "form[action^='/put_away']")
+    assert "Spring" not in "".join(listed.text for listed in first.select("#studies"))
+    assert study.file.exists()
+
+
+def test_what_was_measured_is_shown_and_downloaded_before_any_run(app):
+    files = {"thesis.xlsx": (LAB / "thesis_master.xlsx").read_bytes()}
+    study = Screens.dropped(app, files, "C (mg/L)", "TOC (mg/L)")
+    assert "C8H9NO2" in errors_on(study.submit("measured", "#extras", formula="aspirin"))
+    page = study.submit("measured", "#extras", formula="C8H9NO2", price="0,2")
+    assert "The least energy per order is 3.02 kWh/m³" in page.text
+    word, table = (app.fetch(link["href"]) for link in page.select("a.button")[:2])
+    assert docx.Document(io.BytesIO(word)).tables
+    assert "MCE (%)" in pd.read_csv(io.BytesIO(table))
+    with zipfile.ZipFile(io.BytesIO(app.fetch(page.select_one(".journal a")["href"]))) as archive:
+        assert {name.rpartition(".")[2] for name in archive.namelist()} == {
+            "csv",
+            "pdf",
+            "svg",
+            "tiff",
+        }
+    assert not list(app.root.glob("data/thesis*"))
+
+
+def test_a_loggers_questions_are_settled_with_buttons_and_fields(app):
+    files = {name: (LAB / name).read_bytes() for name in ("logger.csv", "cod.xlsx")}
+    study = Screens.dropped(app, files, "Voltage (mV)")
+    for _ in range(2):
+        page = study.submit("table", "#questions form", value="1000")
+    assert not page.select("#questions")
+    study.submit(page, "#columns", **{"rig:volume": "28"})
+    assert "coulombic efficiency (%) differs with Anode" in study.page("measured").text
+    for name in ("run", "explore", "decide", "rounds", "changes"):
+        assert errors_on(study.page(name)) == ""
+
+
+@pytest.fixture(scope="module")
+def trained(app):
+    cost = (TABLE[J] * TABLE[TIME] / 50 + np.random.default_rng(0).normal(9, 1, 50)).round(1)
+    table = TABLE.assign(Run=range(101, 151), Foo=cost, **{AREA: 10, VOLUME: 250})
+    study = Study.of(app, "optimization: {bounds: {pH: [4, 8]}}", table.drop(columns="Anode"))
+    study.run()
+    return study
+
+
+def test_explore_takes_another_rig_and_no_blank(trained):
+    fields = trained.page("explore").select("#conditions :is(input[name], select)")
+    given = {f["name"]: (f.select_one("[selected]") or f).get("value", "") for f in fields}
+    usual, larger = (
+        float(trained.page("prediction", **given | rig).select_one(".predicted").text)
+        for rig in ({}, {f"value:{VOLUME}": "25000"})
+    )
+    assert larger < usual / 10
+    assert (
+        errors_on(trained.page("prediction", **given | {"value:pH": " "})) == "Type a value for pH."
+    )
+
+
+def test_a_point_of_the_front_is_explored_and_put_on_the_sheet(trained, app):
+    page = trained.page("decide")
+    assert "'pH' from 4 to 8" in page.select_one("#limits").text
+    row = page.select("#front tr:has(td)")[1]
+    explored = trained.follow(app.ask(row.select_one("a")["href"]))
+    assert explored.select_one("[name=start] [selected]").text.startswith("Point")
+    predicted = float(explored.select_one(".predicted").text)
+    trained.submit(page, f"#{row['id']} form")
+    sheet = pd.read_excel(
+        io.BytesIO(app.fetch(app.path("download", study=trained.name, what="sheet"))),
+        engine="calamine",
+    )
+    assert sheet["y predicted"].iloc[-1] == pytest.approx(predicted, rel=1e-3)
+    shown = [head.text for head in trained.page("rounds").select("table.runs thead th:not(.text)")]
+    assert shown == [str(run) for run in sheet["Run"]] == [str(run) for run in range(151, 157)]
+
+
+def test_each_figure_of_the_report_can_be_had_for_a_journal(trained, app):
+    (entry,) = [li for li in trained.page("rounds").select("#figures li") if "SHAP" in li.text][:1]
+    with zipfile.ZipFile(io.BytesIO(app.fetch(entry.select_one("a")["href"]))) as archive:
+        assert all("shap" in name for name in archive.namelist())
+
+
+def test_to_plan_for_one_case_holds_the_case_that_the_list_shows(trained, app):
+    form = trained.page("decide").select_one("form[action='/decide']")
+    chosen = form.select("option:not([selected])")[-1]["value"]
+    trained.follow(app.ask(form.select_one("[formaction]")["formaction"], form={"case": chosen}))
+    trained.wait()
+    asked = trained.settings["optimization"]
+    assert "{Pollutant}, {Initial conc (mg/L)} mg/L".format_map(asked["fixed"]) == chosen
+    assert asked["bounds"] == {"pH": [4, 8]}
 
 
 def test_a_run_shows_its_stages_and_its_advice_goes_when_the_candidates_change(app):
     table = scattered(lambda a, b: 5 * a + b + 10, 30).assign(Foo=lambda rows: rows["a"] ** 2)
-    study = Study(app, "optimization: {candidates: list.csv}", table)
+    study = Study.of(app, "optimization: {candidates: list.csv}", table)
     listed = study.file.with_name("list.csv")
     listed.write_text("a,b\n1,1\n5,5\n9,9\n")
     app.ask(app.path("run", study=study.name), form={})
@@ -177,29 +305,46 @@ def test_a_run_shows_its_stages_and_its_advice_goes_when_the_candidates_change(a
 @pytest.mark.parametrize("stored", ["format_1", "format_2"])
 def test_a_study_that_an_earlier_release_stored_can_be_explored(app, stored):
     folder = shutil.copytree(PROJECT / "tests/project" / stored, app.root / stored)
-    name, expected = f"{stored}/study.yml", pd.read_csv(folder / "expected.csv")
-    assert name in app.ask(app.path(""))[1]
-    for page in ("table", "run", "decide", "rounds"):
-        status, text, _ = app.ask(app.path(page, study=name))
-        assert (status, 'class="error"' in text) == (200, False)
-    page = BeautifulSoup(app.ask(app.path("explore", study=name, start="Row 4"))[1], "html.parser")
-    shown = float(page.select_one(".predicted").text)
+    study, expected = Screens(app, f"{stored}/study.yml"), pd.read_csv(folder / "expected.csv")
+    assert stored in app.ask(app.path(""))[1]
+    for page in ("table", "measured", "run", "decide", "rounds", "changes"):
+        assert errors_on(study.page(page)) == ""
+    shown = float(study.page("explore", start="Row 4").select_one(".predicted").text)
     assert shown == pytest.approx(expected["y predicted"][2], abs=0.02)
 
 
-def test_a_design_takes_several_results_each_with_its_goal(app):
-    form = {"title": "Two", "name:0": "pH", "low:0": "3", "high:0": "9"}
-    form |= {"name:1": "Dose (g/L)", "low:1": "1", "high:1": "2"}
-    form |= {"result:0": "Removal (%)", "goal:0": "maximize", "goal:1": "maximize"}
-    twice = app.ask(app.path("design"), form=form | {"result:2": "Removal (%)"})
-    assert "Name each result that you will measure, once." in twice[1]
-    app.ask(app.path("design"), form=form | {"result:2": "Sludge (g)", "goal:2": "minimize"})
-    targets = load_yaml((app.root / "lab/Two/Two.yml").read_bytes())["targets"]
-    assert targets == {"Removal (%)": {"goal": "maximize"}, "Sludge (g)": {"goal": "minimize"}}
-    assert list(pd.read_excel(app.root / "lab/Two/runs.xlsx", engine="calamine"))[-2:] == [*targets]
+def test_a_design_shows_all_its_errors_and_keeps_what_was_typed(app):
+    form = {"name:0": "pH", "low:0": "3", "high:0": "19", "name:1": "Dose", "low:1": "1,000"}
+    form |= {"high:1": "2", "name:2": "Anode", "labels:2": "BDD; Pt; BDD", "blocks": "two"}
+    page = Screens(app).submit("design", "form", **form)
+    for part in ("Name each result", "19 is impossible", "1000 or 1", "twice", "'two' is not"):
+        assert part in errors_on(page)
+    assert {name: page.find(attrs={"name": name})["value"] for name in form} == form
+
+
+def test_a_plan_takes_commas_and_can_be_changed_and_changed_back(app):
+    form = {"title": "Two", "name:0": "Anode", "labels:0": "BDD, Pt", "times": "0, 7.5, 15"}
+    form |= {"name:1": "Dose (g/L)", "low:1": "0,5", "high:1": "2,5", "result:0": "Removal (%)"}
+    form |= {"result:2": "Final pH", "aim:2": "7"}
+    study, blank = Screens(app), Screens(app).page("design", form="mine")
+    for _ in range(2):
+        study.submit(blank, "form", **form)
+    assert [folder.name for folder in app.root.glob("lab/Two*")] == ["Two"]
+    first = study.settings
+    assert first["targets"] == {"Removal (%)": {"goal": "maximize"}, "Final pH": {"goal": 7}}
+    assert first["design"] == {"times": [0, 7.5, 15]}
+    assert first["optimization"] == {
+        "bounds": {"Dose (g/L)": [0.5, 2.5]},
+        "categories": {"Anode": ["BDD", "Pt"]},
+    }
+    study.submit("design", "form", **{"high:0": "4"})
+    assert study.reading.raw.frame["Dose (g/L)"].max() == 4
+    assert study.take_back(*study.changes) == ""
+    assert study.settings == first
+    assert study.reading.raw.frame["Dose (g/L)"].max() == 2.5
 
 
 def test_a_limit_on_one_side_does_not_end_at_a_slip(app):
-    study = Study(app, table=TABLE.assign(**{J: TABLE[J].mask(TABLE.index == 7, 300)}))
+    study = Study.of(app, table=TABLE.assign(**{J: TABLE[J].mask(TABLE.index == 7, 300)}))
     assert not study.decide(**{f"low:{J}": "10"})
     assert study.settings["optimization"]["bounds"] == {J: [10, TABLE[J].drop(7).max()]}

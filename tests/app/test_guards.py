@@ -81,19 +81,19 @@ def test_its_own_origin_is_served_and_no_page_may_ask_elsewhere(app):
 )
 def test_only_tables_are_taken(app, name, content):
     before = files_around(app)
-    assert "is not a table" in app.upload(app.path("drop"), name, content)[1]
+    assert "is not a table" in app.upload(app.path("drop"), {name: content})[1]
     assert files_around(app) == before
 
 
 def test_a_study_under_a_tables_name_is_never_opened_as_one(app):
-    app.upload(app.path("drop"), "notes.txt", b"targets: y\ndata: {path: notes.txt}")
+    app.upload(app.path("drop"), {"notes.txt": b"targets: y\ndata: {path: notes.txt}"})
     assert "There is no study file" in app.ask(app.path("run", study="lab/notes/notes.txt"))[1]
 
 
 @pytest.mark.parametrize("name", ["../../../up.csv", "..\\\\..\\\\up.csv", "C:up.csv"])
 def test_a_files_name_cannot_lead_out_of_its_folder(app, name):
     before = files_around(app)
-    assert app.upload(app.path("drop"), name, TABLE)[0] == 303
+    assert app.upload(app.path("drop"), {name: TABLE})[0] == 303
     (new,) = files_around(app).keys() - before.keys()
     assert (new.name, new.parent.parent) == ("up.csv", app.root / "lab")
 

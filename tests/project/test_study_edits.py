@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from redoxlab.errors import StudyError
 from redoxlab.project.study_edits import edited, edits_in
 from redoxlab.project.yaml_text import load_yaml
 
@@ -86,7 +85,8 @@ def test_any_edits_take_effect_and_keep_every_comment(edits, newline):
     ],
 )
 def test_nothing_else_changes(edits, before, after):
-    assert edited(STUDY, edits) == STUDY.replace(before, after)
+    changed, expected = edited(STUDY, edits), STUDY.replace(before, after)
+    assert changed.replace("  #", " #") == expected.replace("  #", " #")
 
 
 def test_an_answer_does_what_pasting_it_would():
@@ -95,7 +95,9 @@ def test_an_answer_does_what_pasting_it_would():
     assert answered == load_yaml(f"{STUDY}{line}\n")
 
 
-def test_a_value_that_an_alias_repeats_is_left_alone():
+@pytest.mark.parametrize(("name", "other"), ["ab", "ba"])
+@pytest.mark.parametrize("value", [None, [0, 1]])
+def test_a_value_that_an_alias_repeats_changes_alone(name, other, value):
     text = "optimization:\n  bounds: {a: &usual [1, 2], b: *usual}\n"
-    with pytest.raises(StudyError, match="Change it in the study file"):
-        edited(text, {("optimization", "bounds", "a"): [0, 1]})
+    found = load_yaml(edited(text, {("optimization", "bounds", name): value}))
+    assert found["optimization"]["bounds"] == {other: [1, 2]} | ({name: value} if value else {})

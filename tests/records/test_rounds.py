@@ -6,10 +6,8 @@ import pandas as pd
 import pytest
 
 from redoxlab.analysis.frames import typed_batch
-from redoxlab.analysis.returned_files import compare_with_earlier
 from redoxlab.analysis.rounds import best_by_round
 from redoxlab.analysis.suggestion import suggestion
-from redoxlab.errors import StudyError
 from redoxlab.project.round_files import rounds_of_the_rows
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.report.tables.workbook import workbook_bytes
@@ -17,7 +15,7 @@ from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
 from redoxlab.tables.reshaping.records import read_records
-from tests.helpers import as_file, scattered, study_of, treatments
+from tests.helpers import as_file, curves, study_of, treatments
 from tests.records import sheets
 from tests.records.sheets import drafted, times_across, written
 
@@ -60,7 +58,6 @@ def test_two_more_rounds_add_their_runs_and_change_no_role(layout, tmp_path):
     study = parse_study(load_yaml(draft.text))
     for number in (2, 3):
         new = next_round(files, study, f"round_{number}.xlsx", lambda n, k=number: 10.0 * n + k)
-        assert compare_with_earlier(new, files, study, list(draft.table.inputs)).overlaps == {}
         files.append(new)
     table = clean_table(read_records(files, study), study)
     assert table.runs.number.nunique() == draft.table.runs.number.nunique() + 10
@@ -70,39 +67,13 @@ def test_two_more_rounds_add_their_runs_and_change_no_role(layout, tmp_path):
     assert best_by_round(table, study, rounds)["runs"].tolist() == [14, 5, 5]
 
 
-SO_FAR = scattered(lambda a, b: a + b, 25).round(2).assign(z=[1.5, 2.5] * 10 + [None] * 5, Notes="")
-LATER = scattered(lambda a, b: a + b, 5, seed=1).round(2)
-
-
-@pytest.mark.parametrize(
-    ("brought", "lost"),
-    [
-        pytest.param(LATER, None, id="new runs"),
-        pytest.param(pd.concat([SO_FAR, LATER]), 0, id="with new rows"),
-        pytest.param(SO_FAR.fillna(7).assign(Notes="cloudy"), 0, id="with blanks filled"),
-        pytest.param(SO_FAR[::-1], 0, id="sorted"),
-        pytest.param(SO_FAR.assign(y=SO_FAR["y"].mask(SO_FAR.index == 3, 1)), 1, id="one result"),
-        pytest.param(SO_FAR.assign(y=SO_FAR["y"] + 0.1), 25, id="every result, or repeats"),
-        pytest.param(SO_FAR.assign(a=2 * SO_FAR["a"]), 25, id="every condition"),
-        pytest.param(pd.concat([SO_FAR[-8:], LATER]), 17, id="its end, with new rows"),
-    ],
-)
-def test_what_a_returned_file_would_lose_is_counted(brought, lost):
-    new = TableFile("new.xlsx", workbook_bytes({"Sheet1": brought}))
-    found = compare_with_earlier(new, [as_file(SO_FAR)], study_of(targets=["y", "z"]), ["a", "b"])
-    assert [own.lost for own in found.overlaps.values()] == [lost] * (lost is not None)
-
-
-def test_a_copy_without_a_column_is_not_complete():
-    new = as_file(SO_FAR.drop(columns="b"), "new.csv")
-    (own,) = compare_with_earlier(new, [as_file(SO_FAR)], study_of(), ["a", "b"]).overlaps.values()
-    assert (own.lost, own.lost_columns, own.is_complete) == (0, ["b"], False)
-
-
-def test_a_sheet_without_results_is_refused():
-    blank = as_file(LATER.assign(y=""), "blank.csv")
-    with pytest.raises(StudyError, match=r"blank\.csv has no results yet"):
-        compare_with_earlier(blank, [as_file(SO_FAR)], study_of(), [])
+def test_a_curve_is_judged_at_its_end_and_a_repeat_is_a_run():
+    once = curves(4).assign(Energy=lambda rows: rows["j [mA/cm2]"] * rows["Time, min"] / 100)
+    frame = pd.concat([once, once[:5].assign(Energy=once["Energy"] * 1.02, y=once["y"] + 0.5)])
+    study = study_of(targets={"Energy": {"goal": "minimize"}})
+    table = clean_table(read_records([as_file(frame)], study), study)
+    (line,) = best_by_round(table, study, pd.Series(1, table.inputs.index)).to_dict("records")
+    assert (line["runs"], line["best"]) == (5, once.query("`Time, min` == 60")["Energy"].min())
 
 
 def test_each_pollutant_has_its_own_best_and_a_slip_is_none():

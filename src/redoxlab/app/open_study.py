@@ -9,6 +9,7 @@ from yaml.reader import Reader
 from redoxlab.app.workspace import STUDIES, Workspace
 from redoxlab.errors import StudyError
 from redoxlab.optimize.recommend import Recommendations
+from redoxlab.project.column_edits import forgetting
 from redoxlab.project.data_edits import files_concerned
 from redoxlab.project.history import Change, History, read_history, replace_whole, write_history
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
@@ -78,17 +79,27 @@ class OpenStudy:
 
     def trial(self, edits: Edits, unsaved: Mapping[Path, bytes]) -> OpenTable:
         """Returns the table as it would be with these edits and these further files."""
-        return self.if_it_read(edited(self.text, edits), unsaved)
+        return self.fitted(edits, unsaved)[1]
+
+    def fitted(
+        self, edits: Edits, unsaved: Mapping[Path, bytes] | None = None
+    ) -> tuple[str, OpenTable]:
+        """Returns the edited text and its table. A column that they remove is forgotten."""
+        reading = self.if_it_read(text := edited(self.text, edits), unsaved)
+        gone = self.reading.headers - reading.headers if reading.headers else set()
+        if (shorter := edited(text, forgetting(gone, text))) == text:
+            return text, reading
+        return shorter, self.if_it_read(shorter, unsaved)
 
     def edit(self, title: str, edits: Edits, may_stop_a_run: bool = False) -> Change | None:
         """Saves the edits as one change, unless they would spoil a study that was sound."""
-        if (text := edited(self.text, edits)) == self.text:
+        if edited(self.text, edits) == self.text:
             return None
-        return self.save(title, text, self.checked(text, may_stop_a_run))
+        text, reading = self.fitted(edits)
+        return self.save(title, text, self.checked(reading, may_stop_a_run))
 
-    def checked(self, text: str, may_stop_a_run: bool = False) -> OpenTable:
-        """Returns the table under that text, and refuses a text that brings a first error."""
-        reading = self.if_it_read(text)
+    def checked(self, reading: OpenTable, may_stop_a_run: bool = False) -> OpenTable:
+        """Returns that table, unless it has an error where today's has none."""
         if reading.unreadable and not self.reading.unreadable:
             raise StudyError(reading.unreadable)
         if not (may_stop_a_run or self.reading.problem) and reading.problem:

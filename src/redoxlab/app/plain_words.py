@@ -17,7 +17,8 @@ _SETTING = re.compile(
     r"|\b(?:redoxlab (?:next|new|design|clean|init)|kedro run|(?:kind|goal|range|add): \S)"
 )
 _LEAD = re.compile(
-    rf"^(?:(?:{_SETTINGS})|targets|optimization|data|--target)(?:\.([^:]+?))?(?:, number \d+)?: "
+    rf"^(?:{_SETTINGS}|targets|optimization|data|output_dir|--target)"
+    r"(?:\.([^:]+?))?(?:, number \d+)?: "
 )
 _ASIDE = re.compile(rf" \((?:{_SETTINGS})[^)]*\)")
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z']|[a-z]+\.[a-z]|redoxlab )")

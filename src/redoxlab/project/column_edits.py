@@ -1,12 +1,13 @@
 """The settings that say what one column is."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import reduce
 from typing import Any, NamedTuple
 
 from redoxlab.errors import StudyError
 from redoxlab.optimize.space.objectives import quantity_named
-from redoxlab.project.study_edits import Edits
+from redoxlab.project.study_edits import Edits, differences
+from redoxlab.project.yaml_text import load_yaml
 from redoxlab.schema.columns import Column
 from redoxlab.schema.names import match_column
 from redoxlab.schema.overrides import goal_sought
@@ -154,3 +155,22 @@ def _listed(study: Study, key: tuple[str, str], name: str, is_in: bool) -> Edits
     if bool(own) == is_in:
         return {}
     return {key: [*names, name] if is_in else [other for other in names if other != own]}
+
+
+def forgetting(names: Collection[str], text: str) -> Edits:
+    """Returns the edits that take these columns, which the table no longer has, out of a study."""
+
+    def is_of_one(value: Any) -> bool:
+        named = (
+            [value.get("column"), *value.get("terms", {})] if isinstance(value, dict) else [value]
+        )
+        return any(isinstance(name, str) and name in names for name in named)
+
+    def without(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {n: without(v) for n, v in value.items() if not (n in names or is_of_one(v))}
+        return [v for v in value if not is_of_one(v)] if isinstance(value, list) else value
+
+    settings = load_yaml(text)
+    kept = without({name: settings.get(name) for name in ("columns", "optimization")})
+    return {key: value for key, _, value in differences(settings, settings | kept)}

@@ -25,6 +25,7 @@ from redoxlab.project.later_copies import addresses_that_hold, header_edits, ren
 from redoxlab.project.open_table import OpenTable, if_possible
 from redoxlab.project.round_files import earlier_rounds, next_round, round_folder, round_of
 from redoxlab.project.study_edits import Edits
+from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.opening import TableFile
 
 Trial = Callable[
@@ -87,6 +88,8 @@ class Joining:
                 left_out = _addresses(attempt.reading.rows.places, doubles)
                 edits["data", "exclude"] = attempt.reading.study.data.exclude + left_out
             number, rounds = self._round(attempt, replaced, number)
+            # Written down, the reading of these files no longer depends on those that follow.
+            edits |= table_edits(self._trial(edits, attempt.reading.unsaved).raw.reshaping.tables)
         folder = round_folder(self._folder, number)
         file = folder / attempt.path.name
         placed = [file if p == attempt.path else p for p in attempt.reading.study.data.paths]
@@ -120,7 +123,7 @@ class Joining:
         plain = self._trial(edits | table_edits([]), {path: self._new.content})
         copy = [shown for shown in plain.sheets if shown.sheet.file.name == path.name]
         headers = renamed_headers(self._today, replaces, copy)
-        edits |= header_edits(self._text, self._today, replaces, copy, headers)
+        edits |= header_edits(self._text, headers)
         holding = addresses_that_hold(self._today, replaces, copy)
         edits |= without_the_cells_of(replaces, data, holding)
         edits |= self._sheet_edits(replaces, [str(s.sheet.grid.sheet) for s in copy], sheets)
@@ -188,7 +191,12 @@ class Joining:
         """Returns the emptier of each two rows that stand in the new file and in an earlier one."""
         rows, new = attempt.reading.rows, attempt.new_rows
         old = rows.of_files(set(rows.places["file"]) - {attempt.path.name})
-        conditions = [name for name in rows.cells if name in attempt.reading.conditions]
+        # Files with rows in common get their names as a label, which must not tell those apart.
+        conditions = [
+            name
+            for name in rows.cells.columns.intersection(attempt.reading.conditions)
+            if name in self._conditions or holds_numbers(rows.cells[name])
+        ]
         pairs = {
             row: twin
             for row, twin in paired(old, new, conditions, ["place"]).items()

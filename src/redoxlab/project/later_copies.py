@@ -17,7 +17,7 @@ def renamed_headers(
     today: OpenTable, replaces: Collection[str], copy: Sequence[SheetUses]
 ) -> dict[str, str]:
     """Returns the new spelling of each header that changed in its place, as for another unit."""
-    renamed, elsewhere = dict[str, str](), _headers(today, replaces, are_meant=False)
+    renamed, elsewhere = dict[str, str](), _headers_beside(today, replaces)
     for old, new in _twin_sheets(today, replaces, copy):
         for part in (part for part in old.parts if part.header):
             row = part.header[0]
@@ -32,16 +32,9 @@ def renamed_headers(
     return renamed
 
 
-def header_edits(
-    text: str,
-    today: OpenTable,
-    replaces: Collection[str],
-    copy: Sequence[SheetUses],
-    renamed: dict[str, str],
-) -> Edits:
-    """Spells these headers anew in every setting, and forgets the columns that are gone."""
-    settings, there = load_yaml(text), {text for each in copy for text in each.sheet.cells.ravel()}
-    gone = _headers(today, replaces, are_meant=True) - _headers(today, replaces, are_meant=False)
+def header_edits(text: str, renamed: dict[str, str]) -> Edits:
+    """Spells these headers anew in every setting."""
+    settings = load_yaml(text)
 
     def respelt(value: Any) -> Any:
         if isinstance(value, dict):
@@ -54,8 +47,6 @@ def header_edits(
     meanings = (changed.get("columns") or {}).get("meanings") or {}
     for name in renamed.values():
         (meanings.get(name) or {}).pop("unit", None)  # the new header gives it
-    for name in gone - there - set(renamed):
-        meanings.pop(name, None)
     return {key: value for key, _, value in differences(settings, settings | changed)}
 
 
@@ -98,9 +89,9 @@ def _twin_sheets(
     return pairs
 
 
-def _headers(today: OpenTable, files: Collection[str], are_meant: bool) -> set[str]:
-    """Returns the headers that these files have, or else those of all the others."""
-    sheets = [each for each in today.sheets if (each.sheet.file.name in files) == are_meant]
+def _headers_beside(today: OpenTable, files: Collection[str]) -> set[str]:
+    """Returns the headers of the study's other files."""
+    sheets = [each for each in today.sheets if each.sheet.file.name not in files]
     return {name for each in sheets for part in each.parts for name in part.names.values()}
 
 

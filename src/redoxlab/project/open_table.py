@@ -60,6 +60,11 @@ class OpenTable:
         return self._read[0]
 
     @cached_property
+    def headers(self) -> set[str]:
+        """Returns those of the long table, or none if there is no such table."""
+        return if_possible(lambda: set[str]() if self.recordings else set(self.raw.frame)) or set()
+
+    @cached_property
     def sheets(self) -> list[SheetUses]:
         """Returns every sheet of every file, even if the reading does not fit them."""
         read = None if self.unreadable or self.recordings else self._read

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kedro.io import CatalogConfigResolver, DataCatalog, DatasetError
+from kedro.io import DataCatalog, DatasetError
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.errors import StudyError, first_line
@@ -24,14 +24,13 @@ class StoredRun:
         """`entries` are the catalog's."""
         self.record, self._entries = record, entries
         self.load = cache(self._load)
-        patterns = {name: entry for name, entry in entries.items() if "{" in name}
-        self._patterns = CatalogConfigResolver(patterns)
 
     def has(self, name: str) -> bool:
         return name in self.record.datasets and self.path(name).exists()
 
     def path(self, name: str) -> Path:
-        entry = self._entries.get(name) or self._patterns.resolve_pattern(name)
+        pattern, kind = self._entries.get("{kind}" + FIGURES, {}), name.removesuffix(FIGURES)
+        entry = self._entries.get(name) or {"filepath": pattern["filepath"].replace("{kind}", kind)}
         return versioned_path(entry, self.record.datasets[name])
 
     def figure_titles(self, kind: str) -> list[str]:

@@ -22,11 +22,9 @@ Edits = dict[Key, Any]  # None takes a setting out
 def edited(text: str, edits: Edits) -> str:
     """Returns the text with these settings. One that is already so changes nothing."""
     for key, value in edits.items():
-        settings = load_yaml(text)
-        if _with_setting(settings, key, value) != settings:
+        if _with_setting(settings := load_yaml(text), key, value) != settings:
             root = _library().compose(plain := text.replace("\r\n", "\n"))
-            changed = _with_node(root, settings, key, value)
-            new = _with_lost_comments(_text_of(changed), plain, key[0])
+            new = _with_lost_comments(_text_of(_with_node(root, key, value)), plain, key[0])
             text = new.replace("\n", "\r\n") if "\r\n" in text else new
     return text
 
@@ -112,31 +110,39 @@ def _text_of(root: Node) -> str:
     return text.getvalue()
 
 
-def _with_node(mapping: MappingNode, settings: Any, key: Key, value: Any) -> MappingNode:
+def _with_node(mapping: MappingNode, key: Key, value: Any) -> MappingNode:
     """Returns a changed copy, so that an alias of this mapping keeps what it had."""
-    name, pairs = key[0], list[tuple[Node, Node]]()
+    name, rest, pairs = key[0], key[1:], list[tuple[Node, Node]]()
     named = [node for label, node in mapping.value if label.value == name]
-    wanted = _with_setting(settings, key, value).get(name)
-    # A section that comes again is changed where it holds the setting, or else at its first place.
-    is_deeper = key[1:] and named and all(isinstance(node, MappingNode) for node in named)
-    home = next((n for n in named if _holds(n, key[1:])), named[0] if named else None)
+    # A section that comes again gets the value where it has the setting, and loses it elsewhere.
+    home = max(named, key=lambda node: _depth(node, rest), default=None)
     for label, node in mapping.value:
-        if label.value != name:
+        here = value if node is home else None
+        if label.value != name or (rest and here is None and not _depth(node, rest)):
             pairs.append((label, node))
-        elif is_deeper:
-            here = value if node is home else None
-            pairs.append((label, _with_node(node, settings.get(name), key[1:], here)))
-        elif node is home and wanted is not None:
+        elif rest and isinstance(node, MappingNode):
+            pairs.append((label, _with_node(node, rest, here)))
+        elif rest or here is not None:
+            wanted = _with_setting(_names_in(node), rest, here)
             pairs.append(_entry(name, wanted, label, node))
-    pairs += [_entry(name, wanted)] if not named and wanted is not None else []
+    pairs += [_entry(name, _with_setting(None, rest, value))] * (not named and value is not None)
     changed = copy.copy(mapping)
     changed.value, changed.anchor = pairs, None
     return changed
 
 
-def _holds(node: Node, key: Key) -> bool:
-    pairs = node.value if key and isinstance(node, MappingNode) else []
-    return not key or any(label.value == key[0] and _holds(n, key[1:]) for label, n in pairs)
+def _depth(node: Node, key: Key) -> int:
+    """Returns how many of the key's names lead on from this node."""
+    if not key or isinstance(node, MappingNode):
+        found = (inner for label, inner in node.value if label.value == key[0]) if key else ()
+        return max((1 + _depth(inner, key[1:]) for inner in found), default=0)
+    return int(key[0] in _names_in(node))
+
+
+def _names_in(node: Node) -> list[str]:
+    """Returns the names that stand in place of a group of settings: several, one or none."""
+    items = [node] if isinstance(node, ScalarNode) else node.value
+    return [item.value for item in items if not str(item.tag).endswith(":null")]
 
 
 def _entry(

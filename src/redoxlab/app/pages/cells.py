@@ -7,7 +7,7 @@ from redoxlab.app.typed_text import FormError, number_in
 from redoxlab.app.visit import Visit
 from redoxlab.errors import StudyError
 from redoxlab.project.data_edits import correcting, excluding, pointing, restoring, table_edits
-from redoxlab.project.study_edits import Edits, edited
+from redoxlab.project.study_edits import Edits
 from redoxlab.study import Rectangle
 from redoxlab.tables.files.grids import column_letters
 from redoxlab.tables.layout.sheets import Span
@@ -78,8 +78,7 @@ def _target_for(visit: Visit, found: Rectangle) -> Edits:
 
 
 def _shown_first(visit: Visit, title: str, edits: Edits) -> Response:
-    text = edited(visit.opened.text, edits)
-    return visit.show_first(title, text, visit.opened.if_it_read(text), "table")
+    return visit.show_first(title, *visit.opened.fitted(edits), "table")
 
 
 def _sheet(visit: Visit) -> SheetUses:

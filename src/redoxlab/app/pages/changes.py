@@ -12,7 +12,6 @@ from redoxlab.project.data_edits import taking_out
 from redoxlab.project.history import write_history
 from redoxlab.project.joining import Choice, Joining
 from redoxlab.project.round_files import round_of
-from redoxlab.project.study_edits import edited
 from redoxlab.tables.files.opening import TableFile
 
 
@@ -49,16 +48,18 @@ def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice) -> Res
     joined = joining.joined(choice)
     title = f"{file.name} in place of {', '.join(joined.replaces)}"
     title = f"Use {title}" if joined.replaces else f"Add {file.name}"
-    text = edited(opened.text, joined.edits)
-    after, brought = opened.if_it_read(text, joined.files), Brought(file, choice, joined)
+    (text, after), brought = (
+        opened.fitted(joined.edits, joined.files),
+        Brought(file, choice, joined),
+    )
     return visit.show_first(title, text, after, "rounds", brought=brought, waiting=waiting)
 
 
 def take_out(visit: Visit) -> Response:
     opened, name = visit.opened, visit.given.get("file", "")
     try:
-        text = edited(opened.text, taking_out(name, opened.study.data, opened.file.parent))
-        return visit.show_first(f"Take out {name}", text, opened.if_it_read(text), "changes")
+        edits = taking_out(name, opened.study.data, opened.file.parent)
+        return visit.show_first(f"Take out {name}", *opened.fitted(edits), "changes")
     except StudyError as error:
         return show(visit, {"files": str(error)})
 

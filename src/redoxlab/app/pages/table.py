@@ -68,13 +68,21 @@ def save(visit: Visit) -> Response:
             if wanted != now or settles:
                 # Each builds on the one before, since two may go into the same list.
                 tried = edited(text, column_edits(column, reading.study, wanted, settles))
-                text, reading, changed = tried, opened.checked(tried), [*changed, name]
+                text, reading, changed = (
+                    tried,
+                    opened.checked(opened.if_it_read(tried)),
+                    [*changed, name],
+                )
         except StudyError as error:
             errors[f"column:{name}"] = str(error)
     try:
         edits = rig_edits(reading.study, visit.given) | channel_edits(opened.reading, visit.given)
         if (tried := edited(text, edits)) != text:
-            text, reading, changed = tried, opened.checked(tried), [*changed, "the rig"]
+            text, reading, changed = (
+                tried,
+                opened.checked(opened.if_it_read(tried)),
+                [*changed, "the rig"],
+            )
     except StudyError as error:
         errors["rig"] = str(error)
     if errors:

@@ -14,7 +14,7 @@ from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.captions import Caption, is_a_name, read_caption
 from redoxlab.tables.layout.sheets import without_ending
-from redoxlab.tables.layout.wording import is_a_kind
+from redoxlab.tables.layout.wording import is_a_kind, is_a_setting
 from redoxlab.tables.reshaping.conditions import (
     CONDITION,
     REPLICATE,
@@ -102,14 +102,15 @@ def _the_same(name: str, others: Collection[str]) -> str | None:
 
 def _conditions_within(part: Part, targets: Collection[str]) -> pd.DataFrame:
     """Returns the columns that may be set, as against those that are measured or count rows."""
-    results, kept = set(map(header_key, [*targets, part.holds or ""])), {}
+    results, kept, others = set(map(header_key, [*targets, part.holds or ""])), {}, {}
     for name, cells in part.frame.drop(columns=PLACE).items():
         header, numbers = read_header(str(name)), cells.map(rough_number).astype(float)
         is_set = header.is_an_axis or numbers.isna().mean() > 0.5 or is_at_levels(numbers)
+        is_set = is_set or is_a_setting(header)
         is_of_the_rows = header.says("run", "number", "counter", "notes", "date", "records")
-        if is_set and not is_of_the_rows and header_key(header.name) not in results:
-            kept[name] = numbers.astype(object).fillna(cells)
-    return pd.DataFrame(kept, part.frame.index)
+        if not is_of_the_rows and header_key(header.name) not in results:
+            (kept if is_set else others)[name] = numbers.astype(object).fillna(cells)
+    return pd.DataFrame(kept or others, part.frame.index)
 
 
 def _without_shared_words(captions: list[Caption]) -> list[Caption]:
