@@ -66,9 +66,11 @@ class Served:
 
 
 @contextmanager
-def served(folder, command=(sys.executable, "-m", "redoxlab"), environment=None):
+def served(
+    folder, command=(sys.executable, "-m", "redoxlab"), environment=None, arguments=("app",)
+):
     with subprocess.Popen(
-        [*command, "app", "--no-browser"],
+        [*command, *arguments, "--no-browser"],
         cwd=folder,
         env=environment,
         stdout=subprocess.PIPE,

@@ -128,6 +128,7 @@ class Data(Notation):
     sheet: str | list[str] | None = None
     tables: Annotated[list[Rectangle], OneOrMore] = []
     exclude: Names = []
+    confirmed: Names = []
     corrections: Annotated[dict[str, float | str], Entries] = {}
     layout: Literal["auto", "long"] = "auto"
     download: Download | None = None

@@ -173,7 +173,7 @@ def test_all_the_columns_of_one_result_are_that_result_along_time(app):
     wide = wide.rename(columns="C {} min".format).reset_index()
     study = Screens.dropped(app, {"wide.csv": wide}, *wide.columns[2:])
     table = study.reading.table
-    assert (table.targets.shape, table.time) == ((40, 1), "Time (min)")
+    assert (list(table.targets), len(table.targets), table.time) == (["C"], 40, "Time (min)")
 
 
 def test_back_and_a_second_click_make_no_second_study(app):

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ pytestmark = pytest.mark.slow
 REMOVAL = "Removal (%)"
 HOSTILE = "<img src=x onerror=alert(1)>"
 read_excel = partial(pd.read_excel, engine="calamine")
+SIMULATED = Path(__file__).parent / "simulated"
 A_RUN = 240_000  # milliseconds, on a busy machine
 
 
@@ -39,11 +41,13 @@ def browser():
 @pytest.fixture
 def page(app, browser):
     """Any console message, error or outside request fails the test."""
-    context, trouble = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context = browser.new_context(viewport={"width": 1280, "height": 800}, locale="de-DE")
+    trouble = []
     context.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
-    for event in ("console", "weberror", "dialog"):
+    for event in ("console", "weberror"):
         context.on(event, lambda what: trouble.append(str(what)))
+    context.on("dialog", lambda box: box.type == "beforeunload" or trouble.append(box.message))
     context.on("request", lambda own: own.url.startswith(app.origin) or trouble.append(own.url))
     page = context.new_page()
     page.goto(app.address)
@@ -62,9 +66,24 @@ def go(page, step):
         page.get_by_role("navigation").get_by_role("link", name=step).press("Enter")
 
 
-def drop(page, file):
+def drop(page, *files):
+    """Drags the files from outside the window, as the system does."""
+    zone, system = page.locator(".drop"), page.context.new_cdp_session(page)
+    zone.scroll_into_view_if_needed()
+    box, data = zone.bounding_box(), {"items": [], "files": list(map(str, files))}
+    event = {"x": box["x"] + 30, "y": box["y"] + 30, "data": data | {"dragOperationsMask": 1}}
     with page.expect_navigation():
-        page.locator("input[type=file]").set_input_files(file)
+        for kind in ("dragEnter", "dragOver", "drop"):
+            system.send("Input.dispatchDragEvent", event | {"type": kind})
+
+
+def bring(page, file):
+    drop(page, file)
+    press(page, "Save this change")
+
+
+def cell(page, row, column):
+    return page.locator(f"[data-row='{row}'] td").nth("ABCDEFGH".index(column))
 
 
 def downloaded(page, name, folder):
@@ -87,7 +106,8 @@ def fits_a_telephone(page):
 
 def by_kedro(app, page, folder, more=""):
     """Runs the command that the page shows, with an empty cache. Gives its `latest`."""
-    kedro, *arguments = shlex.split(page.inner_text("#command"))
+    go(page, "Files and changes")
+    kedro, *arguments = shlex.split(page.text_content("#command"))
     command = [sys.executable, "-m", kedro, "run", "--params", f"{arguments[-1]},{more}"]
     command += ["--params", f"output_dir={folder}"]
     done = subprocess.run(command, cwd=app.root, capture_output=True, text=True)
@@ -117,7 +137,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     room.get_by_label("It measures").select_option("area")
     with page.expect_navigation():
         room.get_by_role("button").press("Enter")
-    expect(room.get_by_role("alert")).to_contain_text("columns.roles.area.unit: '°C' is no unit")
+    expect(room.get_by_role("alert")).to_contain_text("'°C' is no unit")
     room.get_by_label("It measures").select_option("")
     room.get_by_label("Role").select_option("unused")
     with page.expect_navigation():
@@ -134,7 +154,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     page, closed = page.context.new_page(), page
     closed.close()
     page.goto(app.address)
-    page.get_by_role("link", name="my_lab").click()
+    page.get_by_role("link", name="my_lab", exact=True).click()
     go(page, "Run")
     trained(page)
     scores = page.inner_text("#scores")
@@ -145,7 +165,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     for name, key in [("pH", "Home"), (J, "PageDown"), (TIME, "PageDown"), ("pH", "13")]:
         with page.expect_response(lambda answer: "/prediction" in answer.url):
             if key.isdigit():
-                page.get_by_role("spinbutton", name=name).fill(key)
+                page.get_by_role("textbox", name=name, exact=True).fill(key)
             else:
                 page.get_by_role("slider", name=f"Slide {name}").press(key)
         expect(page.locator("#prediction")).to_have_attribute("aria-busy", "false")
@@ -155,24 +175,25 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     expect(page.locator("#domain")).to_contain_text("pH 13 is outside")
     page.reload()
     assert float(page.inner_text(".predicted")) == seen[-1]["predicted"]
+    expect(page.locator("#moved")).to_be_visible()
     assert page.locator("#nearest thead a").count() == 4
     assert fits_a_telephone(page)
     pd.DataFrame(seen).to_csv(tmp_path / "seen.csv", index=False)
 
     go(page, "Decide")
-    page.locator("#wishes summary").first.press("Enter")
+    page.locator("#goals summary").first.press("Enter")
     page.get_by_role("group", name="Pollutant").get_by_label("Hold at").select_option("Phenol")
     ph = page.get_by_role("group", name="pH", exact=True)
     ph.get_by_label("From").fill("11")
     ph.get_by_label("To", exact=True).fill("12")
     press(page, "Find the best conditions")
-    expect(ph.get_by_role("alert")).to_contain_text("optimization.bounds.pH: 11 to 12 lies outside")
+    expect(ph.get_by_role("alert")).to_contain_text("pH: 11 to 12 lies outside")
     ph.get_by_label("From").fill("6")
     ph.get_by_label("To", exact=True).fill("")
     page.get_by_role("group", name="Charge (Ah/L)").get_by_label("Goal").select_option("minimize")
     press(page, "Find the best conditions")
     expect(page.locator("#trade-off img")).to_be_visible(timeout=A_RUN)
-    assert "--pipelines optimization,reporting" in page.inner_text("#command")
+    expect(page.locator("#limits")).to_contain_text("Phenol")
     assert len(list(app.root.glob("data/my_lab-*/06_models/model/*"))) == 1
     advice = page.locator("#best .gauge span").all_inner_texts()
     assert fits_a_telephone(page)
@@ -206,7 +227,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     results = treated(batch).round(2)
     for filled in (results.mask(results.index > 2), results):  # the second takes the first's place
         batch.assign(**{REMOVAL: filled}).to_excel(sheet, index=False)
-        drop(page, sheet)
+        bring(page, sheet)
     _, _, runs, best, *_ = page.locator("#rounds tr").last.locator("td").all_inner_texts()
     assert (int(runs), float(best)) == (5, pytest.approx(results.max(), abs=0.01))
     assert fits_a_telephone(page)
@@ -217,7 +238,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
     assert downloaded(page, "Download the run sheet", tmp_path).name == "round_3.xlsx"
 
     text = study.read_text("utf-8")
-    assert load_yaml(text)["data"]["path"] == ["my lab.xlsx", "round_2_2.xlsx"]
+    assert load_yaml(text)["data"]["path"] == ["my lab.xlsx", "round_2_2/round_2.xlsx"]
     assert all(comment in text for comment in comments)
     assert "seed: 3  # my own" in text
     assert workbook.read_bytes() == (study.parent / "my lab.xlsx").read_bytes() == before
@@ -226,6 +247,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
 def test_from_no_data_to_a_run_sheet_and_its_optimum(app, page, tmp_path):
     page.get_by_role("link", name="Plan a design").press("Enter")
     page.get_by_label("Name of the study").fill("First plan")
+    planning = page.url
     page.get_by_label("Result, with its unit").fill(REMOVAL)
     for number, factor in enumerate([("pH", 9, 3), (J, 5, 45), (TIME, 20, 60)], 1):
         group = page.get_by_role("group", name=f"Factor {number}")
@@ -234,14 +256,20 @@ def test_from_no_data_to_a_run_sheet_and_its_optimum(app, page, tmp_path):
     press(page, "More factors")
     press(page, "Make the run sheet")
     first = page.get_by_role("group", name="Factor 1")
-    expect(first.get_by_role("alert")).to_contain_text("write it as [low, high]: 9 is above 3")
+    expect(first.get_by_role("alert")).to_contain_text(
+        "The lowest, 9, must be below the highest, 3."
+    )
     assert fits_a_telephone(page)
-    first.get_by_label("Lowest").fill("3")
+    first.get_by_label("Lowest").fill("3,0")
     first.get_by_label("Highest").fill("9")
     press(page, "Make the run sheet")
     expect(page.get_by_role("main")).to_contain_text(
         "a Box-Behnken design of 3 factors and 15 runs"
     )
+    page.goto(planning)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Change the plan")
+    press(page, "Make the run sheet")
+    assert len(list(app.root.glob("lab/First_plan*/*.xlsx"))) == 1
     sheet = downloaded(page, "Download the run sheet", tmp_path)
     runs = read_excel(sheet)
     command = [sys.executable, "-m", "redoxlab", "design", "lab/First_plan/First_plan.yml"]
@@ -252,7 +280,7 @@ def test_from_no_data_to_a_run_sheet_and_its_optimum(app, page, tmp_path):
     noise = np.random.default_rng(0).normal(0, 1, len(runs))
     runs[REMOVAL] = (box_truth(runs.assign(**{"Salt (g/L)": 1.6})) + noise).round(1)
     runs.to_excel(sheet, index=False)
-    drop(page, sheet)
+    bring(page, sheet)
     press(page, "Run the study")
     trained(page)
     expect(page.locator("#scores")).to_contain_text("Box-Behnken")
@@ -281,18 +309,79 @@ def test_a_file_in_another_encoding_is_read_again(page, tmp_path):
     frame = treatments(40).rename(columns={"y": "去除率（%）"})
     frame.to_csv(tmp_path / "gbk.csv", index=False, encoding="gbk")
     drop(page, tmp_path / "gbk.csv")
-    page.get_by_label("Encoding").fill("gbk")
+    page.get_by_label("Language of a text file").select_option(label="Chinese")
     press(page, "Read it again")
     page.get_by_label("去除率").check()
     press(page, "Check the table")
     expect(page.locator("summary:has(.target) b")).to_have_text("去除率（%）")
 
 
-def test_an_example_is_a_copy_and_a_failed_run_shows_the_terminals_message(app, page):
+def test_an_example_is_a_copy_and_a_failed_run_says_why(app, page):
     bundled = (app.root / "conf/studies/mfc_power.yml").read_bytes()
     press(page, "Microbial fuel cell, by anolyte concentration")
     study = app.root / "lab/mfc_power/mfc_power.yml"
     study.write_text(study.read_text("utf-8") + "modelling: {forms: rate}\n")
     press(page, "Run the study")
-    expect(page.get_by_role("alert")).to_contain_text("modelling.forms: none of", timeout=A_RUN)
+    expect(page.get_by_role("alert")).to_contain_text("None of", timeout=A_RUN)
     assert (app.root / "conf/studies/mfc_power.yml").read_bytes() == bundled
+
+
+def test_workbooks_of_libreoffice_are_dropped_shown_and_taken_back(app, page):
+    drop(page, SIMULATED / "saved_by_libreoffice.xlsx")
+    page.get_by_label(REMOVAL, exact=True).check()
+    expect(cell(page, 2, "F")).to_have_class("reading")
+    press(page, "Check the table")
+    study = app.root / "lab/saved_by_libreoffice/saved_by_libreoffice.yml"
+    start = study.read_bytes()
+    go(page, "Next round")
+    drop(page, SIMULATED / "later_copy.ods")
+    expect(page.locator("#summary")).to_contain_text("10 rows added, 1 cell changed")
+    expect(page.locator("#changed tr").last).to_contain_text("55.5")
+    assert fits_a_telephone(page)
+    with page.expect_navigation():
+        page.get_by_label("Round 2").uncheck()
+    expect(page.get_by_role("main")).to_contain_text("not used: Round 2")
+    assert study.read_bytes() == start
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save this change").dblclick()
+    go(page, "Files and changes")
+    expect(page.locator("#changes li")).to_have_count(1)
+    assert fits_a_telephone(page)
+    for _ in range(2):  # to see what it does, and to confirm
+        press(page, "Take it back")
+    assert study.read_bytes() == start
+
+
+def test_cells_are_pointed_at_and_an_unsaved_change_is_asked_about(app, page, tmp_path):
+    lines = ["Ausbeute;;;", ";one;two;three", "0,5;11;21;31", "1,5;12;22;32", "2,5;13;23;33"]
+    (file := tmp_path / "pointed.csv").write_text("\n".join(lines))
+    drop(page, file)
+    page.get_by_label("Or name the result").fill("Yield (%)")
+    cell(page, 3, "B").drag_to(cell(page, 5, "D"))
+    expect(page.get_by_label("drag over its cells")).to_have_value("B3:D5")
+    press(page, "Check the table")
+    page.get_by_role("group", name="Row 2").get_by_role("textbox").fill("Catalyst")
+    page.get_by_role("group", name="Column A").get_by_role("textbox").fill("Dose (g/L)")
+    assert fits_a_telephone(page)
+    press(page, "Show what that gives")
+    press(page, "Save this change")
+    expect(cell(page, 2, "C")).to_have_class("condition")
+
+    cell(page, 4, "C").click()
+    page.get_by_label("Right value").fill("22,5")
+    press(page, "Correct")
+    expect(cell(page, 4, "C")).to_have_text("22 22.5")
+    dose = page.locator(".column", has_text="Dose (g/L)")
+    dose.locator("summary").click()
+    dose.get_by_label("Unit").fill("mg/L")
+    asked = []
+    page.once("dialog", lambda box: (asked.append(box.type), box.dismiss()))
+    page.get_by_role("button", name="Take it back").click()
+    assert asked == ["beforeunload"]
+    with page.expect_navigation():
+        dose.get_by_role("button", name="Save").click()
+    settings = load_yaml((app.root / "lab/pointed/pointed.yml").read_bytes())
+    assert settings["data"]["corrections"] == {"pointed.csv!C4": 22.5}
+    assert settings["columns"]["meanings"]["Dose (g/L)"] == {"unit": "mg/L"}
+    go(page, "Results")
+    assert fits_a_telephone(page)

@@ -1,5 +1,4 @@
 import os
-import time
 
 import pytest
 from click.testing import CliRunner
@@ -27,7 +26,10 @@ def test_it_shows_first_and_spares_all_that_is_needed(tmp_path):
     lab.run("seed=3", trained)  # 5: the newest model
     lab.run("seed=4", "data_processing")  # 6: the newest run
     ids = [record["run_id"] for record in lab.records()]
-    os.utime(lab.versions("long_table.csv")[2], (time.time() + 60,) * 2)
+    with lab.versions("long_table.csv")[2].open("a") as edited:
+        edited.write("mine")
+    for file in lab.output.rglob("*"):  # as in a copy of the workspace, whose times say nothing
+        os.utime(file, (1e9, 1e9))
     before = sorted(lab.output.rglob("*"))
 
     shown = clean(lab)
@@ -39,3 +41,14 @@ def test_it_shows_first_and_spares_all_that_is_needed(tmp_path):
         p for p in before if not any(run in str(p) for run in ids[2:4])
     ]
     lab.run(f"prediction.run=kept,prediction.path={lab.table}", "prediction")
+
+
+@pytest.mark.slow
+def test_a_file_that_was_moved_in_keeps_its_run(tmp_path):
+    lab = Lab(tmp_path)
+    for seed in range(2):
+        lab.run(f"seed={seed}", "data_processing")
+    (mine := lab.versions("long_table.csv")[0].with_name("mine.csv")).write_text("results")
+    os.utime(mine, (1e9, 1e9))
+    assert "nothing to delete" in clean(lab, "--yes")
+    assert mine.exists()

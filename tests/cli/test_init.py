@@ -1,6 +1,10 @@
+import os
+
+import pytest
 from click.testing import CliRunner
 
 from redoxlab.cli import commands
+from tests.served import served
 
 
 def invoke(*arguments):
@@ -25,3 +29,16 @@ def test_another_projects_file_is_never_replaced(tmp_path):
 def test_outside_a_workspace_the_way_to_one_is_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "redoxlab init" in invoke("run").output
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="It starts the file that is for a Mac")
+def test_a_double_click_starts_the_app_whatever_the_folder_is_called(tmp_path):
+    folder = tmp_path / "my data [2026]"
+    CliRunner().invoke(commands, ["init", str(folder)], catch_exceptions=False)
+    assert b"-m redoxlab app || pause\r\n" in (folder / "Start redoxlab.bat").read_bytes()
+    with served(tmp_path, [folder / "Start redoxlab.command"], arguments=()) as app:
+        assert app.root == folder
+        page = app.ask(app.path("example"), form={"example": "mfc_power"})[2]["Location"]
+        assert "Check the table" in app.ask(page)[1]
+        assert "javascript" in app.ask(app.path("static/forms.js"))[2]["Content-Type"]

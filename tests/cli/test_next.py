@@ -47,3 +47,15 @@ def test_a_list_of_candidates_beside_the_study_serves_both_commands(tmp_path):
     assert len(whole.merge(listed, on=SETTINGS)) == len(whole) > 2
     (tmp_path / "library.csv").unlink()
     assert "optimization.candidates" in lab.run(succeed=False)
+
+
+def test_a_study_with_no_table_yet_gets_its_first_runs_or_a_message(tmp_path):
+    lab = Lab(tmp_path, optimization={"bounds": {"pH": [3, 9], "j": [5, 40]}})
+    lab.table.unlink()
+    printed, batch = next_batch(lab)
+    assert "table.csv, which does not exist, has no results yet" in printed
+    assert batch["pH"].between(3, 9).sum() == 5
+    lab = Lab(tmp_path)
+    lab.table.unlink()
+    result = CliRunner().invoke(commands, ["next", str(lab.study)], catch_exceptions=False)
+    assert (result.exit_code, "there is no file" in result.output) == (1, True)

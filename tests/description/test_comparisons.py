@@ -8,6 +8,7 @@ from scipy import stats
 import redoxlab
 from redoxlab.description.comparisons import NO_TEST, compare_levels
 from redoxlab.description.conditions import Replicates
+from tests.helpers import curves, scattered, treatments
 
 
 def replicates(settings, values):
@@ -82,3 +83,8 @@ def test_numbered_reactors_are_the_replicates_of_their_anode():
         ["Felt", 2, "b"],
         ["Brush", 2, "a"],
     ]
+
+
+@pytest.mark.parametrize("table", [scattered(np.add, 20), treatments(), curves(10)])
+def test_scattered_conditions_form_no_series(table):
+    assert redoxlab.describe(table, {"y": {"kind": "removal"}}).comparisons.empty

@@ -188,3 +188,9 @@ def test_a_scavenger_that_changes_nothing_is_not_said_to_slow_it():
     rates = [("None", 0.05), ("None", 0.052), ("TBA", 0.049), ("TBA", 0.051)]
     runs = pd.concat([one_curve(k, Scavenger=name) for name, k in rates], ignore_index=True)
     assert "with TBA (no clear change)" in repr(redoxlab.describe(runs, "C (mg/L)"))
+
+
+def test_one_treatment_beside_its_control_gets_a_rate():
+    runs = [one_curve(), one_curve(k=0.0005).assign(**{"Current (A)": 0})]
+    found = redoxlab.describe(pd.concat(runs).drop(columns="TOC (mg/L)"), "C (mg/L)")
+    assert found.conditions["k (/min)"][0] == pytest.approx(0.05, rel=1e-3)

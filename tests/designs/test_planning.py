@@ -272,3 +272,10 @@ def test_a_run_sheet_with_chloride_warns_and_text_stays_text(tmp_path):
     assert set(pd.read_csv(plan.save(tmp_path / "runs.csv"))["Salt"]) == {"NaCl", "'=A1"}
     with pytest.raises(StudyError, match="never replaced"):
         plan.save(tmp_path / "runs.csv")
+
+
+def test_a_name_that_no_sheet_may_have_gets_a_message(tmp_path):
+    plan = redoxlab.design("y", optimization={"bounds": {"pH": [3, 9]}}, data={"sheet": "Ti/RuO2"})
+    with pytest.raises(redoxlab.StudyError, match="Excel allows no sheet 'Ti/RuO2'"):
+        plan.save(tmp_path / "runs.xlsx")
+    assert not list(tmp_path.iterdir())

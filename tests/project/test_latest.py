@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from redoxlab.project.latest import replace_latest
@@ -73,3 +74,17 @@ def test_a_run_fills_it_and_later_stages_keep_it_true(tmp_path, monkeypatch):
     printed = lab.run("", "optimization")
     assert "still holds an earlier run: A file is open" in printed
     assert f"Optima: {lab.versions('optima.csv')[-1]}" in printed
+
+
+@pytest.mark.slow
+def test_a_sheet_that_was_filled_in_there_and_is_read_keeps_its_name(tmp_path):
+    lab = Lab(tmp_path)
+    lab.run()
+    sheet = lab.latest / "next_experiments.csv"
+    pd.read_csv(sheet, keep_default_na=False).assign(y=50.5).to_csv(sheet, index=False)
+    filled, both = sheet.read_bytes(), f"data.path=[{lab.table},{sheet}]"
+    for params in (both, "", both):
+        printed = lab.run(params)
+        assert sheet.read_bytes() == filled
+    assert lab.summary()["rows"]["read"] == 125
+    assert f"Next experiments: {lab.latest / 'next_experiments_2.csv'}" in printed

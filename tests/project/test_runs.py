@@ -183,7 +183,7 @@ def members_of(process):
 def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     slow = "modelling.grids.lightgbm={n_estimators: [10000000]},modelling.forms=plain"
     cache, latest = lab.output / ".cache", (lab.latest / "run.json").read_bytes()
-    known = len(list(cache.iterdir()))
+    known, before = len(list(cache.iterdir())), sorted(lab.latest.parent.rglob("*"))
     with lab.start(f"seed=1,compute.workers=6,{slow}") as process:
         while len(list(cache.iterdir())) < known + 1:  # the linear model's folds
             assert process.poll() is None
@@ -194,5 +194,6 @@ def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
     assert process.returncode != 0
     assert members_of(process) == []
     assert len(lab.versions("splits.parquet")) == len(lab.records()) == 1
+    assert sorted(lab.latest.parent.rglob("*")) == before
     assert (lab.latest / "run.json").read_bytes() == latest
     assert len(list(cache.iterdir())) >= known + 1

@@ -51,7 +51,7 @@ EDITS = st.one_of(
                 *[("columns", "roles", "area"), ("validation", "by"), ("data", "description")],
             ]
         ),
-        st.none() | st.just({"x": "y"}),
+        st.none() | st.sampled_from([{"x": "y"}, {"z": 1}, "text"]),
     ),
 )
 
@@ -87,6 +87,11 @@ def test_any_edits_take_effect_and_keep_every_comment(edits, newline):
 def test_nothing_else_changes(edits, before, after):
     changed, expected = edited(STUDY, edits), STUDY.replace(before, after)
     assert changed.replace("  #", " #") == expected.replace("  #", " #")
+
+
+def test_a_group_is_replaced_whole():
+    changed = edited(STUDY, {("optimization", "bounds"): {"T": [1, 2]}})
+    assert load_yaml(changed)["optimization"]["bounds"] == {"T": [1, 2]}
 
 
 def test_an_answer_does_what_pasting_it_would():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser import chromium
 from tests.helpers import quick, scattered, treatments
@@ -196,3 +197,27 @@ def test_300_inputs_still_give_a_readable_page(opened, tmp_path):
     assert page.locator("figure").count() < 22
     assert page.locator("#what-if-input option").count() == 24
     assert "only the 24 leading are drawn" in page.text_content("body")
+
+
+def test_the_chosen_case_is_linked_to_and_outlasts_a_reload_and_is_printed(opened, tmp_path):
+    frame = treatments(160).assign(Pollutant=lambda f: f["Pollutant"] + (f.index % 2).astype(str))
+    lab = Lab(tmp_path, frame)
+    lab.run()
+    page = opened(lab)
+    last = (
+        page.locator("#conditions")
+        .locator("xpath=ancestor::details")
+        .locator("[data-of-case]")
+        .last
+    )
+    name = last.get_attribute("data-of-case")
+    page.get_by_label("Choose your case").select_option(name)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert last.is_visible()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert not last.is_visible()
+    page.locator("a[href='#conditions']").click()
+    expect(last).to_be_in_viewport()
+    page.reload()
+    expect(page.get_by_label("Choose your case")).to_have_value(name)
+    expect(last).to_be_in_viewport()

@@ -1,5 +1,6 @@
 import openpyxl
 import pytest
+import xlsxwriter
 
 from redoxlab.errors import StudyError
 from tests.helpers import cleaned, rows_of
@@ -86,3 +87,13 @@ def test_a_damaged_workbook_gets_a_message(suffix):
     content = BOOKS[suffix]({"Results": [HEADER, *ROWS]})
     with pytest.raises(StudyError, match="cannot be opened as a workbook"):
         cleaned(content[: len(content) // 4], f"book.{suffix}")
+
+
+@pytest.mark.parametrize("days", [1e9, -1e12])
+def test_a_duration_beyond_any_calendar_gets_a_message(days, tmp_path):
+    with xlsxwriter.Workbook(file := tmp_path / "long.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Time", "y"])
+        sheet.write_row(1, 0, [days, 1], book.add_format({"num_format": "[h]:mm:ss"}))
+    with pytest.raises(StudyError, match="far too large"):
+        cleaned(file)

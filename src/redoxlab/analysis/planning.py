@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from xlsxwriter.exceptions import InvalidWorksheetName
+
 from redoxlab.analysis.frames import Place, typed, writing
 from redoxlab.errors import StudyError
 from redoxlab.optimize.run_sheet import first_sheet, longer_sheet
@@ -68,9 +70,14 @@ class Design:
             if file.suffix.lower() == ".csv":
                 write_csv(self._sheet.frame, file, self._has_commas)
             else:
-                write_workbook(
-                    {next(iter(self._study.data.sheets), "Runs"): self._sheet.frame}, file
-                )
+                name = next(iter(self._study.data.sheets), "Runs")
+                try:
+                    write_workbook({name: self._sheet.frame}, file)
+                except InvalidWorksheetName:
+                    raise StudyError(
+                        f"data.sheet: Excel allows no sheet '{name}'. A name has at most 31 "
+                        "characters, and none of / \\ ? * : [ ]."
+                    ) from None
         return file
 
     def save_figure(self, path: Place) -> Path:

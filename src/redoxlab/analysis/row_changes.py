@@ -14,6 +14,7 @@ from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.origins import Origin, Origins
 from redoxlab.tables.layout.raw_table import RawTable
+from redoxlab.tables.reshaping.conditions import RUN, SOURCE
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Rows:
         frame, shape = raw.frame, raw.reshaping
         targets = declared_for(raw, study).targets
         results = [n for n in result_columns(frame, targets) if n not in shape.worked_out]
-        made_up = [name for name, role in shape.roles.items() if role in ("run", "source")]
+        made_up = [n for n in shape.roles if n.startswith((RUN, SOURCE))]
         ours = [*added_earlier(frame, targets), *shape.worked_out, *made_up]
         cells = frame.drop(columns=ours, errors="ignore").map(_comparable)
         return cls(cells, places_of(shape.origins, frame.index, files), results or list(cells))
@@ -64,6 +65,7 @@ class RowChanges:
     cells: pd.DataFrame  # where, column, from, to
     columns_added: list[str]
     columns_gone: list[str]
+    noun: str  # for a row of the long table, which may be one cell of the user's
 
     @classmethod
     def between(cls, before: Rows, after: Rows, conditions: Collection[str]) -> Self:
@@ -82,6 +84,7 @@ class RowChanges:
             pd.DataFrame(lines, columns=["where", "column", "from", "to"]),
             [name for name in after.filled if name not in before.cells],
             [name for name in before.filled if name not in after.cells],
+            "reading" if after.places["letters"].any() else "row",
         )
 
     @property
@@ -89,10 +92,10 @@ class RowChanges:
         """Returns how often each kind of change occurs, and leaves out those that do not."""
         filled_in = int((self.cells["from"] == "").sum())
         counts = {
-            "rows added": len(self.added),
+            f"{self.noun}s added": len(self.added),
             "cells filled in": filled_in,
             "cells changed": len(self.cells) - filled_in,
-            "rows gone": len(self.gone),
+            f"{self.noun}s gone": len(self.gone),
             "columns added": len(self.columns_added),
             "columns gone": len(self.columns_gone),
         }
@@ -125,7 +128,8 @@ def paired(
         rows = new.loc[~new.index.isin(list(pairs)), columns].itertuples()
         return {row: twins.pop() for row, *key in rows if (twins := waiting.get(tuple(key)))}
 
-    for columns in (settings + results + where, settings + results, settings + where, settings):
+    every = list(shared)
+    for columns in (every + where, every, settings + results, settings + where, settings):
         pairs |= unpaired(columns) if settings else {}
     for columns in (results + where, results):
         pairs |= unpaired(columns, before.is_measured) if results else {}

@@ -35,12 +35,13 @@ _PLACES = {
 }
 
 
-def plain(message: str) -> str:
-    """Leaves out what only a study file can do, and says where the app has a control instead."""
-    return "\n".join(dict.fromkeys(filter(None, map(_plain_line, message.splitlines()))))
+def plain(message: str, screen: str = "") -> str:
+    """Leaves out what only a study file can do, and names any other screen that can do it."""
+    lines = (_plain_line(line, screen) for line in message.splitlines())
+    return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
-def _plain_line(line: str) -> str:
+def _plain_line(line: str, screen: str) -> str:
     line = _ASIDE.sub("", line)
     if lead := _LEAD.match(line):
         subject, rest = (lead[1] or "").removesuffix(".kind"), line[lead.end() :]
@@ -55,4 +56,4 @@ def _plain_line(line: str) -> str:
         kept += [f"{start}."] * (bool(start) and not start.startswith(_ONLY_LEADS_IN))
     if not kept:  # as in "columns.meanings says so"
         return re.sub(rf"(?:{_SETTINGS})(?:\.\w+)*", "the study", line)
-    return " ".join([*kept, *places[:1]])
+    return " ".join([*kept, *(text for text in places[:1] if f"Under {screen}," not in text)])

@@ -13,6 +13,7 @@ from redoxlab.tables.layout.sheets import column_number
 from redoxlab.tables.reshaping.cell_uses import HEADER, SheetUses
 
 _CELLS_A_PAGE, _MOST_ROWS, _MOST_COLUMNS = 5000, 100, 400
+_FEW = 10
 Marks = Mapping[tuple[int, int], list[int]]  # the findings by row and column. Column -1 is the row
 
 
@@ -52,7 +53,10 @@ class SheetView:
     def marks(self, numbered: Mapping[int, Finding], origins: Origins) -> Marks:
         marks, shown = defaultdict(list), self.shown
         headers = [row for part in shown.parts[:1] for row in part.header[-1:]]
-        for number, finding in numbered.items() if shown.parts else []:
+        count = sum(len(part.frame) for part in shown.parts)
+        # To mark most of a sheet would hide the few cells that stand out.
+        rare = {n: f for n, f in numbered.items() if len(f.rows) <= max(_FEW, count / 3)}
+        for number, finding in rare.items() if shown.parts else []:
             columns = sorted(shown.columns_of(finding.columns))
             places = [] if finding.rows else [(row, n) for row in headers for n in columns]
             for origin in (origins.rows.get(row, Origin("", row)) for row in finding.rows):

@@ -23,7 +23,10 @@ from redoxlab.tables.files.opening import TableFile
 
 _TEMPLATES = page_environment(jinja2.PackageLoader("redoxlab.app"))
 _TEMPLATES.filters["options"] = lambda names: [(name, name) for name in names]
-_TEMPLATES.filters["plain"] = plain
+_TEMPLATES.filters["plain"] = jinja2.pass_context(
+    lambda page, message: plain(message, page.get("screen", ""))
+)
+_SCREENS = {"table": "Check", "decide": "Decide"}  # to which a message may refer
 
 
 @dataclass
@@ -120,5 +123,6 @@ class Visit:
     def show(self, template: str, errors: dict[str, str] | None = None, **values: Any) -> Response:
         """`errors` are by the name of the field beside which they stand."""
         shared = {"visit": self, "link": self.link, "given": self.given, "errors": errors or {}}
+        shared |= {"screen": _SCREENS.get(template, "")}
         shared |= {"endings": ",".join(TABLES), "command": kedro_command(self.text("study"))}
         return HTMLResponse(_TEMPLATES.get_template(f"{template}.jinja").render(shared | values))

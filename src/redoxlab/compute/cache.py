@@ -56,8 +56,11 @@ class Cache:
             self._folder.mkdir(parents=True, exist_ok=True)
             # Under a name that no key has, a draft that is cut short is never read, and ages out.
             draft = self._folder / f"draft-{uuid.uuid4().hex}.task"
-            draft.write_bytes(content)
-            draft.replace(self._folder / f"{key}.task")
+            try:
+                draft.write_bytes(content)
+                draft.replace(self._folder / f"{key}.task")
+            finally:
+                draft.unlink(missing_ok=True)
 
     def trim(self) -> None:
         entries = []

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+_REPEATED = 0.25  # of the conditions
+
 
 @dataclass(frozen=True)
 class Series:
@@ -38,7 +40,8 @@ def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]
             found.append(Series(factors[at], start, list(members.index)))
         is_covered |= is_along[start].any(axis=1)
         is_covered[start] = True
-    return found
+    # Among scattered conditions, two may differ in one factor by chance.
+    return [series for series in found if is_covered.mean() >= 0.5 or series.conditions[2:]]
 
 
 def _factors(conditions: pd.DataFrame) -> list[str]:
@@ -46,9 +49,20 @@ def _factors(conditions: pd.DataFrame) -> list[str]:
     factors = [name for name in conditions if conditions[name].nunique(dropna=False) > 1]
     # Of two that go together, a sheet gives first the one that was set.
     for name in sorted(factors, key=lambda n: (conditions[n].dtype.kind != "f", -factors.index(n))):
-        others = (
-            conditions.groupby(other, dropna=False)[name] for other in factors if other != name
-        )
-        if any(each.nunique(dropna=False).max() == 1 for each in others):
+        if any(_follows(conditions[name], conditions[n]) for n in factors if n != name):
             factors.remove(name)
     return factors
+
+
+def _follows(column: pd.Series, leader: pd.Series) -> bool:
+    """Asks for evidence, since a number that is new in every row would fix any other column."""
+    if column.groupby(leader, dropna=False).nunique(dropna=False).max() > 1:
+        return False
+    if leader.dtype.kind != "f" or leader.duplicated().mean() >= _REPEATED:
+        return True
+    return column.dtype.kind == "f" and len(column) > 2 and _are_in_step(column, leader)
+
+
+def _are_in_step(column: pd.Series, leader: pd.Series) -> bool:
+    ordered = column[leader.sort_values().index]
+    return bool(ordered.is_monotonic_increasing or ordered.is_monotonic_decreasing)

@@ -10,6 +10,7 @@ from redoxlab.project.study_edits import study_text
 from redoxlab.study import Study, TableFormat, parse_study
 from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.opening import open_file
+from redoxlab.tables.layout.captions import shared_name
 from redoxlab.tables.reshaping.records import read_table
 
 _OF_AN_INSTRUMENT = "Voltage (mV)"
@@ -55,18 +56,15 @@ def first_draft(paths: list[Path], ticked: list[str], form: Settings, is_pointed
 
 
 def one_for_each_result(paths: list[Path], ticked: list[str], form: Settings) -> list[str]:
-    """Keeps only the first of columns that are all ticked and hold one result, as along time."""
-    targets, covered = [], set[str]()
+    """Gives one name to columns that are all ticked and hold one result, as along time."""
+    targets, covered = list[str](), set[str]()
     for name in (name for name in ticked if name not in covered):
         reading = OpenTable(_study(paths, [name], form))
-        origins = (
-            {}
-            if len(ticked) < 2 or reading.unreadable or reading.recordings
-            else reading.raw.reshaping.origins.rows
-        )
-        headers = {origin.header for origin in origins.values() if origin.header}
-        covered |= headers if name in headers and headers <= set(ticked) else set()
-        targets.append(name)
+        origins = reading.raw.reshaping.origins.rows if ticked[1:] and reading.headers else {}
+        headers = list(dict.fromkeys(origin.header for origin in origins.values() if origin.header))
+        is_one_result = name in headers and set(headers) <= set(ticked)
+        covered |= set(headers) if is_one_result else set()
+        targets.append(shared_name(headers) if is_one_result else name)
     return targets
 
 

@@ -90,10 +90,14 @@ def replace_latest(
     """
     latest, new, old = (study_dir / name for name in ("latest", ".latest-new", ".latest-old"))
     shutil.rmtree(new, ignore_errors=True)
-    for name, file in files.items():
-        (new / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, new / name)
-    (new / _LIST).write_text(json.dumps({name: _sha256(new / name) for name in files}))
+    try:
+        for name, file in files.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, new / name)
+        (new / _LIST).write_text(json.dumps({name: _sha256(new / name) for name in files}))
+    except BaseException:  # Ctrl-C too
+        shutil.rmtree(new, ignore_errors=True)
+        raise
     latest.mkdir(exist_ok=True)
     edited = _carry_over(old, latest, tables)  # from a run that was killed in the midst of this
     _rename(latest, old)

@@ -2,28 +2,26 @@
 
 from pathlib import Path
 
+import pandas as pd
 from kedro.io.core import generate_timestamp
 
 from redoxlab.analysis.suggestion import suggestion
 from redoxlab.errors import StudyError
-from redoxlab.project.datasets.tables import CsvDataset, OptionalFileDataset, RecordsDataset
+from redoxlab.project.datasets.tables import CsvDataset
+from redoxlab.report.tables.csv_file import csv_bytes
 from redoxlab.report.text.findings import finding_lines, findings_table, question_lines
 from redoxlab.report.text.terminal import sheet_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import Study
+from redoxlab.tables.files.opening import TableFile, download_file, open_file
 from redoxlab.tables.reshaping.records import read_records
 
 
 def write_next_batch(study: Study, study_dir: Path) -> list[str]:
     """Returns the lines for the terminal. No earlier batch is replaced: it may hold results."""
-    settings = study.model_dump(mode="json")
-    data, downloads = settings["data"], str(study.output_dir / "downloads")
-    files = RecordsDataset(list(map(str, study.data.paths)), data["download"], downloads).load()
-    candidates = OptionalFileDataset(
-        "optimization.candidates", settings["optimization"]["candidates"]
-    )
-    raw = read_records(files, study, may_be_empty=True)
-    found = suggestion(raw, study, candidates.load())
+    listed = study.optimization.candidates
+    raw = read_records(_tables_of(study), study, may_be_empty=True)
+    found = suggestion(raw, study, open_file(listed, "optimization.candidates") if listed else None)
     noted = [own for own in found.findings if own.severity != "question"]
     lines = [
         *question_lines(found.findings),
@@ -41,3 +39,18 @@ def write_next_batch(study: Study, study_dir: Path) -> list[str]:
         raise StudyError(f"output_dir: cannot write to {study_dir}: {error.strerror}.") from None
     CsvDataset(str(path)).save(found.sheet)
     return [*lines, *sheet_lines(found.sheet, found.batch), "", f"Next experiments: {path}"]
+
+
+def _tables_of(study: Study) -> list[TableFile]:
+    """Stands in headers alone for a table that is still to be made, if the study has factors."""
+    data, asked = study.data, study.optimization
+    factors = [*asked.bounds, *asked.categories]
+    if factors and isinstance(data.path, Path) and not data.path.exists():
+        headers = pd.DataFrame(
+            columns=list(dict.fromkeys([*factors, *asked.fixed, *study.targets]))
+        )
+        return [TableFile(f"{data.path.name}, which does not exist,", csv_bytes(headers))]
+    if data.download and not data.paths:
+        folder = study.output_dir / "downloads" / data.download.sha256[:12]
+        return [download_file(data.download, folder)]
+    return [open_file(path) for path in data.paths]

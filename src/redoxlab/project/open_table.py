@@ -69,7 +69,9 @@ class OpenTable:
         """Returns every sheet of every file, even if the reading does not fit them."""
         read = None if self.unreadable or self.recordings else self._read
         table = if_possible(lambda: self.cleaned) if read else None
-        unused = table.schema.named("unused", "result") if table else []
+        unused = set(table.schema.named("unused", "result") if table else [])
+        if table:  # a volume or a voltage that is no input still gives the energy
+            unused -= {*table.apparatus.columns, *(m.column for m in table.schema.meters.values())}
         results = self.rows.results if read else []
         return uses_of_cells(self.files, self.study, read[1] if read else [], results, unused)
 

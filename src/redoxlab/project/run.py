@@ -1,6 +1,7 @@
 """One run of some pipelines: what it builds on, which versions it reads, and its record."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +83,14 @@ class Run:
         """Remove what a failed run wrote, so that nobody takes it for a result."""
         if record_file(self.study_dir, self.run_id).exists():
             return
+        record_file(self.study_dir, self.run_id).with_suffix(".draft").unlink(missing_ok=True)
         for name in self.written:
-            shutil.rmtree(self.path_of(name).parent, ignore_errors=True)
+            version = self.path_of(name).parent
+            shutil.rmtree(version, ignore_errors=True)
+            # An empty folder named metrics.csv would pass for a file.
+            for folder in (f for f in version.parents if f.is_relative_to(self.study_dir)):
+                with suppress(OSError):
+                    folder.rmdir()
 
     def _versioned(self, names: set[str]) -> set[str]:
         return {name for name in names if self._entry(name).get("versioned")}

@@ -123,7 +123,7 @@ def _with_node(mapping: MappingNode, key: Key, value: Any) -> MappingNode:
         elif rest and isinstance(node, MappingNode):
             pairs.append((label, _with_node(node, rest, here)))
         elif rest or here is not None:
-            wanted = _with_setting(_names_in(node), rest, here)
+            wanted = _with_setting(_names_in(node), rest, here) if rest else here
             pairs.append(_entry(name, wanted, label, node))
     pairs += [_entry(name, _with_setting(None, rest, value))] * (not named and value is not None)
     changed = copy.copy(mapping)

@@ -130,6 +130,7 @@ def _forget_replaced_table(settings: Settings, written: Settings, overrides: Set
             is_of_one_file = isinstance(tables, list) and "," not in before
             settings["data"] |= {
                 "exclude": [],
+                "confirmed": [],
                 "corrections": {},
                 "tables": tables if is_of_one_file else [],
             }

@@ -33,12 +33,17 @@ sought?.closest(".scroll").scrollTo(0, sought.offsetTop - 100);
 
 // On the first screen, the sheet is coloured anew for the results that are ticked.
 for (const form of all("[data-looks]")) {
-  let newest = 0;
-  form.addEventListener("change", async ({ target }) => {
-    if (!["target", "tab", "sheet"].includes(target.name) || cellsField?.value) return;
-    const [asked, body] = [++newest, new URLSearchParams([...new FormData(form), ["look", ""]])];
-    const page = await fetched(form.action, { method: "POST", body });
+  const ticked = () => String(new URLSearchParams([...new FormData(form), ["look", ""]]));
+  let pause;
+  async function colour() {
+    const asked = ticked();
+    const page = await fetched(form.action, { method: "POST", body: new URLSearchParams(asked) });
     const sheet = new DOMParser().parseFromString(page, "text/html").getElementById("looked-at");
-    if (sheet && asked === newest && !cellsField.value) document.getElementById("looked-at").replaceWith(sheet);
+    if (sheet && asked === ticked()) document.getElementById("looked-at").replaceWith(sheet);
+  }
+  form.addEventListener("change", ({ target }) => {
+    clearTimeout(pause);
+    const isPointing = target.name === "target" && cellsField?.value;
+    if (["target", "tab", "sheet"].includes(target.name) && !isPointing) pause = setTimeout(colour, 500);
   });
 }

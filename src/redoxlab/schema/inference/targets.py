@@ -84,7 +84,9 @@ def falls_with_time(y: pd.Series, times: pd.Series, runs: Runs, whole: float) ->
         number = runs.number[y.index]
         on_curves = times[number.isin(curve_sizes(number, times).index)].dropna().sort_values()
         curves = y[on_curves.index].groupby(number)
-        return bool((curves.first() - curves.last() > _CLEAR_FALL * whole).mean() > 0.5)
+        fall = (curves.first() - curves.last()) / (_CLEAR_FALL * whole)
+        # Controls stay flat, and may be half of a small study.
+        return bool((fall > 1).mean() > max((fall < -1).mean(), 0.3))
     start, later = y[times == 0], y[times > 0].median()
     return len(start) > FEW_STARTS and start.median() > max(whole / 2, later + _CLEAR_FALL * whole)
 

@@ -65,7 +65,7 @@ def _minutes(cells: pd.Series, beneath: str, is_dated: bool) -> pd.Series | None
         _CLOCK_FORM.search(f"{name} {beneath}"),
         cells.astype(str).str.extract(f"^{CLOCK.pattern.removeprefix('(?i)')}$"),
     )
-    days, first, second, third = (pd.to_numeric(parts[n]) for n in range(4))
+    days, first, second, third = (parts[n].astype(float) for n in range(4))
     is_short = form is not None and form[1].lower()[0] == "m"
     minutes = (
         first + second / 60

@@ -243,7 +243,8 @@ def _describe_runs(runs: Runs, run: str | None, declared: Declared) -> list[Find
         return [Finding("runs", message)]
     if runs.method == "run column":
         return [about_columns("runs", f"The column '{run}' names {count} runs.", run)]
-    message, line = f"{count} runs were found along '{runs.axis}', by {runs.method}.", ""
+    found = f"{count} runs were" if count > 1 else "One run was"
+    message, line = f"{found} found along '{runs.axis}', by {runs.method}.", ""
     if not declared.first("time", "sweep"):
         message += " If the rows are separate experiments, set validation.by: rows."
         line = "validation: {by: rows}"

@@ -69,7 +69,15 @@ class _Sheet:
             check_extent(
                 sheet.end[0] + 1, sheet.end[1] + 1, f"The sheet '{name}' of {self.file.name}"
             )
-        rows = [[as_cell(v) for v in row] for row in sheet.to_python(False, count)]
+        try:
+            rows = [[as_cell(v) for v in row] for row in sheet.to_python(False, count)]
+        except BaseException as error:  # calamine overflows, or panics beyond any Exception
+            if type(error).__name__ not in ("OverflowError", "PanicException"):
+                raise
+            raise StudyError(
+                f"The sheet '{name}' of {self.file.name} has a cell that is formatted as a time, "
+                "and is far too large for one. Correct it, or format it as a number."
+            ) from None
         if count is None:
             with _opening(self.file):
                 self._show_percentages(rows, set(self.markup.percent_cells(name)))

@@ -5,7 +5,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import dropwhile
@@ -111,6 +111,13 @@ def words_sought(targets: Iterable[str], headers: Collection[str] = ()) -> froze
             words.append(_POLLUTANT)
         words += [caption.label] * (is_a_pollutant or not match_column(target, headers))
     return frozenset(word for text in words for word in text.casefold().split())
+
+
+def shared_name(headers: Sequence[str]) -> str:
+    """Returns the C (mg/L) of "C 0 min (mg/L)" and "C 5 min (mg/L)", or else the first header."""
+    captions = [read_caption(header, words_sought(headers[:1])) for header in headers]
+    name, *others = {(each.quantity.words or each.label, each.quantity.unit) for each in captions}
+    return with_unit(*name) if name[0] and not others else headers[0]
 
 
 @lru_cache(maxsize=2**14)

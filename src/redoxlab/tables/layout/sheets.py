@@ -38,6 +38,7 @@ class Sheet:
     place: str = ""  # its name in messages, where there are several
     prefix: str = ""  # of its cells' addresses, likewise
     findings: list[Finding] = field(default_factory=list)
+    confirmed: Collection[str] = ()  # the addresses that the user has said are read rightly
 
     @cached_property
     def cells(self) -> np.ndarray:

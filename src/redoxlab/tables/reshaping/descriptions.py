@@ -81,13 +81,16 @@ def unlike_replicates(parts: Sequence[Part]) -> list[Finding]:
         if groups.std().median() > groups.mean().std():
             rows, columns = part.frame[ROW], part.frame.loc[is_later, COLUMN].unique()
             spans = (Span(rows.min(), column, rows.max(), column) for column in columns)
-            ranges += [part.sheet.address(str(span)) for span in spans]
+            addresses = (part.sheet.address(str(span)) for span in spans)
+            ranges += [address for address in addresses if address not in part.sheet.confirmed]
     message = (
         f"Are the cells {listed(ranges)} replicates? They have no header of their own and are "
-        "taken for that, but differ more from the first than the experiments do among themselves. "
-        "If they are, give them a header such as 'rep 2'."
+        "taken for that, but differ more from the first than the experiments do among themselves."
     )
-    answers = {"No, leave them out": setting_line("data.exclude", ranges)}
+    answers = {
+        "No, leave them out": setting_line("data.exclude", ranges),
+        "Yes": setting_line("data.confirmed", ranges),
+    }
     return [question("doubtful_layout", message, answers)] if ranges else []
 
 

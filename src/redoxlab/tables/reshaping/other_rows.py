@@ -83,12 +83,17 @@ def without_statistics(part: Part, cells: pd.DataFrame) -> pd.DataFrame:
     message = "Rows of totals, averages, deviations or predictions were left out."
     part.findings += about_rows("summary_row", message, cells.index[dropped] + 1)
     for row in doubtful:
+        address = part.sheet.address(str(row))
         message = (
             "Is the last row an average? Each of its numbers is the mean of its column, as at the "
             "centre of a design, so it is used as an experiment."
         )
-        line = setting_line("data.exclude", [part.sheet.address(str(row))])
-        part.findings.append(question("doubtful_row", message, {"Yes": line}, rows=[row]))
+        answers = {
+            "Yes": setting_line("data.exclude", [address]),
+            "No, it is an experiment": setting_line("data.confirmed", [address]),
+        }
+        if address not in part.sheet.confirmed:
+            part.findings.append(question("doubtful_row", message, answers, rows=[row]))
     return cells[~dropped]
 
 

@@ -35,7 +35,9 @@ def sheets_to_read(
         for grid in chosen:
             place = [name] * (len(files) > 1) + [str(grid.sheet)] * (len(chosen) > 1)
             prefix = "".join(f"{part}!" for part in place[number == 1 < len(files) :])
-            sheet = Sheet(file, grid, grid.rows(), ", ".join(place), prefix)
+            sheet = Sheet(
+                file, grid, grid.rows(), ", ".join(place), prefix, confirmed=data.confirmed
+            )
             if not any(map(any, sheet.rows)):
                 raise StudyError(f"{sheet.title} is empty.")
             sheets[sheet] = [t for t in tables if grid.sheet in (t.sheet or chosen[0].sheet, None)]

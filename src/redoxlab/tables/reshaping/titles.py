@@ -1,7 +1,7 @@
 """The conditions that the names of files and sheets, and titles, give to all their readings."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -102,7 +102,8 @@ def _the_same(name: str, others: Collection[str]) -> str | None:
 
 def _conditions_within(part: Part, targets: Collection[str]) -> pd.DataFrame:
     """Returns the columns that may be set, as against those that are measured or count rows."""
-    results, kept, others = set(map(header_key, [*targets, part.holds or ""])), {}, {}
+    results = set(map(header_key, [*targets, part.holds or ""]))
+    kept, others = dict[Hashable, pd.Series](), dict[Hashable, pd.Series]()
     for name, cells in part.frame.drop(columns=PLACE).items():
         header, numbers = read_header(str(name)), cells.map(rough_number).astype(float)
         is_set = header.is_an_axis or numbers.isna().mean() > 0.5 or is_at_levels(numbers)
