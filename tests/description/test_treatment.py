@@ -174,7 +174,8 @@ def test_a_scale_up_agrees_with_the_prediction_for_that_rig():
 
 def test_a_series_is_named_for_the_current_and_not_for_its_voltage():
     rigs = [
-        {"Current (A)": amperes, "Cell voltage (V)": 3 + 10 * amperes} for amperes in (0.1, 0.2)
+        {"Current (A)": amperes, "Cell voltage (V)": 3 + 10 * amperes}
+        for amperes in (0.1, 0.2, 0.3)
     ]
     runs = pd.concat([one_curve(rig["Current (A)"] / 5, **rig) for rig in rigs], ignore_index=True)
     assert set(redoxlab.describe(runs, "C (mg/L)").comparisons["factor"]) == {"Current (A)"}

@@ -26,7 +26,8 @@ from redoxlab.tables.instruments.recordings import Recordings
 from redoxlab.tables.quantities.cell_readings import cell_readings
 from redoxlab.tables.quantities.histories import History, reactor_histories
 
-_MOST_OF_ONE_LAB = 200  # runs. A table with more, or with sources, is taken for a compilation
+# A table with more runs or rigs than these, or with sources, is taken for a compilation.
+_MOST_RUNS, _MOST_RIGS = 200, 10
 _WITH_SERIES = ("one_at_a_time", "multilevel")  # any other design has an analysis of its own
 
 
@@ -111,7 +112,9 @@ def _of_a_table(table: CleanTable, study: Study) -> Measured:
     elif not (treatment or table.runs.curves or table.runs.day):
         replicates = single_results(table, schema, runs, sound, controls)
     has_sources = table.source is not None and schema.first("source") not in table.reshaping.roles
-    is_of_one_lab, tests = len(runs) <= _MOST_OF_ONE_LAB and not has_sources, []
+    rigs = table.inputs[table.as_inferred("rig")].assign(_=0).drop_duplicates()
+    is_of_one_lab = len(runs) <= _MOST_RUNS and len(rigs) <= _MOST_RIGS and not has_sources
+    tests = []
     if replicates and is_of_one_lab and (not table.design or table.design.kind in _WITH_SERIES):
         for measure in [treatment.rate] if treatment else replicates.values:
             tests += compare_levels(replicates, measure, treatment and treatment.has_a_logarithm)

@@ -226,8 +226,10 @@ class Joining:
         )
         curve = _curves(new, conditions, table.runs.axis or table.time) if table else None
         is_new = ~new.cells.index.isin(list(pairs))
-        # More samples of a run that is known are no new run.
-        is_new &= True if curve is None else ~curve.isin(curve[list(pairs)]).to_numpy()
+        if curve is not None:  # more samples of a known run are no new run, but a repeat is one
+            known = new.cells.columns.intersection(conditions)
+            is_repeated = new.cells.duplicated(known, keep=False) if len(known) else False
+            is_new &= (~curve.isin(curve[list(pairs)]) | is_repeated).to_numpy()
         paths = self._data.paths
         if not replaced:
             is_a_plan = not is_new.any() and not old.is_measured[list(pairs.values())].any()
