@@ -11,7 +11,7 @@ from redoxlab.errors import StudyError
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.project.column_edits import forgetting
 from redoxlab.project.data_edits import files_concerned
-from redoxlab.project.history import Change, History, read_history, replace_whole, write_history
+from redoxlab.project.history import Change, ChangeList, read_history, replace_whole, write_history
 from redoxlab.project.loader import LOADER_ARGUMENTS, StudyConfigLoader
 from redoxlab.project.open_table import OpenTable
 from redoxlab.project.records import last_run_with
@@ -47,7 +47,7 @@ class OpenStudy:
         return self._content.decode(self._encoding)
 
     @property
-    def history(self) -> History:
+    def history(self) -> ChangeList:
         return read_history(self.file)
 
     @property
@@ -123,7 +123,7 @@ class OpenStudy:
         history.changes.remove(change)
         self._write(text, reading, history)
 
-    def _write(self, text: str, reading: OpenTable, history: History) -> None:
+    def _write(self, text: str, reading: OpenTable, history: ChangeList) -> None:
         content = text.encode(self._encoding)
         replace_whole(self.file, content)
         write_history(self.file, history)

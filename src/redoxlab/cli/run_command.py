@@ -14,8 +14,8 @@ from kedro.io import DatasetError
 from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.compute.local import collect_seldom
 from redoxlab.errors import NoModel, StudyError, suggest
+from redoxlab.project.disk_space import cannot_write
 from redoxlab.project.overrides import parse_overrides
-from redoxlab.project.room import cannot_write
 from redoxlab.project.stages import DESCRIPTION, SETTINGS_BEHIND
 
 _PIPELINES = (*SETTINGS_BEHIND, DESCRIPTION)

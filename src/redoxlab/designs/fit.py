@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.aliasing import twins
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.designs.least_squares import Equation, Squares
 from redoxlab.designs.significance import SIGNIFICANT, chance_of_noise
 from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, Support
@@ -18,7 +18,7 @@ from redoxlab.designs.terms import CURVATURE, Term
 
 @dataclass(frozen=True)
 class DesignFit:
-    design: Design
+    design: RecognisedDesign
     support: Support
     equation: Equation  # the one that predicts
     tested: Equation  # with every term that was tested

@@ -7,19 +7,19 @@ import pandas as pd
 
 from redoxlab.designs.aliasing import MOST_INFLATION, twins
 from redoxlab.designs.fit import DesignFit
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.designs.least_squares import Equation, Squares
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, Support, support_of
 from redoxlab.designs.terms import CURVATURE, Term
 
-Fitter = Callable[[Design, pd.DataFrame, pd.Series, pd.Series | None], DesignFit | None]
+Fitter = Callable[[RecognisedDesign, pd.DataFrame, pd.Series, pd.Series | None], DesignFit | None]
 
 _CLEARLY_BETTER = 4  # as a sum of squares, in mean squares of the error
 
 
 def fit_design(
-    design: Design, rows: pd.DataFrame, y: pd.Series, block: pd.Series | None
+    design: RecognisedDesign, rows: pd.DataFrame, y: pd.Series, block: pd.Series | None
 ) -> DesignFit | None:
     """Returns None if the runs that have a result are too few or too alike."""
     if y.nunique() < 2 or len(rows[design.factors].drop_duplicates()) < 3:
@@ -75,7 +75,7 @@ def _highest_needed(widest: Equation) -> Equation:
     return models[0]
 
 
-def _screened(design: Design, support: Support, main: Equation) -> DesignFit:
+def _screened(design: RecognisedDesign, support: Support, main: Equation) -> DesignFit:
     """Keeps the main effects, and the significant terms of the second order."""
     tested = main.with_terms(support.terms)
     if len(main.y) > support.planned_runs:

@@ -35,7 +35,7 @@ FEWEST_RUNS = 4
 
 
 @dataclass(frozen=True)
-class Design:
+class RecognisedDesign:
     kind: Kind
     factors: list[str]
     coding: dict[str, tuple[float, float]]  # for each number, the values that count as -1 and 1

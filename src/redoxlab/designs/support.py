@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.aliasing import by_rank, hidden_by_blocks, twins
-from redoxlab.designs.kinds import GRIDS, TWO_LEVELS, Design
+from redoxlab.designs.kinds import GRIDS, TWO_LEVELS, RecognisedDesign
 from redoxlab.designs.least_squares import Equation
 from redoxlab.designs.terms import CURVATURE, Coded, Coding, Ends, Term
 
@@ -64,7 +64,7 @@ class Support:
 
 
 def support_of(
-    design: Design,
+    design: RecognisedDesign,
     rows: pd.DataFrame,
     block: pd.Series | None,
     strength: Mapping[str, float] | None = None,
@@ -122,7 +122,7 @@ def interactions(coding: Coding) -> list[Term]:
     return [term for order in orders for term in combinations(coding.factors, order)]
 
 
-def _covariates(design: Design, rows: pd.DataFrame, main: Equation) -> Ends:
+def _covariates(design: RecognisedDesign, rows: pd.DataFrame, main: Equation) -> Ends:
     """Returns their ends. One that the factors move, as a current does a voltage, hides them."""
     found: Ends = {}
     for name in design.covariates:
@@ -135,7 +135,9 @@ def _covariates(design: Design, rows: pd.DataFrame, main: Equation) -> Ends:
     return found
 
 
-def _whole_quadratic(design: Design, coding: Coding, points: Coded, runs: int) -> list[Term] | None:
+def _whole_quadratic(
+    design: RecognisedDesign, coding: Coding, points: Coded, runs: int
+) -> list[Term] | None:
     """Returns its terms if it can be tested. Labels get interactions if the runs can spare them."""
     if design.kind in TWO_LEVELS and not (coding.curved and coding.curved == list(coding.ends)):
         return None

@@ -23,14 +23,14 @@ Stages = Callable[..., list[np.ndarray]]  # of a model, its rows and `sizes`
 
 
 @dataclass(frozen=True)
-class Span:
+class SearchRange:
     """Any value from `low` to `high`, evenly on a log scale. Whole numbers if the ends are."""
 
     low: float
     high: float
 
 
-Space = dict[str, Span | list[Any]]
+Space = dict[str, SearchRange | list[Any]]
 
 
 @dataclass(frozen=True)
@@ -157,10 +157,13 @@ _TREES_AT_ONCE = 40
 _BY_RANK: tuple[FormName, ...] = ("log_inputs",)  # a logarithm does not change a best split
 _FOREST_SPACE: Space = {
     "n_estimators": [150],
-    "max_features": Span(0.2, 1.0),
-    "min_samples_leaf": Span(1, 8),
+    "max_features": SearchRange(0.2, 1.0),
+    "min_samples_leaf": SearchRange(1, 8),
 }
-_BOOSTING_SPACE: Space = {"n_estimators": Span(20, 800), "learning_rate": Span(0.02, 0.5)}
+_BOOSTING_SPACE: Space = {
+    "n_estimators": SearchRange(20, 800),
+    "learning_rate": SearchRange(0.02, 0.5),
+}
 _OURS = "redoxlab.models.estimators"
 _IN_SKLEARN = {"gaussian": "rbf", "polynomial": "poly", "sigmoid": "logistic"}  # from the paper's
 
@@ -170,7 +173,8 @@ ZOO: dict[str, Entry] = {
         "xgboost:XGBRegressor",
         "category",
         {"n_estimators": [100, 300, 600], "learning_rate": [0.08], "max_depth": [6, 4, 2]},
-        _BOOSTING_SPACE | {"max_depth": Span(2, 8), "min_child_weight": Span(0.5, 10.0)},
+        _BOOSTING_SPACE
+        | {"max_depth": SearchRange(2, 8), "min_child_weight": SearchRange(0.5, 10.0)},
         {
             "n_jobs": 1,
             "enable_categorical": True,
@@ -192,10 +196,10 @@ ZOO: dict[str, Entry] = {
         "label",
         {"iterations": [200, 500, 1000], "learning_rate": [0.08], "depth": [6, 3]},
         {
-            "iterations": Span(100, 1500),
-            "learning_rate": Span(0.02, 0.3),
-            "depth": Span(2, 8),
-            "l2_leaf_reg": Span(0.3, 30.0),
+            "iterations": SearchRange(100, 1500),
+            "learning_rate": SearchRange(0.02, 0.3),
+            "depth": SearchRange(2, 8),
+            "l2_leaf_reg": SearchRange(0.3, 30.0),
         },
         {
             "thread_count": 1,
@@ -258,8 +262,8 @@ ZOO: dict[str, Entry] = {
         },
         _BOOSTING_SPACE
         | {
-            "num_leaves": Span(4, 64),
-            "min_child_samples": Span(1, 20),
+            "num_leaves": SearchRange(4, 64),
+            "min_child_samples": SearchRange(1, 20),
             "extra_trees": [False, True],
         },
         {
@@ -301,7 +305,7 @@ ZOO: dict[str, Entry] = {
         "sklearn.neighbors:KNeighborsRegressor",
         "scaled",
         {"n_neighbors": [3, 1, 2, 5, 7], "p": [1, 2], "weights": ["distance", "uniform"]},
-        {"n_neighbors": Span(1, 7), "weights": ["distance", "uniform"], "p": [1, 2]},
+        {"n_neighbors": SearchRange(1, 7), "weights": ["distance", "uniform"], "p": [1, 2]},
         seed=None,
         scout="gaussian_process",
     ),
@@ -310,7 +314,7 @@ ZOO: dict[str, Entry] = {
         "sklearn.ensemble:BaggingRegressor",
         "one_hot",
         {"n_estimators": [60], "max_samples": [0.7, 1.0]},
-        {"n_estimators": [100], "max_samples": Span(0.4, 1.0), "bootstrap": [True, False]},
+        {"n_estimators": [100], "max_samples": SearchRange(0.4, 1.0), "bootstrap": [True, False]},
         skips=_BY_RANK,
         scout="lightgbm",
         effort=4.0,
@@ -322,7 +326,7 @@ ZOO: dict[str, Entry] = {
         "sklearn.ensemble:GradientBoostingRegressor",
         "one_hot",
         {"n_estimators": [100, 250, 500], "learning_rate": [0.08], "max_depth": [5, 3]},
-        _BOOSTING_SPACE | {"max_depth": Span(1, 6), "min_samples_leaf": Span(1, 8)},
+        _BOOSTING_SPACE | {"max_depth": SearchRange(1, 6), "min_samples_leaf": SearchRange(1, 8)},
         {"subsample": 0.8, "max_features": 0.34},
         skips=_BY_RANK,
         scout="lightgbm",
@@ -351,9 +355,9 @@ ZOO: dict[str, Entry] = {
         {
             "kernel": ["gaussian", "polynomial"],
             "degree": [2, 3, 4],
-            "C": Span(0.1, 1000.0),
-            "gamma": Span(0.01, 3.0),
-            "epsilon": Span(0.001, 0.5),
+            "C": SearchRange(0.1, 1000.0),
+            "gamma": SearchRange(0.01, 3.0),
+            "epsilon": SearchRange(0.001, 0.5),
         },
         {"C": 10.0, "epsilon": 0.05, "coef0": 1.0, "max_iter": 100_000},
         is_standardised=True,
@@ -399,7 +403,7 @@ ZOO: dict[str, Entry] = {
         {
             "hidden_layer_sizes": [[width] * depth for depth in (1, 2, 3) for width in (4, 12, 36)],
             "activation": ["tanh", "relu", "sigmoid"],
-            "alpha": Span(1e-5, 10.0),
+            "alpha": SearchRange(1e-5, 10.0),
         },
         {"solver": "lbfgs", "hidden_layer_sizes": (24,), "activation": "tanh", "alpha": 0.1},
         is_standardised=True,

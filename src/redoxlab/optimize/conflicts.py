@@ -10,7 +10,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from redoxlab.errors import StudyError
 from redoxlab.optimize.evidence import best_measured, on_a_bound
 from redoxlab.optimize.problem import BREAKS_A_CONSTRAINT, OUT_OF_REACH, Problem
-from redoxlab.optimize.space.objectives import Constraint
+from redoxlab.optimize.space.objectives import SumLimit
 from redoxlab.optimize.space.parameters import NumericParameter, Setting
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, SearchSpace
@@ -62,7 +62,7 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
     for number, case in enumerate(problem.cases):
         broken = scored.broken[:, number, scored.fault[number] < OUT_OF_REACH]
 
-        def met(some: Sequence[Constraint], broken: np.ndarray = broken) -> bool:
+        def met(some: Sequence[SumLimit], broken: np.ndarray = broken) -> bool:
             return not broken[list(map(problem.constraints.index, some))].any(axis=0).all()
 
         nearest, blocked_by = "", list[str]()
@@ -126,13 +126,13 @@ def _blocking(problem: Problem, attempt: pd.DataFrame) -> list[str]:
     return [limits.get(name, f"the measured range of '{name}'") for name in ends]
 
 
-def _together(constraints: Sequence[Constraint]) -> str:
+def _together(constraints: Sequence[SumLimit]) -> str:
     return " together with ".join(map(str, constraints))
 
 
 def _smallest_conflict(
-    constraints: list[Constraint], met: Callable[[list[Constraint]], bool]
-) -> list[Constraint]:
+    constraints: list[SumLimit], met: Callable[[list[SumLimit]], bool]
+) -> list[SumLimit]:
     """Drop each constraint in turn if the rest still cannot be met."""
     conflict = list({str(constraint): constraint for constraint in constraints}.values())
     for constraint in list(conflict):
@@ -157,7 +157,7 @@ def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | Non
     return 0 if plan.is_computed(name) else -np.inf, np.inf, plan.choices.steps.get(name)
 
 
-def _solvable(plan: Plan, case: Case, constraints: Sequence[Constraint]) -> bool:
+def _solvable(plan: Plan, case: Case, constraints: Sequence[SumLimit]) -> bool:
     names = list(dict.fromkeys(name for constraint in constraints for name in constraint.terms))
     lows, highs, steps = zip(*(_range(plan, case, name) for name in names), strict=True)
     units = np.array([step or 1.0 for step in steps])

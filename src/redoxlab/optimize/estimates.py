@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from redoxlab.models.forecast import Forecast
 from redoxlab.models.predictor import Predictor
-from redoxlab.optimize.space.objectives import Constraint, Objective, Terms
+from redoxlab.optimize.space.objectives import Objective, SumLimit, Terms
 from redoxlab.tables.quantities.electricity import Columns, Electricity, numbers_of
 
 
@@ -23,7 +23,7 @@ def total(
     return sum(values[1:], values[0])
 
 
-def meets(constraint: Constraint, columns: Columns, electricity: Electricity) -> np.ndarray:
+def meets(constraint: SumLimit, columns: Columns, electricity: Electricity) -> np.ndarray:
     return constraint.holds({n: total({n: 1}, columns, electricity) for n in constraint.terms})
 
 

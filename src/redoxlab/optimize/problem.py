@@ -11,7 +11,7 @@ from redoxlab.models.fitted import FittedModel
 from redoxlab.models.predictor import Predictor
 from redoxlab.optimize.estimates import estimate
 from redoxlab.optimize.space.from_table import shared_rows, space_over
-from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
+from redoxlab.optimize.space.objectives import Objective, SumLimit, names_in
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, SearchSpace
 
@@ -44,7 +44,7 @@ class Problem:
     plan: Plan
     space: SearchSpace
     objectives: list[Objective]
-    constraints: list[Constraint]
+    constraints: list[SumLimit]
     targets: list[Predictor]  # those that are predicted
     guides: list[Predictor]  # those whose rows the search stays near
     measured: pd.DataFrame  # their rows on the study's rig, imputed, with every target
@@ -159,7 +159,7 @@ class Problem:
 
 
 def build_problem(
-    plan: Plan, model: FittedModel, sought: list[Objective], hard: list[Constraint]
+    plan: Plan, model: FittedModel, sought: list[Objective], hard: list[SumLimit]
 ) -> Problem:
     targets = [model.targets[n].predictor for n in plan.targets_behind(names_in(sought, hard))]
     guides = targets or [next(iter(model.targets.values())).predictor]

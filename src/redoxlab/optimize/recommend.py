@@ -22,7 +22,7 @@ from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets
 from redoxlab.optimize.space.contexts import matching
-from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
+from redoxlab.optimize.space.objectives import Objective, SumLimit, names_in
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.schema.chloride import Chloride
 from redoxlab.tables.layout.added_columns import REPEAT_ROW
@@ -39,7 +39,7 @@ class Recommendations:
     """`find_optima` begins it, and `add_front` and `add_batch` complete it."""
 
     objectives: list[Objective]
-    constraints: list[Constraint]
+    constraints: list[SumLimit]
     demands: list[str]  # those, and the limits on the inputs
     quantities: list[str]  # the headers of charge and energy, as far as they are computed
     searched: list[Objective]  # those that this table can give advice on
@@ -58,7 +58,7 @@ class Recommendations:
 # Sums then run in the same order on any number of cores, and a search is sensitive to that.
 @threadpool_limits.wrap(1)
 def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
-    search, searched, misses = _Search(model, plan, plan.findings), [], []
+    search, searched, misses = _ProblemSource(model, plan, plan.findings), [], []
     optima: dict[str, Optima] = {}
     search.note(*filter(None, (too_good(model.targets[name], plan) for name in plan.targets)))
     for objective in plan.objectives:
@@ -101,7 +101,7 @@ def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
 
 @threadpool_limits.wrap(1)
 def add_front(model: FittedModel, plan: Plan, found: Recommendations) -> Recommendations:
-    search, front = _Search(model, plan, found.findings), None
+    search, front = _ProblemSource(model, plan, found.findings), None
     settled = [objective for objective in found.searched if not objective.is_open]
     if len(settled) > 1 and (problem := search.problem(settled)):
         front = find_front(model, problem, _as_starts(problem, found.optima.values()))
@@ -111,7 +111,7 @@ def add_front(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
 
 @threadpool_limits.wrap(1)
 def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recommendations:
-    search, batch = _Search(model, plan, found.findings), None
+    search, batch = _ProblemSource(model, plan, found.findings), None
     wanted = sought_in_a_batch(found.searched or plan.objectives)
     if wanted and plan.settings.batch_size and (campaign := search.campaign(wanted)):
         is_trusted = not search.unpredictable(names_in(wanted, plan.constraints))
@@ -124,7 +124,7 @@ def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
     return replace(found, batch=batch, batch_frame=sheet, findings=search.findings)
 
 
-class _Search:
+class _ProblemSource:
     """A constraint on a target that cannot be predicted is soft: it only steers the batch."""
 
     def __init__(self, model: FittedModel, plan: Plan, findings: list[Finding]) -> None:

@@ -24,7 +24,7 @@ _LISTED = {
 DECLARABLE = ("setting", "context", "observed", "target", "unused", *_SINGLE, INFERRED)
 
 
-class Meaning(NamedTuple):
+class ColumnFields(NamedTuple):
     role: str
     measures: str  # one of `columns.roles`, or ""
     unit: str
@@ -33,13 +33,13 @@ class Meaning(NamedTuple):
     kind: str
 
 
-def meaning_of(column: Column, study: Study) -> Meaning:
+def meaning_of(column: Column, study: Study) -> ColumnFields:
     roles = {
         role.column: (name, role) for name, role in study.columns.roles if role and role.column
     }
     measures, role = roles.get(spelt_in(roles, column.name) or "", ("", None))
     target = study.targets.get(spelt_in(study.targets, column.key or column.name) or "")
-    return Meaning(
+    return ColumnFields(
         column.role,
         measures,
         (role and role.unit) or column.unit or "",
@@ -61,7 +61,9 @@ def _goal_of(text: str) -> str | float | None:
         return text or None
 
 
-def column_edits(column: Column, study: Study, wanted: Meaning, settles: bool = False) -> Edits:
+def column_edits(
+    column: Column, study: Study, wanted: ColumnFields, settles: bool = False
+) -> Edits:
     """With `settles`, the role is declared even if it is the one that was guessed."""
     now, name, edits = meaning_of(column, study), column.name, Edits()
     key = spelt_in(study.targets, column.key or name) or name

@@ -25,7 +25,7 @@ class Change(BaseModel, frozen=True):
     moves_files: bool  # into the study, or out of it
 
 
-class History(BaseModel):
+class ChangeList(BaseModel):
     format: int = 1
     is_put_away: bool = False
     count: int = 0  # of all changes so far, so that no number comes twice
@@ -54,17 +54,17 @@ class History(BaseModel):
         return edited(text, {key: value for key, _, value in differences(now, undone)})
 
 
-def read_history(study_file: Path) -> History:
+def read_history(study_file: Path) -> ChangeList:
     file = _beside(study_file)
     try:
-        return History.model_validate_json(file.read_bytes()) if file.exists() else History()
+        return ChangeList.model_validate_json(file.read_bytes()) if file.exists() else ChangeList()
     except ValidationError:
         raise StudyError(
             f"The list of changes, {file}, is damaged. Restore or delete it."
         ) from None
 
 
-def write_history(study_file: Path, history: History) -> None:
+def write_history(study_file: Path, history: ChangeList) -> None:
     replace_whole(_beside(study_file), history.model_dump_json(indent=1).encode())
 
 

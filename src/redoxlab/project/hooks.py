@@ -56,7 +56,7 @@ class RunHooks:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         from redoxlab.compute.queue import TaskQueue, running_on
-        from redoxlab.project.room import check_room
+        from redoxlab.project.disk_space import check_disk_space
         from redoxlab.project.run import Run
 
         if run_params["load_versions"]:
@@ -66,7 +66,7 @@ class RunHooks:
             raise StudyError("This runner is not supported. compute.workers sets the cores to use.")
         pipelines.set_requested(None)
         study, study_dir = self._loader.study, self._loader.study_dir
-        check_room(study_dir)
+        check_disk_space(study_dir)
         self._has_answered = self._has_asked = False
         self._run = Run(run_params["run_id"], study, study_dir, pipeline, catalog)
         atexit.register(self._run.discard)  # Kedro calls no hook on Ctrl-C

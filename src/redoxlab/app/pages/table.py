@@ -8,7 +8,7 @@ from redoxlab.app.typed_text import FormError, number_in
 from redoxlab.app.visit import Visit
 from redoxlab.errors import StudyError
 from redoxlab.findings import FAULTS
-from redoxlab.project.column_edits import DECLARABLE, Meaning, column_edits, meaning_of
+from redoxlab.project.column_edits import DECLARABLE, ColumnFields, column_edits, meaning_of
 from redoxlab.project.open_table import if_possible
 from redoxlab.project.study_edits import edited, edits_in
 from redoxlab.report.text.findings import questions_among
@@ -91,13 +91,13 @@ def save(visit: Visit) -> Response:
     return visit.go_on("table", change)
 
 
-def _meaning_given(visit: Visit, name: str) -> Meaning:
-    texts = {field: visit.text(f"{field}:{name}") for field in Meaning._fields}
+def _meaning_given(visit: Visit, name: str) -> ColumnFields:
+    texts = {field: visit.text(f"{field}:{name}") for field in ColumnFields._fields}
     aim = number_in(visit.text(f"aim:{name}"), name)
     if texts["goal"] == "aim" and aim is None:
         raise FormError({name: "Type the value to aim at."})
     texts |= {"goal": repr(aim)} if texts["goal"] == "aim" else {}
-    return Meaning(holds_labels=bool(texts.pop("holds_labels")), **texts)
+    return ColumnFields(holds_labels=bool(texts.pop("holds_labels")), **texts)
 
 
 def answer(visit: Visit) -> Response:

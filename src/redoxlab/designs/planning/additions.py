@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.designs.planning.classical import star
 from redoxlab.designs.planning.factors import Factors
 from redoxlab.designs.planning.new_design import Layout
@@ -36,7 +36,11 @@ def best_further(
 
 
 def around_the_cube(
-    cube: Factors, design: Design, made: pd.DataFrame, room: Mapping[str, float], asked: Planning
+    cube: Factors,
+    design: RecognisedDesign,
+    made: pd.DataFrame,
+    room: Mapping[str, float],
+    asked: Planning,
 ) -> Layout:
     """Adds to a two-level design. `room` is how far out each number may go, in coded units."""
     corners = cube.coded(design.nominal(made)[design.is_planned(made)]).round(1)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import optimize, stats
 
 from redoxlab.designs.aliasing import alias_text, aliases
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.designs.least_squares import Equation
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, Form, support_of
@@ -31,7 +31,7 @@ class Outlook:
     hidden: dict[str, float]  # the share of each term that the blocks hide
 
 
-def outlook(design: Design, runs: pd.DataFrame, block: pd.Series) -> Outlook:
+def outlook(design: RecognisedDesign, runs: pd.DataFrame, block: pd.Series) -> Outlook:
     support = support_of(design, runs, block)
     coding, form = support.coding, support.form
     # Forward selection finds a few of the further terms, and no plan can promise which.

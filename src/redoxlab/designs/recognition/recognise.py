@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from redoxlab.designs.kinds import FEWEST_RUNS, GRIDS, SURFACES, TWO_LEVELS, Design, Kind
+from redoxlab.designs.kinds import FEWEST_RUNS, GRIDS, SURFACES, TWO_LEVELS, Kind, RecognisedDesign
 from redoxlab.designs.recognition.centred import centred_among
 from redoxlab.designs.recognition.grids import (
     LOOSELY,
@@ -29,7 +29,7 @@ _MOST_FOR_AN_EQUATION = 3  # levels of a grid
 _MOST_BLENDS = 3  # for each term of the special cubic. More can show a shape that it cannot follow
 
 
-def recognise(runs: pd.DataFrame, stated: pd.Series | None = None) -> Design | None:
+def recognise(runs: pd.DataFrame, stated: pd.Series | None = None) -> RecognisedDesign | None:
     """Takes the settings of each run. `stated` is the kind that a run sheet gives for its own."""
     runs = runs.loc[:, runs.nunique() > 1]
     if not (FEWEST_RUNS <= len(runs) <= MOST_RUNS and runs.shape[1]):
@@ -62,13 +62,13 @@ def recognise(runs: pd.DataFrame, stated: pd.Series | None = None) -> Design | N
     return best
 
 
-def as_stated(kind: Kind, runs: pd.DataFrame) -> Design:
+def as_stated(kind: Kind, runs: pd.DataFrame) -> RecognisedDesign:
     """Takes all the runs for a design of this kind."""
     runs = runs.loc[:, runs.nunique() > 1]
     return _design(kind, runs, np.ones(len(runs), bool), parts_among(runs))
 
 
-def _textbook_designs(runs: pd.DataFrame) -> Iterator[Design]:
+def _textbook_designs(runs: pd.DataFrame) -> Iterator[RecognisedDesign]:
     levels = np.column_stack([pd.factorize(runs[name], sort=True)[0] for name in runs])
     points, point, repeats = np.unique(levels, axis=0, return_inverse=True, return_counts=True)
     usual = [np.bincount(column).argmax() for column in levels.T]
@@ -126,7 +126,7 @@ def _is_an_extra_repeat(
 
 def _design(
     kind: Kind, runs: pd.DataFrame, is_planned: np.ndarray, parts: list[str] | None = None
-) -> Design:
+) -> RecognisedDesign:
     planned = runs[is_planned]
     factors = [str(name) for name in planned if planned[name].nunique() > 1]
     numbers = cube = planned[factors].select_dtypes("number")
@@ -142,7 +142,7 @@ def _design(
         is_dense = len(planned[parts].drop_duplicates()) > _MOST_BLENDS * cubic
     is_outgrown = 2 * len(runs.drop_duplicates()) > 3 * points
     has_levels = kind in (*GRIDS, *SURFACES)
-    return Design(
+    return RecognisedDesign(
         kind,
         factors,
         {name: (float(values.min()), float(values.max())) for name, values in cube.items()},

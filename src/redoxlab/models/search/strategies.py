@@ -10,7 +10,7 @@ from sklearn.model_selection import ParameterGrid
 
 from redoxlab.models.preparation.forms import Form
 from redoxlab.models.recipe import Recipe
-from redoxlab.models.zoo import ZOO, Entry, Params, Space, Span
+from redoxlab.models.zoo import ZOO, Entry, Params, SearchRange, Space
 from redoxlab.study import Modelling, Strategy
 
 # Yields a round of candidates and is sent their mean squared errors, infinite where one failed.
@@ -35,7 +35,7 @@ def plan_search(
     on_a_grid = strategy in ("race", "grid")
     if on_a_grid and settings.evaluations is None:
         return _whole_grid(model, entry.grid if given is None else given, forms, seed)
-    space = entry.space if given is None else dict[str, Span | list[Any]](given)
+    space = entry.space if given is None else dict[str, SearchRange | list[Any]](given)
     wanted = settings.evaluations or DEFAULT_EVALUATIONS
     count = int(min(wanted, _size(space) * len(forms)))
     if on_a_grid:
@@ -70,7 +70,7 @@ def _size(space: Space) -> float:
     return math.prod(len(every) if (every := _every(v)) else math.inf for v in space.values())
 
 
-def _every(values: Span | list[Any]) -> list[Any] | None:
+def _every(values: SearchRange | list[Any]) -> list[Any] | None:
     """None for a range of real numbers."""
     if isinstance(values, list):
         return values
@@ -87,7 +87,7 @@ def _lattice(entry: Entry, space: Space, wanted: int) -> list[Params]:
     return list(points.values())
 
 
-def _levels(values: Span | list[Any], count: int) -> list[Any]:
+def _levels(values: SearchRange | list[Any], count: int) -> list[Any]:
     if isinstance(values, list):
         return values
     if (every := _every(values)) and len(every) <= count:
@@ -97,7 +97,7 @@ def _levels(values: Span | list[Any], count: int) -> list[Any]:
     return sorted({_tidy(level, values) for level in levels})
 
 
-def _tidy(value: float, span: Span) -> float:
+def _tidy(value: float, span: SearchRange) -> float:
     """Three digits, so that a reported hyperparameter is the one that was used."""
     return round(value) if isinstance(span.low, int) else float(f"{value:.3g}")
 
@@ -112,7 +112,7 @@ def _sampled(
     by_parzen = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_START)
     history = optuna.create_study(sampler=at_random if strategy == "random" else by_parzen)
 
-    def draw(trial: optuna.Trial, name: str, values: Span | list[Any]) -> Any:
+    def draw(trial: optuna.Trial, name: str, values: SearchRange | list[Any]) -> Any:
         if isinstance(values, list):  # by position: Optuna would refuse a list of layer sizes
             return values[trial.suggest_categorical(name, range(len(values)))]
         if isinstance(values.low, int):

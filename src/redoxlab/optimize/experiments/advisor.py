@@ -9,7 +9,7 @@ from redoxlab.models.predictor import Predictor
 from redoxlab.models.uncertainty.held_out import NORMAL_REACH
 from redoxlab.optimize.estimates import estimate, meets, total
 from redoxlab.optimize.evidence import qualified_rows
-from redoxlab.optimize.space.objectives import Constraint, Objective, names_in
+from redoxlab.optimize.space.objectives import Objective, SumLimit, names_in
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case
 from redoxlab.tables.quantities.electricity import numbers_of
@@ -22,7 +22,7 @@ class Advisor:
     plan: Plan
     predictors: dict[str, Predictor]  # of the targets that can be predicted
     objectives: list[Objective]  # none if the batch only explores
-    limits: list[Constraint]  # on those targets
+    limits: list[SumLimit]  # on those targets
     advised: pd.DataFrame  # the optima and the front, which meet the limits
     to_confirm: pd.DataFrame  # the optimum that the report leads with, unless it was run
 
@@ -53,5 +53,5 @@ class Advisor:
         names = [predictor.name for predictor in predictors]
         return np.array([o.merit(estimates.at_best(o, names)) for o in self.objectives])
 
-    def _behind(self, objectives: list[Objective], limits: list[Constraint]) -> list[Predictor]:
+    def _behind(self, objectives: list[Objective], limits: list[SumLimit]) -> list[Predictor]:
         return [self.predictors[n] for n in self.plan.targets_behind(names_in(objectives, limits))]

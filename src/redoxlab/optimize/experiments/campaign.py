@@ -12,7 +12,7 @@ from redoxlab.models.preparation.forms import Form, needs_a_model
 from redoxlab.models.search.form_choice import forms_for
 from redoxlab.models.training import TrainingSet
 from redoxlab.optimize.estimates import meets
-from redoxlab.optimize.experiments.improvement import Runs
+from redoxlab.optimize.experiments.improvement import ProposedRuns
 from redoxlab.optimize.experiments.surrogate import Surrogate
 from redoxlab.optimize.space.from_table import shared_rows, space_over
 from redoxlab.optimize.space.mixtures import parts_of_a_whole
@@ -63,12 +63,12 @@ class Campaign:
         law = self.plan.rig_law
         return self.imputed(law.equivalent(rows) if law and len(rows) else rows)
 
-    def runs(self, each: dict[int, pd.DataFrame]) -> Runs:
+    def runs(self, each: dict[int, pd.DataFrame]) -> ProposedRuns:
         """From rows by the position of their case."""
         filled = [rows for rows in each.values() if len(rows)]
         rows = pd.concat(filled) if filled else self.plan.conditions[:0]
         case = np.repeat(list(each), [len(own) for own in each.values()])
-        return Runs(rows, known := self.known(rows), self.axes.points(known), case)
+        return ProposedRuns(rows, known := self.known(rows), self.axes.points(known), case)
 
     def allows(self, rows: pd.DataFrame) -> np.ndarray:
         """By every constraint that needs no prediction. A list sets its own ranges."""

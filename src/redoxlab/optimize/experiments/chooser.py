@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from redoxlab.optimize.experiments.advisor import Advisor
 from redoxlab.optimize.experiments.campaign import Campaign
-from redoxlab.optimize.experiments.improvement import Improvement, Runs
+from redoxlab.optimize.experiments.improvement import Improvement, ProposedRuns
 from redoxlab.optimize.particles import run_swarms
 from redoxlab.optimize.simplify import levels_in_use, on_levels
 from redoxlab.optimize.space.contexts import matching
@@ -57,7 +57,7 @@ class Chooser:
         self._hopes = np.full(len(self._pool), np.inf)  # what each was last worth
         self.confirmation = self._confirmation()
 
-    def make(self, size: int) -> tuple[Runs, list[bool]]:
+    def make(self, size: int) -> tuple[ProposedRuns, list[bool]]:
         """Returns the runs, and which of them have next to no chance of beating the best."""
         chosen, explores = self._pool.at([]), list[bool]()
         if self.confirmation:
@@ -71,12 +71,12 @@ class Chooser:
                 chosen, explores = chosen + self._planned(run), [*explores, is_a_long_shot]
         return chosen, explores
 
-    def _planned(self, run: Runs) -> Runs:
+    def _planned(self, run: ProposedRuns) -> ProposedRuns:
         self._improvement.plan(run)
         self._taken += run
         return run
 
-    def _next(self, chosen: Runs) -> Runs | None:
+    def _next(self, chosen: ProposedRuns) -> ProposedRuns | None:
         gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
         room = np.clip(gaps.max(initial=0) / 2, _SAME, _SAME if self._campaign.listed else _SPACING)
         if not (gaps > room).any():
@@ -88,7 +88,7 @@ class Chooser:
         run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
         return pool.at([0]) if self._needs_a_chance and not self._have_a_chance(run)[0] else run
 
-    def _confirmation(self) -> Runs | None:
+    def _confirmation(self) -> ProposedRuns | None:
         """Returns the optimum, unless it was run or is pending."""
         if self._advisor is None or self._advisor.to_confirm.empty:
             return None
@@ -98,7 +98,7 @@ class Chooser:
         is_new = _gaps(self._steady(run), self._steady(self._taken)) > _SAME
         return run if is_new.any() else None
 
-    def _have_a_chance(self, runs: Runs) -> np.ndarray:
+    def _have_a_chance(self, runs: ProposedRuns) -> np.ndarray:
         have = np.ones(len(runs), bool)
         if self._advisor and self._advisor.objectives:
             for number in np.unique(runs.case):
@@ -108,7 +108,7 @@ class Chooser:
                 have[runs.case == number] = self._advisor.have_a_chance(rows, self._bars[number])
         return have
 
-    def _best_first(self, order: np.ndarray, shares: np.ndarray) -> Runs:
+    def _best_first(self, order: np.ndarray, shares: np.ndarray) -> ProposedRuns:
         """Ranks these runs of the pool. A run's worth only falls, so few need a fresh look."""
         is_fresh = np.zeros(len(self._pool), bool)
         while True:
@@ -119,7 +119,7 @@ class Chooser:
             self._hopes[stale] = self._improvement.expected(self._pool.at(stale))
             is_fresh[stale] = True
 
-    def _refined(self, pool: Runs, room: float) -> Runs:
+    def _refined(self, pool: ProposedRuns, room: float) -> ProposedRuns:
         """Lets a swarm better the pool's first run, and then makes that easier to set up."""
         campaign, number = self._campaign, int(pool.case[0])
         space = campaign.space.only([number])
@@ -143,7 +143,7 @@ class Chooser:
             best = on_levels(space.cases, best, levels, lambda units: worth(units) >= enough)
         return campaign.runs({number: space.rows(best[:, None])})
 
-    def _first_pool(self, rivals: list[pd.DataFrame]) -> Runs:
+    def _first_pool(self, rivals: list[pd.DataFrame]) -> ProposedRuns:
         campaign, space = self._campaign, self._campaign.space
         if not (each := campaign.listed):
             known = self._advisor.advised if self._advisor else rivals[0][:0]
@@ -163,7 +163,7 @@ class Chooser:
             is_open = self._is_open(pool)
         return pool.at(np.flatnonzero(is_open))
 
-    def _is_open(self, runs: Runs) -> np.ndarray:
+    def _is_open(self, runs: ProposedRuns) -> np.ndarray:
         """Tells which runs are new, and keep to the constraints as far as anyone can tell."""
         axes, is_open = self._campaign.axes, self._campaign.allows(runs.rows)
         if not self._may_repeat:
@@ -173,7 +173,7 @@ class Chooser:
             is_open[is_open] = self._advisor.passes(runs.rows[is_open].reset_index(drop=True))
         return is_open
 
-    def _steady(self, runs: Runs) -> np.ndarray:
+    def _steady(self, runs: ProposedRuns) -> np.ndarray:
         return self._campaign.axes.without(runs.points, [*self._unset, *self._along])
 
     def _rivals(self, number: int, first: Objective) -> pd.DataFrame:
@@ -185,7 +185,7 @@ class Chooser:
         rows = rows.loc[merits.sort_values(ascending=False, kind="stable").index[:_MOST_RIVALS]]
         return space.only([number]).rows(space.cases[number].units(rows)[None]).drop_duplicates()
 
-    def _in_their_cases(self, rows: pd.DataFrame) -> Runs:
+    def _in_their_cases(self, rows: pd.DataFrame) -> ProposedRuns:
         """Puts each row into the case that it is most like."""
         space = self._campaign.space
         nearest = unlikeness(rows, space.cases).argmin(axis=0)

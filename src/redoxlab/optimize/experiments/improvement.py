@@ -25,7 +25,7 @@ _TIE_BREAK = 1e-9  # ranks the runs that no draw favours
 
 
 @dataclass(frozen=True)
-class Runs:
+class ProposedRuns:
     """Settings, also as they are `known` to the surrogates, with their `points` and `case`."""
 
     rows: pd.DataFrame
@@ -36,16 +36,16 @@ class Runs:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def at(self, positions: np.ndarray | list[int]) -> "Runs":
+    def at(self, positions: np.ndarray | list[int]) -> "ProposedRuns":
         rows, known = self.rows.iloc[positions], self.known.iloc[positions]
-        return Runs(rows, known, self.points[positions], self.case[positions])
+        return ProposedRuns(rows, known, self.points[positions], self.case[positions])
 
-    def __add__(self, other: "Runs") -> "Runs":
+    def __add__(self, other: "ProposedRuns") -> "ProposedRuns":
         if not (len(self) and len(other)):
             return self if len(self) else other
         points, case = np.vstack([self.points, other.points]), np.append(self.case, other.case)
         rows, known = pd.concat([self.rows, other.rows]), pd.concat([self.known, other.known])
-        return Runs(rows, known, points, case)
+        return ProposedRuns(rows, known, points, case)
 
 
 class Improvement:
@@ -54,7 +54,7 @@ class Improvement:
         plan: Plan,
         objectives: list[Objective],
         surrogates: dict[str, Surrogate],
-        measured: Runs,
+        measured: ProposedRuns,
     ) -> None:
         """The `measured` runs stand in the case that they are to be beaten in."""
         self._plan, self._objectives, self._surrogates = plan, objectives, surrogates
@@ -82,7 +82,7 @@ class Improvement:
         for case in np.unique(measured.case):
             self._best[:, case] = worth[:, measured.case == case].max(axis=1)
 
-    def expected(self, runs: Runs) -> np.ndarray:
+    def expected(self, runs: ProposedRuns) -> np.ndarray:
         if self._is_blind:  # a run is then worth what it can tell
             planned, surrogates = self.planned.points, self._surrogates.values()
             return np.mean([own.belief(runs.points, planned).deviation for own in surrogates], 0)
@@ -92,7 +92,7 @@ class Improvement:
         nearly = _TIE_BREAK * novelty * np.exp(np.minimum(self._weights @ gains, 0))
         return self._weights @ gains.clip(0) + nearly
 
-    def plan(self, runs: Runs) -> None:
+    def plan(self, runs: ProposedRuns) -> None:
         """From now on, count on the results of these."""
         self.planned += runs
         for name, news in self._news.items():
@@ -104,7 +104,7 @@ class Improvement:
     def _normals(self) -> np.ndarray:
         return self._generator.permutation(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS))
 
-    def _columns(self, runs: Runs, is_measured: bool = False) -> dict[str, np.ndarray]:
+    def _columns(self, runs: ProposedRuns, is_measured: bool = False) -> dict[str, np.ndarray]:
         """The settings, and each target by (draw, run)."""
         columns = {name: values[None] for name, values in numbers_of(runs.rows).items()}
         for name, surrogate in self._surrogates.items():

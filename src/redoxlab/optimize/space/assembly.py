@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from redoxlab.optimize.space.followers import balance
-from redoxlab.optimize.space.objectives import Constraint, equalities
+from redoxlab.optimize.space.objectives import SumLimit, equalities
 from redoxlab.optimize.space.parameters import Parameter
 from redoxlab.optimize.space.search_space import Case, Follower, Part, SearchSpace
 
@@ -13,7 +13,7 @@ def assemble(
     by_part: Mapping[Part, Iterable[str]],
     ranges: dict[str, Parameter],
     cases: list[Case],
-    constraints: list[Constraint],
+    constraints: list[SumLimit],
     followers: Sequence[Follower] = (),
 ) -> SearchSpace:
     """Gives each case the `ranges` of the free inputs, unless it has a range of its own.

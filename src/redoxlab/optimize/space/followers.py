@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.models.uncertainty.ranges import Ranges
-from redoxlab.optimize.space.objectives import Constraint
+from redoxlab.optimize.space.objectives import SumLimit
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter, significant, tidy
 from redoxlab.schema.columns import Column, Product, Total, property_values
 
@@ -60,7 +60,7 @@ class Balance:
     """One input for each sum is solved for."""
 
     parameters: dict[str, NumericParameter]
-    sums: list[Constraint]
+    sums: list[SumLimit]
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
         rests = [
@@ -81,7 +81,7 @@ class Balance:
         }
 
 
-def balance(sums: list[Constraint], parameters: dict[str, Parameter]) -> Balance | None:
+def balance(sums: list[SumLimit], parameters: dict[str, Parameter]) -> Balance | None:
     """The inputs that can be set most finely take up the rest."""
     numbers = {n: d for n, d in parameters.items() if isinstance(d, NumericParameter)}
     names: list[str] = []
@@ -91,5 +91,5 @@ def balance(sums: list[Constraint], parameters: dict[str, Parameter]) -> Balance
     return Balance({name: numbers[name] for name in names}, sums) if names else None
 
 
-def _weights(sums: list[Constraint], names: list[str]) -> np.ndarray:
+def _weights(sums: list[SumLimit], names: list[str]) -> np.ndarray:
     return np.array([[constraint.terms.get(name, 0.0) for name in names] for constraint in sums])

@@ -6,7 +6,7 @@ from scipy.optimize import Bounds, LinearConstraint, lsq_linear, milp
 
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.optimize.space.choices import Choices
-from redoxlab.optimize.space.objectives import Constraint, equalities
+from redoxlab.optimize.space.objectives import SumLimit, equalities
 
 _WHOLES = (1.0, 100.0)
 _ROUNDING = 0.0151  # of the whole: three thirds are typed as 0.99
@@ -16,8 +16,8 @@ _TRIES, _MOST_SLIPS = 4, 0.1
 
 
 def find_mixtures(
-    inputs: pd.DataFrame, choices: Choices, stated: list[Constraint]
-) -> tuple[list[Constraint], list[Finding]]:
+    inputs: pd.DataFrame, choices: Choices, stated: list[SumLimit]
+) -> tuple[list[SumLimit], list[Finding]]:
     """A sum for each set of inputs that adds up to 1 or to 100 throughout the table."""
     constraints, findings = [], []
     numbers = inputs.select_dtypes("number").drop(
@@ -28,7 +28,7 @@ def find_mixtures(
             numbers, terms = numbers.drop(columns=parts), dict.fromkeys(parts, 1.0)
             if any(terms.keys() <= own.terms.keys() for own in stated):
                 continue
-            constraints += [Constraint(terms, side, whole) for side in (1, -1)]
+            constraints += [SumLimit(terms, side, whole) for side in (1, -1)]
             message = (
                 f"{quoted(parts, 20)} add up to {whole:g} in your rows, so they do in the advice. "
                 "A constraint of your own on their sum replaces that."
@@ -37,7 +37,7 @@ def find_mixtures(
     return constraints, findings
 
 
-def parts_of_a_whole(rows: pd.DataFrame, choices: Choices, stated: list[Constraint]) -> list[str]:
+def parts_of_a_whole(rows: pd.DataFrame, choices: Choices, stated: list[SumLimit]) -> list[str]:
     """The inputs of every mixture, be it stated or only seen in these rows."""
     sums = equalities(stated + find_mixtures(rows, choices, stated)[0])
     plain = [own.terms for own in sums if len(own.terms) > 2 and set(own.terms.values()) == {1}]

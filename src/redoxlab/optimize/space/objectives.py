@@ -55,7 +55,7 @@ class Objective:
 
 
 @dataclass(frozen=True)
-class Constraint:
+class SumLimit:
     """One side of a constraint."""
 
     terms: Terms
@@ -134,7 +134,7 @@ def read_objectives(
     return objectives, findings
 
 
-def read_constraints(asked: Optimization, find: Callable[[str, str], str]) -> list[Constraint]:
+def read_constraints(asked: Optimization, find: Callable[[str, str], str]) -> list[SumLimit]:
     constraints = []
     for constraint in asked.constraints:
         terms: Terms = {}
@@ -145,15 +145,15 @@ def read_constraints(asked: Optimization, find: Callable[[str, str], str]) -> li
         if not terms:
             raise StudyError("optimization.constraints: the weights of one constraint cancel out.")
         sides = [(1, constraint.min), (-1, constraint.max)]
-        constraints += [Constraint(terms, side, end) for side, end in sides if end is not None]
+        constraints += [SumLimit(terms, side, end) for side, end in sides if end is not None]
     return constraints
 
 
-def names_in(objectives: list[Objective], constraints: list[Constraint]) -> list[str]:
+def names_in(objectives: list[Objective], constraints: list[SumLimit]) -> list[str]:
     return [each.name for each in objectives] + [n for each in constraints for n in each.terms]
 
 
-def equalities(constraints: list[Constraint]) -> list[Constraint]:
+def equalities(constraints: list[SumLimit]) -> list[SumLimit]:
     """The lower sides of the sums that are held to one value."""
     return [c for c in constraints if c.direction > 0 and replace(c, direction=-1) in constraints]
 

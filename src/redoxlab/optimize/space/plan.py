@@ -16,9 +16,9 @@ from redoxlab.optimize.space.candidates import Candidates
 from redoxlab.optimize.space.choices import Choices, read_choices
 from redoxlab.optimize.space.mixtures import find_mixtures
 from redoxlab.optimize.space.objectives import (
-    Constraint,
     Names,
     Objective,
+    SumLimit,
     Terms,
     equalities,
     names_in,
@@ -57,7 +57,7 @@ class Plan:
     schema: Schema
     electricity: Electricity
     objectives: list[Objective]  # a target whose goal is not known has two, which are open
-    constraints: list[Constraint]
+    constraints: list[SumLimit]
     findings: list[Finding]
     candidates: Candidates | None
     aliases: Aliases
@@ -133,7 +133,7 @@ class Plan:
             self._spreads[repr(terms)] = spread_of(values)
         return self._spreads[repr(terms)]
 
-    def breach(self, constraint: Constraint, sums: np.ndarray) -> np.ndarray:
+    def breach(self, constraint: SumLimit, sums: np.ndarray) -> np.ndarray:
         """Returns by how many spreads each sum misses the constraint. An undefined one misses."""
         short = constraint.direction * (constraint.bound - sums) / self.spread(constraint.terms)
         return np.where(short <= _ROUNDING, 0, np.nan_to_num(short, nan=1.0))

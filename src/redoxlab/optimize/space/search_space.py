@@ -10,7 +10,7 @@ from scipy.stats import qmc
 
 from redoxlab.errors import StudyError
 from redoxlab.findings import Finding
-from redoxlab.optimize.space.objectives import Constraint
+from redoxlab.optimize.space.objectives import SumLimit
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter, Setting
 from redoxlab.schema.columns import setting_text
 
@@ -85,13 +85,13 @@ class SearchSpace:
     cases: list[Case]
     followers: list[Follower]
     following: dict[str, Parameter]  # the ranges that inputs must stay within, once they follow
-    constraints: list[Constraint]
+    constraints: list[SumLimit]
     findings: list[Finding] = field(default_factory=list)
 
     @property
-    def range_constraints(self) -> list[Constraint]:
+    def range_constraints(self) -> list[SumLimit]:
         return [
-            Constraint({name: 1.0}, direction, bound)
+            SumLimit({name: 1.0}, direction, bound)
             for name, own in self.following.items()
             if isinstance(own, NumericParameter)
             for direction, bound in [(1, own.scale.low), (-1, own.scale.high)]

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, Field, TypeAdapter
 from pydantic_core import to_json
 
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.findings import Finding
 from redoxlab.models.validation.splits import Splits
 from redoxlab.project.datasets.base import TabularDataset
@@ -35,7 +35,7 @@ class _Facts(BaseModel):
     rows_read: int
     file_name: str
     sha256: str
-    design: Design | None = None
+    design: RecognisedDesign | None = None
     reshaping: Reshaping = Reshaping()
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from redoxlab.designs.fit import DesignFit
 from redoxlab.designs.fitting import error_of, forward
-from redoxlab.designs.kinds import TWO_LEVELS, Design
+from redoxlab.designs.kinds import TWO_LEVELS, RecognisedDesign
 from redoxlab.designs.least_squares import Equation
 from redoxlab.designs.support import Form, Support
 from redoxlab.designs.terms import CURVATURE, Coding, Term
@@ -18,7 +18,7 @@ _ANY_INFLATION = 1e14
 
 
 def fit_as_in_format_2(
-    design: Design, rows: pd.DataFrame, y: pd.Series, block: pd.Series | None
+    design: RecognisedDesign, rows: pd.DataFrame, y: pd.Series, block: pd.Series | None
 ) -> DesignFit | None:
     rows = rows[design.factors]
     if y.nunique() < 2 or len(rows.drop_duplicates()) < 3:

@@ -30,7 +30,7 @@ _MINOR = 0.1  # of the leading input's importance
 
 
 @dataclass(frozen=True)
-class Statement:
+class Sentence:
     text: str
     settings: dict[str, str] = field(default_factory=dict)
     warns: bool = False
@@ -38,14 +38,14 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Answer:
+class KeyAnswer:
     question: str
     anchor: str  # of the evidence
-    statements: list[Statement]
+    statements: list[Sentence]
     advice: list[Advice] = field(default_factory=list)
 
 
-def answers(results: Results) -> list[Answer]:
+def answers(results: Results) -> list[KeyAnswer]:
     targets, units = results.model.targets, results.model.table.target_units
     accuracy = [
         _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
@@ -55,9 +55,9 @@ def answers(results: Results) -> list[Answer]:
     known = [n for n, model in enumerate(targets.values()) if not model.verdict]
     for number in known:
         caveat = " These are associations, not causes." * (number == known[-1])
-        drivers[number] = Statement(drivers[number].text + caveat, figure=("driver", number))
+        drivers[number] = Sentence(drivers[number].text + caveat, figure=("driver", number))
     shown = [
-        Statement(
+        Sentence(
             f"{targets[name].modelled_name}: "
             * bool(targets[name].training.transform.start or len(targets) > 1)
             + findings_text(own.design, own.quadratic)
@@ -66,28 +66,28 @@ def answers(results: Results) -> list[Answer]:
         if own.design
     ]
     return [
-        *[Answer("What does the design show?", "design", shown)] * bool(shown),
+        *[KeyAnswer("What does the design show?", "design", shown)] * bool(shown),
         *measured_answers(results.measured),
-        Answer("How well does it predict a new experiment?", "models", accuracy),
-        Answer("What drives the result?", "drivers", drivers),
+        KeyAnswer("How well does it predict a new experiment?", "models", accuracy),
+        KeyAnswer("What drives the result?", "drivers", drivers),
         _best(results),
-        Answer("What should be run next?", "next", _next(results)),
-        Answer("What was wrong in the data?", "findings", _faults(results)),
+        KeyAnswer("What should be run next?", "next", _next(results)),
+        KeyAnswer("What was wrong in the data?", "findings", _faults(results)),
     ]
 
 
-def measured_answers(measured: Measured) -> list[Answer]:
-    sentences = [Statement(" ".join(headlines(measured)))] if measured.leads else []
-    return [Answer("What was measured?", "measured", sentences)] * bool(sentences)
+def measured_answers(measured: Measured) -> list[KeyAnswer]:
+    sentences = [Sentence(" ".join(headlines(measured)))] if measured.leads else []
+    return [KeyAnswer("What was measured?", "measured", sentences)] * bool(sentences)
 
 
-def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statement:
+def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Sentence:
     """A new experiment is a new run, whichever level the study takes for its headline."""
     assessment = model.assessment
     if model.verdict:
-        return Statement(f"{model.verdict} Nothing is recommended for it.", warns=True)
+        return Sentence(f"{model.verdict} Nothing is recommended for it.", warns=True)
     if model.is_untested:
-        return Statement(f"{model.name}: not known. {NOT_SCORED}", warns=True)
+        return Sentence(f"{model.name}: not known. {NOT_SCORED}", warns=True)
     level = (
         "runs" if "runs" in assessment.results and assessment.level != "days" else assessment.level
     )
@@ -138,12 +138,12 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Statemen
         for column, result in assessment.on_new_labels.items()
     ]
     warns = assessment.splits_runs or is_worse or not own.beats_the_mean
-    return Statement(" ".join(sentences), warns=warns)
+    return Sentence(" ".join(sentences), warns=warns)
 
 
-def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Statement:
+def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Sentence:
     if model.verdict:
-        return Statement(f"{model.name}: not known, since no model predicts it.")
+        return Sentence(f"{model.name}: not known, since no model predicts it.")
     importance, time = explanation.attribution.importance, model.table.runs.time
     # That more is removed in more time is no finding.
     is_along_time = time in importance.index and len(importance) > 1 and model.table.runs.curves
@@ -159,7 +159,7 @@ def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Stateme
     if others:
         rest = series_text([f"{name} with {number_text(s)}{notes[name]}" for name, s in others])
         text += f" Next {'come' if others[1:] else 'comes'} {rest}."
-    return Statement(text)
+    return Sentence(text)
 
 
 def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
@@ -175,26 +175,26 @@ def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
     return f" ({'higher' if net > 0 else 'lower'} with more)" if abs(net) >= _ONE_WAY else ""
 
 
-def _best(results: Results) -> Answer:
+def _best(results: Results) -> KeyAnswer:
     made = results.recommendations
     advice = best_conditions(results.model, made, ranked_inputs(results.explanations))
     advice = [replace(own, cases=[_with_power(c, results) for c in own.cases]) for own in advice]
     is_open = any(optima.objective.is_open for optima in made.optima.values())
-    statements = [Statement(BOTH_ENDS, warns=True)] * is_open
+    statements = [Sentence(BOTH_ENDS, warns=True)] * is_open
     is_untested = any(target.is_untested for target in results.model.targets.values())
-    statements += [Statement(TO_CONFIRM, warns=True)] * bool(advice and is_untested)
-    statements += [Statement(text) for text in [demands_text(made)] if text]
+    statements += [Sentence(TO_CONFIRM, warns=True)] * bool(advice and is_untested)
+    statements += [Sentence(text) for text in [demands_text(made)] if text]
     if not advice:
         nothing = "No target has a goal, so nothing is optimised."
-        statements.append(Statement("Nothing is recommended." if made.objectives else nothing))
+        statements.append(Sentence("Nothing is recommended." if made.objectives else nothing))
     if (cell := results.measured.cell) and cell.is_by_load:
-        statements.append(Statement(peak_text(cell)))
+        statements.append(Sentence(peak_text(cell)))
     shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
-    statements += [Statement(text) for text in shifted if text]
+    statements += [Sentence(text) for text in shifted if text]
     warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
-    statements += [Statement(finding.message, warns=True) for finding in warnings]
+    statements += [Sentence(finding.message, warns=True) for finding in warnings]
     evidence = "trade-off" if made.front else "conditions"
-    return Answer("Which conditions are best?", evidence, statements, advice=advice)
+    return KeyAnswer("Which conditions are best?", evidence, statements, advice=advice)
 
 
 def _with_power(case: CaseAdvice, results: Results) -> CaseAdvice:
@@ -206,10 +206,10 @@ def _with_power(case: CaseAdvice, results: Results) -> CaseAdvice:
     return replace(case, text=f"{case.text} At that voltage, j·V is {power}.")
 
 
-def _next(results: Results) -> list[Statement]:
+def _next(results: Results) -> list[Sentence]:
     batch = results.recommendations.batch
     if batch is None:
-        return [Statement("No experiment is proposed.")]
+        return [Sentence("No experiment is proposed.")]
     text = f"{batch_text(batch)} Run 1:"
     first = batch.settings.iloc[0]
     statement = _with_settings(text, first, batch.context, results)
@@ -219,16 +219,16 @@ def _next(results: Results) -> list[Statement]:
         and each.confirmation.empty
         for each in designs
     )
-    before = [Statement(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
+    before = [Sentence(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
     return [*before, statement, *_hazards(results, batch.settings, "runs")]
 
 
-def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Statement]:
+def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Sentence]:
     text = hazard_text(results.recommendations.chloride.notes(settings), noun)
-    return [Statement(text, warns=True)] * bool(text)
+    return [Sentence(text, warns=True)] * bool(text)
 
 
-def _with_settings(text: str, row: pd.Series, given: list[str], results: Results) -> Statement:
+def _with_settings(text: str, row: pd.Series, given: list[str], results: Results) -> Sentence:
     """What is given comes first, and then the inputs that matter most."""
     others = [name for name in ranked_inputs(results.explanations) if name not in given]
     settings = {
@@ -237,14 +237,14 @@ def _with_settings(text: str, row: pd.Series, given: list[str], results: Results
     }
     if rest := others[_SETTINGS_SHOWN:]:
         settings[f"and {len(rest)} more, below"] = ""
-    return Statement(text, settings)
+    return Sentence(text, settings)
 
 
-def _faults(results: Results) -> list[Statement]:
+def _faults(results: Results) -> list[Sentence]:
     faults = [finding for finding in results.findings if finding.severity == "fault"]
     faults.sort(key=lambda finding: FAULTS.index(finding.kind))
     if not faults:
-        return [Statement("The audit found no fault.")]
+        return [Sentence("The audit found no fault.")]
     by_kind = groupby(faults, key=lambda finding: finding.kind)
     shown = [finding for _, own in by_kind for finding in islice(own, _OF_A_KIND)][:_FAULTS_SHOWN]
     texts = [
@@ -257,4 +257,4 @@ def _faults(results: Results) -> list[Statement]:
     ]
     if more := len(faults) - len(shown):
         texts[-1] += f" The findings list {counted(more, 'more fault')}."
-    return [Statement(text) for text in texts]
+    return [Sentence(text) for text in texts]

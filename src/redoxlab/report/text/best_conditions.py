@@ -70,7 +70,7 @@ def best_conditions(
 ) -> list[Advice]:
     """Of the compromise if goals compete, and otherwise of each optimum."""
     units, found = model.table.target_units, []
-    teller = _Teller(model, made, list(dict.fromkeys([*ranked, *model.inputs])))
+    teller = _AdviceWriter(model, made, list(dict.fromkeys([*ranked, *model.inputs])))
     if front := made.front:
         cases = [
             teller.case(
@@ -114,7 +114,7 @@ def _by_context(case: CaseAdvice) -> list[object]:
     return [own.casefold() if isinstance(own, str) else own for own in values]
 
 
-class _Teller:
+class _AdviceWriter:
     def __init__(self, model: FittedModel, made: Recommendations, ranked: list[str]) -> None:
         self._model, self._made, self._ranked = model, made, ranked
         self._table = model.table

@@ -88,7 +88,7 @@ def is_a_linear_sum(column: pd.Series, others: pd.DataFrame) -> bool:
 
 
 @dataclass(frozen=True)
-class Dependence:
+class Association:
     """How far a column follows from others."""
 
     causes: list[str]
@@ -105,10 +105,10 @@ class Dependence:
         return self.r2 >= 0.5 and self.chance < 0.01
 
 
-UNRELATED = Dependence([], 0.0, 1.0, True)
+UNRELATED = Association([], 0.0, 1.0, True)
 
 
-def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -> Dependence:
+def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -> Association:
     """By forward selection of a curve in each of the others.
 
     With `by_value`, a value counts once, however often a run's samples repeat it.
@@ -138,7 +138,7 @@ def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -
         chance = _chance(total, 0, left, used, len(y))
     r2 = 1 - left / total * (len(y) - 1) / (len(y) - 1 - used)
     ties = [_tie(terms[a], terms[b]) for a, b in combinations(causes, 2)]
-    return Dependence(causes, r2, chance, max(ties, default=0) < _INDEPENDENT + len(y) ** -0.5)
+    return Association(causes, r2, chance, max(ties, default=0) < _INDEPENDENT + len(y) ** -0.5)
 
 
 def expected_from(inputs: pd.DataFrame, y: pd.Series) -> tuple[pd.Series, float]:

@@ -11,7 +11,7 @@ from redoxlab.schema.headers import Header
 from redoxlab.schema.inference.electrical import CURRENTS, load_of
 from redoxlab.schema.inference.evidence import (
     UNRELATED,
-    Dependence,
+    Association,
     changes_daily,
     dependence,
     is_a_linear_sum,
@@ -81,7 +81,7 @@ def _may_be_measured(survey: Survey, header: Header) -> bool:
 
 
 def _beside_a_plan(
-    survey: Survey, name: str, found: Dependence, fresh: list[str]
+    survey: Survey, name: str, found: Association, fresh: list[str]
 ) -> Verdict | None:
     """Returns the verdict on a fresh column, if the columns at set levels are the study's plan."""
     if set(survey.at_levels).isdisjoint(survey.levelled):
@@ -131,7 +131,7 @@ def _is_bunched(values: pd.Series) -> bool:
     return bool(gaps[~wide].sum() < 0.2 * gaps.sum() and 2 * (wide.sum() + 1) <= len(values))
 
 
-def _following(survey: Survey, name: str, found: Dependence) -> Verdict | None:
+def _following(survey: Survey, name: str, found: Association) -> Verdict | None:
     """Settings may be correlated too. A result follows from several unrelated ones, or the time."""
     header = survey.headers[name]
     is_joint = len(found.causes) > 1 and found.causes_are_independent

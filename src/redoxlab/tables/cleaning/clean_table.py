@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.chemistry.units import with_unit
-from redoxlab.designs.kinds import Design
+from redoxlab.designs.kinds import RecognisedDesign
 from redoxlab.findings import Finding
 from redoxlab.schema.columns import Role, Schema
 from redoxlab.schema.runs import Runs
@@ -41,7 +41,7 @@ class CleanTable:
     rows_read: int
     file_name: str
     sha256: str
-    design: Design | None = None
+    design: RecognisedDesign | None = None
     block: pd.Series | None = None  # of each row, under the column's name
     replicate: pd.Series | None = None  # of each row, where a column numbers them
     reshaping: Reshaping = field(default_factory=Reshaping)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from redoxlab.designs.kinds import MIXTURES, SURFACES, TWO_LEVELS, Design
+from redoxlab.designs.kinds import MIXTURES, SURFACES, TWO_LEVELS, RecognisedDesign
 from redoxlab.designs.recognition.recognise import recognise
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.runs import ON_SCHEDULE, Runs
@@ -15,7 +15,7 @@ _SPARSE = (*TWO_LEVELS, *SURFACES, *MIXTURES, "orthogonal_array", "optimal")
 
 def design_of(
     inputs: pd.DataFrame, schema: Schema, runs: Runs, stated: pd.Series | None
-) -> Design | None:
+) -> RecognisedDesign | None:
     """Recognises curves by the first row of each."""
     along = [runs.axis] * runs.curves
     observed = [name for name in schema.named("observed") if name in inputs]

@@ -29,7 +29,7 @@ def sheet_grids(file: TableFile) -> list[Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
-    return [_Sheet(file, book, markup, name, name not in shown) for name in names]
+    return [_WorkbookSheet(file, book, markup, name, name not in shown) for name in names]
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def _opening(file: TableFile) -> Iterator[None]:
 
 
 @dataclass
-class _Sheet:
+class _WorkbookSheet:
     file: TableFile
     book: CalamineWorkbook
     markup: Markup

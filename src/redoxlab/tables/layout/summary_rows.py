@@ -36,7 +36,7 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[int]]:
 
     They say so and lack conditions or match the rows above, or they end the table and add it up.
     """
-    sheet = _Sheet(cells)
+    sheet = _SummarySearch(cells)
     found, start, previous = np.zeros(len(cells), bool), 0, slice(0)
     for position in np.flatnonzero(sheet.marked).tolist():
         # A deviation under a mean is of the same rows as that mean.
@@ -64,7 +64,7 @@ def summary_rows(cells: pd.DataFrame) -> tuple[pd.Index, list[int]]:
     return cells.index[found], doubtful
 
 
-class _Sheet:
+class _SummarySearch:
     def __init__(self, cells: pd.DataFrame) -> None:
         self._cells, self._filled = cells.to_numpy(), (cells != "").to_numpy()
         self._first = self._filled.argmax(axis=1)

@@ -31,7 +31,7 @@ def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class RoleReading:
     column: str | None
     factor: float  # to the formulas' unit; with no column, the value itself
     text: str
@@ -64,7 +64,7 @@ class Removed:
 
 @dataclass(frozen=True)
 class Electricity:
-    meters: dict[str, Reading]
+    meters: dict[str, RoleReading]
     removals: dict[str, Removed]  # for each quantity that rests on one, if the table has it
     lacking: dict[str, str]  # for each role with no meter, what the study would have to say
 
@@ -147,9 +147,9 @@ def read_electricity(table: CleanTable, schema: Schema) -> Electricity:
                 f"{setting}.unit, since the header '{meter.column}' gives no unit such as {usual}"
             )
         elif meter.value:
-            meters[role] = Reading(None, factor * meter.value, f"{meter.value:g} {meter.unit}")
+            meters[role] = RoleReading(None, factor * meter.value, f"{meter.value:g} {meter.unit}")
         else:
-            meters[role] = Reading(meter.column, factor, f"'{meter.column}' in {meter.unit}")
+            meters[role] = RoleReading(meter.column, factor, f"'{meter.column}' in {meter.unit}")
     return Electricity(meters, _removals(table, schema), lacking)
 
 

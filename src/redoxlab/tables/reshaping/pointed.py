@@ -16,28 +16,30 @@ from redoxlab.tables.reshaping.continued import written_once
 _MOST_HEADER_ROWS = 5
 
 
-class Labels(NamedTuple):
+class LabelLine(NamedTuple):
     """A row above some readings, or a column beside them."""
 
     texts: list[str]
     name: str  # a guess at the condition that they give
 
 
-def labels_around(shown: SheetUses, span: Span) -> tuple[dict[int, Labels], dict[str, Labels]]:
+def labels_around(
+    shown: SheetUses, span: Span
+) -> tuple[dict[int, LabelLine], dict[str, LabelLine]]:
     """Returns the rows by their numbers and the columns by their letters, if they hold anything."""
     sheet, (rows, columns) = shown.sheet, _extent(shown.sheet, span)
     header = range(max(0, span.top - _MOST_HEADER_ROWS), span.top)
     known = [part.table for part in shown.parts if part.table.holds and span.left in part.columns]
-    above, beside = dict[int, Labels](), dict[str, Labels]()
+    above, beside = dict[int, LabelLine](), dict[str, LabelLine]()
     for row in header:
         if texts := list(dict.fromkeys(filter(None, (sheet.text(row, n) for n in columns)))):
             stated = stated_names(list(map(read_caption, texts))) if texts[1:] else None
             names = next((table.above.get(row + 1) for table in known), None) or stated
-            above[row + 1] = Labels(texts, "; ".join(names or []))
+            above[row + 1] = LabelLine(texts, "; ".join(names or []))
     for column in (n for n in range(sheet.cells.shape[1]) if n not in columns):
         if texts := list(dict.fromkeys(filter(None, (sheet.text(n, column) for n in rows)))):
             heading = next(filter(None, (sheet.text(n, column) for n in reversed(header))), "")
-            beside[column_letters(column)] = Labels(texts, heading * (column < span.left))
+            beside[column_letters(column)] = LabelLine(texts, heading * (column < span.left))
     return above, beside
 
 

@@ -33,7 +33,7 @@ _LONGEST_NAME = 4  # words of a title that only names a statistic
 
 
 @dataclass
-class Search:
+class SheetSearch:
     """What to look for. With no `targets` to gather, a table is taken as it stands."""
 
     targets: Sequence[str]

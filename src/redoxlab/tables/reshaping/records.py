@@ -18,7 +18,7 @@ from redoxlab.tables.reshaping.fit import check_fit
 from redoxlab.tables.reshaping.long_table import long_table
 from redoxlab.tables.reshaping.part import Part
 from redoxlab.tables.reshaping.placing import placed
-from redoxlab.tables.reshaping.proposal import Search
+from redoxlab.tables.reshaping.proposal import SheetSearch
 from redoxlab.tables.reshaping.sheets_to_read import sheets_to_read
 
 
@@ -35,7 +35,9 @@ def read_with_parts(
     measured = [name for name, how in study.targets.items() if not (how.product or how.quotient)]
     gathered = measured if data.layout == "auto" else []
     expected = expected_headers(study.targets, columns)
-    search = Search(gathered, expected, named_columns(columns), has_several_files=len(files) > 1)
+    search = SheetSearch(
+        gathered, expected, named_columns(columns), has_several_files=len(files) > 1
+    )
     written, findings = sheets_to_read(files, data, search)
     findings += apply_changes(list(written), data)
     proposed = {} if all(written.values()) else search.proposed(list(written), bool(data.sheets))
@@ -62,7 +64,7 @@ def read_table(
     file: TableFile, form: TableFormat, expected: Collection[str], section: str = "data"
 ) -> RawTable:
     """Returns every row of the ordinary table whose header has most of the `expected` names."""
-    search = Search([], expected, [], section)
+    search = SheetSearch([], expected, [], section)
     (sheet,), findings = sheets_to_read(
         [file], Data(sheet=form.sheet, encoding=form.encoding), search
     )
@@ -87,7 +89,7 @@ def _check_for_rows(parts: Sequence[Part]) -> None:
         raise StudyError(f"{parts[0].sheet.file.name} has no rows below its header.")
 
 
-def _check_encoding(sheets: Sequence[Sheet], table: RawTable, search: Search) -> None:
+def _check_encoding(sheets: Sequence[Sheet], table: RawTable, search: SheetSearch) -> None:
     """Adds a finding for a file that is not UTF-8, or raises an error if its headers are lost."""
     names, expected = [*table.frame, *table.reshaping.targets], search.expected
     accented = [name for name in table.frame if not name.isascii()]

@@ -9,11 +9,11 @@ from redoxlab.study import Data, Rectangle
 from redoxlab.tables.files.grids import Grid
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.sheets import FIRST_LOOK, Sheet, grids_of
-from redoxlab.tables.reshaping.proposal import Search
+from redoxlab.tables.reshaping.proposal import SheetSearch
 
 
 def sheets_to_read(
-    files: Sequence[TableFile], data: Data, search: Search
+    files: Sequence[TableFile], data: Data, search: SheetSearch
 ) -> tuple[dict[Sheet, list[Rectangle]], list[Finding]]:
     """Returns each with the rectangles that the study gives it, and a finding on the others."""
     names = [file.name for file in files]
@@ -50,7 +50,7 @@ def sheets_to_read(
 
 
 def _about_new_sheets(
-    file: TableFile, grids: list[Grid], chosen: list[Grid], search: Search
+    file: TableFile, grids: list[Grid], chosen: list[Grid], search: SheetSearch
 ) -> Finding | None:
     """Returns a question on sheets that hold readings, and that the study's reading leaves out."""
     added = []
@@ -70,7 +70,11 @@ def _about_new_sheets(
 
 
 def _chosen(
-    file: TableFile, grids: list[Grid], asked: list[str], tables: list[Rectangle], search: Search
+    file: TableFile,
+    grids: list[Grid],
+    asked: list[str],
+    tables: list[Rectangle],
+    search: SheetSearch,
 ) -> list[Grid]:
     """Returns the sheets that the study names, or else those whose first rows hold readings."""
     by_name = {str(grid.sheet): grid for grid in grids}

@@ -12,7 +12,7 @@ _LEAST_BYTES = 30e6
 _PROBE = ".probe-"
 
 
-def check_room(study_dir: Path) -> None:
+def check_disk_space(study_dir: Path) -> None:
     """By trying, since only the system knows whether it allows paths of over 259 characters."""
     try:
         study_dir.mkdir(parents=True, exist_ok=True)
