@@ -4,6 +4,8 @@ As inputs apart they would hide the curves, give the result away, and be set to 
 cell has.
 """
 
+import pandas as pd
+
 from redoxlab.schema.columns import Quantity
 from redoxlab.schema.groups import numbered
 from redoxlab.schema.inference.evidence import dependence
@@ -11,6 +13,7 @@ from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 from redoxlab.schema.runs import CURVE_POINTS
 
 CURRENTS: tuple[Quantity, ...] = ("current_density", "current")
+_CLOSELY = 0.8  # as the R² of ranks
 _TIED, _IN_STEP = 0.3, 0.7  # as rank correlations
 
 
@@ -69,7 +72,12 @@ def measured_in_a_treatment(survey: Survey) -> Verdicts:
     constants = [name for name, count in survey.table.values.nunique().items() if count == 1]
     currents, voltages = survey.measuring(*CURRENTS), survey.measuring("cell_voltage")
     held = {survey.headers[name].quantity for name in constants}
-    scattered = [name for name in currents + voltages if name not in survey.levelled]
+    scattered = [
+        name
+        for names, leaders in [(currents, voltages), (voltages, currents)]
+        for name in names
+        if name not in survey.levelled or _is_a_reading_of(survey.values, name, leaders)
+    ]
 
     def follow(names: list[str], leaders: list[str], is_held: bool, what: str) -> Verdicts:
         others = survey.values.drop(columns=names)
@@ -84,3 +92,10 @@ def measured_in_a_treatment(survey: Survey) -> Verdicts:
     if set(currents) <= set(scattered) and (set_voltages or "cell_voltage" in held):
         return follow(currents, set_voltages, "cell_voltage" in held, "voltage")
     return follow(voltages, currents, bool(held & set(CURRENTS)) and not currents, "current")
+
+
+def _is_a_reading_of(values: pd.DataFrame, name: str, leaders: list[str]) -> bool:
+    """Tells whether it scatters about what they give. Rounded, such readings pass for levels."""
+    if not leaders or values[name].nunique() <= values[leaders].nunique().max():
+        return False
+    return dependence(values[name], values.drop(columns=name)).r2 > _CLOSELY
