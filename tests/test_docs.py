@@ -27,7 +27,7 @@ from redoxlab.study import (
 )
 from tests.helpers import PROJECT, J, box_truth, curves, quick
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 
 
 def setting_names(section):
@@ -189,5 +189,22 @@ def test_three_factors_lead_to_a_confirmed_optimum(clone):
     pd.concat([runs, measured(pd.concat([best] * 3))]).to_excel(sheet, index=False)
     run()
     found = json.loads((latest / "summary.json").read_bytes())["targets"]["Removal (%)"]["design"]
-    assert [own["row"] for own in found["confirmation"]] == [17, 18, 19]
-    assert sum(own["confirmed"] for own in found["confirmation"]) >= 2
+    assert [run["row"] for run in found["confirmation"]] == [17, 18, 19]
+    assert sum(run["confirmed"] for run in found["confirmation"]) >= 2
+
+
+@pytest.mark.parametrize(
+    ("page", "file", "column"),
+    [
+        ("describe-a-thesis-chapter", "conditions.csv", "MCE (%)"),
+        ("follow-a-fuel-cell", "cycles.csv", "coulombic efficiency (%)"),
+        ("scale-up", "scale_up.csv", "area (m²)"),
+    ],
+)
+@pytest.mark.slow
+def test_the_example_of_a_job_gives_what_its_page_says(page, file, column, clone):
+    (_, _, *command), *_ = commands_in(f"docs/tasks/{page}.md")
+    done = subprocess.run([sys.executable, "-m", *command], cwd=clone, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    (table,) = clone.glob(f"data/simulated_*/latest/{file}")
+    assert pd.read_csv(table)[column].count() >= 12

@@ -1,4 +1,4 @@
-# The least charge that removes 90 % of one pollutant. docs/least-charge.md works through it.
+# The least charge that removes 90 % of one pollutant.
 title: The least charge for 90 % removal of sulfamethoxazole
 data:
   download:
