@@ -1,4 +1,4 @@
-"""Each planned design against the figure that its catalogue gives."""
+"""Tests each planned design against the figure that its catalogue gives."""
 
 from itertools import combinations
 from math import comb
@@ -161,7 +161,10 @@ def test_a_simplex_centroid_design_blends_every_set_of_parts_evenly(parts):
 
 
 def test_the_extreme_vertices_are_those_of_the_flare_experiment():
-    """McLean and Anderson (1966), Technometrics 8, 447: 8 vertices, 6 faces and the centre."""
+    """Checks the 8 vertices, 6 faces and the centre against the published ones.
+
+    They are from McLean and Anderson (1966), Technometrics 8, 447.
+    """
     x = blends([[40, 60], [10, 50], [10, 50], [3, 8]], kind="extreme_vertices")
     published = [
         *[(40, 10, 47, 3), (40, 10, 42, 8), (40, 47, 10, 3), (40, 42, 10, 8), (60, 10, 27, 3)],

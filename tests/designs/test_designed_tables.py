@@ -1,4 +1,4 @@
-"""Designed tables, from the cells to the summary."""
+"""Tests designed tables, from the cells to the summary."""
 
 from itertools import product
 
@@ -108,7 +108,7 @@ def test_one_factor_at_a_time_vouches_for_no_combination():
 
 @pytest.fixture(scope="module")
 def filtration():
-    """The unreplicated factorial of Montgomery's Design and Analysis of Experiments."""
+    """Returns the unreplicated factorial of Montgomery's Design and Analysis of Experiments."""
     frame = pd.DataFrame([own[::-1] for own in product([-1, 1], repeat=4)], columns=[*"ABCD"])
     return frame.assign(y=[45, 71, 48, 65, 68, 60, 80, 65, 43, 100, 45, 104, 75, 86, 70, 96])
 

@@ -1,4 +1,4 @@
-"""Each design has the property that defines it."""
+"""Tests that each design has the property that defines it."""
 
 from itertools import combinations, permutations, product
 

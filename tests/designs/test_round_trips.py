@@ -1,4 +1,4 @@
-"""From a plan, through simulated results and a shuffled sheet, back to the true effects."""
+"""Follows a plan, through simulated results and a shuffled sheet, back to the true effects."""
 
 from itertools import combinations, product
 

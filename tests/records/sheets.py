@@ -1,4 +1,4 @@
-"""One simulated study of curves, written in each layout that a lab may keep."""
+"""Writes one simulated study of curves in each layout that a lab may keep."""
 
 import csv
 from pathlib import Path
@@ -34,7 +34,10 @@ def rate(rows):
 
 
 def study(result="Removal (%)", runs=14, replicates=1, seed=0):
-    """The long table. `result` is a removal, "C (mg/L)" or "C/C0", all from the same readings."""
+    """Returns the long table.
+
+    `result` is a removal, "C (mg/L)" or "C/C0", all from the same readings.
+    """
     generator = np.random.default_rng(seed)
     each = pd.DataFrame(
         {
@@ -55,7 +58,10 @@ def study(result="Removal (%)", runs=14, replicates=1, seed=0):
 
 
 def times_across(long, header):
-    """`header` has a place for the time, and may have one for the replicate."""
+    """Spreads the times over columns.
+
+    `header` has a place for the time, and may have one for the replicate.
+    """
     apart = [TIME, *["Replicate"] * ("{1}" in header)]
     own = [name for name in long.columns[:-1] if name not in apart]
     wide = long.pivot(index=own, columns=apart, values=long.columns[-1]).sort_index(axis=1)
@@ -67,7 +73,10 @@ def rows_of(frame):
 
 
 def written(folder, name, rows):
-    """`rows` are those of a CSV file, or by their name those of a workbook's sheets."""
+    """Writes a file, and returns its path.
+
+    `rows` are those of a CSV file, or by their name those of a workbook's sheets.
+    """
     if isinstance(rows, dict):
         (folder / name).write_bytes(xlsx(rows))
     else:
@@ -95,7 +104,7 @@ def drafted(paths, *targets, **form):
 
 
 def from_the_draft(paths, *targets, settings=SETTINGS, **form):
-    """The result of the unedited draft, but for a smaller zoo."""
+    """Returns the result of the unedited draft, but for a smaller zoo."""
     written = load_yaml(drafted(paths, *targets, **form).text)
     del written["data"]["path"]
     return redoxlab.analyse(paths, written.pop("targets"), **written | settings)

@@ -1,4 +1,4 @@
-"""Each simulated file stands for a kind of fault, and is read from its unedited draft."""
+"""Reads simulated files from their unedited drafts. Each stands for a kind of fault."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ def paths_of(names):
 
 
 def read(names, target=R, added=""):
-    """The reading under the draft, which must be the one that was proposed."""
+    """Returns the reading under the draft, which must be the one that was proposed."""
     paths = paths_of(names)
     draft = drafted(paths, target)
     settings = load_yaml(draft.text + added)

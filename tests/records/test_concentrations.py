@@ -1,4 +1,4 @@
-"""A concentration gets all that a removal gets, and rate constants are fit for a paper."""
+"""Tests that a concentration gets all that a removal gets, and that rate constants suit a paper."""
 
 import numpy as np
 import pandas as pd

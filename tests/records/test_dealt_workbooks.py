@@ -1,4 +1,4 @@
-"""Whatever the layout, a study's workbook gives its long table, or a question."""
+"""Tests that a study's workbook gives its long table or a question, whatever the layout."""
 
 from collections import Counter
 

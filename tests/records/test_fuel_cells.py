@@ -1,4 +1,4 @@
-"""A resistor box and a voltmeter, and reactors that are read day after day."""
+"""Tests a resistor box and a voltmeter, and reactors that are read day after day."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ ASKED = ANY_MODEL | {"optimization": {"batch_size": 2, "swarm": {"iterations": 1
 
 
 def box(loads=LOADS):
-    """Simulated cells of 0.6 V."""
+    """Returns the voltages of simulated cells of 0.6 V across each load."""
     rows = [(a, r, 600 * r / (r + inner)) for a, inner in INTERNAL.items() for r in loads]
     return pd.DataFrame(rows, columns=["Anode", R, U])
 

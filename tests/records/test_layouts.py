@@ -1,4 +1,4 @@
-"""Sheets as labs keep them give the long table that a careful person would have typed."""
+"""Tests that sheets as labs keep them give the long table that a careful person would type."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""A filled sheet of next experiments comes back as a file of its own, beside any layout."""
+"""Tests that a filled sheet of next experiments comes back as its own file, beside any layout."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Conditions in corners, lists and names, and several results under one header."""
+"""Tests conditions in corners, lists and names, and several results under one header."""
 
 import pytest
 
@@ -10,7 +10,7 @@ TIMES = [10, 20, 30, 60]
 
 
 def curves(header, first=0):
-    """A rising curve under each header but the first, with no reading twice."""
+    """Returns a rising curve under each header but the first, with no reading twice."""
     columns = range(1, len(header))
     return [header, *([t, *(first + t + n / 10 for n in columns)] for t in TIMES)]
 
@@ -21,7 +21,7 @@ def levels(reading, target=R):
 
 
 def read(folder, rows, target=R, name="a"):
-    """The proposed reading, which must give the same once it is written down."""
+    """Returns the proposed reading, which must give the same once it is written down."""
     path = written(folder, f"{name}.{'xlsx' if isinstance(rows, dict) else 'csv'}", rows)
     reading = redoxlab.read(path, target)
     assert redoxlab.read(path, target, data={"tables": reading.tables}).table.equals(reading.table)

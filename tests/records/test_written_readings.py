@@ -1,4 +1,4 @@
-"""The reading is data: it can be corrected, it takes new rows, and it notices another file."""
+"""Tests that a written reading can be corrected, takes new rows, and notices another file."""
 
 import copy
 

@@ -1,4 +1,4 @@
-"""Simulated studies, dealt at random to files, sheets, titles, header rows and label columns."""
+"""Deals simulated studies at random to files, sheets, titles, header rows and label columns."""
 
 from dataclasses import dataclass, field
 from itertools import product
@@ -52,7 +52,7 @@ NOTES = ["Measured in duplicate by HPLC", "* cell cleaned on Monday", "see lab b
 
 @dataclass
 class Page:
-    """The cells of one sheet, by row and column from 0."""
+    """Holds the cells of one sheet, by row and column from 0."""
 
     cells: dict = field(default_factory=dict)
     merges: list = field(default_factory=list)
@@ -70,7 +70,10 @@ class Page:
 
 
 class Dealt:
-    """`truth` is the long table, and `tables` says where its readings stand in the `files`."""
+    """Deals one simulated study to files.
+
+    `truth` is the long table, and `tables` says where its readings stand in the `files`.
+    """
 
     def __init__(self, seed):
         self._random = random = np.random.default_rng(seed)
@@ -124,7 +127,7 @@ class Dealt:
         return between.join(self._phrase[name].format(level) for name, level in levels.items())
 
     def _as_a_name(self, levels):
-        """No file or sheet may have a slash or a colon in its name."""
+        """Writes the levels as the name of a file or a sheet, which may have no slash or colon."""
         return self._said(levels, " ").replace("mA/cm", "mA_cm").replace(":", "")
 
     def _write_file(self, of_the_file):
@@ -205,7 +208,7 @@ class Dealt:
         )
 
     def _header_lines(self, columns, holds, quantity_in):
-        """Each with the conditions that it gives, its own name, and its texts."""
+        """Returns the header rows, each with the conditions it gives, its name and its texts."""
         names, lines = [each.name for each in self._at["header"]], []
         for group in [names] if self._is_one_row or not names else [[name] for name in names]:
             is_bare = (
@@ -254,7 +257,7 @@ class Dealt:
             page.cells[top + height, left] = self._any(NOTES)
 
     def is_read_as(self, table):
-        """Whether the table has each reading once, with its conditions and no others."""
+        """Tells whether the table has each reading once, with its conditions and no others."""
         inputs = table.drop(columns=self.target, errors="ignore")
         if self.target not in table or inputs.shape[1] != len(self.factors):
             return False

@@ -1,4 +1,4 @@
-"""A table taken through `redoxlab new`, and on from its unedited draft."""
+"""Takes a table through `redoxlab new`, and on from its unedited draft."""
 
 from pathlib import Path
 
@@ -14,7 +14,10 @@ SMOOTH = quick("quadratic", "gaussian_process") | {"forms": ["plain", "kinetic"]
 
 class Drafted:
     def __init__(self, table, target=None, folder=None, added=""):
-        """`table` is a frame, or the name of a simulated file. `added` is pasted at the end."""
+        """Drafts a study for the table, and cleans the table under it.
+
+        `table` is a frame, or the name of a simulated file. `added` is pasted at the end.
+        """
         if isinstance(table, pd.DataFrame):
             self.path = folder / "table.csv"
             table.to_csv(self.path, index=False)

@@ -1,4 +1,4 @@
-"""Rule 14: the headers' language, the units' scale and the columns' order change no result."""
+"""Tests rule 14: the headers' language, the units and the columns' order change no result."""
 
 import numpy as np
 import pandas as pd
@@ -76,7 +76,7 @@ def simulated_study(seed):
 
 
 def written(rows, language="en", units=None, order=COLUMNS):
-    """The table, and the header of each column."""
+    """Returns the table in this language, units and order, and the header of each column."""
     headers, columns = {}, {}
     for name in order:
         _, factors, names = COLUMNS[name]

@@ -1,4 +1,4 @@
-"""Rule 10: a guess may cost accuracy, never truth."""
+"""Tests rule 10: a guess may cost accuracy, never truth."""
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ def schema_of(frame, **settings):
 
 
 def levels(rows=60, seed=0):
-    """Simulated experiments at levels of three settings, under headers that say nothing."""
+    """Returns simulated experiments at levels of three settings, under headers that say nothing."""
     generator = np.random.default_rng(seed)
     frame = pd.DataFrame(generator.choice([1, 2, 5, 10], (rows, 3)), columns=["a", "b", "c"])
     noise = generator.normal(1, 0.05, rows)
@@ -336,7 +336,10 @@ def test_a_block_is_no_input_and_is_never_recommended():
     ],
 )
 def test_the_schemas_of_the_measured_tables(file, target, others):
-    """Model-labelled. Every column that is not listed is a setting."""
+    """Checks the roles against ones that a model labelled.
+
+    A column that is not listed is a setting.
+    """
     schema = draft_study([shared_file(file)], [target], {}, PROJECT).table.schema
     roles = {column.role for column in schema.columns.values()} - {"setting", "target"}
     assert {role: schema.named(role) for role in roles} == others

@@ -1,4 +1,4 @@
-"""Each simulated file stands for a kind of fault, and is run from its unedited draft."""
+"""Runs simulated files from their unedited drafts. Each stands for a kind of fault."""
 
 import json
 

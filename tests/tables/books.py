@@ -1,4 +1,4 @@
-"""Small workbooks in each format. A cell may be a `Percent`."""
+"""Writes small workbooks in each format. A cell may be a `Percent`."""
 
 import io
 
@@ -8,11 +8,14 @@ from odf import opendocument, table, text
 
 
 class Percent(float):
-    """A fraction that is shown as a percentage."""
+    """Marks a fraction that is shown as a percentage."""
 
 
 def xlsx(sheets, merges=()):
-    """`merges` are (top, left, bottom, right), from 0, on the last sheet or by a sheet's name."""
+    """Returns the bytes of an xlsx workbook.
+
+    `merges` are (top, left, bottom, right), from 0, on the last sheet or by a sheet's name.
+    """
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():

@@ -1,4 +1,4 @@
-"""Cells that hold more than a number, and rows that a sheet does not show."""
+"""Tests cells that hold more than a number, and rows that a sheet does not show."""
 
 import numpy as np
 import openpyxl
@@ -15,7 +15,7 @@ ROWS = [["a", "b", "y"], [1, 5, 3], [2.5, 9, 4], [4, 2, 8], [7, 3, 1]]
 
 
 def remaining(mark, rows):
-    """Simulated. The lowest results are the first rows."""
+    """Returns a simulated table with a mark in some rows. The lowest results are the first rows."""
     frame = scattered(lambda a, b: 4 + 5 * a + 3 * b, 40, noise=1).sort_values("y")
     frame = frame.reset_index(drop=True).rename(columns={"y": LEFT}).round(1).astype(object)
     frame.loc[rows, LEFT] = mark

@@ -14,7 +14,7 @@ SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 @pytest.fixture
 def server(monkeypatch):
-    """A loopback server: its address, and the paths that it was asked for."""
+    """Runs a loopback server, and yields its address and the paths that it was asked for."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     asked = []
 

@@ -93,7 +93,10 @@ def test_a_long_log_on_another_sheet_does_no_harm():
 
 
 def test_only_the_end_of_a_whole_line_is_searched_for_a_unit():
-    """Under the wrong delimiter a line is one header, and a misspelt target took minutes."""
+    """Checks that a long header has few endings.
+
+    Under the wrong delimiter a line is one header, and a misspelt target took minutes.
+    """
     line = ",".join(f"x{number}" for number in range(300))
     assert len(header_endings(line)) < 12
     assert header_endings(f"{line}, mg/L")[-2] == (line, "mg/L")

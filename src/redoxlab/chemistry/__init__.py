@@ -1,1 +1,1 @@
-"""Plain formulas and physical limits."""
+"""Holds plain formulas and physical limits."""

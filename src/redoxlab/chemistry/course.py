@@ -1,4 +1,4 @@
-"""The shape that all of a table's removal curves share, apart from their speed."""
+"""Finds the shape that all of a table's removal curves share, apart from their speed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,10 @@ _CLEARLY = 12  # as a gain in twice the log likelihood
 
 @dataclass(frozen=True)
 class Course:
-    """Removal is plateau · (1 − (1 + (order − 1) k t)^(−1 / (order − 1)))."""
+    """Describes a removal curve by its order and its plateau.
+
+    Removal is plateau · (1 − (1 + (order − 1) k t)^(−1 / (order − 1))).
+    """
 
     order: float = _FIRST
     plateau: float | np.ndarray = 1.0
@@ -35,7 +38,10 @@ class Course:
 
 
 def common_course(curves: Iterable[tuple[np.ndarray, np.ndarray]]) -> Course:
-    """Takes each curve's times and fractions removed. First order stands unless it fails."""
+    """Returns the course that best fits the curves, each given as times and fractions removed.
+
+    First order stands unless it clearly fails.
+    """
     courses = [Course(*shape) for shape in product(_ORDERS, _PLATEAUS)]
     squares, freedom = np.zeros(len(courses)), 0
     for times, removed in curves:

@@ -1,4 +1,4 @@
-"""The values that a quantity can physically take."""
+"""Holds the values that a quantity can physically take."""
 
 import math
 
@@ -15,7 +15,7 @@ NOISE = 0.05  # a reading this share of the span past a limit is noise, not a fa
 
 
 def impossible(values: np.ndarray, limits: Limits) -> np.ndarray:
-    """Which values lie beyond the limits by more than measurement noise."""
+    """Tells which values lie beyond the limits by more than measurement noise."""
     low, high = limits
     known = values[~np.isnan(values)]
     span = high - low if math.isfinite(high - low) else np.abs(known).max(initial=0.0)

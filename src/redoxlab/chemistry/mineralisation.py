@@ -1,4 +1,4 @@
-"""The electrons that turn a pollutant into carbon dioxide, water and ions."""
+"""Counts the electrons that turn a pollutant into carbon dioxide, water and ions."""
 
 import re
 import unicodedata

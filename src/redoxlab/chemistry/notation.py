@@ -1,4 +1,4 @@
-"""Formulas and units as a journal prints them."""
+"""Writes formulas and units as a journal prints them."""
 
 import re
 

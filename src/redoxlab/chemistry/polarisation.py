@@ -1,4 +1,4 @@
-"""What a polarisation curve says of a fuel cell. Any consistent units will do."""
+"""Computes what a polarisation curve says of a fuel cell. Any consistent units will do."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _MOST_ENDS = 40
 
 @dataclass(frozen=True)
 class OhmicRange:
-    """V = intercept - resistance × j, from the current `low` to `high`."""
+    """Holds the line V = intercept - resistance × j, from the current `low` to `high`."""
 
     low: float
     high: float
@@ -31,7 +31,7 @@ class OhmicRange:
 
 
 def open_circuit_voltage(current: np.ndarray, voltage: np.ndarray) -> tuple[float, bool]:
-    """The voltage at zero current, and whether it is extrapolated. Currents ascend.
+    """Returns the voltage at zero current, and whether it is extrapolated. Currents must ascend.
 
     The line runs through the lowest tenth of the sweep, and at least three points. Where it does
     not fall, or the loaded cell gave clearly more, there is no answer.
@@ -45,7 +45,10 @@ def open_circuit_voltage(current: np.ndarray, voltage: np.ndarray) -> tuple[floa
 
 
 def zigzags(voltage: np.ndarray) -> bool:
-    """As several sweeps do when they are taken for one. A line would join different cells."""
+    """Tells whether the voltage often rises, as it does when several sweeps are taken for one.
+
+    A line through them would join different cells.
+    """
     rises = np.diff(voltage) > _NOISE * np.ptp(voltage)
     return bool(rises.sum() >= 3 and rises.mean() > 0.1)
 
@@ -56,7 +59,7 @@ def overshoots(current: np.ndarray) -> bool:
 
 
 def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:
-    """The highest j V and its current, with the voltage joined by straight lines between points."""
+    """Returns the highest j V and its current, with straight lines between the points."""
     slopes = np.diff(voltage) / np.diff(current)
     falling = np.flatnonzero(slopes < 0)
     tops = (current[falling] - voltage[falling] / slopes[falling]) / 2
@@ -66,7 +69,7 @@ def peak_power(current: np.ndarray, voltage: np.ndarray) -> tuple[float, float]:
 
 
 def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
-    """The straight, falling stretch that covers most of the way up to the peak power.
+    """Returns the straight, falling stretch that covers most of the way up to the peak power.
 
     Activation bends the start of a curve. Past the peak, transport losses may be straight too.
     """
@@ -105,7 +108,10 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
 
 
 def _bends(current: np.ndarray, voltage: np.ndarray) -> bool:
-    """Unless an F test of a cubic against a line finds only scatter. That takes 7 points."""
+    """Tells whether a cubic fits better than a line, by an F test.
+
+    The test takes 7 points. A shorter curve is taken to bend.
+    """
     spare, x = len(current) - 4, current / current.max()
     if len(current) < _FEWEST_TO_TEST:
         return True

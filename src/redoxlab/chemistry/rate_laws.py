@@ -1,4 +1,4 @@
-"""Rate laws, fitted by least squares to the fraction removed itself.
+"""Fits rate laws by least squares to the fraction removed itself.
 
 A line through ln(C₀/C), or through 1/C, would be ruled by the last points, where little is left to
 measure. C₀ is fitted too, since the first sample errs like any other, and all of a curve is
@@ -31,7 +31,7 @@ _FINEST = 1e-5  # no reading is closer than this to its curve, so rounding canno
 
 @dataclass(frozen=True)
 class RateFit:
-    """NaN marks what the points do not give, and `note` says why."""
+    """Holds a fitted rate law. NaN marks what the points do not give, and `note` says why."""
 
     law: str = FIRST_ORDER
     k: float = math.nan
@@ -52,7 +52,7 @@ class RateFit:
 
     @property
     def half_life(self) -> float:
-        """Of a first-order k."""
+        """Returns ln 2 / k, the half-life under a first-order k."""
         return math.log(2) / self.k if self.k > 0 else math.nan
 
     def removed(self, times: np.ndarray) -> np.ndarray:
@@ -117,7 +117,10 @@ def fit_law(law: str, times: np.ndarray, removed: np.ndarray) -> RateFit:
 
 
 def aicc(squares: float, points: int, parameters: int) -> float:
-    """n ln(SS/n) + 2K + 2K(K + 1)/(n - K - 1), where K counts the scatter as a parameter too."""
+    """Returns the AICc, n ln(SS/n) + 2K + 2K(K + 1)/(n - K - 1).
+
+    K counts the scatter as a parameter too.
+    """
     size = parameters + 1
     if points <= size + 1:
         return math.nan
@@ -126,5 +129,5 @@ def aicc(squares: float, points: int, parameters: int) -> float:
 
 
 def since_time_zero(removed: np.ndarray, by_then: float) -> np.ndarray:
-    """As a fraction of what was left at time zero, as after adsorption in the dark."""
+    """Returns the removal as a fraction of what was left at time zero, as after dark adsorption."""
     return (removed - by_then) / (1 - by_then)

@@ -1,4 +1,4 @@
-"""Units as chemists write them."""
+"""Reads and converts units as chemists write them."""
 
 import re
 import unicodedata
@@ -71,7 +71,10 @@ def _registry() -> pint.UnitRegistry:
 
 
 def convert(values: Values, unit: str, to: str) -> Values | None:
-    """None if they are no units of one kind. A temperature's offset is taken into account."""
+    """Converts the values to another unit, or returns None if the units are not of one kind.
+
+    A temperature's offset is taken into account.
+    """
     one, other = _for_pint(unit), _for_pint(to)
     if not (one and other):
         return None
@@ -91,7 +94,7 @@ def converts(unit: str | None, to: str) -> bool:
 
 @cache
 def dimension_of(unit: str) -> str | None:
-    """What the unit measures, if that is something that an electrochemist's table holds."""
+    """Returns what the unit measures, if that is something that an electrochemist's table holds."""
     text = without_substance(unit)
     spelt = (name for name, pattern in _BY_SPELLING.items() if pattern.fullmatch(text))
     parsed = (n for n, likes in _DIMENSIONS.items() if any(converts(text, to) for to in likes))
@@ -99,7 +102,7 @@ def dimension_of(unit: str) -> str | None:
 
 
 def without_substance(unit: str) -> str:
-    """As mg/L is of mg O2/L."""
+    """Returns the unit without the substance that it names, so mg/L for mg O2/L."""
     return _OF_A_SUBSTANCE.sub("", _plain(unit))
 
 
@@ -118,9 +121,9 @@ def _for_pint(unit: str) -> str | None:
 
 
 def header_endings(header: str) -> list[tuple[str, str]]:
-    """Each way to cut a header into a name and what may be its unit, the longest unit first.
+    """Returns each way to cut a header into a name and a possible unit, the longest unit first.
 
-    As in 'j (mA/cm2)', 'Time, min', 't / h' or 'volume_mL'.
+    A unit may stand as in 'j (mA/cm2)', 'Time, min', 't / h' or 'volume_mL'.
     """
     if bracketed := BRACKETED_END.search(header):
         return [(header[: bracketed.start()], bracketed[1])]

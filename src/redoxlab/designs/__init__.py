@@ -1,1 +1,1 @@
-"""Designed experiments: planning, recognising and analysing them, by least squares."""
+"""Plans, recognises and analyses designed experiments, by least squares."""

@@ -1,4 +1,4 @@
-"""Which terms some points can tell apart, and which go together."""
+"""Finds which terms some points can tell apart, and which go together."""
 
 from collections.abc import Iterable
 from itertools import combinations

@@ -1,4 +1,4 @@
-"""A design's equation, fitted: what it predicts, how surely, and where it has a say."""
+"""Holds a design's fitted equation: what it predicts, how surely, and where it has a say."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

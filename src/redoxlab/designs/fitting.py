@@ -1,4 +1,4 @@
-"""From the terms that a design supports to the equation that its results bear out."""
+"""Leads from the terms that a design supports to the equation that its results bear out."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The kinds of design, and the record of the one that a table is."""
+"""Holds the kinds of design, and the record of the one that a table is."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,4 +1,4 @@
-"""An equation fitted to some runs, with the statistics of ordinary least squares.
+"""Fits an equation to some runs, with the statistics of ordinary least squares.
 
 A selection of terms fits thousands of these, many with no spare degree of freedom, so it is plain
 NumPy. The tests hold it to statsmodels.
@@ -19,7 +19,7 @@ _PLAINLY = 0.01  # as a p value
 
 
 class Squares(NamedTuple):
-    """A sum of squares, and its degrees of freedom."""
+    """Holds a sum of squares, and its degrees of freedom."""
 
     total: float
     df: float
@@ -44,12 +44,18 @@ class Squares(NamedTuple):
 
 
 class Equation:
-    """A column that the runs cannot tell from those before it is left out, as `aliased`."""
+    """Holds an equation that is fitted to some runs by least squares.
+
+    A column that the runs cannot tell from those before it is left out, as `aliased`.
+    """
 
     def __init__(
         self, coding: Coding, terms: list[Term], coded: Coded, y: np.ndarray | None = None
     ) -> None:
-        """Without `y`, it only tells what the runs can estimate, and how well."""
+        """Fits the terms to `y`.
+
+        Without `y`, it only tells what the runs can estimate, and how well.
+        """
         y = np.zeros(len(coded[coding.factors[0]])) if y is None else y
         self.coding, self.coded, self.y, self._asked = coding, coded, y, terms
         every = [(term, part) for term in terms for part in coding.parts(term)]

@@ -1,4 +1,4 @@
-"""The one test of whether a design shows anything but noise."""
+"""Holds the one test of whether a design shows anything but noise."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""The geometry of a mixture whose parts have bounds. All are shares of the whole."""
+"""Computes the geometry of a mixture whose parts have bounds. All are shares of the whole."""
 
 from itertools import product
 

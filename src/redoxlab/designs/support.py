@@ -1,4 +1,4 @@
-"""The equation that a design's points can support. A plan and its analysis both ask here."""
+"""Finds the equation that a design's points can support. A plan and its analysis both ask here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The factors in coded units, and the terms that are built of them."""
+"""Codes the factors, and builds the terms of an equation from them."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence

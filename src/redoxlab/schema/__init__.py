@@ -1,1 +1,1 @@
-"""What each column means. This is the one place that guesses it; all the rest asks."""
+"""Says what each column means. This is the one place that guesses it; all the rest asks."""

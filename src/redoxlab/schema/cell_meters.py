@@ -1,4 +1,4 @@
-"""Where a fuel cell's table has its load, its output, its size and its feed."""
+"""Finds where a fuel cell's table has its load, its output, its size and its feed."""
 
 from collections.abc import Mapping
 
@@ -36,7 +36,10 @@ _BY_QUANTITY = {
 
 
 def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[str, Meter]:
-    """`units` has every column of numbers. Of two for one reading, only the study can choose."""
+    """Returns the meter for each reading of a fuel cell.
+
+    `units` has every column of numbers. Of two columns for one reading, only the study can choose.
+    """
     found: dict[str, list[Meter]] = {}
     for name, below in units.items():
         header = read_header(name, below)
@@ -59,7 +62,10 @@ def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[s
 
 
 def reading_in(header: Header) -> str | None:
-    """Never without a unit: a resistance that is wrong by a thousand would look right."""
+    """Returns the reading of a fuel cell that a header names, or None.
+
+    It needs a unit: a resistance that is wrong by a thousand would look right.
+    """
     quantity = header.quantity or ""
     readings = _BY_QUANTITY.get(quantity, [quantity])
     if quantity == "potential" and header.concepts == {"potential"}:

@@ -1,4 +1,4 @@
-"""Which conditions pass a current through chloride."""
+"""Finds which conditions pass a current through chloride."""
 
 import re
 import unicodedata
@@ -44,7 +44,7 @@ class Chloride(Presence):
 
 
 def warning_for(settings: pd.DataFrame, headers: list[str]) -> str:
-    """For runs that are planned before there is a table, if any needs it."""
+    """Returns the warning for runs that are planned before there is a table, if any needs it."""
     numbers = settings.select_dtypes("number")
     columns = {
         name: Column(

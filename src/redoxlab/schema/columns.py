@@ -1,4 +1,4 @@
-"""The schema: each column's role, quantity, unit and limits, and why we think so."""
+"""Holds the schema: each column's role, quantity, unit and limits, and why we think so."""
 
 import math
 import re
@@ -39,7 +39,7 @@ _INPUT_ROLES = InputRole.__args__  # type: ignore[attr-defined]
 
 @dataclass(frozen=True)
 class Product:
-    """A constant times powers of other conditions."""
+    """Describes a column as a constant times powers of other conditions."""
 
     constant: float
     powers: dict[str, float]
@@ -57,7 +57,7 @@ class Product:
 
 @dataclass(frozen=True)
 class Total:
-    """A weighted sum of other conditions."""
+    """Describes a column as a weighted sum of other conditions."""
 
     weights: dict[str, float]
 
@@ -71,7 +71,7 @@ class Total:
 
 @dataclass(frozen=True)
 class Initial:
-    """The amount with which a row's run began: a multiple of an input, or the same for all."""
+    """Holds the amount with which a run began: a multiple of an input, or the same for all."""
 
     column: str | None
     factor: float
@@ -81,7 +81,7 @@ class Initial:
         return self.factor * (1.0 if self.column is None else np.asarray(rows[self.column], float))
 
     def per_point(self, rows: Any) -> Any:
-        """What one point of removal takes away."""
+        """Returns the amount that one point of removal takes away."""
         return np.maximum(self.of(rows), _NEXT_TO_NOTHING * self.factor) / 100
 
     def removal(self, rows: Any, left: Any) -> Any:
@@ -134,12 +134,12 @@ class Column:
         return replace(self, low=low, high=high)
 
     def limits_after(self, measured: pd.Series) -> Limits:
-        """Of a target. One with no limits of its own, which was never negative, stays so."""
+        """Returns a target's limits. One that has none, and was never negative, stays so."""
         return NOT_NEGATIVE if self.limits == UNLIMITED and measured.min() >= 0 else self.limits
 
     @property
     def complete_removal(self) -> float | None:
-        """Its value, or None for a column that is no removal."""
+        """Returns the value of a complete removal, or None for a column that is no removal."""
         low, high = self.limits
         if self.quantity == "removal" and low == 0 and high <= 100:
             return 100.0 if high > 1 else 1.0
@@ -148,7 +148,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Meter:
-    """Where the formulas find a physical quantity: in a column, or as one value for all rows."""
+    """Says where formulas find a physical quantity: in a column, or as one value for all rows."""
 
     column: str | None
     value: float | None
@@ -172,19 +172,22 @@ class Schema:
         return next(iter(self.named(role)), None)
 
     def as_asked(self, targets: Mapping[str, Target]) -> dict[str, tuple[str, Target]]:
-        """For each target, its name and its settings in a study, if it has any there."""
+        """Returns, for each target, its name and its settings in a study, if it has any there."""
         own = {self[name].key or name: name for name in self.named("target")}
         matches = ((match_column(key, own), key, target) for key, target in targets.items())
         asked = {own[found]: (key, target) for found, key, target in matches if found}
         return asked | {name: (name, Target()) for name in own.values() if name not in asked}
 
     def with_columns(self, *columns: Column) -> "Schema":
-        """As if they had been inferred so. The study's settings must then be applied again."""
+        """Returns the schema as if these columns had been inferred so.
+
+        The study's settings must then be applied again.
+        """
         inferred = self.inferred | {column.name: column for column in columns}
         return Schema(inferred, inferred)
 
     def measuring(self, *quantities: Quantity) -> list[str]:
-        """The inputs that surely hold one of these, and any column that a formula reads."""
+        """Returns the inputs that surely hold one of these, and any column that a formula reads."""
         metered = {meter.column for meter in self.meters.values()}
         return [
             name
@@ -195,7 +198,7 @@ class Schema:
         ]
 
     def only(self, quantity: Quantity) -> str | None:
-        """The column that the study names for it, or else the one input that holds it."""
+        """Returns the column that the study names for a quantity, or else the one input with it."""
         names, meter = self.measuring(quantity), self.meters.get(quantity)
         if meter and meter.column:
             return meter.column if meter.column in names else None
@@ -207,7 +210,10 @@ class Schema:
 
     @property
     def drive(self) -> str | None:
-        """The column that says how hard a treatment is driven. A fuel cell's current is drawn."""
+        """Returns the column that says how hard a treatment is driven.
+
+        A fuel cell has none, since its current is drawn.
+        """
         removes = any(self[n].quantity in ("removal", "remaining") for n in self.named("target"))
         return self.current if removes or self.only("time") else None
 
@@ -229,7 +235,7 @@ class Schema:
         return [self[name] for name in self.named("property") if self[name].label == label]
 
     def with_properties(self, rows: pd.DataFrame, *labels: str) -> pd.DataFrame:
-        """The rows, with the properties of these columns as their labels have them."""
+        """Returns the rows, with the properties of these columns as their labels have them."""
         properties = [column for label in labels for column in self.properties_of(label)]
         return rows.assign(**{c.name: property_values(c, rows[c.label]) for c in properties})
 
@@ -264,7 +270,10 @@ def setting_text(value: object) -> str:
 
 
 def conditions_text(conditions: Mapping[str, object]) -> str:
-    """'Phenol, pH 7'. A label that says nothing alone gets its column's name, as a number does."""
+    """Writes conditions as in 'Phenol, pH 7'.
+
+    A label that says nothing alone gets its column's name, as a number does.
+    """
     return ", ".join(
         value
         if isinstance(value, str) and value.casefold() not in _BARE and any(map(str.isalpha, value))

@@ -1,4 +1,4 @@
-"""What the study says of the columns, in the table's own spelling."""
+"""Reads what the study says of the columns, in the table's own spelling."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _NO_INPUTS = ("target", "result", "run", "source", "split", "block", "unused")
 
 
 def expected_headers(targets: dict[str, Target], columns: Columns) -> list[str]:
-    """The names by which the header row is known."""
+    """Returns the names by which the header row is known."""
     named = [columns.time, columns.sweep, columns.day, columns.run, columns.source, columns.split]
     for name, target in targets.items():
         named += target.product or target.quotient or [name]
@@ -40,7 +40,7 @@ def expected_headers(targets: dict[str, Target], columns: Columns) -> list[str]:
 
 
 def named_columns(columns: Columns) -> list[str]:
-    """Those that the study gives a part of their own, but for an axis."""
+    """Returns the columns that the study gives a part of their own, but for an axis."""
     single = [columns.run, columns.source, columns.split, columns.block]
     properties = [name for names in columns.properties.values() for name in names]
     lists = [*columns.ignore, *columns.keep, *columns.categorical, *columns.observed, *properties]

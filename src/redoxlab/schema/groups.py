@@ -1,4 +1,4 @@
-"""Groupings of rows, held as a number for each row."""
+"""Groups rows. A grouping is held as a number for each row."""
 
 import numpy as np
 import pandas as pd
@@ -7,27 +7,27 @@ from scipy.sparse.csgraph import connected_components
 
 
 def numbered(*keys: pd.Series | pd.DataFrame) -> pd.Series:
-    """The same number for rows that agree in all keys, counting in order of first appearance."""
+    """Numbers the rows in order of first appearance, alike where they agree in all keys."""
     frame = pd.concat(keys, axis=1, ignore_index=True)
     return frame.groupby([frame[name] for name in frame], sort=False, dropna=False).ngroup()
 
 
 def typical_values(conditions: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
-    """A row for each group, with the most common value of each condition."""
+    """Returns a row for each group, with the most common value of each condition."""
     group = group[conditions.index]
     typical = {name: _most_common(column, group) for name, column in conditions.items()}
     return pd.DataFrame(typical, index=np.unique(group))
 
 
 def _most_common(values: pd.Series, group: pd.Series) -> pd.Series:
-    """Of equally common values, the first."""
+    """Returns each group's most common value. Of equally common values, it takes the first."""
     counts = values.groupby([group, values]).transform("size").dropna()
     rows = counts.groupby(group).idxmax()
     return values[rows].set_axis(rows.index)
 
 
 def join_groups(one: pd.Series, other: pd.Series) -> pd.Series:
-    """The finest grouping that splits no group of either."""
+    """Returns the finest grouping that splits no group of either."""
     first, second = pd.factorize(one)[0], pd.factorize(other)[0]
     offset = first.max() + 1
     component = components(first, second + offset, offset + second.max() + 1)
@@ -35,6 +35,6 @@ def join_groups(one: pd.Series, other: pd.Series) -> pd.Series:
 
 
 def components(first: np.ndarray, second: np.ndarray, size: int) -> np.ndarray:
-    """For each of `size` items its connected group, given links from `first` to `second`."""
+    """Returns the connected group of each of `size` items, given links from `first` to `second`."""
     links = coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
     return connected_components(links, directed=False)[1]

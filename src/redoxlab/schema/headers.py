@@ -1,4 +1,4 @@
-"""What a header says of its column: by its unit's dimension, and by its words."""
+"""Reads what a header says of its column, by its unit's dimension and by its words."""
 
 import re
 import unicodedata
@@ -74,18 +74,18 @@ class Header:
         return not self.concepts.isdisjoint(concepts)
 
     def says_only(self, *concepts: str) -> bool:
-        """Whether it is one of these and no more, but for a word such as "No."."""
+        """Tells whether it says one of these and no more, but for a word such as "No."."""
         rest = self.concepts - {"number", *concepts}
         return self.says(*concepts) and not (rest or self.unknown or self.dimension)
 
     @property
     def is_a_ratio(self) -> bool:
-        """To the value at the start."""
+        """Tells whether it names a ratio to the value at the start, such as C/C0."""
         return bool(_RATIO.search(unicodedata.normalize("NFKC", self.name)))
 
     @property
     def substance(self) -> set[str]:
-        """The words that name what it is an amount of."""
+        """Returns the words that name what it is an amount of."""
         words = re.findall(r"[^\W_]+", _cut(self.name)[0].casefold())
         named = {word for word in words if "pollution" in read_words(word).concepts}
         return named | {word.casefold() for word in [*self.unknown, *self.formulas] if word[1:]}
@@ -95,14 +95,14 @@ class Header:
 
     @property
     def quantity(self) -> Quantity | None:
-        """Of a column of numbers."""
+        """Returns the quantity that a column of numbers under this header holds."""
         if self.says("changed", "error"):
             return None
         return _outcome(self) or _electrical(self) or _condition(self)
 
     @property
     def is_a_sure_time(self) -> bool:
-        """Whether it is the time for which the water was treated."""
+        """Tells whether it is the time for which the water was treated."""
         qualifiers = self.concepts - {"time", "vessel", "run", "counter", "symbol", "supplied"}
         is_own = self.says("treatment", "removal") or not (qualifiers or self.unknown)
         return self.quantity == "duration" and is_own and not self.says("preparation", "calendar")
@@ -134,7 +134,10 @@ class Header:
 
 @lru_cache(maxsize=2**12)
 def read_header(name: str, unit_below: str | None = None) -> Header:
-    """`unit_below` was declared, typed in the cells or in a row of units. It counts first."""
+    """Reads a header's unit, dimension and concepts.
+
+    `unit_below` was declared, typed in the cells or in a row of units. It counts first.
+    """
     stem, unit = (name, None) if symbol_for(name) else _cut(name)
     stem = re.sub(r"^[A-Z]: ?", "", stem)  # Design-Expert letters its factors
     if unit_below and unit_below.strip("-–—/ ") not in ("", "pH"):
@@ -206,7 +209,10 @@ def _unit_after(stem: str, ending: str, is_bracketed: bool) -> str | None:
 
 
 def _is_of_the_calendar(stem: str, ending: str) -> bool:
-    """As in "Operation day" and "Publication year", but not in "Time, days"."""
+    """Tells whether a header's last word is of the calendar, and so no unit.
+
+    It is in "Operation day" and "Publication year", but not in "Time, days".
+    """
     is_a_word = read_words(ending).concepts & {"calendar", "date"}
     return bool(is_a_word) and "time" not in read_words(stem).concepts
 

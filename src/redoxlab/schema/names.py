@@ -1,4 +1,4 @@
-"""Match the column names that a user types to those in a table."""
+"""Matches the column names that a user types to those in a table."""
 
 import unicodedata
 from collections.abc import Collection
@@ -7,12 +7,15 @@ from redoxlab.errors import StudyError, suggest
 
 
 def header_key(name: str) -> str:
-    """What is left of a name without its case, spacing and Unicode form."""
+    """Returns what is left of a name without its case, spacing and Unicode form."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def match_column(name: str, headers: Collection[str]) -> str | None:
-    """The header itself, else the only one that differs in form alone ('t' and 'T' can coexist)."""
+    """Returns the header of that name, or else the only one that differs in form alone.
+
+    So 't' and 'T' can coexist.
+    """
     if name in headers:
         return name
     alike = [header for header in headers if header_key(header) == header_key(name)]

@@ -1,4 +1,4 @@
-"""The settings that change a schema without training: roles, goals, and what may be searched."""
+"""Applies the settings that change a schema without training: roles, goals and what is searched."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -36,7 +36,7 @@ _ENDS = {"maximize": "highest", "minimize": "lowest"}
 def overridden(
     schema: Schema, targets: dict[str, Target], named: Columns, optimization: Optimization
 ) -> Schema:
-    """What was inferred, under these settings. Those of an earlier study are taken back."""
+    """Returns what was inferred, under these settings. Those of an earlier study are taken back."""
     columns = dict(schema.inferred)
     meters, notes = _apply_roles(columns, named.roles)
     _apply_optimization(columns, optimization, meters)
@@ -46,20 +46,20 @@ def overridden(
 
 
 def named_as_inputs(own: Optimization, headers: Collection[str]) -> set[str]:
-    """Those that `optimization` treats as conditions."""
+    """Returns the headers that `optimization` treats as conditions."""
     named = [own.free, own.bounds, own.steps, own.log_scale, own.categories, own.fixed, own.context]
     return _matches((name for names in named for name in names), headers)
 
 
 def weighed_in(own: Optimization, headers: Collection[str]) -> set[str]:
-    """Those in an objective or a constraint."""
+    """Returns the headers that stand in an objective or a constraint."""
     return _matches(
         [*own.objectives, *(n for each in own.constraints for n in each.terms)], headers
     )
 
 
 def goal_sought(target: Column, own: Optimization) -> Goal | None:
-    """Objectives replace the targets' own goals."""
+    """Returns the goal for a target. Objectives replace the targets' own goals."""
     if not own.objectives:
         return target.goal
     return own.objectives.get(match_column(target.name, own.objectives) or "", "none")
@@ -130,7 +130,10 @@ def _in_role(column: Column, role: str, meter: Meter) -> Column:
 
 
 def _against_the_header(role: str, column: Column, meter: Meter) -> list[Finding]:
-    """An earlier draft may have written the role, and its user may not have looked."""
+    """Returns findings where a column's header contradicts the role or unit that it is given.
+
+    An earlier draft may have written the role, and its user may not have looked.
+    """
     name, setting, findings = column.name, f"columns.roles.{role}", []
     written = _written_unit(column, ROLE_UNITS[role][0])
     if written and meter.unit and abs((convert(1.0, written, meter.unit) or 0) - 1) > 1e-6:
@@ -150,7 +153,10 @@ def _against_the_header(role: str, column: Column, meter: Meter) -> list[Finding
 
 
 def _check_constant(columns: dict[str, Column], role: str) -> None:
-    """The removal of one setting must not be priced at another."""
+    """Raises an error if a role is given one value, although an input of that quantity varies.
+
+    The removal of one setting must not be priced at another.
+    """
     kin = ["current", "current_density"] if role.startswith("current") else [ROLE_QUANTITIES[role]]
     for column in columns.values():
         if column.quantity in kin and column.is_input and not column.question:

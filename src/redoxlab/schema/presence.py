@@ -1,4 +1,4 @@
-"""Which conditions have some kind of substance, by the words in their headers and labels."""
+"""Finds the conditions that have some kind of substance, by their headers and labels."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -55,14 +55,20 @@ class Presence:
 
     @classmethod
     def _holds(cls, header: str, cell: object) -> bool:
-        """Takes 'NaCl' under any header, or an amount or a yes under a header that names it."""
+        """Tells whether a cell shows the substance.
+
+        'NaCl' does under any header, and an amount or a yes does under a header that names it.
+        """
         text = str(cell)
         is_none = cell_says(text) or says_absent(text) or not text.strip("0.,- ")
         return cls.is_named_in(text) or (cls.is_named_in(header) and not is_none)
 
 
 class OtherAgents(Presence):
-    """Light, an oxidant or a sorbent removes a pollutant with no current, and off the electrode."""
+    """Finds the conditions that have light, an oxidant or a sorbent.
+
+    These remove a pollutant with no current, and off the electrode.
+    """
 
     @classmethod
     def of(cls, schema: Schema, constants: Mapping[str, object], inputs: pd.DataFrame) -> Self:

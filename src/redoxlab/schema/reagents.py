@@ -1,4 +1,4 @@
-"""Which column names the reagent that a dose is of."""
+"""Finds which column names the reagent that a dose is of."""
 
 import re
 
@@ -31,7 +31,10 @@ def _reagent_of(dose: str, labels: list[str], inputs: pd.DataFrame) -> str | Non
 
 
 def _shares_a_word(label: str, dose: str) -> bool:
-    """As "Electrolyte used" does with "Electrolyte concentration"."""
+    """Tells whether two headers share a telling word.
+
+    "Electrolyte used" and "Electrolyte concentration" do.
+    """
     words = [(word, read_words(word)) for word in re.findall(r"[^\W_]{2,}", label)]
     telling = [word for word, read in words if read.concepts or read.unknown]
     return any(header_key(word) in header_key(dose) for word in telling)

@@ -1,4 +1,4 @@
-"""Find which rows belong to one experiment."""
+"""Finds which rows belong to one experiment."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -30,7 +30,10 @@ class Runs:
 def find_runs(
     inputs: pd.DataFrame, axes: list[str], labels: pd.Series | None, source: pd.Series | None
 ) -> Runs:
-    """Runs by their `labels`, else along the first of `axes` that gives curves, else replicates."""
+    """Finds the runs by their `labels`, else along the first of `axes` that gives curves.
+
+    Failing both, it tries the other columns as the axis, and then takes replicates for runs.
+    """
     inputs = inputs.where(inputs != BLANK)
     paper = source if source is not None else pd.Series(0, inputs.index)
     # Each paper may count its runs from 1. Labels that only count the rows say nothing.
@@ -51,7 +54,10 @@ def without_curves(inputs: pd.DataFrame, are_named: bool) -> Runs:
 
 
 def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series) -> Runs | None:
-    """Under a header that gives no hint, only many long curves on a shared schedule will do."""
+    """Finds runs along a column whose header gives no hint of being the axis.
+
+    Only many long curves on a shared schedule will do.
+    """
     if not _may_hold_curves(inputs):
         return None
     found: list[tuple[float, Runs]] = []
@@ -71,9 +77,10 @@ def _along_unnamed_axis(inputs: pd.DataFrame, tried: list[str], paper: pd.Series
 
 
 def _may_hold_curves(inputs: pd.DataFrame) -> bool:
-    """A quick look, since a wide table has many columns to try as the axis.
+    """Tells whether the rows may hold curves.
 
-    The points of a curve follow each other, or else agree in the half that lacks the axis.
+    It is a quick look, since a wide table has many columns to try as the axis. The points of a
+    curve follow each other, or else agree in the half that lacks the axis.
     """
     halves = [half for half in (inputs.iloc[:, ::2], inputs.iloc[:, 1::2]) if half.shape[1]]
     repeat = len(halves) < 2 or any(half.duplicated(keep=False).mean() > 0.5 for half in halves)
@@ -111,7 +118,10 @@ def _has_curves(number: pd.Series, axis: pd.Series) -> bool:
 
 
 def _is_sampled(number: pd.Series, inputs: pd.DataFrame, axis: str) -> bool:
-    """A run column may group separate experiments, as a day does. All their conditions differ."""
+    """Tells whether the rows of each run are samples along the axis.
+
+    A run column may group separate experiments, as a day does. All their conditions differ.
+    """
     distinct = inputs.groupby(number).nunique()
     long = distinct[distinct[axis] >= CURVE_POINTS]
     steady = (long.drop(columns=axis) <= 1).mean() > 0.5
@@ -134,7 +144,10 @@ def _along(inputs: pd.DataFrame, axis: str, paper: pd.Series) -> Runs | None:
         options.append(Runs(ordered, "row order", axis, curves=True))
 
     def coherence(runs: Runs) -> float:
-        """Distinct points on curves, lost by shredding a curve or merging two, less the drift."""
+        """Counts the distinct points on curves, less the drift.
+
+        Shredding a curve or merging two loses points.
+        """
         on_curves = curve_sizes(runs.number, position)
         settings = equal.groupby(runs.number).nunique()[on_curves.index]
         return on_curves.sum() - _DRIFT_COST * (settings - 1).sum()
@@ -158,9 +171,10 @@ def _by_equal_conditions(conditions: pd.DataFrame, paper: pd.Series) -> pd.Serie
 
 
 def _by_row_order(conditions: pd.DataFrame, position: pd.Series, paper: pd.Series) -> pd.Series:
-    """A run ends where the axis turns back, or where many conditions change at once.
+    """Numbers the runs by the order of the rows.
 
-    A few conditions may drift within a run: tables from the literature are often imputed.
+    A run ends where the axis turns back, or where many conditions change at once. A few conditions
+    may drift within a run: tables from the literature are often imputed.
     """
     changed = _changes(conditions)
     step = position.ffill().diff().where(position.notna())

@@ -1,4 +1,4 @@
-"""Look text up in `words.toml`."""
+"""Looks text up in `words.toml`."""
 
 import re
 import tomllib
@@ -45,7 +45,7 @@ def _file() -> dict[str, Any]:
 
 
 def _plain(text: str) -> str:
-    """In lower case, without accents, and with one space for anything between words."""
+    """Returns the text in lower case, without accents, and with one space between words."""
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", text)  # CurrentDensity
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return " ".join(re.findall(r"[^\W_]+", "".join(letters).casefold()))
@@ -90,7 +90,7 @@ def read_words(text: str) -> Words:
 
 @lru_cache(maxsize=2**12)
 def found_under(section: str, text: str) -> frozenset[str]:
-    """The entries under `chloride`, `topics` or `cells` that the text holds."""
+    """Returns the entries under `chloride`, `topics` or `cells` that the text holds."""
     plain, entries = _plain(text), _entries_under(section)
     return frozenset(entry.concept for entry in entries if any(entry.spans(plain)))
 
@@ -141,7 +141,7 @@ def _listed_under(section: str, text: str) -> str | None:
 
 @lru_cache(maxsize=2**16)
 def cell_says(text: str) -> str | None:
-    """The entry under `cells` that is this whole cell, as "nd" is for 'n.d.' and 'N/D'."""
+    """Returns the entry under `cells` that is this whole cell, so "nd" for 'n.d.' and 'N/D'."""
     plain = _plain(text)
     plain = plain.replace(" ", "") if re.fullmatch(r"\w( \w)+", plain) else plain
     for entry in _entries_under("cells"):

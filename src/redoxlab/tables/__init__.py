@@ -1,1 +1,1 @@
-"""Reading and cleaning tables, and finding the runs in them."""
+"""Reads and cleans tables, and finds the runs in them."""

@@ -1,4 +1,4 @@
-"""The analysis that suits a design."""
+"""Carries out the analysis that suits a design."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from redoxlab.designs.terms import CURVATURE, term_name
 
 @dataclass(frozen=True)
 class DesignRuns:
-    """The runs of a design, with what the study says of their result."""
+    """Holds the runs of a design, with what the study says of their result."""
 
     rows: pd.DataFrame  # one for each run
     y: pd.Series
@@ -39,7 +39,7 @@ class DesignRuns:
 
 @dataclass(frozen=True)
 class DesignAnalysis:
-    """A table has no rows where it does not suit the design."""
+    """Holds the analysis of a design. A table has no rows where it does not suit the design."""
 
     fit: DesignFit
     sampled_at: tuple[str, float] | None

@@ -1,4 +1,4 @@
-"""An equation over two factors or three parts at a time, with the others at the centre."""
+"""Maps an equation over two factors or three parts at a time, with the others at the centre."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -23,7 +23,10 @@ class Contour:
 
 @dataclass(frozen=True)
 class Ternary:
-    """Three parts of a mixture. Each blend has their shares of the triangle, which add up to 1."""
+    """Holds a map of three parts of a mixture.
+
+    Each blend has their shares of the triangle, which add up to 1.
+    """
 
     corners: dict[str, tuple[float, float]]  # each part's amount at the far side, and at its corner
     blends: np.ndarray

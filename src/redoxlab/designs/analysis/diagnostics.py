@@ -1,4 +1,4 @@
-"""Whether an equation's assumptions hold: its residuals, and a power of the result."""
+"""Checks an equation's assumptions, by its residuals and by a power of the result."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Taguchi's analysis of an orthogonal design: level means, ranks, shares and S/N ratios."""
+"""Analyses an orthogonal design as Taguchi does: level means, ranks, shares and S/N ratios."""
 
 from dataclasses import dataclass
 

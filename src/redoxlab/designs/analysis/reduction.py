@@ -1,4 +1,4 @@
-"""Simpler equations than the full quadratic: of a lower order, or without its idle terms."""
+"""Finds simpler equations than the full quadratic: of a lower order, or without its idle terms."""
 
 from dataclasses import replace
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""An equation as a paper prints it, with its analysis of variance."""
+"""Writes an equation as a paper prints it, with its analysis of variance."""
 
 import math
 from collections import defaultdict
@@ -136,7 +136,10 @@ def _in_coded_units(plain: Equation, centred: Equation) -> pd.DataFrame:
 
 
 def _anova(equation: Equation) -> pd.DataFrame:
-    """Puts the blocks first, with no test: runs were not dealt to them at random."""
+    """Returns the analysis of variance.
+
+    The blocks come first, with no test: runs were not dealt to them at random.
+    """
     coding, residual, pure = equation.coding, equation.residual, equation.pure_error
     lines, untested = [], Squares(0, 0)
     if coding.block:

@@ -1,4 +1,4 @@
-"""Which factors matter, and which way to move them."""
+"""Finds which factors matter, and which way to move them."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Where a quadratic is level, and what kind of point that is."""
+"""Finds where a quadratic is level, and what kind of point that is."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +13,10 @@ _FLAT = 1e-9
 
 @dataclass(frozen=True)
 class Stationary:
-    """With any label, and any number of two levels, at its mean."""
+    """Holds the point where a quadratic is level.
+
+    Any label, and any number of two levels, is at its mean.
+    """
 
     point: dict[str, float]
     kind: Literal["maximum", "minimum", "saddle"]

@@ -1,4 +1,4 @@
-"""More runs for a table: star points, a fold-over, or those that help its quadratic most."""
+"""Plans more runs for a table: star points, a fold-over, or those that help its quadratic most."""
 
 from collections.abc import Mapping
 
@@ -42,7 +42,7 @@ def around_the_cube(
     room: Mapping[str, float],
     asked: Planning,
 ) -> Layout:
-    """Adds to a two-level design. `room` is how far out each number may go, in coded units."""
+    """Adds runs to a two-level design. `farthest` is how far out each number may go, coded."""
     corners = cube.coded(design.nominal(made)[design.is_planned(made)]).round(1)
     corners = corners[(corners[cube.numbers].abs() == 1).all(axis=1)]
     if asked.add == "fold_over":
@@ -67,7 +67,10 @@ def _folded(corners: pd.DataFrame) -> pd.DataFrame:
 
 
 def _star(cube: Factors, corners: int, room: Mapping[str, float], asked: Planning) -> pd.DataFrame:
-    """Goes as far out as is rotatable, if the bounds allow. With none, it stays on the faces."""
+    """Returns star points as far out as is rotatable, if the bounds allow.
+
+    Without bounds, they stay on the faces.
+    """
     if len(cube.numbers) < 2 or cube.flat:
         raise StudyError("design.add: star points need two numbers or more, with middle levels.")
     repeats = asked.replicates * np.prod([len(labels) for labels in cube.labels.values()])

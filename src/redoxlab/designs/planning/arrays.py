@@ -1,4 +1,4 @@
-"""Taguchi's orthogonal arrays, with a column for each factor."""
+"""Chooses among Taguchi's orthogonal arrays, with a column for each factor."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ _USUAL_LEVELS = 3
 
 
 def orthogonal_array(factors: Factors, levels: int | None, budget: int | None) -> pd.DataFrame:
-    """Takes the largest array within the budget, or else the smallest that has the columns."""
+    """Returns the largest array within the budget, or else the smallest that has the columns."""
     sides = {}
     for name, step in factors.steps.items():
         most = 1 + round(2 / step) if step else np.inf

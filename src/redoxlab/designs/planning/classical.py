@@ -1,4 +1,4 @@
-"""The points of the textbook designs, coded, and without their centre points."""
+"""Builds the points of the textbook designs, coded, and without their centre points."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The factors of a design, between coded units and those of the bench."""
+"""Converts the factors of a design between coded units and those of the bench."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ class Mixture:
 
 
 class Factors(ABC):
-    """In coded units a number runs from -1 to 1, and a label has its own share of that range."""
+    """Describes the factors of a design.
+
+    In coded units a number runs from -1 to 1, and a label has its own share of that range.
+    """
 
     names: list[str]  # with any that follow from the others, as the rest of a mixture does
     steps: dict[str, float]  # of each free number, coded. It is 0 where the study gives none

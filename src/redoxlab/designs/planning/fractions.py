@@ -1,4 +1,4 @@
-"""Two-level fractions that alias as little as can be."""
+"""Finds two-level fractions that alias as little as can be."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""The blends of the textbook designs for mixtures."""
+"""Builds the blends of the textbook designs for mixtures."""
 
 from itertools import combinations, combinations_with_replacement
 

@@ -1,6 +1,6 @@
-"""The runs that pin an equation's coefficients down best (D-optimality), by coordinate exchange.
+"""Finds the runs that pin an equation's coefficients down best (D-optimality).
 
-pyDOE's own takes neither labels nor runs that were already made.
+It works by coordinate exchange. pyDOE's own takes neither labels nor runs that were already made.
 """
 
 import math
@@ -43,7 +43,10 @@ class _Goal:
 
 
 class OptimalDesign:
-    """Its points are coded, by (start, run, factor)."""
+    """Searches for a D-optimal design.
+
+    Its points are coded, and indexed by (start, run, factor).
+    """
 
     def __init__(self, factors: Factors, seed: int) -> None:
         self._factors, self._generator = factors, np.random.default_rng(seed)

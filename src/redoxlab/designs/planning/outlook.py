@@ -1,4 +1,4 @@
-"""What a design can show, before any run is made."""
+"""Works out what a design can show, before any run is made."""
 
 from dataclasses import dataclass
 

@@ -17,7 +17,10 @@ _EDGES = {2: lambda k: 2 * k * (k - 1), 3: lambda k: 8 * k, 4: lambda k: 12 * k}
 
 
 def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[Found]:
-    """Takes distinct points, whose levels are numbered in order."""
+    """Yields each design around a centre, with the points that belong to it.
+
+    The `points` are distinct, and their levels are numbered in order.
+    """
     numbers = points[:, is_a_number]
     apart = np.abs(numbers - np.median(numbers, axis=0)).sum(axis=1)
     for centre in np.unique(numbers[np.argsort(apart, kind="stable")[:_CENTRES_TRIED]], axis=0):

@@ -18,7 +18,10 @@ _MOST_LEVELS, _MOST_ADDED = 5, 12
 
 
 def grid_among(points: np.ndarray) -> Found | None:
-    """Takes distinct points, whose levels are numbered. At most a third of them were added."""
+    """Returns the kind of grid that the points form, and which of them belong to it, or None.
+
+    The `points` are distinct, and their levels are numbered. At most a third of them were added.
+    """
     stages = [(kept, _renumbered(points[kept])) for kept in _peeled(points)]
     stages = [(kept, levels) for kept, levels in stages if levels.max(axis=0).min() > 0]
     whole = _renumbered(points)

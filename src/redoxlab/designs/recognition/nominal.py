@@ -1,4 +1,4 @@
-"""The levels that a table's runs were meant to have."""
+"""Finds the levels that a table's runs were meant to have."""
 
 import numpy as np
 import pandas as pd

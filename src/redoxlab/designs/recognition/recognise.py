@@ -30,7 +30,10 @@ _MOST_BLENDS = 3  # for each term of the special cubic. More can show a shape th
 
 
 def recognise(runs: pd.DataFrame, stated: pd.Series | None = None) -> RecognisedDesign | None:
-    """Takes the settings of each run. `stated` is the kind that a run sheet gives for its own."""
+    """Returns the design that the settings of the runs form, or None.
+
+    `stated` is the kind that a run sheet gives for its own runs.
+    """
     runs = runs.loc[:, runs.nunique() > 1]
     if not (FEWEST_RUNS <= len(runs) <= MOST_RUNS and runs.shape[1]):
         return None
@@ -63,7 +66,7 @@ def recognise(runs: pd.DataFrame, stated: pd.Series | None = None) -> Recognised
 
 
 def as_stated(kind: Kind, runs: pd.DataFrame) -> RecognisedDesign:
-    """Takes all the runs for a design of this kind."""
+    """Returns a design of this kind that has all the runs."""
     runs = runs.loc[:, runs.nunique() > 1]
     return _design(kind, runs, np.ones(len(runs), bool), parts_among(runs))
 

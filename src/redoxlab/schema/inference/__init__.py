@@ -1,1 +1,1 @@
-"""Work out each column's role from its values and its header. `infer` runs the steps."""
+"""Works out each column's role from its values and its header. `infer` runs the steps."""

@@ -1,4 +1,4 @@
-"""Columns that describe the rows and are no conditions. A model would score well by them."""
+"""Finds columns that describe the rows and are no conditions. A model would score well by them."""
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ def bookkeeping(survey: Survey) -> Verdicts:
 
 
 def counts_groups(survey: Survey) -> list[str]:
-    """Columns that go 1, 2, 3, ... over groups of rows, under a header that names no quantity."""
+    """Returns the columns that go 1, 2, 3, ... over groups of rows, and name no quantity."""
     found = []
     for name, column in [] if survey.first("run") else survey.values.items():
         header, known = survey.headers[str(name)], known_values(column)
@@ -75,7 +75,7 @@ def run_by_its_values(survey: Survey) -> Verdicts:
 
 
 def _copies(survey: Survey) -> Verdicts:
-    """A factor's coded levels beside its real ones, or one quantity in two units."""
+    """Finds copies: a factor's coded levels beside its real ones, or one quantity in two units."""
     numbers = survey.numbers.loc[:, survey.numbers.nunique() > 2]
     is_coded = (numbers.min() + numbers.max()).abs() < 0.01 * numbers.max()
     # The one to keep comes first.
@@ -166,7 +166,10 @@ def _holds_moments(header: Header, known: pd.Series) -> bool:
 
 
 def _names_sources(header: Header, known: pd.Series) -> bool:
-    """A 'Source' may be a river and a 'Reference' an electrode: those need a number or a year."""
+    """Tells whether a column names the sources of the rows.
+
+    A 'Source' may be a river and a 'Reference' an electrode: those need a number or a year.
+    """
     if header.says_only("source", "reference") and known.nunique() > 1:
         if header.says("source", "number") or is_numeric(known):
             return True
@@ -189,7 +192,7 @@ def _numbers_rows(header: Header, known: pd.Series, alone: bool) -> Verdict | No
 
 
 def _count_up(distinct: pd.Series) -> bool:
-    """In any order, and with a few left out."""
+    """Tells whether the numbers count up from 0 or 1, in any order and with a few left out."""
     steps = distinct.sort_values().diff().dropna()
     return are_whole(distinct) and distinct.min() in (0, 1) and (steps == 1).mean() > 0.8
 

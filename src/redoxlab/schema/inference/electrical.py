@@ -1,4 +1,4 @@
-"""Of a cell's load, current and voltage a lab sets one, and measures the others.
+"""Finds which of a cell's load, current and voltage a lab sets. It measures the others.
 
 As inputs apart they would hide the curves, give the result away, and be set to values that no
 cell has.

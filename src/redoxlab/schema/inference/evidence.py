@@ -1,4 +1,4 @@
-"""What a column's values show, whatever its header says."""
+"""Finds what a column's values show, whatever its header says."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -40,7 +40,7 @@ def round_share(column: pd.Series) -> float:
 
 
 def is_at_levels(column: pd.Series) -> bool:
-    """Whether it keeps to a few values, or to round ones, as a setting does."""
+    """Tells whether a column keeps to a few values, or to round ones, as a setting does."""
     counts = column.value_counts()
     few = counts.iloc[: min(_MOST_LEVELS, max(3, counts.sum() // 3))]
     is_even = len(counts) and counts.min() == counts.max() > 1
@@ -51,10 +51,10 @@ def is_at_levels(column: pd.Series) -> bool:
 
 
 def is_reused(column: pd.Series) -> bool:
-    """Whether experiments share values far more often than rounding explains, as in a compilation.
+    """Tells whether experiments share values far more often than rounding explains.
 
-    A reading is about as likely to equal another as to be one last digit above it. The lowest and
-    the highest do not count, since results pile up at their limits.
+    They do in a compilation. A reading is about as likely to equal another as to be one last digit
+    above it. The lowest and the highest do not count, since results pile up at their limits.
     """
     counts = column.value_counts().sort_index().iloc[1:-1]
     if len(counts) < 2:
@@ -65,7 +65,7 @@ def is_reused(column: pd.Series) -> bool:
 
 
 def moves_within_runs(column: pd.Series, run: pd.Series) -> bool:
-    """Afresh at each sample of most runs, and by more than a logger's flicker."""
+    """Tells whether a column changes at each sample of most runs, beyond a logger's flicker."""
     by_run = column.dropna().groupby(run)
     sizes = by_run.size().loc[lambda size: size >= 3]
     fresh = by_run.nunique()[sizes.index] > 0.6 * sizes
@@ -74,12 +74,18 @@ def moves_within_runs(column: pd.Series, run: pd.Series) -> bool:
 
 
 def changes_daily(column: pd.Series, reactor: pd.Series) -> bool:
-    """A log is so long that its readings come round again, but seldom on the next day."""
+    """Tells whether a reactor's value mostly differs from one day to the next.
+
+    A log is so long that its readings come round again, but seldom on the next day.
+    """
     return bool((column.dropna().groupby(reactor).diff().dropna() != 0).mean() > 0.5)
 
 
 def is_a_linear_sum(column: pd.Series, others: pd.DataFrame) -> bool:
-    """As the last part of a mixture is. It has no scatter, so it was not measured."""
+    """Tells whether a column is a weighted sum of the others, as the last part of a mixture is.
+
+    Such a column has no scatter, so it was not measured.
+    """
     rows = pd.concat([column, others.select_dtypes("number")], axis=1).dropna().head(_MOST_ROWS)
     if len(rows) < rows.shape[1] + _FEWEST_VALUES:
         return False
@@ -89,7 +95,7 @@ def is_a_linear_sum(column: pd.Series, others: pd.DataFrame) -> bool:
 
 @dataclass(frozen=True)
 class Association:
-    """How far a column follows from others."""
+    """Says how far a column follows from others."""
 
     causes: list[str]
     r2: float  # adjusted, of the ranks
@@ -109,7 +115,7 @@ UNRELATED = Association([], 0.0, 1.0, True)
 
 
 def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -> Association:
-    """By forward selection of a curve in each of the others.
+    """Finds how far a column follows from the others, by forward selection of a curve in each.
 
     With `by_value`, a value counts once, however often a run's samples repeat it.
     """
@@ -142,7 +148,7 @@ def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -
 
 
 def expected_from(inputs: pd.DataFrame, y: pd.Series) -> tuple[pd.Series, float]:
-    """A rough estimate of y for every row, from the rows that have one, and its usual error."""
+    """Returns a rough y for every row, from the rows that have one, and its usual error."""
     x = np.hstack([np.empty((len(inputs), 0)), *(_terms(own) for _, own in inputs.items())])
     known, y = inputs.index.isin(y.index), y[inputs.index.intersection(y.index, sort=False)]
     x = x - x[known].mean(axis=0)
@@ -153,7 +159,7 @@ def expected_from(inputs: pd.DataFrame, y: pd.Series) -> tuple[pd.Series, float]
 
 
 def _ranks(column: pd.Series) -> np.ndarray:
-    """From -1 to 1, with a blank in the middle."""
+    """Returns the ranks on a scale from -1 to 1, with a blank in the middle."""
     ranks = column.rank()
     return np.nan_to_num(((ranks - ranks.mean()) / max(1, ranks.count()) * 2).to_numpy())
 
@@ -169,13 +175,13 @@ def _terms(column: pd.Series) -> np.ndarray:
 
 
 def _squares_left(x: np.ndarray, y: np.ndarray) -> tuple[float, int]:
-    """The residual sum of squares, and the number of independent terms."""
+    """Returns the residual sum of squares, and the number of independent terms."""
     coefficients, _, rank, _ = np.linalg.lstsq(x, y, rcond=1e-9)
     return float(((y - x @ coefficients) ** 2).sum()), int(rank)
 
 
 def _chance(before: float, used_before: int, left: float, used: int, rows: int) -> float:
-    """The p value of an F test of the added terms."""
+    """Returns the p value of an F test of the added terms."""
     added, spare = used - used_before, rows - 1 - used
     if added < 1 or spare < 3:
         return 1.0

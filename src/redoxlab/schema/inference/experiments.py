@@ -1,4 +1,4 @@
-"""The runs that the columns of a survey show, and the time along which they are sampled."""
+"""Finds the runs that the columns of a survey show, and the time along which they are sampled."""
 
 from dataclasses import replace
 

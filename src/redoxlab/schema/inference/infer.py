@@ -1,4 +1,4 @@
-"""Settle what every column is: by the study first, and then by the evidence."""
+"""Settles what every column is: by the study first, and then by the evidence."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -46,7 +46,10 @@ def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[S
 def schema_of_inputs(
     table: TypedTable, declared: Declared, study: Study, runs: Runs, run: str | None
 ) -> Schema:
-    """For a table whose inputs, which are all of its `values`, and runs were settled before."""
+    """Returns the schema of a table whose inputs and runs were settled before.
+
+    All of its `values` are inputs.
+    """
     survey = _survey(table, declared, study)
     named = (
         {run: Verdict("run", "its header names the runs")}
@@ -111,7 +114,10 @@ def _inferred(
 
 
 def _schema(survey: Survey, runs: Runs, stated: Mapping[str, Role]) -> Schema:
-    """Headers are read as they stand here, so that `columns.roles` can be taken back."""
+    """Builds the schema from a survey's verdicts.
+
+    Headers are read as they stand here, so that `columns.roles` can be taken back.
+    """
     table, verdicts = survey.table, survey.verdicts
     left_out = [name for name, verdict in verdicts.items() if verdict.role in _LEFT_OUT]
     inputs = table.values.drop(columns=left_out, errors="ignore")

@@ -1,4 +1,4 @@
-"""Which inputs a lab chooses, and which it is given: the water, the rig and the weather."""
+"""Finds which inputs a lab chooses, and which it is given: the water, the rig and the weather."""
 
 import re
 from dataclasses import replace
@@ -42,7 +42,7 @@ def describe_input(survey: Survey, name: str) -> Column:
 
 
 def doubt_about_rig(header: Header) -> bool:
-    """Whether a volume or an area may be of something else than the reactor or its electrode."""
+    """Tells whether a volume or an area may be of something but the reactor or its electrode."""
     is_of_an_electrode = header.says("material") and not header.says("vessel")
     is_another = header.unknown or header.concepts - _OF_THE_RIG
     return bool(is_another or (header.quantity == "volume" and is_of_an_electrode))
@@ -60,7 +60,7 @@ def ambient(survey: Survey) -> Verdicts:
 
 
 def treatment_time(survey: Survey, numeric: list[str], axis: str | None) -> Column | None:
-    """A column of the role "time" if one is sure, or else one that holds the question, if any.
+    """Returns a column of the role "time" if one is sure, or else any that holds the question.
 
     `numeric` has every column of numbers: a time that never varies still gives the charge.
     """
@@ -131,7 +131,7 @@ def _names_the_pollutant(survey: Survey, header: Header) -> str | None:
 
 
 def _pollutant_of(survey: Survey, name: str) -> str | None:
-    """The label whose amount this is, as "C-1" is for "Initial C-1"."""
+    """Returns the column of labels whose amount this is, so "C-1" for "Initial C-1"."""
     header = survey.headers[name]
     if not header.says("initial") or header.says("reagent", "material"):
         return None
@@ -173,7 +173,10 @@ def _has_a_sure_area(survey: Survey) -> bool:
 
 
 def _amount(survey: Survey, header: Header, column: Column) -> Column:
-    """A fuel cell's feed is chosen, but the water to be treated comes as it is."""
+    """Returns the column of an amount, as context if it may be the pollutant's.
+
+    A fuel cell's feed is chosen, but the water to be treated comes as it is.
+    """
     has_a_pollutant = any(_names_the_pollutant(survey, survey.headers[n]) for n in survey.labels)
     if (
         not (_treats_water(survey) or has_a_pollutant)
@@ -199,7 +202,7 @@ def _is_the_pollutants(survey: Survey, header: Header) -> bool:
 
 
 def _is_in_a_target(survey: Survey, header: Header) -> bool:
-    """As "Cu" is in "Cu removal"."""
+    """Tells whether a target names the header's substance, as "Cu removal" does "Cu"."""
     substance = {*header.unknown, *header.formulas}
     return bool(substance) and any(
         substance <= {*survey.headers[name].unknown, *survey.headers[name].formulas}
@@ -225,7 +228,10 @@ def _treats_water(survey: Survey) -> bool:
 
 
 def _is_unreadable(survey: Survey) -> bool:
-    """In a language that we do not know, the lack of a word such as "pollutant" shows nothing."""
+    """Tells whether the headers are in a language that we do not know.
+
+    The lack of a word such as "pollutant" then shows nothing.
+    """
     headers = survey.headers.values()
     unknown = sum(
         any(not word.isascii() or (word[3:] and not header.concepts) for word in header.unknown)

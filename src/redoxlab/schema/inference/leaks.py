@@ -1,4 +1,4 @@
-"""Results that sit among the inputs: the final concentration for removal, V for P = j V."""
+"""Finds results among the inputs: the final concentration for removal, or V for P = j V."""
 
 import numpy as np
 import pandas as pd
@@ -89,7 +89,7 @@ def _giving_away(
 
 
 def _may_repeat(header: Header, target: Header) -> bool:
-    """As "Removal 2" or "Rep 2" may the target "Removal"."""
+    """Tells whether a header may name a repeat of the target, such as "Removal 2" or "Rep 2"."""
     stem = target.name.split("(")[0].split("[")[0].strip()
     rest = header.name.removeprefix(stem).lstrip(" ._#-")
     is_numbered = any(character.isdigit() for character in header.name.split("(")[0])
@@ -98,7 +98,10 @@ def _may_repeat(header: Header, target: Header) -> bool:
 
 
 def _suspects(numbers: pd.DataFrame, y: pd.Series) -> np.ndarray:
-    """In a wide table, the inputs that move most with the target."""
+    """Returns the positions of the inputs to try.
+
+    In a wide table, they are those that move most with the target.
+    """
     if numbers.shape[1] <= _MOST_SUSPECTS:
         return np.arange(numbers.shape[1])
     strength = numbers.rank().corrwith(y.rank()).abs().fillna(0).to_numpy()
@@ -106,7 +109,7 @@ def _suspects(numbers: pd.DataFrame, y: pd.Series) -> np.ndarray:
 
 
 def _quantiles(columns: np.ndarray, share: float | list[float]) -> np.ndarray:
-    """Of each column's finite values, or NaN where there are too few."""
+    """Returns quantiles of each column's finite values, or NaN where there are too few."""
     finite = np.isfinite(columns)
     ordered, counts = np.sort(np.where(finite, columns, np.inf), axis=0), finite.sum(axis=0)
     at = np.round(np.multiply.outer(share, np.maximum(counts - 1, 0))).astype(int)
@@ -114,7 +117,7 @@ def _quantiles(columns: np.ndarray, share: float | list[float]) -> np.ndarray:
 
 
 def _step(column: np.ndarray) -> float:
-    """To what the values were rounded."""
+    """Returns the step to which the values were rounded, or 0 if there is none."""
     known = column[np.isfinite(column)]
     largest = 10 ** np.floor(np.log10(np.abs(known).max(initial=0.0) or 1.0))
     steps = largest / 10.0 ** np.arange(7)
@@ -124,7 +127,7 @@ def _step(column: np.ndarray) -> float:
 def _agree(
     formulas: np.ndarray, y: np.ndarray, tolerance: float, rounding: np.ndarray | float = 0.0
 ) -> np.ndarray:
-    """For each column of `formulas`, whether it equals y in the rows that have both."""
+    """Tells, for each column of `formulas`, whether it equals y in the rows that have both."""
     both = np.where(np.isfinite(formulas), y, np.nan)
     spread = np.ptp(_quantiles(both, [0.05, 0.95]), axis=0) / 3
     misses = np.abs(formulas - y) - np.minimum(rounding, _MOST_ROUNDING * spread)

@@ -1,4 +1,7 @@
-"""Operating logs: the same reactors, read day after day. They are no batch, and have no curves."""
+"""Recognises operating logs, in which the same reactors are read day after day.
+
+They are no batch, and have no curves.
+"""
 
 import pandas as pd
 
@@ -42,7 +45,10 @@ def day_and_reactor(survey: Survey) -> Verdicts:
 
 
 def reactors_of(survey: Survey, labels: pd.Series | None, day: str) -> pd.Series:
-    """With no column for them, they differ in their labels, or else the days start again."""
+    """Numbers the reactor of each row.
+
+    With no column for them, reactors differ in their labels, or else the days start again.
+    """
     if labels is not None:
         return numbered(labels)
     days = survey.values[day].dropna()
@@ -97,7 +103,10 @@ def _is_only_output(survey: Survey) -> bool:
 
 
 def _persists(survey: Survey, day: str, reactor: pd.Series) -> bool:
-    """One experiment a day, each with settings of its own, is no log."""
+    """Tells whether a reactor keeps its settings from day to day.
+
+    One experiment a day, each with settings of its own, is no log.
+    """
     read_off = [n for n in survey.measuring("pH", "temperature") if survey.values[n].nunique() > 5]
     settings = [n for n in [*survey.labels, *survey.levelled] if n not in (day, *read_off)]
     rows = survey.values.sort_values(day, kind="stable")
@@ -113,7 +122,10 @@ def _persists(survey: Survey, day: str, reactor: pd.Series) -> bool:
 
 
 def _is_a_batch(survey: Survey, day: str, reactor: pd.Series) -> bool:
-    """A slow treatment: nothing is fed, and its result goes one way from sample to sample."""
+    """Tells whether the days are those of a slow batch treatment.
+
+    Nothing is fed in one, and its result goes one way from sample to sample.
+    """
     days, moving = survey.values[day], (survey.values.groupby(reactor).nunique() > 1).any()
     if any(header.is_about("operation") for header in survey.headers.values()):
         return False

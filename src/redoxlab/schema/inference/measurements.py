@@ -1,4 +1,4 @@
-"""Columns whose values show that they were measured, or give no evidence that they were set."""
+"""Finds columns whose values show that they were measured, or give no evidence of being set."""
 
 import numpy as np
 import pandas as pd
@@ -132,7 +132,10 @@ def _is_bunched(values: pd.Series) -> bool:
 
 
 def _following(survey: Survey, name: str, found: Association) -> Verdict | None:
-    """Settings may be correlated too. A result follows from several unrelated ones, or the time."""
+    """Returns a verdict on a column that follows from others as a result does, or else None.
+
+    Settings may be correlated too. A result follows from several unrelated ones, or the time.
+    """
     header = survey.headers[name]
     is_joint = len(found.causes) > 1 and found.causes_are_independent
     follows_the_time = found.causes_are_independent and any(

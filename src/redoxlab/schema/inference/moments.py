@@ -1,4 +1,4 @@
-"""Dates and clock times, in the usual spellings."""
+"""Recognises dates and clock times, in the usual spellings."""
 
 import re
 import warnings

@@ -1,4 +1,4 @@
-"""The tests of what a column is, in their order of precedence.
+"""Runs the tests of what a column is, in their order of precedence.
 
 Each is a pure function of the columns of which no earlier one has spoken. What is left at the end
 has evidence of being set: it stands at crossed levels, its header names a setting, or all the
@@ -36,7 +36,7 @@ PRECEDENCE: tuple[Callable[[Survey], Verdicts], ...] = (
 
 @dataclass(frozen=True)
 class UsersWord:
-    """The columns that the study treats as inputs. That counts before all but a proof."""
+    """Holds the columns that the study treats as inputs. That counts before all but a proof."""
 
     named: Collection[str]
     untried: Collection[str]  # which have had one value so far, and are there to be varied

@@ -1,4 +1,4 @@
-"""Inputs that the table works out from others, such as a charge or a total of salts."""
+"""Finds inputs that the table works out from others, such as a charge or a total of salts."""
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def worked_out(survey: Survey) -> Verdicts:
 
 
 def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Product]:
-    """Those of the `suspects` that are products of the other `numbers`, in whole powers."""
+    """Finds the `suspects` that are products of the other `numbers`, in whole powers."""
     logs = np.log(numbers.where(numbers > 0))
     logs = logs.loc[:, (logs.notna().mean() > 0.5) & (logs.nunique() > 1)]
     products: dict[str, Product] = {}
@@ -65,7 +65,7 @@ def find_products(numbers: pd.DataFrame, suspects: list[str]) -> dict[str, Produ
 
 
 def _nearly_determined(numbers: pd.DataFrame, names: list[str]) -> list[str]:
-    """Those of which the others explain most. One inverse tells that of every column."""
+    """Returns the columns of which the others explain most. One inverse tells that of them all."""
     centred = numbers - numbers.mean()  # DataFrame.corr would walk each pair of columns
     units = (centred / np.sqrt((centred**2).sum()).where(numbers.max() > numbers.min())).fillna(0)
     ties = units.to_numpy().T @ units.to_numpy() + 1e-6 * np.eye(numbers.shape[1])

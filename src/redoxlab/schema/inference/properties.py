@@ -1,4 +1,4 @@
-"""Columns that describe a label, as the pore size does an adsorbent."""
+"""Finds columns that describe a label, as the pore size does an adsorbent."""
 
 import pandas as pd
 

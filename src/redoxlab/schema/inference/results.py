@@ -1,4 +1,4 @@
-"""Other results among the inputs. They would flatter every score, and nobody can set them."""
+"""Finds other results among the inputs. They would flatter every score, and nobody can set them."""
 
 import re
 
@@ -81,7 +81,7 @@ def reads_like_a_result(header: Header) -> bool:
 
 
 def _is_crossed(column: pd.Series, settings: Survey) -> bool:
-    """A few levels, each tried in several experiments, whatever the other settings were."""
+    """Tells whether a column has a few levels, each tried often, whatever the other settings."""
     experiments = settings.once_for_each_experiment(column)
     counts = experiments.value_counts()
     is_uneven = counts.median() < 2 or counts.max() > 0.7 * counts.sum()

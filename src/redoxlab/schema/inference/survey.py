@@ -1,4 +1,4 @@
-"""A typed table as the tests of its columns see it, and what such a test may say of a column."""
+"""Holds a typed table as the tests of its columns see it, and what a test may say of a column."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ _LABELS_TO_TELL = 20
 
 @dataclass(frozen=True)
 class Verdict:
-    """The role that some evidence gives a column."""
+    """Holds the role that some evidence gives a column."""
 
     role: Role
     why: str
@@ -35,7 +35,7 @@ Verdicts = dict[str, Verdict]
 
 @dataclass(frozen=True)
 class TypedTable:
-    """Over the rows that have a result."""
+    """Holds the typed columns of a table, over the rows that have a result."""
 
     numeric: dict[str, bool]  # for every column, in the table's order
     values: pd.DataFrame  # of those that may be inputs: floats, and labels as text
@@ -109,7 +109,10 @@ class Survey:
         ]
 
     def once_for_each_experiment(self, column: pd.Series) -> pd.Series:
-        """Before the runs are known: without the rows that differ only in their time."""
+        """Returns the column without the rows that differ only in their time.
+
+        This serves before the runs are known.
+        """
         return column[~pd.concat([self.experiment, column], axis=1).duplicated()].dropna()
 
     @cached_property
@@ -125,7 +128,10 @@ class Survey:
         return [name for name in self.numbers if self.headers[name].quantity in quantities]
 
     def may_be_the_time(self, name: str) -> bool:
-        """A bare "t" is as often a thickness, unless it starts from zero or gives a removal."""
+        """Tells whether a column may be the time of the treatment.
+
+        A bare "t" is as often a thickness, unless it starts from zero or gives a removal.
+        """
         header = self.headers[name]
         if header.quantity != "duration" or header.says("preparation"):
             return False
@@ -137,7 +143,7 @@ class Survey:
         return any(column.quantity in quantities for column in self.described.values())
 
     def labels_say(self, name: str, *concepts: str) -> bool:
-        """Whether most of its labels do, as 'Phenol' and 'Atrazine' say "pollution"."""
+        """Tells whether most labels say a concept, as 'Phenol' and 'Atrazine' say "pollution"."""
         return self.labels_are(name, lambda header: header.says(*concepts))
 
     def labels_are(self, name: str, is_so: Callable[[Header], bool]) -> bool:

@@ -1,4 +1,4 @@
-"""What a target measures, which way is better, and the limits of any column."""
+"""Finds what a target measures, which way is better, and the limits of any column."""
 
 import math
 import re
@@ -41,7 +41,10 @@ _OF_A_TREATMENT = ("removal", "pollution", "pollutant", "treatment", "volume", "
 
 
 def describe_target(header: Header, target: Target, y: pd.Series) -> Column:
-    """Its `goal` is the one that is plain from the header, whatever the study says."""
+    """Returns a target's column, with its quantity and its limits.
+
+    Its `goal` is the one that is plain from the header, whatever the study says.
+    """
     quantity = KINDS[target.kind] if target.kind else _quantity(header)
     column = Column(header.name, "target", "the study predicts it", quantity, header.unit)
     limits = declared_limits(target)
@@ -58,9 +61,10 @@ def describe_target(header: Header, target: Target, y: pd.Series) -> Column:
 def as_its_course_shows(
     column: Column, y: pd.Series, inputs: pd.DataFrame, runs: Runs, time: str | None
 ) -> Column:
-    """A concentration that falls with time is what is left. So may a "removal" be that does.
+    """Corrects a target's quantity and goal by how it changes with time.
 
-    A pollutant whose amount grows with time may be a product, as ammonia is of nitrate.
+    A concentration that falls with time is what is left. So may a "removal" be that does. A
+    pollutant whose amount grows with time may be a product, as ammonia is of nitrate.
     """
     if time and column.quantity == "remaining":
         tie = pd.concat([y, inputs[time]], axis=1).corr("spearman").iloc[0, 1]
@@ -92,7 +96,7 @@ def falls_with_time(y: pd.Series, times: pd.Series, runs: Runs, whole: float) ->
 
 
 def dark_start(times: pd.Series, removed: pd.Series | None, run: pd.Series) -> float | None:
-    """The earliest time of a period before time zero, as of adsorption in the dark.
+    """Returns the earliest time of a period before time zero, as of adsorption in the dark.
 
     A stray minus sign is none: that sample shows more removed than later ones do.
     """
@@ -120,7 +124,10 @@ def limits_by_header(name: str, ends: Sequence[float]) -> Limits:
 
 
 def input_limits(quantity: Quantity | None, values: pd.Series) -> Limits:
-    """By the quantity, unless the column as a whole is on another scale, as a coded factor is."""
+    """Returns the limits of an input, by its quantity.
+
+    It has none if the column as a whole is on another scale, as a coded factor is.
+    """
     known = values.dropna().to_numpy()
     is_coded = known.size == 0 or (
         known.min() < 0
@@ -141,7 +148,7 @@ def _quantity(header: Header) -> Quantity | None:
 
 
 def plain_goal(header: Header) -> Goal | None:
-    """Which way a result is better, where its header leaves no doubt.
+    """Returns which way a result is better, where its header leaves no doubt.
 
     A word that we do not know may turn the meaning round, as "destroyed" does that of "COD". So it
     is allowed only where it can be nothing but the name of a substance.

@@ -1,1 +1,1 @@
-"""What is impossible or looks wrong in a table."""
+"""Finds what is impossible or looks wrong in a table."""

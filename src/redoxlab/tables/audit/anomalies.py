@@ -1,4 +1,4 @@
-"""What looks wrong inside a table. These are reported, and change nothing."""
+"""Finds what looks wrong inside a table. The findings are reported, and change nothing."""
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ def drifts(inputs: pd.DataFrame, runs: Runs) -> list[Finding]:
 def collapses(
     inputs: pd.DataFrame, y: pd.Series, runs: Runs, complete: float, is_implied: bool = False
 ) -> list[Finding]:
-    """Removal that falls far below what its run had reached at an earlier time."""
+    """Reports removal that falls far below what its run had reached at an earlier time."""
     if not (runs.curves and runs.time):
         return []
     points = pd.DataFrame({"run": runs.number, "time": inputs[runs.time], "y": y}).dropna()
@@ -60,7 +60,10 @@ def collapses(
 def scatter_of_repeats(
     inputs: pd.DataFrame, y: pd.Series, time: str | None
 ) -> tuple[float | None, list[Finding]]:
-    """The noise floor, which is the pooled standard deviation of rows with equal inputs."""
+    """Returns the noise floor, and findings on how far rows with equal inputs differ.
+
+    The noise floor is the pooled standard deviation of those rows.
+    """
     if time:
         y = y[inputs.loc[y.index, time] != 0]  # every curve starts alike
     repeats = y.groupby(numbered(inputs.loc[y.index]))
@@ -84,7 +87,7 @@ def scatter_of_repeats(
 
 
 def source_proxies(inputs: pd.DataFrame, source: pd.Series | None) -> list[str]:
-    """Inputs that hardly vary within a source, or whose labels each come from a single one."""
+    """Returns the inputs that hardly vary within a source, or whose labels each come from one."""
     if source is None or source.nunique() < _FEWEST_SOURCES:
         return []
     proxies = []
@@ -102,7 +105,10 @@ def source_proxies(inputs: pd.DataFrame, source: pd.Series | None) -> list[str]:
 
 
 def check_currents(cells: pd.DataFrame, schema: Schema, reader: NumberReader) -> list[Finding]:
-    """Of several areas, the one that agrees best is compared."""
+    """Reports rows whose current, current density and area disagree.
+
+    Of several areas, the one that agrees best is compared.
+    """
 
     def readings(name: str) -> list[Reading]:
         meter, like = schema.meters.get(name), ROLE_UNITS[name][0]

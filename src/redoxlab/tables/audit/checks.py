@@ -1,4 +1,4 @@
-"""Look through a typed table for what a researcher should know before trusting a model of it."""
+"""Looks through a typed table for what a researcher should know before trusting a model of it."""
 
 from dataclasses import dataclass, replace
 
@@ -30,7 +30,10 @@ def audit_rows(
     cleaning: Cleaning,
     removals: list[str],
 ) -> Audit:
-    """`removals` are the targets that the study declares to be of that kind."""
+    """Runs every check of the rows, and returns the findings with the noise floors and proxies.
+
+    `removals` are the targets that the study declares to be of that kind.
+    """
     fate = SET_ASIDE
     if cleaning.outliers == "none":
         fate = ", yet is trained on, since cleaning.outliers is none."

@@ -1,4 +1,4 @@
-"""Fractions among percentages, as when the rows of two sheets are pasted together."""
+"""Finds fractions among percentages, as when the rows of two sheets are pasted together."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,10 @@ _IN_STEP = 0.7
 
 
 def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
-    """Results of at most 1 that a hundred times as much would bring into line with the rest."""
+    """Questions or refuses results that look like fractions among percentages.
+
+    They are at most 1, and a hundred times as much would bring them into line with the rest.
+    """
     # With no time, current or dose, next to nothing is what one expects.
     zeros = (inputs.select_dtypes("number") == 0).loc[y.index]
     controls = [name for name, own in zeros.items() if own.any() and y[own].median() <= _JUST_ABOVE]

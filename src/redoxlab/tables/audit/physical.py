@@ -1,4 +1,4 @@
-"""Rows that cannot be true, and targets that do not behave as their `kind` says."""
+"""Finds rows that cannot be true, and targets that do not behave as their `kind` says."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ _LARGE_AT_ONCE = 0.25  # of the full result
 def impossible_rows(
     inputs: pd.DataFrame, y: pd.Series, schema: Schema, runs: Runs, time: str | None, limits: Limits
 ) -> list[Finding]:
-    """One finding for each column and reason. `y` has no blanks."""
+    """Reports the rows that cannot be true, by column and reason. `y` has no blanks."""
     cases = []
     for name, column in inputs.select_dtypes("number").items():
         # A measured result may stray past a limit by its noise, but a setting may not.
@@ -50,7 +50,10 @@ def impossible_rows(
 
 
 def check_course(y: pd.Series, times: pd.Series, runs: Runs, complete: float) -> None:
-    """A removal that falls with time throughout the table is what is left, under a wrong name."""
+    """Raises an error for a removal that falls with time throughout the table.
+
+    Such a column is what is left, under a wrong name.
+    """
     if falls_with_time(y, times, runs, complete):
         raise WrongKind(
             str(y.name),

@@ -1,4 +1,7 @@
-"""Results at the limit of the method, such as '>99' or 'BDL'. They are often the best rows."""
+"""Reads results at the limit of the method, such as '>99' or 'BDL'.
+
+They are often the best rows.
+"""
 
 import re
 from functools import cache
@@ -28,7 +31,10 @@ _TELLING = 0.75  # an estimate's error, as a share of the results' spread
 def read_results(
     cells: pd.Series, is_removal: bool, inputs: pd.DataFrame, reader: NumberReader
 ) -> tuple[pd.Series, list[Finding]]:
-    """A bound counts as its number, and a non-detect as the limit of detection."""
+    """Reads a column of results, and says how its unclear cells were taken.
+
+    A bound counts as its number, and a non-detect as the limit of detection.
+    """
     name, marks = str(cells.name), cells.map(cache(_mark))
     bounded, unseen = marks.isin(["<", ">"]), marks.isin(_UNSEEN)
     numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
@@ -92,14 +98,17 @@ def _bound(cell: Cell) -> dict[str, str]:
 
 
 def _roughly(cell: Cell) -> str:
-    """The number in '~100' or '98*'."""
+    """Returns the number in '~100' or '98*', or "" for any other cell."""
     match = _ABOUT.fullmatch(cell) if isinstance(cell, str) else None
     number = (match["about"] or match["marked"]) if match else ""
     return number if possible_values(number) else ""
 
 
 def _unread(cells: pd.Series) -> list[Finding]:
-    """Text such as 'complete' or 'TNTC' is a result, and often an extreme one."""
+    """Asks about words among the results.
+
+    Text such as 'complete' or 'TNTC' is a result, and often an extreme one.
+    """
     said = cells[[is_a_word(cell) for cell in cells]]
     message = (
         f"Is {quoted(said)} in '{cells.name}' a result? Until it has a number, these rows are not "
@@ -130,7 +139,7 @@ def _mark(cell: Cell) -> str:
 
 
 def _end_of_the_range(rows: pd.Index, measured: pd.Series, inputs: pd.DataFrame) -> str | None:
-    """Where their conditions put these rows: "low", "high", "neither", or None if unclear."""
+    """Returns where these rows' conditions put them: "low", "high", "neither" or None (unclear)."""
     labels = inputs.select_dtypes(exclude="number")
     is_new = [not own[rows].isin(own[measured.index]).all() for _, own in labels.items()]
     inputs = inputs.drop(columns=labels.columns[np.array(is_new, bool)])

@@ -1,4 +1,4 @@
-"""Read labels, and tell which spellings and synonyms mean the same thing."""
+"""Reads labels, and tells which spellings and synonyms mean the same thing."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ Aliases = Mapping[str, Mapping[str, str]]  # by column, then by synonym
 
 
 def _plain(label: str) -> str:
-    """A label without differences of spacing, dash or Unicode form (Na₂SO₄ is Na2SO4)."""
+    """Returns a label without differences of spacing, dash or Unicode form (Na₂SO₄ is Na2SO4)."""
     return "".join(re.sub("[‐‑–—−]", "-", unicodedata.normalize("NFKC", label)).split())
 
 
@@ -39,7 +39,10 @@ def label_texts(cells: pd.Series) -> pd.Series:
 
 
 def read_labels(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
-    """Labels under their most common spelling. `None`, `NA` and `NO` are labels like any other."""
+    """Reads labels under their most common spelling.
+
+    `None`, `NA` and `NO` are labels like any other.
+    """
     typed = label_texts(cells)
     kept_by_key: dict[str, list[str]] = {}
     spelling = {}

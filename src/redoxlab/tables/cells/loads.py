@@ -1,4 +1,4 @@
-"""Resistors as they are written on a resistor box."""
+"""Reads resistors as they are written on a resistor box."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -22,7 +22,7 @@ def is_an_open_circuit(cell: Cell) -> bool:
 
 
 def as_numbers(loads: pd.Series, unit: str | None) -> pd.Series:
-    """With each printed value, such as 4k7, in the column's unit."""
+    """Returns the loads with each printed value, such as 4k7, as a number in the column's unit."""
     per_ohm = convert(1.0, "ohm", unit or "ohm") or 1.0
 
     def read(cell: Cell) -> Cell:
@@ -37,7 +37,10 @@ def as_numbers(loads: pd.Series, unit: str | None) -> pd.Series:
 def open_circuits(
     cells: pd.DataFrame, units: Mapping[str, str], labels: Collection[str]
 ) -> tuple[pd.Index, list[Finding]]:
-    """No number of ohms stands for these, so no model can take them."""
+    """Finds the rows at open circuit.
+
+    No number of ohms stands for them, so no model can take them.
+    """
     for name, own in cells.items():
         if name not in labels and read_header(str(name), units.get(name)).quantity == "load":
             rows = own.index[own.map(is_an_open_circuit).astype(bool)]

@@ -1,4 +1,4 @@
-"""Read numbers as people type them: decimal commas, thousands marks, units, and non-numbers."""
+"""Reads numbers as people type them: decimal commas, thousands marks, units, and non-numbers."""
 
 import math
 import re
@@ -56,13 +56,13 @@ _NOTATIONS = {"point": _notation(".", ","), "comma": _notation(",", ".")}
 
 
 def cell_text(cell: Cell) -> str:
-    """A cell as a spreadsheet shows it: 3, not 3.0."""
+    """Returns a cell as a spreadsheet shows it: 3, not 3.0."""
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
 @lru_cache(maxsize=2**17)  # each cell is asked about several times
 def _split(cell: Cell) -> tuple[str, str] | None:
-    """The digits and the unit of a text cell that holds a number."""
+    """Returns the digits and the unit of a text cell that holds a number."""
     if not isinstance(cell, str):
         return None
     if _PLAIN.fullmatch(cell):
@@ -82,7 +82,7 @@ def _split(cell: Cell) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=2**17)
 def _readings(digits: str) -> dict[str, float]:
-    """The value under each notation that allows these digits."""
+    """Returns the value under each notation that allows these digits."""
     return {
         name: float(
             re.sub(r"[,'’\s]" if name == "point" else r"[.'’\s]", "", digits).replace(",", ".")
@@ -98,14 +98,14 @@ def possible_values(text: str) -> list[float]:
 
 
 def rough_number(cell: Cell) -> float:
-    """For a first look at a table, before its decimal mark is known."""
+    """Returns a cell's likely number or NaN, for a first look before the decimal mark is known."""
     if isinstance(cell, float) or _PLAIN.fullmatch(cell):
         return float(cell)
     return next(iter(possible_values(cell)), math.nan)
 
 
 def _notation_shown(cells: Iterable[Cell]) -> str | None:
-    """The decimal mark, if some cells can be read one way only and they agree."""
+    """Returns the decimal mark, if some cells can be read one way only and they agree."""
     readings = (_readings(parts[0]) for parts in map(_split, cells) if parts)
     shown = {next(iter(reading)) for reading in readings if len(reading) == 1}
     return shown.pop() if len(shown) == 1 else None
@@ -126,18 +126,18 @@ def _is_no_value(cell: Cell) -> bool:
 
 
 def is_a_word(cell: Cell) -> bool:
-    """Text that is no number, nor stands in for one."""
+    """Tells whether a cell is text that is no number, nor stands in for one."""
     is_text = isinstance(cell, str) and _split(cell) is None
     return is_text and not (_is_no_value(cell) or _INEXACT.fullmatch(str(cell)))
 
 
 def _are_plain(cells: Iterable[Cell]) -> bool:
-    """Whether each is blank, or a number with no unit and no mark but a point."""
+    """Tells whether each cell is blank, or a number with no unit and no mark but a point."""
     return all(isinstance(cell, float) or not cell or _PLAIN.fullmatch(cell) for cell in cells)
 
 
 def holds_numbers(cells: pd.Series) -> bool:
-    """Whether most cells that say anything are numbers."""
+    """Tells whether most cells that say anything are numbers."""
     counts = Counter(cells.tolist())
     if _are_plain(counts):
         return bool(counts.keys() - {""})
@@ -170,7 +170,10 @@ class NumberReader:
         habit: str | None = None,
         units: dict[str, str] | None = None,
     ) -> None:
-        """`decimal` is declared for this file; `habit` serves where the file shows nothing."""
+        """Notes the decimal mark that the table shows.
+
+        `decimal` is declared for this file; `habit` serves where the file shows nothing.
+        """
         self._declared, self._section = decimal, section
         self.usual = _notation_shown(set(table.to_numpy().ravel())) or habit
         self.units = dict(units or {})  # by column; those found in the cells are added

@@ -1,4 +1,4 @@
-"""Columns whose cells need another column, or their header, to be read: units and clock times."""
+"""Reads columns whose cells need another column or their header: units and clock times."""
 
 import re
 

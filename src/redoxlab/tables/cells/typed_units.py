@@ -1,4 +1,4 @@
-"""Units that are typed beside the numbers of a column."""
+"""Reads units that are typed beside the numbers of a column."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ UNIT = re.compile(rf"(?:1/)?{_ONE_UNIT}(?:[ /·.]+{_ONE_UNIT})*")
 
 
 def in_unit(values: Values, unit: str, to: str) -> Values | None:
-    """Also where Pint knows neither unit, but they are written alike."""
+    """Converts the values to a unit, also where Pint knows neither but they are written alike."""
     one, other = (unicodedata.normalize("NFKC", text.replace("º", "°")) for text in (unit, to))
     return values if one == other else convert(values, unit, to)
 
@@ -28,7 +28,7 @@ def in_unit(values: Values, unit: str, to: str) -> Values | None:
 def in_one_unit(
     values: pd.Series, units: pd.Series, stated: str | None
 ) -> tuple[pd.Series, str | None, list[Finding]]:
-    """The values in the column's own unit, and that unit if only the cells show it.
+    """Returns the values in the column's own unit, and that unit if only the cells show it.
 
     `units` holds each number's typed unit, or "". `stated` comes from outside the header.
     """
@@ -62,7 +62,7 @@ def in_one_unit(
 
 
 def _named_in(header: str, units: set[str]) -> str | None:
-    """A unit that Pint is not asked about, such as % or °C, but which the header spells out."""
+    """Returns a unit that the header spells out but Pint is not asked about, such as % or °C."""
     words = {*re.split(r"[\s()\[\],]+", header), *({"%"} & set(header))} - {""}
     return next((u for u in sorted(units) if any(in_unit(1.0, u, w) == 1 for w in words)), None)
 

@@ -1,1 +1,1 @@
-"""From cells as typed to the typed table that models learn from."""
+"""Turns cells as typed into the typed table that models learn from."""

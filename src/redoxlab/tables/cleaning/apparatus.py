@@ -1,4 +1,4 @@
-"""The size of the rig and what drives it: as inputs, as columns that never vary, or as declared."""
+"""Finds the size of the rig and what drives it: in inputs, in constant columns, or as declared."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -24,7 +24,10 @@ DRIVES: tuple[Quantity, ...] = ("current_density", "current", "cell_voltage")
 
 @dataclass(frozen=True)
 class Apparatus:
-    """A value that is only declared gets a column's name here, such as "Volume (mL)"."""
+    """Holds the size of the rig and what drives it.
+
+    A value that is only declared gets a column's name here, such as "Volume (mL)".
+    """
 
     columns: dict[str, Column]  # with their quantity and unit
     sure: dict[Quantity | None, list[str]]  # of those, the ones that a formula may rest on
@@ -131,6 +134,9 @@ class Apparatus:
 
 
 def _may_be_of_something_else(header: Header) -> bool:
-    """Takes a lone symbol, such as V, for the rig's."""
+    """Tells whether a size may be of something but the rig.
+
+    A lone symbol, such as V, is the rig's.
+    """
     words = tuple(word for word in header.unknown if word[1:])
     return doubt_about_rig(replace(header, unknown=words))

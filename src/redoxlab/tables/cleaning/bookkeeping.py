@@ -1,4 +1,4 @@
-"""The cells that describe a table's rows and are no inputs: runs, sources and the split."""
+"""Reads the cells that describe a table's rows and are no inputs: runs, sources and the split."""
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ _IS_TEST = {"train": False, "training": False, "test": True, "testing": True, BL
 
 
 def fill_down(cells: pd.Series) -> pd.Series:
-    """Run or source labels. A blank cell continues the label above it."""
+    """Reads run or source labels. A blank cell continues the label above it."""
     labels = read_labels(cells)[0]
     if _is_written_last(labels):
         return labels.mask(labels == BLANK).bfill()
@@ -34,7 +34,10 @@ def _is_written_last(labels: pd.Series) -> bool:
 
 
 def _added_without_a_number(labels: pd.Series) -> pd.Index:
-    """Blank rows below rows that each have a label of their own. They continue none of those."""
+    """Returns the blank rows below rows that each have a label of their own.
+
+    They continue none of those.
+    """
     count = int((labels != BLANK).sum())
     above = labels.iloc[:count]
     is_one_each = count > FEWEST_RUNS and above.is_unique and (above != BLANK).all()
@@ -42,7 +45,7 @@ def _added_without_a_number(labels: pd.Series) -> pd.Index:
 
 
 def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
-    """As `fill_down`, for a column that must group the rows, with what was changed."""
+    """Reads a column that must group the rows, as `fill_down` does, and says what was changed."""
     labels, findings = read_labels(cells)
     blank = labels == BLANK
     if blank.all():
@@ -55,7 +58,7 @@ def read_grouping(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
 
 
 def read_split(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
-    """Whether each row is a test row."""
+    """Reads whether each row is a test row."""
     words = label_texts(cells).str.casefold()
     unknown = cells[~words.isin(_IS_TEST)]
     if not unknown.empty:
@@ -67,7 +70,7 @@ def read_split(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:
 
 
 def replicate_labels(cells: pd.DataFrame, schema: Schema, rows: pd.Index) -> pd.Series | None:
-    """From the column that numbers the replicates, if there is one."""
+    """Returns the labels of the column that numbers the replicates, if there is one."""
     names = [name for name in schema.named("unused") if read_header(name).says_only("replicate")]
     counted = (fill_down(cells[name])[rows].rename(name) for name in names if name in cells)
     # "Run order" gives each row a number of its own.

@@ -1,4 +1,4 @@
-"""A list of the only settings that may be proposed, read as the table is read."""
+"""Reads a list of the only settings that may be proposed, as the table is read."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class CandidateList:
 
     @property
     def varied(self) -> set[str]:
-        """The columns that offer a choice. Names and numbers of the rows do not."""
+        """Returns the columns that offer a choice. Names and numbers of the rows do not."""
         return {str(name) for name, own in self.cells.items() if 1 < own.nunique() < len(own)}
 
 

@@ -1,4 +1,4 @@
-"""A typed table with its schema: what every later stage starts from."""
+"""Holds a typed table with its schema: what every later stage starts from."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,7 +24,10 @@ _AS_MEANT = 0.07
 
 @dataclass(frozen=True)
 class CleanTable:
-    """Every frame and series is indexed by the long table's row, as a spreadsheet shows it."""
+    """Holds a typed table with its schema, its runs and its findings.
+
+    Every frame and series is indexed by the long table's row, as a spreadsheet shows it.
+    """
 
     inputs: pd.DataFrame  # floats with NaN, and labels as text
     targets: pd.DataFrame
@@ -48,12 +51,12 @@ class CleanTable:
 
     @property
     def time(self) -> str | None:
-        """The input that is the time, whether or not curves run along it."""
+        """Returns the input that is the time, whether or not curves run along it."""
         return time_among(self.inputs, self.schema, self.runs)
 
     @property
     def fingerprint(self) -> object:
-        """All that a model may learn from, for the cache: no file name, finding or goal."""
+        """Returns all that a model may learn from, for the cache: no file name, finding or goal."""
         meanings = [
             (
                 column.name,
@@ -88,19 +91,22 @@ class CleanTable:
         return self.reshaping.origins
 
     def as_removal(self, target: str, values: pd.Series) -> pd.Series:
-        """Readings or predictions of some rows. Those of what remains become their removal."""
+        """Turns readings or predictions of what remains into removals. Others stay as they are."""
         start = self.schema[target].start
         return values if start is None else 100 - values / self.per_point(target)[values.index]
 
     def per_point(self, target: str) -> pd.Series:
-        """In each row, how much of what remains is one point of removal. For other targets, 1."""
+        """Returns, by row, how much of what remains is one point of removal.
+
+        For other targets it is 1.
+        """
         start = self.schema[target].start
         sizes = pd.Series(start.per_point(self.inputs) if start else 1.0, self.inputs.index)
         return sizes.fillna(sizes.median()) * self.strengths.get(target, 1.0)
 
     @cached_property
     def strengths(self) -> dict[str, pd.Series]:
-        """Of a concentration, by row: its run's first sample over the amount that was meant.
+        """Returns, by concentration and row, the run's first sample over the amount meant.
 
         A solution that came out 5 % too strong must not pass for a slower run.
         """
@@ -115,7 +121,7 @@ class CleanTable:
 
     @property
     def labels(self) -> dict[str, list[str]]:
-        """The labels of each categorical input."""
+        """Returns the labels of each categorical input."""
         columns = self.inputs.select_dtypes(exclude="number")
         return {name: list(column.unique()) for name, column in columns.items()}
 
@@ -130,16 +136,16 @@ class CleanTable:
         return [name for name in self.inputs if self.schema.inferred[name].role == role]
 
     def censored(self, target: str) -> list[int]:
-        """The rows whose result is a limit of the method, and no reading."""
+        """Returns the rows whose result is a limit of the method, and no reading."""
         return censored_rows(self.findings, target)
 
     def with_unit(self, column: str) -> str:
-        """The header, and the unit that stood under it or in its cells."""
+        """Returns the header, with the unit that stood under it or in its cells."""
         return with_unit(column, self.units.get(column))
 
     @property
     def target_units(self) -> dict[str, str]:
-        """To write after a value, or "" where there is no sure unit."""
+        """Returns each target's unit to write after a value, or "" where there is no sure unit."""
         return {
             c.name: "%" if c.complete_removal == 100 or c.unit == "percent" else c.unit or ""
             for c in map(self.schema.__getitem__, self.targets)
@@ -152,7 +158,7 @@ class CleanTable:
 
     @property
     def headers(self) -> list[str]:
-        """Of all the user's own columns, in their order."""
+        """Returns the headers of all the user's own columns, in their order."""
         return [name for name in self.cells if name not in self.reshaping.worked_out]
 
     @cached_property
@@ -166,12 +172,12 @@ class CleanTable:
         return {name: cell for name, cell in cells.items() if cell != ""}
 
     def constant(self, name: str) -> Cell:
-        """The one value that a column holds, or "" if it has several or none."""
+        """Returns the one value that a column holds, or "" if it has several or none."""
         values = set(self.cells[name]) - {""}
         return values.pop() if len(values) == 1 else ""
 
     def numbers_in(self, name: str) -> pd.Series:
-        """Of a column that is no input, such as a volume that never varies."""
+        """Reads the numbers of a column that is no input, such as a volume that never varies."""
         reader = NumberReader(self.cells, None, "data", self.decimal, self.units)
         return reader.read(self.cells[name])[0][self.inputs.index]
 
@@ -182,7 +188,7 @@ def time_among(inputs: pd.DataFrame, schema: Schema, runs: Runs) -> str | None:
 
 
 def first_samples(y: pd.Series, inputs: pd.DataFrame, runs: Runs, time: str | None) -> pd.Series:
-    """Of each row's run, if that was taken before the treatment began."""
+    """Returns the first sample of each row's run, if it was taken before the treatment began."""
     if time is None or not (runs.time or runs.method == "run column"):
         return y * np.nan
     times, run = inputs[time].where(y.notna()), runs.number

@@ -1,4 +1,4 @@
-"""Controls and scavenger tests, which are evidence and no options."""
+"""Finds controls and scavenger tests, which are evidence and no options."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from redoxlab.tables.cells.labels import match_label
 
 @dataclass(frozen=True)
 class Controls:
-    """Each maps a column to the values that mark a test."""
+    """Holds the sure and the doubted tests. Each maps a column to the values that mark a test."""
 
     sure: dict[str, list[Value]]
     doubted: dict[str, list[Value]]
@@ -44,7 +44,7 @@ class Controls:
 
 
 def find_controls(inputs: pd.DataFrame, schema: Schema, stated: dict[str, list[Value]]) -> Controls:
-    """Knows them by the user's word or by their column's header, and doubts a likely label."""
+    """Finds the tests by the user's word or by their column's header, and doubts a likely label."""
     sure = {}
     for key, values in stated.items():
         name = find_column(key, inputs.columns, "columns.controls", "input")

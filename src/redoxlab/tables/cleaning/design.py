@@ -1,4 +1,4 @@
-"""The design that a table's runs form, and what was measured beside its factors."""
+"""Finds the design that a table's runs form, and what was measured beside its factors."""
 
 from dataclasses import replace
 

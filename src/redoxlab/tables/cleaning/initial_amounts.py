@@ -1,4 +1,7 @@
-"""What each run began with. It turns a concentration into a removal, and a removal into mg/L."""
+"""Finds what each run began with.
+
+That turns a concentration into a removal, and a removal into mg/L.
+"""
 
 from dataclasses import replace
 
@@ -30,7 +33,10 @@ def with_initial_amounts(
     time: str | None,
     asked: dict[str, Target],
 ) -> tuple[tuple[Schema, pd.DataFrame], list[Finding]]:
-    """`values` has the inputs and the columns that never vary. First samples may add an input."""
+    """Returns the schema and the inputs, with the amount from which each target starts.
+
+    `values` has the inputs and the columns that never vary. First samples may add an input.
+    """
     findings: list[Finding] = []
     for name, y in targets.items():
         column = schema.inferred[name]
@@ -84,7 +90,7 @@ def _given(
     values: pd.DataFrame,
     can_be_checked: bool,
 ) -> Initial | None:
-    """By the study, or by the one column that holds the initial amount of the same thing."""
+    """Returns the initial amount by the study, or by the one column of the same substance."""
     if isinstance(asked.initial, float):
         is_its_own = target.quantity == "remaining" and not _is_relative(target)
         return Initial(None, asked.initial, target.unit if is_its_own else "mg/L")
@@ -130,7 +136,7 @@ def _is_relative(target: Column) -> bool:
 def _start(
     target: Column, y: pd.Series, given: Initial | None, inputs: pd.DataFrame, firsts: pd.Series
 ) -> tuple[Initial | None, pd.Series | None, str]:
-    """In the target's own unit; any new input that it rests on; and its origin in words."""
+    """Returns the start in the target's unit, any new input for it, and its origin in words."""
     whole = 100.0 if y.max() > _LARGEST_RATIO else 1.0
     if _is_relative(target) and not firsts.quantile(0.9) < (1 - 2 * _SCATTER) * whole:
         return Initial(None, whole, target.unit), None, f"{whole:g}"
@@ -171,7 +177,10 @@ def _are_alike(values: pd.Series) -> bool:
 
 
 def _at_levels(firsts: pd.Series) -> pd.Series:
-    """Readings of 9.8, 10.1, 49 and 51 are of two solutions. Others stay as they were read."""
+    """Moves first samples that are alike to their median. Others stay as they were read.
+
+    Readings of 9.8, 10.1, 49 and 51 are of two solutions.
+    """
     ordered = firsts[firsts > 0].sort_values()
     level = (ordered / ordered.shift() > 1 + _SCATTER).cumsum()
     by_level = ordered.groupby(level)

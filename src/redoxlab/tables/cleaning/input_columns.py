@@ -1,4 +1,4 @@
-"""Type the input columns as numbers or labels, and deal with their blanks."""
+"""Types the input columns as numbers or labels, and deals with their blanks."""
 
 import pandas as pd
 
@@ -16,7 +16,10 @@ from redoxlab.tables.files.size_limits import MOST_LABELS
 def read_columns(
     cells: pd.DataFrame, declared: Declared, reader: NumberReader
 ) -> tuple[pd.DataFrame, dict[str, list[Finding]]]:
-    """With each column's findings, which matter only if it turns out to be an input."""
+    """Reads each column as numbers or labels.
+
+    A column's findings matter only if it turns out to be an input.
+    """
     columns, findings = {}, {}
     headers = [read_header(name) for name in cells]
     # Beside a date or the elapsed time, a clock only tells the time of day.
@@ -61,7 +64,7 @@ def _check_for_clock_times(cells: pd.Series) -> None:
 
 
 def fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, list[Finding]]:
-    """A run's conditions are often typed on its first row only."""
+    """Fills blanks from the rest of their run, whose conditions are often typed only once."""
     filled, findings = inputs.copy(), []
     for name in inputs.columns.drop(runs.axis) if runs.curves else []:
         known = inputs[name].where(inputs[name] != BLANK)
@@ -74,7 +77,7 @@ def fill_from_own_run(inputs: pd.DataFrame, runs: Runs) -> tuple[pd.DataFrame, l
 
 
 def fill_from_labels(inputs: pd.DataFrame, schema: Schema) -> tuple[pd.DataFrame, list[Finding]]:
-    """A material's properties are often typed only once."""
+    """Fills blank properties from other rows with that label. They are often typed only once."""
     filled, findings = inputs.copy(), []
     for name in schema.named("property"):
         column = schema[name]

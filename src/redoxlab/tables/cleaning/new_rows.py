@@ -1,4 +1,4 @@
-"""Read a file to predict on, the same way as the table that the model was trained on."""
+"""Reads a file to predict on, the same way as the table that the model was trained on."""
 
 import pandas as pd
 
@@ -85,7 +85,10 @@ def _in_the_tables_unit(
 
 
 def beside(given: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
-    """The user's rows and their predictions. A column with a name of ours is renamed, not lost."""
+    """Returns the user's rows with their predictions.
+
+    A column with a name of ours is renamed, not lost.
+    """
     taken, renamed = {*given, *predicted}, {}
     for header in given.columns.intersection(predicted.columns):
         renamed[header] = header

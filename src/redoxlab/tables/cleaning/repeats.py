@@ -1,4 +1,4 @@
-"""Rows and curves that appear more than once."""
+"""Finds rows and curves that appear more than once."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ _RUNS_AT_ONCE = 500  # in a large table, millions of pairs of runs share a point
 def without_duplicates(
     inputs: pd.DataFrame, targets: pd.DataFrame, runs: Runs, replicate: pd.Series | None, rule: str
 ) -> tuple[pd.Index, list[Finding]]:
-    """The rows to keep."""
+    """Returns the rows to keep, and findings on the duplicates."""
     content = numbered(inputs, targets)
     drop = pd.Series(False, content.index)
     message = "Rows equal to an earlier row were dropped (cleaning.duplicates: all)."
@@ -37,7 +37,7 @@ def without_duplicates(
 
 
 def _on_single_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) -> pd.Series:
-    """Rows on a curve that holds no replicates, which would differ at some point of its axis."""
+    """Tells which rows lie on a curve without replicates, which would differ at some point."""
     points = numbered(position, targets)[position.notna()]
     sizes = curve_sizes(runs.number, position)
     single = sizes == points.groupby(runs.number).nunique()[sizes.index]
@@ -45,7 +45,7 @@ def _on_single_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) ->
 
 
 def link_repeats(runs: Runs, inputs: pd.DataFrame, targets: pd.DataFrame) -> pd.Series:
-    """One group for the runs that repeat a curve: by their conditions, or point for point."""
+    """Gives one group to the runs that repeat a curve, by their conditions or point for point."""
     if not runs.number.duplicated().any():
         return runs.number
     conditions = inputs.drop(columns=[runs.axis] if runs.axis else [])
@@ -57,7 +57,10 @@ def link_repeats(runs: Runs, inputs: pd.DataFrame, targets: pd.DataFrame) -> pd.
 
 
 def _copied_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) -> pd.Series:
-    """A paper often shows its reference curve in several figures, and each gets digitised."""
+    """Groups the curves that share most of their points.
+
+    A paper often shows its reference curve in several figures, and each gets digitised.
+    """
     # Curves share their start and their plateau without being copies.
     inner = ((targets > targets.min()) & (targets < targets.max())).any(axis=1)
     point = numbered(position, targets)[inner]

@@ -1,4 +1,4 @@
-"""What to call each run, so that a reader finds it in the spreadsheet."""
+"""Names each run, so that a reader finds it in the spreadsheet."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class NamedRun:
 
 
 def name_runs(table: CleanTable) -> dict[int, NamedRun]:
-    """By the numbers in `table.runs`."""
+    """Returns the name, rows and conditions of each run, by its number in `table.runs`."""
     runs, inputs = table.runs, table.inputs
     steady = inputs.drop(columns=[runs.axis] if runs.curves else [])
     typical = typical_values(steady, runs.number).to_dict("index")
@@ -57,7 +57,10 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
 
 
 def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
-    """For each run its pollutant, and what tells it from that pollutant's other runs."""
+    """Returns for each run the columns that name it.
+
+    They are its pollutant, and what tells it from that pollutant's other runs.
+    """
     subject, telling = [name for name in subject if name in runs], {}
     codes = runs.apply(lambda column: pd.factorize(column)[0]) if runs.size else runs
     for _, alike in codes.groupby(subject) if subject else [(None, codes)]:
@@ -72,7 +75,7 @@ def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
 
 
 def _enough_to_tell(codes: pd.DataFrame) -> list[str]:
-    """The columns that split the runs most, one after another, until no two look alike."""
+    """Picks the columns that split the runs most, one after another, until no two look alike."""
     chosen, group, distinct = list[str](), pd.Series(0, codes.index), len(codes.drop_duplicates())
     while group.nunique() < distinct or len(chosen) < 2:
         splits = {n: group * (len(codes) + 2) + codes[n] for n in codes if n not in chosen}
@@ -89,7 +92,7 @@ def new_run_labels(table: CleanTable, column: str) -> Iterator[int | str]:
 
 
 def reactors_for(table: CleanTable, column: str, settings: pd.DataFrame) -> list[int | str]:
-    """For each row a reactor that is running and is built as it needs, or else a new one."""
+    """Returns for each row a running reactor that is built as it needs, or else a new one."""
     reactor, new = fill_down(table.cells[column])[table.inputs.index], new_run_labels(table, column)
     parts = table.inputs[[*table.labels, *table.schema.named("rig")]].groupby(reactor, sort=False)
     builds = parts.first().loc[:, (parts.nunique() <= 1).all()]

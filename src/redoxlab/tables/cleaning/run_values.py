@@ -1,4 +1,4 @@
-"""One value for each run. Its readings are not independent, so a test must not count them."""
+"""Gives one value for each run. Its readings are not independent, so a test must not count them."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""From cells as typed to a typed table and its schema. No model is fitted here."""
+"""Turns cells as typed into a typed table and its schema. No model is fitted here."""
 
 from dataclasses import replace
 from functools import cache
@@ -51,7 +51,10 @@ T = TypeVar("T")
 def clean_table(
     raw: RawTable, study: Study, listed: CandidateList | None = None, to_model: bool = True
 ) -> CleanTable:
-    """The next experiments need no model, so for them the results need not differ."""
+    """Returns the typed table with its schema.
+
+    The results must differ only if it is `to_model`: the next experiments need no model.
+    """
     try:
         return _cleaned(raw, study, listed, to_model)
     except RowError as error:
@@ -215,7 +218,10 @@ def _describe_left_out(schema: Schema, candidates: list[str]) -> list[Finding]:
 
 
 def _without_unused_text(cells: pd.DataFrame, used: set[str | None]) -> pd.DataFrame:
-    """A stored model holds its table, and may be passed on: private notes stay out of it."""
+    """Blanks the columns of text that vary and are not used.
+
+    A stored model holds its table, and may be passed on: private notes stay out of it.
+    """
     kept = cells.copy()
     for name, column in cells.items():
         alike = column.nunique() == 1

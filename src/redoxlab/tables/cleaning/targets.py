@@ -1,4 +1,4 @@
-"""Read or compute the target columns, and check them against what the study declares."""
+"""Reads or computes the target columns, and checks them against what the study declares."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from redoxlab.tables.cells.numbers import NumberReader
 
 
 def result_columns(cells: pd.DataFrame, targets: dict[str, Target]) -> list[str]:
-    """The targets' own, and those that any is computed from."""
+    """Returns the targets' own columns, and those that any target is computed from."""
     return [
         find_column(column, cells.columns, "targets")
         for name, target in targets.items()
@@ -27,7 +27,10 @@ def result_columns(cells: pd.DataFrame, targets: dict[str, Target]) -> list[str]
 def read_targets(
     cells: pd.DataFrame, targets: dict[str, Target], inputs: pd.DataFrame, reader: NumberReader
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """The rows that have a result. `inputs` help to tell what an unclear cell means."""
+    """Reads the targets in the rows that have a result.
+
+    `inputs` help to tell what an unclear cell means.
+    """
     columns, findings = {}, []
     for name, target in targets.items():
         if target.product or target.quotient:

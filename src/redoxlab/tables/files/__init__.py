@@ -1,1 +1,1 @@
-"""From a file or a DataFrame to a grid of cells."""
+"""Turns a file or a DataFrame into a grid of cells."""

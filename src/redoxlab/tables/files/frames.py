@@ -1,4 +1,4 @@
-"""A DataFrame as a grid of cells, so that it is read just as a file with those cells would be."""
+"""Turns a DataFrame into a grid of cells, so that it is read just as a file with them would be."""
 
 import datetime
 import re
@@ -19,7 +19,7 @@ FIRST_ROW = 2  # as in a spreadsheet, where the header is row 1
 
 @dataclass
 class FrameTable(TableFile):
-    """It is its own `Grid`. Its `content` only serves as a checksum."""
+    """Holds a DataFrame's cells, and is its own `Grid`. Its `content` only serves as a checksum."""
 
     cells: Rows
     categorical: list[str]  # by their dtype, even if their labels are numbers
@@ -29,7 +29,10 @@ class FrameTable(TableFile):
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
-        """An index with a name is a column, as it would be in a saved file."""
+        """Takes the cells of a DataFrame.
+
+        An index with a name is a column, as it would be in a saved file.
+        """
         check_extent(len(frame), frame.shape[1], "The DataFrame")
         named = [n for n, own in enumerate(frame.index.names) if own not in (None, *frame)]
         frame = frame.reset_index(named, allow_duplicates=True) if named else frame
@@ -50,7 +53,7 @@ class FrameTable(TableFile):
 
 
 def _title(name: object) -> str:
-    """pandas calls a column without a header "Unnamed: 3"."""
+    """Returns a column's header as text, without the "Unnamed: 3" that pandas puts for none."""
     parts = [as_cell(part) for part in (name if isinstance(name, tuple) else [name])]
     return " ".join(text for text in map(cell_text, parts) if not _UNNAMED.fullmatch(text)).strip()
 

@@ -1,4 +1,4 @@
-"""A grid of cells as typed: one sheet of a workbook, or a text file under one delimiter."""
+"""Describes a grid of cells as typed: a sheet of a workbook, or a text file under one delimiter."""
 
 import re
 from typing import Protocol
@@ -16,17 +16,17 @@ class Grid(Protocol):
     is_windows_text: bool  # taken for Windows-1252, as which nearly any bytes can be read
 
     def head(self, count: int) -> Rows:
-        """The first rows, in which to look for the header."""
+        """Returns the first rows, in which to look for the header."""
 
     def rows(self) -> Rows:
-        """All of them. Only the grid that holds the table is held to the limits."""
+        """Returns all the rows. Only the grid that holds the table is held to the limits."""
 
     def out_of_sight(self) -> tuple[set[int], set[int]]:
-        """The rows and the columns, from 0, that are hidden or filtered out."""
+        """Returns the rows and the columns, from 0, that are hidden or filtered out."""
 
 
 def guard_formula(text: str) -> str:
-    """Mark text that a spreadsheet would run as a formula. Reading takes the mark off again."""
+    """Marks text that a spreadsheet would run as a formula. Reading takes the mark off again."""
     return f"'{text}" if _FORMULA.match(text.lstrip()) else text
 
 
@@ -43,6 +43,6 @@ def filled(cells: list[Cell]) -> int:
 
 
 def column_letters(position: int) -> str:
-    """'A' for position 0, and 'AA' for 26."""
+    """Returns a column's letters: 'A' for position 0, and 'AA' for 26."""
     before, last = divmod(position, 26)
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,4 +1,4 @@
-"""Get the bytes of a table, from the disk or by a checked download."""
+"""Gets the bytes of a table, from the disk or by a checked download."""
 
 import hashlib
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from redoxlab.tables.files.size_limits import MOST_FILE_BYTES, check_bytes
 
 @dataclass
 class TableFile:
-    """A file read once, so that its hash is that of the bytes which were analysed."""
+    """Holds a file that is read once, so that its hash is that of the bytes which were analysed."""
 
     name: str
     content: bytes
@@ -26,7 +26,7 @@ class TableFile:
 
 
 def checksum(files: Sequence[TableFile]) -> str:
-    """That of the file, or of the checksums of several."""
+    """Returns the checksum of one file, or that of the checksums of several."""
     each = [file.sha256 for file in files]
     return hashlib.sha256("".join(each).encode()).hexdigest() if each[1:] else each[0]
 
@@ -44,7 +44,7 @@ def open_file(path: Path, setting: str = "data.path") -> TableFile:
 
 
 def download_file(download: Download, folder: Path) -> TableFile:
-    """Fetch the file unless `folder` holds it already. A file with another hash is never kept."""
+    """Fetches the file unless `folder` holds it already. A file with another hash is never kept."""
     name = PurePosixPath(urlsplit(download.url).path).name
     try:
         path = pooch.retrieve(download.url, f"sha256:{download.sha256}", fname=name, path=folder)

@@ -1,4 +1,4 @@
-"""What python-calamine does not tell of a workbook.
+"""Reads what python-calamine does not tell of a workbook.
 
 That is which cells are shown as percentages or hidden, which are merged in an ods file, and how far
 a sheet reaches: calamine fills the whole rectangle, so one stray cell in the far corner takes all
@@ -49,7 +49,7 @@ class Markup:
         return []
 
     def hidden(self, sheet: str) -> tuple[set[int], set[int]]:
-        """Rows and columns. A filter hides its rows in the same way."""
+        """Returns the hidden rows and columns. A filter hides its rows in the same way."""
         return set(), set()
 
 
@@ -70,7 +70,10 @@ def _is_percent(number_format: str) -> bool:
 
 
 def _check_rectangle(rows: int, columns: int, file: TableFile) -> None:
-    """A long log on another sheet does no harm, unless it cannot even be opened."""
+    """Raises an error for a sheet that is too large to open.
+
+    Short of that, a long log on another sheet does no harm.
+    """
     if rows * columns > 2 * MOST_CELLS:
         check_extent(rows, columns, f"A sheet of {file.name}")
 
@@ -151,7 +154,7 @@ class _Xlsx(Markup):
         return ElementTree.fromstring(self._archive.read(name)).findall(f"{{*}}{path}")
 
     def _matches(self, pattern: re.Pattern[bytes], name: str) -> Iterator[list[tuple[bytes, ...]]]:
-        """The pattern's groups, in batches. A few may come twice."""
+        """Yields the pattern's groups, in batches. A few may come twice."""
         tail = b""
         with self._archive.open(name) as member:
             while chunk := member.read(_CHUNK_BYTES):

@@ -1,4 +1,4 @@
-"""How large a table may be. Past these, a run would exhaust the memory or never end."""
+"""Limits the size of a table. Past these limits, a run would exhaust the memory or never end."""
 
 from redoxlab.errors import StudyError
 
@@ -19,7 +19,10 @@ def check_bytes(size: int, most: int, what: str) -> None:
 
 
 def check_extent(rows: int, columns: int, where: str) -> None:
-    """`rows` and `columns` count from the sheet's corner to its last filled cell."""
+    """Raises an error for a sheet that is past the limits.
+
+    `rows` and `columns` count from the sheet's corner to its last filled cell.
+    """
     spare_rows = 200  # for titles and headers
     for size, most, spare, noun in [
         (rows, MOST_ROWS, spare_rows, "rows"),

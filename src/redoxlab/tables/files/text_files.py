@@ -1,4 +1,4 @@
-"""CSV and its kin: a grid for each possible delimiter."""
+"""Reads CSV and its kin, as a grid for each possible delimiter."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""xlsx, xls and ods: a grid for each sheet, with its cells as the spreadsheet shows them."""
+"""Reads xlsx, xls and ods, as a grid for each sheet with the cells as a spreadsheet shows them."""
 
 import io
 from collections.abc import Iterator
@@ -18,7 +18,10 @@ _FEWEST_PERCENTAGES = 3
 
 
 def is_a_workbook(file: TableFile) -> bool:
-    """Not by ".xls" alone: instruments give that name to text."""
+    """Tells whether a file is a workbook.
+
+    The name ".xls" is no proof, since instruments give it to text.
+    """
     named = PurePath(file.name).suffix.lower() in (".xlsx", ".xlsm", ".ods")
     return named or file.content.startswith((b"PK\x03\x04", XLS_SIGNATURE))
 

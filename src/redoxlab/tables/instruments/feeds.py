@@ -1,4 +1,4 @@
-"""What the study and a sheet of feeds say of each channel of a logger."""
+"""Reads what the study and a sheet of feeds say of each channel of a logger."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A logger's voltages along time, or a potentiostat's sweeps."""
+"""Reads a logger's voltages along time, or a potentiostat's sweeps."""
 
 import io
 import re

@@ -1,1 +1,1 @@
-"""Where the table stands in a grid: its header, its rows, and what is neither."""
+"""Finds where the table stands in a grid: its header, its rows, and what is neither."""

@@ -1,4 +1,7 @@
-"""The columns that redoxlab adds to rows. They come back when a filled-in batch is appended."""
+"""Names the columns that redoxlab adds to rows.
+
+They come back when a filled-in batch is appended.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -33,17 +36,17 @@ OURS = " (redoxlab)"
 
 
 def apart_from(name: str, users: Collection[str]) -> str:
-    """The header for a column of ours, which yields to one of the user's."""
+    """Returns the header for a column of ours, which yields to one of the user's."""
     return name + OURS if name in users else name
 
 
 def removal_header(target: str) -> str:
-    """For the removal that a predicted concentration implies."""
+    """Returns the header for the removal that a predicted concentration implies."""
     return f"{target} {QUANTITY_HEADERS['removal']}"
 
 
 def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
-    """The columns of a table that an earlier run wrote."""
+    """Returns the columns of a table that an earlier run wrote."""
     removal = [removal_header("").strip() + end for end in ("", " low", " high")]
     parts = ("predicted", "low", "high", "verdict", *removal)
     predictions = [f"{target} {part}" for target in targets for part in parts]
@@ -67,6 +70,6 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
 
 
 def is_a_batch(cells: pd.DataFrame, targets: Iterable[str]) -> bool:
-    """Whether it is a sheet of next experiments, as against a table to which one was appended."""
+    """Tells a sheet of next experiments from a table to which one was appended."""
     ours = added_earlier(cells, targets)
     return DESIGN_KIND not in ours and bool((cells[ours].head(1) != "").any(axis=None))

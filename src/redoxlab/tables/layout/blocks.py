@@ -1,4 +1,4 @@
-"""A table as the eye finds it on a sheet."""
+"""Describes a table as the eye finds it on a sheet."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +10,7 @@ from redoxlab.tables.layout.sheets import AMOUNT, NUMBER, WORD, Sheet
 
 @dataclass(eq=False)
 class Block:
-    """Its rows and columns are the sheet's, from 0."""
+    """Holds where one table stands on a sheet. Its rows and columns are the sheet's, from 0."""
 
     sheet: Sheet
     columns: list[int]

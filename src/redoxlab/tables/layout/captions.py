@@ -1,4 +1,4 @@
-"""What a header, a label or a title says of the readings that it stands over.
+"""Reads what a header, a label or a title says of the readings that it stands over.
 
 "COD removal, BDD, 10 mA, rep 2 (%)" names a quantity, a label, an amount and a replicate.
 """
@@ -46,7 +46,7 @@ _POLLUTANT = "(pollutant)"  # among the words sought: then other pollutants are 
 
 @dataclass(frozen=True)
 class Measurand:
-    """What some readings are of. A nearer caption overrules a farther one, part by part."""
+    """Says what some readings are of. A nearer caption overrules a farther one, part by part."""
 
     measure: str = ""  # "removal"
     analyte: str = ""  # "COD"

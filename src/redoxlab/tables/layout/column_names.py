@@ -1,4 +1,4 @@
-"""The names and the units that header rows give to columns."""
+"""Reads the names and the units that header rows give to columns."""
 
 from collections import Counter
 from collections.abc import Collection

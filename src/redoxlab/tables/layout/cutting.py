@@ -1,4 +1,4 @@
-"""Cut a sheet into blocks, at its empty columns, its headers and its titles."""
+"""Cuts a sheet into blocks, at its empty columns, its headers and its titles."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where each row of a reshaped table stood in the user's own sheets."""
+"""Records where each row of a reshaped table stood in the user's own sheets."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -23,20 +23,20 @@ class Origin(NamedTuple):
 
     @property
     def of(self) -> str:
-        """What must be said beside the row's number for a reader to find the run."""
+        """Returns what must be said beside the row's number for a reader to find the run."""
         names = filter(None, [self.sheet, self.header * self.is_a_run])
         return " of " + text if (text := ", ".join(f"'{name}'" for name in names)) else ""
 
 
 @dataclass(frozen=True)
 class Origins:
-    """With no `rows`, the table is as its sheet has it."""
+    """Holds where each row stood. With no `rows`, the table is as its sheet has it."""
 
     rows: dict[int, Origin] = field(default_factory=dict)
     gathered: list[str] = field(default_factory=list)  # the columns that were made of several
 
     def name(self, row: int) -> int | str:
-        """To follow the word "row"."""
+        """Returns a row's name to follow the word "row", such as 7 or "7 of 'Sheet2'"."""
         origin = self.rows.get(row, Origin("", row))
         return f"{origin.row}{origin.of}" if origin.of else int(origin.row)
 
@@ -44,7 +44,7 @@ class Origins:
         return "; ".join(dict.fromkeys(str(self.name(row)) for row in rows))
 
     def names(self, rows: Iterable[int | None]) -> pd.Series:
-        """As a column of a table, which holds whole numbers where those say enough."""
+        """Returns the rows' names as a column, which holds whole numbers where those say enough."""
         names = [None if pd.isna(row) else self.name(int(row or 0)) for row in rows]
         return pd.Series(names, dtype=object if any(isinstance(n, str) for n in names) else "Int64")
 
@@ -55,7 +55,7 @@ class Origins:
         return "; ".join(rows_text(sorted(own), most) + of for of, own in by_place.items())
 
     def cells_text(self, rows: list[int]) -> str:
-        """For an error, which must lead to the very cell."""
+        """Names the rows and their headers for an error, which must lead to the very cell."""
         origins = [self.rows[row] for row in rows]
         headers = listed(f"'{own.header}'" for own in origins if own.header and not own.is_a_run)
         return self.text(rows, 20) + f" (under {headers})" * bool(headers)
@@ -66,7 +66,7 @@ class Origins:
         return list(dict.fromkeys(f"{o.prefix}{o.letters * o.is_a_run}{o.row}" for o in origins))
 
     def one_for_each_row(self, rows: pd.Index) -> pd.Index | None:
-        """Of the user's own rows, if some were spread over several."""
+        """Returns one row for each of the user's own, or None if none was spread over several."""
         if not self.gathered:
             return None
         places = [(own.of, own.row) for own in map(self.rows.__getitem__, rows)]
@@ -80,7 +80,7 @@ class Origins:
         return frame.loc[:, (frame != "").any()]
 
     def located(self, findings: Iterable[Finding]) -> list[Finding]:
-        """With the user's own rows, and a finding for each sheet."""
+        """Returns the findings with the user's own rows, split into one for each sheet."""
         return [own for finding in findings for own in self._in_each_sheet(finding)]
 
     def _in_each_sheet(self, finding: Finding) -> list[Finding]:

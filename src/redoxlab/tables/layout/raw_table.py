@@ -1,4 +1,4 @@
-"""The long table, with its cells as they were typed. `cleaning` gives them types."""
+"""Holds the long table, with its cells as they were typed. `cleaning` gives them types."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,10 @@ from redoxlab.tables.layout.origins import Origins
 
 @dataclass(frozen=True)
 class Reshaping:
-    """How the long table came from the user's sheets. By default it is one sheet, as it stands."""
+    """Says how the long table came from the user's sheets.
+
+    By default it is one sheet, as it stands.
+    """
 
     origins: Origins = field(default_factory=Origins)
     roles: dict[str, Role] = field(default_factory=dict)  # that the layout leaves no doubt of

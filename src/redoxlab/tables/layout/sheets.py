@@ -1,4 +1,4 @@
-"""One sheet of cells, with what kind each is, and the addresses by which a study names them."""
+"""Holds a sheet of cells, with what kind each is, and the addresses by which a study names them."""
 
 import re
 from collections import Counter
@@ -30,7 +30,7 @@ _RANGE = re.compile(r"([A-Z]{1,3})?(\d+)?(:([A-Z]{1,3})?(\d+)?)?")
 
 @dataclass(eq=False)
 class Sheet:
-    """Rows and columns count from 0."""
+    """Holds the cells of one sheet. Rows and columns count from 0."""
 
     file: TableFile
     grid: Grid
@@ -75,7 +75,7 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Span:
-    """A range of cells from 0, with None for an end that is left open."""
+    """Holds a range of cells from 0, with None for an end that is left open."""
 
     top: int
     left: int

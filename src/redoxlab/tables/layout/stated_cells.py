@@ -1,4 +1,4 @@
-"""Make titles of cells that state a condition as a name and its value, such as "pH | 3"."""
+"""Makes titles of cells that state a condition as a name and its value, such as "pH | 3"."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Conditions that a text gives with their values, as "10 mA", "pH 3" and "Anode: BDD" do."""
+"""Reads conditions that a text gives with their values, as "10 mA", "pH 3" and "Anode: BDD" do."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Tell the titles, headers, readings and footers apart in some columns of a sheet."""
+"""Tells the titles, headers, readings and footers apart in some columns of a sheet."""
 
 from itertools import takewhile
 
@@ -17,7 +17,7 @@ ROWS_TO_TELL = 30
 
 
 class Strip:
-    """Some columns of a sheet, read from the top down. `keys` are those of the expected headers."""
+    """Reads some columns of a sheet from the top down. `keys` are those of the expected headers."""
 
     def __init__(self, sheet: Sheet, columns: list[int], keys: set[str]) -> None:
         self._sheet, self._columns, self._keys = sheet, columns, keys

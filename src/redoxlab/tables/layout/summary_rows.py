@@ -1,4 +1,4 @@
-"""Rows of totals and averages, which are no experiments.
+"""Finds rows of totals and averages, which are no experiments.
 
 A word alone drops no row: SD is a drug, Standard an anode, and Total nitrogen an analyte.
 """
@@ -111,7 +111,10 @@ class _SummarySearch:
         return bool(self.statistics_of(0, np.flatnonzero(~self.marked), exactly=is_a_label))
 
     def only_strays_follow(self, position: int) -> bool:
-        """As in a footer, whose rows each have a name of their own and lack a condition."""
+        """Tells whether the rows from here on each have a name of their own and lack a condition.
+
+        Those of a footer do.
+        """
         rest = range(position, len(self._cells))
         return all(
             self.has_a_stray_word(n)
@@ -120,7 +123,7 @@ class _SummarySearch:
         )
 
     def by_their_word(self, found: np.ndarray) -> np.ndarray:
-        """Whole rows go as most with their word do: one may match, or fail to, by chance."""
+        """Judges whole rows as most with their word were: one may match, or fail to, by chance."""
         whole = self.marked & self._filled[:, self._usual].all(axis=1)
         words = self._cells[whole, self._says[whole].argmax(axis=1)]
         agreed = found.copy()
@@ -132,13 +135,13 @@ class _SummarySearch:
         return 2 * self._blanks(position) >= max(1, usual)
 
     def has_a_stray_word(self, position: int) -> bool:
-        """A first cell of text that no other row has."""
+        """Tells whether a row's first cell is text that no other row has."""
         column = self._first[position]
         cell = self._cells[position, column]
         return is_a_word(cell) and (self._cells[:, column] == cell).sum() == 1
 
     def is_unlike_a_run(self, position: int, above: np.ndarray) -> bool:
-        """It has blanks, a word among numbers, or more decimals than anything above it."""
+        """Tells whether a row has blanks, a word among numbers, or more decimals than any above."""
         row = self._cells[position]
         if self._blanks(position) or any(map(is_a_word, row[self._numeric])):
             return True
@@ -148,7 +151,7 @@ class _SummarySearch:
         )
 
     def statistics_of(self, position: int, rows: np.ndarray, exactly: bool) -> set[str]:
-        """Those that every number in the row is, of its column in these rows.
+        """Returns the statistics that every number in the row is, of its column in these rows.
 
         A whole number may be rounded, unless `exactly`: a design's centre is near every mean.
         """
@@ -179,7 +182,7 @@ class _SummarySearch:
 
 
 def _decimals(cell: Cell) -> int:
-    """Of the last digit, so 13 for 2.3358e-09."""
+    """Returns the decimal place of the last digit, so 13 for 2.3358e-09."""
     digits, _, power = cell_text(cell).lower().partition("e")
     fraction = re.split(r"[.,]", f"{digits}.")[1]
     return sum(map(str.isdigit, fraction)) - (int(power) if re.fullmatch(r"[+-]?\d+", power) else 0)

@@ -1,4 +1,4 @@
-"""What kind of thing some words of a header or a title name."""
+"""Tells what kind of thing some words of a header or a title name."""
 
 import re
 

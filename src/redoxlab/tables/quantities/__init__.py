@@ -1,1 +1,1 @@
-"""What follows from a row by formula: charge, energy, efficiencies and a fuel cell's output."""
+"""Computes what follows from a row: charge, energy, efficiencies and a fuel cell's output."""

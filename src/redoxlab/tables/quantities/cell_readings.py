@@ -1,4 +1,4 @@
-"""A fuel cell's current, power and efficiencies in each row, from whatever was written down."""
+"""Computes a fuel cell's current, power and efficiencies by row, from whatever was written down."""
 
 from collections.abc import Mapping
 
@@ -39,7 +39,10 @@ def peak_in(cells: pd.DataFrame, units: Mapping[str, str], roles: PhysicalRoles)
 def cell_readings(
     cells: pd.DataFrame, units: Mapping[str, str], decimal: str | None, roles: PhysicalRoles
 ) -> pd.DataFrame:
-    """The columns of `UNITS` and the three above, with NaN for what is not known."""
+    """Returns the columns of `UNITS`, the coulombic efficiency and the two energy recoveries.
+
+    NaN stands for what is not known.
+    """
     reader, own = NumberReader(cells, None, "data", decimal, dict(units)), {}
     numeric = {name: units.get(name) for name in cells if holds_numbers(cells[name])}
     meters = cell_meters(numeric, roles)

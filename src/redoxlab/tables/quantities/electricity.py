@@ -1,4 +1,4 @@
-"""Charge, energy and current efficiency of any row, by the roles that the study names."""
+"""Computes charge, energy and current efficiency of any row, by the roles that the study names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class RoleReading:
 
 @dataclass(frozen=True)
 class Removed:
-    """The fraction removed, from a target that is a removal or what remains."""
+    """Reads the fraction removed, from a target that is a removal or what remains."""
 
     target: Column
     most: float = 1.0  # the highest that was measured, short of 1
@@ -88,7 +88,10 @@ class Electricity:
         return {meter.column for meter in meters if meter.column} | removed
 
     def compute(self, quantity: str, columns: Columns, wary: bool = False) -> np.ndarray:
-        """If `wary`, no more orders are credited than were ever measured, and none is undefined."""
+        """Computes a quantity for each row.
+
+        If `wary`, no more orders are credited than were ever measured, and none is undefined.
+        """
         if quantity == "removal":
             return 100 * self.removals[quantity].read(columns)
         read = {role: self.meters[role].read(columns) for role in self._roles(quantity)}
@@ -108,7 +111,7 @@ class Electricity:
         return energy_per_order(energy, np.clip(removed, 1e-6, most) if wary else removed)
 
     def findings(self) -> list[Finding]:
-        """The formulas as they are used here."""
+        """Returns a finding that states the formulas as they are used here."""
         if "charge" not in self.quantities:
             return []
         *current, time, volume = (self.meters[role].text for role in self._roles("charge"))
@@ -154,7 +157,7 @@ def read_electricity(table: CleanTable, schema: Schema) -> Electricity:
 
 
 def conditions_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
-    """The inputs, and the roles' columns that no model sees, such as a volume that never varies."""
+    """Returns the inputs, and the roles' columns that no model sees, such as a constant volume."""
     conditions = table.inputs.copy()
     for role, meter in schema.meters.items():
         if role in _ROLES and meter.column and meter.column not in table.frame:
@@ -197,7 +200,10 @@ def supply_of(table: CleanTable, schema: Schema) -> pd.DataFrame:
 
 
 def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:
-    """Each takes the first target of a fitting kind, or else the first that reads like one."""
+    """Returns the removal on which each quantity rests.
+
+    Each takes the first target of a fitting kind, or else the first that reads like one.
+    """
     found: dict[str, Removed] = {}
     for column in sorted(map(schema.__getitem__, table.targets), key=lambda own: not own.declared):
         if not (column.complete_removal or column.start):
@@ -216,6 +222,9 @@ def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:
 
 
 def _in_grams_per_litre(amount: Initial | None) -> float:
-    """0 for a unit that is no mass by volume. In water, one ppm is one mg/L."""
+    """Returns the amount's unit in g/L, or 0 if it is no mass by volume.
+
+    In water, one ppm is one mg/L.
+    """
     unit = (amount and amount.unit) or ""
     return convert(1.0, "mg/L" if unit.lower() == "ppm" else without_substance(unit), "g/L") or 0.0

@@ -1,4 +1,4 @@
-"""Each reactor of an operating log, day by day: its start-up, and its level after that."""
+"""Follows each reactor of an operating log, day by day: its start-up, and its level after that."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class History:
 
 
 def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str, list[History]]:
-    """By target."""
+    """Returns the history of each reactor, by target."""
     if table.runs.day is None:
         return {}
     rows = table.frame.dropna(subset=table.runs.day).sort_values(table.runs.day, kind="stable")
@@ -45,7 +45,7 @@ def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str
 
 
 def start_up(readings: pd.Series, changes: list[float]) -> float:
-    """The day on which it first reaches 90 % of its usual level, if it began well below that.
+    """Returns the day when a reactor reaches 90 % of its usual level, if it began well below.
 
     The usual level is the median of the later half, up to the first change of a setting: a new
     resistor brings another level, and no second start-up.

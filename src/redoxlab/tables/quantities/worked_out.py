@@ -1,4 +1,4 @@
-"""Columns that a lab's records imply: a fuel cell's output, and the day of operation."""
+"""Adds the columns that a lab's records imply: a fuel cell's output, and the day of operation."""
 
 from dataclasses import replace
 
@@ -53,7 +53,10 @@ _BY_FORMULA = {  # how it is worked out, and what that needs beside the load and
 
 
 def results_behind(targets: list[str], headers: list[str]) -> list[str]:
-    """Where a sheet has voltages, they are what its columns hold, and the rest is worked out."""
+    """Returns the results to look for in a sheet.
+
+    Where a sheet has voltages, they are what its columns hold, and the rest is worked out.
+    """
     if len(_voltages(headers)) < 2 and not _voltages(targets):
         return targets
     measured = [name for name in targets if match_column(name, headers) or not _reading_for(name)]
@@ -144,7 +147,10 @@ def _with_column(table: RawTable, name: str, values: pd.Series, message: str) ->
 
 
 def _with_days(table: RawTable, targets: dict[str, Target], columns: Columns) -> RawTable:
-    """A log may have dates alone. Those of separate experiments mean nothing."""
+    """Adds the day of operation to a log that has dates alone.
+
+    The dates of separate experiments mean nothing.
+    """
     if columns.time or columns.sweep or (dates := _dates_in(table)) is None:
         return table
     reactors = [n for n in table.frame if names_a_reactor(read_header(n))]

@@ -1,1 +1,1 @@
-"""From sheets as a lab keeps them to one long table, with a row for each measurement."""
+"""Turns sheets as a lab keeps them into one long table, with a row for each measurement."""

@@ -1,4 +1,4 @@
-"""Account for every filled cell: it is a reading, a condition or a header, or shown as unused."""
+"""Accounts for every filled cell: it is a reading, a condition or a header, or shown as unused."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,4 +1,4 @@
-"""The captions of one block, as they bear on some targets."""
+"""Reads the captions of one block, as they bear on some targets."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -32,12 +32,15 @@ _WORDED = 0.2  # of a column's cells, for it to be one of labels
 
 
 class Captioned:
-    """A block whose captions have been read. Its columns and rows are the sheet's."""
+    """Holds a block whose captions have been read. Its columns and rows are the sheet's."""
 
     def __init__(
         self, block: Block, targets: Sequence[str], apart: Collection[str], outer: Sequence[str]
     ) -> None:
-        """Columns that are `apart` have a role in the study. `outer` titles stand on no cell."""
+        """Reads the block's captions.
+
+        Columns that are `apart` have a role in the study. `outer` titles stand on no cell.
+        """
         self.block, self.sheet, self._rows = block, block.sheet, block.rows[:_ROWS_TO_TELL]
         self.lines = continued_right(self.sheet, block.header, block.columns)
         for row in block.corner:

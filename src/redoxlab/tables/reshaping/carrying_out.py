@@ -1,4 +1,4 @@
-"""The one operation behind every layout: each reading of a rectangle, with its conditions."""
+"""Lists each reading of a rectangle with its conditions: the one operation behind every layout."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Which conditions a line of captions gives, and the value of each in one caption.
+"""Finds which conditions a line of captions gives, and the value of each in one caption.
 
 A line is a header row, a column of labels, or the titles of several blocks, sheets or files.
 """

@@ -1,4 +1,4 @@
-"""Cells that stand for another: ditto marks, and blanks under a label that is written once."""
+"""Fills in cells that stand for another: ditto marks, and blanks under a label written once."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Cells that the study excludes or corrects. The user's file is never changed."""
+"""Excludes or corrects the cells that the study names. The user's file is never changed."""
 
 from collections.abc import Sequence
 

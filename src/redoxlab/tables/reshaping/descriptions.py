@@ -1,4 +1,4 @@
-"""Say how the rectangles were read, and ask about the names that only stand in."""
+"""Says how the rectangles were read, and asks about the names that only stand in."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain

@@ -1,4 +1,4 @@
-"""What the layout shows of which readings belong together: the runs, and their sources."""
+"""Finds what the layout shows of which readings belong together: the runs, and their sources."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,4 +1,4 @@
-"""Check that a sheet still is as the reading in the study says."""
+"""Checks that a sheet still is as the reading in the study says."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Name the conditions that the header rows and the label columns give to some readings."""
+"""Names the conditions that the header rows and the label columns give to some readings."""
 
 import numpy as np
 

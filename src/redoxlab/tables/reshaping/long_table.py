@@ -1,4 +1,4 @@
-"""Put the rectangles together as the long table."""
+"""Puts the rectangles together as the long table."""
 
 from collections.abc import Mapping, Sequence
 

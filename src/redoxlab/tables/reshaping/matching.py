@@ -1,4 +1,4 @@
-"""How well what a sheet calls some readings agrees with the name of a target."""
+"""Rates how well what a sheet calls some readings agrees with the name of a target."""
 
 from collections.abc import Sequence
 

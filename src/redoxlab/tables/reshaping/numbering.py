@@ -1,4 +1,4 @@
-"""Number the long table's rows, and say where each stood in the user's sheets."""
+"""Numbers the long table's rows, and says where each stood in the user's sheets."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,10 @@ def numbered_rows(
     numbers = {(place.sheet, place.row): n for n, place in origins.items() if not place.header}
 
     def number_of(sheet: Sheet, row: int) -> int:
-        """A row that is no reading gets a number after the table's."""
+        """Returns the number of a sheet's row.
+
+        One that is no reading gets one after the table's.
+        """
         number = numbers.setdefault((sheet.place, row), FIRST_ROW + len(origins))
         origins.setdefault(number, Origin(sheet.place, row))
         return number

@@ -1,4 +1,4 @@
-"""Rows within a rectangle that are no readings: the header again, notes and statistics."""
+"""Finds rows within a rectangle that are no readings: the header again, notes and statistics."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""One rectangle of a sheet, as it was read."""
+"""Holds one rectangle of a sheet, as it was read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ ROW, COLUMN, HEADER, PART = PLACE = ["\n1", "\n2", "\n3", "\n4"]
 
 @dataclass(eq=False)
 class Part:
-    """Its rows and columns are the sheet's, from 0."""
+    """Holds a rectangle and its readings. Its rows and columns are the sheet's, from 0."""
 
     table: Rectangle
     sheet: Sheet

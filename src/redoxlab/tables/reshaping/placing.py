@@ -1,4 +1,4 @@
-"""Find the rows and columns of a rectangle whose range may have open ends."""
+"""Finds the rows and columns of a rectangle whose range may have open ends."""
 
 from collections.abc import Sequence
 

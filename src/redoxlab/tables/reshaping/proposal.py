@@ -1,4 +1,4 @@
-"""Propose where a study's readings stand, for sheets of which the study does not say it."""
+"""Proposes where a study's readings stand, for sheets of which the study does not say it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -34,7 +34,7 @@ _LONGEST_NAME = 4  # words of a title that only names a statistic
 
 @dataclass
 class SheetSearch:
-    """What to look for. With no `targets` to gather, a table is taken as it stands."""
+    """Searches sheets for readings. With no `targets` to gather, a table is taken as it stands."""
 
     targets: Sequence[str]
     expected: Collection[str]  # the names by which a header is known

@@ -1,4 +1,4 @@
-"""Sort the cells of a block into the readings of each quantity, and find those of a target."""
+"""Sorts the cells of a block into the readings of each quantity, and finds those of a target."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ _BOOKKEEPING = ("run", "number", "counter", "replicate", "records", "block", "so
 
 @dataclass(frozen=True)
 class Readings:
-    """The cells of one quantity in a block."""
+    """Holds the cells of one quantity in a block."""
 
     quantity: Measurand
     columns: list[int]

@@ -1,4 +1,4 @@
-"""From files to a long table: propose a reading unless there is one, and carry it out."""
+"""Turns files into a long table: proposes a reading unless there is one, and carries it out."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,4 +1,4 @@
-"""Write down a block's readings as rectangles, each with the rows and columns that label it."""
+"""Writes down a block's readings as rectangles, each with the rows and columns that label it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ _NO_LABELS = ("removal", "final", "remaining", "notes", "error", "fit")  # so a 
 
 @dataclass(eq=False)
 class Found:
-    """What one block holds of the targets."""
+    """Says what one block holds of the targets."""
 
     block: Block
     tables: list[Rectangle]

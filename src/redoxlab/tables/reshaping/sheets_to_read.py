@@ -1,4 +1,4 @@
-"""Which sheets of which files hold a study's readings."""
+"""Finds which sheets of which files hold a study's readings."""
 
 from collections.abc import Sequence
 from contextlib import suppress

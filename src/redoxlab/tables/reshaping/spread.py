@@ -1,4 +1,4 @@
-"""Tell a target that is spread over several columns from one column of an ordinary table."""
+"""Tells a target that is spread over several columns from one column of an ordinary table."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Put the rectangles of several blocks, sheets and files under one another."""
+"""Puts the rectangles of several blocks, sheets and files under one another."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence

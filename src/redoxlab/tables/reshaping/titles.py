@@ -1,4 +1,4 @@
-"""The conditions that the names of files and sheets, and titles, give to all their readings."""
+"""Finds the conditions that titles, and the names of files and sheets, give to their readings."""
 
 import re
 from collections.abc import Collection, Hashable, Sequence
@@ -38,7 +38,7 @@ _SHARED = 0.3  # of a block's conditions, which another block has too
 
 @dataclass
 class _Line:
-    """The titles that several blocks have in the same place."""
+    """Holds the titles that several blocks have in the same place."""
 
     captions: list[Caption]
     stated: list[str] | None  # the conditions that all of them state
