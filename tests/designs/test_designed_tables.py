@@ -75,7 +75,9 @@ def test_a_composite_gets_the_optimum_of_its_equation(name, runs, best):
     result, found = from_a_draft(name)
     assert result.summary["runs"]["count"] == runs
     assert result.optima.loc[0, list(best)].to_dict() == pytest.approx(best, abs=0.11)
-    assert not [own for own in by(found["quadratic"]["anova"], "source").index if "Block ×" in own]
+    assert not [
+        source for source in by(found["quadratic"]["anova"], "source").index if "Block ×" in source
+    ]
 
 
 @pytest.mark.slow
@@ -109,7 +111,7 @@ def test_one_factor_at_a_time_vouches_for_no_combination():
 @pytest.fixture(scope="module")
 def filtration():
     """Returns the unreplicated factorial of Montgomery's Design and Analysis of Experiments."""
-    frame = pd.DataFrame([own[::-1] for own in product([-1, 1], repeat=4)], columns=[*"ABCD"])
+    frame = pd.DataFrame([corner[::-1] for corner in product([-1, 1], repeat=4)], columns=[*"ABCD"])
     return frame.assign(y=[45, 71, 48, 65, 68, 60, 80, 65, 43, 100, 45, 104, 75, 86, 70, 96])
 
 
@@ -138,7 +140,7 @@ def test_the_reduced_equation_keeps_its_hierarchy_and_does_not_flatter():
     terms = set(by(found["reduced"]["coefficients"], "term").index)
     assert {"pH × j (mA/cm2)", "Salt (g/L) × Time (min)", *BOX} <= terms
     assert len(terms) < len(found["quadratic"]["coefficients"])
-    assert [own["model"] for own in found["design"]["orders"]] == [
+    assert [order["model"] for order in found["design"]["orders"]] == [
         "Linear",
         "Two-factor",
         "Quadratic",
@@ -166,13 +168,15 @@ def test_rows_below_the_design_are_checked_against_its_interval():
     best = analysed(frame)[0].optima[list(BOX)]
     later = pd.concat([best] * 2).assign(y=box_truth(best)[0] + np.array([0.3, -9]))
     checked = analysed(pd.concat([frame, later]))[1]["design"]["confirmation"]
-    assert [(own["row"], own["confirmed"]) for own in checked] == [(32, True), (33, False)]
+    assert [(run["row"], run["confirmed"]) for run in checked] == [(32, True), (33, False)]
 
 
 def test_noise_is_refused_and_a_failed_run_is_not():
     frame, generator = box_behnken(), np.random.default_rng(0)
     noisy = (frame.assign(y=generator.normal(50, 5, 30)) for _ in range(10))
-    assert sum(Trained(own, modelling=quick("quadratic")).target.predictable for own in noisy) <= 1
+    assert (
+        sum(Trained(table, modelling=quick("quadratic")).target.predictable for table in noisy) <= 1
+    )
     frame.loc[frame["pH"].idxmin(), "y"] = np.nan
     trained = Trained(frame, modelling=quick("quadratic", "knn"))
     assert (trained.table.design.kind, trained.target.predictable) == ("box_behnken", True)
@@ -180,7 +184,7 @@ def test_noise_is_refused_and_a_failed_run_is_not():
 
 def test_the_compromise_of_a_design_is_the_most_desirable():
     frame = box_behnken().assign(
-        z=lambda own: own["j (mA/cm2)"] * own["Time (min)"] / 100 + own["y"] / 50
+        z=lambda runs: runs["j (mA/cm2)"] * runs["Time (min)"] / 100 + runs["y"] / 50
     )
     result = analysed(frame, MOST | {"z": {"goal": "minimize"}})[0]
     front = result.pareto

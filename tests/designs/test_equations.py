@@ -34,9 +34,13 @@ def test_the_analysis_of_variance_agrees_with_a_fit_by_formula(design):
     frame, _, surface = design
     fit, anova = ols(FORMULA, frame).fit(), surface.anova.set_index("source")
     expected = anova_lm(fit, typ=3)
-    for ours, theirs in [("pH", "a"), ("pH × j (mA/cm2)", "a:b"), ("(Time (min))²", "I(d ** 2)")]:
-        found = anova.loc[ours, ["sum of squares", "df", "F", "p"]]
-        assert found.tolist() == pytest.approx(expected.loc[theirs].tolist())
+    for source, formula_term in [
+        ("pH", "a"),
+        ("pH × j (mA/cm2)", "a:b"),
+        ("(Time (min))²", "I(d ** 2)"),
+    ]:
+        found = anova.loc[source, ["sum of squares", "df", "F", "p"]]
+        assert found.tolist() == pytest.approx(expected.loc[formula_term].tolist())
     assert anova.loc["Model", ["F", "p"]].tolist() == pytest.approx([fit.fvalue, fit.f_pvalue])
     assert (surface.r2, surface.adjusted_r2) == pytest.approx((fit.rsquared, fit.rsquared_adj))
 
@@ -156,12 +160,14 @@ def test_an_equation_whose_terms_cannot_be_told_apart_is_not_printed():
 def test_intervals_and_influence_agree_with_statsmodels(design):
     frame, trained, surface = design
     fit = ols(FORMULA, frame).fit()
-    ours = surface.coefficients.set_index("term").loc["pH", ["coded low", "coded high"]]
-    assert ours.tolist() == pytest.approx(fit.conf_int().loc["a"].tolist())
-    runs, theirs = analyse_equations(trained.target, None)[1].diagnostics, fit.get_influence()
-    assert runs["leverage"].tolist() == pytest.approx(theirs.hat_matrix_diag)
-    assert runs["studentised residual"].tolist() == pytest.approx(theirs.resid_studentized_external)
-    assert runs["Cook's distance"].tolist() == pytest.approx(theirs.cooks_distance[0])
+    coded_ends = surface.coefficients.set_index("term").loc["pH", ["coded low", "coded high"]]
+    assert coded_ends.tolist() == pytest.approx(fit.conf_int().loc["a"].tolist())
+    runs, influence = analyse_equations(trained.target, None)[1].diagnostics, fit.get_influence()
+    assert runs["leverage"].tolist() == pytest.approx(influence.hat_matrix_diag)
+    assert runs["studentised residual"].tolist() == pytest.approx(
+        influence.resid_studentized_external
+    )
+    assert runs["Cook's distance"].tolist() == pytest.approx(influence.cooks_distance[0])
     interval = fit.get_prediction(frame).conf_int(obs=True, alpha=0.1)
     forecast = trained.model.predict(trained.table.inputs)
     assert forecast[["y low", "y high"]].to_numpy() == pytest.approx(interval)

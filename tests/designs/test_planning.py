@@ -33,7 +33,9 @@ def quadratic(x):
 
 def resolution(x):
     for order in range(1, x.shape[1] + 1):
-        if any(abs(np.prod(own, axis=0).sum()) == len(x) for own in combinations(x.T, order)):
+        if any(
+            abs(np.prod(columns, axis=0).sum()) == len(x) for columns in combinations(x.T, order)
+        ):
             return order
     return np.inf
 
@@ -107,11 +109,11 @@ BEST_KNOWN = [
 @pytest.mark.parametrize("best", BEST_KNOWN, ids=len)
 def test_the_optimal_design_comes_within_two_percent_of_the_best_known(best):
     best = np.array(best, float)
-    ours, theirs = map(
+    found, best_known = map(
         quadratic, (coded(planned(best.shape[1], kind="optimal", runs=len(best))), best)
     )
-    ratio = np.linalg.det(ours.T @ ours) / np.linalg.det(theirs.T @ theirs)
-    assert ratio ** (1 / ours.shape[1]) >= 0.98
+    ratio = np.linalg.det(found.T @ found) / np.linalg.det(best_known.T @ best_known)
+    assert ratio ** (1 / found.shape[1]) >= 0.98
 
 
 def test_an_optimal_design_keeps_to_labels_steps_a_mixture_and_a_constraint():

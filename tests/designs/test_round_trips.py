@@ -45,7 +45,7 @@ def terms_shown_by(plan):
     effects = plan.effects[plan.effects["aliased with"] != "Block"].set_index("term")[
         "aliased with"
     ]
-    is_clear = effects.map(lambda text: all(each.count("×") != 1 for each in text.split(";")))
+    is_clear = effects.map(lambda text: all(alias.count("×") != 1 for alias in text.split(";")))
     clear = effects.index[is_clear & ~effects.str.contains("partly")]
     every = {" × ".join(pair): pair for pair in combinations(numbers, 2)}
     every |= {f"({name})²": (name, name) for name in numbers}
@@ -106,16 +106,19 @@ def round_trip(kind, has_a_label, blocks, replicates, seed):
         if term == CURVATURE:
             columns.append(columns_of(rows, [(n, n) for n in numbers]).mean(axis=1, keepdims=True))
             continue
-        each = [
+        by_factor = [
             columns_of(rows, [(name,)])
             if name in numbers and kind != "orthogonal_array"
             else pd.get_dummies(beside[name], drop_first=True, dtype=float).to_numpy() * 2 - 1
             for name in term
         ]
-        columns += [np.prod(some, axis=0)[:, None] for some in product(*(x.T for x in each))]
-    theirs = sm.OLS(y, np.hstack(columns)).fit()
-    assert fit.tested.residuals == pytest.approx(theirs.resid.to_numpy(), abs=1e-6)
-    assert fit.tested.residual.df == theirs.df_resid
+        columns += [
+            np.prod(columns_chosen, axis=0)[:, None]
+            for columns_chosen in product(*(x.T for x in by_factor))
+        ]
+    reference = sm.OLS(y, np.hstack(columns)).fit()
+    assert fit.tested.residuals == pytest.approx(reference.resid.to_numpy(), abs=1e-6)
+    assert fit.tested.residual.df == reference.df_resid
     if kind not in (*MIXTURES, "orthogonal_array"):
         for term, size in zip(terms, sizes, strict=True):
             halves = np.prod([fit.equation.coding.middle_and_half(name)[1] / 10 for name in term])
@@ -135,8 +138,8 @@ def test_noise_passes_the_test_one_time_in_twenty(kind):
     runs, generator = plan_of(kind).runs, np.random.default_rng(0)
     rows = runs.filter(regex="^x")
     design = recognise(rows, runs.get("design_kind"))
-    each = (pd.Series(generator.normal(50, 5, len(rows))) for _ in range(200))
-    assert 2 <= sum(fit_design(design, rows, y, None).gives_advice for y in each) <= 20
+    noises = (pd.Series(generator.normal(50, 5, len(rows))) for _ in range(200))
+    assert 2 <= sum(fit_design(design, rows, y, None).gives_advice for y in noises) <= 20
 
 
 @pytest.mark.parametrize(

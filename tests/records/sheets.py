@@ -39,7 +39,7 @@ def study(result="Removal (%)", runs=14, replicates=1, seed=0):
     `result` is a removal, "C (mg/L)" or "C/C0", all from the same readings.
     """
     generator = np.random.default_rng(seed)
-    each = pd.DataFrame(
+    conditions = pd.DataFrame(
         {
             "Run": np.arange(runs) + 1,
             J: generator.permutation(np.arange(5, 5 + 2 * runs, 2)),
@@ -50,7 +50,7 @@ def study(result="Removal (%)", runs=14, replicates=1, seed=0):
     samples = pd.DataFrame({"Replicate": np.arange(replicates) + 1}).merge(
         pd.DataFrame({TIME: TIMES}), "cross"
     )
-    long = each.merge(samples, "cross")
+    long = conditions.merge(samples, "cross")
     noise = generator.normal(0, 0.005, len(long)) * (long[TIME] > 0)
     left = (np.exp(-rate(long) * long[TIME]) + noise).round(3)
     values = {"Removal (%)": 100 * (1 - left), "C (mg/L)": left * long[C0], "C/C0": left}[result]
@@ -63,8 +63,8 @@ def times_across(long, header):
     `header` has a place for the time, and may have one for the replicate.
     """
     apart = [TIME, *["Replicate"] * ("{1}" in header)]
-    own = [name for name in long.columns[:-1] if name not in apart]
-    wide = long.pivot(index=own, columns=apart, values=long.columns[-1]).sort_index(axis=1)
+    conditions = [name for name in long.columns[:-1] if name not in apart]
+    wide = long.pivot(index=conditions, columns=apart, values=long.columns[-1]).sort_index(axis=1)
     return wide.set_axis([header.format(*np.ravel(key)) for key in wide], axis=1).reset_index()
 
 
@@ -93,8 +93,12 @@ def conditions_on_top(long):
 
 def sheet_for_each_run(long):
     return {
-        f"Run {run}": [*([n, own[n].iloc[0]] for n in CONDITIONS), [], *rows_of(own.iloc[:, -2:])]
-        for run, own in long.groupby("Run")
+        f"Run {run}": [
+            *([n, curve[n].iloc[0]] for n in CONDITIONS),
+            [],
+            *rows_of(curve.iloc[:, -2:]),
+        ]
+        for run, curve in long.groupby("Run")
     }
 
 

@@ -91,8 +91,8 @@ def test_a_thesis_with_a_sheet_for_each_factor_has_the_runs_of_its_master_table(
         "C0 (mg/L)": "[PCT]0 (mg/L)",
         "Scavengers": "Scavenger",
     }
-    ours = by_factor.rename(columns=names)[list(master)]
-    assert sorted(ours.to_numpy().tolist()) == sorted(master.to_numpy().tolist())
+    gathered = by_factor.rename(columns=names)[list(master)]
+    assert sorted(gathered.to_numpy().tolist()) == sorted(master.to_numpy().tolist())
 
 
 @pytest.mark.slow

@@ -54,8 +54,8 @@ def test_every_layout_of_a_removal_or_a_concentration_gives_one_answer(tmp_path)
             removal = optima.get(f"{result} removal (%)", optima[f"{result} predicted"])
             answers.append((found.tables["Kinetics"][K], optima[[*CONDITIONS, TIME]], removal))
     for answer in answers[1:]:
-        for own, first, tolerance in zip(answer, answers[0], [1e-6, 0.02, 1e-3], strict=True):
-            np.testing.assert_allclose(own, first, rtol=tolerance)
+        for values, first, tolerance in zip(answer, answers[0], [1e-6, 0.02, 1e-3], strict=True):
+            np.testing.assert_allclose(values, first, rtol=tolerance)
     np.testing.assert_allclose(answers[0][0], rate(study(seed=1))[::6], rtol=0.1)
 
 
@@ -146,7 +146,7 @@ def test_another_substances_amount_is_not_taken_and_the_study_can_give_one():
     )
     table = cleaned(long, targets={"TOC (mg/L)": {"kind": "remaining"}})
     assert table.schema["TOC (mg/L)"].start is None
-    assert "no_initial_amount" in [own.kind for own in table.findings]
+    assert "no_initial_amount" in [finding.kind for finding in table.findings]
     told = cleaned(long, targets={"TOC (mg/L)": {"kind": "remaining", "initial": 60}})
     assert told.schema["TOC (mg/L)"].start == Initial(None, 60, "mg/L")
     with pytest.raises(StudyError, match="initial: there is no column 'TOC0'"):
@@ -185,11 +185,11 @@ def test_a_run_is_named_by_what_sets_it_apart():
         {"Gap (mm)": 20},
         {"Anode": "Pt"},
     ]
-    runs = pd.DataFrame([usual | own for own in [*changes, {"Pollutant": "Atrazine"}]])
+    runs = pd.DataFrame([usual | change for change in [*changes, {"Pollutant": "Atrazine"}]])
     long = runs.merge(pd.DataFrame({TIME: TIMES}), "cross")
     long["y"] = 100 * (1 - np.exp(-0.001 * (1 + long.index // 6) * long[TIME]))
     telling = [run.telling for run in name_runs(cleaned(long)).values()]
-    assert telling[1:7] == [{"Pollutant": "Phenol"} | own for own in changes[1:]]
+    assert telling[1:7] == [{"Pollutant": "Phenol"} | change for change in changes[1:]]
     assert telling[7] == {"Pollutant": "Atrazine"}
 
 
@@ -228,8 +228,8 @@ def test_current_efficiency_by_faradays_law(header, tmp_path):
     removed = np.repeat([200, 160, 260, 310, 380], 4) * long[TIME] / 60
     long[header] = removed / 10 if "removal" in header else 1000 - removed
     found = from_the_draft(written(tmp_path, "a.csv", long), header, settings=ANY_MODEL)
-    each = [own["current efficiency (%)"] for own in found.summary["efficiencies"]]
-    assert each[:2] == pytest.approx([33.5, 134], abs=0.01)
+    efficiencies = [row["current efficiency (%)"] for row in found.summary["efficiencies"]]
+    assert efficiencies[:2] == pytest.approx([33.5, 134], abs=0.01)
     assert list(found.findings.query("kind == 'above_faraday'")["rows"]) == ["7–9"]
     assert 0 < found.next_experiments["current efficiency (%)"].min() < 100
 
@@ -269,7 +269,8 @@ def test_a_solution_that_came_out_strong_is_no_slow_run():
         {"targets": [C], "modelling": SETTINGS["modelling"]},
     )
     one, other = (
-        Trained(own, **settings).target for own in (exact, exact.assign(**{C: exact[C] * strength}))
+        Trained(frame, **settings).target
+        for frame in (exact, exact.assign(**{C: exact[C] * strength}))
     )
     np.testing.assert_allclose(
         one.predictor.value(rows.astype(float)),

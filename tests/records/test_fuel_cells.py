@@ -71,7 +71,7 @@ def test_advice_names_the_resistor_though_the_table_has_the_current():
 def test_a_column_for_each_cell_with_an_open_circuit_and_printed_values(tmp_path):
     wide = box().pivot(index=R, columns="Anode", values=U).loc[LOADS, list(INTERNAL)]
     rows = [[R, *(f"{anode} (mV)" for anode in wide)], ["OCV", 612, 618, 625]]
-    rows += [[{10000: "10k", 4700: "4k7"}.get(r, r), *own] for r, own in wide.iterrows()]
+    rows += [[{10000: "10k", 4700: "4k7"}.get(r, r), *voltages] for r, voltages in wide.iterrows()]
     curves = curves_of(from_the_draft(written(tmp_path, "a.csv", rows), U, settings=ASKED))
     assert list(curves["internal resistance (Ω)"]) == pytest.approx([300, 200, 120])
     assert list(curves["open-circuit voltage (mV)"]) == pytest.approx([612, 618, 625])
@@ -166,7 +166,7 @@ def test_many_reactors_are_held_out_whole():
 def test_a_log_gets_histories_and_no_advice_for_a_past_day(logged):
     summary = logged.summary["targets"][POWER]
     assert (summary["kinetics"], set(summary["validation"])) == (None, {"days", "runs"})
-    assert all(8 <= own["start-up ended"] <= 20 for own in summary["reactors"])
+    assert all(8 <= reactor["start-up ended"] <= 20 for reactor in summary["reactors"])
     assert list(logged.optima["Day"]) == [90]
     batch = logged.next_experiments
     assert list(batch["Day"]) == ["", ""]

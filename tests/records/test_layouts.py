@@ -30,14 +30,14 @@ REMOVAL = "Removal (%)"
 def assert_is(table, long, runs=None):
     names = [name for name in long if name not in ("Run", "Replicate")]
     assert sorted(table.frame) == sorted(names)
-    ordered = (own[names].sort_values(names).to_numpy(float) for own in (table.frame, long))
+    ordered = (frame[names].sort_values(names).to_numpy(float) for frame in (table.frame, long))
     np.testing.assert_allclose(*ordered)
     assert table.runs.time == TIME
     assert table.runs.number.nunique() == (runs or long["Run"].nunique())
 
 
 def questions(draft):
-    return [own.message for own in draft.findings if own.severity == "question"]
+    return [finding.message for finding in draft.findings if finding.severity == "question"]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_a_time_column_for_each_run(tmp_path):
 def test_conditions_above_each_column(tmp_path):
     draft = drafted(written(tmp_path, "a.csv", conditions_on_top(study())), REMOVAL)
     assert_is(draft.table, study())
-    assert "above_header" not in [own.kind for own in draft.findings]
+    assert "above_header" not in [finding.kind for finding in draft.findings]
 
 
 def test_what_the_columns_hold_is_asked_unless_they_show_it():
@@ -257,7 +257,7 @@ def test_findings_and_errors_name_the_users_own_cell(tmp_path):
     wide = times_across(study(), "Removal {} min (%)").astype(object)
     wide.loc[3, "Removal 20 min (%)"] = 450
     findings = drafted(written(tmp_path, "a.csv", wide), REMOVAL).findings
-    (finding,) = [own for own in findings if own.kind == "impossible"]
+    (finding,) = [note for note in findings if note.kind == "impossible"]
     assert finding.rows == (5,)
     assert "cell G5 under 'Removal 20 min (%)'" in finding.message
     wide.loc[3, "Removal 20 min (%)"] = "45 mg/L"
@@ -273,14 +273,15 @@ def test_a_sheet_for_each_run(tmp_path):
     assert draft.table.frame.equals(drafted(book, REMOVAL, sheet=list(sheets)).table.frame)
     assert list(draft.table.inputs) == [*CONDITIONS, TIME]
     assert draft.table.runs.number.nunique() == 14
-    (finding,) = [own for own in draft.findings if own.kind == "impossible"]
+    (finding,) = [note for note in draft.findings if note.kind == "impossible"]
     assert (finding.rows, finding.message[-11:]) == ((10,), "In 'Run 3'.")
 
 
 def test_a_files_name_may_be_its_only_condition(tmp_path):
-    curves = [own.iloc[:, -2:] for _, own in study(runs=3).groupby("Run")]
+    curves = [run.iloc[:, -2:] for _, run in study(runs=3).groupby("Run")]
     files = [
-        written(tmp_path, f"pH {ph}.csv", own) for ph, own in zip([3, 5.5, 9], curves, strict=True)
+        written(tmp_path, f"pH {ph}.csv", curve)
+        for ph, curve in zip([3, 5.5, 9], curves, strict=True)
     ]
     assert list(drafted(files, REMOVAL).table.inputs["pH"].unique()) == [3, 5.5, 9]
 
@@ -309,7 +310,7 @@ def test_what_one_file_lacks_is_named(tmp_path):
     findings = drafted(
         [first, written(tmp_path, "b.csv", study(seed=1).drop(columns="pH"))], REMOVAL
     ).findings
-    assert any("'b.csv' has no column 'pH'" in own.message for own in findings)
+    assert any("'b.csv' has no column 'pH'" in finding.message for finding in findings)
     with pytest.raises(StudyError, match=r"'b\.csv' has no column 'Removal"):
         drafted([first, written(tmp_path, "b.csv", study("C/C0"))], REMOVAL)
 
@@ -366,7 +367,7 @@ def test_a_row_of_units_and_semicolons_with_a_column_for_each_run(tmp_path):
     header, *body = by_column(["pH 3", "pH 5", "pH 7"])
     lines = [["Time", *header[1:]], ["(min)", *["(%)"] * 3], *body]
     (tmp_path / "a.csv").write_text(
-        "\n".join(";".join(map(str, own)).replace(".", ",") for own in lines)
+        "\n".join(";".join(map(str, line)).replace(".", ",") for line in lines)
     )
     table = drafted(tmp_path / "a.csv", REMOVAL).table
     assert (list(table.inputs), table.schema["Time"].unit) == (["pH", "Time"], "min")

@@ -24,7 +24,7 @@ REMOVAL = "Removal (%)"
 
 def one_file_for_each_run(folder):
     runs = sheets.study().groupby("Run")
-    return [written(folder, f"run {n}.csv", own.drop(columns="Run")) for n, own in runs]
+    return [written(folder, f"run {n}.csv", curve.drop(columns="Run")) for n, curve in runs]
 
 
 LAYOUTS = {
@@ -83,10 +83,10 @@ def test_each_pollutant_has_its_own_best_and_a_slip_is_none():
     files = [as_file(first, "a.csv"), as_file(second, "round_2.csv")]
     table = clean_table(read_records(files, study), study)
     lines = best_by_round(
-        table, study, rounds_of_the_rows(table, [Path(own.name) for own in files])
+        table, study, rounds_of_the_rows(table, [Path(file.name) for file in files])
     )
     best = pd.Series(
-        [own.query("Pollutant == 'Dye' and y > 0")["y"].min() for own in (first, second)]
+        [batch.query("Pollutant == 'Dye' and y > 0")["y"].min() for batch in (first, second)]
     )
     assert list(lines["case"]) == ["Dye", "Dye"]
     assert list(lines["best"]) == list(best)

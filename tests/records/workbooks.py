@@ -83,9 +83,9 @@ class Dealt:
         self.target = self._any(list(RESULTS) if TIME in dimensions else ["Removal (%)"])
         self.truth = self._simulated(dimensions)
         self._at = self._dealt(dimensions)
-        self._header = {each.name: self._any(each.headers) for each in dimensions}
-        self._phrase = {each.name: self._any(each.phrases) for each in dimensions}
-        self._is_bare = {each.name: random.random() < 0.3 for each in dimensions}
+        self._header = {dimension.name: self._any(dimension.headers) for dimension in dimensions}
+        self._phrase = {dimension.name: self._any(dimension.phrases) for dimension in dimensions}
+        self._is_bare = {dimension.name: random.random() < 0.3 for dimension in dimensions}
         self._repeats = self._any(["written", "written", "blank", "merged", "ditto"])
         self._quantity_in = self._any(["title", "row", "each", "nowhere"])
         self._is_one_row, self._is_beside = random.random(2) < 0.3
@@ -99,10 +99,10 @@ class Dealt:
         return choices[self._random.integers(len(choices))]
 
     def _simulated(self, dimensions):
-        rows = pd.DataFrame(product(*(each.levels for each in dimensions)))
-        rows.columns = [each.name for each in dimensions]
+        rows = pd.DataFrame(product(*(dimension.levels for dimension in dimensions)))
+        rows.columns = [dimension.name for dimension in dimensions]
         rate = np.full(len(rows), 0.015)
-        for factor in (each for each in self.factors if each is not TIME):
+        for factor in (dimension for dimension in self.factors if dimension is not TIME):
             speeds = self._random.uniform(0.6, 1.6, len(factor.levels))
             rate *= rows[factor.name].map(dict(zip(factor.levels, speeds, strict=True)))
         left = np.exp(-rate * rows.get(TIME.name, 45)) * self._random.normal(0.99, 0.003, len(rows))
@@ -112,16 +112,16 @@ class Dealt:
     def _dealt(self, dimensions):
         while True:
             at = {place: [] for place in PLACES}
-            for each in dimensions:
-                odds = [0, 0, 0, 0.5, 0.5] if each is TIME else [0.1, 0.13, 0.17, 0.3, 0.3]
-                at[self._random.choice(PLACES, p=odds)].append(each)
-            if [each for each in at["label"] if each is not REPLICATE]:
+            for dimension in dimensions:
+                odds = [0, 0, 0, 0.5, 0.5] if dimension is TIME else [0.1, 0.13, 0.17, 0.3, 0.3]
+                at[self._random.choice(PLACES, p=odds)].append(dimension)
+            if [label for label in at["label"] if label is not REPLICATE]:
                 return at
 
     def _combinations(self, place):
-        names = [each.name for each in self._at[place]]
-        levels = product(*(each.levels for each in self._at[place]))
-        return [dict(zip(names, each, strict=True)) for each in levels]
+        names = [dimension.name for dimension in self._at[place]]
+        levels = product(*(dimension.levels for dimension in self._at[place]))
+        return [dict(zip(names, combination, strict=True)) for combination in levels]
 
     def _said(self, levels, between=", "):
         return between.join(self._phrase[name].format(level) for name, level in levels.items())
@@ -185,7 +185,9 @@ class Dealt:
                 page.cells[top + row, place + 1] = round(value + 0.4 if "fit" in kinds else 0.7, 1)
         self._add_extras(page, readings, top, left, first)
         spans = [column_letters(first + n * len(kinds)) for n in range(len(columns))]
-        beside = {column_letters(n): each.name for n, each in enumerate(self._at["label"], left)}
+        beside = {
+            column_letters(n): dimension.name for n, dimension in enumerate(self._at["label"], left)
+        }
         return {
             "cells": ", ".join(f"{n}{top + 1}:{n}{top + len(labels)}" for n in spans),
             "holds": holds,
@@ -209,13 +211,15 @@ class Dealt:
 
     def _header_lines(self, columns, holds, quantity_in):
         """Returns the header rows, each with the conditions it gives, its name and its texts."""
-        names, lines = [each.name for each in self._at["header"]], []
+        names, lines = [dimension.name for dimension in self._at["header"]], []
         for group in [names] if self._is_one_row or not names else [[name] for name in names]:
             is_bare = (
                 len(group) == 1 and self._is_bare[group[0]] and self._extra not in ("SD", "fit")
             )
             texts = [{name: levels[name] for name in group} for levels in columns]
-            texts = [each[group[0]] if is_bare else self._said(each) for each in texts]
+            texts = [
+                conditions[group[0]] if is_bare else self._said(conditions) for conditions in texts
+            ]
             lines.append([group, self._header[group[0]] if is_bare else None, texts])
         if quantity_in == "row" or (quantity_in == "each" and lines[-1][1]):
             lines.insert(0, [[], None, [holds] * len(columns)])
@@ -237,7 +241,10 @@ class Dealt:
                 page.merges.append((*places[first], *place))
 
     def _add_extras(self, page, readings, top, left, first):
-        (height, width), names = readings.shape, [each.name for each in self._at["header"]]
+        (height, width), names = (
+            readings.shape,
+            [dimension.name for dimension in self._at["header"]],
+        )
         if self._extra == "mean" and names == [REPLICATE.name]:
             for column, (name, values) in enumerate(
                 {"Mean": readings.mean(axis=1), "SD": readings.std(axis=1)}.items(), first + width
@@ -261,10 +268,10 @@ class Dealt:
         inputs = table.drop(columns=self.target, errors="ignore")
         if self.target not in table or inputs.shape[1] != len(self.factors):
             return False
-        names = [each.name for each in self.factors]
+        names = [factor.name for factor in self.factors]
         found = [
-            next((n for n in inputs if set(inputs[n]) == set(each.levels)), None)
-            for each in self.factors
+            next((n for n in inputs if set(inputs[n]) == set(factor.levels)), None)
+            for factor in self.factors
         ]
         return None not in found and sorted(
             table[[*found, self.target]].to_numpy().tolist()

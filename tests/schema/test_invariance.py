@@ -66,7 +66,7 @@ def simulated_study(seed):
         "current": [5, 10, 20, 40],
         "ph": [3, 5, 7, 9],
     }
-    runs = pd.DataFrame({name: generator.choice(own, 20) for name, own in levels.items()})
+    runs = pd.DataFrame({name: generator.choice(values, 20) for name, values in levels.items()})
     rows = runs.assign(run=range(1, 21)).merge(pd.Series([0, 15, 30, 60], name="time"), "cross")
     rate = 0.3 * rows["current"] / rows["volume"] * np.where(rows["anode"] == "BDD", 2, 1)
     scatter = generator.normal(1, 0.03, (2, len(rows)))
@@ -95,14 +95,16 @@ def predictions(drafted, modelling):
 @given(
     seed=st.integers(0, 1000),
     language=st.sampled_from(LANGUAGES[:-1]),
-    units=st.fixed_dictionaries({n: st.sampled_from(list(own[1])) for n, own in COLUMNS.items()}),
+    units=st.fixed_dictionaries(
+        {n: st.sampled_from(list(column[1])) for n, column in COLUMNS.items()}
+    ),
     order=st.permutations(list(COLUMNS)),
 )
 def test_the_same_roles_and_predictions(tmp_path_factory, seed, language, units, order):
     rows, results = simulated_study(seed), []
     for table, headers in (written(rows), written(rows, language, units, order)):
         drafted = Drafted(table, headers["removal"], tmp_path_factory.mktemp("study"))
-        assert drafted.roles == {headers[name]: own[0] for name, own in COLUMNS.items()}
+        assert drafted.roles == {headers[name]: column[0] for name, column in COLUMNS.items()}
         results.append(predictions(drafted, SMOOTH))
     assert results[1] == pytest.approx(results[0], abs=1e-6)
 
@@ -114,7 +116,9 @@ def test_an_unknown_language_gets_safe_advice_and_the_english_once_declared(seed
     table, name = written(rows, "pl")
     drafted = Drafted(table, folder=tmp_path)
     advice = drafted.advice(TREES)
-    searched = {n for own in advice.optima.values() for n, p in own.parts.items() if p == "free"}
+    searched = {
+        n for optimum in advice.optima.values() for n, p in optimum.parts.items() if p == "free"
+    }
     assert searched == {name[column] for column in ("anode", "current", "ph", "time")}
     assert list(advice.frame["direction"].unique()) == ["highest", "lowest"]
     assert advice.quantities == []
@@ -129,7 +133,7 @@ def test_an_unknown_language_gets_safe_advice_and_the_english_once_declared(seed
     )
     settled = Drafted(table, folder=tmp_path, added=declared)
     assert not settled.questions
-    numbers = [own.select_dtypes("number") for own in (english, settled.advice(TREES).frame)]
+    numbers = [frame.select_dtypes("number") for frame in (english, settled.advice(TREES).frame)]
     assert numbers[1].to_numpy(float) == pytest.approx(numbers[0].to_numpy(float), nan_ok=True)
 
 
@@ -139,7 +143,7 @@ def test_every_model_predicts_alike_in_other_units(model):
     other = frame.assign(**{J: frame[J] * 1e-9, TIME: frame[TIME] / 60, "y": frame["y"] * 1e-9})
     modelling = quick(model) | {"forms": "plain"}
     other = other.iloc[:, ::-1] if model in WITHOUT_CHANCE else other
-    first, second = (Trained(own, modelling=modelling) for own in (frame, other))
+    first, second = (Trained(table, modelling=modelling) for table in (frame, other))
     assert 1e9 * second.target.predictor.value(second.table.inputs) == pytest.approx(
         first.target.predictor.value(first.table.inputs), abs=1e-6
     )

@@ -257,7 +257,7 @@ def test_a_role_changes_without_training_reaches_the_models_and_can_be_taken_bac
     assert advice.quantities == ["charge (Ah/L)"]
     assert [f.columns for f in advice.findings if f.kind == "train_again"] == [("x", "z")]
     after = Trained(frame, targets=REMOVAL, columns={"roles": roles})
-    forms = [{recipe.form.name for recipe in own.search.recipes} for own in (before, after)]
+    forms = [{recipe.form.name for recipe in result.search.recipes} for result in (before, after)]
     assert forms[1] - forms[0] == {"charge", "kinetic", "rate"}
     assert "train_again" not in {finding.kind for finding in after.advice(roles).findings}
     assert after.advice().quantities == []

@@ -147,11 +147,13 @@ def test_a_materials_properties_follow_it_everywhere():
         assert rows[described].set_index("Adsorbent").equals(real.loc[rows["Adsorbent"]])
 
     start = drafted.table.inputs.iloc[[0]]
-    each = pd.concat([start.assign(Adsorbent=label, **own) for label, own in real.iterrows()])
+    by_adsorbent = pd.concat(
+        [start.assign(Adsorbent=label, **properties) for label, properties in real.iterrows()]
+    )
     panel = what_if(model, model.inputs, start)
     assert panel.inputs == ["Adsorbent", "pH", "Dose (g/L)"]
     shown = panel.optima[0].moves["Adsorbent"][f"{REMOVAL} predicted"]
-    assert shown == pytest.approx(trained.target.predictor.value(each))
+    assert shown == pytest.approx(trained.target.predictor.value(by_adsorbent))
     curve = dependence_curves(trained.target, ["Adsorbent"], 0)["Adsorbent"].mean
     measured = drafted.table.frame.groupby("Adsorbent")[REMOVAL].mean()
     assert curve[measured.index].tolist() == pytest.approx(measured.tolist(), abs=0.5)
@@ -164,8 +166,8 @@ def test_a_tiny_target_scores_as_in_nanoamperes_and_a_count_stays_whole(tmp_path
     trees = quick("xgboost", "extra_trees", "quadratic")
     tiny, plain = Drafted("tiny_target_and_count"), Drafted(frame, folder=tmp_path)
     scores = [
-        {n: c.scores["train"].r2 for n, c in own.trained(trees).comparison.contenders.items()}
-        for own in (tiny, plain)
+        {n: c.scores["train"].r2 for n, c in drafted.trained(trees).comparison.contenders.items()}
+        for drafted in (tiny, plain)
     ]
     assert scores[0] == pytest.approx(scores[1])
     advice = tiny.advice()

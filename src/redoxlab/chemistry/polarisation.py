@@ -99,7 +99,7 @@ def ohmic_range(current: np.ndarray, voltage: np.ndarray) -> OhmicRange | None:
     if whole and not _bends(current, voltage):
         return whole[0]
     best = None
-    for tolerance, fewest in [_OF_A_DENSE_SWEEP, *((each, 0) for each in _STRAIGHT)]:
+    for tolerance, fewest in [_OF_A_DENSE_SWEEP, *((allowed, 0) for allowed in _STRAIGHT)]:
         straight = [s for misfit, s in stretches if misfit <= tolerance and s.points >= fewest]
         best = max(straight, key=lambda s: (before_the_peak(s), s.high - s.low, s.r2), default=None)
         if best and before_the_peak(best) >= (peak - current[0]) / 2:

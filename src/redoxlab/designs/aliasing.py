@@ -72,13 +72,13 @@ def hidden_by_blocks(coding: Coding, points: Coded, terms: list[Term]) -> dict[T
     if not (coding.block and terms):
         return {}
     blocks = np.linalg.qr(_standardised(points[coding.block]))[0]
-    each = (blocks.T @ _standardised(coding.columns(points, term)) for term in terms)
-    shares = [round(float((ties**2).sum(axis=0).max()), 2) for ties in each]
+    ties_to_blocks = (blocks.T @ _standardised(coding.columns(points, term)) for term in terms)
+    shares = [round(float((ties**2).sum(axis=0).max()), 2) for ties in ties_to_blocks]
     return {t: share for t, share in zip(terms, shares, strict=True) if share > _WORTH_NAMING**2}
 
 
 def alias_text(others: dict[Term, float]) -> str:
     whole = [f"{'−' * (tie < 0)}{term_name(term)}" for term, tie in others.items() if abs(tie) == 1]
     partly = [term_name(term) for term, tie in others.items() if abs(tie) < 1]
-    some = "; ".join(partly) if len(partly) < 3 else f"{len(partly)} interactions"
-    return "; ".join([*whole, *[f"partly {some}"] * bool(partly)])
+    partly_text = "; ".join(partly) if len(partly) < 3 else f"{len(partly)} interactions"
+    return "; ".join([*whole, *[f"partly {partly_text}"] * bool(partly)])

@@ -81,9 +81,9 @@ class DesignFit:
         if not self.by_time:
             return answer(self)
         times, asked = list(self.by_time), np.asarray(rows[self.time], float)
-        shares = [np.interp(asked, times, is_it) for is_it in np.eye(len(times))]
-        each = zip(shares, self.by_time.values(), strict=True)
-        return np.sum([share * answer(fit) for share, fit in each], axis=0)
+        shares = [np.interp(asked, times, indicator) for indicator in np.eye(len(times))]
+        weighted_fits = zip(shares, self.by_time.values(), strict=True)
+        return np.sum([share * answer(fit) for share, fit in weighted_fits], axis=0)
 
     def _half_widths(self, rows: Any, coverage: float) -> np.ndarray:
         equation = self.equation
@@ -112,10 +112,10 @@ class DesignFit:
         if not coding.block:
             return {}
         labels = coding.labels[coding.block]
-        each = self.equation.predict(
+        at_centre = self.equation.predict(
             dict.fromkeys(coding.factors, np.zeros(len(labels))) | {coding.block: labels}
         )
-        return dict(zip(labels, (each - each.mean()).tolist(), strict=True))
+        return dict(zip(labels, (at_centre - at_centre.mean()).tolist(), strict=True))
 
     def beyond_the_design(self, rows: pd.DataFrame) -> tuple[np.ndarray, str]:
         """Returns the rows on which the design has no say although they are in range, and why."""
@@ -130,7 +130,9 @@ class DesignFit:
             why = "the result curves between the corners, and the design cannot tell how"
             return sizes.min(axis=1) < 0.999, why
         if self.design.kind == "central_composite":
-            new, old = (np.hstack([each[name] for name in coding.ends]) for each in (coded, runs))
+            new, old = (
+                np.hstack([points[name] for name in coding.ends]) for points in (coded, runs)
+            )
             is_far = np.linalg.norm(new, axis=1) > 1.01 * np.linalg.norm(old, axis=1).max()
             return is_far, "it lies further from the centre than any run of the design"
         return np.zeros(len(rows), bool), ""

@@ -90,12 +90,14 @@ def _with_the_better_twins(tested: Equation, support: Support) -> Equation:
     """Lets runs that were added to a fraction say which of two aliased interactions is at work."""
 
     def swapped(term: Term, twin: Term) -> Equation:
-        return tested.with_terms([twin if each == term else each for each in tested.terms])
+        return tested.with_terms([twin if kept == term else kept for kept in tested.terms])
 
     same = twins(tested.coding, support.points, tested.terms)
     rivals = [(term, twin) for term in support.further if term in same for twin in same[term]]
     while rivals:
-        best = min((swapped(*pair) for pair in rivals), key=lambda each: each.residual.total)
+        best = min(
+            (swapped(*pair) for pair in rivals), key=lambda equation: equation.residual.total
+        )
         if tested.residual.total - best.residual.total <= _CLEARLY_BETTER * error_of(best)[0].mean:
             break
         tested, rivals = best, [pair for pair in rivals if pair[0] in best.terms]
@@ -119,7 +121,9 @@ def forward(main: Equation, most_inflation: float = MOST_INFLATION) -> Equation:
     wanted = [term for term in wanted if not (CURVATURE in main.terms and term in coding.squares)]
     while (last := path[-1]).residual.total:
         tried = {t: last.residual_with(t, most_inflation) for t in wanted if t not in last.terms}
-        if not (left := {term: each.mean for term, each in tried.items() if each.df > 2}):
+        if not (
+            left := {term: residual.mean for term, residual in tried.items() if residual.df > 2}
+        ):
             break
         path.append(last.with_terms([*last.terms, min(left, key=left.__getitem__)]))
 

@@ -58,12 +58,12 @@ class Equation:
         """
         y = np.zeros(len(coded[coding.factors[0]])) if y is None else y
         self.coding, self.coded, self.y, self._asked = coding, coded, y, terms
-        every = [(term, part) for term in terms for part in coding.parts(term)]
+        term_parts = [(term, part) for term in terms for part in coding.parts(term)]
         columns = coding.matrix(coded, terms)
         self._kept = np.array(independent(columns))
-        self.owners = [term for (term, _), kept in zip(every, self._kept, strict=True) if kept]
-        self.parts = [part for (_, part), kept in zip(every, self._kept, strict=True) if kept]
-        self.aliased = [part for _, part in every if part not in self.parts]
+        self.owners = [term for (term, _), kept in zip(term_parts, self._kept, strict=True) if kept]
+        self.parts = [part for (_, part), kept in zip(term_parts, self._kept, strict=True) if kept]
+        self.aliased = [part for _, part in term_parts if part not in self.parts]
         self.terms, self.x = list(dict.fromkeys(self.owners)), columns[:, self._kept]
         q, r = np.linalg.qr(self.x)
         root = np.linalg.inv(r)

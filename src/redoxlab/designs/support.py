@@ -80,24 +80,24 @@ def support_of(
     coding = coding.on_a_log_scale(design.logarithmic)
     planned = nominal[design.is_planned(rows)]
     planned = planned if len(planned) > 2 else nominal
-    every, points = (coding.coded(each.drop_duplicates()) for each in (nominal, planned))
+    all_points, points = (coding.coded(runs.drop_duplicates()) for runs in (nominal, planned))
     bends = [CURVATURE] * bool(coding.curved) if design.kind in TWO_LEVELS else coding.squares
-    main = by_rank(coding, every, [*coding.linear, *bends])
+    main = by_rank(coding, all_points, [*coding.linear, *bends])
     covariates = _covariates(design, rows, Equation(coding, main, coding.coded(nominal)))
     spare = len(rows) - len(covariates)
     form: Form
     if design.mixture:
-        form, (main, further) = "mixture", _scheffe(coding, every, spare)
+        form, (main, further) = "mixture", _scheffe(coding, all_points, spare)
     elif design.kind in ("orthogonal_array", "one_at_a_time"):
         form, further = "additive", []
-    elif whole := _whole_quadratic(design, coding, every, spare):
+    elif whole := _whole_quadratic(design, coding, all_points, spare):
         form, main, further = "surface", coding.linear, whole[len(coding.linear) :]
     else:
         products = [term for term in interactions(coding) if len(term) == 2 or not covariates]
         if strength:
             products.sort(key=lambda t: (len(t), -np.prod([strength.get(n, 0) for n in t])))
         is_two_levels = design.kind in TWO_LEVELS
-        form, main, further = _screening(coding, main, products, points, every, is_two_levels)
+        form, main, further = _screening(coding, main, products, points, all_points, is_two_levels)
         left = spare - coding.size([*main, *further])
         if left < FEWEST_FOR_AN_ERROR and (covariates or not is_two_levels):
             form = "selected"
@@ -128,8 +128,8 @@ def _covariates(design: RecognisedDesign, rows: pd.DataFrame, main: Equation) ->
     for name in design.covariates:
         if name in rows and rows[name].nunique() > 1 and rows[name].notna().all():
             values = rows[name].to_numpy(float)
-            has_room = main.residual.df - len(found) > FEWEST_FOR_AN_ERROR
-            if has_room and main.with_result(values).p >= _FOLLOWS_THE_FACTORS:
+            has_spare_runs = main.residual.df - len(found) > FEWEST_FOR_AN_ERROR
+            if has_spare_runs and main.with_result(values).p >= _FOLLOWS_THE_FACTORS:
                 half = float(np.ptp(values)) / 2
                 found[name] = (float(values.mean()) - half, float(values.mean()) + half)
     return found
@@ -153,7 +153,9 @@ def _scheffe(coding: Coding, points: Coded, runs: int) -> tuple[list[Term], list
     linear = by_rank(coding, points, coding.linear, _MIXTURE_INFLATION)
     triples = list(combinations(coding.mixture, 3))
     with_labels = coding.size(coding.quadratic(with_labels=True)) + SPARE_FOR_LABELS <= runs
-    for quadratic in dict.fromkeys(tuple(coding.quadratic(each)) for each in (with_labels, False)):
+    for quadratic in dict.fromkeys(
+        tuple(coding.quadratic(labelled)) for labelled in (with_labels, False)
+    ):
         for terms in ([*quadratic, *triples], list(quadratic)):
             if by_rank(coding, points, terms, _MIXTURE_INFLATION) == terms:
                 return linear, terms[len(linear) :]
@@ -165,7 +167,7 @@ def _screening(
     main: list[Term],
     products: list[Term],
     planned: Coded,
-    every: Coded,
+    all_points: Coded,
     is_two_levels: bool,
 ) -> tuple[Form, list[Term], list[Term]]:
     """Settles a fraction's terms on its own points, so that a run to confirm changes none."""
@@ -173,7 +175,7 @@ def _screening(
     if is_two_levels:
         points, wanted = planned, pairs
     else:
-        points, wanted, products = every, [*coding.squares, *pairs], [*coding.squares, *pairs]
+        points, wanted, products = all_points, [*coding.squares, *pairs], [*coding.squares, *pairs]
         main = [term for term in main if len(term) < 2]
     further = [term for term in by_rank(coding, points, [*main, *products]) if term not in main]
     same = twins(coding, points, [*main, *further]).values()

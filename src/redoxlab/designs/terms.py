@@ -68,7 +68,7 @@ class Coding:
     def by_level(self, levels: Mapping[str, list[float]]) -> Self:
         """Gives each level of a number an effect of its own, and joins them by straight lines."""
         knots = {name: levels[name] for name in self.ends}
-        labels = {name: [f"{level:g}" for level in each] for name, each in knots.items()}
+        labels = {name: [f"{level:g}" for level in values] for name, values in knots.items()}
         return replace(self, ends={}, curved=[], labels=labels | self.labels, knots=knots)
 
     def on_a_log_scale(self, names: Collection[str]) -> Self:
@@ -152,8 +152,8 @@ class Coding:
         return [(name, name) for name in self.curved]
 
     def pairs(self, with_labels: bool = False) -> list[Term]:
-        every = combinations(self.factors if with_labels else self.ends, 2)
-        return [pair for pair in every if pair[0] not in self.mixture[-1:]]
+        all_pairs = combinations(self.factors if with_labels else self.ends, 2)
+        return [pair for pair in all_pairs if pair[0] not in self.mixture[-1:]]
 
     def quadratic(self, with_labels: bool = False) -> list[Term]:
         """Returns the second-order terms. Unless `with_labels`, a label only shifts the surface."""

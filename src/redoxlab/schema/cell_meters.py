@@ -47,11 +47,11 @@ def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[s
             found.setdefault(reading, []).append(
                 Meter(name, None, without_substance(header.unit or ""))
             )
-    for reading, each in found.items():  # a mean counts before a peak
+    for reading, rivals in found.items():  # a mean counts before a peak
         found[reading] = [
-            m for m in each if not read_header(str(m.column)).is_about("peak")
-        ] or each
-    meters = {reading: each[0] for reading, each in found.items() if len(each) == 1}
+            m for m in rivals if not read_header(str(m.column)).is_about("peak")
+        ] or rivals
+    meters = {reading: rivals[0] for reading, rivals in found.items() if len(rivals) == 1}
     for role, given in roles:
         column = given and given.column and match_column(given.column, units)
         unit = given and (given.unit or (column and read_header(column, units[column]).unit))
@@ -85,9 +85,9 @@ def reading_in(header: Header) -> str | None:
         return None
     return next(
         (
-            own
-            for own in readings
-            if own in UNITS and converts(without_substance(header.unit or ""), UNITS[own])
+            reading
+            for reading in readings
+            if reading in UNITS and converts(without_substance(header.unit or ""), UNITS[reading])
         ),
         None,
     )

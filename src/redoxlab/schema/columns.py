@@ -173,10 +173,14 @@ class Schema:
 
     def as_asked(self, targets: Mapping[str, Target]) -> dict[str, tuple[str, Target]]:
         """Returns, for each target, its name and its settings in a study, if it has any there."""
-        own = {self[name].key or name: name for name in self.named("target")}
-        matches = ((match_column(key, own), key, target) for key, target in targets.items())
-        asked = {own[found]: (key, target) for found, key, target in matches if found}
-        return asked | {name: (name, Target()) for name in own.values() if name not in asked}
+        header_by_key = {self[name].key or name: name for name in self.named("target")}
+        matches = (
+            (match_column(key, header_by_key), key, target) for key, target in targets.items()
+        )
+        asked = {header_by_key[found]: (key, target) for found, key, target in matches if found}
+        return asked | {
+            name: (name, Target()) for name in header_by_key.values() if name not in asked
+        }
 
     def with_columns(self, *columns: Column) -> "Schema":
         """Returns the schema as if these columns had been inferred so.

@@ -104,8 +104,12 @@ class Header:
     def is_a_sure_time(self) -> bool:
         """Tells whether it is the time for which the water was treated."""
         qualifiers = self.concepts - {"time", "vessel", "run", "counter", "symbol", "supplied"}
-        is_own = self.says("treatment", "removal") or not (qualifiers or self.unknown)
-        return self.quantity == "duration" and is_own and not self.says("preparation", "calendar")
+        is_of_the_treatment = self.says("treatment", "removal") or not (qualifiers or self.unknown)
+        return (
+            self.quantity == "duration"
+            and is_of_the_treatment
+            and not self.says("preparation", "calendar")
+        )
 
     @property
     def is_an_axis(self) -> bool:

@@ -45,24 +45,38 @@ def overridden(
     return Schema(columns, schema.inferred, meters, notes)
 
 
-def named_as_inputs(own: Optimization, headers: Collection[str]) -> set[str]:
+def named_as_inputs(optimization: Optimization, headers: Collection[str]) -> set[str]:
     """Returns the headers that `optimization` treats as conditions."""
-    named = [own.free, own.bounds, own.steps, own.log_scale, own.categories, own.fixed, own.context]
+    named = [
+        optimization.free,
+        optimization.bounds,
+        optimization.steps,
+        optimization.log_scale,
+        optimization.categories,
+        optimization.fixed,
+        optimization.context,
+    ]
     return _matches((name for names in named for name in names), headers)
 
 
-def weighed_in(own: Optimization, headers: Collection[str]) -> set[str]:
+def weighed_in(optimization: Optimization, headers: Collection[str]) -> set[str]:
     """Returns the headers that stand in an objective or a constraint."""
     return _matches(
-        [*own.objectives, *(n for each in own.constraints for n in each.terms)], headers
+        [
+            *optimization.objectives,
+            *(n for constraint in optimization.constraints for n in constraint.terms),
+        ],
+        headers,
     )
 
 
-def goal_sought(target: Column, own: Optimization) -> Goal | None:
+def goal_sought(target: Column, optimization: Optimization) -> Goal | None:
     """Returns the goal for a target. Objectives replace the targets' own goals."""
-    if not own.objectives:
+    if not optimization.objectives:
         return target.goal
-    return own.objectives.get(match_column(target.name, own.objectives) or "", "none")
+    return optimization.objectives.get(
+        match_column(target.name, optimization.objectives) or "", "none"
+    )
 
 
 def _matches(names: Iterable[str], headers: Collection[str]) -> set[str]:
@@ -167,12 +181,19 @@ def _check_constant(columns: dict[str, Column], role: str) -> None:
 
 
 def _apply_optimization(
-    columns: dict[str, Column], own: Optimization, meters: dict[str, Meter]
+    columns: dict[str, Column], optimization: Optimization, meters: dict[str, Meter]
 ) -> None:
     inputs = [name for name, c in columns.items() if c.is_input]
-    context, fixed, free = (_matches(names, inputs) for names in (own.context, own.fixed, own.free))
-    bounded = _matches(own.bounds, inputs) - context - fixed
-    tuned = _matches([*own.steps, *own.log_scale, *own.objectives], inputs) - context - fixed
+    context, fixed, free = (
+        _matches(names, inputs)
+        for names in (optimization.context, optimization.fixed, optimization.free)
+    )
+    bounded = _matches(optimization.bounds, inputs) - context - fixed
+    tuned = (
+        _matches([*optimization.steps, *optimization.log_scale, *optimization.objectives], inputs)
+        - context
+        - fixed
+    )
     metered = {meter.column for meter in meters.values()}
     for name in inputs:
         column, is_given = columns[name], columns[name].role in ("context", "rig")

@@ -25,13 +25,13 @@ class Presence:
     def among(cls, columns: Iterable[Column], constants: Mapping[str, object]) -> Self:
         """Looks through these columns. `constants` has the value of each that never varies."""
         # A reference electrode holds its own KCl, and a paper's title may name anything.
-        told = [
+        relevant = [
             column
             for column in columns
             if not read_header(column.name).says("reference", "potential", "notes", "source")
         ]
-        inputs = [column for column in told if column.is_input]
-        steady = [c.name for c in told if not c.is_input and c.name in constants]
+        inputs = [column for column in relevant if column.is_input]
+        steady = [c.name for c in relevant if not c.is_input and c.name in constants]
         return cls(
             any(cls._holds(name, constants[name]) for name in steady),
             tuple(c.name for c in inputs if c.numeric and cls.is_named_in(c.name)),

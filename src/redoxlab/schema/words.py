@@ -62,7 +62,7 @@ def _entries(by_concept: Mapping[str, Mapping[str, str]]) -> list[_Entry]:
 
 @cache
 def _header_entries() -> list[_Entry]:
-    return _entries({n: own for n, own in _file().items() if n not in _APART})
+    return _entries({n: section for n, section in _file().items() if n not in _APART})
 
 
 @cache
@@ -136,7 +136,9 @@ def _squashed(unit: str) -> str:
 
 
 def _listed_under(section: str, text: str) -> str | None:
-    return next((name for name, own in _file()[section].items() if text in own.split(", ")), None)
+    return next(
+        (name for name, words in _file()[section].items() if text in words.split(", ")), None
+    )
 
 
 @lru_cache(maxsize=2**16)

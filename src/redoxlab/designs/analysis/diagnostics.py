@@ -25,13 +25,15 @@ def run_diagnostics(equation: Equation, rows: pd.Index) -> pd.DataFrame:
     """Returns each run's influence, and its residual in deviations of the fit without it."""
     residual, errors = equation.residual, equation.residuals
     spare = np.where(equation.leverage < 1 - 1e-9, 1 - equation.leverage, np.nan)
-    without = (residual.total - errors**2 / spare) / max(residual.df - 1, 1)
-    without = np.where(without > 1e-12 * residual.total, without, np.nan)
+    variance_without_run = (residual.total - errors**2 / spare) / max(residual.df - 1, 1)
+    variance_without_run = np.where(
+        variance_without_run > 1e-12 * residual.total, variance_without_run, np.nan
+    )
     columns = {
         "row": rows,
         "measured": equation.y,
         "fitted": equation.y - errors,
-        "studentised residual": errors / np.sqrt(without * spare),
+        "studentised residual": errors / np.sqrt(variance_without_run * spare),
         "leverage": equation.leverage,
         "Cook's distance": errors**2 * (1 - spare) / spare**2 / residual.mean / len(equation.parts),
     }

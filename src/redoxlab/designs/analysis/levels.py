@@ -39,18 +39,18 @@ def levels_of(
         return None
     additive, means = _by_level(rows, y)
     table = pd.concat(means, names=["factor", "level"]).rename("mean").reset_index()
-    ranges = pd.Series({name: np.ptp(each) for name, each in means.items()})
+    ranges = pd.Series({name: np.ptp(level_means) for name, level_means in means.items()})
     shares = [100 * additive.lost_without((name,)).total / additive.total.total for name in means]
     factors = pd.DataFrame({"range": ranges, "rank": _ranks(ranges), "share (%)": shares})
     ratios = _ratios(rows, y, direction)
     if ratios is not None:
         by_level = _by_level(rows.loc[ratios.index], ratios)[1]
         table[SIGNAL_TO_NOISE] = np.concatenate(list(by_level.values()))
-        spans = pd.Series({name: np.ptp(each) for name, each in by_level.items()})
+        spans = pd.Series({name: np.ptp(level_ratios) for name, level_ratios in by_level.items()})
         factors = factors.assign(**{"S/N range (dB)": spans, "S/N rank": _ranks(spans)})
     best, optimum = {}, None
     if direction and fit.gives_advice:
-        best = {name: (direction * each).idxmax() for name, each in means.items()}
+        best = {name: (direction * level_means).idxmax() for name, level_means in means.items()}
         optimum = float(np.clip(additive.predict(pd.DataFrame([best]))[0], *limits))
     ratio = None if ratios is None or direction is None else _RATIOS[direction]
     return Levels(table, factors.rename_axis("factor").reset_index(), ratio, best, optimum)
@@ -61,9 +61,11 @@ def _by_level(rows: pd.DataFrame, y: pd.Series) -> tuple[Equation, dict[str, pd.
     levels = {str(name): sorted(set(column)) for name, column in rows.items()}
     coding = Coding.of(rows, {}).by_level(levels)
     additive, means = Equation(coding, coding.linear, coding.coded(rows), y.to_numpy(float)), {}
-    for name, each in levels.items():
+    for name, factor_levels in levels.items():
         # A factor that is not given counts as the mean of its levels.
-        means[name] = pd.Series(additive.predict({name: each}), pd.Index(each, dtype=object))
+        means[name] = pd.Series(
+            additive.predict({name: factor_levels}), pd.Index(factor_levels, dtype=object)
+        )
     return additive, means
 
 

@@ -153,7 +153,9 @@ def _anova(equation: Equation) -> pd.DataFrame:
     terms = [term for term in equation.effects if term not in parts]
     lines += [(term_name(term), equation.lost_without(term), residual) for term in terms]
     lines.append(("Residual", residual, untested))
-    rows = [(source, *each, each.mean, *each.test(error)) for source, each, error in lines]
+    rows = [
+        (source, *squares, squares.mean, *squares.test(error)) for source, squares, error in lines
+    ]
     if equation.plainly_lacks_fit:
         rows = [(*row[:-1], np.nan) for row in rows]
     if 0 < pure.df < residual.df:

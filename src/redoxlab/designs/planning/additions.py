@@ -39,7 +39,7 @@ def around_the_cube(
     cube: Factors,
     design: RecognisedDesign,
     made: pd.DataFrame,
-    room: Mapping[str, float],
+    farthest: Mapping[str, float],
     asked: Planning,
 ) -> Layout:
     """Adds runs to a two-level design. `farthest` is how far out each number may go, coded."""
@@ -48,7 +48,11 @@ def around_the_cube(
     if asked.add == "fold_over":
         kind, coded, centres = design.kind, _folded(corners.drop_duplicates()), 0
     else:
-        kind, coded, centres = "central_composite", _star(cube, len(corners), room, asked), _CENTRES
+        kind, coded, centres = (
+            "central_composite",
+            _star(cube, len(corners), farthest, asked),
+            _CENTRES,
+        )
     centres = centres if asked.centre_points is None else asked.centre_points
     coded = pd.concat([coded, *[cube.centres(centres)] * bool(centres)] * asked.replicates)
     runs = cube.rows(coded.reset_index(drop=True))
@@ -66,7 +70,9 @@ def _folded(corners: pd.DataFrame) -> pd.DataFrame:
     raise StudyError("design.add: the table has every corner, so a fold-over would only repeat it.")
 
 
-def _star(cube: Factors, corners: int, room: Mapping[str, float], asked: Planning) -> pd.DataFrame:
+def _star(
+    cube: Factors, corners: int, farthest: Mapping[str, float], asked: Planning
+) -> pd.DataFrame:
     """Returns star points as far out as is rotatable, if the bounds allow.
 
     Without bounds, they stay on the faces.
@@ -76,6 +82,8 @@ def _star(cube: Factors, corners: int, room: Mapping[str, float], asked: Plannin
     repeats = asked.replicates * np.prod([len(labels) for labels in cube.labels.values()])
     reach = np.full(len(cube.numbers), (corners / repeats) ** 0.25)
     if asked.star_points != "outside":
-        most = [max(1, room[name]) if asked.star_points == "inside" else 1 for name in cube.numbers]
+        most = [
+            max(1, farthest[name]) if asked.star_points == "inside" else 1 for name in cube.numbers
+        ]
         reach = np.minimum(reach, most)
     return cube.crossed(pd.DataFrame(star(len(reach), reach), columns=cube.numbers))

@@ -36,7 +36,8 @@ def orthogonal_array(factors: Factors, levels: int | None, budget: int | None) -
             "Use kind: optimal."
         )
     fitting = (
-        [each for each in group if len(each) <= (budget or np.inf)] for group in (even, uneven)
+        [design for design in group if len(design) <= (budget or np.inf)]
+        for group in (even, uneven)
     )
     suited = next(filter(None, fitting), uneven[:1])
     array = max(suited, key=len) if budget else suited[0]

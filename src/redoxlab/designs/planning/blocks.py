@@ -23,8 +23,8 @@ def dealt(runs: pd.DataFrame, blocks: int, seed: int) -> np.ndarray:
     x = np.hstack([_SAFEGUARD[len(term)] * coding.columns(coded, term) for term in terms])
     x -= x.mean(axis=0)
     generator, products = np.random.default_rng(seed), x @ x.T
-    each = (_swapped(products, generator.permutation(turns)) for _ in range(_STARTS))
-    return min(each, key=lambda found: found[1])[0]
+    attempts = (_swapped(products, generator.permutation(turns)) for _ in range(_STARTS))
+    return min(attempts, key=lambda found: found[1])[0]
 
 
 def _contrasts(runs: pd.DataFrame) -> dict[int, np.ndarray] | None:
@@ -52,7 +52,7 @@ def _confounded(contrasts: dict[int, np.ndarray], blocks: int, runs: int) -> np.
         for hidden in best:
             for generator in sorted(contrasts.keys() - hidden):
                 more = [*hidden, *(generator ^ contrast for contrast in hidden)]
-                wider.setdefault(tuple(np.sum([contrasts[each] for each in more], axis=0)), more)
+                wider.setdefault(tuple(np.sum([contrasts[mask] for mask in more], axis=0)), more)
         best = [wider[counts] for counts in sorted(wider)[:_KEPT]]
     places = [2**number for number in range(blocks.bit_length() - 1)]
     return np.array([sum(n * (best[0][n] >> run & 1) for n in places) for run in range(runs)])

@@ -67,8 +67,8 @@ class Factors(ABC):
         """Repeats the points with each combination of the labels, and ends, that they lack."""
         sides = {name: [-1.0, 1.0] for name in self.numbers if name not in coded}
         sides |= {name: list(self.levels(name)) for name in self.labels if name not in coded}
-        every = [dict(zip(sides, each, strict=True)) for each in product(*sides.values())]
-        return pd.concat([coded.assign(**each) for each in every], ignore_index=True)
+        settings = [dict(zip(sides, levels, strict=True)) for levels in product(*sides.values())]
+        return pd.concat([coded.assign(**setting) for setting in settings], ignore_index=True)
 
     def centres(self, count: int) -> pd.DataFrame:
         """Returns centre points, in which the labels take turns."""

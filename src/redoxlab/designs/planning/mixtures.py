@@ -41,7 +41,9 @@ def blends_of(
         blends = np.mean(list(combinations_with_replacement(pure, degree)), axis=1)
     else:
         sizes = range(1, len(low) + 1)
-        blends = np.array([np.mean(some, axis=0) for n in sizes for some in combinations(pure, n)])
+        blends = np.array(
+            [np.mean(parts, axis=0) for n in sizes for parts in combinations(pure, n)]
+        )
     middle = _coded(vertices.mean(axis=0)[None], factors, mixture)
     points = factors.crossed(_coded(blends, factors, mixture).drop_duplicates())
     if centres is None:  # three runs of one blend show the scatter
@@ -54,8 +56,8 @@ def _vertices_and_faces(vertices: np.ndarray, low: np.ndarray, high: np.ndarray)
     is_on, count = on_bounds(vertices, low, high), len(low)
 
     def centres(bounds: int) -> np.ndarray:
-        each = combinations(np.eye(2 * count, dtype=bool), bounds)
-        faces = np.array([np.any(some, axis=0) for some in each])
+        bound_sets = combinations(np.eye(2 * count, dtype=bool), bounds)
+        faces = np.array([np.any(bound_set, axis=0) for bound_set in bound_sets])
         held = [vertices[is_on[:, face].all(axis=1)] for face in faces]
         # A bound that only touches the region makes no face.
         size = count - 1 - bounds

@@ -100,14 +100,17 @@ def _points_and_centres(
     count = asked.centre_points
     if count and (not factors.numbers or factors.flat):
         raise StudyError("design.centre_points: every number needs a level between its bounds.")
-    room = budget and max(1, budget - (count or 0))
+    most_points = budget and max(1, budget - (count or 0))
     if kind in MIXTURES:
         coded, centres = blends_of(kind, factors, asked.levels, count)
         points = factors.rows(coded)
     elif kind in ("optimal", "space_filling"):
-        points, centres = _by_search(kind, factors, asked, room, seed), factors.centres(count or 0)
+        points, centres = (
+            _by_search(kind, factors, asked, most_points, seed),
+            factors.centres(count or 0),
+        )
     else:
-        points = factors.rows(points_of(kind, factors, asked, room))
+        points = factors.rows(points_of(kind, factors, asked, most_points))
         if count is None:
             count = usual_centres(kind, factors, len(points))
             if kind in TWO_LEVELS and not asked.kind and factors.numbers and not factors.flat:
@@ -126,14 +129,14 @@ def in_random_order(layout: Layout, seed: int) -> Layout:
 
 
 def _by_search(
-    kind: DesignKind, factors: Factors, asked: Planning, room: int | None, seed: int
+    kind: DesignKind, factors: Factors, asked: Planning, most_points: int | None, seed: int
 ) -> pd.DataFrame:
     optimal, taken, centres = (
         OptimalDesign(factors, seed),
         asked.blocks - 1,
         asked.centre_points or 0,
     )
-    count = room or optimal.size_of(optimal.coding.quadratic()) + taken + SPARE_RUNS
+    count = most_points or optimal.size_of(optimal.coding.quadratic()) + taken + SPARE_RUNS
     _check_size(kind, count * asked.replicates, asked)
     if kind == "space_filling":
         return _space_filling(factors, count, seed)
@@ -176,13 +179,13 @@ def _blocks(
     size, blocks, replicates = len(points) + centres, asked.blocks, asked.replicates
     if replicates % blocks == 0:
         return np.repeat(np.arange(replicates) % blocks, size)
-    each = blocks // replicates if blocks % replicates == 0 else blocks
-    if len(points) < 2 * each:
+    per_replicate = blocks // replicates if blocks % replicates == 0 else blocks
+    if len(points) < 2 * per_replicate:
         raise StudyError(f"design.blocks: {len(points)} points are too few for {blocks} blocks.")
-    if kind == "central_composite" and each == 2:
+    if kind == "central_composite" and per_replicate == 2:
         centre = factors.rows(factors.centres(1))[factors.numbers].iloc[0]
         block = ((points[centre.index] != centre).sum(axis=1) == 1).to_numpy(int)
     else:
-        block = dealt(points[factors.names], each, seed)
-    block = np.append(block, np.arange(centres) % each)
-    return np.concatenate([(block + turn * each) % blocks for turn in range(replicates)])
+        block = dealt(points[factors.names], per_replicate, seed)
+    block = np.append(block, np.arange(centres) % per_replicate)
+    return np.concatenate([(block + turn * per_replicate) % blocks for turn in range(replicates)])

@@ -113,13 +113,13 @@ class OptimalDesign:
             others = self._terms_at(shared, goal.terms)[0] if count else np.empty((0, size))
             inverse = np.linalg.inv(information)
             for run in range(points.shape[1]):
-                each = np.hstack(
+                options = np.hstack(
                     [
                         candidates[:, run] * is_allowed[:, run, :, None],
                         np.tile(others, (len(x), 1, 1)),
                     ]
                 )
-                for start, choice in _swap_best(inverse, x[:, run], each):
+                for start, choice in _swap_best(inverse, x[:, run], options):
                     points[start, run] = np.vstack([moved[start, run], shared])[choice]
 
     def _moved(self, points: np.ndarray, moves: Moves) -> np.ndarray:

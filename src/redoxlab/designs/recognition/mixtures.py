@@ -33,8 +33,8 @@ def mixture_among(amounts: np.ndarray) -> Found | None:
     low, high = blends.min(axis=0), blends.max(axis=0)
     near, vertices = _NEAR * np.max(high - low), vertices_of(low, high)
 
-    def is_among(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return (np.abs(some[:, None] - others).max(axis=2) <= near).any(axis=1)
+    def is_among(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return (np.abs(points[:, None] - others).max(axis=2) <= near).any(axis=1)
 
     if len(vertices) < len(low) or is_among(vertices, blends).mean() < COMPLETE:
         return None

@@ -90,12 +90,12 @@ def _textbook_designs(runs: pd.DataFrame) -> Iterator[RecognisedDesign]:
     for kind, is_planned in found:
         if is_planned.mean() > (0.5 if kind in SURFACES else 0.66):
             is_extra = _is_an_extra_repeat(points, is_planned, is_a_number, point.ravel())
-            is_own = is_planned[point.ravel()]
+            is_in_design = is_planned[point.ravel()]
             # A few columns of a Plackett-Burman design repeat some points, and need those repeats.
-            is_extra &= not is_orthogonal(levels[is_own])
+            is_extra &= not is_orthogonal(levels[is_in_design])
             if kind in TWO_LEVELS:
-                is_own &= ~_is_off_centre(runs.loc[:, is_a_number], is_own)
-            yield _design(kind, runs, is_own & ~is_extra)
+                is_in_design &= ~_is_off_centre(runs.loc[:, is_a_number], is_in_design)
+            yield _design(kind, runs, is_in_design & ~is_extra)
 
 
 def _is_off_centre(numbers: pd.DataFrame, is_planned: np.ndarray) -> np.ndarray:
@@ -163,7 +163,8 @@ def _is_logarithmic(values: pd.Series) -> bool:
     if len(levels) < 3 or levels[0] <= 0 or levels[-1] < _WIDE * levels[0]:
         return False
     plain, logged = (
-        abs((each.mean() - each[0]) / np.ptp(each) - 0.5) for each in (levels, np.log(levels))
+        abs((scaled.mean() - scaled[0]) / np.ptp(scaled) - 0.5)
+        for scaled in (levels, np.log(levels))
     )
     return bool(logged < plain / 3)
 
@@ -176,7 +177,7 @@ def _is_balanced(runs: pd.DataFrame) -> bool:
     if count < 2 or not (terms <= len(runs.drop_duplicates()) and len(runs) <= 2 * terms + 4):
         return False
     tried = (column.value_counts() for _, column in labels.items())
-    if any(len(each) > _MOST_LABELS or each.min() < _EVENLY * each.max() for each in tried):
+    if any(len(counts) > _MOST_LABELS or counts.min() < _EVENLY * counts.max() for counts in tried):
         return False
     tie = largest_correlation(numbers.to_numpy(float))
     is_centred = (numbers == numbers.median()).all(axis=1).any() and levels.min() > 2

@@ -37,8 +37,8 @@ def bookkeeping(survey: Survey) -> Verdicts:
     verdicts = {str(name): _verdict(survey, str(name)) for name in survey.values}
     found = {name: verdict for name, verdict in verdicts.items() if verdict}
     sources = [name for name, verdict in found.items() if verdict.role == "source"]
-    again = Verdict("unused", "it names where the rows come from, as another column does")
-    found |= dict.fromkeys(sources if survey.declared.source else sources[1:], again)
+    second_source = Verdict("unused", "it names where the rows come from, as another column does")
+    found |= dict.fromkeys(sources if survey.declared.source else sources[1:], second_source)
     return found | _copies(survey.without(found))
 
 

@@ -124,15 +124,15 @@ def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -
     if len(distinct) < _FEWEST_VALUES or distinct.nunique() < 2 or others.empty:
         return UNRELATED
     y, rows = _ranks(distinct), others.loc[distinct.index]
-    terms = {str(name): _terms(own) for name, own in rows.items()}
-    alone = {name: _squares_left(own, y)[0] for name, own in terms.items()}
+    terms = {str(name): _terms(other) for name, other in rows.items()}
+    alone = {name: _squares_left(curve, y)[0] for name, curve in terms.items()}
     tried = sorted(alone, key=alone.__getitem__)[:_TRIED_CAUSES]
     causes: list[str] = []
     total = left = float(y @ y)
     used, chance = 0, 1.0
     while tried and len(causes) < _MOST_CAUSES:
         fits = {n: _squares_left(np.hstack([terms[c] for c in [*causes, n]]), y) for n in tried}
-        chances = {n: _chance(left, used, *fit, len(y)) for n, fit in fits.items()}
+        chances = {n: _p_of_added_terms(left, used, *fit, len(y)) for n, fit in fits.items()}
         best = min(tried, key=lambda name: (chances[name], fits[name][0]))
         # In a small design, the first causes are judged against what the rest have yet to explain.
         limit = _CHANCE if 1 - left / total > 0.5 else 10 * _CHANCE
@@ -141,7 +141,7 @@ def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -
         causes.append(best)
         tried.remove(best)
         left, used = fits[best]
-        chance = _chance(total, 0, left, used, len(y))
+        chance = _p_of_added_terms(total, 0, left, used, len(y))
     r2 = 1 - left / total * (len(y) - 1) / (len(y) - 1 - used)
     ties = [_tie(terms[a], terms[b]) for a, b in combinations(causes, 2)]
     return Association(causes, r2, chance, max(ties, default=0) < _INDEPENDENT + len(y) ** -0.5)
@@ -149,7 +149,7 @@ def dependence(column: pd.Series, others: pd.DataFrame, by_value: bool = True) -
 
 def expected_from(inputs: pd.DataFrame, y: pd.Series) -> tuple[pd.Series, float]:
     """Returns a rough y for every row, from the rows that have one, and its usual error."""
-    x = np.hstack([np.empty((len(inputs), 0)), *(_terms(own) for _, own in inputs.items())])
+    x = np.hstack([np.empty((len(inputs), 0)), *(_terms(column) for _, column in inputs.items())])
     known, y = inputs.index.isin(y.index), y[inputs.index.intersection(y.index, sort=False)]
     x = x - x[known].mean(axis=0)
     ridge = np.linalg.inv(x[known].T @ x[known] + 0.05 * np.eye(x.shape[1]))
@@ -180,7 +180,7 @@ def _squares_left(x: np.ndarray, y: np.ndarray) -> tuple[float, int]:
     return float(((y - x @ coefficients) ** 2).sum()), int(rank)
 
 
-def _chance(before: float, used_before: int, left: float, used: int, rows: int) -> float:
+def _p_of_added_terms(before: float, used_before: int, left: float, used: int, rows: int) -> float:
     """Returns the p value of an F test of the added terms."""
     added, spare = used - used_before, rows - 1 - used
     if added < 1 or spare < 3:

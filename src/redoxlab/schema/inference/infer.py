@@ -82,7 +82,8 @@ def _survey(table: TypedTable, declared: Declared, study: Study) -> Survey:
     names = dict.fromkeys([*table.numeric, *table.targets])
     headers = {name: read_header(name, table.units.get(name)) for name in names}
     targets = {
-        n: describe_target(headers[n], how, table.targets[n]) for n, how in declared.targets.items()
+        n: describe_target(headers[n], target, table.targets[n])
+        for n, target in declared.targets.items()
     }
     for role, given in study.columns.roles:  # such a column reads as if its header had said so
         if name := given and given.column and match_column(given.column, headers):

@@ -37,7 +37,7 @@ def describe_input(survey: Survey, name: str) -> Column:
         return _rig(survey, header, column)
     is_removed = quantity == "dose" and not header.says("dose") and _is_in_a_target(survey, header)
     if quantity == "concentration" or is_removed or _pollutant_of(survey, name):
-        return _amount(survey, header, replace(column, quantity="concentration"))
+        return _with_role_of_amount(survey, header, replace(column, quantity="concentration"))
     return column
 
 
@@ -172,7 +172,7 @@ def _has_a_sure_area(survey: Survey) -> bool:
     return any(h.quantity == "area" and not doubt_about_rig(h) for h in survey.headers.values())
 
 
-def _amount(survey: Survey, header: Header, column: Column) -> Column:
+def _with_role_of_amount(survey: Survey, header: Header, column: Column) -> Column:
     """Returns the column of an amount, as context if it may be the pollutant's.
 
     A fuel cell's feed is chosen, but the water to be treated comes as it is.

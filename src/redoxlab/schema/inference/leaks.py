@@ -63,7 +63,7 @@ def _giving_away(
                 (distinct[a] == distinct) & (a > np.arange(len(distinct)))
             )
             partners = _agree(
-                whole * (1 - x / values), y, _KNOWN, whole * _step(x) / 2 / np.abs(values)
+                whole * (1 - x / values), y, _KNOWN, whole * _rounding_step(x) / 2 / np.abs(values)
             )
             if is_removal:
                 partners |= _proportional(x / values, whole - y) | _proportional(
@@ -116,7 +116,7 @@ def _quantiles(columns: np.ndarray, share: float | list[float]) -> np.ndarray:
     return np.where(counts >= _FEWEST_ROWS, ordered[at, np.arange(len(counts))], np.nan)
 
 
-def _step(column: np.ndarray) -> float:
+def _rounding_step(column: np.ndarray) -> float:
     """Returns the step to which the values were rounded, or 0 if there is none."""
     known = column[np.isfinite(column)]
     largest = 10 ** np.floor(np.log10(np.abs(known).max(initial=0.0) or 1.0))

@@ -71,7 +71,7 @@ def _find_day(survey: Survey, labels: pd.Series | None) -> str | None:
             is_long = days.groupby(reactor).nunique().median() >= fewest
             if (
                 is_long
-                and _persists(survey, name, reactor)
+                and _settings_persist(survey, name, reactor)
                 and not _is_a_batch(survey, name, reactor)
             ):
                 return name
@@ -102,7 +102,7 @@ def _is_only_output(survey: Survey) -> bool:
     return all(quantity in OUTPUTS for quantity in survey.target_quantities.values())
 
 
-def _persists(survey: Survey, day: str, reactor: pd.Series) -> bool:
+def _settings_persist(survey: Survey, day: str, reactor: pd.Series) -> bool:
     """Tells whether a reactor keeps its settings from day to day.
 
     One experiment a day, each with settings of its own, is no log.

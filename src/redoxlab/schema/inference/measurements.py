@@ -63,7 +63,9 @@ def measured_afresh(survey: Survey) -> Verdicts:
     ):
         column, others = survey.values[name], survey.values[settings]
         found = dependence(column, others) if name in tested else UNRELATED
-        verdict = _beside_a_plan(survey, name, found, fresh) or _following(survey, name, found)
+        verdict = _beside_a_plan(survey, name, found, fresh) or _verdict_if_following(
+            survey, name, found
+        )
         if verdict and not is_a_linear_sum(column, others):
             verdicts[name] = verdict
         else:
@@ -131,7 +133,7 @@ def _is_bunched(values: pd.Series) -> bool:
     return bool(gaps[~wide].sum() < 0.2 * gaps.sum() and 2 * (wide.sum() + 1) <= len(values))
 
 
-def _following(survey: Survey, name: str, found: Association) -> Verdict | None:
+def _verdict_if_following(survey: Survey, name: str, found: Association) -> Verdict | None:
     """Returns a verdict on a column that follows from others as a result does, or else None.
 
     Settings may be correlated too. A result follows from several unrelated ones, or the time.

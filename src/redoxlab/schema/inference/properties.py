@@ -71,17 +71,19 @@ def _are_few(strays: pd.Series, labels: pd.Series) -> bool:
 
 
 def _may_describe(survey: Survey, name: str, label: str) -> bool:
-    header, of = survey.headers[name], survey.headers[label]
+    header, label_header = survey.headers[name], survey.headers[label]
     if header.says("property", "content", "preparation"):
         return True
     if name in survey.labels:
         # An anode's type describes it, but its cathode and its reactor are choices of their own.
         shares_a_word = bool(set(name.casefold().split()) & set(label.casefold().split()))
         return shares_a_word or not header.says(*_THINGS, "vessel", "treatment")
-    is_of_a_material = of.says("material", "reagent") and not of.says("electrolyte")
+    is_of_a_material = label_header.says("material", "reagent") and not label_header.says(
+        "electrolyte"
+    )
     if header.quantity == "area" or (header.dimension == "percent" and not header.says("dose")):
-        return is_of_a_material or not of.concepts or not is_a_known_setting(header)
-    if header.says("material") and of.says("material") and header.quantity == "pH":
+        return is_of_a_material or not label_header.concepts or not is_a_known_setting(header)
+    if header.says("material") and label_header.says("material") and header.quantity == "pH":
         return True
     is_an_amount = header.quantity == "concentration" and header.dimension != "percent"
     return not (is_a_known_setting(header) or is_an_amount)

@@ -19,7 +19,11 @@ def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
     """
     # With no time, current or dose, next to nothing is what one expects.
     zeros = (inputs.select_dtypes("number") == 0).loc[y.index]
-    controls = [name for name, own in zeros.items() if own.any() and y[own].median() <= _JUST_ABOVE]
+    controls = [
+        name
+        for name, is_zero in zeros.items()
+        if is_zero.any() and y[is_zero].median() <= _JUST_ABOVE
+    ]
     y = y[~zeros[controls].any(axis=1)]
     low, others = y[(y > 0) & (y <= 1)], y[(y > 1) | (y <= 0)]
     if len(low) < _FEWEST or (others > 1).sum() < _FEWEST_OTHERS:
@@ -38,13 +42,18 @@ def check_for_fractions(y: pd.Series, inputs: pd.DataFrame) -> list[Finding]:
         f"{expected[low.index].median():.0f} %"
     )
     labels = inputs.select_dtypes(exclude="number")
-    are_known = all(own[low.index].isin(own[others.index]).all() for _, own in labels.items())
+    are_known = all(
+        column[low.index].isin(column[others.index]).all() for _, column in labels.items()
+    )
     are_known &= all(
-        own[low.index].dropna().between(own[others.index].min(), own[others.index].max()).mean()
+        column[low.index]
+        .dropna()
+        .between(column[others.index].min(), column[others.index].max())
+        .mean()
         > 0.5
-        for _, own in inputs.select_dtypes("number").items()
-        if own.duplicated().any()  # a run number goes on counting
-        and not own.is_monotonic_increasing
+        for _, column in inputs.select_dtypes("number").items()
+        if column.duplicated().any()  # a run number goes on counting
+        and not column.is_monotonic_increasing
     )
     if are_known and np.ptp(expected[low.index]) and low.corr(expected) > _IN_STEP:
         raise RowError(

@@ -38,11 +38,11 @@ def read_results(
     name, marks = str(cells.name), cells.map(cache(_mark))
     bounded, unseen = marks.isin(["<", ">"]), marks.isin(_UNSEEN)
     numbers = cells.mask(bounded, cells[bounded].map(lambda cell: _bound(cell)["number"]))
-    rough = cells.map(_roughly)
+    rough = cells.map(_rough_number_text)
     values, findings = reader.read(numbers.mask(unseen, "").mask(rough != "", rough))
     message = f"In '{name}', {quoted(cells[rough != ''])} counts as the number that it names."
     findings += about_rows("rough_number", message, cells.index[rough != ""], name)
-    findings += _unread(cells[values.isna() & (marks == "")])
+    findings += _ask_about_words(cells[values.isna() & (marks == "")])
     message = (
         f"In '{name}', {quoted(cells[bounded])} counts as the number that it names. The true "
         "result may lie beyond that."
@@ -86,8 +86,8 @@ def read_results(
 
 
 def censored_rows(findings: list[Finding], target: str) -> list[int]:
-    own = [f for f in findings if f.kind == CENSORED and target in f.columns]
-    return [row for finding in own for row in finding.rows]
+    censored = [f for f in findings if f.kind == CENSORED and target in f.columns]
+    return [row for finding in censored for row in finding.rows]
 
 
 def _bound(cell: Cell) -> dict[str, str]:
@@ -97,14 +97,14 @@ def _bound(cell: Cell) -> dict[str, str]:
     return match.groupdict() if match and is_plain and possible_values(match["number"]) else {}
 
 
-def _roughly(cell: Cell) -> str:
+def _rough_number_text(cell: Cell) -> str:
     """Returns the number in '~100' or '98*', or "" for any other cell."""
     match = _ABOUT.fullmatch(cell) if isinstance(cell, str) else None
     number = (match["about"] or match["marked"]) if match else ""
     return number if possible_values(number) else ""
 
 
-def _unread(cells: pd.Series) -> list[Finding]:
+def _ask_about_words(cells: pd.Series) -> list[Finding]:
     """Asks about words among the results.
 
     Text such as 'complete' or 'TNTC' is a result, and often an extreme one.
@@ -141,7 +141,7 @@ def _mark(cell: Cell) -> str:
 def _end_of_the_range(rows: pd.Index, measured: pd.Series, inputs: pd.DataFrame) -> str | None:
     """Returns where these rows' conditions put them: "low", "high", "neither" or None (unclear)."""
     labels = inputs.select_dtypes(exclude="number")
-    is_new = [not own[rows].isin(own[measured.index]).all() for _, own in labels.items()]
+    is_new = [not column[rows].isin(column[measured.index]).all() for _, column in labels.items()]
     inputs = inputs.drop(columns=labels.columns[np.array(is_new, bool)])
     if len(measured) < _FEWEST_ROWS or inputs.empty:
         return None

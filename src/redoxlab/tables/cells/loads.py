@@ -41,13 +41,13 @@ def open_circuits(
 
     No number of ohms stands for them, so no model can take them.
     """
-    for name, own in cells.items():
+    for name, column in cells.items():
         if name not in labels and read_header(str(name), units.get(name)).quantity == "load":
-            rows = own.index[own.map(is_an_open_circuit).astype(bool)]
+            rows = column.index[column.map(is_an_open_circuit).astype(bool)]
             message = (
                 f"These rows are at open circuit, where '{name}' has no value. No model learns "
                 "from them, but a polarisation curve takes its open-circuit voltage from them."
             )
-            if holds_numbers(own.drop(rows)):
+            if holds_numbers(column.drop(rows)):
                 return rows, about_rows(OPEN_CIRCUIT, message, rows, name)
     return cells.index[:0], []

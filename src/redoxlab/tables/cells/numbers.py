@@ -72,7 +72,10 @@ def _split(cell: Cell) -> tuple[str, str] | None:
     if re.fullmatch(rf"(?:{_PART_OF_A_TIME} ?){{2,}}", text):  # 1 h 30 min
         parts = re.findall(_PART_OF_A_TIME, text)
         unit = parts[-1][1]
-        return f"{sum(convert(float(count), own, unit) or 0 for count, own in parts):.0f}", unit
+        return (
+            f"{sum(convert(float(count), part_unit, unit) or 0 for count, part_unit in parts):.0f}",
+            unit,
+        )
     text = _TIMES_TEN.sub(lambda power: f"e{power[1].translate(_SUPERSCRIPTS)}", text)
     match = _NUMBER_AND_UNIT.fullmatch(text)
     if match is None or not _readings(match["number"]):

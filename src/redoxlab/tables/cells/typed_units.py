@@ -39,13 +39,13 @@ def in_one_unit(
     usual = typed.mode().iloc[0]
     in_header = read_header(name).unit
     in_header = in_header if converts(in_header, usual) else unit_in_header(name, usual)
-    own = stated or in_header or _named_in(name, set(typed))
+    column_unit = stated or in_header or _named_in(name, set(typed))
     fractions = bare[(bare > 0) & (bare <= 1)] if usual == "%" else bare[:0]
     if len(fractions):
         _refuse(name, fractions.index[0], f"'{fractions.iloc[0]:g}' among percentages")
-    if own is None and usual != "%" and (len(bare) or re.search(r"[(\[]", name)):
+    if column_unit is None and usual != "%" and (len(bare) or re.search(r"[(\[]", name)):
         _refuse(name, typed.index[0], f"'{values[typed.index[0]]:g} {typed.iloc[0]}'")
-    unit = own or usual
+    unit = column_unit or usual
     converted = values.copy()
     for text, rows in typed.groupby(typed, sort=False).groups.items():
         numbers = in_unit(values[rows].to_numpy(), text, unit)
@@ -55,10 +55,10 @@ def in_one_unit(
     other = typed[~np.isclose(converted[typed.index], values[typed.index], 1e-9, 0)]
     message = f"In '{name}', {quoted(other)} was converted to {unit}."
     findings = about_rows("unit_converted", message, other.index, name)
-    if own is None:
+    if column_unit is None:
         message = f"In '{name}', the unit '{unit}' was taken off the numbers."
         findings += about_rows("unit_removed", message, typed.index.difference(other.index), name)
-    return converted, stated or (None if own else unit), findings
+    return converted, stated or (None if column_unit else unit), findings
 
 
 def _named_in(header: str, units: set[str]) -> str | None:

@@ -74,4 +74,4 @@ def replicate_labels(cells: pd.DataFrame, schema: Schema, rows: pd.Index) -> pd.
     names = [name for name in schema.named("unused") if read_header(name).says_only("replicate")]
     counted = (fill_down(cells[name])[rows].rename(name) for name in names if name in cells)
     # "Run order" gives each row a number of its own.
-    return next((own for own in counted if 1 < own.nunique() <= len(own) / 2), None)
+    return next((labels for labels in counted if 1 < labels.nunique() <= len(labels) / 2), None)

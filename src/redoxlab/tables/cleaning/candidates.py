@@ -23,7 +23,9 @@ class CandidateList:
     @property
     def varied(self) -> set[str]:
         """Returns the columns that offer a choice. Names and numbers of the rows do not."""
-        return {str(name) for name, own in self.cells.items() if 1 < own.nunique() < len(own)}
+        return {
+            str(name) for name, column in self.cells.items() if 1 < column.nunique() < len(column)
+        }
 
 
 def read_list(file: TableFile | None, data: Data, headers: Collection[str]) -> CandidateList | None:

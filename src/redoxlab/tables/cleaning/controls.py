@@ -64,7 +64,7 @@ def find_controls(inputs: pd.DataFrame, schema: Schema, stated: dict[str, list[V
             named = ([n for n in topics if kind in topics[n]] for kind in ("scavenger", "control"))
             doubted |= {name: labels} if (labels := next(filter(None, named), [])) else {}
     return Controls(
-        *({n: v for n, v in each.items() if _is_some(v, inputs[n])} for each in (sure, doubted))
+        *({n: v for n, v in tests.items() if _is_some(v, inputs[n])} for tests in (sure, doubted))
     )
 
 

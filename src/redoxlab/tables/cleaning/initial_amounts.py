@@ -43,7 +43,7 @@ def with_initial_amounts(
         if column.quantity not in ("removal", "remaining"):
             continue
         samples = first_samples(y, inputs, runs, time)
-        given = _given(
+        given = _given_initial(
             column,
             asked[name],
             schema,
@@ -53,10 +53,10 @@ def with_initial_amounts(
         )
         column = replace(column, concentration=given)
         if column.quantity == "remaining":
-            start, firsts, how = _start(column, y, given, inputs, samples)
+            start, firsts, origin = _starting_amount(column, y, given, inputs, samples)
             if firsts is not None and (nominal := _in_proportion(samples, inputs)):
                 given = Initial(nominal, 1.0, schema[nominal].unit)
-                start, firsts, how = _start(column, y, given, inputs, samples)
+                start, firsts, origin = _starting_amount(column, y, given, inputs, samples)
                 why = "it is what each run starts from"
                 schema = schema.with_columns(
                     replace(schema.inferred[nominal], role="context", why=why)
@@ -73,16 +73,16 @@ def with_initial_amounts(
                     column, start=start, concentration=start if is_an_amount else given
                 )
                 message = (
-                    f"'{name}' starts from {how}. The models learn the removal that it implies."
+                    f"'{name}' starts from {origin}. The models learn the removal that it implies."
                 )
                 findings.append(about_columns("removal_implied", message, name))
             elif asked[name].kind:
-                findings.append(_no_start(name, how if start else ""))
+                findings.append(_no_start(name, origin if start else ""))
         schema = schema.with_columns(column)
     return (schema, inputs), findings
 
 
-def _given(
+def _given_initial(
     target: Column,
     asked: Target,
     schema: Schema,
@@ -92,8 +92,8 @@ def _given(
 ) -> Initial | None:
     """Returns the initial amount by the study, or by the one column of the same substance."""
     if isinstance(asked.initial, float):
-        is_its_own = target.quantity == "remaining" and not _is_relative(target)
-        return Initial(None, asked.initial, target.unit if is_its_own else "mg/L")
+        is_in_target_unit = target.quantity == "remaining" and not _is_relative(target)
+        return Initial(None, asked.initial, target.unit if is_in_target_unit else "mg/L")
     numbers = values.select_dtypes("number")
     usable = [name for name in numbers if name in inputs or numbers[name].nunique() == 1]
     if asked.initial:
@@ -102,7 +102,7 @@ def _given(
         if names[0] not in usable:
             raise StudyError(f"{setting}: '{names[0]}' must be an input that holds numbers.")
     else:
-        own = read_header(target.name).substance
+        substance = read_header(target.name).substance
         headers = [read_header(name, schema[name].unit) for name in usable]
         amounts = [
             header
@@ -110,12 +110,14 @@ def _given(
             if header.quantity in ("concentration", "turbidity", "dose")
             and not header.says("dose", "final")
         ]
-        alike = [h.name for h in amounts if own and h.substance == own]
+        alike = [h.name for h in amounts if substance and h.substance == substance]
         unnamed = [
             h.name
             for h in amounts
-            if not (own and h.substance)
-            and not h.says("reagent", *["pollutant"] * bool(own))  # a dye's mg/L are not its COD
+            if not (substance and h.substance)
+            and not h.says(
+                "reagent", *["pollutant"] * bool(substance)
+            )  # a dye's mg/L are not its COD
             and (
                 h.says("initial", "pollutant")
                 or (can_be_checked and schema[h.name].role == "context")
@@ -133,7 +135,7 @@ def _is_relative(target: Column) -> bool:
     return header.is_a_ratio or header.dimension == "percent"
 
 
-def _start(
+def _starting_amount(
     target: Column, y: pd.Series, given: Initial | None, inputs: pd.DataFrame, firsts: pd.Series
 ) -> tuple[Initial | None, pd.Series | None, str]:
     """Returns the start in the target's unit, any new input for it, and its origin in words."""
@@ -141,16 +143,16 @@ def _start(
     if _is_relative(target) and not firsts.quantile(0.9) < (1 - 2 * _SCATTER) * whole:
         return Initial(None, whole, target.unit), None, f"{whole:g}"
     if given:
-        how = (
+        origin = (
             f"'{given.column}'" if given.column else f"{given.factor:g} {given.unit or ''}".strip()
         )
         factor = in_unit(1.0, given.unit or "", target.unit or "")
         ratios = (firsts / given.of(inputs)).replace(np.inf, np.nan).dropna()
         if factor and (ratios.empty or 0.3 < ratios.median() / factor < 1 + 2 * _SCATTER):
-            return Initial(given.column, factor * given.factor, target.unit), None, how
+            return Initial(given.column, factor * given.factor, target.unit), None, origin
         if given.column and len(ratios) and _are_alike(ratios):  # as an absorbance is
             factor = float(f"{ratios.median():.4g}")
-            return Initial(given.column, factor, target.unit), None, f"{factor:g} × {how}"
+            return Initial(given.column, factor, target.unit), None, f"{factor:g} × {origin}"
     if firsts[y.notna()].notna().mean() < _MOSTLY or not firsts.median() > 0:
         return None, None, ""
     levels = _at_levels(firsts)

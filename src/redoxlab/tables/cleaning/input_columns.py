@@ -82,7 +82,9 @@ def fill_from_labels(inputs: pd.DataFrame, schema: Schema) -> tuple[pd.DataFrame
     for name in schema.named("property"):
         column = schema[name]
         known = pd.Series(property_values(column, inputs[column.label]), inputs.index)
-        is_blank, is_unknown = (own.isna() | (own == BLANK) for own in (inputs[name], known))
+        is_blank, is_unknown = (
+            values.isna() | (values == BLANK) for values in (inputs[name], known)
+        )
         rows = inputs.index[is_blank & ~is_unknown]
         filled.loc[rows, name] = known[rows]
         message = f"A blank '{name}' was given the value that its '{column.label}' has elsewhere."

@@ -41,7 +41,9 @@ def read_inputs(
     ]
     of_the_rig = apparatus.constants_among(others)
     # By the model's own names, whose units a header in another spelling may not show.
-    stated = {name: raw.units[str(own)] for name, own in headers.items() if own in raw.units}
+    stated = {
+        name: raw.units[str(column)] for name, column in headers.items() if column in raw.units
+    }
     reader = NumberReader(raw.frame, decimal, "prediction", table.decimal, table.units | stated)
     columns = {}
     cells, findings = merge_aliases(raw.frame, aliases)
@@ -75,12 +77,14 @@ def read_inputs(
 def _in_the_tables_unit(
     values: pd.Series, name: str, unit: str | None, table: CleanTable
 ) -> pd.Series:
-    own = unit and (table.units.get(name) or unit_in_header(name, unit) or table.schema[name].unit)
-    if not (unit and own):
+    trained_unit = unit and (
+        table.units.get(name) or unit_in_header(name, unit) or table.schema[name].unit
+    )
+    if not (unit and trained_unit):
         return values
-    converted = in_unit(values.to_numpy(), unit, own)
+    converted = in_unit(values.to_numpy(), unit, trained_unit)
     if converted is None:
-        raise StudyError(f"'{name}' is in {unit}, but the model was trained in {own}.")
+        raise StudyError(f"'{name}' is in {unit}, but the model was trained in {trained_unit}.")
     return pd.Series([float(f"{number:.15g}") for number in converted], values.index)
 
 
@@ -94,4 +98,6 @@ def beside(given: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
         renamed[header] = header
         while renamed[header] in taken:
             renamed[header] += " (earlier)"
-    return given.rename(columns=renamed).assign(**{n: own.array for n, own in predicted.items()})
+    return given.rename(columns=renamed).assign(
+        **{n: column.array for n, column in predicted.items()}
+    )

@@ -66,10 +66,10 @@ def _copied_curves(runs: Runs, position: pd.Series, targets: pd.DataFrame) -> pd
     point = numbered(position, targets)[inner]
     count = runs.number.max() + 1
     marks = np.ones(len(point)), (runs.number[inner], point)
-    has = csr_array(marks, shape=(count, len(position))).sign()
-    sizes, pairs = has.sum(axis=1), []
+    has_point = csr_array(marks, shape=(count, len(position))).sign()
+    sizes, pairs = has_point.sum(axis=1), []
     for start in range(0, count, _RUNS_AT_ONCE):
-        shared = (has[start : start + _RUNS_AT_ONCE] @ has.T).tocoo()
+        shared = (has_point[start : start + _RUNS_AT_ONCE] @ has_point.T).tocoo()
         both = np.array([shared.row + start, shared.col])
         pairs.append(
             both[:, shared.data >= np.maximum(CURVE_POINTS, 0.6 * sizes[both].min(axis=0))]

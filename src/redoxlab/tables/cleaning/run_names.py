@@ -33,7 +33,7 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
     if runs.day:  # a reactor is known by what never changed in it
         steady = steady.loc[:, (steady.groupby(runs.number).nunique() <= 1).all()]
     observed = table.schema.named("observed", "property")
-    telling = _set_apart(
+    telling = _telling_columns(
         pd.DataFrame(typical).T.reindex(columns=steady.columns.drop(observed, errors="ignore")),
         table.schema.measuring("pollutant")[:1],
     )
@@ -44,19 +44,19 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
         if labels.nunique() < runs.number.nunique():  # each paper counts its runs from 1
             labels = labels + " of " + table.source
     named = {}
-    for position, (number, own) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
-        conditions, first = typical.get(number, {}), own.index[0]
+    for position, (number, rows) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
+        conditions, first = typical.get(number, {}), rows.index[0]
         named[number] = NamedRun(
             str(position) if labels is None else labels[first],
-            tuple(map(int, own.index)),
-            table.origins.text(own.index),
+            tuple(map(int, rows.index)),
+            table.origins.text(rows.index),
             conditions,
             {n: conditions[n] for n in telling.get(number, []) if pd.notna(conditions[n])},
         )
     return named
 
 
-def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
+def _telling_columns(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
     """Returns for each run the columns that name it.
 
     They are its pollutant, and what tells it from that pollutant's other runs.
@@ -68,9 +68,11 @@ def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
         names = varied if len(varied) <= _FEW_CONDITIONS else _enough_to_tell(alike[varied])
         is_unusual = alike[names] != alike[names].mode().iloc[0] if names else alike[[]]
         for number, unusual in zip(alike.index, is_unusual.to_numpy(), strict=True):
-            own = [name for name, differs in zip(names, unusual, strict=True) if differs]
+            differing = [name for name, differs in zip(names, unusual, strict=True) if differs]
             is_short = len(names) <= _FEW_CONDITIONS
-            telling[number] = subject + (names if is_short else own or names[:_FEW_CONDITIONS])
+            telling[number] = subject + (
+                names if is_short else differing or names[:_FEW_CONDITIONS]
+            )
     return telling
 
 

@@ -65,8 +65,10 @@ def clean_table(
 
 def declared_for(raw: RawTable, study: Study) -> Declared:
     shape = raw.reshaping
-    own = read_declared(list(raw.frame), shape.as_read(study.targets), study.columns, shape.roles)
-    return replace(own, categorical=own.categorical | set(shape.labels))
+    declared = read_declared(
+        list(raw.frame), shape.as_read(study.targets), study.columns, shape.roles
+    )
+    return replace(declared, categorical=declared.categorical | set(shape.labels))
 
 
 def _cleaned(
@@ -97,8 +99,8 @@ def _cleaned(
         check_results_differ(targets)
     rows = targets.index
     numeric = {
-        name: pd.api.types.is_float_dtype(values[name]) if name in values else holds_numbers(own)
-        for name, own in cells.items()
+        name: pd.api.types.is_float_dtype(values[name]) if name in values else holds_numbers(column)
+        for name, column in cells.items()
     }
     # Labels are filled down first: a row with no result may be the one that names its run.
     filled_down = cache(lambda name: fill_down(cells[name])[rows])

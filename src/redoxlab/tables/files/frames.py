@@ -34,12 +34,14 @@ class FrameTable(TableFile):
         An index with a name is a column, as it would be in a saved file.
         """
         check_extent(len(frame), frame.shape[1], "The DataFrame")
-        named = [n for n, own in enumerate(frame.index.names) if own not in (None, *frame)]
+        named = [n for n, level in enumerate(frame.index.names) if level not in (None, *frame)]
         frame = frame.reset_index(named, allow_duplicates=True) if named else frame
         header = [_title(name) for name in frame]
         columns = [list(map(_cell, column.array)) for _, column in frame.items()]
         cells: Rows = [[*header], *map(list, zip(*columns, strict=True))]
-        labels = [own for own, kind in zip(header, frame.dtypes, strict=True) if kind == "category"]
+        labels = [
+            title for title, kind in zip(header, frame.dtypes, strict=True) if kind == "category"
+        ]
         return cls("DataFrame", repr(cells).encode(), cells, labels)
 
     def head(self, count: int) -> Rows:

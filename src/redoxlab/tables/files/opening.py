@@ -27,8 +27,8 @@ class TableFile:
 
 def checksum(files: Sequence[TableFile]) -> str:
     """Returns the checksum of one file, or that of the checksums of several."""
-    each = [file.sha256 for file in files]
-    return hashlib.sha256("".join(each).encode()).hexdigest() if each[1:] else each[0]
+    hashes = [file.sha256 for file in files]
+    return hashlib.sha256("".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]
 
 
 def open_file(path: Path, setting: str = "data.path") -> TableFile:

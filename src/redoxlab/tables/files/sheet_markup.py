@@ -89,8 +89,8 @@ class _Xls(Markup):
         )
 
     def hidden(self, sheet: str) -> tuple[set[int], set[int]]:
-        own = self._book.sheet_by_name(sheet)
-        rows, columns = own.rowinfo_map.items(), own.colinfo_map.items()
+        worksheet = self._book.sheet_by_name(sheet)
+        rows, columns = worksheet.rowinfo_map.items(), worksheet.colinfo_map.items()
         return {n for n, row in rows if row.hidden}, {n for n, column in columns if column.hidden}
 
     def percent_cells(self, sheet: str) -> Iterator[Position]:
@@ -142,8 +142,8 @@ class _Xlsx(Markup):
 
     def _percent_styles(self) -> set[int]:
         formats = _BUILT_IN_PERCENTAGES | {
-            own.get("numFmtId", ""): own.get("formatCode", "")
-            for own in self._part("xl/styles.xml", "numFmts/{*}numFmt")
+            element.get("numFmtId", ""): element.get("formatCode", "")
+            for element in self._part("xl/styles.xml", "numFmts/{*}numFmt")
         }
         styles = enumerate(self._part("xl/styles.xml", "cellXfs/{*}xf"))
         return {n for n, style in styles if _is_percent(formats.get(style.get("numFmtId", ""), ""))}

@@ -48,7 +48,7 @@ def bodies_in(text: str) -> Iterator[Body]:
             continue
         first, above = lines[at][0], [line[0] for line in lines[max(0, at - 2) : at]]
         if delimiter := next(
-            (each for each in _DELIMITERS if each in first.strip() and each in above[-1]), None
+            (mark for mark in _DELIMITERS if mark in first.strip() and mark in above[-1]), None
         ):
             *higher, last = (
                 [cell.strip(' "\ufeff') for cell in line.rstrip(f" {delimiter}").split(delimiter)]
@@ -65,7 +65,7 @@ def bodies_in(text: str) -> Iterator[Body]:
                     read_header(name, unit) for name, unit in zip(higher[0], units, strict=False)
                 ]
                 headers = max(
-                    headers, with_units, key=lambda each: sum(bool(h.dimension) for h in each)
+                    headers, with_units, key=lambda option: sum(bool(h.dimension) for h in option)
                 )
             sample = "".join(line[0] for line in lines[at : at + 200])
             yield Body(

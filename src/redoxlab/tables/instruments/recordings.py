@@ -58,7 +58,7 @@ def read_recordings(files: Sequence[TableFile], study: Study) -> Recordings | No
     logs, sweeps, others = {}, {}, []
     for number, file in enumerate(files, 1):
         # Files of different folders may share a name.
-        name = f"{number} " * (sum(each.name == file.name for each in files) > 1) + file.name
+        name = f"{number} " * (sum(other.name == file.name for other in files) > 1) + file.name
         for body in bodies_in(_text_of(file, study, headers)):
             if (sweep := _sweep_in(body, list(study.targets))) is not None:
                 sweeps[name] = sweep

@@ -52,8 +52,8 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
     predictions = [f"{target} {part}" for target in targets for part in parts]
     certain = [name for name in [*predictions, IN_DOMAIN, DOMAIN_NOTE] if name in cells]
     # A researcher may have a "gain" or a "charge (Ah/L)" too, but not in those rows alone.
-    ours = (cells[certain] != "").any(axis=1)
-    ours |= cells.get(OBJECTIVE, pd.Series("", cells.index)) == EXPLORATION
+    is_proposed = (cells[certain] != "").any(axis=1)
+    is_proposed |= cells.get(OBJECTIVE, pd.Series("", cells.index)) == EXPLORATION
     computed = [f"{h}{end}" for h in QUANTITY_HEADERS.values() for end in ("", " low", " high")]
     possible = [OBJECTIVE, *_EVIDENCE, *computed]
     return [
@@ -64,12 +64,12 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
         or (
             name in possible
             and name + OURS not in cells
-            and ("_" in name or (ours.any() and (cells.loc[~ours, name] == "").all()))
+            and ("_" in name or (is_proposed.any() and (cells.loc[~is_proposed, name] == "").all()))
         )
     ]
 
 
 def is_a_batch(cells: pd.DataFrame, targets: Iterable[str]) -> bool:
     """Tells a sheet of next experiments from a table to which one was appended."""
-    ours = added_earlier(cells, targets)
-    return DESIGN_KIND not in ours and bool((cells[ours].head(1) != "").any(axis=None))
+    added = added_earlier(cells, targets)
+    return DESIGN_KIND not in added and bool((cells[added].head(1) != "").any(axis=None))

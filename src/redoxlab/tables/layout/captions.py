@@ -116,7 +116,9 @@ def words_sought(targets: Iterable[str], headers: Collection[str] = ()) -> froze
 def shared_name(headers: Sequence[str]) -> str:
     """Returns the C (mg/L) of "C 0 min (mg/L)" and "C 5 min (mg/L)", or else the first header."""
     captions = [read_caption(header, words_sought(headers[:1])) for header in headers]
-    name, *others = {(each.quantity.words or each.label, each.quantity.unit) for each in captions}
+    name, *others = {
+        (caption.quantity.words or caption.label, caption.quantity.unit) for caption in captions
+    }
     return with_unit(*name) if name[0] and not others else headers[0]
 
 

@@ -45,7 +45,9 @@ def find_blocks(sheet: Sheet, expected: Collection[str]) -> list[Block]:
 
 def _is_one_table(sheet: Sheet, left: list[int], right: list[int], keys: set[str]) -> bool:
     """Tells more columns of one table from a table with labels of its own, or a short one."""
-    ours, theirs = (np.flatnonzero((sheet.kinds[:, n] != EMPTY).any(axis=1)) for n in (left, right))
+    left_rows, right_rows = (
+        np.flatnonzero((sheet.kinds[:, n] != EMPTY).any(axis=1)) for n in (left, right)
+    )
     is_a_word = sheet.kinds[:, right[0]] == WORD
     if ((sheet.cells[:, left[0]] == sheet.cells[:, right[0]]) & is_a_word).any():
         return False
@@ -54,10 +56,10 @@ def _is_one_table(sheet: Sheet, left: list[int], right: list[int], keys: set[str
         if found[0] & found[1] and is_a_name(first := sheet.text(row, right[0])):
             return header_key(first) in keys
     # A run sheet may have few results so far.
-    is_a_result = header_key(sheet.text(theirs[0], right[0])) in keys
-    is_long = is_a_result or theirs[-1] >= ours[len(ours) // 2]
+    is_a_result = header_key(sheet.text(right_rows[0], right[0])) in keys
+    is_long = is_a_result or right_rows[-1] >= left_rows[len(left_rows) // 2]
     numbers = np.flatnonzero((sheet.kinds[:, right] == NUMBER).any(axis=1))
-    return bool(is_long and np.isin(numbers, ours).sum() >= _OF_ONE_TABLE * len(numbers))
+    return bool(is_long and np.isin(numbers, left_rows).sum() >= _OF_ONE_TABLE * len(numbers))
 
 
 def _side_by_side(block: Block) -> Iterator[Block]:
@@ -88,10 +90,10 @@ def _with_its_corner(block: Block, keys: set[str]) -> Block:
     sheet, first = block.sheet, block.columns[0]
     texts = [sheet.text(row, first) for row in block.header]
     beneath = [read_caption(cell) for cell in sheet.cells[block.rows[:ROWS_TO_TELL], first]]
-    stated = {each.dimension for caption in beneath for each in caption.statements}
+    stated = {statement.dimension for caption in beneath for statement in caption.statements}
     for position, (row, text) in enumerate(zip(block.header, texts, strict=True)):
         is_named_lower = any(is_a_setting(read_header(lower)) for lower in texts[position + 1 :])
-        states = {each.dimension for each in read_caption(text).statements}
+        states = {statement.dimension for statement in read_caption(text).statements}
         if (header_key(text) in keys and is_named_lower) or (states and stated - states):
             block = replace(block, titles=[*block.titles, text], corner=[*block.corner, row])
     return block

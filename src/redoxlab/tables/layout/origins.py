@@ -52,12 +52,16 @@ class Origins:
         by_place: dict[str, set[int]] = {}
         for origin in (self.rows.get(row, Origin("", row)) for row in rows):
             by_place.setdefault(origin.of, set()).add(origin.row)
-        return "; ".join(rows_text(sorted(own), most) + of for of, own in by_place.items())
+        return "; ".join(
+            rows_text(sorted(numbers), most) + place for place, numbers in by_place.items()
+        )
 
     def cells_text(self, rows: list[int]) -> str:
         """Names the rows and their headers for an error, which must lead to the very cell."""
         origins = [self.rows[row] for row in rows]
-        headers = listed(f"'{own.header}'" for own in origins if own.header and not own.is_a_run)
+        headers = listed(
+            f"'{origin.header}'" for origin in origins if origin.header and not origin.is_a_run
+        )
         return self.text(rows, 20) + f" (under {headers})" * bool(headers)
 
     def addresses(self, rows: Iterable[int]) -> list[str]:
@@ -69,19 +73,21 @@ class Origins:
         """Returns one row for each of the user's own, or None if none was spread over several."""
         if not self.gathered:
             return None
-        places = [(own.of, own.row) for own in map(self.rows.__getitem__, rows)]
+        places = [(origin.of, origin.row) for origin in map(self.rows.__getitem__, rows)]
         return rows[~pd.Series(places).duplicated().to_numpy()]
 
     def frame(self, rows: pd.Index) -> pd.DataFrame:
         if not self.rows:
             return pd.DataFrame(index=rows)
-        places = [(own.sheet, own.row, own.header) for own in map(self.rows.__getitem__, rows)]
+        places = [
+            (origin.sheet, origin.row, origin.header) for origin in map(self.rows.__getitem__, rows)
+        ]
         frame = pd.DataFrame(places, rows, ORIGIN_HEADERS)
         return frame.loc[:, (frame != "").any()]
 
     def located(self, findings: Iterable[Finding]) -> list[Finding]:
         """Returns the findings with the user's own rows, split into one for each sheet."""
-        return [own for finding in findings for own in self._in_each_sheet(finding)]
+        return [on_sheet for finding in findings for on_sheet in self._in_each_sheet(finding)]
 
     def _in_each_sheet(self, finding: Finding) -> list[Finding]:
         if not (self.rows and finding.rows):
@@ -93,7 +99,7 @@ class Origins:
         is_of_cells &= finding.kind != "duplicate_kept"  # every curve starts alike
         found = []
         for sheet, origins in by_sheet.items():
-            cells = [own for own in origins if own.header and is_of_cells]
+            cells = [cell for cell in origins if cell.header and is_of_cells]
             names = listed((f"{o.letters}{o.row} under '{o.header}'" for o in cells), _MOST_CELLS)
             place = ", ".join(filter(None, [sheet and f"'{sheet}'", names and f"cell {names}"]))
             found.append(
@@ -101,8 +107,8 @@ class Origins:
                     finding,
                     message=finding.message
                     + f" In {place}{'.' * (place[-1:] != '.')}" * bool(place),
-                    rows=tuple(sorted({own.row for own in origins})),
-                    columns=(*finding.columns, *dict.fromkeys(own.header for own in cells)),
+                    rows=tuple(sorted({cell.row for cell in origins})),
+                    columns=(*finding.columns, *dict.fromkeys(cell.header for cell in cells)),
                 )
             )
         return found

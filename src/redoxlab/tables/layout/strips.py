@@ -44,7 +44,7 @@ class Strip:
                 heading, rows = titles, []
             if has_a_number[row] and not rows:
                 top = heading if any(map(self._is_a_line, heading)) else [*heading, row]
-                named = {self._cells[each, self._first[each]]: each for each in top}
+                named = {self._cells[line, self._first[line]]: line for line in top}
             (rows if has_a_number[row] or not is_new else heading).append(row)
         if rows or (heading and not self._blocks):
             self._close(heading, rows)
@@ -153,7 +153,7 @@ class Strip:
     def _goes_on(self, above: Block, block: Block) -> bool:
         """Tells whether it has the header of the block above, or none and the same columns."""
         if not block.header:
-            old, new = (self._is_filled[each.rows].any(axis=0) for each in (above, block))
+            old, new = (self._is_filled[section.rows].any(axis=0) for section in (above, block))
             return bool((old & new).sum() >= old.sum() / 2)
         if len(block.header) > len(above.header) or above.footer:
             return False
@@ -208,7 +208,7 @@ class Strip:
         has_no_labels = below and not self._is_filled[below, : self._first[row] + 1].any()
         if has_no_labels and is_a_name(self._lead(row)) and self._are_levels(row):
             return True
-        lines = [each for each in heading if self._is_a_line(each) and not self._stated_along(each)]
+        lines = [line for line in heading if self._is_a_line(line) and not self._stated_along(line)]
         # "Anode | y" may state a condition, or head a table of two columns.
         worded = [n for n in heading if self._is_a_line(n) and NUMBER not in self._kinds[n]]
         lines = lines or worded[-1:]

@@ -68,7 +68,9 @@ class _SummarySearch:
     def __init__(self, cells: pd.DataFrame) -> None:
         self._cells, self._filled = cells.to_numpy(), (cells != "").to_numpy()
         self._first = self._filled.argmax(axis=1)
-        self._numeric = np.array([holds_numbers(own[:_SAMPLE_ROWS]) for _, own in cells.items()])
+        self._numeric = np.array(
+            [holds_numbers(column[:_SAMPLE_ROWS]) for _, column in cells.items()]
+        )
         words = [cell for cell in pd.unique(self._cells.ravel()) if is_a_word(cell)]
         exact = [word for word in words if cell_says(word) == "summary"]
         begins = [word for word in words if begins_like_a_summary(word)]

@@ -43,7 +43,7 @@ def cell_readings(
 
     NaN stands for what is not known.
     """
-    reader, own = NumberReader(cells, None, "data", decimal, dict(units)), {}
+    reader, measured = NumberReader(cells, None, "data", decimal, dict(units)), {}
     numeric = {name: units.get(name) for name in cells if holds_numbers(cells[name])}
     meters = cell_meters(numeric, roles)
     for reading, meter in meters.items():
@@ -51,8 +51,8 @@ def cell_readings(
             values = reader.read(cells[meter.column])[0] if meter.column else meter.value
         except StudyError:
             continue  # an unreadable column is named in its turn, if it is used
-        own[reading] = values * in_unit(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
-    found = pd.DataFrame(own, cells.index, list(UNITS), float)
+        measured[reading] = values * in_unit(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
+    found = pd.DataFrame(measured, cells.index, list(UNITS), float)
     for size in ("area", "volume"):  # often typed once
         if found[size].nunique() == 1:
             found[size] = found[size].max()

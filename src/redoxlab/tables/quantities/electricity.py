@@ -50,7 +50,10 @@ class Removed:
     @property
     def columns(self) -> set[str]:
         amounts = (self.target.start, self.target.concentration)
-        return {self.target.name, *(own.column for own in amounts if own and own.column)}
+        return {
+            self.target.name,
+            *(amount.column for amount in amounts if amount and amount.column),
+        }
 
     def read(self, columns: Columns) -> np.ndarray:
         y, start = columns[self.target.name], self.target.start
@@ -205,19 +208,21 @@ def _removals(table: CleanTable, schema: Schema) -> dict[str, Removed]:
     Each takes the first target of a fitting kind, or else the first that reads like one.
     """
     found: dict[str, Removed] = {}
-    for column in sorted(map(schema.__getitem__, table.targets), key=lambda own: not own.declared):
+    for column in sorted(
+        map(schema.__getitem__, table.targets), key=lambda target: not target.declared
+    ):
         if not (column.complete_removal or column.start):
             continue
-        own = Removed(column)
-        y = own.read({name: table.frame[name].to_numpy() for name in own.columns})
-        own = replace(own, most=float(y[y < 1].max(initial=0.5)))
+        removed = Removed(column)
+        y = removed.read({name: table.frame[name].to_numpy() for name in removed.columns})
+        removed = replace(removed, most=float(y[y < 1].max(initial=0.5)))
         is_cod = column.is_oxygen_demand and _in_grams_per_litre(column.concentration)
         for quantity in [
             "energy_per_order",
             *["removal"] * bool(column.start),
             *["current_efficiency"] * bool(is_cod),
         ]:
-            found.setdefault(quantity, own)
+            found.setdefault(quantity, removed)
     return found
 
 

@@ -33,11 +33,11 @@ def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str
     settings = [name for name in table.schema.named("setting") if name in table.inputs]
     found: dict[str, list[History]] = {name: [] for name in table.targets}
     for number, run in named.items():
-        own = by_reactor.get(number, rows[:0]).set_index(table.runs.day)
-        steps = [own[n].ffill().bfill() for n in settings if own[n].nunique() <= len(own) / 5]
+        log = by_reactor.get(number, rows[:0]).set_index(table.runs.day)
+        steps = [log[n].ffill().bfill() for n in settings if log[n].nunique() <= len(log) / 5]
         changes = sorted({day for s in steps for day in s.index[1:][s.array[1:] != s.array[:-1]]})
         for name, histories in found.items():
-            if len(readings := own[name].dropna()):
+            if len(readings := log[name].dropna()):
                 rises = table.schema[name].goal != "minimize"
                 started = start_up(readings, changes) if rises else math.nan
                 histories.append(History(run, readings, started, changes))

@@ -81,15 +81,16 @@ def with_worked_out(
     held = {table.reshaping.targets.get(key, key): target for key, target in targets.items()}
     lacking = [
         name
-        for name, own in held.items()
-        if not (own.product or own.quotient or match_column(name, frame.columns))
+        for name, target in held.items()
+        if not (target.product or target.quotient or match_column(name, frame.columns))
         and _reading_for(name)
     ]
     is_swept = any(frame[name].nunique() >= CURVE_POINTS for name in loads)
     # A voltage has no best value, but the power that it implies does.
     wants_power = is_swept and all(
-        own.goal is None and (own.kind == "voltage" or read_header(name).dimension == "voltage")
-        for name, own in held.items()
+        target.goal is None
+        and (target.kind == "voltage" or read_header(name).dimension == "voltage")
+        for name, target in held.items()
     )
     wants_power &= not any(read_header(n).quantity in ("power", "power_density") for n in frame)
     if frame.empty or not (lacking or wants_power):
@@ -98,7 +99,7 @@ def with_worked_out(
     if readings["power"].isna().all():
         return table
     if wants_power:
-        power = next(title for own, title in _POWERS.items() if readings[own].notna().any())
+        power = next(title for reading, title in _POWERS.items() if readings[reading].notna().any())
         table, lacking = replace(table, reshaping=replace(table.reshaping, also=[power])), [power]
     peak = peak_in(frame, table.units, columns.roles)
     for name in lacking:
@@ -119,7 +120,7 @@ def _reading_for(target: str) -> str | None:
     if header.quantity == "energy" and (header.says("produced") or target.startswith("NER")):
         units = {RECOVERY_BY_VOLUME: "kWh/m³", RECOVERY_BY_COD: "kWh/kg"}
         unit = (header.unit or "").removesuffix("COD").strip()
-        return next((name for name, own in units.items() if convert(1.0, unit, own) == 1), None)
+        return next((name for name, usual in units.items() if convert(1.0, unit, usual) == 1), None)
     reading = reading_in(header)
     return reading if reading in _BY_FORMULA else None
 

@@ -120,7 +120,7 @@ def _unused_headers(part: Part) -> list[Span]:
             None, (sheet.text(row, n) for n in part.columns if not sheet.excluded[row, n])
         )
         captions = [read_caption(text, sought) for text in texts if not as_a_unit(text)]
-        if len({(each.label, each.statements, each.mark) for each in captions}) > 1:
+        if len({(caption.label, caption.statements, caption.mark) for caption in captions}) > 1:
             spans.append(Span(row, part.columns[0], row, part.columns[-1]))
     return spans
 

@@ -51,9 +51,11 @@ class Captioned:
         self.exact = {t: [n for n in keys if header_key(t) in keys[n]] for t in targets}
         self.sought = words_sought(targets, [t for t, columns in self.exact.items() if columns])
         self.titles = [read_caption(title, self.sought) for title in [*outer, *block.titles]]
-        self.ours = self._added_columns(targets)
+        self.added_columns = self._added_columns(targets)
         named = {column for column, name in self.names.items() if match_column(name, apart)}
-        self.open = [column for column in block.columns if column not in {*named, *self.ours}]
+        self.open = [
+            column for column in block.columns if column not in {*named, *self.added_columns}
+        ]
         self.naming = None if any(self.exact.values()) else self._naming_column(targets)
 
     def caption(self, row: int, column: int) -> Caption:
@@ -130,7 +132,7 @@ class Captioned:
         for row in [*self.lines][::-1]:
             caption = self.caption(row, column)
             header = read_header(caption.setting or caption.text)
-            stated = [read_header(each.name).quantity for each in beneath.statements]
+            stated = [read_header(statement.name).quantity for statement in beneath.statements]
             condition = self.row_name(row, first) if column in self.open[1:] else ""
             if is_a_setting(header) and (beneath.is_bare or header.quantity in stated):
                 found = found.under(caption.quantity if caption.setting else Measurand())
@@ -155,11 +157,13 @@ class Captioned:
     @cached_property
     def _conditions(self) -> set[str | None]:
         """Returns the quantities that vary in the block, which a title may only be naming."""
-        captions = [each for column in self.block.columns for each in self.captions(column)]
-        names = [each.name for caption in captions for each in caption.statements]
-        if any(each.is_bare for each in captions) or not self.names[self.block.columns[0]]:
+        captions = [caption for column in self.block.columns for caption in self.captions(column)]
+        names = [statement.name for caption in captions for statement in caption.statements]
+        if any(caption.is_bare for caption in captions) or not self.names[self.block.columns[0]]:
             captions += self.titles
-        return {read_header(name).quantity for name in names + [each.text for each in captions]}
+        return {
+            read_header(name).quantity for name in names + [caption.text for caption in captions]
+        }
 
     def _recurs_with_a_target(self, column: int) -> bool:
         """Tells whether its name comes again as often as a target's, once in each group."""
@@ -182,15 +186,15 @@ class Captioned:
         cells = pd.DataFrame(
             self.sheet.cells[self.block.rows][:, self.block.columns], columns=names
         )
-        ours = added_earlier(cells.loc[:, ~cells.columns.duplicated()], [*targets, *predicted])
-        ours = ours if any("_" in name or name == "objective" for name in ours) else []
-        return [column for column, name in self.names.items() if name in ours]
+        added = added_earlier(cells.loc[:, ~cells.columns.duplicated()], [*targets, *predicted])
+        added = added if any("_" in name or name == "objective" for name in added) else []
+        return [column for column, name in self.names.items() if name in added]
 
     def _naming_column(self, targets: Sequence[str]) -> int | None:
         """Returns the column of labels, if any, that says which quantity each row holds."""
         for column in self.open if self.block.rows else []:
             if (self.sheet.kinds[self.block.rows, column] == WORD).mean() > _WORDED:
-                named = [each for each in self.row_labels(column).values() if each.words]
+                named = [label for label in self.row_labels(column).values() if label.words]
                 matches = (match_of(self.under_titles(q), t) for q in named for t in targets)
                 if len(named) <= _MOST_QUANTITIES and any(match > SILENT for match in matches):
                     return column

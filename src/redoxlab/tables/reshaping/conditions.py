@@ -29,16 +29,28 @@ _THINGS = {
 
 def stated_names(captions: Sequence[Caption]) -> list[str] | None:
     """Returns the conditions that every caption states with a value, or None if they differ."""
-    each = [sorted(caption.statements, key=lambda each: each.dimension) for caption in captions]
-    if len({tuple(statement.dimension for statement in statements) for statements in each}) > 1:
+    by_caption = [
+        sorted(caption.statements, key=lambda statement: statement.dimension)
+        for caption in captions
+    ]
+    if (
+        len({tuple(statement.dimension for statement in statements) for statements in by_caption})
+        > 1
+    ):
         return None
     labels, names = {caption.label for caption in captions}, dict[int, str]()
-    for alike in zip(*each, strict=True):
+    for alike in zip(*by_caption, strict=True):
         first, words = alike[0], {statement.word.casefold() for statement in alike}
         if first.dimension in ("time", "resistance"):
-            first = min(alike, key=lambda each: convert(1.0, each.unit, alike[0].unit) or 1)
+            first = min(
+                alike, key=lambda statement: convert(1.0, statement.unit, alike[0].unit) or 1
+            )
         word = first.word if len(words) == 1 or not first.unit else ""
-        if not word and len(labels) == len(each[0]) == 1 and first.name.startswith("Concentration"):
+        if (
+            not word
+            and len(labels) == len(by_caption[0]) == 1
+            and first.name.startswith("Concentration")
+        ):
             word = captions[0].label  # as in "Kaolin 2 g/L"
         order = captions[0].statements.index(alike[0])
         names[order] = unused(first._replace(word=word).name, names.values())
@@ -68,7 +80,7 @@ def count_from_one(captions: Sequence[Caption]) -> bool:
 def amount_named(captions: Sequence[Caption]) -> str | None:
     """Returns the NaCl of "NaCl 0.5" and "NaCl 1", whose numbers do not count from one."""
     label, *others = {caption.label for caption in captions}
-    are_numbers = all(possible_values(each.mark) and not each.marked for each in captions)
+    are_numbers = all(possible_values(caption.mark) and not caption.marked for caption in captions)
     is_an_amount = are_numbers and not count_from_one(captions) and not is_a_kind(label)
     is_varied = len({caption.mark for caption in captions}) > 1
     return label.strip() if is_an_amount and is_varied and label and not others else None
@@ -87,7 +99,7 @@ def noun_for(labels: Collection[str]) -> str | None:
 def labels_in(captions: Sequence[Caption], stated: Sequence[str]) -> list[list[str]]:
     """Returns the levels of each label that varies. "BDD, NaCl" and "Pt, NaCl" may hold two."""
     labels = [_label(caption, caption.statements, stated) for caption in captions]
-    for parts in ([label.split(", ") for label in labels], list(map(_things, labels))):
+    for parts in ([label.split(", ") for label in labels], list(map(_label_words, labels))):
         if len(set(map(len, parts))) == 1 and parts[0][1:]:
             columns = [list(column) for column in zip(*parts, strict=True)]
             counts = [len(set(column)) for column in columns]
@@ -99,13 +111,15 @@ def labels_in(captions: Sequence[Caption], stated: Sequence[str]) -> list[list[s
 def _label(caption: Caption, taken: Collection[Statement], names: Sequence[str]) -> str:
     """Returns its label, with the NaCl of "50 mM NaCl" where no name has that word."""
     words = [
-        each.word for each in taken if each.unit and not any(_is_in(each.word, n) for n in names)
+        statement.word
+        for statement in taken
+        if statement.unit and not any(_is_in(statement.word, n) for n in names)
     ]
     substances = [word for word in words if read_header(word).says("reagent", "pollution")]
     return ", ".join(filter(None, [caption.label, *substances]))
 
 
-def _things(label: str) -> list[str]:
+def _label_words(label: str) -> list[str]:
     """Cuts a label into words, and leaves one such as "electrolyte" with the word before it."""
     things: list[str] = []
     for word in label.replace(",", " ").split():
@@ -117,8 +131,8 @@ def conditions_in(caption: Caption, names: Sequence[str], is_as_typed: bool = Tr
     """Returns the value of each named condition. A label `is_as_typed` if it is all the caption."""
     left, values = list(caption.statements), dict[str, Cell]()
     for name in names:
-        fitting = [each for each in left if _value_as(each, name) is not None]
-        if statement := max(fitting, key=lambda each: _is_in(each.word, name), default=None):
+        fitting = [option for option in left if _value_as(option, name) is not None]
+        if statement := max(fitting, key=lambda option: _is_in(option.word, name), default=None):
             left.remove(statement)
             values[name] = _value_as(statement, name) or statement.value
         elif (read_header(name).says_only("replicate", "run") and names[1:]) or name == REPLICATE:
@@ -130,11 +144,11 @@ def conditions_in(caption: Caption, names: Sequence[str], is_as_typed: bool = Tr
         is_an_amount = read_header(rest[0]).quantity or rest[0] == SERIES
         if label == rest[0] or (is_an_amount and not label):
             values[rest.pop(0)] = caption.mark
-    stated = [f"{each.word} {cell_text(each.value)} {each.unit}" for each in left]
+    stated = [f"{unnamed.word} {cell_text(unnamed.value)} {unnamed.unit}" for unnamed in left]
     label = " ".join(" ".join([label, *stated, caption.marked, caption.mark]).split())
     parts = [caption.text if is_as_typed and not values else label]
     if rest[1:]:
-        parts = label.split(", ") if label.count(", ") == len(rest) - 1 else _things(label)
+        parts = label.split(", ") if label.count(", ") == len(rest) - 1 else _label_words(label)
     for name, part in zip(rest, [*parts, *[""] * len(rest)], strict=False):
         words = [word for word in part.split() if not (is_a_kind(word) and _is_in(word, name))]
         values[name] = " ".join(words) or part

@@ -42,8 +42,8 @@ def doubts(
     `targets` has the study's key and settings for each of the long table's results.
     """
     findings, stated = [], [columns.meanings.get(TIME), columns.roles.time]
-    is_ours = any(TIME in part.frame and TIME not in part.names.values() for part in parts)
-    if is_ours and not any(setting and setting.unit for setting in stated):
+    is_time_made_up = any(TIME in part.frame and TIME not in part.names.values() for part in parts)
+    if is_time_made_up and not any(setting and setting.unit for setting in stated):
         message = (
             f"In which unit are the sampling times {listed(map(cell_text, table[TIME]))}? Until "
             "that is known, k has no unit and there is no charge. If they are no times, correct "
@@ -102,9 +102,11 @@ def lacking_columns(
     apart = [*PLACE, *added_earlier(table, optional), *optional]
     for name in table.columns.difference(apart, sort=False):
         is_blank = (table[name] == "").groupby(table[PART]).all()
-        without = [parts[n] for n in is_blank.index[is_blank] if name not in parts[n].frame]
-        if without and len(set(table[name]) - {""}) > 1 and not name.startswith(UNNAMED):
-            places = list(dict.fromkeys(part.sheet.place or part.table.cells for part in without))
+        parts_lacking = [parts[n] for n in is_blank.index[is_blank] if name not in parts[n].frame]
+        if parts_lacking and len(set(table[name]) - {""}) > 1 and not name.startswith(UNNAMED):
+            places = list(
+                dict.fromkeys(part.sheet.place or part.table.cells for part in parts_lacking)
+            )
             message = (
                 f"{quoted(places)} {'have' if places[1:] else 'has'} no column '{name}', so it is "
                 "blank there. If it goes by another header, make the two alike."

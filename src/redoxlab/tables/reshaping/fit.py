@@ -21,7 +21,11 @@ def check_fit(parts: Sequence[Part], blocks: Sequence[Block]) -> None:
     for part in (part for part in parts if part.rows):
         lined_up = (block for block in blocks if part.columns[0] in block.columns and block.rows)
         block = next((b for b in lined_up if part.rows[0] <= max(b.rows)), Block(part.sheet, []))
-        reasons = [*_moved(part, block), *_retitled(part, block), *_exchanged(part, block, parts)]
+        reasons = [
+            *_moved(part, block),
+            *_retitled(part, block),
+            *_exchanged_titles(part, block, parts),
+        ]
         if part.table.holds:
             reasons += [
                 *_of_another_quantity(part, block),
@@ -46,13 +50,13 @@ def _retitled(part: Part, block: Block) -> Iterator[str]:
             yield f"the title over {part.table.cells} gives '{name}' as {cell_text(value)}"
 
 
-def _exchanged(part: Part, block: Block, parts: Sequence[Part]) -> Iterator[str]:
+def _exchanged_titles(part: Part, block: Block, parts: Sequence[Part]) -> Iterator[str]:
     """Yields a reason if its titles have the label of another rectangle, and not its own."""
     texts = [*block.titles, *(part.sheet.text(row, part.columns[0]) for row in block.header)]
     titles = header_key(" ".join(texts))
     for name, label in part.table.all.items():
         if isinstance(label, str) and header_key(label) not in titles:
-            for other in {each.table.all.get(name) for each in parts}:
+            for other in {rival.table.all.get(name) for rival in parts}:
                 if (
                     isinstance(other, str)
                     and other.casefold() in " ".join(texts).casefold().split()
@@ -65,7 +69,7 @@ def _of_another_quantity(part: Part, block: Block) -> Iterator[str]:
     holds = str(part.table.holds).removeprefix(MEASURED)
     texts = [] if part.table.only else [part.names[part.columns[0]], *block.titles[::-1]]
     captions = (read_caption(text, words_sought([holds])) for text in texts)
-    if caption := next((each for each in captions if each.quantity.words), None):
+    if caption := next((candidate for candidate in captions if candidate.quantity.words), None):
         quantity = caption.quantity
         is_a_ratio = read_header(quantity.words).is_a_ratio
         is_plain = quantity.unit or is_a_ratio or (quantity.analyte and quantity.measure)
@@ -80,7 +84,7 @@ def _other_columns(part: Part) -> Iterator[str]:
         found = part.names[column]
         # The cell may name a header row or be a title, and then says nothing of its column.
         is_silent = "\\" in found or read_caption(found).statements or others
-        if is_silent or any(found and found in each for each in [name, *part.above]):
+        if is_silent or any(found and found in condition for condition in [name, *part.above]):
             continue
         written, wanted = read_header(found), read_header(name)
         is_another = written.quantity and wanted.quantity and not written.is_the_same_as(wanted)

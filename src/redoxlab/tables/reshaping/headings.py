@@ -116,7 +116,9 @@ def conditions_beside(
         names = [name or f"{UNNAMED} {letter})"]
         if column == table.block.columns[0] and not (name and table.heads_its_column(column)):
             names = _names_in_labels(table, column) or names
-        suffix = OURS if table.ours else " mean" if names[0] == held else f" (column {letter})"
+        suffix = (
+            OURS if table.added_columns else " mean" if names[0] == held else f" (column {letter})"
+        )
         beside[letter] = [name + suffix if name in taken else name for name in names]
         taken += beside[letter]
     return beside
@@ -126,7 +128,7 @@ def _names_in_labels(table: Captioned, column: int) -> list[str]:
     """Returns the conditions in a column that has no header of its own."""
     cells = dict.fromkeys(table.sheet.cells[table.block.rows, column])
     captions = [read_caption(cell, table.sought) for cell in cells if cell != ""]
-    captions = [each for each in captions if not (each.statistic or each.setting)]
+    captions = [caption for caption in captions if not (caption.statistic or caption.setting)]
     are_numbers = (table.sheet.kinds[table.block.rows, column] == NUMBER).all()
     names = names_in(table, captions, table.titles if are_numbers else []) if captions else []
     return [CONDITION] if names in (["Material"], ["Pollutant"]) else names
@@ -151,7 +153,7 @@ def names_in(
         return [kind or CONDITION]
     if all(caption.is_bare for caption in captions):
         settings = [hint.setting or hint.text for hint in hints[::-1] if not hint.statements]
-        if setting := next((each for each in settings if is_a_setting(read_header(each))), None):
+        if setting := next((text for text in settings if is_a_setting(read_header(text))), None):
             return ["T" + setting[1:] if setting.startswith("time") else setting]
     if amount := amount_named(captions):
         return [*stated, amount]

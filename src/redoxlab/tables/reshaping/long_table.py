@@ -143,7 +143,7 @@ def _in_order(table: pd.DataFrame, parts: Sequence[Part], results: list[str]) ->
 
 def _sheet_headers(parts: Sequence[Part], frame: pd.DataFrame, results: list[str]) -> list[str]:
     """Returns the headers of the user's sheet, if it is the only one and has a row for each run."""
-    first, ours = parts[0], added_earlier(frame, results)
+    first, added = parts[0], added_earlier(frame, results)
     users = [p for p in parts if p.sheet is first.sheet or not added_earlier(p.frame, results)]
     axis = axis_among(first.above)
     is_one_table = all(
@@ -164,4 +164,4 @@ def _sheet_headers(parts: Sequence[Part], frame: pd.DataFrame, results: list[str
                 time = f"{cell_text(row[axis])} {read_header(axis or '').unit or ''}"
                 marks = [f"rep {cell_text(row[name])}" for name in part.above if name != axis]
                 names[row[COLUMN]] = " ".join([str(part.holds), time.strip(), *marks])
-    return [name for name in names.values() if name and not {name, f"{name} (redoxlab)"} & {*ours}]
+    return [name for name in names.values() if name and not {name, f"{name} (redoxlab)"} & {*added}]

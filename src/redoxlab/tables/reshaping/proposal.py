@@ -52,10 +52,10 @@ class SheetSearch:
         """Returns the rectangles of these sheets, each with the conditions that its titles give."""
         groups = groupby(sheets, lambda sheet: id(sheet if uses_each else sheet.file))
         each_file = [[b for sheet in group for b in self.blocks_of(sheet)] for _, group in groups]
-        found = [each for blocks in each_file for each in self.among(blocks)]
+        found = [find for blocks in each_file for find in self.among(blocks)]
         titled: list[dict[str, float | str]] = [{}]
         if found[1:] or found[0].titles:
-            places = [(each.tables[0], each.block.sheet) for each in found]
+            places = [(find.tables[0], find.block.sheet) for find in found]
             starts = {sheet: [t for t, other in places if other is sheet] for sheet in sheets}
             parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
             parts = [carried_out(part, self.expected, keeps_every_row=True) for part in parts]
@@ -63,11 +63,11 @@ class SheetSearch:
                 parts, _titles_of(found), self.targets, words_sought(self.targets)
             )
         tables = defaultdict[Sheet, list[Rectangle]](list)
-        for n, (each, conditions) in enumerate(zip(found, titled, strict=True)):
+        for n, (find, conditions) in enumerate(zip(found, titled, strict=True)):
             # Under a line that was only a note, the open range above takes these rows too.
-            if not (each.block.is_a_section and n and conditions == titled[n - 1]):
-                tables[each.block.sheet] += [
-                    t.model_copy(update={"all": conditions}) for t in each.tables
+            if not (find.block.is_a_section and n and conditions == titled[n - 1]):
+                tables[find.block.sheet] += [
+                    t.model_copy(update={"all": conditions}) for t in find.tables
                 ]
         return tables
 
@@ -79,7 +79,7 @@ class SheetSearch:
         found = list(filter(None, each_block))
         if usable := _usable(found):
             return _of_one_quantity(found, usable, self.targets[0])
-        if others := [each.quantity for each in found if each.is_spread]:
+        if others := [find.quantity for find in found if find.is_spread]:
             raise no_such_readings(self.targets[0], others)
         keys = set(map(header_key, self.expected))
 
@@ -113,11 +113,11 @@ def _place_of(block: Block) -> str:
 
 def _usable(found: list[Found]) -> list[Found]:
     """Returns the blocks that may hold readings. Means count only where nothing else does."""
-    usable = [each for each in found if each.match > OTHER]
+    usable = [find for find in found if find.match > OTHER]
     for is_better in (
-        lambda each: _has_numbers(each.block),
-        lambda each: not _is_a_statistic(each.block),
-        lambda each: not each.block.sheet.grid.hidden,
+        lambda find: _has_numbers(find.block),
+        lambda find: not _is_a_statistic(find.block),
+        lambda find: not find.block.sheet.grid.hidden,
     ):
         usable = list(filter(is_better, usable)) or usable
     return [
@@ -138,28 +138,28 @@ def _is_a_statistic(block: Block) -> bool:
 
 def _is_a_copy(block: Block, other: Block) -> bool:
     """Tells whether another sheet has the very same table, as one that feeds a chart may."""
-    ours, theirs = (b.sheet.cells[b.header + b.rows][:, b.columns] for b in (block, other))
-    return block.sheet is not other.sheet and np.array_equal(ours, theirs)
+    cells, other_cells = (b.sheet.cells[b.header + b.rows][:, b.columns] for b in (block, other))
+    return block.sheet is not other.sheet and np.array_equal(cells, other_cells)
 
 
 def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> list[Found]:
     """Returns the blocks that name the target best, and those like them that name nothing."""
-    named = [each for each in usable if each.match == NAMED]
+    named = [option for option in usable if option.match == NAMED]
     lead = (named or usable)[0]
-    analytes = [each.quantity for each in usable if each.match == lead.match == OF_AN_ANALYTE]
+    analytes = [option.quantity for option in usable if option.match == lead.match == OF_AN_ANALYTE]
     if len({header_key(quantity.analyte) for quantity in analytes}) > 1:
         raise no_such_readings(target, analytes)
     kept = []
-    for _, on_one_sheet in groupby(found, lambda each: each.block.sheet):
+    for _, on_one_sheet in groupby(found, lambda option: option.block.sheet):
         follows_another = False  # a block with no word for what it holds is of the last with one
-        for each in on_one_sheet:
-            if each.match != SILENT:
-                is_kept = each in usable and each.match == lead.match
+        for find in on_one_sheet:
+            if find.match != SILENT:
+                is_kept = find in usable and find.match == lead.match
                 follows_another = not is_kept and bool(named)
             else:
-                is_alike = not named or _is_like(each, lead, words_sought([target]))
-                is_kept = each in usable and is_alike and not follows_another
-            kept += [each] * is_kept
+                is_alike = not named or _is_like(find, lead, words_sought([target]))
+                is_kept = find in usable and is_alike and not follows_another
+            kept += [find] * is_kept
     return kept
 
 
@@ -168,11 +168,11 @@ def _is_like(found: Found, lead: Found, sought: frozenset[str]) -> bool:
 
     Where that one's title is only the target's name, another word in its place is another result.
     """
-    lines = [[_place_of(each.block), *each.titles][::-1] for each in (found, lead)]
+    lines = [[_place_of(find.block), *find.titles][::-1] for find in (found, lead)]
     for title, leading in zip(*lines, strict=False):
-        theirs, ours = read_caption(title, sought), read_caption(leading, sought)
-        is_a_name_alone = ours.quantity.words and not ours.tells_apart
-        if is_a_name_alone and title != leading and not theirs.statements:
+        caption, lead_caption = read_caption(title, sought), read_caption(leading, sought)
+        is_a_name_alone = lead_caption.quantity.words and not lead_caption.tells_apart
+        if is_a_name_alone and title != leading and not caption.statements:
             return False
     if found.tables[0].holds is None:  # an ordinary table, whose result goes by other words
         return len(_labels_of(found) & _labels_of(lead)) > (lead.tables[0].holds is None)
@@ -190,11 +190,11 @@ def _labels_of(found: Found) -> set[str]:
 def _titles_of(found: list[Found]) -> list[list[str]]:
     """Returns each block's titles. A line among the rows is a note, unless the first have one."""
     titles: list[list[str]] = []
-    for each in found:
-        if not each.block.is_a_section or not titles:
-            first = each.block
+    for find in found:
+        if not find.block.is_a_section or not titles:
+            first = find.block
         is_under_the_header = first.rows and first.rows[0] > first.header[-1] + 1 and first.titles
         is_stated = any(read_caption(title).statements for title in first.titles[-1:])
-        is_a_note = each.block is not first and not (is_under_the_header or is_stated)
-        titles.append(titles[-1] if is_a_note else each.titles)
+        is_a_note = find.block is not first and not (is_under_the_header or is_stated)
+        titles.append(titles[-1] if is_a_note else find.titles)
     return titles

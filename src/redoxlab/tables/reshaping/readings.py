@@ -39,9 +39,12 @@ def families_in(table: Captioned) -> list[Readings]:
     for column, quantity in quantities.items():
         by_quantity[header_key(quantity.words)].append(column)
     unnamed = _alike(table, by_quantity.pop("", []))
-    families = [_without_statistics(table, each) for each in [*by_quantity.values(), unnamed]]
+    families = [_without_statistics(table, family) for family in [*by_quantity.values(), unnamed]]
     return [
-        Readings(max((quantities[n] for n in columns), key=lambda each: len(each.unit)), columns)
+        Readings(
+            max((quantities[n] for n in columns), key=lambda measurand: len(measurand.unit)),
+            columns,
+        )
         for columns in filter(None, families)
     ]
 
@@ -74,8 +77,8 @@ def _without_statistics(table: Captioned, columns: list[int]) -> list[int]:
     if not any(caption.mark for column in kept for caption in table.captions(column)):
         kept = [column for column in columns if table.statistic(column) in ("", "mean")]
     # "pH" is set, beside "pH 10 min" and "pH 20 min".
-    told = [n for n in kept if any(caption.tells_apart for caption in table.captions(n))]
-    return told if len(kept) - 1 == len(told) > 1 else kept
+    told_apart = [n for n in kept if any(caption.tells_apart for caption in table.captions(n))]
+    return told_apart if len(kept) - 1 == len(told_apart) > 1 else kept
 
 
 def _by_row(table: Captioned, naming: int) -> list[Readings]:
@@ -120,7 +123,7 @@ def _alike(table: Captioned, columns: list[int]) -> list[int]:
 
 def _may_be_read(table: Captioned, column: int) -> bool:
     """Tells whether a column has a header, and holds no numbers of runs and no dates."""
-    last = next((each for each in table.captions(column)[::-1] if each.text), None)
+    last = next((caption for caption in table.captions(column)[::-1] if caption.text), None)
     if last is None or (not last.mark and read_header(last.text).says_only(*_BOOKKEEPING)):
         return False
     return not any(looks_like_a_moment(table.sheet.text(n, column)) for n in table.block.rows[:1])

@@ -32,7 +32,9 @@ def read_with_parts(
 ) -> tuple[RawTable, list[Part]]:
     """Returns the long table, and each rectangle as it was read."""
     data, columns = study.data, study.columns
-    measured = [name for name, how in study.targets.items() if not (how.product or how.quotient)]
+    measured = [
+        name for name, target in study.targets.items() if not (target.product or target.quotient)
+    ]
     gathered = measured if data.layout == "auto" else []
     expected = expected_headers(study.targets, columns)
     search = SheetSearch(
@@ -47,7 +49,9 @@ def read_with_parts(
     left_out -= {name for tables in written.values() for table in tables for name in table.all}
     parts: list[Part] = []
     for sheet, given in written.items():
-        tables = given or [_without(table, left_out) for table in proposed.get(sheet, [])]
+        tables = given or [
+            _without_conditions(table, left_out) for table in proposed.get(sheet, [])
+        ]
         blocks = search.blocks_of(sheet)
         read = [carried_out(placed(t, sheet, blocks, tables), search.expected) for t in tables]
         check_fit(read if given else [], blocks)
@@ -79,7 +83,7 @@ def read_table(
     return table
 
 
-def _without(table: Rectangle, names: Collection[str]) -> Rectangle:
+def _without_conditions(table: Rectangle, names: Collection[str]) -> Rectangle:
     titled = {name: value for name, value in table.all.items() if name not in names}
     return table.model_copy(update={"all": titled})
 

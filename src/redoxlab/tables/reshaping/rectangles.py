@@ -84,7 +84,9 @@ def find_rectangles(table: Captioned, targets: Sequence[str]) -> Found | None:
     if not spread:
         if any(table.exact.values()):
             return ordinary(block)
-        if not (other := max(chosen.values(), key=lambda each: len(each.columns), default=None)):
+        if not (
+            other := max(chosen.values(), key=lambda readings: len(readings.columns), default=None)
+        ):
             return None
         return Found(block, [], OTHER, other.quantity, is_spread=is_another_spread(table, other))
     target, first = next(iter(spread.items()))
@@ -156,7 +158,7 @@ def _label_columns(table: Captioned, held: dict[str, Readings]) -> list[int]:
     """Returns the columns that hold no readings or statistics, and are filled or wait to be."""
     read = {column for readings in held.values() for column in readings.columns}
     taken, block = {*read, table.naming, table.unit_column(table.naming)}, table.block
-    statistics = {n for n in block.numeric if table.statistic(n) and n not in table.ours}
+    statistics = {n for n in block.numeric if table.statistic(n) and n not in table.added_columns}
     # A first column with no cells only holds the names of the header rows.
     headed = {n for n in block.columns[bool(block.rows) :] if table.names[n]}
     filled = [n for n in block.columns if n in headed or not table.is_blank(n)]

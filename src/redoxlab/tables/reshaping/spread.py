@@ -43,7 +43,7 @@ def is_another_spread(table: Captioned, readings: Readings) -> bool:
     columns = readings.columns
     if not (readings.match == OTHER and columns[1:] and conditions_above(table, readings)):
         return False
-    is_stated = any(each.statements for column in columns for each in table.captions(column))
+    is_stated = any(caption.statements for column in columns for caption in table.captions(column))
     return is_stated or (_are_things(table, columns) and is_one_curve(table, readings))
 
 
@@ -51,8 +51,13 @@ def goes_with(table: Captioned, family: Readings, target: Readings) -> bool:
     """Tells whether another quantity was read under the same conditions as the target."""
     if family.labels:
         return len(rows_of(table, family)) > 1 or table.naming != table.block.columns[0]
-    theirs, ours = (list(conditions_above(table, each).values()) for each in (family, target))
-    return bool(family.quantity.words and family.columns[1:] and theirs) and theirs == ours
+    over_family, over_target = (
+        list(conditions_above(table, readings).values()) for readings in (family, target)
+    )
+    return (
+        bool(family.quantity.words and family.columns[1:] and over_family)
+        and over_family == over_target
+    )
 
 
 def _are_things(table: Captioned, columns: list[int]) -> bool:

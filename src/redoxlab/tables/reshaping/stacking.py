@@ -52,12 +52,18 @@ def _the_same(name: str, unit: str | None, others: Mapping[str, str | None]) -> 
     stem, header = header_key(BRACKETED_END.sub("", name)), read_header(name, unit)
 
     def is_the_same(other: str) -> bool:
-        theirs = read_header(other, others[other])
+        other_header = read_header(other, others[other])
         if header_key(BRACKETED_END.sub("", other)) == stem:
-            return converts(unit, theirs.unit or "")
+            return converts(unit, other_header.unit or "")
         # An unknown word tells one dose or time from another, but a cell has only one current.
-        is_of_one_thing = header.substance == theirs.substance or header.quantity in _ONE_OF_A_KIND
-        return header.is_the_same_as(theirs) and is_of_one_thing and bool(unit) == bool(theirs.unit)
+        is_of_one_thing = (
+            header.substance == other_header.substance or header.quantity in _ONE_OF_A_KIND
+        )
+        return (
+            header.is_the_same_as(other_header)
+            and is_of_one_thing
+            and bool(unit) == bool(other_header.unit)
+        )
 
     alike = list(filter(is_the_same, others))
     return match_column(name, others) or (alike[0] if len(alike) == 1 else name)
@@ -94,11 +100,11 @@ def stacked(parts: Sequence[Part], results: Collection[str]) -> pd.DataFrame:
     for holds, frames in by_quantity.items():
         other = _joined(frames)
         shared = other.columns.intersection(table.columns).drop([holds, *PLACE], errors="ignore")
-        ours, theirs = (_keys(frame[shared]) for frame in (table, other))
-        found = other[holds].set_axis(theirs).reindex(ours).set_axis(table.index)
+        keys, other_keys = (_keys(frame[shared]) for frame in (table, other))
+        found = other[holds].set_axis(other_keys).reindex(keys).set_axis(table.index)
         table[holds] = found.where(found.notna(), table.get(holds, "")).astype(object)
         if holds in results:
-            table = _joined([table, other[~theirs.isin(ours)]])
+            table = _joined([table, other[~other_keys.isin(keys)]])
     return table
 
 

@@ -48,7 +48,9 @@ class _Line:
 def stated_in(titles: Sequence[str], sought: frozenset[str]) -> Conditions:
     """Returns what the titles state with a value. A later one counts before an earlier."""
     captions = [read_caption(title, sought) for title in titles]
-    return {each.name: each.value for caption in captions for each in caption.statements}
+    return {
+        statement.name: statement.value for caption in captions for statement in caption.statements
+    }
 
 
 def titled_conditions(
@@ -61,7 +63,7 @@ def titled_conditions(
     found: list[Conditions] = [{} for _ in users]
     for line in (line for line in lines if line.stated or not line.is_a_name):
         for caption, frame, conditions in zip(line.captions, frames, found, strict=True):
-            names = line.stated or [each.name for each in caption.statements]
+            names = line.stated or [statement.name for statement in caption.statements]
             for name, value in zip(names, conditions_in(caption, names), strict=True):
                 if not _the_same(name, frame.columns):  # the block's own cells count first
                     conditions[_the_same(name, conditions) or name] = value
