@@ -1,4 +1,4 @@
-"""Where a fuel cell's table has its load, its output, its size and its feed."""
+"""Finds where a fuel cell's table has its load, its output, its size and its feed."""
 
 from collections.abc import Mapping
 
@@ -36,7 +36,10 @@ _BY_QUANTITY = {
 
 
 def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[str, Meter]:
-    """`units` has every column of numbers. Of two for one reading, only the study can choose."""
+    """Returns the meter for each reading of a fuel cell.
+
+    `units` has every column of numbers. Of two columns for one reading, only the study can choose.
+    """
     found: dict[str, list[Meter]] = {}
     for name, below in units.items():
         header = read_header(name, below)
@@ -44,11 +47,11 @@ def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[s
             found.setdefault(reading, []).append(
                 Meter(name, None, without_substance(header.unit or ""))
             )
-    for reading, each in found.items():  # a mean counts before a peak
+    for reading, rivals in found.items():  # a mean counts before a peak
         found[reading] = [
-            m for m in each if not read_header(str(m.column)).is_about("peak")
-        ] or each
-    meters = {reading: each[0] for reading, each in found.items() if len(each) == 1}
+            m for m in rivals if not read_header(str(m.column)).is_about("peak")
+        ] or rivals
+    meters = {reading: rivals[0] for reading, rivals in found.items() if len(rivals) == 1}
     for role, given in roles:
         column = given and given.column and match_column(given.column, units)
         unit = given and (given.unit or (column and read_header(column, units[column]).unit))
@@ -59,7 +62,10 @@ def cell_meters(units: Mapping[str, str | None], roles: PhysicalRoles) -> dict[s
 
 
 def reading_in(header: Header) -> str | None:
-    """Never without a unit: a resistance that is wrong by a thousand would look right."""
+    """Returns the reading of a fuel cell that a header names, or None.
+
+    It needs a unit: a resistance that is wrong by a thousand would look right.
+    """
     quantity = header.quantity or ""
     readings = _BY_QUANTITY.get(quantity, [quantity])
     if quantity == "potential" and header.concepts == {"potential"}:
@@ -79,9 +85,9 @@ def reading_in(header: Header) -> str | None:
         return None
     return next(
         (
-            own
-            for own in readings
-            if own in UNITS and converts(without_substance(header.unit or ""), UNITS[own])
+            reading
+            for reading in readings
+            if reading in UNITS and converts(without_substance(header.unit or ""), UNITS[reading])
         ),
         None,
     )

@@ -1,4 +1,4 @@
-"""Which conditions have some kind of substance, by the words in their headers and labels."""
+"""Finds the conditions that have some kind of substance, by their headers and labels."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -25,13 +25,13 @@ class Presence:
     def among(cls, columns: Iterable[Column], constants: Mapping[str, object]) -> Self:
         """Looks through these columns. `constants` has the value of each that never varies."""
         # A reference electrode holds its own KCl, and a paper's title may name anything.
-        told = [
+        relevant = [
             column
             for column in columns
             if not read_header(column.name).says("reference", "potential", "notes", "source")
         ]
-        inputs = [column for column in told if column.is_input]
-        steady = [c.name for c in told if not c.is_input and c.name in constants]
+        inputs = [column for column in relevant if column.is_input]
+        steady = [c.name for c in relevant if not c.is_input and c.name in constants]
         return cls(
             any(cls._holds(name, constants[name]) for name in steady),
             tuple(c.name for c in inputs if c.numeric and cls.is_named_in(c.name)),
@@ -55,14 +55,20 @@ class Presence:
 
     @classmethod
     def _holds(cls, header: str, cell: object) -> bool:
-        """Takes 'NaCl' under any header, or an amount or a yes under a header that names it."""
+        """Tells whether a cell shows the substance.
+
+        'NaCl' does under any header, and an amount or a yes does under a header that names it.
+        """
         text = str(cell)
         is_none = cell_says(text) or says_absent(text) or not text.strip("0.,- ")
         return cls.is_named_in(text) or (cls.is_named_in(header) and not is_none)
 
 
 class OtherAgents(Presence):
-    """Light, an oxidant or a sorbent removes a pollutant with no current, and off the electrode."""
+    """Finds the conditions that have light, an oxidant or a sorbent.
+
+    These remove a pollutant with no current, and off the electrode.
+    """
 
     @classmethod
     def of(cls, schema: Schema, constants: Mapping[str, object], inputs: pd.DataFrame) -> Self:

@@ -1,4 +1,4 @@
-"""An equation as a paper prints it, with its analysis of variance."""
+"""Writes an equation as a paper prints it, with its analysis of variance."""
 
 import math
 from collections import defaultdict
@@ -136,7 +136,10 @@ def _in_coded_units(plain: Equation, centred: Equation) -> pd.DataFrame:
 
 
 def _anova(equation: Equation) -> pd.DataFrame:
-    """Puts the blocks first, with no test: runs were not dealt to them at random."""
+    """Returns the analysis of variance.
+
+    The blocks come first, with no test: runs were not dealt to them at random.
+    """
     coding, residual, pure = equation.coding, equation.residual, equation.pure_error
     lines, untested = [], Squares(0, 0)
     if coding.block:
@@ -150,7 +153,9 @@ def _anova(equation: Equation) -> pd.DataFrame:
     terms = [term for term in equation.effects if term not in parts]
     lines += [(term_name(term), equation.lost_without(term), residual) for term in terms]
     lines.append(("Residual", residual, untested))
-    rows = [(source, *each, each.mean, *each.test(error)) for source, each, error in lines]
+    rows = [
+        (source, *squares, squares.mean, *squares.test(error)) for source, squares, error in lines
+    ]
     if equation.plainly_lacks_fit:
         rows = [(*row[:-1], np.nan) for row in rows]
     if 0 < pure.df < residual.df:

@@ -1,4 +1,4 @@
-"""More runs for a table: star points, a fold-over, or those that help its quadratic most."""
+"""Plans more runs for a table: star points, a fold-over, or those that help its quadratic most."""
 
 from collections.abc import Mapping
 
@@ -39,16 +39,20 @@ def around_the_cube(
     cube: Factors,
     design: RecognisedDesign,
     made: pd.DataFrame,
-    room: Mapping[str, float],
+    farthest: Mapping[str, float],
     asked: Planning,
 ) -> Layout:
-    """Adds to a two-level design. `room` is how far out each number may go, in coded units."""
+    """Adds runs to a two-level design. `farthest` is how far out each number may go, coded."""
     corners = cube.coded(design.nominal(made)[design.is_planned(made)]).round(1)
     corners = corners[(corners[cube.numbers].abs() == 1).all(axis=1)]
     if asked.add == "fold_over":
         kind, coded, centres = design.kind, _folded(corners.drop_duplicates()), 0
     else:
-        kind, coded, centres = "central_composite", _star(cube, len(corners), room, asked), _CENTRES
+        kind, coded, centres = (
+            "central_composite",
+            _star(cube, len(corners), farthest, asked),
+            _CENTRES,
+        )
     centres = centres if asked.centre_points is None else asked.centre_points
     coded = pd.concat([coded, *[cube.centres(centres)] * bool(centres)] * asked.replicates)
     runs = cube.rows(coded.reset_index(drop=True))
@@ -66,13 +70,20 @@ def _folded(corners: pd.DataFrame) -> pd.DataFrame:
     raise StudyError("design.add: the table has every corner, so a fold-over would only repeat it.")
 
 
-def _star(cube: Factors, corners: int, room: Mapping[str, float], asked: Planning) -> pd.DataFrame:
-    """Goes as far out as is rotatable, if the bounds allow. With none, it stays on the faces."""
+def _star(
+    cube: Factors, corners: int, farthest: Mapping[str, float], asked: Planning
+) -> pd.DataFrame:
+    """Returns star points as far out as is rotatable, if the bounds allow.
+
+    Without bounds, they stay on the faces.
+    """
     if len(cube.numbers) < 2 or cube.flat:
         raise StudyError("design.add: star points need two numbers or more, with middle levels.")
     repeats = asked.replicates * np.prod([len(labels) for labels in cube.labels.values()])
     reach = np.full(len(cube.numbers), (corners / repeats) ** 0.25)
     if asked.star_points != "outside":
-        most = [max(1, room[name]) if asked.star_points == "inside" else 1 for name in cube.numbers]
+        most = [
+            max(1, farthest[name]) if asked.star_points == "inside" else 1 for name in cube.numbers
+        ]
         reach = np.minimum(reach, most)
     return cube.crossed(pd.DataFrame(star(len(reach), reach), columns=cube.numbers))

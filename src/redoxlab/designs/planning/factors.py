@@ -1,4 +1,4 @@
-"""The factors of a design, between coded units and those of the bench."""
+"""Converts the factors of a design between coded units and those of the bench."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ class Mixture:
 
 
 class Factors(ABC):
-    """In coded units a number runs from -1 to 1, and a label has its own share of that range."""
+    """Describes the factors of a design.
+
+    In coded units a number runs from -1 to 1, and a label has its own share of that range.
+    """
 
     names: list[str]  # with any that follow from the others, as the rest of a mixture does
     steps: dict[str, float]  # of each free number, coded. It is 0 where the study gives none
@@ -64,8 +67,8 @@ class Factors(ABC):
         """Repeats the points with each combination of the labels, and ends, that they lack."""
         sides = {name: [-1.0, 1.0] for name in self.numbers if name not in coded}
         sides |= {name: list(self.levels(name)) for name in self.labels if name not in coded}
-        every = [dict(zip(sides, each, strict=True)) for each in product(*sides.values())]
-        return pd.concat([coded.assign(**each) for each in every], ignore_index=True)
+        settings = [dict(zip(sides, levels, strict=True)) for levels in product(*sides.values())]
+        return pd.concat([coded.assign(**setting) for setting in settings], ignore_index=True)
 
     def centres(self, count: int) -> pd.DataFrame:
         """Returns centre points, in which the labels take turns."""

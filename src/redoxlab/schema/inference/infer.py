@@ -1,4 +1,4 @@
-"""Settle what every column is: by the study first, and then by the evidence."""
+"""Settles what every column is: by the study first, and then by the evidence."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -46,7 +46,10 @@ def infer_schema(table: TypedTable, declared: Declared, study: Study) -> tuple[S
 def schema_of_inputs(
     table: TypedTable, declared: Declared, study: Study, runs: Runs, run: str | None
 ) -> Schema:
-    """For a table whose inputs, which are all of its `values`, and runs were settled before."""
+    """Returns the schema of a table whose inputs and runs were settled before.
+
+    All of its `values` are inputs.
+    """
     survey = _survey(table, declared, study)
     named = (
         {run: Verdict("run", "its header names the runs")}
@@ -79,7 +82,8 @@ def _survey(table: TypedTable, declared: Declared, study: Study) -> Survey:
     names = dict.fromkeys([*table.numeric, *table.targets])
     headers = {name: read_header(name, table.units.get(name)) for name in names}
     targets = {
-        n: describe_target(headers[n], how, table.targets[n]) for n, how in declared.targets.items()
+        n: describe_target(headers[n], target, table.targets[n])
+        for n, target in declared.targets.items()
     }
     for role, given in study.columns.roles:  # such a column reads as if its header had said so
         if name := given and given.column and match_column(given.column, headers):
@@ -111,7 +115,10 @@ def _inferred(
 
 
 def _schema(survey: Survey, runs: Runs, stated: Mapping[str, Role]) -> Schema:
-    """Headers are read as they stand here, so that `columns.roles` can be taken back."""
+    """Builds the schema from a survey's verdicts.
+
+    Headers are read as they stand here, so that `columns.roles` can be taken back.
+    """
     table, verdicts = survey.table, survey.verdicts
     left_out = [name for name, verdict in verdicts.items() if verdict.role in _LEFT_OUT]
     inputs = table.values.drop(columns=left_out, errors="ignore")

@@ -1,4 +1,4 @@
-"""Columns whose values show that they were measured, or give no evidence that they were set."""
+"""Finds columns whose values show that they were measured, or give no evidence of being set."""
 
 import numpy as np
 import pandas as pd
@@ -63,7 +63,9 @@ def measured_afresh(survey: Survey) -> Verdicts:
     ):
         column, others = survey.values[name], survey.values[settings]
         found = dependence(column, others) if name in tested else UNRELATED
-        verdict = _beside_a_plan(survey, name, found, fresh) or _following(survey, name, found)
+        verdict = _beside_a_plan(survey, name, found, fresh) or _verdict_if_following(
+            survey, name, found
+        )
         if verdict and not is_a_linear_sum(column, others):
             verdicts[name] = verdict
         else:
@@ -131,8 +133,11 @@ def _is_bunched(values: pd.Series) -> bool:
     return bool(gaps[~wide].sum() < 0.2 * gaps.sum() and 2 * (wide.sum() + 1) <= len(values))
 
 
-def _following(survey: Survey, name: str, found: Association) -> Verdict | None:
-    """Settings may be correlated too. A result follows from several unrelated ones, or the time."""
+def _verdict_if_following(survey: Survey, name: str, found: Association) -> Verdict | None:
+    """Returns a verdict on a column that follows from others as a result does, or else None.
+
+    Settings may be correlated too. A result follows from several unrelated ones, or the time.
+    """
     header = survey.headers[name]
     is_joint = len(found.causes) > 1 and found.causes_are_independent
     follows_the_time = found.causes_are_independent and any(

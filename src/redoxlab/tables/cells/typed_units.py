@@ -1,4 +1,4 @@
-"""Units that are typed beside the numbers of a column."""
+"""Reads units that are typed beside the numbers of a column."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ UNIT = re.compile(rf"(?:1/)?{_ONE_UNIT}(?:[ /·.]+{_ONE_UNIT})*")
 
 
 def in_unit(values: Values, unit: str, to: str) -> Values | None:
-    """Also where Pint knows neither unit, but they are written alike."""
+    """Converts the values to a unit, also where Pint knows neither but they are written alike."""
     one, other = (unicodedata.normalize("NFKC", text.replace("º", "°")) for text in (unit, to))
     return values if one == other else convert(values, unit, to)
 
@@ -28,7 +28,7 @@ def in_unit(values: Values, unit: str, to: str) -> Values | None:
 def in_one_unit(
     values: pd.Series, units: pd.Series, stated: str | None
 ) -> tuple[pd.Series, str | None, list[Finding]]:
-    """The values in the column's own unit, and that unit if only the cells show it.
+    """Returns the values in the column's own unit, and that unit if only the cells show it.
 
     `units` holds each number's typed unit, or "". `stated` comes from outside the header.
     """
@@ -39,13 +39,13 @@ def in_one_unit(
     usual = typed.mode().iloc[0]
     in_header = read_header(name).unit
     in_header = in_header if converts(in_header, usual) else unit_in_header(name, usual)
-    own = stated or in_header or _named_in(name, set(typed))
+    column_unit = stated or in_header or _named_in(name, set(typed))
     fractions = bare[(bare > 0) & (bare <= 1)] if usual == "%" else bare[:0]
     if len(fractions):
         _refuse(name, fractions.index[0], f"'{fractions.iloc[0]:g}' among percentages")
-    if own is None and usual != "%" and (len(bare) or re.search(r"[(\[]", name)):
+    if column_unit is None and usual != "%" and (len(bare) or re.search(r"[(\[]", name)):
         _refuse(name, typed.index[0], f"'{values[typed.index[0]]:g} {typed.iloc[0]}'")
-    unit = own or usual
+    unit = column_unit or usual
     converted = values.copy()
     for text, rows in typed.groupby(typed, sort=False).groups.items():
         numbers = in_unit(values[rows].to_numpy(), text, unit)
@@ -55,14 +55,14 @@ def in_one_unit(
     other = typed[~np.isclose(converted[typed.index], values[typed.index], 1e-9, 0)]
     message = f"In '{name}', {quoted(other)} was converted to {unit}."
     findings = about_rows("unit_converted", message, other.index, name)
-    if own is None:
+    if column_unit is None:
         message = f"In '{name}', the unit '{unit}' was taken off the numbers."
         findings += about_rows("unit_removed", message, typed.index.difference(other.index), name)
-    return converted, stated or (None if own else unit), findings
+    return converted, stated or (None if column_unit else unit), findings
 
 
 def _named_in(header: str, units: set[str]) -> str | None:
-    """A unit that Pint is not asked about, such as % or °C, but which the header spells out."""
+    """Returns a unit that the header spells out but Pint is not asked about, such as % or °C."""
     words = {*re.split(r"[\s()\[\],]+", header), *({"%"} & set(header))} - {""}
     return next((u for u in sorted(units) if any(in_unit(1.0, u, w) == 1 for w in words)), None)
 

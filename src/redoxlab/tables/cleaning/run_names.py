@@ -1,4 +1,4 @@
-"""What to call each run, so that a reader finds it in the spreadsheet."""
+"""Names each run, so that a reader finds it in the spreadsheet."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,14 +26,14 @@ class NamedRun:
 
 
 def name_runs(table: CleanTable) -> dict[int, NamedRun]:
-    """By the numbers in `table.runs`."""
+    """Returns the name, rows and conditions of each run, by its number in `table.runs`."""
     runs, inputs = table.runs, table.inputs
     steady = inputs.drop(columns=[runs.axis] if runs.curves else [])
     typical = typical_values(steady, runs.number).to_dict("index")
     if runs.day:  # a reactor is known by what never changed in it
         steady = steady.loc[:, (steady.groupby(runs.number).nunique() <= 1).all()]
     observed = table.schema.named("observed", "property")
-    telling = _set_apart(
+    telling = _telling_columns(
         pd.DataFrame(typical).T.reindex(columns=steady.columns.drop(observed, errors="ignore")),
         table.schema.measuring("pollutant")[:1],
     )
@@ -44,20 +44,23 @@ def name_runs(table: CleanTable) -> dict[int, NamedRun]:
         if labels.nunique() < runs.number.nunique():  # each paper counts its runs from 1
             labels = labels + " of " + table.source
     named = {}
-    for position, (number, own) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
-        conditions, first = typical.get(number, {}), own.index[0]
+    for position, (number, rows) in enumerate(runs.number.groupby(runs.number, sort=False), 1):
+        conditions, first = typical.get(number, {}), rows.index[0]
         named[number] = NamedRun(
             str(position) if labels is None else labels[first],
-            tuple(map(int, own.index)),
-            table.origins.text(own.index),
+            tuple(map(int, rows.index)),
+            table.origins.text(rows.index),
             conditions,
             {n: conditions[n] for n in telling.get(number, []) if pd.notna(conditions[n])},
         )
     return named
 
 
-def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
-    """For each run its pollutant, and what tells it from that pollutant's other runs."""
+def _telling_columns(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
+    """Returns for each run the columns that name it.
+
+    They are its pollutant, and what tells it from that pollutant's other runs.
+    """
     subject, telling = [name for name in subject if name in runs], {}
     codes = runs.apply(lambda column: pd.factorize(column)[0]) if runs.size else runs
     for _, alike in codes.groupby(subject) if subject else [(None, codes)]:
@@ -65,14 +68,16 @@ def _set_apart(runs: pd.DataFrame, subject: list[str]) -> dict[int, list[str]]:
         names = varied if len(varied) <= _FEW_CONDITIONS else _enough_to_tell(alike[varied])
         is_unusual = alike[names] != alike[names].mode().iloc[0] if names else alike[[]]
         for number, unusual in zip(alike.index, is_unusual.to_numpy(), strict=True):
-            own = [name for name, differs in zip(names, unusual, strict=True) if differs]
+            differing = [name for name, differs in zip(names, unusual, strict=True) if differs]
             is_short = len(names) <= _FEW_CONDITIONS
-            telling[number] = subject + (names if is_short else own or names[:_FEW_CONDITIONS])
+            telling[number] = subject + (
+                names if is_short else differing or names[:_FEW_CONDITIONS]
+            )
     return telling
 
 
 def _enough_to_tell(codes: pd.DataFrame) -> list[str]:
-    """The columns that split the runs most, one after another, until no two look alike."""
+    """Picks the columns that split the runs most, one after another, until no two look alike."""
     chosen, group, distinct = list[str](), pd.Series(0, codes.index), len(codes.drop_duplicates())
     while group.nunique() < distinct or len(chosen) < 2:
         splits = {n: group * (len(codes) + 2) + codes[n] for n in codes if n not in chosen}
@@ -89,7 +94,7 @@ def new_run_labels(table: CleanTable, column: str) -> Iterator[int | str]:
 
 
 def reactors_for(table: CleanTable, column: str, settings: pd.DataFrame) -> list[int | str]:
-    """For each row a reactor that is running and is built as it needs, or else a new one."""
+    """Returns for each row a running reactor that is built as it needs, or else a new one."""
     reactor, new = fill_down(table.cells[column])[table.inputs.index], new_run_labels(table, column)
     parts = table.inputs[[*table.labels, *table.schema.named("rig")]].groupby(reactor, sort=False)
     builds = parts.first().loc[:, (parts.nunique() <= 1).all()]

@@ -1,4 +1,4 @@
-"""What python-calamine does not tell of a workbook.
+"""Reads what python-calamine does not tell of a workbook.
 
 That is which cells are shown as percentages or hidden, which are merged in an ods file, and how far
 a sheet reaches: calamine fills the whole rectangle, so one stray cell in the far corner takes all
@@ -49,7 +49,7 @@ class Markup:
         return []
 
     def hidden(self, sheet: str) -> tuple[set[int], set[int]]:
-        """Rows and columns. A filter hides its rows in the same way."""
+        """Returns the hidden rows and columns. A filter hides its rows in the same way."""
         return set(), set()
 
 
@@ -70,7 +70,10 @@ def _is_percent(number_format: str) -> bool:
 
 
 def _check_rectangle(rows: int, columns: int, file: TableFile) -> None:
-    """A long log on another sheet does no harm, unless it cannot even be opened."""
+    """Raises an error for a sheet that is too large to open.
+
+    Short of that, a long log on another sheet does no harm.
+    """
     if rows * columns > 2 * MOST_CELLS:
         check_extent(rows, columns, f"A sheet of {file.name}")
 
@@ -86,8 +89,8 @@ class _Xls(Markup):
         )
 
     def hidden(self, sheet: str) -> tuple[set[int], set[int]]:
-        own = self._book.sheet_by_name(sheet)
-        rows, columns = own.rowinfo_map.items(), own.colinfo_map.items()
+        worksheet = self._book.sheet_by_name(sheet)
+        rows, columns = worksheet.rowinfo_map.items(), worksheet.colinfo_map.items()
         return {n for n, row in rows if row.hidden}, {n for n, column in columns if column.hidden}
 
     def percent_cells(self, sheet: str) -> Iterator[Position]:
@@ -139,8 +142,8 @@ class _Xlsx(Markup):
 
     def _percent_styles(self) -> set[int]:
         formats = _BUILT_IN_PERCENTAGES | {
-            own.get("numFmtId", ""): own.get("formatCode", "")
-            for own in self._part("xl/styles.xml", "numFmts/{*}numFmt")
+            element.get("numFmtId", ""): element.get("formatCode", "")
+            for element in self._part("xl/styles.xml", "numFmts/{*}numFmt")
         }
         styles = enumerate(self._part("xl/styles.xml", "cellXfs/{*}xf"))
         return {n for n, style in styles if _is_percent(formats.get(style.get("numFmtId", ""), ""))}
@@ -151,7 +154,7 @@ class _Xlsx(Markup):
         return ElementTree.fromstring(self._archive.read(name)).findall(f"{{*}}{path}")
 
     def _matches(self, pattern: re.Pattern[bytes], name: str) -> Iterator[list[tuple[bytes, ...]]]:
-        """The pattern's groups, in batches. A few may come twice."""
+        """Yields the pattern's groups, in batches. A few may come twice."""
         tail = b""
         with self._archive.open(name) as member:
             while chunk := member.read(_CHUNK_BYTES):

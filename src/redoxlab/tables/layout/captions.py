@@ -1,4 +1,4 @@
-"""What a header, a label or a title says of the readings that it stands over.
+"""Reads what a header, a label or a title says of the readings that it stands over.
 
 "COD removal, BDD, 10 mA, rep 2 (%)" names a quantity, a label, an amount and a replicate.
 """
@@ -46,7 +46,7 @@ _POLLUTANT = "(pollutant)"  # among the words sought: then other pollutants are 
 
 @dataclass(frozen=True)
 class Measurand:
-    """What some readings are of. A nearer caption overrules a farther one, part by part."""
+    """Says what some readings are of. A nearer caption overrules a farther one, part by part."""
 
     measure: str = ""  # "removal"
     analyte: str = ""  # "COD"
@@ -116,7 +116,9 @@ def words_sought(targets: Iterable[str], headers: Collection[str] = ()) -> froze
 def shared_name(headers: Sequence[str]) -> str:
     """Returns the C (mg/L) of "C 0 min (mg/L)" and "C 5 min (mg/L)", or else the first header."""
     captions = [read_caption(header, words_sought(headers[:1])) for header in headers]
-    name, *others = {(each.quantity.words or each.label, each.quantity.unit) for each in captions}
+    name, *others = {
+        (caption.quantity.words or caption.label, caption.quantity.unit) for caption in captions
+    }
     return with_unit(*name) if name[0] and not others else headers[0]
 
 

@@ -1,4 +1,4 @@
-"""A fuel cell's current, power and efficiencies in each row, from whatever was written down."""
+"""Computes a fuel cell's current, power and efficiencies by row, from whatever was written down."""
 
 from collections.abc import Mapping
 
@@ -39,8 +39,11 @@ def peak_in(cells: pd.DataFrame, units: Mapping[str, str], roles: PhysicalRoles)
 def cell_readings(
     cells: pd.DataFrame, units: Mapping[str, str], decimal: str | None, roles: PhysicalRoles
 ) -> pd.DataFrame:
-    """The columns of `UNITS` and the three above, with NaN for what is not known."""
-    reader, own = NumberReader(cells, None, "data", decimal, dict(units)), {}
+    """Returns the columns of `UNITS`, the coulombic efficiency and the two energy recoveries.
+
+    NaN stands for what is not known.
+    """
+    reader, measured = NumberReader(cells, None, "data", decimal, dict(units)), {}
     numeric = {name: units.get(name) for name in cells if holds_numbers(cells[name])}
     meters = cell_meters(numeric, roles)
     for reading, meter in meters.items():
@@ -48,8 +51,8 @@ def cell_readings(
             values = reader.read(cells[meter.column])[0] if meter.column else meter.value
         except StudyError:
             continue  # an unreadable column is named in its turn, if it is used
-        own[reading] = values * in_unit(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
-    found = pd.DataFrame(own, cells.index, list(UNITS), float)
+        measured[reading] = values * in_unit(1.0, str(meter.unit), UNITS[reading])  # type: ignore[operator]
+    found = pd.DataFrame(measured, cells.index, list(UNITS), float)
     for size in ("area", "volume"):  # often typed once
         if found[size].nunique() == 1:
             found[size] = found[size].max()

@@ -1,4 +1,4 @@
-"""Each reactor of an operating log, day by day: its start-up, and its level after that."""
+"""Follows each reactor of an operating log, day by day: its start-up, and its level after that."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class History:
 
 
 def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str, list[History]]:
-    """By target."""
+    """Returns the history of each reactor, by target."""
     if table.runs.day is None:
         return {}
     rows = table.frame.dropna(subset=table.runs.day).sort_values(table.runs.day, kind="stable")
@@ -33,11 +33,11 @@ def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str
     settings = [name for name in table.schema.named("setting") if name in table.inputs]
     found: dict[str, list[History]] = {name: [] for name in table.targets}
     for number, run in named.items():
-        own = by_reactor.get(number, rows[:0]).set_index(table.runs.day)
-        steps = [own[n].ffill().bfill() for n in settings if own[n].nunique() <= len(own) / 5]
+        log = by_reactor.get(number, rows[:0]).set_index(table.runs.day)
+        steps = [log[n].ffill().bfill() for n in settings if log[n].nunique() <= len(log) / 5]
         changes = sorted({day for s in steps for day in s.index[1:][s.array[1:] != s.array[:-1]]})
         for name, histories in found.items():
-            if len(readings := own[name].dropna()):
+            if len(readings := log[name].dropna()):
                 rises = table.schema[name].goal != "minimize"
                 started = start_up(readings, changes) if rises else math.nan
                 histories.append(History(run, readings, started, changes))
@@ -45,7 +45,7 @@ def reactor_histories(table: CleanTable, named: dict[int, NamedRun]) -> dict[str
 
 
 def start_up(readings: pd.Series, changes: list[float]) -> float:
-    """The day on which it first reaches 90 % of its usual level, if it began well below that.
+    """Returns the day when a reactor reaches 90 % of its usual level, if it began well below.
 
     The usual level is the median of the later half, up to the first change of a setting: a new
     resistor brings another level, and no second start-up.

@@ -1,4 +1,4 @@
-"""Columns that a lab's records imply: a fuel cell's output, and the day of operation."""
+"""Adds the columns that a lab's records imply: a fuel cell's output, and the day of operation."""
 
 from dataclasses import replace
 
@@ -53,7 +53,10 @@ _BY_FORMULA = {  # how it is worked out, and what that needs beside the load and
 
 
 def results_behind(targets: list[str], headers: list[str]) -> list[str]:
-    """Where a sheet has voltages, they are what its columns hold, and the rest is worked out."""
+    """Returns the results to look for in a sheet.
+
+    Where a sheet has voltages, they are what its columns hold, and the rest is worked out.
+    """
     if len(_voltages(headers)) < 2 and not _voltages(targets):
         return targets
     measured = [name for name in targets if match_column(name, headers) or not _reading_for(name)]
@@ -78,15 +81,16 @@ def with_worked_out(
     held = {table.reshaping.targets.get(key, key): target for key, target in targets.items()}
     lacking = [
         name
-        for name, own in held.items()
-        if not (own.product or own.quotient or match_column(name, frame.columns))
+        for name, target in held.items()
+        if not (target.product or target.quotient or match_column(name, frame.columns))
         and _reading_for(name)
     ]
     is_swept = any(frame[name].nunique() >= CURVE_POINTS for name in loads)
     # A voltage has no best value, but the power that it implies does.
     wants_power = is_swept and all(
-        own.goal is None and (own.kind == "voltage" or read_header(name).dimension == "voltage")
-        for name, own in held.items()
+        target.goal is None
+        and (target.kind == "voltage" or read_header(name).dimension == "voltage")
+        for name, target in held.items()
     )
     wants_power &= not any(read_header(n).quantity in ("power", "power_density") for n in frame)
     if frame.empty or not (lacking or wants_power):
@@ -95,7 +99,7 @@ def with_worked_out(
     if readings["power"].isna().all():
         return table
     if wants_power:
-        power = next(title for own, title in _POWERS.items() if readings[own].notna().any())
+        power = next(title for reading, title in _POWERS.items() if readings[reading].notna().any())
         table, lacking = replace(table, reshaping=replace(table.reshaping, also=[power])), [power]
     peak = peak_in(frame, table.units, columns.roles)
     for name in lacking:
@@ -116,7 +120,7 @@ def _reading_for(target: str) -> str | None:
     if header.quantity == "energy" and (header.says("produced") or target.startswith("NER")):
         units = {RECOVERY_BY_VOLUME: "kWh/m³", RECOVERY_BY_COD: "kWh/kg"}
         unit = (header.unit or "").removesuffix("COD").strip()
-        return next((name for name, own in units.items() if convert(1.0, unit, own) == 1), None)
+        return next((name for name, usual in units.items() if convert(1.0, unit, usual) == 1), None)
     reading = reading_in(header)
     return reading if reading in _BY_FORMULA else None
 
@@ -144,7 +148,10 @@ def _with_column(table: RawTable, name: str, values: pd.Series, message: str) ->
 
 
 def _with_days(table: RawTable, targets: dict[str, Target], columns: Columns) -> RawTable:
-    """A log may have dates alone. Those of separate experiments mean nothing."""
+    """Adds the day of operation to a log that has dates alone.
+
+    The dates of separate experiments mean nothing.
+    """
     if columns.time or columns.sweep or (dates := _dates_in(table)) is None:
         return table
     reactors = [n for n in table.frame if names_a_reactor(read_header(n))]
