@@ -29,6 +29,10 @@ def trained(request):
     return Trained(awkward(), columns={"run": "Batch"} | ALIASES, modelling=modelling)
 
 
+def straight_line(rows):
+    return scattered(lambda a, b: 2 * a, rows)[["a", "y"]]
+
+
 def predicted(trained, frame):
     return predict(as_file(frame), trained.model, trained.study.prediction)[0]
 
@@ -72,7 +76,18 @@ def test_a_single_input(model, name):
     assert trained.model.predict(trained.advice().frame)["y predicted"][0] > 15
 
 
-@pytest.mark.parametrize("model", EVERY_MODEL)
-def test_a_table_too_small_says_what_it_needs(model):
+def test_a_table_too_small_says_what_it_needs():
     with pytest.raises(StudyError, match="At least 8 training rows are needed"):
-        Trained(scattered(np.add, 6), modelling=quick(model))
+        Trained(straight_line(7))
+
+
+@pytest.mark.parametrize("model", EVERY_MODEL)
+def test_the_smallest_table_allowed_is_fitted(model):
+    trained = Trained(straight_line(8), modelling=quick(model))
+    assert not trained.search.failures
+    assert trained.target.choice.model == model
+    low, high = trained.model.predict(pd.DataFrame({"a": [1.0, 8.0]}))["y predicted"]
+    if model == "lightgbm":  # its leaves need five rows each, so it is flat, and must say so
+        assert "cannot predict" in trained.target.verdict
+    else:
+        assert low < high
