@@ -96,9 +96,9 @@ def report(case, tools, seed):
     rmse = {n: ((a["predicted"] - a["measured"]) ** 2).mean() ** 0.5 for n, a in answers.items()}
     line = f"{case.name:15}" + "".join(f"{name} {value:<9.4g}" for name, value in rmse.items())
     missed = []
-    if (own := answers.get("redoxlab")) is not None:
-        coverage = own["measured"].between(own["low"], own["high"]).mean()
-        width = (own["high"] - own["low"]).mean()
+    if (answer := answers.get("redoxlab")) is not None:
+        coverage = answer["measured"].between(answer["low"], answer["high"]).mean()
+        width = (answer["high"] - answer["low"]).mean()
         line += f"target {case.must_reach:<7}intervals cover {coverage:.1%}, mean width {width:.3g}"
         met = {
             "RMSE": rmse["redoxlab"] <= case.must_reach,

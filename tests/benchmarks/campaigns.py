@@ -56,8 +56,8 @@ def main(seeds):
                 f"(BayBE {peer}); the intervals covered {100 * covered.mean():.0f} %",
                 flush=True,
             )
-    theirs = np.mean([peer for _, peer in CAMPAIGNS.values()])
-    print(f"mean: {theirs + np.mean(behind):.3f} (BayBE {theirs:.3f})")
+    peer_mean = np.mean([peer for _, peer in CAMPAIGNS.values()])
+    print(f"mean: {peer_mean + np.mean(behind):.3f} (BayBE {peer_mean:.3f})")
     if np.mean(behind) > 0 or max(behind) > MOST_BEHIND:
         sys.exit("The regret is above its target.")
 

@@ -53,5 +53,5 @@ def pollutants(count, runs_each, generator, described=False):
     names["speed"] = np.exp(0.5 * size + generator.normal(0, 0.05, count))
     if described:
         names["log Kow"] = (2 + size).round(2)
-    each = [conditions(runs_each, generator).assign(**row) for row in names.to_dict("records")]
-    return pd.concat(each, ignore_index=True)
+    frames = [conditions(runs_each, generator).assign(**row) for row in names.to_dict("records")]
+    return pd.concat(frames, ignore_index=True)

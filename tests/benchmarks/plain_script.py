@@ -114,22 +114,22 @@ def explain(pipeline, x):
         partial_dependence(model, encoded, [name])
 
 
-def largest_gap(searches, ours):
+def largest_gap(searches, redoxlab_search):
     """The greatest relative difference in a candidate's RMSE from redoxlab's own search."""
-    rmse = np.sqrt(ours.squared_errors.mean(axis=1))
+    rmse = np.sqrt(redoxlab_search.squared_errors.mean(axis=1))
     gaps = []
-    for recipe, own in zip(ours.recipes, rmse, strict=True):
-        theirs = searches[recipe.model]
-        position = [_params(p).items() <= recipe.params.items() for p in _candidates(theirs)]
-        (total,) = -theirs.cv_results_["mean_test_score"][position] * theirs.n_splits_
-        gaps.append(abs(np.sqrt(total / len(ours.measured)) / own - 1))
-    assert len(gaps) == sum(len(_candidates(theirs)) for theirs in searches.values())
+    for recipe, recipe_rmse in zip(redoxlab_search.recipes, rmse, strict=True):
+        grid_search = searches[recipe.model]
+        position = [_params(p).items() <= recipe.params.items() for p in _candidates(grid_search)]
+        (total,) = -grid_search.cv_results_["mean_test_score"][position] * grid_search.n_splits_
+        gaps.append(abs(np.sqrt(total / len(redoxlab_search.measured)) / recipe_rmse - 1))
+    assert len(gaps) == sum(len(_candidates(grid_search)) for grid_search in searches.values())
     return max(gaps)
 
 
-def same_winner(searches, ours):
+def same_winner(searches, redoxlab_search):
     name = max(searches, key=lambda name: searches[name].best_score_)
-    winner = ours.recipes[ours.ranked()[0]]
+    winner = redoxlab_search.recipes[redoxlab_search.ranked()[0]]
     return (
         winner.model == name
         and _params(searches[name].best_params_).items() <= winner.params.items()

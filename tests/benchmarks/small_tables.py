@@ -72,9 +72,9 @@ def by_plain_models(table, known, seed):
 def true_errors(table, seed):
     known = table.study(seed)
     groups = None if table.run is None else table.run[known]
-    ours = redoxlab.Regressor(**table.settings, seed=seed)
-    ours.fit(table.inputs[known], table.y[known], groups)
-    predicted = {"redoxlab": ours.predict(table.inputs)} | by_plain_models(table, known, seed)
+    regressor = redoxlab.Regressor(**table.settings, seed=seed)
+    regressor.fit(table.inputs[known], table.y[known], groups)
+    predicted = {"redoxlab": regressor.predict(table.inputs)} | by_plain_models(table, known, seed)
     errors = pd.DataFrame(predicted).sub(table.y, axis=0)[~known & table.scored]
     return (errors**2).mean() ** 0.5
 
@@ -86,8 +86,8 @@ def main(seeds, jobs):
     """Print each table's geometric mean RMSE, over that of the better plain model."""
     ratios = {kind: [] for kind in MUST_REACH}
     for table in all_tables():
-        each = Parallel(jobs)(delayed(true_errors)(table, seed) for seed in range(seeds))
-        rmse = pd.DataFrame(each).apply(gmean)
+        errors_by_seed = Parallel(jobs)(delayed(true_errors)(table, seed) for seed in range(seeds))
+        rmse = pd.DataFrame(errors_by_seed).apply(gmean)
         ratios[table.kind].append(rmse["redoxlab"] / rmse.drop("redoxlab").min())
         line = "".join(f"{name} {value:<9.4g}" for name, value in rmse.items())
         print(f"{table.name:14}{line}ratio {ratios[table.kind][-1]:.3f}", flush=True)

@@ -81,16 +81,19 @@ def against_the_script(folder):
     cells = pd.read_excel(SHARED / CARBON, engine="calamine").rename(columns={TARGET: "y"})
     table = cleaned(cells, **settings)
     x, y, fold = table.inputs, table.targets["y"], assign_folds(table.group, 5, 0)
-    theirs, searching = timed(plain_script.search, x, y, fold, grids)
+    plain_searches, searching = timed(plain_script.search, x, y, fold, grids)
     get_reusable_executor().shutdown()
-    _, explaining = timed(plain_script.explain, theirs["lightgbm"].best_estimator_, x)
+    _, explaining = timed(plain_script.explain, plain_searches["lightgbm"].best_estimator_, x)
     total = searching + explaining
     print(f"The plain script: {searching:.0f} s to search, {explaining:.0f} s to explain.")
 
     splits = replace(make_splits(table, study.validation, 0), fold=fold, test_rows=x.index[:0])
     with on_queue_of(study):
-        ours, seconds = timed(search_models, table, splits, "y", study.cleaning, study.modelling)
-    gap, agree = plain_script.largest_gap(theirs, ours), plain_script.same_winner(theirs, ours)
+        search, seconds = timed(search_models, table, splits, "y", study.cleaning, study.modelling)
+    gap, agree = (
+        plain_script.largest_gap(plain_searches, search),
+        plain_script.same_winner(plain_searches, search),
+    )
     verdict = f"RMSEs differ by {gap:.0e} at most; the winner {'agrees' if agree else 'differs'}"
     report("The exhaustive search", seconds, searching, 0.5, verdict)
     if gap > 1e-6 or not agree:
@@ -193,14 +196,17 @@ def one_suggestion():
     """The median seconds of five, each from other rows."""
     table, targets = campaign("oxygen_evolution")
     orders = [table.sample(frac=1, random_state=seed) for seed in range(5)]
-    calls = [(own[:40], targets, own[40:2040].drop(columns=list(targets))) for own in orders]
+    calls = [
+        (shuffled[:40], targets, shuffled[40:2040].drop(columns=list(targets)))
+        for shuffled in orders
+    ]
     return median(timed(redoxlab.suggest, *call)[1] for call in calls)
 
 
 def simulated_rows(count):
     """The default study's generator under many seeds, each with laboratories of its own."""
     tables = (simulate_oxidation(seed) for seed in range(count // 500 + 1))
-    named = (own.assign(Source=own["Source"] + f"-{n}") for n, own in enumerate(tables))
+    named = (table.assign(Source=table["Source"] + f"-{n}") for n, table in enumerate(tables))
     return pd.concat(named).head(count)
 
 

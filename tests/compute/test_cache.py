@@ -130,7 +130,8 @@ def test_a_changed_setting_gets_what_it_would_without_the_cache(change, tmp_path
     cached = {"compute": {"workers": 1, "cache_mb": 50}, "output_dir": tmp_path}
     first, second = Trained(frame, **cached), Trained(frame, **cached, **change)
     before, after, fresh = (
-        own.model.predict(own.table.inputs) for own in (first, second, Trained(frame, **change))
+        trained.model.predict(trained.table.inputs)
+        for trained in (first, second, Trained(frame, **change))
     )
     assert after.equals(fresh)
     assert not after.equals(before)

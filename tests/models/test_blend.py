@@ -46,7 +46,9 @@ def test_a_folds_results_have_no_part_in_the_weights_that_predict_it():
     guesses = measured + generator.normal(size=(8, 40))
     changed = np.where(np.arange(40) % 5 == 0, guesses[3], measured)
     selections = [selection_among(guesses, y) for y in (measured, changed)]
-    before, after = (each.cross_fit(each.blend_or_equation()).choices for each in selections)
+    before, after = (
+        selection.cross_fit(selection.blend_or_equation()).choices for selection in selections
+    )
     assert before[0][0] == after[0][0]
     assert before[1][0] != after[1][0]
 

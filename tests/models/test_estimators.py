@@ -38,10 +38,10 @@ def test_the_gaussian_processs_gradient_is_that_of_its_loss(kernel, basis):
 def test_at_the_same_settings_it_predicts_as_scikit_learns_does(kernel, reference):
     process = GaussianProcess(kernel, scales=1).fit(X, Y)
     (lengths,), (signal,), _, weighted_noise, noise = process.settings_
-    theirs = GaussianProcessRegressor(
+    by_sklearn = GaussianProcessRegressor(
         signal * reference, alpha=weighted_noise + noise + 1e-6, optimizer=None, normalize_y=True
     ).fit(X / lengths, Y)
-    assert process.predict(NEW) == pytest.approx(theirs.predict(NEW / lengths), abs=1e-5)
+    assert process.predict(NEW) == pytest.approx(by_sklearn.predict(NEW / lengths), abs=1e-5)
     assert lengths[2] > 3 * lengths[0]  # the third column has no effect
 
 

@@ -28,9 +28,12 @@ def test_the_short_cut_fills_as_the_library_does(blank, decimals):
     cells = generator.normal(size=(400, 6)).round(decimals)
     cells[generator.random(cells.shape) < blank] = np.nan
     rows, donors = cells[:100], cells[100:]
-    ours, theirs = filled_from_neighbours(rows, donors, 5), KNNImputer().fit(donors).transform(rows)
-    is_sure = ~np.isnan(ours)
-    np.testing.assert_allclose(ours[is_sure], theirs[is_sure], atol=1e-12)
+    filled, by_sklearn = (
+        filled_from_neighbours(rows, donors, 5),
+        KNNImputer().fit(donors).transform(rows),
+    )
+    is_sure = ~np.isnan(filled)
+    np.testing.assert_allclose(filled[is_sure], by_sklearn[is_sure], atol=1e-12)
     assert is_sure.mean() > 0.95 if decimals == 6 else not is_sure.all()
 
 

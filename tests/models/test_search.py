@@ -109,13 +109,15 @@ def test_the_whole_grid_gives_the_plain_scripts_scores_and_winner():
     study = study_of(modelling=modelling, targets=REMOVAL, validation={"folds": 3})
     table = cleaned(treatments(260), targets=REMOVAL)
     splits = make_splits(table, study.validation, 0)
-    ours, rows = (
+    search, rows = (
         search_models(table, splits, "y", study.cleaning, study.modelling),
         splits.training_rows,
     )
-    theirs = plain_script.search(table.inputs.loc[rows], ours.measured, splits.fold, grids, jobs=1)
-    assert plain_script.largest_gap(theirs, ours) < 1e-6
-    assert plain_script.same_winner(theirs, ours)
+    plain_searches = plain_script.search(
+        table.inputs.loc[rows], search.measured, splits.fold, grids, jobs=1
+    )
+    assert plain_script.largest_gap(plain_searches, search) < 1e-6
+    assert plain_script.same_winner(plain_searches, search)
 
 
 def test_a_zero_among_the_test_rows_does_not_stop_a_model_of_the_logarithm():

@@ -183,5 +183,5 @@ def test_a_boosters_short_cut_gives_its_own_predictions(model, params):
     training = prepare(table, "y", table.inputs.index, Cleaning())
     fitted = Recipe(model, {"n_estimators": 95} | params, 0).fit(training)
     x = fitted.encode(columns_of(training.inputs.replace("NO", "never seen")))
-    own = fitted.estimator.predict(x)
-    assert ZOO[model].predict(fitted.estimator, x) == pytest.approx(own, abs=1e-9)
+    by_the_library = fitted.estimator.predict(x)
+    assert ZOO[model].predict(fitted.estimator, x) == pytest.approx(by_the_library, abs=1e-9)

@@ -131,4 +131,4 @@ def test_a_mixture_is_found_among_hundreds_of_columns():
     others = pd.DataFrame(generator.uniform(0, 10, (150, 200)).round(2)).add_prefix("x")
     table = cleaned(parts.join(others).assign(y=parts["Fe"] + generator.normal(size=150)))
     plan = make_plan(table, table.schema, study_of(), None)
-    assert {tuple(own.terms) for own in plan.constraints} == {("Fe", "Mn", "Co")}
+    assert {tuple(constraint.terms) for constraint in plan.constraints} == {("Fe", "Mn", "Co")}

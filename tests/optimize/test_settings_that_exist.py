@@ -100,9 +100,11 @@ def test_a_fuel_cell_is_asked_for_no_current_that_it_cannot_give():
     frame = pd.DataFrame(rows, columns=["Fuel (%)", "Loading (mg/cm2)", j, power])
     advised = redoxlab.suggest(frame, power, optimization={"batch_size": 10})
     drawn = redoxlab.search_space(frame, power).sample(200)
-    for some in (advised, drawn):
-        possible = 60 * some["Loading (mg/cm2)"] * some["Fuel (%)"] / (1 + some["Fuel (%)"])
-        assert (some[j] <= 1.3 * possible).all()
+    for proposed in (advised, drawn):
+        possible = (
+            60 * proposed["Loading (mg/cm2)"] * proposed["Fuel (%)"] / (1 + proposed["Fuel (%)"])
+        )
+        assert (proposed[j] <= 1.3 * possible).all()
 
 
 def test_a_pollutant_has_one_starting_concentration():

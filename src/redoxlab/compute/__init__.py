@@ -1,1 +1,1 @@
-"""The task queue, its cache, and where tasks run: on local cores or on Dask."""
+"""Queues and caches tasks, and runs them on local cores or on Dask."""

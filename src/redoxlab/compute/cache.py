@@ -1,4 +1,4 @@
-"""Finished tasks on disk, by all that they were given. The least recently used go first."""
+"""Keeps finished tasks on disk, by all that they were given. The least recently used go first."""
 
 import os
 import pickle
@@ -18,13 +18,16 @@ _LEAST_BYTES = 50_000  # that an entry counts as, which also bounds their number
 
 
 def task_keys(tasks: Sequence[partial[Any]]) -> list[str]:
-    """An argument whose pickle is large or varies stands in by its own `fingerprint`."""
+    """Returns each task's key in the cache: a hash of the software, its function and arguments.
+
+    An argument whose pickle is large or varies stands in by its own `fingerprint`.
+    """
     known: dict[int, str] = {}
 
     def digest(part: object) -> str:
         if id(part) not in known:
-            own = isinstance(getattr(type(part), "fingerprint", None), property)
-            known[id(part)] = joblib.hash(part.fingerprint if own else part, "sha1")  # type: ignore[attr-defined]
+            has_fingerprint = isinstance(getattr(type(part), "fingerprint", None), property)
+            known[id(part)] = joblib.hash(part.fingerprint if has_fingerprint else part, "sha1")  # type: ignore[attr-defined]
         return known[id(part)]
 
     return [
@@ -34,7 +37,7 @@ def task_keys(tasks: Sequence[partial[Any]]) -> list[str]:
 
 
 class Cache:
-    """It only ever saves time, so a file that cannot be read or written is passed over."""
+    """Stores results in files. It only saves time, so it skips one it cannot read or write."""
 
     def __init__(self, folder: Path, megabytes: float) -> None:
         self._folder, self._limit = folder, megabytes * 1e6
@@ -68,9 +71,9 @@ class Cache:
             with suppress(OSError):  # another run may be trimming too
                 status = file.stat()
                 entries.append((status.st_mtime_ns, max(status.st_size, _LEAST_BYTES), file))
-        room = self._limit
+        bytes_left = self._limit
         for _, size, file in sorted(entries, reverse=True):
-            room -= size
-            if room < 0:
+            bytes_left -= size
+            if bytes_left < 0:
                 with suppress(OSError):
                     file.unlink()

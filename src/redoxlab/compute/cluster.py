@@ -1,4 +1,4 @@
-"""Run tasks on a Dask cluster. joblib's Dask backend is not used: it hangs on a lost worker."""
+"""Runs tasks on a Dask cluster. joblib's Dask backend is not used: it hangs on a lost worker."""
 
 import logging
 import pickle
@@ -27,13 +27,13 @@ _LARGE_TASKS_ARE_MEANT = {"distributed.admin.large-graph-warning-threshold": "2G
 
 
 def on_cluster(tasks: Sequence[Callable[[], T]], address: str) -> Iterator[tuple[int, T]]:
-    """Each task's position and result, as it ends."""
+    """Yields each task's position and result, as it ends."""
     waiting, left = enumerate(tasks), len(tasks)
     running: dict[distributed.Future, int] = {}
     with _connected(address) as client:
         while left:
-            room = max(0, _QUEUED_BY_WORKER * _count_workers(client) - len(running))
-            for position, task in islice(waiting, room):
+            free_slots = max(0, _QUEUED_BY_WORKER * _count_workers(client) - len(running))
+            for position, task in islice(waiting, free_slots):
                 parcel = pickle.dumps(_Parcel(pickle.dumps(task), environment()))
                 running[client.submit(pickle.loads, parcel, pure=False)] = position
             try:
@@ -73,7 +73,7 @@ def _connected(address: str) -> Iterator[distributed.Client]:
 
 
 def _count_workers(client: distributed.Client) -> int:
-    """A worker that died may be restarting, so it is waited for a little."""
+    """Returns the number of workers, and waits a little if there is none: one may be restarting."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while client.status == "running":
         if workers := client.nthreads(callback_timeout=PATIENCE_SECONDS):
@@ -104,7 +104,7 @@ def _result(future: distributed.Future) -> bytes:
 
 @dataclass(frozen=True)
 class _Parcel:
-    """Unpickling it runs the task, so Dask sees only bytes and a function that any Python has.
+    """Runs its task when unpickled, so Dask sees only bytes and a function that any Python has.
 
     The scheduler then needs no redoxlab, and a worker without it fails the task, not itself.
     """

@@ -1,4 +1,4 @@
-"""The software behind a result. Under any other, the same task may give other numbers."""
+"""Names the software behind a result. Under any other, the same task may give other numbers."""
 
 import hashlib
 import platform
@@ -23,7 +23,7 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def environment() -> dict[str, str]:
-    """Like `library_versions`, but an edit to redoxlab's own code counts as a new version."""
+    """Returns the versions that affect results. An edit to redoxlab's code counts as a new one."""
     code, versions = hashlib.sha256(), library_versions()
     package = Path(__file__).parents[1]
     for file in sorted([*package.rglob("*.py"), *package.rglob("*.toml")], key=Path.as_posix):
@@ -36,7 +36,7 @@ def environment() -> dict[str, str]:
 
 
 def differences(other: dict[str, str]) -> str:
-    """'numpy 2.1, not 2.3' for each part in which another environment differs from this one."""
+    """Says "numpy 2.1, not 2.3" for each part in which another environment differs from this."""
     return "; ".join(
         f"{name} {other.get(name, 'missing')}, not {version}"
         for name, version in environment().items()

@@ -1,4 +1,4 @@
-"""Run tasks on this machine's cores, or on an executor that the caller brings."""
+"""Runs tasks on this machine's cores, or on an executor that the caller brings."""
 
 import atexit
 import gc
@@ -33,7 +33,7 @@ _ONE_AT_A_TIME = threading.RLock()
 def on_local_cores(
     tasks: Sequence[Callable[[], T]], workers: int | None
 ) -> Iterator[tuple[int, T]]:
-    """Each task's position and result, as it ends. `workers=None` uses every core."""
+    """Yields each task's position and result, as it ends. `workers=None` uses every core."""
     count = workers or loky.cpu_count()
     if count == 1 or len(tasks) == 1:
         with _ONE_AT_A_TIME, threadpool_limits(1):
@@ -69,7 +69,10 @@ def on_executor(tasks: Sequence[Callable[[], T]], executor: Executor) -> Iterato
 
 
 def run_alone(task: Callable[[], T]) -> T:
-    """The threads of one process would share NumPy's seed, the figure style and CatBoost's log."""
+    """Runs a task on one thread, while no other runs in this process.
+
+    The threads of one process would share NumPy's seed, the figure style and CatBoost's log.
+    """
     with _ONE_AT_A_TIME, threadpool_limits(1):
         return task()
 
@@ -114,7 +117,7 @@ def _start_worker(parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    """Idle workers would otherwise outlive a killed run by minutes."""
+    """Ends this worker when the run ends. Idle workers would outlive a killed run by minutes."""
 
     def watch() -> None:
         # On Windows getppid() never changes, and a launcher stands between a worker and the run.

@@ -1,4 +1,4 @@
-"""The one task queue: from the cache if possible, the longest first, wherever it is told to run.
+"""Runs every task through one queue: from the cache if possible, and the longest first.
 
 Each task gets one thread, so that sums run in the same order on any machine.
 """
@@ -29,7 +29,7 @@ _BAR = "  {desc}: {percentage:3.0f}%|{bar:25}| {n_fmt}/{total_fmt} [{elapsed}]"
 
 @dataclass(frozen=True)
 class TaskQueue:
-    """Where tasks run. That changes no number, so it is set around the stages by `running_on`."""
+    """Says where tasks run. That changes no number, so `running_on` sets it around the stages."""
 
     workers: int | None = 1
     scheduler: str | None = None
@@ -43,7 +43,7 @@ class TaskQueue:
         return cls(compute.workers, compute.scheduler, cache or None)
 
     def get_ready(self) -> None:
-        """Check the cluster before any work, or let the local workers load the code meanwhile."""
+        """Checks the cluster before any work, or lets the local workers load the code meanwhile."""
         if self.scheduler:
             logging.getLogger(__name__).info("Tasks go to the Dask scheduler at %s", self.scheduler)
             list(self.start([partial(int)]))
@@ -96,7 +96,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
 
 def attempt(function: Callable[..., T], *arguments: Any) -> T | FitFailure:
-    """For a task that may fail without ending the run. A failure is never cached."""
+    """Returns the function's result, or a failure that does not end the run and is never cached."""
     try:
         return function(*arguments)
     except Exception as error:  # each library raises its own kinds
@@ -106,7 +106,7 @@ def attempt(function: Callable[..., T], *arguments: Any) -> T | FitFailure:
 def run_tasks(
     tasks: Sequence[partial[T]], label: str, efforts: Sequence[float] = (), cached: bool = True
 ) -> list[T]:
-    """The results, in the order of the tasks."""
+    """Runs the tasks, and returns their results in the same order."""
     if not tasks:
         return []
     results = {}
@@ -120,7 +120,7 @@ def run_tasks(
 def each_result(
     tasks: Sequence[partial[T]], efforts: Sequence[float] = (), cached: bool = True
 ) -> Generator[tuple[int, T], None, None]:
-    """Each task's position and result, as it ends. `efforts` guess how long each will take."""
+    """Yields each task's position and result as it ends. `efforts` guess how long each takes."""
     queue, undone = _QUEUE.get(), []
     cache = queue.cache if cached else None
     keys = task_keys(tasks) if cache else []

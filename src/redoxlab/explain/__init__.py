@@ -1,1 +1,1 @@
-"""What the table holds and what drives a fitted model."""
+"""Explains what the table holds and what drives a fitted model."""

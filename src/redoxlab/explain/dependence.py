@@ -1,4 +1,4 @@
-"""How the prediction moves with an input: partial dependence, local effects, falls with time.
+"""Finds how a prediction moves with an input: partial dependence, local effects, falls in time.
 
 All three are read from one set of curves, along which a sample of the rows is moved.
 """
@@ -85,9 +85,10 @@ def grid_of(model: TargetModel, name: str, points: int) -> pd.Series:
 
 
 def _predictions(model: TargetModel, settings: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
-    """Returns a row for each setting. Only along time does the rough predictor look different."""
+    """Returns a row of predictions for each setting, by the rough predictor unless time moves."""
     every_pair = settings.merge(rows.drop(columns=settings.columns), how="cross")
     every_pair = model.table.schema.with_properties(every_pair, *settings.columns)
+    # Only along time does the rough predictor look different.
     predictor = model.predictor if model.table.time in settings else model.predictor.rough
     return predictor.unscaled.value(every_pair).reshape(len(settings), len(rows))
 
@@ -117,7 +118,7 @@ def _local_effects(
 
 
 def _correlation_ratio(values: pd.Series, labels: pd.Series) -> float:
-    """Returns it adjusted for the number of labels, since many would explain anything."""
+    """Returns the correlation ratio, adjusted for the count of labels: many explain anything."""
     spare = len(values) - labels.nunique()
     within = ((values - values.groupby(labels).transform("mean")) ** 2).sum()
     return float(np.sqrt(max(0, 1 - within / spare / values.var()))) if spare else 0.0

@@ -1,4 +1,4 @@
-"""What the table holds: summary statistics, missing values and correlations."""
+"""Describes what the table holds: summary statistics, missing values and correlations."""
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ _COLUMNS = ["column", "role", "values", "missing", "distinct", *_NUMERIC, "most 
 
 
 def describe_table(table: CleanTable) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row of statistics for each column, and the correlations by method and column."""
+    """Returns a row of statistics for each column, and the correlations by method and column."""
     frame = table.frame
     rows = []
     coded = frame.copy()

@@ -1,4 +1,4 @@
-"""The analysis that suits a table: that of its design, or else a quadratic that can be read."""
+"""Gives the analysis that suits a table: that of its design, or else a readable quadratic."""
 
 from dataclasses import replace
 
@@ -24,7 +24,10 @@ _MOST_TERMS = 45  # of an equation that only describes
 def analyse_equations(
     model: TargetModel, quadratic: Recipe | None
 ) -> tuple[ResponseSurface | None, DesignAnalysis | None]:
-    """Returns the quadratic of a table that is no design only if that competed."""
+    """Returns the response surface and the design's analysis, as far as the table has them.
+
+    A table that is no design gets a quadratic only if that competed.
+    """
     table, rows, sampled_at = model.table, model.inputs, None
     if table.runs.curves:
         axis, shared = str(table.runs.axis), shared_points(table)

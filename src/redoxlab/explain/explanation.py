@@ -1,4 +1,4 @@
-"""All that is explained about one target's model."""
+"""Gathers all that is explained about one target's model."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -95,6 +95,8 @@ def movable(schema: Schema, ranked: list[str]) -> list[str]:
 
 def ranked_inputs(explanations: dict[str, Explanation]) -> list[str]:
     """Ranks the inputs by their largest share of any target's importance."""
-    each = [explanation.attribution.importance for explanation in explanations.values()]
-    shares = pd.concat([values / (values.sum() or 1.0) for values in each], axis=1).max(axis=1)
+    importances = [explanation.attribution.importance for explanation in explanations.values()]
+    shares = pd.concat([values / (values.sum() or 1.0) for values in importances], axis=1).max(
+        axis=1
+    )
     return list(shares.sort_values(ascending=False, kind="stable").index)

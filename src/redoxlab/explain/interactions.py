@@ -1,4 +1,4 @@
-"""Which pairs of inputs act together: the effect of one depends on the other."""
+"""Finds which pairs of inputs act together, so that the effect of one depends on the other."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -21,7 +21,7 @@ class Interactions:
 
 
 def find_interactions(model: TargetModel, names: list[str], seed: int) -> Interactions:
-    """The strength is the standard deviation of all that the pair does beyond adding up.
+    """Ranks pairs of inputs by the standard deviation of all that they do beyond adding up.
 
     Swap one input, the other, and both, between two random rows. The second difference of the
     predictions is zero where the two add up, and its mean square is four times the variance of

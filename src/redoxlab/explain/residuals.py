@@ -1,4 +1,4 @@
-"""The errors on rows that the model had not seen, and whether a source is always off."""
+"""Finds the errors on rows that the model had not seen, and whether a source is always off."""
 
 import pandas as pd
 
@@ -7,7 +7,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
 def find_residuals(table: CleanTable, comparisons: dict[str, Comparison]) -> pd.DataFrame:
-    """By target and row: measured, predicted, residual and, if the table has one, source."""
+    """Returns by target and row the measured and predicted value, the residual and any source."""
     parts = {}
     for name, comparison in comparisons.items():
         predicted = comparison.held_out
@@ -19,11 +19,11 @@ def find_residuals(table: CleanTable, comparisons: dict[str, Comparison]) -> pd.
 
 
 def by_source(residuals: pd.DataFrame) -> pd.DataFrame:
-    """Of one target, from the source that is most overestimated to the one most underestimated."""
+    """Sums up one target's residuals by source, from the most overestimated to the least."""
     errors = residuals["residual"].groupby(residuals["source"])
     columns = {
         "rows": errors.size(),
         "mean residual": errors.mean(),
-        "RMSE": errors.apply(lambda own: (own**2).mean() ** 0.5),
+        "RMSE": errors.apply(lambda residual: (residual**2).mean() ** 0.5),
     }
     return pd.DataFrame(columns).sort_values("mean residual")

@@ -1,4 +1,4 @@
-"""Make do with some of many."""
+"""Takes samples, where all rows or all inputs would be too many."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -17,7 +17,7 @@ def at_random(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
 
 
 def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
-    """From the first to the last."""
+    """Returns `count` items at even spaces, from the first to the last."""
     return [items[round(at)] for at in np.linspace(0, len(items) - 1, count)]
 
 

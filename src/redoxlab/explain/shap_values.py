@@ -1,4 +1,4 @@
-"""SHAP values by the user's own columns, in the target's units, for any model or blend."""
+"""Computes SHAP values by the user's columns, in the target's units, for any model or blend."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 500_000
 
 @dataclass(frozen=True)
 class Attribution:
-    """For each row, `base` plus its values is the model's prediction."""
+    """Holds SHAP values. For each row, `base` plus its values is the model's prediction."""
 
     values: pd.DataFrame
     base: float

@@ -1,4 +1,4 @@
-"""The model around one set of conditions: along one or two inputs, and the runs nearest to it."""
+"""Shows the model around one set of conditions: along one or two inputs, and its nearest runs."""
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ _NEAREST = 4
 
 
 def slice_through(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> pd.DataFrame:
-    """The moved inputs and the prediction columns, on a grid that spans the rows and the point."""
+    """Returns the moved inputs and the predictions, on a grid that spans the rows and the point."""
     guide, grid = next(iter(model.targets.values())), pd.DataFrame(index=[0])
     for name in moved:
         count = _ALONG_A_SIDE if moved[1:] else _ALONG_A_CURVE
@@ -23,16 +23,16 @@ def slice_through(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> 
 
 
 def nearest_runs(model: FittedModel, point: pd.DataFrame) -> pd.DataFrame:
-    """The nearest row of each of the nearest runs, with its inputs and its results."""
+    """Returns the nearest row of each of the nearest runs, with its inputs and its results."""
     guide, table = next(iter(model.targets.values())).predictor, model.table
     rows = pd.Index(guide.neighbours(point, None)[0])
     return table.frame.loc[rows[~table.runs.number[rows].duplicated()][:_NEAREST]]
 
 
 def measured_on(model: FittedModel, point: pd.DataFrame, moved: list[str]) -> pd.DataFrame:
-    """The rows that lie in the slice: they differ from the point in the moved inputs alone."""
+    """Returns the rows in the slice, which differ from the point in the moved inputs alone."""
     schema, rows = model.table.schema, model.table.frame.loc[model.trained_on]
     rows = model.table.apparatus.completed(rows)
-    following = [own.name for name in moved for own in schema.properties_of(name)]
+    following = [column.name for name in moved for column in schema.properties_of(name)]
     held = point.iloc[0].drop([*moved, *following]).dropna()
     return rows[(rows[held.index] == held).all(axis=1)]

@@ -1,4 +1,4 @@
-"""The model's own answers when one input moves, computed beforehand for the report's panel."""
+"""Computes the model's answers when one input moves, beforehand, for the report's panel."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _MOST_POINTS, _MOST_RUNS = 16_000, 300  # which keep it quick, and the page smal
 
 @dataclass(frozen=True)
 class Start:
-    """Conditions, and the model's answer when each input alone moves over its grid."""
+    """Holds conditions, and the model's answer when each input alone moves over its grid."""
 
     number: int  # a measured one's row in the spreadsheet, or an optimum's position
     settings: dict[str, object]
@@ -38,7 +38,10 @@ class WhatIf:
 
 
 def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> WhatIf:
-    """`ranked` has the inputs, the most important first."""
+    """Moves each leading input alone, from every optimum and from a sample of the runs.
+
+    `ranked` has the inputs, the most important first.
+    """
     values = _grids(model, movable(model.table.schema, ranked)[:LEADING_INPUTS])
     runs, count = _measured_starts(model, sum(len(grid) + 1 for grid in values.values()))
     halves = [*in_halves(runs), *in_halves(model.conditions_in(optima))]
@@ -47,7 +50,7 @@ def what_if(model: FittedModel, ranked: list[str], optima: pd.DataFrame) -> What
 
 
 def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
-    """Round steps over the measured range, and one step beyond each end if that is possible."""
+    """Returns round steps over each measured range, and one beyond each end if that is possible."""
     known = model.table.inputs.loc[model.trained_on]
     return {
         name: known[name].value_counts().index[:MOST_LABELS].sort_values().tolist()
@@ -60,13 +63,15 @@ def _grids(model: FittedModel, names: list[str]) -> dict[str, list[Any]]:
 
 
 def _measured_starts(model: FittedModel, points_each: int) -> tuple[pd.DataFrame, int]:
-    """A row for each run (the last in time, or the middle of a sweep), and the number of runs."""
+    """Returns a row for each sampled run (its last, or mid-sweep), and the number of all runs."""
     table = model.table
     runs, rows = table.runs, table.inputs.loc[model.trained_on]
     if runs.curves or runs.day:
         rows = rows.sort_values(runs.axis or runs.day, kind="stable", na_position="first")
     members = rows.groupby(runs.number).groups.values()
-    chosen = sorted(own[-1 if runs.time or runs.day else len(own) // 2] for own in members)
+    chosen = sorted(
+        run_rows[-1 if runs.time or runs.day else len(run_rows) // 2] for run_rows in members
+    )
     count = min(len(chosen), _MOST_RUNS, max(1, _MOST_POINTS // points_each))
     return rows.loc[evenly_spaced(chosen, count)], len(chosen)
 
@@ -77,10 +82,10 @@ def _sweep(model: FittedModel, rows: pd.DataFrame, values: dict[str, list[Any]])
     ]
     tried, moved = [], []
     for name, grid in values.items() if starts else []:
-        each = [sorted({*grid, *([now] if pd.notna(now) else [])}) for now in rows[name]]
-        tried += [(start, name, steps) for start, steps in zip(starts, each, strict=True)]
-        repeated = rows.iloc[np.repeat(np.arange(len(rows)), list(map(len, each)))]
-        repeated = repeated.assign(**{name: list(chain(*each))}).reset_index(drop=True)
+        steps_by_row = [sorted({*grid, *([now] if pd.notna(now) else [])}) for now in rows[name]]
+        tried += [(start, name, steps) for start, steps in zip(starts, steps_by_row, strict=True)]
+        repeated = rows.iloc[np.repeat(np.arange(len(rows)), list(map(len, steps_by_row)))]
+        repeated = repeated.assign(**{name: list(chain(*steps_by_row))}).reset_index(drop=True)
         moved.append(model.table.schema.with_properties(repeated, name))
     answers = model.predict(pd.concat(moved, ignore_index=True)).to_dict("list") if moved else {}
     columns = {key: iter(column) for key, column in answers.items()}

@@ -1,1 +1,1 @@
-"""The zoo, its preprocessing, search and validation, and the fitted model."""
+"""Prepares rows, searches the zoo of models, validates the winner and holds it once fitted."""

@@ -1,4 +1,4 @@
-"""What predicts a target: one recipe, or a weighted mean of several."""
+"""Fits what predicts a target: one recipe, or a weighted mean of several."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -47,7 +47,7 @@ def as_blend(choice: Choice) -> Blend:
 
 @dataclass(frozen=True)
 class FittedChoice:
-    """Takes rows under the user's column names, and gives planned results."""
+    """Predicts planned results with its fitted members, from rows under the user's column names."""
 
     members: list[FittedRecipe]
     weights: tuple[float, ...]
@@ -57,7 +57,7 @@ class FittedChoice:
 
     @property
     def unheld(self) -> "FittedChoice":
-        """Returns it with its curves free to fall, which takes a fifth of the predictions."""
+        """Returns a copy whose curves are free to fall, which needs a fifth of the predictions."""
         return replace(self, members=[replace(member, rising=None) for member in self.members])
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Refit a target's choice on all rows, and without each fold to calibrate its intervals."""
+"""Refits a target's choice on all rows, and without each fold to calibrate its intervals."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The result of modelling: each target's predictor, with the record of how it was made."""
+"""Holds the result of modelling: each target's predictor, and the record of how it was made."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ PARTS = ("predicted", "low", "high")
 
 @dataclass(frozen=True)
 class Blueprint:
-    """All that the search and the validation settled. With the table, one fit gives the model."""
+    """Holds all that search and validation settled. With the table, one fit gives the model."""
 
     choice: Choice
     process: Recipe  # behind the uncertainty
@@ -37,7 +37,7 @@ class Blueprint:
 
 
 class TargetModel:
-    """The chosen model or blend for one target, refitted on all rows."""
+    """Holds the chosen model or blend for one target, refitted on all rows."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class TargetModel:
         uncertainty: Uncertainty,
         cleaning: Cleaning | None,
     ) -> None:
-        """Without `cleaning`, it gets no laws and no interval for a new label, as in format 2."""
+        """Builds the predictor. With no `cleaning` (format 2), it has no laws or `NewLabels`."""
         self.blueprint, self.table, self.training = blueprint, table, training
         self.name, self.choice = str(training.y.name), blueprint.choice
         self.assessment, self.predictable = blueprint.assessment, blueprint.assessment.predictable
@@ -94,7 +94,7 @@ class TargetModel:
 
     @property
     def is_untested(self) -> bool:
-        """Tells whether it is the equation of a saturated design."""
+        """Tells whether the model is the equation of a saturated design."""
         return bool(self.equation and self.equation.is_saturated)
 
     @property
@@ -140,7 +140,7 @@ class FittedModel:
         return rows.unique().sort_values()
 
     def sound_rows(self, name: str) -> pd.Index:
-        """Returns those that are neither impossible nor a slip. Most beyond 3σ are meant."""
+        """Returns the rows that are neither impossible nor a slip. Most beyond 3σ are meant."""
         if self.study.cleaning.outliers == "slips":
             return self.targets[name].measured.index
         y = self.table.targets[name].dropna()

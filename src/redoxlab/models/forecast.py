@@ -1,4 +1,4 @@
-"""What is expected of one result in some rows, with how far off that may be."""
+"""Holds what is expected of one result in some rows, and how far off that may be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,10 @@ from redoxlab.models.transform import TargetTransform
 
 @dataclass(frozen=True)
 class Forecast:
-    """The deviations are in modelled units, with a row for below the value and one for above."""
+    """Holds predicted values with their standard deviations.
+
+    The deviations are in modelled units, with a row for below the value and one for above.
+    """
 
     imputed: pd.DataFrame
     transform: TargetTransform
@@ -31,7 +34,7 @@ class Forecast:
         return replace(self, value=self._in_its_unit(modelled))
 
     def doubted(self, deviation: np.ndarray) -> Self:
-        """Returns it with that much more doubt."""
+        """Returns the forecast with `deviation` added in quadrature to its doubt and scatter."""
         doubts, scatters = np.hypot([self.doubts, self.scatters], deviation)
         return replace(self, doubts=doubts, scatters=scatters)
 
@@ -45,6 +48,6 @@ class Forecast:
         return self._in_its_unit(np.minimum(self.modelled + moves, self.ceiling))
 
     def _in_its_unit(self, modelled: np.ndarray) -> np.ndarray:
-        """Leaves no rounding error in a value that stays."""
+        """Converts modelled values to the target's unit, with no rounding error in one unmoved."""
         moved = self.transform.from_modelled(self.imputed, modelled)
         return np.where(modelled == self.modelled, self.value, moved)

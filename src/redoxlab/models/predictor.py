@@ -1,4 +1,4 @@
-"""All that a search or an explanation knows of a target: a value, a quantile and a distance."""
+"""Gives a search or an explanation all it knows of a target: a value, a quantile and a distance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class Uncertainty(Protocol):
 
 @dataclass(frozen=True)
 class LeastSquaresUncertainty:
-    """A design's equation has the textbook's intervals, since it has no run to hold out."""
+    """Gives the textbook's intervals for a design's equation, which has no run to hold out."""
 
     equation: DesignFit
 
@@ -45,7 +45,7 @@ class LeastSquaresUncertainty:
 
 @dataclass(frozen=True)
 class Predictor:
-    """Takes rows under the user's column names, and answers in the target's own unit."""
+    """Predicts one target in its unit, from rows under the user's column names."""
 
     name: str
     fitted: FittedChoice
@@ -62,17 +62,17 @@ class Predictor:
 
     @property
     def takes_caution(self) -> bool:
-        """Tells whether luck may have put bumps in it, as it cannot in a design's equation."""
+        """Tells whether luck may have put bumps in the model. A design's equation has none."""
         return not isinstance(self.uncertainty, LeastSquaresUncertainty)
 
     @property
     def rough(self) -> "Predictor":
-        """Returns a quicker one for screening, which seldom differs by much."""
+        """Returns a quicker predictor for screening, which seldom differs by much."""
         return replace(self, fitted=self.fitted.unheld)
 
     @property
     def unscaled(self) -> "Predictor":
-        """Returns it without the law of scale, so that an explanation shows what the rows show."""
+        """Returns a copy with no law of scale, so that an explanation shows what the rows show."""
         return replace(self, laws=replace(self.laws, rig=None) if self.laws else None)
 
     def value(self, rows: pd.DataFrame) -> np.ndarray:

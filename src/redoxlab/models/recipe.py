@@ -1,4 +1,4 @@
-"""A model with its hyperparameters and its form, and the fit of that to a training set."""
+"""Describes a model with its hyperparameters and its form, and fits that to a training set."""
 
 import warnings
 from collections.abc import Callable
@@ -75,7 +75,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class FittedRecipe:
-    """Takes imputed rows, and gives modelled values."""
+    """Predicts modelled values from imputed rows, with one fitted estimator."""
 
     recipe: Recipe
     form: FittedForm
@@ -89,14 +89,19 @@ class FittedRecipe:
         return self.encoder.encode(self.form.inputs(rows), ZOO[self.recipe.model].encoding)
 
     def predict(self, rows: Columns, ask: Callable[[Any, Any], Any] | None = None) -> np.ndarray:
-        """`ask` takes the estimator and the encoded rows, and may give several rows of answers."""
+        """Returns the modelled values of the rows, within their limits.
 
-        def answers(some: Columns) -> np.ndarray:
-            response = (ask or ZOO[self.recipe.model].predict)(self.estimator, self.encode(some))
+        `ask` takes the estimator and the encoded rows, and may give several rows of answers.
+        """
+
+        def answers(asked_rows: Columns) -> np.ndarray:
+            response = (ask or ZOO[self.recipe.model].predict)(
+                self.estimator, self.encode(asked_rows)
+            )
             if not np.isfinite(response).all():
                 raise ValueError("the model gave a prediction that is not a number")
             unscaled = np.asarray(response, dtype=float) / self.response_factor
-            return np.clip(self.form.restore(some, unscaled), *self.limits)
+            return np.clip(self.form.restore(asked_rows, unscaled), *self.limits)
 
         if self.rising is None:
             return answers(rows)

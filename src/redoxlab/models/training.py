@@ -1,4 +1,4 @@
-"""All that is learned from some rows before any model sees them."""
+"""Prepares a training set: all that is learned from some rows before any model sees them."""
 
 from dataclasses import dataclass, replace
 
@@ -24,7 +24,10 @@ from redoxlab.tables.cleaning.run_values import run_values, shared_points
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The only way into a fit, which keeps all preparation inside each fold."""
+    """Holds prepared rows.
+
+    As the only way into a fit, it keeps all preparation inside each fold.
+    """
 
     inputs: pd.DataFrame  # imputed, without the outliers
     y: pd.Series  # as modelled

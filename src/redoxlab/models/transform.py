@@ -1,4 +1,4 @@
-"""The one step between a result as it was recorded and the values that the models learn."""
+"""Converts between a result as it was recorded and the values that the models learn."""
 
 from dataclasses import dataclass
 from typing import Any

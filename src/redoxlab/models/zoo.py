@@ -1,4 +1,4 @@
-"""The models that compete. A new model is one entry in `ZOO`.
+"""Lists the models that compete. A new model is one entry in `ZOO`.
 
 Libraries are imported on first use, so that checking a study stays quick.
 """
@@ -24,7 +24,7 @@ Stages = Callable[..., list[np.ndarray]]  # of a model, its rows and `sizes`
 
 @dataclass(frozen=True)
 class SearchRange:
-    """Any value from `low` to `high`, evenly on a log scale. Whole numbers if the ends are."""
+    """Spans `low` to `high` evenly on a log scale, in whole numbers if the ends are whole."""
 
     low: float
     high: float
@@ -91,7 +91,7 @@ class Entry:
         return estimator
 
     def is_on_its_grid(self, params: Params) -> bool:
-        """By text, since 1.0 equals 1 and may still be refused."""
+        """Tells whether all values are on the grid, by text: 1.0 equals 1, yet may be refused."""
         return all(repr(v) in map(repr, self.grid.get(name, [])) for name, v in params.items())
 
     def effective(self, params: Params) -> Params:
@@ -111,7 +111,10 @@ def _running_mean(members: list[np.ndarray], sizes: Sequence[int]) -> list[np.nd
 
 
 def _by_each_tree(forest: Any, x: Any) -> Iterator[np.ndarray]:
-    """The forest's own `predict` spends longer on checks and dispatch than a swarm's rows take."""
+    """Yields each tree's predictions.
+
+    The forest's own `predict` spends longer on checks and dispatch than a swarm's rows take.
+    """
     x = np.ascontiguousarray(x, dtype=np.float32)
     return (tree.tree_.value[tree.tree_.apply(x), 0, 0] for tree in forest.estimators_)
 
@@ -125,7 +128,7 @@ def _forest_stages(forest: Any, x: Any, sizes: Sequence[int]) -> list[np.ndarray
 
 
 def _as_numbers(x: Any) -> np.ndarray:
-    """Returns each label as its code. A booster takes longer over a frame than over a swarm."""
+    """Returns an array with each label as its code, since a booster is slow to read a frame."""
     columns = (column.array for _, column in x.items())
     return np.column_stack(
         [np.where(c.codes < 0, np.nan, c.codes) if hasattr(c, "codes") else c for c in columns]
@@ -133,7 +136,10 @@ def _as_numbers(x: Any) -> np.ndarray:
 
 
 def _lightgbm_sum(model: Any, x: Any) -> np.ndarray:
-    """Its own `predict` takes each row through all trees. A few at a time stay in the cache."""
+    """Predicts with LightGBM, a few trees at a time so that they stay in the cache.
+
+    Its own `predict` takes each row through all trees.
+    """
     if model.objective_ != "regression" or model.boosting_type != "gbdt":  # no plain sum
         return model.predict(x)
     booster = model.booster_
@@ -164,7 +170,7 @@ _BOOSTING_SPACE: Space = {
     "n_estimators": SearchRange(20, 800),
     "learning_rate": SearchRange(0.02, 0.5),
 }
-_OURS = "redoxlab.models.estimators"
+_ESTIMATORS = "redoxlab.models.estimators"
 _IN_SKLEARN = {"gaussian": "rbf", "polynomial": "poly", "sigmoid": "logistic"}  # from the paper's
 
 ZOO: dict[str, Entry] = {
@@ -370,7 +376,7 @@ ZOO: dict[str, Entry] = {
     ),
     "gaussian_process": Entry(
         "Gaussian process",
-        f"{_OURS}.gaussian_process:GaussianProcess",
+        f"{_ESTIMATORS}.gaussian_process:GaussianProcess",
         "scaled",
         {
             "kernel": ["matern32", "exponential", "squared_exponential"],
@@ -413,7 +419,7 @@ ZOO: dict[str, Entry] = {
     ),
     "quadratic": Entry(
         "Quadratic response surface",
-        f"{_OURS}.quadratic:Quadratic",
+        f"{_ESTIMATORS}.quadratic:Quadratic",
         "named",
         {},
         {},
@@ -428,7 +434,7 @@ EQUATIONS = {name for name, entry in ZOO.items() if entry.is_equation}
 
 
 def models_for(modelling: Modelling) -> list[str]:
-    """The models asked for, after checking every name in the settings."""
+    """Returns the models asked for, after checking every name in the settings."""
     for setting, names in [("models", modelling.models or []), ("grids", modelling.grids)]:
         for name in names:
             if name not in ZOO:

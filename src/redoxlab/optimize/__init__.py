@@ -1,1 +1,1 @@
-"""The search for the best conditions."""
+"""Searches for the best conditions."""

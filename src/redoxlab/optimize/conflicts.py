@@ -1,4 +1,4 @@
-"""Name the constraints that cannot be met together."""
+"""Names the constraints that cannot be met together."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ _INFEASIBLE = 2  # scipy.optimize.milp's status
 
 @dataclass(frozen=True)
 class Miss:
-    """A case without an optimum."""
+    """Says why a case has no optimum."""
 
     objective: str
     context: dict[str, Setting]
@@ -35,14 +35,14 @@ class Miss:
 
 
 def check_plan(plan: Plan, space: SearchSpace) -> None:
-    """Refuse what arithmetic alone shows to be impossible for every case."""
+    """Refuses what arithmetic alone shows to be impossible for every case."""
     constraints = plan.constraints + space.range_constraints
     if plan.candidates or not plan.constraints:
         return
     if any(_solvable(plan, case, constraints) for case in space.cases):
         return
     case = space.cases[0]
-    conflict = _smallest_conflict(constraints, lambda some: _solvable(plan, case, some))
+    conflict = _smallest_conflict(constraints, lambda subset: _solvable(plan, case, subset))
     ranges = [
         f"'{name}' is {low:g}"
         if low == high
@@ -56,14 +56,14 @@ def check_plan(plan: Plan, space: SearchSpace) -> None:
 
 
 def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
-    """Why each case of the problem has no optimum, given the best attempt at it."""
+    """Says why each case of the problem has no optimum, given the best attempt at it."""
     tried = problem.space.around(np.hstack([best[:, None], problem.anchors]), problem.plan.seed)
     scored, misses = problem.score(tried), []
     for number, case in enumerate(problem.cases):
         broken = scored.broken[:, number, scored.fault[number] < OUT_OF_REACH]
 
-        def met(some: Sequence[SumLimit], broken: np.ndarray = broken) -> bool:
-            return not broken[list(map(problem.constraints.index, some))].any(axis=0).all()
+        def met(subset: Sequence[SumLimit], broken: np.ndarray = broken) -> bool:
+            return not broken[list(map(problem.constraints.index, subset))].any(axis=0).all()
 
         nearest, blocked_by = "", list[str]()
         if problem.stranded[number]:
@@ -82,7 +82,10 @@ def explain_misses(problem: Problem, best: np.ndarray) -> list[Miss]:
                 problem.only([number]), scored.rows.iloc[[number * tried.shape[1]]]
             )
             at_best = scored.sums[:, number, 0]
-            sums = {own.sum_text: at_best[problem.constraints.index(own)] for own in conflict}
+            sums = {
+                constraint.sum_text: at_best[problem.constraints.index(constraint)]
+                for constraint in conflict
+            }
             nearest = " and ".join(f"{text} = {value:.4g}" for text, value in sums.items())
             if row := best_measured(problem, case)[1]:
                 nearest += f", though row {problem.plan.table.origins.name(row)} measured enough"
@@ -101,7 +104,7 @@ def _blocking(problem: Problem, attempt: pd.DataFrame) -> list[str]:
     plan, (case,), choices = problem.plan, problem.cases, problem.plan.choices
     limits = {n: text for n, text in choices.limits(plan.table.labels).items() if n in attempt}
     limits = {name: text for name, text in limits.items() if plan.schema[name].role != "context"}
-    measured = plan.conditions.loc[case.own].reindex(columns=attempt.columns)
+    measured = plan.conditions.loc[case.measured_rows].reindex(columns=attempt.columns)
     trials = [measured.dropna(axis=1, how="all")]
     for name in limits:
         values = measured[name].dropna().unique()
@@ -109,7 +112,7 @@ def _blocking(problem: Problem, attempt: pd.DataFrame) -> list[str]:
         follow = [n for n, part in problem.space.parts.items() if part == "follows" and n != name]
         trials.append(given.drop(columns=follow))
     rows = pd.concat(
-        [problem.space.completed(some, case) for some in trials if len(some)], ignore_index=True
+        [problem.space.completed(trial, case) for trial in trials if len(trial)], ignore_index=True
     )
     unlimited = [
         limit for limit in problem.constraints if limit not in problem.space.range_constraints
@@ -133,7 +136,7 @@ def _together(constraints: Sequence[SumLimit]) -> str:
 def _smallest_conflict(
     constraints: list[SumLimit], met: Callable[[list[SumLimit]], bool]
 ) -> list[SumLimit]:
-    """Drop each constraint in turn if the rest still cannot be met."""
+    """Drops each constraint in turn if the rest still cannot be met, and returns those left."""
     conflict = list({str(constraint): constraint for constraint in constraints}.values())
     for constraint in list(conflict):
         rest = [other for other in conflict if other is not constraint]
@@ -143,7 +146,7 @@ def _smallest_conflict(
 
 
 def _range(plan: Plan, case: Case, name: str) -> tuple[float, float, float | None]:
-    """The lowest and highest value, and the step."""
+    """Returns the lowest and highest value that `name` can take in this case, and its step."""
     if isinstance(parameter := case.parameters.get(name), NumericParameter):
         return (
             parameter.scale.low,

@@ -1,4 +1,4 @@
-"""What the models expect of some settings, and what to count on if they err on the good side."""
+"""Estimates what some settings give, and what to count on if the models err on the good side."""
 
 from dataclasses import dataclass, replace
 
@@ -70,8 +70,8 @@ def estimate(
 ) -> Estimates:
     # Advice for another rig states its assumptions, and is not hedged against them.
     forecasts = {
-        each.name: replace(each.forecast(rows, is_bare=not deviations), assumed=0.0)
-        for each in predictors
+        predictor.name: replace(predictor.forecast(rows, is_bare=not deviations), assumed=0.0)
+        for predictor in predictors
     }
     columns = numbers_of(rows) | {name: forecast.value for name, forecast in forecasts.items()}
     return Estimates(columns, forecasts, deviations, electricity)

@@ -1,4 +1,4 @@
-"""What stands beside a set of conditions: its predictions, and the measured rows behind it."""
+"""Gathers what stands beside a set of conditions: its predictions, and the rows behind it."""
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ _OTHER_END = {"low": "high", "high": "low", "predicted": "predicted"}
 
 
 def header_of(name: str, plan: Plan) -> str:
-    """The column that holds the value of a target, an input or a quantity."""
+    """Returns the header of the column that holds a target, an input or a quantity."""
     if plan.is_computed(name) and name == "removal":
         return removal_header(plan.electricity.removals[name].target.name)
     if plan.is_computed(name):
@@ -29,7 +29,7 @@ def header_of(name: str, plan: Plan) -> str:
 
 
 def outcomes(model: FittedModel, plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
-    """The prediction columns, and charge and energy where the study allows."""
+    """Returns the prediction columns, and charge and energy where the study allows."""
     return with_quantities(model.predict(settings), plan, settings)
 
 
@@ -63,13 +63,13 @@ def nearest_rows(problem: Problem, settings: pd.DataFrame) -> list[str]:
 
 
 def allowed_rows(plan: Plan, case: Case) -> pd.Index:
-    """The case's own rows that keep to what the study fixes, bounds and lists as categories."""
-    rows = plan.conditions.loc[case.own]
+    """Returns the case's rows that keep to what the study fixes, bounds and lists as categories."""
+    rows = plan.conditions.loc[case.measured_rows]
     allowed = plan.choices.allow(rows) & matching(rows, plan.choices.fixed)
     for name in (plan.schema.only("time"), plan.schema.drive):
         # A run of no length or no current is no recommendation, whatever the table claims.
-        own = case.parameters.get(name or "")
-        if isinstance(own, NumericParameter) and own.scale.low > 0:
+        parameter = case.parameters.get(name or "")
+        if isinstance(parameter, NumericParameter) and parameter.scale.low > 0:
             allowed &= ~(rows[name] <= 0)
     return rows.index[allowed]
 
@@ -124,10 +124,10 @@ def usual_case(model: FittedModel, settings: pd.DataFrame, parts: dict[str, Part
     """Returns the position of the case that was run most. The best is only the easiest."""
     table = model.table
     rows = table.inputs.loc[model.trained_on]
-    each = (
+    rows_by_case = (
         rows_of_its_case(setting, parts, rows, table.schema) for _, setting in settings.iterrows()
     )
-    return int(np.argmax([table.runs.number[some].nunique() for some in each]))
+    return int(np.argmax([table.runs.number[case_rows].nunique() for case_rows in rows_by_case]))
 
 
 def rows_of_its_case(

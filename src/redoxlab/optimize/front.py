@@ -1,4 +1,4 @@
-"""The trade-off between objectives, by NSGA-II. This is the only module that touches pymoo."""
+"""Finds the trade-off between objectives, by NSGA-II. No other module touches pymoo."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ _POPULATION_IN_ALL, _POPULATIONS = 400, (24, 100)  # for each case, the least an
 
 @dataclass(frozen=True)
 class Front:
-    """Case by case, from the best of the first objective to its worst."""
+    """Holds the trade-offs case by case, from the best of the first objective to its worst."""
 
     objectives: list[Objective]
     headers: list[str]  # of their values, in `settings` or `outcomes`
@@ -51,10 +51,18 @@ class Front:
 
 
 def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Front | None:
-    """`optima`, in the shape (cases, points, dimensions), give the front's ends to start from."""
+    """Returns the trade-off front, or None if no point is usable.
+
+    `optima`, in the shape (cases, points, dimensions), give the front's ends to start from.
+    """
     if listed := problem.plan.candidates:
-        each = zip(listed.by_case(problem.space), problem.cases, strict=True)
-        scored = problem.judge([pd.concat([own, repeatable(problem, case)]) for own, case in each])
+        listed_by_case = zip(listed.by_case(problem.space), problem.cases, strict=True)
+        scored = problem.judge(
+            [
+                pd.concat([listed_rows, repeatable(problem, case)])
+                for listed_rows, case in listed_by_case
+            ]
+        )
     else:
         scored = problem.score(_evolve(problem, optima))
     usable = problem.usable(scored)
@@ -77,11 +85,15 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         if kept.size:
             positions += list(number * len(fault) + kept)
             cases += [number] * len(kept)
-            own = desirability(plan, problem.objectives, scored.expected[:, number, kept])
+            desirabilities = desirability(
+                plan, problem.objectives, scored.expected[:, number, kept]
+            )
             # Where none is of any use, or several are all that is wanted, the ideal decides.
-            rivals = np.flatnonzero((own == own.max()) | (not is_by_desirability))
+            rivals = np.flatnonzero(
+                (desirabilities == desirabilities.max()) | (not is_by_desirability)
+            )
             compromises += list(np.arange(len(kept)) == rivals[nearest_the_ideal(costs[rivals])])
-            scores += list(own)
+            scores += list(desirabilities)
     if not positions:
         return None
     settings = scored.rows.iloc[positions].reset_index(drop=True)
@@ -95,12 +107,12 @@ def find_front(model: FittedModel, problem: Problem, optima: np.ndarray) -> Fron
         np.array(compromises),
         np.array(scores),
         is_by_desirability,
-        [_as_measured(problem, case.own) for case in problem.cases],
+        [_as_measured(problem, case.measured_rows) for case in problem.cases],
     )
 
 
 def nearest_the_ideal(costs: np.ndarray) -> int:
-    """With each objective scaled from 0 at its best on the front to 1 at its worst."""
+    """Returns which point is nearest the ideal, with each objective from 0 (best) to 1 (worst)."""
     spans = np.ptp(costs, axis=0)
     scaled = (costs - costs.min(axis=0)) / np.where(spans > 0, spans, 1)
     return int(np.linalg.norm(scaled, axis=1).argmin())
@@ -108,17 +120,19 @@ def nearest_the_ideal(costs: np.ndarray) -> int:
 
 def _as_measured(problem: Problem, rows: pd.Index) -> np.ndarray:
     columns, electricity = numbers_of(problem.plan.values.loc[rows]), problem.plan.electricity
-    return np.array([total(own.terms, columns, electricity) for own in problem.objectives])
+    return np.array(
+        [total(objective.terms, columns, electricity) for objective in problem.objectives]
+    )
 
 
 def _costs(problem: Problem, values: np.ndarray) -> np.ndarray:
     """Turns values by (objective, case, point) into costs by (case, point, objective)."""
-    each = zip(problem.objectives, values, strict=True)
-    return np.stack([-objective.merit(row) for objective, row in each], axis=-1)
+    by_objective = zip(problem.objectives, values, strict=True)
+    return np.stack([-objective.merit(row) for objective, row in by_objective], axis=-1)
 
 
 def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
-    """The last generation of each case. They breed in step, so that one call scores them all."""
+    """Returns each case's last generation. They breed in step, so that one call scores them all."""
     starts = problem.space.around(np.hstack([optima, problem.anchors]), problem.plan.seed)
     cases, _, dimensions = starts.shape
     if dimensions == 0:
@@ -140,7 +154,7 @@ def _evolve(problem: Problem, optima: np.ndarray) -> np.ndarray:
             broods = [search.ask() for search in searches]
             scored = problem.score(np.array([brood.get("X") for brood in broods]))
             costs = np.nan_to_num(_costs(problem, scored.conservative))
-            for own, brood, cost, fault in zip(searches, broods, costs, scored.fault, strict=True):
-                own.tell(brood.set("F", cost, "G", fault[:, None], "H", np.empty((len(fault), 0))))
+            for nsga, brood, cost, fault in zip(searches, broods, costs, scored.fault, strict=True):
+                nsga.tell(brood.set("F", cost, "G", fault[:, None], "H", np.empty((len(fault), 0))))
             advance(1)
     return np.array([search.pop.get("X")[:size] for search in searches])

@@ -1,4 +1,4 @@
-"""A last check before advice is shown: does some column give the answer away?"""
+"""Checks, before advice is shown, whether some column gives the answer away."""
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ _CONDITIONS = (
 
 
 def too_good(target: TargetModel, plan: Plan) -> Finding | None:
-    """Asks if the held-out error is clearly below the scatter of true replicates.
+    """Returns a question if the held-out error is clearly below the scatter of true replicates.
 
     Those agree in all that was set. No model can tell them apart, but for a reading among the
     inputs. Careful work, and a table that was calculated, have no such scatter.
@@ -63,7 +63,7 @@ def too_good(target: TargetModel, plan: Plan) -> Finding | None:
 def beyond_a_limit(
     model: FittedModel, plan: Plan, name: str, optima: pd.DataFrame
 ) -> Finding | None:
-    """Asks if advice promises a share of over 100 %, of a result that the study gives no range."""
+    """Returns a question if advice promises a share over 100 %, of a result with no given range."""
     column, measured = plan.schema[name], model.targets[name].measured
     is_a_share = column.quantity == "removal" or (column.unit == "%" and measured.median() <= 100)
     promised = optima[f"{name} predicted"].max()
@@ -85,7 +85,7 @@ def beyond_a_limit(
 
 
 def _suspects(plan: Plan) -> list[str]:
-    """Returns the numbers that would be searched, on no more than that nothing spoke against it."""
+    """Returns the numeric inputs that would be searched only because nothing spoke against it."""
     vouched = {match_column(name, plan.table.inputs) for name in plan.choices.free}
     return [
         name

@@ -1,4 +1,4 @@
-"""The operating window: how far each setting may move alone and be nearly as good."""
+"""Finds the operating window: how far each setting may move alone and be nearly as good."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,10 @@ _OFFSETS = np.geomspace(0.004, 1, 20)
 
 
 def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[OperatingWindow]:
-    """Nearly as good: within the tolerance, as safe in its constraints, and near the data."""
+    """Returns for each optimum how far each setting may move alone and be nearly as good.
+
+    That is within the tolerance, as safe in its constraints, and near the data.
+    """
     (objective,), middle = problem.objectives, len(_OFFSETS)
     best = problem.space.units(optima)[:, 0]
     at_best = problem.judge(optima)
@@ -33,7 +36,7 @@ def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[Operating
         loss = objective.merit(optimum) - objective.merit(scored.expected[0])
         good = (scored.fault < np.floor(at_best.fault) + 1) & (loss <= tolerance)
         values = scored.rows[name].to_numpy().reshape(good.shape)
-        for window, tried, is_good, own in zip(
+        for window, tried, is_good, best_value in zip(
             found, values, good, at_best.rows[name], strict=True
         ):
             if isinstance(parameter, NumericParameter):
@@ -41,11 +44,14 @@ def find_windows(problem: Problem, optima: list[pd.DataFrame]) -> list[Operating
                     np.cumprod(side).sum()
                     for side in (is_good[:middle][::-1], is_good[middle + 1 :])
                 )
-                within = [own, *tried[middle - below : middle], *tried[middle + 1 :][:above]]
+                within = [best_value, *tried[middle - below : middle], *tried[middle + 1 :][:above]]
                 window[name] = (float(min(within)), float(max(within)))
             else:
-                window[name] = list(tried[is_good | (tried == own)])
-    return [{name: own[name] for name in problem.space.parts if name in own} for own in found]
+                window[name] = list(tried[is_good | (tried == best_value)])
+    return [
+        {name: windows[name] for name in problem.space.parts if name in windows}
+        for windows in found
+    ]
 
 
 def window_text(window: tuple[float, float] | list[str]) -> str:

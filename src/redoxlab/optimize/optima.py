@@ -1,4 +1,4 @@
-"""One objective's recommendations, with their evidence."""
+"""Finds one objective's recommendations, with their evidence."""
 
 import math
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ _CASES_IN_TWO_TASKS = 48
 
 @dataclass(frozen=True)
 class Optima:
-    """A row for each case that has an optimum, best first."""
+    """Holds a row for each case that has an optimum, best first."""
 
     objective: Objective
     header: str  # of the objective's value, in `settings` or `outcomes`
@@ -60,9 +60,9 @@ def _search(problem: Problem) -> list[_Found | Miss]:
         if isinstance(result, _Found) and result.row.index[0] is not None:
             of_the_run = result.row[rig].iloc[0].to_dict()
             if any(of_the_run[name] != case.constants[name] for name in rig):
-                is_on_it = matching(problem.plan.conditions.loc[case.own], of_the_run)
-                rows = case.own[is_on_it].union(result.row.index)
-                moved[number] = replace(result.case, own=rows)
+                is_on_it = matching(problem.plan.conditions.loc[case.measured_rows], of_the_run)
+                rows = case.measured_rows[is_on_it].union(result.row.index)
+                moved[number] = replace(result.case, measured_rows=rows)
     again = _search_once(problem.of_cases(list(moved.values()))) if moved else []
     found = dict(zip(moved, again, strict=True))
     return [found.get(number, result) for number, result in enumerate(results)]
@@ -101,7 +101,7 @@ def _among_the_candidates(problem: Problem, candidates: Candidates) -> list[_Fou
 
 
 def _search_in_groups(problem: Problem) -> list[_Found | Miss]:
-    """The groups follow from the number of cases alone, so the workers change no result."""
+    """Searches the cases in groups that follow from their number, so workers change no result."""
     count = len(problem.cases)
     tasks = min(count, 2 * math.ceil(count / _CASES_IN_TWO_TASKS))
     groups = [np.arange(start, count, tasks) for start in range(tasks)]
@@ -120,13 +120,13 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
         return None, misses
 
     problem = problem.only(list(found))
-    scored = problem.judge([each.row for each in found.values()])
+    scored = problem.judge([optimum.row for optimum in found.values()])
     order = np.argsort(-objective.merit(scored.expected[0, :, 0]), kind="stable")
     problem, ranked = problem.only(order), [list(found.values())[position] for position in order]
     settings = scored.rows.iloc[order].reset_index(drop=True)
     predicted, header = outcomes(model, plan, settings), header_of(objective.name, plan)
-    windows = [each.windows for each in ranked]
-    bounded = [on_a_bound(each.case, each.row.iloc[0]) for each in ranked]
+    windows = [optimum.windows for optimum in ranked]
+    bounded = [on_a_bound(optimum.case, optimum.row.iloc[0]) for optimum in ranked]
     measured, rows = zip(*(best_measured(problem, case) for case in problem.cases), strict=True)
     ends = (
         predicted.get(header.removesuffix(" predicted") + end, np.nan) for end in (" low", " high")
@@ -145,11 +145,11 @@ def solve(model: FittedModel, problem: Problem) -> tuple[Optima | None, list[Mis
             NEAREST_ROWS: nearest_rows(problem, settings),
             "on_a_bound": ["; ".join(names) for names in bounded],
             "nearly_as_good": [
-                "; ".join(f"{name}: {window_text(window)}" for name, window in each.items())
-                for each in windows
+                "; ".join(f"{name}: {window_text(window)}" for name, window in case_windows.items())
+                for case_windows in windows
             ],
             DIRECTION: objective.end,
-            REPEAT_ROW: origins.names(each.row.index[0] for each in ranked),
+            REPEAT_ROW: origins.names(optimum.row.index[0] for optimum in ranked),
         }
     )
     optima = Optima(

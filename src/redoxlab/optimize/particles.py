@@ -1,4 +1,4 @@
-"""Particle swarms in the unit cube. This is the only module that touches pyswarms."""
+"""Runs particle swarms in the unit cube. This is the only module that touches pyswarms."""
 
 # ruff: noqa: NPY002
 import warnings
@@ -14,7 +14,10 @@ from redoxlab.study import Swarm
 
 @contextmanager
 def _logging_left_alone() -> Iterator[None]:
-    """On import, and in each constructor, pyswarms would take over logging and write report.log."""
+    """Keeps pyswarms from taking over logging and writing report.log.
+
+    It would do both on import, and in each constructor.
+    """
     with mock.patch("logging.config.dictConfig"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*invalid escape sequence")
         yield
@@ -22,7 +25,7 @@ def _logging_left_alone() -> Iterator[None]:
 
 @contextmanager
 def _seeded_globally(seed: int) -> Iterator[None]:
-    """pyswarms draws from NumPy's global generator."""
+    """Seeds NumPy's global generator, from which pyswarms draws, and restores it afterwards."""
     state = np.random.get_state()
     np.random.seed(seed)
     try:
@@ -52,7 +55,7 @@ def run_swarms(
     seed: int,
     goes_on: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> SwarmResult:
-    """Minimise with independent swarms that move in step, so that one call scores them all.
+    """Minimises with independent swarms that move in step, so that one call scores them all.
 
     `starts` has the shape (swarms, particles, dimensions). `cost` takes such positions of the
     swarms that still move, and their numbers. From the best costs by iteration and swarm,

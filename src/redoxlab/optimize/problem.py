@@ -1,4 +1,4 @@
-"""Score points of a search space by their distance from the data, constraints and objectives."""
+"""Scores points of a search space by their distance from the data, constraints and objectives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ _ROUNDING, _FAR = 1e-9, 1e9
 
 @dataclass(frozen=True)
 class Scored:
-    """Each array ends in the shape (cases, points), and is NaN for a point out of reach."""
+    """Holds scores in arrays that end in the shape (cases, points), with NaN where out of reach."""
 
     expected: np.ndarray  # by objective
     conservative: np.ndarray  # by objective
@@ -107,18 +107,23 @@ class Problem:
 
     @property
     def _sought(self) -> Predictor | None:
-        return next((each for each in self.targets if each.name == self.objectives[0].name), None)
+        return next(
+            (target for target in self.targets if target.name == self.objectives[0].name), None
+        )
 
     def score(self, units: np.ndarray) -> Scored:
-        """`units` has the shape (cases, points, dimensions)."""
+        """Scores points of the unit cube. `units` has the shape (cases, points, dimensions)."""
         return self._scored(self.space.rows(units), np.ones(units.shape[:2], bool))
 
-    def judge(self, each: list[pd.DataFrame]) -> Scored:
-        """Whole rows for each case. One with fewer is filled up with points out of reach."""
-        sizes = np.array([len(rows) for rows in each])
+    def judge(self, rows_by_case: list[pd.DataFrame]) -> Scored:
+        """Scores whole rows for each case, and pads a case of fewer with points out of reach."""
+        sizes = np.array([len(rows) for rows in rows_by_case])
         given = np.arange(max(1, sizes.max())) < sizes[:, None]
         fillers = self.space.rows(self.anchors[:, :1])
-        rows = pd.concat([fillers.iloc[:1], *(own for own in each if len(own))], ignore_index=True)
+        rows = pd.concat(
+            [fillers.iloc[:1], *(case_rows for case_rows in rows_by_case if len(case_rows))],
+            ignore_index=True,
+        )
         positions = np.where(given.ravel(), given.cumsum(), 0)
         return self._scored(rows.iloc[positions].reset_index(drop=True), given)
 
@@ -130,20 +135,20 @@ class Problem:
         deviations = self.plan.settings.deviations
         estimates = estimate(rows[near], self.targets, deviations, self.plan.electricity)
 
-        def for_all(each: list[np.ndarray]) -> np.ndarray:
-            values = np.full((len(each), len(rows)), np.nan)
-            values[:, near] = np.reshape(each, (len(each), near.sum()))
-            return values.reshape(len(each), *given.shape)
+        def for_all(near_values: list[np.ndarray]) -> np.ndarray:
+            values = np.full((len(near_values), len(rows)), np.nan)
+            values[:, near] = np.reshape(near_values, (len(near_values), near.sum()))
+            return values.reshape(len(near_values), *given.shape)
 
         every = [target.name for target in self.targets]
         doubted = [target.name for target in self.targets if target.takes_caution]
         wanted, needed, counted_on = self.objectives, self.constraints, estimates.conservative
-        expected = for_all([estimates.expected(each.terms) for each in wanted])
+        expected = for_all([estimates.expected(objective.terms) for objective in wanted])
         # A quotient, such as an energy per order, magnifies any error in a small removal.
         conservative = for_all(
             [estimates.at_worst(o, doubted, o.name in _QUOTIENTS) for o in wanted]
         )
-        sums = for_all([estimates.expected(each.terms) for each in needed])
+        sums = for_all([estimates.expected(constraint.terms) for constraint in needed])
         safe = for_all([counted_on(c.terms, c.direction, every, of_a_run=True) for c in needed])
         breaches = self._breaches(sums)
         breach = breaches.sum(axis=0) + np.isnan(expected).sum(axis=0)  # undefined never wins

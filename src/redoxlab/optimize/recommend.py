@@ -1,4 +1,4 @@
-"""The optima, the trade-off front and the next experiments of a study."""
+"""Finds the optima, the trade-off front and the next experiments of a study."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -36,7 +36,7 @@ _UNOPPOSED = (
 
 @dataclass(frozen=True)
 class Recommendations:
-    """`find_optima` begins it, and `add_front` and `add_batch` complete it."""
+    """Holds a study's advice. `find_optima` begins it; `add_front` and `add_batch` complete it."""
 
     objectives: list[Objective]
     constraints: list[SumLimit]
@@ -73,7 +73,9 @@ def find_optima(model: FittedModel, plan: Plan) -> Recommendations:
             found, missed = solve(model, problem)
             promised = {t.name: found.outcomes for t in problem.targets if found}
             search.note(
-                *filter(None, (beyond_a_limit(model, plan, *each) for each in promised.items()))
+                *filter(
+                    None, (beyond_a_limit(model, plan, *promise) for promise in promised.items())
+                )
             )
             if search.is_stopped([objective]):
                 continue
@@ -125,12 +127,17 @@ def add_batch(model: FittedModel, plan: Plan, found: Recommendations) -> Recomme
 
 
 class _ProblemSource:
-    """A constraint on a target that cannot be predicted is soft: it only steers the batch."""
+    """Builds the problems and campaigns of a study, and gathers the findings about them.
+
+    A constraint on a target that cannot be predicted is soft: it only steers the batch.
+    """
 
     def __init__(self, model: FittedModel, plan: Plan, findings: list[Finding]) -> None:
         self._model, self._plan, self.findings = model, plan, findings
-        self.soft = [own for own in plan.constraints if self.unpredictable(own.terms)]
-        self._hard = [own for own in plan.constraints if own not in self.soft]
+        self.soft = [
+            constraint for constraint in plan.constraints if self.unpredictable(constraint.terms)
+        ]
+        self._hard = [constraint for constraint in plan.constraints if constraint not in self.soft]
 
     def unpredictable(self, names: Iterable[str]) -> list[str]:
         behind = self._plan.targets_behind(names)
@@ -157,7 +164,10 @@ class _ProblemSource:
     def campaign(self, objectives: list[Objective]) -> Campaign | None:
         if self.is_stopped(objectives):
             return None
-        plan, trainings = self._plan, {n: own.training for n, own in self._model.targets.items()}
+        plan, trainings = (
+            self._plan,
+            {n: target.training for n, target in self._model.targets.items()},
+        )
         guides = plan.targets_behind(names_in(objectives, plan.constraints)) or plan.guides
         with self._unless_too_few_rows(objectives):
             return Campaign(plan, trainings, guides)
@@ -167,7 +177,7 @@ class _ProblemSource:
         """Gives the model's say in a batch that seeks the `wanted`, if those can be predicted."""
         plan, targets = self._plan, self._model.targets
         limits = [limit for limit in self._hard if plan.targets_behind(limit.terms)]
-        advised = [each.settings for each in (found.front, *found.optima.values()) if each]
+        advised = [advice.settings for advice in (found.front, *found.optima.values()) if advice]
         is_advice = not (
             self.unpredictable(names_in(wanted, plan.constraints)) or wanted[0].is_open
         )

@@ -1,4 +1,4 @@
-"""A design as the table that the lab fills in."""
+"""Writes a design as the table that the lab fills in."""
 
 from dataclasses import dataclass, replace
 
@@ -116,7 +116,7 @@ def _added(plan: Plan, study: Study, made: pd.DataFrame, block: pd.Series) -> La
 
 
 def _sheet(frame: pd.DataFrame, layout: Layout, points: pd.DataFrame, block: pd.Series) -> RunSheet:
-    """Has the sheet say what it is, unless its points do."""
+    """Builds the run sheet, with a column for the kind of design unless its points show that."""
     design, kind = recognise(points), layout.kind
     is_searched = kind in ("optimal", "space_filling")
     if (

@@ -1,4 +1,4 @@
-"""Find the best point of every case: swarms screen with a rough model, and the real one decides."""
+"""Finds each case's best point: swarms screen with a rough model, and the real one decides."""
 
 from collections.abc import Callable
 from functools import partial
@@ -84,7 +84,9 @@ def minimise(
     )
     finalists = np.hstack([result.positions.reshape(count, -1, dimensions), starts[:, :, 0]])
     best = _polish(problem, partial(cost, problem), finalists)
-    courses = [each.reshape(count, swarm.restarts, -1) for each in (result.history, result.typical)]
+    courses = [
+        course.reshape(count, swarm.restarts, -1) for course in (result.history, result.typical)
+    ]
     return best, np.stack(courses, axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Recommendations as the tables that a user opens."""
+"""Lays out recommendations as the tables that a user opens."""
 
 from collections.abc import Collection
 from itertools import islice
@@ -59,23 +59,29 @@ class Sheets:
 
 
 def batch_sheet(plan: Plan, batch: Batch) -> pd.DataFrame:
-    """The user's own columns come first, in their order, so that the rows can be appended."""
+    """Returns the batch with the user's columns first and in order, so that it can be appended."""
     rows = pd.DataFrame({NEAREST_ROWS: batch.nearest_rows})
-    users = to_fill_in(plan, batch.settings)
+    user_columns = to_fill_in(plan, batch.settings)
     if plan.candidates and batch.candidate_rows is not None:
         rows[CANDIDATE_ROW] = batch.candidate_rows
-        listed = plan.candidates.listed.cells.loc[batch.candidate_rows].set_axis(users.index)
+        listed = plan.candidates.listed.cells.loc[batch.candidate_rows].set_axis(user_columns.index)
         # Such as the candidate's name, but no result.
-        users = users.assign(**{n: listed[n] for n in plan.schema.named("unused") if n in listed})
+        user_columns = user_columns.assign(
+            **{n: listed[n] for n in plan.schema.named("unused") if n in listed}
+        )
     if wide := plan.table.reshaping.sheet_headers:
-        users = pd.DataFrame({name: users.get(name, "") for name in wide}, users.index)
+        user_columns = pd.DataFrame(
+            {name: user_columns.get(name, "") for name in wide}, user_columns.index
+        )
     given = dict.fromkeys([*plan.table.inputs, *plan.choices.fixed])
-    unplaced = batch.settings[[n for n in given if n not in users]]
+    unplaced = batch.settings[[n for n in given if n not in user_columns]]
     # Nobody must read 500 under "Current (A)", where the study says that those are mA.
-    users = users.rename(columns=lambda n: plan.table.with_unit(n) if "(" in n or "[" in n else n)
-    ours = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
-    ours.iloc[np.flatnonzero(batch.explores), 0] = EXPLORATION
-    return _with_hazards(plan, pd.concat([users, ours], axis=1))
+    user_columns = user_columns.rename(
+        columns=lambda n: plan.table.with_unit(n) if "(" in n or "[" in n else n
+    )
+    added_columns = _table(plan, batch.objectives, unplaced, batch.outcomes, rows)
+    added_columns.iloc[np.flatnonzero(batch.explores), 0] = EXPLORATION
+    return _with_hazards(plan, pd.concat([user_columns, added_columns], axis=1))
 
 
 def run_names(sheet: pd.DataFrame, table: CleanTable) -> list[str]:
@@ -90,7 +96,11 @@ def _with_hazards(plan: Plan, sheet: pd.DataFrame) -> pd.DataFrame:
 
 
 def to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
-    """Left blank, a run or a source would continue the one above, and a label would be new."""
+    """Returns the settings under the table's headers, with the results left to fill in.
+
+    Runs, sources and labels are written out. Left blank, a run or a source would continue the one
+    above, and a label would be new.
+    """
     table, schema, columns = plan.table, plan.schema, dict[str, object]()
     for name in table.headers:
         if name == table.runs.day:
@@ -123,8 +133,8 @@ def _table(
     predicted: pd.DataFrame,
     evidence: pd.DataFrame,
 ) -> pd.DataFrame:
-    users = plan.table.headers
+    user_headers = plan.table.headers
     name = " and ".join(objective.name for objective in objectives) or EXPLORATION
-    objective = pd.Series(name, settings.index, name=apart_from(OBJECTIVE, users))
-    evidence = evidence.rename(columns=lambda column: apart_from(column, users))
+    objective = pd.Series(name, settings.index, name=apart_from(OBJECTIVE, user_headers))
+    evidence = evidence.rename(columns=lambda column: apart_from(column, user_headers))
     return pd.concat([objective, settings, predicted, evidence], axis=1)

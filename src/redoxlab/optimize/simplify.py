@@ -1,4 +1,4 @@
-"""Of settings that are as good, prefer less treatment, levels in use, and a run that was made."""
+"""Prefers less treatment, levels in use and a run that was made, among settings as good."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -124,11 +124,11 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
 
     They are compared by their conservative estimates, since a reading may have been lucky.
     """
-    each = []
+    rows_by_case = []
     for number, case in enumerate(problem.cases):
         runs = [repeatable(problem, case)] if problem.plan.choices.near_data else []
-        each.append(pd.concat([found.iloc[[number]].set_axis([None]), *filter(len, runs)]))
-    scored = problem.judge(each)
+        rows_by_case.append(pd.concat([found.iloc[[number]].set_axis([None]), *filter(len, runs)]))
+    scored = problem.judge(rows_by_case)
     fault, efforts, as_good = scored.fault.copy(), _efforts(problem, scored), problem.as_good[:, 0]
     fault[problem.stranded, 0] = OUT_OF_REACH
     merit = problem.objectives[0].merit(scored.conservative[0])
@@ -137,7 +137,7 @@ def against_the_runs(problem: Problem, found: pd.DataFrame) -> list[pd.DataFrame
         rows.iloc[[_choice(fault[number], merit[number], efforts[:, number], as_good[number])]]
         if fault[number].min() < BREAKS_A_CONSTRAINT
         else None
-        for number, rows in enumerate(each)
+        for number, rows in enumerate(rows_by_case)
     ]
 
 

@@ -1,1 +1,1 @@
-"""Regressors that no library offers in the form needed. They follow scikit-learn's interface."""
+"""Provides scikit-learn style regressors that no library offers in the form needed."""

@@ -1,4 +1,4 @@
-"""Gaussian process regression (Rasmussen and Williams 2006, chapters 2 and 5).
+"""Fits Gaussian process regression (Rasmussen and Williams 2006, chapters 2 and 5).
 
 scikit-learn's holds an n × n matrix for each length scale and cannot share one between the
 one-hot columns of a label, which makes it too slow for a thousand rows in every fold.
@@ -26,12 +26,12 @@ _ROWS_AT_ONCE = 32  # keeps a block of covariances in the processor's cache
 
 
 def squared_distances_to(second: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    cross, own = -2 * second.T, (second**2).sum(axis=1)
+    cross, second_norms = -2 * second.T, (second**2).sum(axis=1)
 
     def distances(first: np.ndarray) -> np.ndarray:
         squared = first @ cross
         squared += (first**2).sum(axis=1)[:, None]
-        squared += own
+        squared += second_norms
         return np.maximum(squared, 0, out=squared)
 
     return distances
@@ -78,7 +78,7 @@ KERNELS: dict[str, Kernel] = {
 
 
 class _Settings(NamedTuple):
-    """What the marginal likelihood tunes. Variances are in units of the target's variance."""
+    """Holds what the marginal likelihood tunes. Variances are in units of the target's variance."""
 
     lengths: np.ndarray  # a row for each kernel of the sum, a column for each encoded column
     signals: np.ndarray  # the variance of each kernel
@@ -88,7 +88,7 @@ class _Settings(NamedTuple):
 
 
 class GaussianProcess(RegressorMixin, BaseEstimator):
-    """Takes z-scores and one-hot labels.
+    """Fits a Gaussian process to z-scores and one-hot labels.
 
     `ard` gives each of the user's columns a length scale of its own; `column_groups` says which
     encoded columns belong together. With `scales=2` the covariance is the sum of a broad kernel
@@ -202,16 +202,18 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return np.vstack(list(self._covariances(first, second)))
 
     def _covariances(self, first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
-        """In blocks of the rows of `first`."""
+        """Yields the covariances between two sets of rows, in blocks of the rows of `first`."""
         settings = self.settings_
         basis = self._basis(second).T
-        rulers = [squared_distances_to(second / lengths) for lengths in settings.lengths]
+        distances_by_kernel = [
+            squared_distances_to(second / lengths) for lengths in settings.lengths
+        ]
         for block in np.split(first, range(_ROWS_AT_ONCE, len(first), _ROWS_AT_ONCE)):
             total = settings.trend * self._basis(block) @ basis
-            for lengths, signal, ruler in zip(
-                settings.lengths, settings.signals, rulers, strict=True
+            for lengths, signal, distances in zip(
+                settings.lengths, settings.signals, distances_by_kernel, strict=True
             ):
-                total += signal * KERNELS[self.kernel](ruler(block / lengths))[0]
+                total += signal * KERNELS[self.kernel](distances(block / lengths))[0]
             yield total
 
     def _basis(self, x: np.ndarray) -> np.ndarray:
@@ -219,7 +221,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return np.hstack(powers) / np.sqrt(self.inputs_)
 
     def _prior(self) -> tuple[np.ndarray, np.ndarray]:
-        """Means and standard deviations of the settings' logarithms, in the order of `_Settings`.
+        """Returns the means and deviations of the settings' logarithms, in `_Settings` order.
 
         Without a prior, a few dozen rows would drive length scales to extremes.
         """
@@ -235,11 +237,13 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     def _loss(
         self, logarithms: np.ndarray, blocks: list[tuple[np.ndarray, np.ndarray, np.ndarray]]
     ) -> tuple[float, np.ndarray]:
-        """The negative log posterior of the settings for each ten rows, and its gradient."""
+        """Returns the settings' negative log posterior for each ten rows, and its gradient."""
         settings, (means, deviations) = self._unpack(logarithms), self._prior()
         surprise = (logarithms - means) / deviations
         try:
-            losses, gradients = zip(*(self._misfit(settings, *own) for own in blocks), strict=True)
+            losses, gradients = zip(
+                *(self._misfit(settings, *block) for block in blocks), strict=True
+            )
         except LinAlgError:  # a trial step so far out that rounding swamps the noise: step back
             return _HOPELESS, np.zeros_like(logarithms)
         loss = sum(losses) + 0.5 * surprise @ surprise
@@ -249,7 +253,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     def _misfit(
         self, settings: _Settings, x: np.ndarray, y: np.ndarray, looseness: np.ndarray
     ) -> tuple[float, np.ndarray]:
-        """The negative log marginal likelihood, and its gradient by the settings' logarithms."""
+        """Returns the negative log marginal likelihood, and its gradient by the log settings."""
         basis, count = self._basis(x), len(y)
         scaled = [x / lengths for lengths in settings.lengths]
         kernels = [KERNELS[self.kernel](squared_distances_to(z)(z)) for z in scaled]
@@ -282,7 +286,10 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
 
 def _blocks(x: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
-    """Groups of neighbouring rows. Tuning takes them as independent, so its cost grows as n."""
+    """Splits the rows into blocks of neighbours.
+
+    Tuning takes the blocks as independent, so its cost grows as n.
+    """
     if len(rows) <= _BLOCK_ROWS:
         return [rows]
     centred = x[rows] - x[rows].mean(axis=0)

@@ -1,4 +1,4 @@
-"""The second-order polynomial of response-surface methodology, as a model of the zoo."""
+"""Fits the second-order polynomial of response-surface methodology, as a model of the zoo."""
 
 from typing import Self
 
@@ -15,7 +15,7 @@ MOST_TERMS = 500
 
 
 class Quadratic:
-    """Takes rows under the user's column names. For a design, it is that design's equation."""
+    """Fits a quadratic to rows under the user's column names, or takes a design's equation."""
 
     def __init__(self, design: DesignFit | None = None) -> None:
         self._design = design

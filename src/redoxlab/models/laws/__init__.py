@@ -1,1 +1,1 @@
-"""What electrochemistry knows, and a model need not learn: the rig's size, no current, Faraday."""
+"""Applies what electrochemistry knows, and no model need learn: rig size, no current, Faraday."""

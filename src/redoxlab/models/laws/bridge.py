@@ -1,4 +1,4 @@
-"""How the answer for conditions that a model knows is carried over to those that were asked for."""
+"""Carries the answer for conditions that a model knows over to those that were asked for."""
 
 from dataclasses import dataclass, replace
 
@@ -10,9 +10,9 @@ from redoxlab.models.forecast import Forecast
 from redoxlab.models.laws.rig import Scaling
 from redoxlab.models.uncertainty.held_out import NORMAL_REACH
 
-_OF_A_SIZE = 0.1  # the deviation of a rate's logarithm, for each factor of e in the rig's size
+_DOUBT_BY_SIZE = 0.1  # the deviation of a rate's logarithm, for each factor of e in the rig's size
 _LEAST_ORDER = 0.05  # of the rate in the current
-_OF_A_READING = 0.015  # of complete removal: however little is removed, readings scatter
+_LEAST_SCATTER = 0.015  # of complete removal: however little is removed, readings scatter
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Bridge:
             return complete * np.abs(self._removed(ends, course, order) - value) / NORMAL_REACH
 
         ends = np.array([self._removed(known, course, order, side) for side in (-1, 1)])
-        least = forecast.scatters.clip(max=_OF_A_READING * complete)
+        least = forecast.scatters.clip(max=_LEAST_SCATTER * complete)
         scatters = np.maximum(carried(forecast.scatters), least)
         is_carried = (self.scaling.size > 0) | (self.stretch != 1) | (self.share != 1)
         moved = replace(
@@ -64,7 +64,7 @@ class Bridge:
         idle = np.where(np.isnan(idle), progress * (1 + side) / 2, idle)
         # A curve may end where its samples do.
         stretch = self.stretch.clip(max=1) if side < 0 else self.stretch
-        doubt = NORMAL_REACH * _OF_A_SIZE * self.scaling.size + self.scaling.discord
+        doubt = NORMAL_REACH * _DOUBT_BY_SIZE * self.scaling.size + self.scaling.discord
         driven = stretch * np.exp(side * doubt) * self._rate_share(order, side)
         carried = course.removed(
             (stretch.clip(max=1) * idle + driven * (progress - idle)).clip(min=0)

@@ -1,4 +1,4 @@
-"""No current, no electrolysis. Below the lowest current, removal goes to what the controls show."""
+"""Takes removal towards what the controls show, below the lowest current that was measured."""
 
 from typing import Self
 
@@ -26,7 +26,7 @@ class CurrentLaw:
     def of(
         cls, table: CleanTable, imputed: pd.DataFrame, y: pd.Series, complete: float
     ) -> Self | None:
-        """Takes removals, and returns None unless a current of one sign drives them."""
+        """Returns the law for the removals `y`, if a current of one sign drives them."""
         apparatus = table.apparatus
         if apparatus.drive is None:
             return None

@@ -1,4 +1,4 @@
-"""Faraday's limit: an anode oxidises no more COD than its charge takes electrons from."""
+"""Applies Faraday's limit: an anode oxidises no more COD than its charge takes electrons from."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -23,7 +23,7 @@ class FaradayLimit:
 
     @classmethod
     def of(cls, table: CleanTable, y: pd.Series) -> Self | None:
-        """Returns None unless it can be worked out, and all readings of plain oxidation obey it."""
+        """Returns the limit if it can be worked out, and all plain oxidation obeys it."""
         target, apparatus = table.schema[str(y.name)], table.apparatus
         schema = apparatus.metered(table.schema, apparatus.columns)
         alone = replace(table, targets=table.targets[[target.name]])
@@ -37,7 +37,7 @@ class FaradayLimit:
         return cls(target, electricity, apparatus)
 
     def most_removed(self, imputed: pd.DataFrame) -> np.ndarray:
-        """Returns a fraction for each row, which is infinite where the limit has no say."""
+        """Returns the largest fraction that each row can remove, or infinity if none is known."""
         all_gone = {self.target.name: self.target.complete_removal or 0.0}
         rows = self.apparatus.completed(imputed).assign(**all_gone)
         with np.errstate(divide="ignore"):

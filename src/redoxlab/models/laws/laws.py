@@ -1,4 +1,4 @@
-"""All that electrochemistry knows of one target, around whatever model was learned for it."""
+"""Puts all that electrochemistry knows of one target around the model that was learned for it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -81,7 +81,7 @@ class Laws:
             for position, note in [*self._about_rigs(bridge), *self._about_currents(bridge)]:
                 notes[position].insert(-1, note)
         pairs = zip(self.impossibilities(rows), notes, strict=True)
-        return [impossible or "; ".join(filter(None, some)) for impossible, some in pairs]
+        return [impossible or "; ".join(filter(None, row_notes)) for impossible, row_notes in pairs]
 
     @cached_property
     def _course(self) -> Course:
@@ -90,14 +90,18 @@ class Laws:
         if not (table.runs.curves and table.runs.time):
             return Course()
         times = training.inputs[table.runs.time][~training.is_idle(training.inputs)]
-        runs = [some for _, some in times[times > 0].groupby(table.runs.number) if len(some) > 1]
+        runs = [
+            run_times
+            for _, run_times in times[times > 0].groupby(table.runs.number)
+            if len(run_times) > 1
+        ]
         return common_course(
-            (some.to_numpy(), (training.y[some.index] / training.complete).to_numpy())
-            for some in runs[:: 1 + len(runs) // _MOST_CURVES]
+            (run_times.to_numpy(), (training.y[run_times.index] / training.complete).to_numpy())
+            for run_times in runs[:: 1 + len(runs) // _MOST_CURVES]
         )
 
     def _bridge(self, rows: pd.DataFrame) -> Bridge | None:
-        """Returns None if the model can speak for all these rows by itself."""
+        """Returns the bridge from known conditions to these rows, or None if they need none."""
         apparatus, current, time = self.apparatus, self.training.current, self.table.time
         rows = apparatus.completed(rows)
         scaling = (self.rig and self.rig.scaling(rows)) or Scaling.none(rows)

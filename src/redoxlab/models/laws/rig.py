@@ -1,4 +1,4 @@
-"""Another rig. At equal current density, a batch electrolysis goes with area over volume."""
+"""Scales to another rig: at equal current density, a batch electrolysis goes with area/volume."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -61,10 +61,10 @@ class RigLaw:
         self._is_plain = bool(apparatus.drive and apparatus.is_a_batch and not has_a_dark_period)
 
     def scaling(self, rows: pd.DataFrame) -> Scaling | None:
-        """Returns None if every row's rig lies among those on which its pollutant was measured."""
+        """Returns how the rows scale to their pollutant's rigs, or None if all are on those."""
         asked = self._places(rows)
-        beyond_its_own = np.abs(self._excess(asked, *self._ranges.ends(rows, or_of_all=True)))
-        if not beyond_its_own.any():
+        beyond_its_rigs = np.abs(self._excess(asked, *self._ranges.ends(rows, or_of_all=True)))
+        if not beyond_its_rigs.any():
             return None
         ratios = self._excess(asked, *self._ranges.ends_for(rows, asked))
         nearest = (rows[self._sizes] / np.exp(ratios)).round(_DECIMALS)
@@ -75,18 +75,18 @@ class RigLaw:
         is_lawful = self._is_plain & ~ratios[:, self._doubtful].any(axis=1)
         is_lawful &= ~self._apparatus.agents.in_rows(rows).to_numpy()
         # With materials that its pollutant never had, a row has nothing of its own to scale from.
-        borrowed = beyond_its_own[:, self._areas | self._volumes].max(axis=1) - size
+        borrowed = beyond_its_rigs[:, self._areas | self._volumes].max(axis=1) - size
         return Scaling(
             self._moved(rows, nearest, -by_area, speed),
             self._moved(rows, nearest, -by_area, within),
             np.exp((speed - within) * ~(rows[self._time] <= 0).to_numpy() if self._time else speed),
             size,
-            np.sum([np.ptp(some, axis=1) for some in counted], axis=0),
+            np.sum([np.ptp(kind_ratios, axis=1) for kind_ratios in counted], axis=0),
             size * ~is_lawful + _BORROWED * borrowed.clip(min=0),
         )
 
     def equivalent(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Returns any rows on a rig that their case was measured on."""
+        """Returns the rows, moved to a rig that their case was measured on."""
         scaling = self.scaling(self._apparatus.completed(rows))
         return scaling.equivalent if scaling else rows
 

@@ -1,1 +1,1 @@
-"""What is learned from the training rows before a model sees them."""
+"""Learns from the training rows how to prepare them, before a model sees them."""

@@ -1,4 +1,4 @@
-"""Conditions as points, between which a distance can be taken."""
+"""Turns conditions into points, between which a distance can be taken."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _DECIMALS = 9  # a change of unit leaves its rounding error well below these
 
 @dataclass(frozen=True)
 class Axes:
-    """Each number's range counts as 1, and so does another label."""
+    """Maps rows to points, so that each number's range counts as 1, and so does another label."""
 
     scales: dict[str, Scale]
     labels: dict[str, list[str]]
@@ -39,11 +39,11 @@ class Axes:
 
     @property
     def origins(self) -> list[str]:
-        """The input behind each coordinate."""
-        return [*self.scales, *(name for name, own in self.labels.items() for _ in own)]
+        """Returns the name of the input behind each coordinate."""
+        return [*self.scales, *(name for name, labels in self.labels.items() for _ in labels)]
 
     def points(self, rows: pd.DataFrame) -> np.ndarray:
-        """A blank lies in the middle of its range."""
+        """Returns each row's coordinates. A blank lies in the middle of its range."""
         columns, parts = columns_of(rows), []
         for name, scale in self.scales.items():
             unit = np.nan_to_num(scale.to_unit(floats_of(columns[name])), nan=0.5)
@@ -52,5 +52,5 @@ class Axes:
             parts.append((codes_in(known, columns[name])[:, None] == range(len(known))) / 2**0.5)
         return np.hstack(parts).round(_DECIMALS)
 
-    def without(self, points: np.ndarray, names: Collection[str | None]) -> np.ndarray:
+    def drop_inputs(self, points: np.ndarray, names: Collection[str | None]) -> np.ndarray:
         return points[:, [name not in names for name in self.origins]]

@@ -1,4 +1,4 @@
-"""How far each block shifts the result, in a table that is no design."""
+"""Estimates how far each block shifts the result, in a table that is no design."""
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ def block_shifts(imputed: pd.DataFrame, y: pd.Series, block: pd.Series) -> pd.Se
 
 
 def _random_effects(members: np.ndarray, results: np.ndarray) -> np.ndarray:
-    """Takes errors of unit variance, and shrinks the effects by their likeliest variance."""
+    """Returns the effects, shrunk by their likeliest variance, given errors of unit variance."""
     left, sizes, right = np.linalg.svd(members, full_matrices=False)
     along, totals = left.T @ results, 1 + _VARIANCES[:, None] * sizes**2
     variance = _VARIANCES[(np.log(totals) + along**2 / totals).sum(axis=1).argmin()]

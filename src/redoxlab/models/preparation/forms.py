@@ -1,4 +1,4 @@
-"""The forms in which a model competes: what it is shown, and what it is asked to fit."""
+"""Defines the forms in which a model competes: what it is shown, and what it is asked to fit."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -32,8 +32,9 @@ class Clock:
 
 @dataclass(frozen=True)
 class Form:
-    """Every form but `plain` puts inputs that span a decade on a log scale. Beyond that:
+    """Says how a model's inputs and response are transformed.
 
+    Every form but `plain` puts inputs that span a decade on a log scale. Beyond that:
     `charge` adds current × time as an input, `kinetic` fits ln(-ln(1 - R)), and `rate` fits the
     logarithm of the apparent rate constant, -ln(1 - R) / t.
     """
@@ -62,7 +63,7 @@ class FittedForm:
         return shown | {name: scale.warp(shown[name]) for name, scale in self.scales.items()}
 
     def response(self, imputed: Columns, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        """What the model fits and, where rows differ in that, each row's precision."""
+        """Returns what the model fits and, where rows differ in that, each row's precision."""
         clock = self.form.clock
         if clock is None or self.form.name not in KINETIC_FORMS:
             return y, None
@@ -70,19 +71,22 @@ class FittedForm:
         return decays - self._offset(imputed, clock), removal_slope(decays) ** 2
 
     def restore(self, imputed: Columns, response: np.ndarray) -> np.ndarray:
-        """From the model's response to the target's own units."""
+        """Converts the model's response back to the target's own units."""
         clock = self.form.clock
         if clock and self.form.name in KINETIC_FORMS:
             response = clock.complete * removed_at(response + self._offset(imputed, clock))
         return self.from_time_zero(imputed, response)
 
     def once_sampled(self, imputed: Columns) -> Columns:
-        """The rows, with none before the earliest sample if the rule for time zero holds."""
+        """Returns the rows, moved up to the earliest sample if the rule for time zero holds."""
         clock = self.form.clock
         return imputed | {clock.time: self._time(imputed, clock)} if clock else imputed
 
     def from_time_zero(self, imputed: Columns, sampled: np.ndarray) -> np.ndarray:
-        """Before the earliest sample a model has no evidence, and a tree would stay level."""
+        """Scales the `sampled` removals down for times before the earliest sample.
+
+        A model has no evidence there, and a tree would stay level.
+        """
         clock = self.form.clock
         if clock is None:
             return sampled
@@ -103,7 +107,7 @@ class FittedForm:
 
 
 def needs_a_model(clock: Clock | None, inputs: pd.DataFrame) -> np.ndarray:
-    """False for the rows whose removal is known by rule."""
+    """Tells which rows need a model: all but those whose removal is known by rule."""
     return ~(inputs[clock.time] <= clock.origin).to_numpy() if clock else np.ones(len(inputs), bool)
 
 

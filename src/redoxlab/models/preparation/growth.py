@@ -1,4 +1,4 @@
-"""Whether a table's curves show a removal that only grows, and which of them turn down."""
+"""Finds whether a table's curves show a removal that only grows, and which of them turn down."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,10 @@ class Growth:
 
 
 def grows(y: pd.Series, times: pd.Series, run: pd.Series | None) -> bool:
-    """Within each `run`, if there are curves: slow runs are sampled for longer than fast ones."""
+    """Tells whether `y` rises with time, within each `run` if there are curves.
+
+    Runs are judged one by one, because slow ones are sampled for longer than fast ones.
+    """
     ranks = times.rank()
     centres = ranks.mean() if run is None else ranks.groupby(run).transform("mean")
     return bool(((ranks - centres) * y.rank()).sum() > 0)
@@ -31,7 +34,10 @@ def grows(y: pd.Series, times: pd.Series, run: pd.Series | None) -> bool:
 def find_growth(
     removed: pd.Series, times: pd.Series, run: pd.Series, labels: pd.DataFrame
 ) -> Growth | None:
-    """None unless most rows lie on curves that rise or stay level. `removed` is a fraction."""
+    """Returns how the fraction `removed` grows, or None unless most rows lie on rising curves.
+
+    A curve that stays level counts as rising.
+    """
     if share_on_curves(run, times) <= 0.5:
         return None
     means = removed.groupby([run, times]).mean()
@@ -43,15 +49,15 @@ def find_growth(
     but_for, kept = {}, pd.Series(True, turns.index)
     for name, label in labels.groupby(run).first().loc[turns.index].items():
         turning = [
-            str(own)
-            for own, runs in label.groupby(label).groups.items()
-            if _fall(turns[runs], last_steps[runs], share=0.5)
+            str(value)
+            for value, runs in label.groupby(label).groups.items()
+            if _curves_fall(turns[runs], last_steps[runs], share=0.5)
         ]
         # Another label that these runs happen to share is no second cause.
-        if turning := [own for own in turning if (kept & (label == own)).any()]:
+        if turning := [value for value in turning if (kept & (label == value)).any()]:
             but_for[str(name)] = turning
             kept &= ~label.isin(turning)
-    if not kept.any() or _fall(turns[kept], last_steps[kept], MOST_EXCEPTIONS):
+    if not kept.any() or _curves_fall(turns[kept], last_steps[kept], MOST_EXCEPTIONS):
         return None
     rising = run.isin(kept.index[kept])
     if not grows(removed[rising], times[rising], run[rising]):
@@ -59,8 +65,8 @@ def find_growth(
     return Growth(but_for, max(map(len, curves.values())) <= CURVE_POINTS)
 
 
-def _fall(turns: pd.Series, last_steps: pd.Series, share: float) -> bool:
-    """Whether over that share of some curves each turn down, or all do a little at their end."""
+def _curves_fall(turns: pd.Series, last_steps: pd.Series, share: float) -> bool:
+    """Tells whether over that share of the curves turn down, or all do a little at their end."""
     is_common = turns.sum() >= _FEWEST_TURNING and turns.mean() > share
     drops = -last_steps.to_numpy()
     together = len(drops) > CURVE_POINTS and drops.mean() > _LEAST_SCATTER / 2
@@ -70,16 +76,19 @@ def _fall(turns: pd.Series, last_steps: pd.Series, share: float) -> bool:
 
 
 def _turns_down(curves: dict[int, np.ndarray]) -> pd.Series:
-    """Which curves a rise and a fall fit better than a rise alone, beyond the table's scatter."""
+    """Tells which curves a rise and a fall fit better than a rise alone, beyond the scatter."""
     fits = [_humps(points) for points in curves.values()]
-    rising = np.array([own[-1][0] for own in fits])
-    humped, spare = np.transpose([min(own) for own in fits])
+    rising = np.array([humps[-1][0] for humps in fits])
+    humped, spare = np.transpose([min(humps) for humps in fits])
     variance = max(humped.sum() / max(spare.sum(), 1), _LEAST_SCATTER**2)
     return pd.Series(rising - humped > _CLEARLY**2 * variance, list(curves))
 
 
 def _humps(points: np.ndarray) -> list[tuple[float, int]]:
-    """For each place of the peak, the squares left and their degrees of freedom. The last rises."""
+    """Returns the squared residuals and their degrees of freedom, for each place of the peak.
+
+    The last place is that of a curve that only rises.
+    """
     if (np.diff(points) >= 0).all():
         return [(0.0, 0)]
     fits = []
@@ -87,5 +96,7 @@ def _humps(points: np.ndarray) -> list[tuple[float, int]]:
         sides = points[:peak], points[peak:][::-1]
         fitted = [isotonic_regression(side).x for side in sides if len(side)]
         squares = ((np.concatenate(sides) - np.concatenate(fitted)) ** 2).sum()
-        fits.append((float(squares), sum(len(own) - len(np.unique(own)) for own in fitted)))
+        fits.append(
+            (float(squares), sum(len(levels) - len(np.unique(levels)) for levels in fitted))
+        )
     return fits

@@ -1,4 +1,4 @@
-"""Which training rows not to learn from. Only one that is impossible leaves the scores too."""
+"""Finds the training rows not to learn from. Only one that is impossible leaves the scores too."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ _MOST_LEVELS = 12
 def find_outliers(
     table: CleanTable, y: pd.Series, limits: Limits, cleaning: Cleaning
 ) -> list[Finding]:
-    """One finding for each column with outliers, judged on the rows of `y` alone."""
+    """Returns a finding for each column with outliers, judged on the rows of `y` alone."""
     inputs, runs, name = table.inputs.loc[y.index], table.runs, str(y.name)
     if cleaning.outliers == "none":
         return []
@@ -80,7 +80,7 @@ def _slips_of(table: CleanTable, target: str, cleaning: Cleaning) -> list[Findin
 
 
 def sound_rows(table: CleanTable, cleaning: Cleaning) -> pd.Index:
-    """Returns the rows that may give a range or a hint, which no typo must."""
+    """Returns the rows that are no slip for any target, so that no typo gives a range or a hint."""
     return table.inputs.index.difference(
         [r for slip in slips_in(table, cleaning) for r in slip.rows]
     )
@@ -99,7 +99,10 @@ def _input_slips(column: pd.Series, y: pd.Series, runs: Runs, sigma: float) -> p
 
 
 def _target_slips(y: pd.Series, inputs: pd.DataFrame, sigma: float) -> pd.Index:
-    """A record is approached by the experiments around it; a slip is not."""
+    """Returns the rows whose result is far from those of the most similar experiments.
+
+    A record is approached by the experiments around it; a slip is not.
+    """
     suspects = lone_values(y, sigma, low_side=True)
     numbers, labels = inputs.select_dtypes("number"), inputs.select_dtypes(exclude="number")
     slips = []
@@ -117,7 +120,7 @@ def _target_slips(y: pd.Series, inputs: pd.DataFrame, sigma: float) -> pd.Index:
 
 
 def _shifted_in_run(column: pd.Series, run: pd.Series) -> pd.Index:
-    """A cell that is ten (a hundred, ...) times off the value which the rest of its run holds."""
+    """Returns the rows that are ten (a hundred, ...) times off what the rest of their run holds."""
     run = run[column.index]
     usual = column.groupby(run).transform("median")
     odd = column != usual
@@ -129,7 +132,7 @@ def _shifted_in_run(column: pd.Series, run: pd.Series) -> pd.Index:
 
 
 def lone_values(column: pd.Series, sigma: float, low_side: bool) -> pd.Index:
-    """Values that occur once, beyond a wide gap, over `sigma` from the rest.
+    """Returns the rows whose value occurs once, beyond a wide gap, over `sigma` from the rest.
 
     They are judged against the rest, or one slip would widen σ enough to hide another.
     """
@@ -153,7 +156,7 @@ def lone_values(column: pd.Series, sigma: float, low_side: bool) -> pd.Index:
 
 
 def stray_signs(column: pd.Series, sigma: float) -> pd.Index:
-    """A rare negative value that is far from the rest, and would be among them without its sign."""
+    """Returns the rows of rare negative values, far from the rest but for their sign."""
     negative, rest = column[column < 0], column[column >= 0]
     if len(rest) < _FEWEST_VALUES or len(negative) > _most_slips(column):
         return column.index[:0]
@@ -170,7 +173,7 @@ def _are_set_levels(values: pd.Series) -> bool:
 
 
 def _tried_once(values: pd.Series) -> bool:
-    """Whether single trials of a level are the habit, as when one factor is varied at a time."""
+    """Tells whether levels are often tried once, as when one factor is varied at a time."""
     counts = values.value_counts()
     return bool(len(counts) > 1 and (counts == 1).mean() >= 1 / 3)
 

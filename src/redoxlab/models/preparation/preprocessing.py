@@ -1,4 +1,4 @@
-"""Imputation, scaling and encoding, all learned from the rows given to `fit`."""
+"""Imputes, scales and encodes inputs, all as learned from the rows given to `fit`."""
 
 from typing import Any, Literal, NamedTuple, Self
 
@@ -42,21 +42,25 @@ def columns_of(rows: pd.DataFrame | Columns) -> Columns:
 def frame_of(columns: Columns) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            name: np.array(own.names, object)[own.codes] if isinstance(own, Labels) else own
-            for name, own in columns.items()
+            name: np.array(column.names, object)[column.codes]
+            if isinstance(column, Labels)
+            else column
+            for name, column in columns.items()
         }
     )
 
 
 def taken(columns: Columns, rows: np.ndarray) -> Columns:
     return {
-        name: own._replace(codes=own.codes[rows]) if isinstance(own, Labels) else own[rows]
-        for name, own in columns.items()
+        name: column._replace(codes=column.codes[rows])
+        if isinstance(column, Labels)
+        else column[rows]
+        for name, column in columns.items()
     }
 
 
 class Encoder:
-    """Takes rows under the user's column names: floats, and labels as text.
+    """Encodes rows under the user's column names (floats, and labels as text) for a model.
 
     A `neutral` one gives the same numbers whatever the units. Trees take a difference below a
     fixed size for none, so they would never split on 1e-9 A.
@@ -78,7 +82,7 @@ class Encoder:
     def encode(
         self, imputed: pd.DataFrame | Columns, encoding: Encoding
     ) -> np.ndarray | pd.DataFrame:
-        """Numbers first, then labels. An unseen label is all zeros, -1 or missing."""
+        """Encodes the numbers, then the labels. An unseen label is all zeros, -1 or missing."""
         columns = columns_of(imputed)
         if encoding == "named":
             return frame_of(columns)
@@ -96,7 +100,7 @@ class Encoder:
         return pd.DataFrame({f"x{n}": column for n, column in enumerate([*numbers.T, *encoded])})
 
     def origins(self, encoding: Encoding) -> list[tuple[str, str | None]]:
-        """For each encoded column, the user's column and, if it is one-hot, the label."""
+        """Returns each encoded column's name in the user's table and, if one-hot, its label."""
         one_hot = encoding in ("one_hot", "scaled")
         return [(name, None) for name in self.numeric_] + [
             (name, label)
@@ -131,7 +135,7 @@ def _unit_free(values: np.ndarray, factors: np.ndarray | float) -> np.ndarray:
 
 
 def codes_in(known: list[str], column: Labels | np.ndarray) -> np.ndarray:
-    """Each row's position among the `known` labels, or -1."""
+    """Returns each row's position among the `known` labels, or -1."""
     if not isinstance(column, Labels):  # a column of blanks alone
         return np.full(len(column), -1)
     position = {label: number for number, label in enumerate(known)}
@@ -139,14 +143,14 @@ def codes_in(known: list[str], column: Labels | np.ndarray) -> np.ndarray:
 
 
 def floats_of(column: Labels | np.ndarray) -> np.ndarray:
-    """A frame that was built from one row holds its numbers as objects."""
+    """Returns the column as floats, which a frame built from one row holds as objects."""
     if isinstance(column, Labels):
         return np.array(column.names, dtype=float)[column.codes]
     return column.astype(float, copy=False)
 
 
 class Preprocessor(Encoder):
-    """An encoder that also fills blank numbers."""
+    """Encodes rows, and also fills their blank numbers."""
 
     def __init__(self, neighbours: int = 5) -> None:
         super().__init__()
@@ -161,7 +165,7 @@ class Preprocessor(Encoder):
         return self
 
     def impute(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """Fill blank numbers from the nearest training rows, by z-scores and labels."""
+        """Fills blank numbers from the nearest training rows, by z-scores and labels."""
         rows = inputs if list(inputs) == self.columns_ else inputs[self.columns_]
         numbers = rows[self.numeric_].to_numpy(dtype=float, copy=True)
         gaps = np.isnan(numbers)

@@ -1,4 +1,4 @@
-"""Hold any model to curves that never fall with time.
+"""Holds any model to curves that never fall with time.
 
 The model is asked at fixed times, the knots, and its answers are joined by straight lines. The
 knot in the middle of the measurements keeps its answer. Each half is then treated alike, but may
@@ -31,7 +31,7 @@ class Rising:
         self._first = self._split(weights, 0, len(knots))
 
     def _split(self, weights: np.ndarray, start: int, stop: int) -> int:
-        """The middle knot of a stretch, which learns the middle of each of its sides."""
+        """Returns the middle knot of a stretch, and links it to the middle of each of its sides."""
         totals = weights[start:stop].cumsum()
         middle = start + int(np.searchsorted(totals, totals[-1] / 2))
         if start < middle:
@@ -41,7 +41,7 @@ class Rising:
         return middle
 
     def holding(self, predict: Callable[[Columns], np.ndarray], rows: Columns) -> np.ndarray:
-        """What `predict` gives for the rows, in its last axis, once it cannot fall with time."""
+        """Returns what `predict` gives for the rows (its last axis), never falling with time."""
         is_free = np.zeros(len(floats_of(rows[self.time])), bool)
         for name, labels in self.growth.but_for.items():
             is_free |= codes_in(labels, rows[name]) >= 0
@@ -70,7 +70,7 @@ class Rising:
         return np.minimum(low + share * (high - low), high)
 
     def _ways_down(self, times: np.ndarray) -> np.ndarray:
-        """A column of knots for each time. A short way repeats its last."""
+        """Returns a column of the knots on the way to each time. A short way repeats its last."""
         ways = [np.full(len(times), self._first)]
         while True:
             here = ways[-1]
@@ -92,8 +92,8 @@ def _knots_for(times: pd.Series) -> np.ndarray:
 
 
 def _conditions(rows: Columns, time: str) -> np.ndarray:
-    """The same number for rows that differ in their time alone."""
-    others = [own.codes if isinstance(own, Labels) else own for own in rows.values()]
+    """Numbers the rows, with the same number for those that differ in their time alone."""
+    others = [column.codes if isinstance(column, Labels) else column for column in rows.values()]
     cells = np.ascontiguousarray(np.transpose(others), dtype=float)
     cells[:, list(rows).index(time)] = 0
     return np.unique(cells.view(f"V{cells[0].nbytes}").ravel(), return_inverse=True)[1]

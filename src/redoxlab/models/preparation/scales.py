@@ -1,4 +1,4 @@
-"""Map a column of numbers onto 0-1, by its logarithm where it spans decades."""
+"""Maps a column of numbers onto 0-1, by its logarithm where it spans decades."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,7 +15,7 @@ class Scale:
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
-        """Logarithmic only where a linear scale would crowd most values into a corner."""
+        """Returns a scale that is logarithmic only if a linear one would crowd most values."""
         scale = cls.logarithmic(values)
         if scale.knee is None:
             return scale
@@ -25,7 +25,7 @@ class Scale:
 
     @classmethod
     def logarithmic(cls, values: ArrayLike) -> Self:
-        """Logarithmic wherever the values are not negative and span a decade."""
+        """Returns a scale that is logarithmic if the values are not negative and span a decade."""
         known = np.asarray(values, dtype=float)
         known = known[~np.isnan(known)]
         if known.size == 0:

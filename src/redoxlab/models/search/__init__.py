@@ -1,1 +1,1 @@
-"""Try candidates of every model on the same folds, and choose among them."""
+"""Tries candidates of every model on the same folds, and chooses among them."""

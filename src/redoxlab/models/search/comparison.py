@@ -1,4 +1,4 @@
-"""Each model in its best form and their blend, scored on training rows, folds and test rows."""
+"""Scores each model in its best form, and their blend, on training rows, folds and test rows."""
 
 import math
 from dataclasses import dataclass, field
@@ -63,7 +63,7 @@ class Comparison:
 
     @property
     def candidates(self) -> list[tuple[Recipe, Scores]]:
-        """Returns all that were cross-validated, best first."""
+        """Returns every cross-validated recipe with its scores, best first."""
         search = self.search
         return [
             (search.recipes[position], score(search.measured, search.predictions(position)))
@@ -162,7 +162,7 @@ def _fit_each(
 
 
 def _sampling_findings(table: CleanTable, rows: int, models: list[str]) -> list[Finding]:
-    """Names what makes do with a sample of a large table, since its cost grows faster."""
+    """Names each method that uses only a sample of a large table, since its cost grows faster."""
     limits = {f"The model {model} learns from": ZOO[model].most_rows for model in models}
     limits["The Gaussian process behind intervals and caution learns from"] = MOST_PROCESS_ROWS
     limits["The domain check takes the usual gap between rows from"] = MOST_GAPS

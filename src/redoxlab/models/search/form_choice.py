@@ -1,4 +1,4 @@
-"""Which forms make sense for a target. Cross-validation then chooses among them."""
+"""Finds which forms make sense for a target. Cross-validation then chooses among them."""
 
 from dataclasses import replace
 
@@ -70,7 +70,10 @@ def _clock(
 
 
 def _after_the_dark(y: pd.Series, times: pd.Series, complete: float) -> Clock | None:
-    """Counts what is gone by time zero as the time that the usual run would take for it."""
+    """Returns the clock of curves with a dark period, or None if they do not rise after it.
+
+    What is gone by time zero counts as the time that the usual run would take for it.
+    """
     decays, first = np.exp(log_decay(y / complete)), times.min()
     by_zero = decays[times == times[times <= 0].max()].median()
     rate = ((decays - by_zero) / times)[times > 0].median()

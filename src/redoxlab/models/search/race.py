@@ -1,4 +1,4 @@
-"""The default search: a grid search whose effort fits the table.
+"""Runs the default search: a grid search whose effort fits the table.
 
 Choosing among a hundred candidates on a few runs fits their noise. So scouts find the form, every
 model runs the start of its grid in that form, and only those near the lead go further.

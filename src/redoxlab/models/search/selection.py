@@ -1,4 +1,4 @@
-"""Choose what predicts from held-out errors, and score that choosing on other rows.
+"""Chooses what predicts from held-out errors, and scores that choosing on other rows.
 
 Few experiments cannot choose among many models. So the weights start at the standard blend, which
 counts as some experiments more, and move from it as far as the real ones carry them.
@@ -29,7 +29,7 @@ _AS_GOOD, MUCH_BETTER = 1.1, 2.0
 
 @dataclass(frozen=True)
 class CrossFit:
-    """What a rule chose without each fold, and what those choices predict."""
+    """Holds what a rule chose without each fold, and what those choices predict."""
 
     choices: list[tuple[Choice, pd.Index]]  # each with its fold's rows
     predicted: pd.Series
@@ -37,7 +37,7 @@ class CrossFit:
 
 class Selection:
     def __init__(self, search: Search, models: Collection[str]) -> None:
-        """Only candidates of `models` are considered."""
+        """Prepares to choose among the search's candidates of `models` alone."""
         self._search, rows, self._errors = search, search.measured.index, search.errors
         self._fold = search.splits.fold[rows].to_numpy()
         self._group = search.splits.group[rows].to_numpy()
@@ -57,7 +57,7 @@ class Selection:
                 position = recipes.index(recipe) if recipe in recipes else best[recipe.model]
                 prior[position] = prior.get(position, 0.0) + share
         errors, group = self._errors[list(prior)][:, seen], pd.factorize(self._group[seen])[0]
-        weights = stack(errors * _say_of_rows(errors, group), group.max() + 1, [*prior.values()])
+        weights = stack(errors * _row_weights(errors, group), group.max() + 1, [*prior.values()])
         return {list(prior)[member]: weight for member, weight in weights.items()}
 
     def blend_or_equation(self, design: tuple[str, float] | None = None) -> Rule:
@@ -132,7 +132,7 @@ def stack(errors: np.ndarray, experiments: int, prior: list[float]) -> dict[int,
         kept = kept[:-1]
 
 
-def _say_of_rows(errors: np.ndarray, group: np.ndarray) -> np.ndarray:
+def _row_weights(errors: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Returns a factor on each row's errors, which falls as its group's usual error rises.
 
     Otherwise the few runs that every model gets wrong would decide, in favour of whichever model

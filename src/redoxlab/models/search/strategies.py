@@ -1,4 +1,4 @@
-"""Which candidates of one model to try. A plan goes in fixed rounds, whatever the workers."""
+"""Plans which candidates of one model to try, in fixed rounds whatever the workers."""
 
 import math
 from collections.abc import Generator
@@ -47,7 +47,7 @@ def plan_search(
 
 
 def _whole_grid(model: str, grid: dict[str, list[Any]], forms: list[Form], seed: int) -> SearchPlan:
-    """The grid's first candidate in every form, then the rest in the form that did best."""
+    """Plans the grid's first candidate in every form, then the rest in the form that did best."""
     points = list(ParameterGrid(grid))
     # Smaller ensembles come free with the largest.
     size = {ZOO[model].size: None}
@@ -67,18 +67,18 @@ def _one_round(recipes: list[Recipe]) -> Rounds:
 
 
 def _size(space: Space) -> float:
-    return math.prod(len(every) if (every := _every(v)) else math.inf for v in space.values())
+    return math.prod(len(every) if (every := _all_values(v)) else math.inf for v in space.values())
 
 
-def _every(values: SearchRange | list[Any]) -> list[Any] | None:
-    """None for a range of real numbers."""
+def _all_values(values: SearchRange | list[Any]) -> list[Any] | None:
+    """Returns every value that a hyperparameter can take, or None for a range of real numbers."""
     if isinstance(values, list):
         return values
     return list(range(values.low, int(values.high) + 1)) if isinstance(values.low, int) else None
 
 
 def _lattice(entry: Entry, space: Space, wanted: int) -> list[Params]:
-    """The coarsest even grid over the space with that many distinct points."""
+    """Returns the coarsest even grid over the space that has `wanted` distinct points."""
     for levels in range(2, wanted + 3):
         grid = ParameterGrid({name: _levels(values, levels) for name, values in space.items()})
         points = {repr(params): params for params in map(entry.effective, grid)}
@@ -90,7 +90,7 @@ def _lattice(entry: Entry, space: Space, wanted: int) -> list[Params]:
 def _levels(values: SearchRange | list[Any], count: int) -> list[Any]:
     if isinstance(values, list):
         return values
-    if (every := _every(values)) and len(every) <= count:
+    if (every := _all_values(values)) and len(every) <= count:
         return every
     # The middles of equal cells: two levels at the very ends would both be poor.
     levels = np.geomspace(values.low, values.high, 2 * count + 1)[1::2]
@@ -98,7 +98,7 @@ def _levels(values: SearchRange | list[Any], count: int) -> list[Any]:
 
 
 def _tidy(value: float, span: SearchRange) -> float:
-    """Three digits, so that a reported hyperparameter is the one that was used."""
+    """Rounds to a whole number or three digits, so that the reported value is the one used."""
     return round(value) if isinstance(span.low, int) else float(f"{value:.3g}")
 
 
@@ -122,7 +122,7 @@ def _sampled(
     tried: list[Recipe] = []
 
     def fresh() -> optuna.Trial:
-        """A sampler repeats itself among a few choices, which would waste the budget."""
+        """Draws a trial not yet tried. A sampler repeats itself, which would waste the budget."""
         sampler = history.sampler
         for attempt in range(1, _FRESH_TRIES + 1):
             trial = history.ask()

@@ -1,4 +1,4 @@
-"""Cross-validate candidates on one set of folds."""
+"""Cross-validates candidates on one set of folds."""
 
 import math
 from collections import defaultdict
@@ -55,7 +55,7 @@ class Trials:
         self.outcomes: dict[str, tuple[Recipe, np.ndarray | FitFailure]] = {}
 
     def run(self, recipes: list[Recipe], advance: Callable[[int], object]) -> None:
-        """Tries those that are new. `advance` is told of the number of recipes that are settled."""
+        """Tries the recipes that are new, and tells `advance` how many are settled."""
         new = {repr(recipe): recipe for recipe in recipes if repr(recipe) not in self.outcomes}
         advance(len(recipes) - len(new))
         groups, count = families(list(new.values())), len(self._batches)
@@ -72,7 +72,7 @@ class Trials:
             self.outcomes |= {repr(r): (r, row) for r, row in zip(family, rows, strict=True)}
 
     def squared_errors(self, recipe: Recipe) -> np.ndarray:
-        """Returns those of the scored rows, which are infinite for a recipe that failed."""
+        """Returns the squared errors of the scored rows, all infinite if the recipe failed."""
         predicted = self.outcomes[repr(recipe)][1]
         predicted = (
             np.full(len(self.measured), np.inf) if type(predicted) is FitFailure else predicted

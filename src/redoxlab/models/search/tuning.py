@@ -1,4 +1,4 @@
-"""The search: candidates of every model, on one set of folds of the training rows."""
+"""Searches the candidates of every model, on one set of folds of the training rows."""
 
 import logging
 from contextlib import suppress
@@ -30,7 +30,7 @@ Histories = dict[tuple[str, Strategy], list[float]]
 
 @dataclass(frozen=True)
 class Search:
-    """One target's search. The test rows have no part in it."""
+    """Holds the outcome of one target's search. The test rows have no part in it."""
 
     splits: Splits
     measured: pd.Series
@@ -144,7 +144,7 @@ def _follow(plans: dict[tuple[str, Strategy], SearchPlan], trials: Trials, label
     asked = {key: next(plan.rounds) for key, plan in plans.items()}
     with progress(label, sum(plan.candidates for plan in plans.values())) as advance:
         while asked:
-            trials.run([recipe for some in asked.values() for recipe in some], advance)
+            trials.run([recipe for recipes in asked.values() for recipe in recipes], advance)
             for key in list(asked):
                 errors = [trials.error(recipe) for recipe in asked.pop(key)]
                 histories[key] += errors

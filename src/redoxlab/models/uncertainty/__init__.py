@@ -1,1 +1,1 @@
-"""How far a prediction can be trusted: its interval, the domain and a posterior."""
+"""Tells how far a prediction can be trusted, by its interval, the domain and a posterior."""

@@ -1,4 +1,4 @@
-"""Whether a set of conditions is like those that a model was trained on."""
+"""Tells whether a set of conditions is like those that a model was trained on."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ MOST_GAPS = 4000
 
 
 class Domain:
-    """Distances count each number's range as 1, and a different label as 1."""
+    """Measures how far rows lie from the training rows: a number's range is 1, as is a label."""
 
     def __init__(self, table: CleanTable, training: TrainingSet) -> None:
         imputed, fit = training.inputs, training.design
@@ -40,14 +40,14 @@ class Domain:
         return {n: self._axes.scales[n] for n in self._columns if n in self._axes.scales}
 
     def nearest(self, imputed: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
-        """For each row, the nearest training row and the distance to it."""
+        """Returns for each row the nearest training row, and the distance to it."""
         positions, distances = pairwise_distances_argmin_min(
             self._axes.points(imputed), self._points
         )
         return self._rows[positions], distances
 
     def neighbours(self, imputed: pd.DataFrame, count: int | None) -> list[list[int]]:
-        """For each row, the nearest training rows, nearest first."""
+        """Returns for each row the nearest training rows, nearest first."""
         order = cdist(self._axes.points(imputed), self._points).argsort(axis=1, kind="stable")
         return self._rows.to_numpy()[order[:, :count]].tolist()
 
@@ -99,7 +99,7 @@ class Domain:
         ]
 
     def _gaps(self, group: np.ndarray) -> np.ndarray:
-        """The distance from each row to the nearest row of another experiment."""
+        """Returns the distance from each row to the nearest row of another experiment."""
 
         # Every row stays a neighbour, but in a large table only some are asked for theirs.
         asked = slice(None, None, -(-len(group) // MOST_GAPS))

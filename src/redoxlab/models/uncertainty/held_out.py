@@ -1,4 +1,4 @@
-"""How far off a prediction may be, learned from the errors on held-out rows.
+"""Learns how far off a prediction may be, from the errors on held-out rows.
 
 The winning model may be a forest, which cannot say how unsure it is. A Gaussian process of the
 same rows can: its *doubt* grows away from the data. A measurement adds its own *scatter*, which
@@ -44,7 +44,10 @@ def doubts_of(process: FittedRecipe, imputed: pd.DataFrame, value: np.ndarray) -
 
 
 class HeldOutUncertainty:
-    """Takes rows with their `predicted` value, `error`, `disagreement`, `below` and `above`."""
+    """Sizes intervals by the errors on held-out rows.
+
+    Those rows give their `predicted` value, `error`, `disagreement`, `below` and `above`.
+    """
 
     def __init__(self, process: FittedRecipe, held_out: pd.DataFrame) -> None:
         columns = ["predicted", "error", "disagreement", "below", "above"]
@@ -64,7 +67,7 @@ class HeldOutUncertainty:
             return np.hypot(scatters, doubt * doubts + discord * disagreement)
 
         def misfit(settings: np.ndarray) -> float:
-            """Takes the errors for Laplace's, so that a few wild ones do not rule."""
+            """Returns the negative log posterior for Laplace errors, so that no wild one rules."""
             expected, surprise = sizes(settings), settings / _PRIOR_DEVIATIONS
             return (np.log(expected) + 2**0.5 * errors / expected).sum() + surprise @ surprise / 2
 
@@ -93,7 +96,7 @@ class HeldOutUncertainty:
         return doubts, np.hypot(scatter * np.exp(self._heights(value) @ self._powers), widened)
 
     def _heights(self, value: np.ndarray) -> np.ndarray:
-        """Returns the logarithms of the room to each end of the range: 0 in its middle."""
+        """Returns the logarithms of the distance to each end of the range: 0 in its middle."""
         height = np.clip((value - self._lowest) / self._range, 0, 1)
         return np.log(np.column_stack([0.05 + height, 1.05 - height]) / 0.55)
 

@@ -1,4 +1,4 @@
-"""How far off a prediction is for a label that no row has, from holding out each label in turn."""
+"""Finds how far off a prediction is for a label that no row has, by holding out each in turn."""
 
 from dataclasses import dataclass, field
 
@@ -17,7 +17,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 @dataclass(frozen=True)
 class NewLabels:
-    """Refits the model only once a new label is asked about, since few ever are."""
+    """Gives the error for a new label. It refits only when asked about one, which is seldom."""
 
     choice: Choice
     table: CleanTable

@@ -1,4 +1,4 @@
-"""Numbers whose range depends on other inputs.
+"""Finds the ranges of numbers that depend on other inputs.
 
 Another pollutant's six-day run is no evidence for this one, the dose of one oxidant none for
 another's, and a cell with little fuel never gives the current of one with much.

@@ -1,1 +1,1 @@
-"""Splits, scores, and how well the chosen model predicts what it has not seen."""
+"""Splits the rows, and scores how well the chosen model predicts what it has not seen."""

@@ -1,4 +1,4 @@
-"""How well the whole procedure predicts what it has not seen, and whether that is of any use."""
+"""Assesses how well the whole procedure predicts what it has not seen, and if that is of use."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -42,9 +42,13 @@ class LevelResult:
 
     @property
     def r2_of_the_removal(self) -> float | None:
-        """Where it differs from `scores`, since the runs start from several amounts."""
-        own, usual = (self.of_the_removal or self.scores).r2, self.scores.r2
-        return own if own is not None and usual is not None and abs(own - usual) > 1e-6 else None
+        """Returns the removal's R² if it differs from `scores`, as with several initial amounts."""
+        removal_r2, usual = (self.of_the_removal or self.scores).r2, self.scores.r2
+        return (
+            removal_r2
+            if removal_r2 is not None and usual is not None and abs(removal_r2 - usual) > 1e-6
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,15 @@ class Assessment:
 
     @property
     def splits_runs(self) -> bool:
-        """Whether the headline holds out single rows of a table that has runs."""
+        """Tells whether the headline holds out single rows of a table that has runs."""
         return self.level == "rows" and self.has_runs
 
     @property
     def predictable(self) -> bool:
-        """A design has no run to spare, so leaving one out says less than its equation's tests."""
+        """Tells whether the model beats the mean or, as a design's equation, passes its tests.
+
+        A design has no run to spare, so leaving one out says less than those tests.
+        """
         by_tests = self.passes_its_tests
         return self.headline.beats_the_mean if by_tests is None else by_tests
 
@@ -138,7 +145,7 @@ def assess(table: CleanTable, comparison: Comparison, cleaning: Cleaning) -> Ass
     if table.design and table.design.is_made_for_an_equation and comparison.best.model == QUADRATIC:
         fit = prepare(table, comparison.target, table.inputs.index, cleaning).design
         by_tests = fit.gives_advice if fit else None
-    by_name = any(own.kind == CURVES_BY_NAME for own in splits.findings)
+    by_name = any(finding.kind == CURVES_BY_NAME for finding in splits.findings)
     every = comparison.cross_fit.predicted
     impossible = len(every) - len(y)
     beside = impossible, score(table.targets[name], every) if impossible else None
@@ -156,7 +163,7 @@ def _digest(values: pd.Series) -> str:
 def _cross_validate(
     refit: tuple[Choice, CleanTable, str, Cleaning], fold: pd.Series, level: Level
 ) -> pd.Series | str:
-    """The chosen model's predictions without retuning, or why there are none."""
+    """Returns the chosen model's predictions without retuning, or why there are none."""
     if fold.nunique() < FEWEST_FOLDS:
         return f"it needs {FEWEST_FOLDS} {level} among the training rows, and has {fold.nunique()}"
     predicted = cross_validated(*refit, fold, f"new {level}")

@@ -1,4 +1,4 @@
-"""Scores of predictions against measurements."""
+"""Scores predictions against measurements."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ _ENDS = [0.05, 0.95]
 
 @dataclass(frozen=True)
 class Scores:
-    """None marks a score that is not defined, such as R of a constant, or any score of no rows."""
+    """Holds the scores.
+
+    None marks one that is not defined, as R of a constant or any of no rows.
+    """
 
     r2: float | None = None
     rmse: float | None = None
@@ -21,7 +24,7 @@ class Scores:
 
 
 def score(measured: pd.Series, predicted: pd.Series) -> Scores:
-    """Scores over the rows that were predicted, pooled."""
+    """Returns the pooled scores of the rows that were predicted."""
     if predicted.empty:
         return Scores()
     y, estimate = measured[predicted.index].to_numpy(), predicted.to_numpy()
@@ -37,7 +40,7 @@ def score(measured: pd.Series, predicted: pd.Series) -> Scores:
 
 @dataclass(frozen=True)
 class Spread:
-    """Where a score falls in nine of ten tables like this one."""
+    """Holds the range in which a score falls in nine of ten tables like this one."""
 
     r2_low: float | None
     r2_high: float | None
@@ -46,7 +49,7 @@ class Spread:
 
 
 def spread(measured: pd.Series, predicted: pd.Series, group: pd.Series, seed: int) -> Spread:
-    """By a bootstrap of whole groups, since their rows err together."""
+    """Returns the scores' ranges by a bootstrap of whole groups, whose rows err together."""
     y = measured[predicted.index] - measured[predicted.index].mean()
     squared = (measured[predicted.index] - predicted) ** 2
     terms = pd.DataFrame({"rows": 1.0, "y": y, "y²": y**2, "squared": squared})
@@ -62,7 +65,7 @@ def spread(measured: pd.Series, predicted: pd.Series, group: pd.Series, seed: in
 
 
 def clearly_positive(values: np.ndarray, group: np.ndarray, standard_errors: float) -> bool:
-    """Whether the mean is that far above zero, with the standard error clustered by group."""
+    """Tells whether the mean is that many standard errors, clustered by group, above zero."""
     deviations = np.bincount(np.unique(group, return_inverse=True)[1], values - values.mean())
     count = len(deviations)
     if count < 2:

@@ -1,4 +1,4 @@
-"""Predict held-out rows by the chosen model, fitted again without them but not tuned again."""
+"""Predicts held-out rows by the chosen model, fitted again without them but not tuned again."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The test split and the folds. Whatever the study's level keeps whole stays whole in both."""
+"""Makes the test split and the folds, and keeps whole in both what the study's level names."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -44,17 +44,19 @@ class Splits:
 
     @property
     def count(self) -> int:
-        """Of the folds that are held out."""
+        """Returns the number of folds that are held out."""
         return int(self.fold[self.fold >= 0].nunique())
 
     def apart_from(self, held_out: pd.Index, rows: pd.Index) -> pd.Index:
-        """Those of the `rows` that a model may learn from, to be tested on the others."""
-        group, own = self.group[rows], self.group[held_out]
-        is_earlier = group < own.min()
-        return rows[is_earlier if self.level == "days" and is_earlier.any() else ~group.isin(own)]
+        """Returns those of the `rows` that a model may learn from, to be tested on `held_out`."""
+        group, tested = self.group[rows], self.group[held_out]
+        is_earlier = group < tested.min()
+        return rows[
+            is_earlier if self.level == "days" and is_earlier.any() else ~group.isin(tested)
+        ]
 
     def joined(self) -> "Splits":
-        """Returns them with a long leave-one-out joined into twice the usual number of folds."""
+        """Returns the splits, with a long leave-one-out joined into twice the usual folds."""
         count = 2 * self.folds
         if not self.leave_one_out or self.count <= count:
             return self
@@ -71,7 +73,7 @@ class Splits:
 
 
 def groups_by_level(table: CleanTable) -> dict[Level, pd.Series]:
-    """The levels that exist in this table."""
+    """Returns each row's group, for each level of validation that exists in this table."""
     levels: dict[Level, pd.Series] = {"rows": table.group.index.to_series()}
     if table.runs.method != "none":
         levels["runs"] = table.group
@@ -151,7 +153,10 @@ def _usual_level(table: CleanTable, levels: dict[Level, pd.Series]) -> tuple[Lev
 
 
 def _centre_of_a_design(table: CleanTable) -> pd.Series:
-    """Its repeats are one group, and without them no model can tell one bend from another."""
+    """Tells which rows are the centre of a response-surface design.
+
+    Its repeats are one group, and without them no model can tell one bend from another.
+    """
     runs = table.runs.number.groupby(table.group).nunique()
     has_bends = table.design is not None and table.design.kind in (
         "box_behnken",
@@ -163,11 +168,15 @@ def _centre_of_a_design(table: CleanTable) -> pd.Series:
 
 
 def forward_folds(period: pd.Series, count: int) -> pd.Series:
-    """The first periods are the lead-in, and the rest form folds in order of time."""
+    """Deals periods into folds in order of time, after a lead-in of the first periods."""
     periods = np.unique(period)
     later = np.array_split(periods[max(1, round(_LEAD_IN_SHARE * len(periods))) :], count)
-    fold_of = {own: number for number, some in enumerate(later) for own in some}
-    return period.map(lambda own: fold_of.get(own, _LEAD_IN))
+    fold_of = {
+        held_period: number
+        for number, fold_periods in enumerate(later)
+        for held_period in fold_periods
+    }
+    return period.map(lambda row_period: fold_of.get(row_period, _LEAD_IN))
 
 
 def _most_points(table: CleanTable) -> int:
@@ -180,7 +189,7 @@ def _shuffled_sizes(group: pd.Series, seed: int) -> pd.Series:
 
 
 def _draw_test(group: pd.Series, share: float, seed: int) -> pd.Series:
-    """Whole groups in random order, each taken if it brings the test rows nearer to `share`."""
+    """Marks test rows: whole groups in random order, each if it brings them nearer to `share`."""
     sizes = _shuffled_sizes(group, seed)
     wanted = share * len(group)
     taken: list[int] = []
@@ -192,7 +201,7 @@ def _draw_test(group: pd.Series, share: float, seed: int) -> pd.Series:
 
 
 def assign_folds(group: pd.Series, count: int, seed: int) -> pd.Series:
-    """Whole groups in random order, each to the fold with the fewest rows so far."""
+    """Deals whole groups in random order, each to the fold with the fewest rows so far."""
     filled = np.zeros(count, dtype=int)
     fold_of = {}
     for label, size in _shuffled_sizes(group, seed + 1).items():
@@ -202,7 +211,7 @@ def assign_folds(group: pd.Series, count: int, seed: int) -> pd.Series:
 
 
 def each_fold(fold: pd.Series) -> Iterator[tuple[pd.Index, pd.Index]]:
-    """The rows to train on and the rows held out. After a lead-in, only earlier folds train."""
+    """Yields each fold's training and held-out rows. After a lead-in, only earlier folds train."""
     is_forward = (fold == _LEAD_IN).any()
     for number in np.unique(fold[fold >= 0]):
         yield (

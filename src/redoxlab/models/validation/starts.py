@@ -1,4 +1,4 @@
-"""The points at which all curves of a table start alike."""
+"""Finds the points at which all curves of a table start alike."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ MOST_EXCEPTIONS = 0.1  # of the starting rows
 
 
 def common_starts(table: CleanTable, y: pd.Series) -> pd.Index:
-    """The rows at time or sweep zero, if they agree, as a removal of 0 or a C/C₀ of 1 does."""
+    """Returns the rows at time or sweep zero if they agree, as a removal of 0 or C/C₀ of 1 does."""
     axis = table.time or table.runs.axis
     if axis is None:
         return y.index[:0]

@@ -1,1 +1,1 @@
-"""The next experiments, by expected improvement. They need the table, but no trained model."""
+"""Chooses the next experiments by expected improvement, from the table and no trained model."""

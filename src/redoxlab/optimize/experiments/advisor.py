@@ -1,4 +1,4 @@
-"""A trained model's say in a batch: its optimum, its constraints, and which runs have a chance."""
+"""Gives a trained model's say in a batch: its optimum, its limits, and which runs have a chance."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,9 @@ class Advisor:
     def passes(self, rows: pd.DataFrame) -> np.ndarray:
         """Tells which rows the model expects to meet every limit."""
         plan, predictors = self.plan, self._behind([], self.limits)
-        columns = numbers_of(rows) | {each.name: each.value(rows) for each in predictors}
+        columns = numbers_of(rows) | {
+            predictor.name: predictor.value(rows) for predictor in predictors
+        }
         met = [meets(limit, columns, plan.electricity) for limit in self.limits]
         return np.logical_and.reduce([np.ones(len(rows), bool), *met])
 
@@ -40,14 +42,16 @@ class Advisor:
         read = np.array([o.merit(total(o.terms, columns, electricity)) for o in self.objectives])
         best = np.argsort(-read[0], kind="stable")[:_MOST_RIVALS]
         best = best[np.isfinite(read[:, best]).all(axis=0)]
-        return np.minimum(read[:, best], self._hopes(rows.iloc[best][list(self.plan.conditions)]))
+        return np.minimum(
+            read[:, best], self._merits_at_best(rows.iloc[best][list(self.plan.conditions)])
+        )
 
     def have_a_chance(self, rows: pd.DataFrame, bar: np.ndarray) -> np.ndarray:
         """Tells which rows no measured one beats even at the good end of their interval."""
-        is_beaten = np.all(bar[:, None, :] > self._hopes(rows)[:, :, None], axis=0)
+        is_beaten = np.all(bar[:, None, :] > self._merits_at_best(rows)[:, :, None], axis=0)
         return ~np.any(is_beaten, axis=1)
 
-    def _hopes(self, rows: pd.DataFrame) -> np.ndarray:
+    def _merits_at_best(self, rows: pd.DataFrame) -> np.ndarray:
         predictors = self._behind(self.objectives, [])
         estimates = estimate(rows, predictors, NORMAL_REACH, self.plan.electricity)
         names = [predictor.name for predictor in predictors]

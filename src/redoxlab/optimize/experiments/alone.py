@@ -1,4 +1,4 @@
-"""The next experiments with no trained model: what they are expected to give is the surrogates'."""
+"""Proposes the next experiments with no trained model. The surrogates say what to expect."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The next experiments, with what is expected of them."""
+"""Proposes the next experiments, with what is expected of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from redoxlab.optimize.space.objectives import Objective
 
 @dataclass(frozen=True)
 class Batch:
-    """The optimum comes first if it `confirms` that, and then the most promising run."""
+    """Holds the next runs: first the optimum, if it `confirms` that, then the most promising."""
 
     settings: pd.DataFrame
     outcomes: pd.DataFrame
@@ -48,9 +48,12 @@ def with_more_runs(batch: Batch | None, front: Front, points: list[int]) -> Batc
 
 
 def sought_in_a_batch(objectives: list[Objective]) -> list[Objective]:
-    """With no goal at all, one open objective for each target, and the batch explores."""
-    settled = [own for own in objectives if not own.is_open]
-    return settled or [own for own in objectives if own.direction > 0]
+    """Returns the objectives with a goal or, if none has one, an open one for each target.
+
+    With open objectives, the batch explores.
+    """
+    settled = [objective for objective in objectives if not objective.is_open]
+    return settled or [objective for objective in objectives if objective.direction > 0]
 
 
 def propose(

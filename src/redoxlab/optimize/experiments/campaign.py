@@ -1,4 +1,4 @@
-"""What the next experiments start from: the measured rows, the pending ones, and the beliefs."""
+"""Holds what the next experiments start from: measured rows, pending ones, and the beliefs."""
 
 from collections.abc import Collection
 from functools import cache
@@ -38,7 +38,7 @@ def about_pending(rows: Collection[int]) -> list[Finding]:
 
 class Campaign:
     def __init__(self, plan: Plan, trainings: dict[str, TrainingSet], guides: list[str]) -> None:
-        """The rows of the `guides`, which are targets, span the search."""
+        """Sets up a campaign whose search spans the rows of the `guides`, which are targets."""
         self.plan, self.trainings, self._guide = plan, trainings, trainings[guides[0]]
         rows = shared_rows([trainings[name].y for name in guides])
         self.space = space_over(plan, rows, exploring=True)
@@ -46,7 +46,7 @@ class Campaign:
         self.pending = self._pending()
         listed = plan.candidates
         self.listed = listed.by_case(self.space, or_nearest=True) if listed else []
-        self._forms = {name: self._form(own) for name, own in trainings.items()}
+        self._forms = {name: self._form(training) for name, training in trainings.items()}
         self.axes = self._axes()
         self.surrogate = cache(self._surrogate)
 
@@ -63,19 +63,28 @@ class Campaign:
         law = self.plan.rig_law
         return self.imputed(law.equivalent(rows) if law and len(rows) else rows)
 
-    def runs(self, each: dict[int, pd.DataFrame]) -> ProposedRuns:
-        """From rows by the position of their case."""
-        filled = [rows for rows in each.values() if len(rows)]
+    def runs(self, rows_by_case: dict[int, pd.DataFrame]) -> ProposedRuns:
+        """Joins rows, given by the position of their case, into one set of proposed runs."""
+        filled = [rows for rows in rows_by_case.values() if len(rows)]
         rows = pd.concat(filled) if filled else self.plan.conditions[:0]
-        case = np.repeat(list(each), [len(own) for own in each.values()])
+        case = np.repeat(
+            list(rows_by_case), [len(case_rows) for case_rows in rows_by_case.values()]
+        )
         return ProposedRuns(rows, known := self.known(rows), self.axes.points(known), case)
 
     def allows(self, rows: pd.DataFrame) -> np.ndarray:
-        """By every constraint that needs no prediction. A list sets its own ranges."""
+        """Tells which rows meet each constraint that needs no prediction.
+
+        A list of candidates sets its own ranges.
+        """
         plan, columns = self.plan, numbers_of(rows)
-        known = [own for own in plan.constraints if not plan.targets_behind(own.terms)]
+        known = [
+            constraint
+            for constraint in plan.constraints
+            if not plan.targets_behind(constraint.terms)
+        ]
         known += [] if self.listed else self.space.range_constraints
-        met = [meets(own, columns, plan.electricity) for own in known]
+        met = [meets(constraint, columns, plan.electricity) for constraint in known]
         return np.logical_and.reduce([np.ones(len(rows), bool), *met])
 
     def _surrogate(self, name: str) -> Surrogate:
@@ -87,21 +96,26 @@ class Campaign:
         return Surrogate(training.only(y.index), form, self.axes)
 
     def _starting_up(self, name: str) -> list[int]:
-        """A log's settings change with its days, so the surrogate sees no day, nor these rows."""
+        """Returns the rows of a log from before each reactor had started up.
+
+        A log's settings change with its days, so the surrogate sees no day, nor these rows.
+        """
         table = self.plan.table
         histories = reactor_histories(table, name_runs(table))[name] if table.runs.day else []
         days = table.inputs.get(table.runs.day)
-        return [row for own in histories for row in own.run.rows if days[row] < own.started]
+        return [
+            row for history in histories for row in history.run.rows if days[row] < history.started
+        ]
 
     def _form(self, training: TrainingSet) -> Form:
-        """That of a rate for any removal that takes time, unless its curves turn down."""
+        """Returns the rate form for a removal in time that never turns down, else the plain."""
         table = self.plan.table
         form = forms_for(table, training, ["plain", "rate"])[0][-1]
         is_doubted = table.runs.curves and table.runs.time and not training.rising
         return form if form.name == "rate" and not is_doubted else Form()
 
     def _most_telling(self, rows: pd.Index) -> pd.Index:
-        """Of too many rows: one of each run before a second of any, and the newest first."""
+        """Thins too many rows to the newest, the best, and one of each run before a second."""
         if len(rows) <= _MOST_ROWS:
             return rows
         shuffled = self.plan.table.runs.number[rows].sample(frac=1, random_state=self.plan.seed)
@@ -114,9 +128,11 @@ class Campaign:
         return turn.sort_values(kind="stable").index[:_MOST_ROWS].sort_values()
 
     def _pending(self) -> pd.DataFrame:
-        """The rows without a result that give every setting, but for a missed sample of a curve."""
+        """Returns the rows with every setting but no result, except a curve's missed samples."""
         table, chosen = self.plan.table, list(self.space.cases[0].parameters)
-        blank = [row for own in table.findings if own.kind == "no_target" for row in own.rows]
+        blank = [
+            row for finding in table.findings if finding.kind == "no_target" for row in finding.rows
+        ]
         cells = table.cells.loc[
             table.cells.index.intersection(blank).difference(table.inputs.index)
         ]
@@ -134,12 +150,14 @@ class Campaign:
 
     def _axes(self) -> Axes:
         table, plan = self.plan.table, self.plan
-        rows = [table.inputs.loc[own.y.index] for own in self.trainings.values()]
+        rows = [table.inputs.loc[training.y.index] for training in self.trainings.values()]
         rows += [self.pending, *(self.listed or [self._extremes()])]
-        every = pd.concat([own[list(table.inputs)] for own in rows if len(own)], ignore_index=True)
+        every = pd.concat(
+            [frame[list(table.inputs)] for frame in rows if len(frame)], ignore_index=True
+        )
         every = every.drop(columns=table.runs.day or [])
         # A rate follows a power of most settings.
-        has_a_rate = any(own.clock for own in self._forms.values())
+        has_a_rate = any(form.clock for form in self._forms.values())
         logarithmic = (
             list(every) if has_a_rate else [*plan.choices.log_scale, *plan.schema.measuring("load")]
         )
@@ -148,9 +166,12 @@ class Campaign:
         return axes.with_mixture(parts_of_a_whole(every, plan.choices, plan.constraints))
 
     def _extremes(self) -> pd.DataFrame:
-        """Rows that hold both ends of every range, and every label."""
+        """Returns rows that hold both ends of every range, and every label."""
         parameters = self.space.cases[0].parameters.values()
-        counts = [2 if isinstance(own, NumericParameter) else len(own.labels) for own in parameters]
+        counts = [
+            2 if isinstance(parameter, NumericParameter) else len(parameter.labels)
+            for parameter in parameters
+        ]
         units = np.linspace(0, 1, max(counts, default=1) * 2)[:, None].repeat(len(counts), axis=1)
         rows = self.space.rows(np.repeat(units[None], len(self.space.cases), axis=0))
         ends = {

@@ -1,4 +1,4 @@
-"""Choose a batch run by run: each is the one that adds most to those before it."""
+"""Chooses a batch run by run: each is the one that adds most to those before it."""
 
 from collections import Counter
 
@@ -54,7 +54,7 @@ class Chooser:
         self._may_repeat = self._needs_a_chance = False
         self._bars: dict[int, np.ndarray] = {}
         self._pool = self._first_pool(rivals)
-        self._hopes = np.full(len(self._pool), np.inf)  # what each was last worth
+        self._last_worth = np.full(len(self._pool), np.inf)  # of each run of the pool
         self.confirmation = self._confirmation()
 
     def make(self, size: int) -> tuple[ProposedRuns, list[bool]]:
@@ -66,7 +66,7 @@ class Chooser:
             is_a_long_shot = not (self._needs_a_chance or self._have_a_chance(run)[0])
             if is_a_long_shot and sum(explores) + 1 > _MOST_EXPLORING * size:
                 kept, self._needs_a_chance = np.flatnonzero(self._have_a_chance(self._pool)), True
-                self._pool, self._hopes = self._pool.at(kept), self._hopes[kept]
+                self._pool, self._last_worth = self._pool.at(kept), self._last_worth[kept]
             else:
                 chosen, explores = chosen + self._planned(run), [*explores, is_a_long_shot]
         return chosen, explores
@@ -78,14 +78,16 @@ class Chooser:
 
     def _next(self, chosen: ProposedRuns) -> ProposedRuns | None:
         gaps = _gaps(self._steady(self._pool), self._steady(self._taken))
-        room = np.clip(gaps.max(initial=0) / 2, _SAME, _SAME if self._campaign.listed else _SPACING)
-        if not (gaps > room).any():
+        least_gap = np.clip(
+            gaps.max(initial=0) / 2, _SAME, _SAME if self._campaign.listed else _SPACING
+        )
+        if not (gaps > least_gap).any():
             return None
         # Each pollutant gets a turn.
         turns = Counter(self._subjects[case] for case in chosen.case)
         shares = 1 / (1 + np.array([turns[subject] for subject in self._subjects]))
-        pool = self._best_first(np.flatnonzero(gaps > room), shares[self._pool.case])
-        run = pool.at([0]) if self._campaign.listed else self._refined(pool, room)
+        pool = self._best_first(np.flatnonzero(gaps > least_gap), shares[self._pool.case])
+        run = pool.at([0]) if self._campaign.listed else self._refined(pool, least_gap)
         return pool.at([0]) if self._needs_a_chance and not self._have_a_chance(run)[0] else run
 
     def _confirmation(self) -> ProposedRuns | None:
@@ -112,14 +114,14 @@ class Chooser:
         """Ranks these runs of the pool. A run's worth only falls, so few need a fresh look."""
         is_fresh = np.zeros(len(self._pool), bool)
         while True:
-            order = order[np.argsort(-(self._hopes * shares)[order], kind="stable")]
+            order = order[np.argsort(-(self._last_worth * shares)[order], kind="stable")]
             if is_fresh[order[0]]:
                 return self._pool.at(order)
             stale = order[~is_fresh[order]][:_AT_ONCE]
-            self._hopes[stale] = self._improvement.expected(self._pool.at(stale))
+            self._last_worth[stale] = self._improvement.expected(self._pool.at(stale))
             is_fresh[stale] = True
 
-    def _refined(self, pool: ProposedRuns, room: float) -> ProposedRuns:
+    def _refined(self, pool: ProposedRuns, least_gap: float) -> ProposedRuns:
         """Lets a swarm better the pool's first run, and then makes that easier to set up."""
         campaign, number = self._campaign, int(pool.case[0])
         space = campaign.space.only([number])
@@ -128,9 +130,9 @@ class Chooser:
 
         def worth(units: np.ndarray) -> np.ndarray:
             runs = campaign.runs({number: space.rows(units)})
-            is_apart = _gaps(self._steady(runs), self._steady(self._taken)) > room
-            hopes = self._improvement.expected(runs)[None]
-            return np.where(self._is_open(runs) & is_apart, hopes, -1)
+            is_apart = _gaps(self._steady(runs), self._steady(self._taken)) > least_gap
+            improvements = self._improvement.expected(runs)[None]
+            return np.where(self._is_open(runs) & is_apart, improvements, -1)
 
         starts = space.units([pool.rows[pool.case == number][: _SWARM.particles]])
         found = run_swarms(lambda units, _: -worth(units), starts, _SWARM, campaign.plan.seed)
@@ -145,18 +147,18 @@ class Chooser:
 
     def _first_pool(self, rivals: list[pd.DataFrame]) -> ProposedRuns:
         campaign, space = self._campaign, self._campaign.space
-        if not (each := campaign.listed):
+        if not (rows_by_case := campaign.listed):
             known = self._advisor.advised if self._advisor else rivals[0][:0]
             centres = [
                 pd.concat(filter(len, [known[matching(known, case.context)], rows]))
                 for case, rows in zip(space.cases, rivals, strict=True)
             ]
             points = space.around(space.units(centres), campaign.plan.seed)
-            each = [
+            rows_by_case = [
                 space.only([n]).rows(units[None]).drop_duplicates()
                 for n, units in enumerate(points)
             ]
-        pool = campaign.runs(dict(enumerate(each)))
+        pool = campaign.runs(dict(enumerate(rows_by_case)))
         # Where all that can be set has been measured, it is worth knowing which to repeat.
         if not ((is_open := self._is_open(pool)).any() or campaign.listed):
             self._may_repeat = True
@@ -167,19 +169,21 @@ class Chooser:
         """Tells which runs are new, and keep to the constraints as far as anyone can tell."""
         axes, is_open = self._campaign.axes, self._campaign.allows(runs.rows)
         if not self._may_repeat:
-            new, old = (axes.without(points, self._unset) for points in (runs.points, self._done))
+            new, old = (
+                axes.drop_inputs(points, self._unset) for points in (runs.points, self._done)
+            )
             is_open &= _gaps(new, old) > _SAME
         if self._advisor and self._advisor.limits and is_open.any():
             is_open[is_open] = self._advisor.passes(runs.rows[is_open].reset_index(drop=True))
         return is_open
 
     def _steady(self, runs: ProposedRuns) -> np.ndarray:
-        return self._campaign.axes.without(runs.points, [*self._unset, *self._along])
+        return self._campaign.axes.drop_inputs(runs.points, [*self._unset, *self._along])
 
     def _rivals(self, number: int, first: Objective) -> pd.DataFrame:
-        """The measured rows of a case, best first, as they would be run in it."""
+        """Returns the measured rows of a case, best first, as they would be run in it."""
         space, measured = self._campaign.space, self._campaign.measured
-        rows = measured.loc[space.cases[number].own]
+        rows = measured.loc[space.cases[number].measured_rows]
         targets = list(self._campaign.plan.table.targets)
         merits = first.merit(rows[first.name]) if first.name in targets else rows[targets[0]]
         rows = rows.loc[merits.sort_values(ascending=False, kind="stable").index[:_MOST_RIVALS]]
@@ -189,12 +193,14 @@ class Chooser:
         """Puts each row into the case that it is most like."""
         space = self._campaign.space
         nearest = unlikeness(rows, space.cases).argmin(axis=0)
-        each = [space.completed(rows[nearest == n], case) for n, case in enumerate(space.cases)]
-        return self._campaign.runs(dict(enumerate(each)))
+        rows_by_case = [
+            space.completed(rows[nearest == n], case) for n, case in enumerate(space.cases)
+        ]
+        return self._campaign.runs(dict(enumerate(rows_by_case)))
 
 
 def _gaps(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """From each point to the nearest of the others."""
+    """Returns the distance from each point to the nearest of the others."""
     if not (len(points) and len(others)):
         return np.full(len(points), np.inf)
     if not points.shape[1]:

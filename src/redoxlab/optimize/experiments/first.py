@@ -1,4 +1,4 @@
-"""The first experiments, before there is any result: spread over all that may be tried."""
+"""Spreads the first experiments, before there is any result, over all that may be tried."""
 
 import pandas as pd
 
@@ -31,7 +31,7 @@ _CHOICE = 8
 def first_batch(
     cells: pd.DataFrame, study: Study, listed: CandidateList | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """As next_experiments.csv. `cells` are the table's, whose rows are all pending."""
+    """Returns the first runs as next_experiments.csv. The table's `cells` are all pending rows."""
     cells = cells.drop(columns=added_earlier(cells, study.targets))
     asked, pending = study.optimization, _typed(cells, study)
     count = _CHOICE * (asked.batch_size + len(pending)) + 1
@@ -50,7 +50,7 @@ def first_batch(
     telling = [n for n in pool if pool[n].dtype.kind == "f" or not pool[n].is_unique] or list(pool)
     pending = pending.reindex(columns=telling).dropna()
     pending = pending.astype(pool.dtypes[telling], errors="ignore")
-    both = pd.concat([own for own in (pool[telling], pending) if len(own)], ignore_index=True)
+    both = pd.concat([frame for frame in (pool[telling], pending) if len(frame)], ignore_index=True)
     points = Axes.over(both, asked.log_scale).points(both)
     chosen = pool.iloc[far_apart(points[: len(pool)], points[len(pool) :], asked.batch_size)]
     targets = [name for name in study.targets if not match_column(name, cells.columns)]
@@ -66,18 +66,20 @@ def first_batch(
 def _typed(cells: pd.DataFrame, study: Study) -> pd.DataFrame:
     reader = NumberReader(cells, study.data.decimal, "data")
     columns = {
-        name: reader.read(own)[0] if holds_numbers(own) else label_texts(own).where(own != "")
-        for name, own in cells.items()
+        name: reader.read(column)[0]
+        if holds_numbers(column)
+        else label_texts(column).where(column != "")
+        for name, column in cells.items()
     }
     return pd.DataFrame(columns, cells.index)
 
 
 def _allowed(rows: pd.DataFrame, asked: Optimization) -> pd.DataFrame:
-    """The candidates that keep to the study. A fixed input that they lack is added."""
+    """Returns the candidates that keep to the study, and adds any fixed input that they lack."""
     numbers = rows.select_dtypes("number").columns
     for name, value in asked.fixed.items():
-        own = match_column(name, rows.columns)
-        rows = rows[matching(rows, {own: value})] if own else rows.assign(**{name: value})
+        header = match_column(name, rows.columns)
+        rows = rows[matching(rows, {header: value})] if header else rows.assign(**{name: value})
     for name, ends in asked.bounds.items():
         rows = rows[rows[find_column(name, numbers, "optimization.bounds")].between(*ends)]
     for name, values in asked.categories.items():

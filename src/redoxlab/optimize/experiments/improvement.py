@@ -1,4 +1,4 @@
-"""The improvement that a run is expected to add to the measured runs and to those planned.
+"""Works out the improvement that a run is expected to add to the measured and planned runs.
 
 It is a mean over draws, each a way that the truth may be. In each draw the planned runs have
 results of their own, so a run like one of them has little left to add.
@@ -26,7 +26,7 @@ _TIE_BREAK = 1e-9  # ranks the runs that no draw favours
 
 @dataclass(frozen=True)
 class ProposedRuns:
-    """Settings, also as they are `known` to the surrogates, with their `points` and `case`."""
+    """Holds settings, also as `known` to the surrogates, with their `points` and `case`."""
 
     rows: pd.DataFrame
     known: pd.DataFrame
@@ -56,15 +56,16 @@ class Improvement:
         surrogates: dict[str, Surrogate],
         measured: ProposedRuns,
     ) -> None:
-        """The `measured` runs stand in the case that they are to be beaten in."""
+        """Makes the draws, and finds the best to beat among each case's `measured` runs."""
         self._plan, self._objectives, self._surrogates = plan, objectives, surrogates
         self._is_blind = objectives[0].is_open or all(
-            own.name in surrogates and surrogates[own.name].is_flat for own in objectives
+            objective.name in surrogates and surrogates[objective.name].is_flat
+            for objective in objectives
         )
         self._generator = np.random.default_rng(plan.seed)
         wider = _WIDER ** (1 / max(1, len(surrogates)))
         self._surprises = {name: wider * self._normals() for name in surrogates}
-        squares = sum((own**2 for own in self._surprises.values()), np.zeros(_DRAWS))
+        squares = sum((surprises**2 for surprises in self._surprises.values()), np.zeros(_DRAWS))
         weights = np.exp(-0.5 * squares * (1 - wider**-2))
         self._weights = weights / weights.sum()
         # Each draw weighs the objectives in its own way, so a batch spreads along the front.
@@ -85,7 +86,9 @@ class Improvement:
     def expected(self, runs: ProposedRuns) -> np.ndarray:
         if self._is_blind:  # a run is then worth what it can tell
             planned, surrogates = self.planned.points, self._surrogates.values()
-            return np.mean([own.belief(runs.points, planned).deviation for own in surrogates], 0)
+            return np.mean(
+                [surrogate.belief(runs.points, planned).deviation for surrogate in surrogates], 0
+            )
         gains = self._worth(self._columns(runs)) - self._best[:, runs.case]
         # Where nothing can beat a complete removal, a good run far from the others tells most.
         novelty = cdist(runs.points, self._measured).min(axis=1)
@@ -93,19 +96,19 @@ class Improvement:
         return self._weights @ gains.clip(0) + nearly
 
     def plan(self, runs: ProposedRuns) -> None:
-        """From now on, count on the results of these."""
+        """Adds these runs to those planned, whose results are counted on from now on."""
         self.planned += runs
         for name, news in self._news.items():
             self._news[name] = np.column_stack([news, *(self._normals() for _ in runs.case)])
         worth = np.broadcast_to(self._worth(self._columns(runs)), (_DRAWS, len(runs)))
-        for case, own in zip(runs.case, worth.T, strict=True):
-            self._best[:, case] = np.maximum(self._best[:, case], own)
+        for case, run_worth in zip(runs.case, worth.T, strict=True):
+            self._best[:, case] = np.maximum(self._best[:, case], run_worth)
 
     def _normals(self) -> np.ndarray:
         return self._generator.permutation(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS))
 
     def _columns(self, runs: ProposedRuns, is_measured: bool = False) -> dict[str, np.ndarray]:
-        """The settings, and each target by (draw, run)."""
+        """Returns the settings, and each target by (draw, run)."""
         columns = {name: values[None] for name, values in numbers_of(runs.rows).items()}
         for name, surrogate in self._surrogates.items():
             belief = surrogate.belief(runs.points, self.planned.points)
@@ -117,7 +120,7 @@ class Improvement:
         return columns
 
     def _worth(self, columns: dict[str, np.ndarray]) -> np.ndarray:
-        """A run that breaks a constraint is worse than any other, by how far it does."""
+        """Returns each run's worth. One that breaks a constraint is worst, by how far it does."""
         worth = self._combined(self._merits(columns))
         if not (plan := self._plan).constraints:
             return worth
@@ -127,7 +130,7 @@ class Improvement:
         return np.where(breach > 0, self._floor - breach, np.maximum(worth, self._floor))
 
     def _merits(self, columns: dict[str, np.ndarray]) -> np.ndarray:
-        """By objective, draw and run."""
+        """Returns the merits by objective, draw and run."""
         merits = []
         for objective in self._objectives:
             values = total(objective.terms, columns, self._plan.electricity, wary=True)

@@ -1,4 +1,4 @@
-"""What may be true of one result, by a Gaussian process that is made for choosing experiments.
+"""Models what may be true of one result, by a Gaussian process made for choosing experiments.
 
 It differs from the zoo's in its prior. That expects a trend in each setting, so that gains which
 were seen apart are tried together. It also expects the result to bend within a fraction of each
@@ -45,7 +45,7 @@ class _Process(GaussianProcess):
 
 
 class _NormalScores:
-    """From results to a scale on which they are near to normal (Yeo and Johnson 2000), and back.
+    """Maps results to a scale on which they are near normal (Yeo and Johnson 2000), and back.
 
     Some failed runs then no longer hide the differences among the good ones.
     """
@@ -66,7 +66,7 @@ class _NormalScores:
 
 @dataclass(frozen=True)
 class Belief:
-    """About the response at some points, once the planned runs have been made."""
+    """Holds what is believed of the response at some points, once the planned runs are made."""
 
     mean: np.ndarray
     news: np.ndarray  # how far each planned run may yet move it, by (run, point)
@@ -74,7 +74,7 @@ class Belief:
 
 
 class Surrogate:
-    """A removal that takes time is fitted as the logarithm of its rate, in which gains add up."""
+    """Models one result. A removal that takes time is fitted as a log rate, where gains add up."""
 
     def __init__(self, training: TrainingSet, form: Form, axes: Axes) -> None:
         self._transform, self._axes = training.transform, axes
@@ -93,11 +93,11 @@ class Surrogate:
     def belief(self, points: np.ndarray, planned: np.ndarray) -> Belief:
         every = self._stretched(np.vstack([planned, points]))
         mean, deviation, across = self._process.posterior(every, len(planned))
-        own, across = np.hsplit(across, [len(planned)])
-        jitter = _JITTER * self._process.size_**2 * np.eye(len(own))
-        news = solve_triangular(cholesky(own + jitter, lower=True), across, lower=True)
-        left = deviation[len(own) :] ** 2 - (news**2).sum(axis=0)
-        return Belief(mean[len(own) :], news, np.sqrt(left.clip(0)))
+        among_planned, across = np.hsplit(across, [len(planned)])
+        jitter = _JITTER * self._process.size_**2 * np.eye(len(among_planned))
+        news = solve_triangular(cholesky(among_planned + jitter, lower=True), across, lower=True)
+        left = deviation[len(among_planned) :] ** 2 - (news**2).sum(axis=0)
+        return Belief(mean[len(among_planned) :], news, np.sqrt(left.clip(0)))
 
     def result(self, rows: pd.DataFrame, response: np.ndarray) -> np.ndarray:
         """Returns the response in the target's own units, and within its limits."""

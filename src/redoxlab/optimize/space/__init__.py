@@ -1,1 +1,1 @@
-"""What may be searched and what is wanted: parameters, contexts, objectives, constraints."""
+"""Defines what may be searched and what is wanted: parameters, contexts, objectives, limits."""

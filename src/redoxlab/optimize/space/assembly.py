@@ -1,4 +1,4 @@
-"""The one way to a search space, be it declared by a study or found in a table."""
+"""Assembles every search space, be it declared by a study or found in a table."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

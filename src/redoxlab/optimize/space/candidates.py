@@ -1,4 +1,4 @@
-"""The settings of `optimization.candidates`, as rows of a search space."""
+"""Reads the settings of `optimization.candidates` as rows of a search space."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,10 +55,13 @@ class Candidates:
                 raise StudyError(f"{where} has no value for '{name}' in row {rows_text(blank, 7)}.")
 
     def by_case(self, space: SearchSpace, or_nearest: bool = False) -> list[pd.DataFrame]:
-        """With `or_nearest`, a row of a context that was never measured joins the most alike."""
+        """Returns the candidates of each case, as whole rows.
+
+        With `or_nearest`, a row of a context that was never measured joins the most alike.
+        """
         unlike = unlikeness(self.rows, space.cases)
         belongs = unlike == 0
         if or_nearest:
             belongs[unlike.argmin(axis=0), np.arange(len(self.rows))] = True
         cases = zip(belongs, space.cases, strict=True)
-        return [space.completed(self.rows[own], case) for own, case in cases]
+        return [space.completed(self.rows[is_in_case], case) for is_in_case, case in cases]

@@ -1,4 +1,4 @@
-"""What the study says of each input, checked against the table, and the parameters that follow."""
+"""Checks what the study says of each input against the table, and makes parameters of it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ _TRY_THEM = "To plan experiments there, use redoxlab next."
 
 @dataclass(frozen=True)
 class Choices:
-    """The settings of `optimization` that name inputs, in the table's own spelling."""
+    """Holds the settings of `optimization` that name inputs, in the table's own spelling."""
 
     fixed: dict[str, Setting]
     context: list[str]
@@ -46,7 +46,7 @@ class Choices:
     schema: Schema
 
     def allow(self, rows: pd.DataFrame) -> pd.Series:
-        """Which rows break no bound and no list of categories, in the columns that they have."""
+        """Tells which rows break no bound and no list of categories, in the columns they have."""
         allowed = pd.Series(True, rows.index)
         for name in rows.columns.intersection(list(self.bounds)):
             allowed &= rows[name].between(*self.bounds[name])
@@ -65,7 +65,7 @@ class Choices:
         return texts | {n: f"'{n}' held at {setting_text(v)}" for n, v in self.fixed.items()}
 
     def check_some_were_tried(self, inputs: pd.DataFrame) -> None:
-        """There is no optimum among labels that no row has."""
+        """Refuses an input that may take only labels which no row has: they have no optimum."""
         for name, untried in self.untried.items():
             section = "fixed" if name in self.fixed else "categories"
             wanted = [self.fixed[name]] if name in self.fixed else self.categories[name]
@@ -75,12 +75,15 @@ class Choices:
                 )
 
     def parameter(self, column: pd.Series, exploring: bool = False) -> Parameter:
-        """An optimum keeps to what was measured. An experiment may go wherever the study allows."""
+        """Returns the range or the labels over which this input is searched.
+
+        An optimum keeps to what was measured. An experiment may go wherever the study allows.
+        """
         name = str(column.name)
         if not pd.api.types.is_float_dtype(column):
             known = [label for label in column.unique() if label != BLANK] or [BLANK]
             untried = [] if exploring else self.untried.get(name, [])
-            allowed = [own for own in self.categories.get(name, known) if own not in untried]
+            allowed = [label for label in self.categories.get(name, known) if label not in untried]
             return CategoricalParameter(self._with_the_properties_asked_for(name, allowed))
         scale = Scale.of(column)
         low, high = self.bounds.get(name, (scale.low, scale.high))
@@ -136,7 +139,9 @@ def read_choices(
         name: _labels(inputs[name], [standard(name, value) for value in values])
         for name, values in _by_header(settings.categories, inputs, "categories").items()
     }
-    untried = {n: [v for v in own if v not in table.labels[n]] for n, own in categories.items()}
+    untried = {
+        n: [v for v in labels if v not in table.labels[n]] for n, labels in categories.items()
+    }
     choices = Choices(
         fixed={
             name: _fixed(inputs[name], standard(name, value), categories.get(name, []))
@@ -185,7 +190,10 @@ def _another_rig(
 
 
 def _without_constants(table: CleanTable, settings: Optimization) -> Optimization:
-    """A column that never varies is no input, but to call it given, at its own value, is true."""
+    """Drops from `fixed` and `context` the columns that never vary, and refuses another value.
+
+    Such a column is no input, but to call it given, at its own value, is true.
+    """
     others = set(table.headers) - set(table.frame)
     constants = {}
     for name in [*settings.fixed, *settings.context]:

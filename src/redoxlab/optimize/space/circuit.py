@@ -1,4 +1,4 @@
-"""Of current, current density and cell voltage a lab sets one, and the others follow.
+"""Ties current, current density and cell voltage: a lab sets one, and the others follow.
 
 Searched apart, they would give an optimum that cannot exist: the removal of a high current for the
 energy of a low one. The same goes for a charge or an energy that the table lists as an input.
@@ -29,7 +29,7 @@ _LEAST_R2 = 0.5  # below this, the table shows a voltage that was varied in its 
 
 @dataclass(frozen=True)
 class Estimated:
-    """By a Gaussian process of the table's other inputs."""
+    """Estimates an input by a Gaussian process of the table's other inputs."""
 
     name: str
     fitted: FittedChoice
@@ -40,7 +40,7 @@ class Estimated:
 
 @dataclass(frozen=True)
 class ByArea:
-    """I = k j A, with k as each case's own rows show it, so that no unit is needed."""
+    """Works out I = k j A, with k as each case's own rows show it, so that no unit is needed."""
 
     name: str
     leader: str
@@ -80,13 +80,13 @@ class Circuit:
         self.following = [f.name for f in self._estimated] + self._tied[1:] + derived
 
     def followers(self, peers: list[pd.Index]) -> list[Estimated | ByArea | WorkedOut]:
-        """In the order in which they can be worked out, for cases with these measured rows."""
+        """Returns the followers in the order to work them out, for cases with these rows."""
         tied = []
         if self._tied:
             leader, name = self._tied
             ratios = self._ratios(leader, name)
-            own = pd.Series([ratios[ratios.index.isin(rows)].median() for rows in peers])
-            factors = own.fillna(ratios.median()).to_numpy()
+            medians = pd.Series([ratios[ratios.index.isin(rows)].median() for rows in peers])
+            factors = medians.fillna(ratios.median()).to_numpy()
             tied.append(ByArea(name, leader, self._area, self._power(name), factors))
         return [*self._estimated, *tied, *self._worked_out]
 
@@ -110,7 +110,7 @@ class Circuit:
         ]
 
     def _check_both_set(self, leader: str, name: str) -> None:
-        """Two fixed values must fit some rig. Otherwise one of the two has to follow."""
+        """Refuses a current and a density that are both set, if either is free or no rig fits."""
         choices, measured, area = self._plan.choices, self._measured, self._area
         fixed = choices.fixed
         advice = f"Name only one of '{leader}' and '{name}': the other follows."

@@ -1,4 +1,4 @@
-"""What the lab is given and does not choose: the context of each case, and its rig."""
+"""Finds what the lab is given and does not choose: the context of each case, and its rig."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ MOST_CONTEXTS = 100
 class Context:
     values: dict[str, Setting]  # what tells this case from the others
     held: dict[str, Setting]
-    kin: pd.Index  # the measured rows with the labels of its context: those of its pollutant
-    own: pd.Index  # those with all of its context
+    pollutant_rows: pd.Index  # the measured rows with the labels of its context
+    measured_rows: pd.Index  # those with all of its context
     peers: pd.Index  # those on its rig too, as far as there are any
 
 
@@ -33,7 +33,7 @@ def find_contexts(
     observed: list[str],
     exploring: bool,
 ) -> tuple[list[Context], list[Finding]]:
-    """A `Context` for each case. Defaults apply to the inputs that the study says nothing about."""
+    """Returns a `Context` for each case, with defaults for inputs that the study does not name."""
     experiments, schema = _experiments(measured, runs), choices.schema
 
     def unnamed(names: list[str]) -> list[str]:
@@ -68,17 +68,19 @@ def find_contexts(
     contexts = []
     for context in combinations:
         subject = {n: v for n, v in choices.fixed.items() if n in pollutants} | context
-        own = _narrowed(experiments, subject)
-        usual = _usual(_narrowed(own, telling), experiments, held)
-        peers = _narrowed(_narrowed(own, choices.fixed), usual, fewest_runs=2)
-        kin = _narrowed(experiments, {n: v for n, v in subject.items() if isinstance(v, str)})
+        case_rows = _narrowed(experiments, subject)
+        usual = _usual(_narrowed(case_rows, telling), experiments, held)
+        peers = _narrowed(_narrowed(case_rows, choices.fixed), usual, fewest_runs=2)
+        pollutant_rows = _narrowed(
+            experiments, {n: v for n, v in subject.items() if isinstance(v, str)}
+        )
         contexts.append(
             Context(
                 context,
                 usual
-                | _typical(own, experiments, observed)
+                | _typical(case_rows, experiments, observed)
                 | _today(measured, runs, observed, exploring),
-                *(r.index.get_level_values(0) for r in (kin, own, peers)),
+                *(r.index.get_level_values(0) for r in (pollutant_rows, case_rows, peers)),
             )
         )
     return contexts, findings
@@ -89,7 +91,7 @@ def matching(rows: pd.DataFrame, given: Mapping[str, Setting]) -> pd.Series:
 
 
 def _experiments(measured: pd.DataFrame, runs: Runs) -> pd.DataFrame:
-    """Indexed by row and run, with each run's usual conditions: in imputed tables they drift."""
+    """Returns the rows by row and run, at each run's usual conditions: imputed ones drift."""
     number, rows = runs.number[measured.index], measured.copy()
     if runs.curves and (steady := [name for name in measured if name != runs.axis]):
         rows[steady] = typical_values(measured[steady], number).loc[number].set_axis(rows.index)
@@ -97,13 +99,13 @@ def _experiments(measured: pd.DataFrame, runs: Runs) -> pd.DataFrame:
 
 
 def _one_for_each_run(rows: pd.DataFrame) -> pd.DataFrame:
-    """A long curve weighs no more than a short one."""
+    """Drops the rows that repeat within a run, so a long curve weighs no more than a short one."""
     keys = [rows.index.get_level_values(1), *(column for _, column in rows.items())]
     return rows[~pd.MultiIndex.from_arrays(keys).duplicated()]
 
 
 def _has_levels(experiments: pd.DataFrame, pollutants: list[str], amounts: list[str]) -> bool:
-    """Whether concentrations were set at a few levels, and not measured afresh in each run."""
+    """Tells whether concentrations were set at a few levels, not measured afresh in each run."""
     if not amounts:
         return False
     runs = _one_for_each_run(experiments[pollutants + amounts].dropna())
@@ -117,7 +119,7 @@ def _combinations(
     pollutants: list[str],
     exploring: bool,
 ) -> tuple[list[dict[str, Setting]], list[Finding]]:
-    """The measured combinations. A fixed pollutant or context input selects among them."""
+    """Returns the measured contexts. A fixed pollutant or context input selects among them."""
     names = [name for name in choices.context + assumed if name not in choices.fixed]
     if not names:
         return [{}], []
@@ -126,7 +128,7 @@ def _combinations(
     rows = _narrowed(known, selecting)[names]
     if exploring:  # a new pollutant is tried at the most usual amount
         usual = rows.value_counts().index[:1].to_frame(index=False)
-        new = [usual.assign(**{n: own}) for n in names for own in choices.untried.get(n, [])]
+        new = [usual.assign(**{n: label}) for n in names for label in choices.untried.get(n, [])]
         rows = pd.concat([rows, *new], ignore_index=True)
     rows = rows[choices.allow(rows)]
     distinct, findings = rows.drop_duplicates(), []
@@ -146,7 +148,7 @@ def _combinations(
 def _narrowed(
     rows: pd.DataFrame, given: Mapping[str, Setting], fewest_runs: int = 1
 ) -> pd.DataFrame:
-    """The rows that agree in each value in turn, passing over one that would leave too few."""
+    """Returns the rows that agree in each value in turn, passing over one that leaves too few."""
     for name, value in given.items():
         agreeing = rows[rows[name] == value]
         rows = agreeing if agreeing.index.get_level_values(1).nunique() >= fewest_runs else rows
@@ -154,7 +156,7 @@ def _narrowed(
 
 
 def _typical(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> dict[str, Setting]:
-    """The middle reading, or the most common label."""
+    """Returns the middle reading, or the most common label, of each named column."""
     typical = {}
     for name in names:
         values = (alike if alike[name].notna().any() else everything)[name].dropna()
@@ -166,7 +168,7 @@ def _typical(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) ->
 def _today(
     measured: pd.DataFrame, runs: Runs, observed: list[str], exploring: bool
 ) -> dict[str, Setting]:
-    """Advice is for the reactors as they are now, and an experiment comes after the last day."""
+    """Returns the day of a log that advice is for: the last or, for an experiment, the next."""
     if runs.day not in observed:
         return {}
     days = measured[runs.day].drop_duplicates().sort_values()
@@ -174,7 +176,7 @@ def _today(
 
 
 def _usual(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> dict[str, Setting]:
-    """One real combination of the values: the most used and, of equals, the most central."""
+    """Returns one real combination of values: the most used and, of equals, the most central."""
     if not names:
         return {}
     for rows in (alike, everything):

@@ -1,4 +1,4 @@
-"""The search space that a study declares by itself, before there is any table."""
+"""Builds the search space that a study declares by itself, before there is any table."""
 
 from collections.abc import Collection
 from itertools import product
@@ -77,7 +77,9 @@ def _ranges(asked: Optimization, keeps_the_ends: bool) -> dict[str, Parameter]:
         origin = origin_of(np.array([low, high]), step)
         as_given = NumericParameter(scale, step, origin)
         ranges[name] = as_given if keeps_the_ends else numeric_parameter(name, scale, step, origin)
-    return ranges | {name: CategoricalParameter(own) for name, own in asked.categories.items()}
+    return ranges | {
+        name: CategoricalParameter(labels) for name, labels in asked.categories.items()
+    }
 
 
 def _fixed(asked: Optimization) -> dict[str, Setting]:

@@ -1,4 +1,4 @@
-"""The factors of a design, as a study declares them."""
+"""Reads the factors of a design, as a study declares them."""
 
 from collections.abc import Collection
 from typing import Any
@@ -22,7 +22,7 @@ _STEPS_IN_A_MIXTURE = 1000
 
 class DeclaredFactors(Factors):
     def __init__(self, asked: Optimization, targets: Collection[str]) -> None:
-        """Takes a context, such as the pollutant, for a factor like any other."""
+        """Reads the factors, and takes a context such as the pollutant for one like any other."""
         if not (asked.bounds or asked.categories):
             raise StudyError(
                 "A design needs its factors: give optimization.bounds, as {pH: [3, 9]}, or "
@@ -69,11 +69,11 @@ class DeclaredFactors(Factors):
 
     def room_within(self, bounds: dict[str, tuple[float, float]]) -> dict[str, float]:
         """Returns how far each number can go to both sides of its centre, in coded units."""
-        room = dict.fromkeys(self._numbers, 1.0)
-        for name in room.keys() & bounds.keys():
+        reach = dict.fromkeys(self._numbers, 1.0)
+        for name in reach.keys() & bounds.keys():
             low, high = 2 * self._numbers[name].scale.to_unit(bounds[name]) - 1
-            room[name] = float(min(-low, high))
-        return room
+            reach[name] = float(min(-low, high))
+        return reach
 
     def _mixture(self) -> Mixture | None:
         ranges = self._space.cases[0].parameters | self._space.following
@@ -127,7 +127,9 @@ def with_their_sum(asked: Optimization) -> Optimization:
     ranges = asked.bounds.items()
     whole = 1.0 if all(high <= 1 for _, (_, high) in ranges) else 100.0
     are_shares = whole == 1 or all("%" in name or high == whole for name, (_, high) in ranges)
-    if not (ranges and are_shares) or any(each.min == each.max for each in asked.constraints):
+    if not (ranges and are_shares) or any(
+        constraint.min == constraint.max for constraint in asked.constraints
+    ):
         return asked
     total = Constraint(terms=dict.fromkeys(asked.bounds, 1.0), min=whole, max=whole)
     return asked.model_copy(update={"constraints": [*asked.constraints, total]})
@@ -139,19 +141,19 @@ def of_the_table(
     """Spans each factor's `ends` or, with none, what the study allows or else the table has."""
     choices, numbers = plan.choices, made.select_dtypes("number")
     bounds = {name: (values.min(), values.max()) for name, values in numbers.items()}
-    bounds |= {name: each for name, each in choices.bounds.items() if name in made} | ends
+    bounds |= {name: span for name, span in choices.bounds.items() if name in made} | ends
     labels: dict[str, list[Any]] = {n: list(made[n].unique()) for n in made if n not in numbers}
     fixed = {name: low for name, (low, high) in bounds.items() if low == high}
-    sums = [each for each in equalities(plan.constraints) if set(each.terms) <= set(bounds)]
+    sums = [limit for limit in equalities(plan.constraints) if set(limit.terms) <= set(bounds)]
     asked = Optimization(
-        bounds={name: each for name, each in bounds.items() if name not in fixed},
+        bounds={name: span for name, span in bounds.items() if name not in fixed},
         categories=labels if ends else {**labels, **choices.categories},
         fixed=fixed | ({} if ends else {n: v for n, v in choices.fixed.items() if n in made}),
         steps={n: step for n, step in choices.steps.items() if n in made and n not in fixed},
         log_scale=[name for name in choices.log_scale if name in made and name not in fixed],
         constraints=[
             *plan.settings.constraints,
-            *(Constraint(terms=each.terms, min=each.bound, max=each.bound) for each in sums),
+            *(Constraint(terms=limit.terms, min=limit.bound, max=limit.bound) for limit in sums),
         ],
     )
     return DeclaredFactors(asked, list(plan.table.targets))

@@ -1,4 +1,4 @@
-"""Inputs that follow from others: a label's properties, formulas, and the rest of an exact sum."""
+"""Works out inputs that follow from others: properties, formulas, and the rest of an exact sum."""
 
 from dataclasses import dataclass
 
@@ -57,7 +57,7 @@ class Within:
 
 @dataclass(frozen=True)
 class Balance:
-    """One input for each sum is solved for."""
+    """Solves each exact sum for one of its inputs."""
 
     parameters: dict[str, NumericParameter]
     sums: list[SumLimit]
@@ -82,7 +82,7 @@ class Balance:
 
 
 def balance(sums: list[SumLimit], parameters: dict[str, Parameter]) -> Balance | None:
-    """The inputs that can be set most finely take up the rest."""
+    """Returns the balance in which the most finely set inputs take up the rest of each sum."""
     numbers = {n: d for n, d in parameters.items() if isinstance(d, NumericParameter)}
     names: list[str] = []
     for name in sorted(numbers, key=lambda n: (numbers[n].step or 0, -numbers[n].span)):

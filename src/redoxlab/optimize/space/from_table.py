@@ -1,4 +1,4 @@
-"""The search space that a table and its plan give."""
+"""Builds the search space that a table and its plan give."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,14 +24,14 @@ _LEAST_SHARE = 0.05  # of its upper bound: the least time or current, where boun
 
 
 def shared_rows(results: list[pd.Series]) -> pd.Index:
-    """Those that have all of these results, unless they are too few to span a space."""
+    """Returns the rows that have all of these results or, if those are too few, any of them."""
     counts = pd.concat(results).index.value_counts().sort_index()
     shared = counts.index[counts == len(results)]
     return shared if len(shared) >= _FEWEST_SHARED_ROWS else counts.index
 
 
 def space_over(plan: Plan, rows: pd.Index, exploring: bool = False) -> SearchSpace:
-    """Over the measured `rows`: that of the optima or, if `exploring`, of the next experiments."""
+    """Returns the space over the measured `rows`, for optima or, if `exploring`, experiments."""
     key = tuple(rows), exploring
     if key not in plan.spaces:
         plan.spaces[key] = _build(plan, rows, exploring)
@@ -79,7 +79,7 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
             context.values,
             context.values | choices.fixed | context.held,
             _as_treated(plan, measured, ranges, context, exploring),
-            context.own,
+            context.measured_rows,
         )
         for number, context in enumerate(contexts)
     ]
@@ -126,7 +126,7 @@ def _within_their_ties(
 def _as_treated(
     plan: Plan, measured: pd.DataFrame, free: dict[str, Parameter], case: Context, exploring: bool
 ) -> dict[str, Parameter]:
-    """Time and current stay above zero and, for an optimum, within what this case's runs span.
+    """Narrows time and current to above zero and, for an optimum, to what the case's runs span.
 
     An experiment may try any current, but a longer curve only where bounds allow it.
     """
@@ -148,7 +148,7 @@ def _as_treated(
                 )
                 allowed = (allowed.scale.low <= 0 and allowed.within(least, np.inf)) or allowed
             if plan.choices.near_data and (not exploring or (name == axis and not is_opened)):
-                seen = values[values.index.isin(case.kin)].dropna()
+                seen = values[values.index.isin(case.pollutant_rows)].dropna()
                 allowed = (len(seen) and allowed.within(seen.min(), seen.max())) or allowed
             kept[name] = allowed
     return kept

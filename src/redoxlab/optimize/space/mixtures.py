@@ -1,4 +1,4 @@
-"""Inputs that are the parts of one whole, and cannot be chosen apart."""
+"""Finds inputs that are the parts of one whole, and cannot be chosen apart."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ _TRIES, _MOST_SLIPS = 4, 0.1
 def find_mixtures(
     inputs: pd.DataFrame, choices: Choices, stated: list[SumLimit]
 ) -> tuple[list[SumLimit], list[Finding]]:
-    """A sum for each set of inputs that adds up to 1 or to 100 throughout the table."""
+    """Returns a sum for each set of inputs that adds up to 1 or to 100 throughout the table."""
     constraints, findings = [], []
     numbers = inputs.select_dtypes("number").drop(
         columns=choices.schema.named("property"), errors="ignore"
@@ -26,7 +26,7 @@ def find_mixtures(
     for whole in _WHOLES:
         while parts := _parts(numbers, whole, choices):
             numbers, terms = numbers.drop(columns=parts), dict.fromkeys(parts, 1.0)
-            if any(terms.keys() <= own.terms.keys() for own in stated):
+            if any(terms.keys() <= constraint.terms.keys() for constraint in stated):
                 continue
             constraints += [SumLimit(terms, side, whole) for side in (1, -1)]
             message = (
@@ -38,9 +38,11 @@ def find_mixtures(
 
 
 def parts_of_a_whole(rows: pd.DataFrame, choices: Choices, stated: list[SumLimit]) -> list[str]:
-    """The inputs of every mixture, be it stated or only seen in these rows."""
+    """Returns the inputs of every mixture, be it stated or only seen in these rows."""
     sums = equalities(stated + find_mixtures(rows, choices, stated)[0])
-    plain = [own.terms for own in sums if len(own.terms) > 2 and set(own.terms.values()) == {1}]
+    plain = [
+        limit.terms for limit in sums if len(limit.terms) > 2 and set(limit.terms.values()) == {1}
+    ]
     return [name for terms in plain for name in terms if name in rows]
 
 
@@ -51,8 +53,8 @@ def _parts(numbers: pd.DataFrame, whole: float, choices: Choices) -> list[str]:
         return []
     count = blends.shape[1]
     if count > _MOST_COLUMNS:  # their subsets are too many, but a true part has a weight near 1
-        some = blends.head(_MOST_WEIGHED).to_numpy()
-        weights = lsq_linear(some, np.ones(len(some)), (0, 1)).x
+        first_blends = blends.head(_MOST_WEIGHED).to_numpy()
+        weights = lsq_linear(first_blends, np.ones(len(first_blends)), (0, 1)).x
         blends = blends.iloc[:, np.sort(np.argsort(-weights, kind="stable")[:_MOST_COLUMNS])]
     # A slip in one row must not hide the mixture, so a large table is asked several times.
     for start in range(_TRIES if len(blends) > _MOST_BLENDS else 1):
@@ -75,7 +77,9 @@ def _parts(numbers: pd.DataFrame, whole: float, choices: Choices) -> list[str]:
 
 
 def _is_unused_part(share: pd.Series, parts: list[str], whole: float, choices: Choices) -> bool:
-    """A metal that no catalyst has had yet, and that is bounded as one of the others is."""
-    own, unit = choices.bounds.get(str(share.name)), choices.schema[str(share.name)].unit
+    """Tells whether a column is always 0 but bounded like a part, as a metal not yet tried is."""
+    bounds, unit = choices.bounds.get(str(share.name)), choices.schema[str(share.name)].unit
     alike = [(0, whole), *(choices.bounds.get(name) for name in parts)]
-    return bool(share.max() == 0 and own and own in alike and unit == choices.schema[parts[0]].unit)
+    return bool(
+        share.max() == 0 and bounds and bounds in alike and unit == choices.schema[parts[0]].unit
+    )

@@ -1,4 +1,4 @@
-"""What the study asks for: objectives and constraints, in the table's own spelling."""
+"""Reads what the study asks for: objectives and constraints, in the table's own spelling."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -56,7 +56,7 @@ class Objective:
 
 @dataclass(frozen=True)
 class SumLimit:
-    """One side of a constraint."""
+    """Holds one side of a constraint: a weighted sum, and its least or its most."""
 
     terms: Terms
     direction: int  # 1 for at least, -1 for at most
@@ -150,16 +150,18 @@ def read_constraints(asked: Optimization, find: Callable[[str, str], str]) -> li
 
 
 def names_in(objectives: list[Objective], constraints: list[SumLimit]) -> list[str]:
-    return [each.name for each in objectives] + [n for each in constraints for n in each.terms]
+    return [objective.name for objective in objectives] + [
+        n for constraint in constraints for n in constraint.terms
+    ]
 
 
 def equalities(constraints: list[SumLimit]) -> list[SumLimit]:
-    """The lower sides of the sums that are held to one value."""
+    """Returns the lower sides of the sums that are held to one value."""
     return [c for c in constraints if c.direction > 0 and replace(c, direction=-1) in constraints]
 
 
 def spread_of(values: np.ndarray) -> float:
-    """How much a sum varies in the table, to weigh one against another."""
+    """Returns how much the values vary, to weigh one sum against another."""
     values = values[np.isfinite(values)]
     if not values.size:
         return 1.0

@@ -1,4 +1,4 @@
-"""Parameters: the inputs that the lab can set, each mapped to one side of the unit cube."""
+"""Defines parameters: inputs that the lab can set, each mapped to one side of the unit cube."""
 
 import math
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class NumericParameter:
         return np.clip(self.scale.to_unit(values), 0, 1)
 
     def from_unit(self, units: np.ndarray) -> np.ndarray:
-        """Rounded here, so that the swarm scores the very settings that get reported."""
+        """Returns rounded settings, so that the swarm scores the very ones that get reported."""
         low, high = self.scale.low, self.scale.high
         values = self.scale.from_unit(units)
         if low == high:
@@ -42,7 +42,7 @@ class NumericParameter:
         return tidy(self.origin + np.round((values - self.origin) / steps) * steps, steps)
 
     def within(self, low: float, high: float) -> "NumericParameter | None":
-        """Over the part of its range that it can reach between `low` and `high`."""
+        """Returns the parameter over what it can reach between `low` and `high`, or else None."""
         low, high = max(self.scale.low, low), min(self.scale.high, high)
         if self.step:
             low, high = _whole_steps(low, high, self.step, self.origin)
@@ -54,7 +54,7 @@ class NumericParameter:
         return replace(self, scale=self.scale.between(low, high)) if low <= high else None
 
     def _steps(self, values: np.ndarray) -> float | np.ndarray:
-        """Left unsaid, three digits of the range or, on a log scale, of the value."""
+        """Returns the step: by default, three digits of the range or, on a log scale, the value."""
         if self.step is not None:
             return self.step
         span = self.span or abs(self.scale.high) or 1.0
@@ -110,7 +110,7 @@ def _whole_steps(low: float, high: float, step: float, origin: float = 0) -> tup
 
 
 def tidy(values: np.ndarray, steps: float | np.ndarray) -> np.ndarray:
-    """0.3, not the 0.30000000000000004 that 3 × 0.1 gives."""
+    """Rounds off floating-point error: 0.3, not the 0.30000000000000004 that 3 × 0.1 gives."""
     decimals = 4 - math.floor(np.log10(np.min(steps)))
     if decimals > _EXACT_POWERS:
         return np.array([round(float(value), decimals) for value in values]) + 0.0

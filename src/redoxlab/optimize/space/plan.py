@@ -1,4 +1,4 @@
-"""All that a study asks of the search, checked against its table before any model is trained."""
+"""Checks all that a study asks of the search against its table, before any model is trained."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
@@ -76,12 +76,12 @@ class Plan:
 
     @property
     def targets(self) -> list[str]:
-        """Those that the search has to predict."""
+        """Returns the targets that the search has to predict."""
         return self.targets_behind(names_in(self.objectives, self.constraints))
 
     @property
     def guides(self) -> list[str]:
-        """The targets whose rows span the search."""
+        """Returns the targets whose rows span the search."""
         return self.targets or list(self.table.targets)[:1]
 
     @cached_property
@@ -90,10 +90,15 @@ class Plan:
 
     @cached_property
     def desirability(self) -> dict[str, Desirability]:
-        """By the objective's name."""
-        names, setting = [own.name for own in self.objectives], "optimization.desirability"
+        """Returns the study's settings of desirability, by the objective's name."""
+        names, setting = (
+            [objective.name for objective in self.objectives],
+            "optimization.desirability",
+        )
         asked = self.settings.desirability.items()
-        return {find_column(name, names, setting, "objective"): own for name, own in asked}
+        return {
+            find_column(name, names, setting, "objective"): settings for name, settings in asked
+        }
 
     @property
     def values(self) -> pd.DataFrame:
@@ -101,7 +106,7 @@ class Plan:
 
     @cached_property
     def rig_law(self) -> RigLaw | None:
-        """Returns it if the study fixes a size of the rig."""
+        """Returns the law of scale if the study fixes a size of the rig, and otherwise None."""
         is_usual = set(self.table.apparatus.holding(*SIZES)).isdisjoint(self.choices.fixed)
         return None if is_usual else RigLaw.of(self.table, self.sound_rows)
 
@@ -113,12 +118,12 @@ class Plan:
     @property
     def demands(self) -> list[str]:
         """States all that the advice must keep to: the constraints, and the limits on inputs."""
-        sums = [(each.terms, each.bound) for each in equalities(self.constraints)]
+        sums = [(limit.terms, limit.bound) for limit in equalities(self.constraints)]
         texts = (
-            f"{each.sum_text} equal to {each.bound:g}"
-            if (each.terms, each.bound) in sums
-            else str(each)
-            for each in self.constraints
+            f"{limit.sum_text} equal to {limit.bound:g}"
+            if (limit.terms, limit.bound) in sums
+            else str(limit)
+            for limit in self.constraints
         )
         return [*dict.fromkeys(texts), *self.choices.limits(self.table.labels).values()]
 
@@ -142,7 +147,7 @@ class Plan:
         return name not in self.conditions and name not in self.table.targets
 
     def targets_behind(self, names: Iterable[str]) -> list[str]:
-        """The targets that must be predicted to know these."""
+        """Returns the targets that must be predicted to know these columns or quantities."""
         columns: set[str] = set()
         for name in names:
             columns |= self.electricity.columns_behind(name) if self.is_computed(name) else {name}
@@ -222,7 +227,7 @@ def _without_tests(
 def _with_the_lists_choices(
     asked: Optimization, schema: Schema, listed: CandidateList
 ) -> Optimization:
-    """An amount or a part of the rig in which the candidates differ is there to be chosen."""
+    """Frees each amount or part of the rig in which the listed candidates differ."""
     given = {match_column(name, schema.columns) for name in [*asked.fixed, *asked.context]}
     chosen = [
         name
@@ -234,7 +239,7 @@ def _with_the_lists_choices(
 
 
 def _new_roles(table: CleanTable, schema: Schema) -> list[Finding]:
-    """The models' forms rest on the time and the current."""
+    """Warns if the time or the current has changed since training, as the forms rest on them."""
     trained = table.schema
     pairs = [(trained.only("time"), schema.only("time")), (trained.current, schema.current)]
     changed = [now for before, now in pairs if now != before and now in table.inputs]

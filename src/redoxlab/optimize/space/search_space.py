@@ -1,4 +1,4 @@
-"""A search space: parameters to choose, contexts that are given, and constraints. Needs no data."""
+"""Defines a search space, which needs no data: parameters, given contexts and constraints."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -24,18 +24,18 @@ _SCATTERS = [0.03, 0.08, 0.2]
 
 class Follower(Protocol):
     def values(self, rows: dict[str, np.ndarray], case: np.ndarray) -> dict[str, np.ndarray]:
-        """The columns that follow from the others, for rows that belong to the numbered cases."""
+        """Returns the columns that follow from the others, for rows of the numbered cases."""
 
 
 @dataclass(frozen=True)
 class Case:
-    """One context, whose parameters are the sides of a unit cube. Each case has its own optimum."""
+    """Holds one context, whose parameters are the sides of a unit cube. Each has its optimum."""
 
     number: int
     context: dict[str, Setting]
     constants: dict[str, Setting]  # the context, and what is fixed or held
     parameters: dict[str, Parameter]
-    own: pd.Index  # the measured rows of its context
+    measured_rows: pd.Index  # those of its context
 
     def settings(self, units: np.ndarray) -> dict[str, np.ndarray]:
         sides = zip(self.parameters.items(), units.T, strict=True)
@@ -57,19 +57,19 @@ class Case:
 
 
 def unlikeness(rows: pd.DataFrame, cases: list[Case]) -> np.ndarray:
-    """How far each row's context is from each case's, by (case, row). A label counts most."""
+    """Returns how far each row's context is from each case's, by (case, row). Labels count most."""
     unlike = np.zeros((len(cases), len(rows)))
-    for own, case in zip(unlike, cases, strict=True):
+    for from_case, case in zip(unlike, cases, strict=True):
         for name, value in case.context.items():
             if name in rows:
                 differs = (rows[name].notna() & (rows[name] != value)).to_numpy()
-                own += differs * (len(case.context) if isinstance(value, str) else 1)
+                from_case += differs * (len(case.context) if isinstance(value, str) else 1)
     return unlike
 
 
 @dataclass(frozen=True, repr=False)
 class SearchSpace:
-    """The conditions that may be proposed. `redoxlab.search_space` makes one.
+    """Holds the conditions that may be proposed. `redoxlab.search_space` makes one.
 
     Attributes
     ----------
@@ -92,30 +92,32 @@ class SearchSpace:
     def range_constraints(self) -> list[SumLimit]:
         return [
             SumLimit({name: 1.0}, direction, bound)
-            for name, own in self.following.items()
-            if isinstance(own, NumericParameter)
-            for direction, bound in [(1, own.scale.low), (-1, own.scale.high)]
+            for name, parameter in self.following.items()
+            if isinstance(parameter, NumericParameter)
+            for direction, bound in [(1, parameter.scale.low), (-1, parameter.scale.high)]
         ]
 
     def only(self, numbers: Sequence[int] | np.ndarray) -> Self:
         return replace(self, cases=[self.cases[number] for number in numbers])
 
     def rows(self, units: np.ndarray) -> pd.DataFrame:
-        """The settings at `units`, whose shape is (cases, points, dimensions)."""
-        each = [case.settings(points) for case, points in zip(self.cases, units, strict=True)]
-        rows = {name: np.concatenate([part[name] for part in each]) for name in each[0]}
+        """Returns the settings at `units`, whose shape is (cases, points, dimensions)."""
+        by_case = [case.settings(points) for case, points in zip(self.cases, units, strict=True)]
+        rows = {name: np.concatenate([part[name] for part in by_case]) for name in by_case[0]}
         numbers = np.repeat([case.number for case in self.cases], units.shape[1])
         for follower in self.followers:
             rows |= follower.values(rows, numbers)
         return pd.DataFrame({name: rows[name] for name in self.parts})
 
     def completed(self, given: pd.DataFrame, case: Case) -> pd.DataFrame:
-        """Whole rows of that case, which keep every value that `given` has."""
+        """Returns whole rows of that case, which keep every value that `given` has."""
         known = {str(name): column.to_numpy() for name, column in given.items()}
 
-        def with_known(ours: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-            shared = ours.keys() & known.keys()
-            return ours | {n: np.where(pd.isna(known[n]), ours[n], known[n]) for n in shared}
+        def with_known(defaults: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+            shared = defaults.keys() & known.keys()
+            return defaults | {
+                n: np.where(pd.isna(known[n]), defaults[n], known[n]) for n in shared
+            }
 
         if given.empty:
             return given.reindex(columns=list(self.parts))
@@ -125,14 +127,14 @@ class SearchSpace:
         return pd.DataFrame(rows, given.index).reindex(columns=list(self.parts))
 
     def allows(self, rows: pd.DataFrame) -> np.ndarray:
-        """Which rows meet the constraints on the inputs."""
+        """Tells which rows meet the constraints on the inputs."""
         allowed = np.ones(len(rows), bool)
         for constraint in self.constraints + self.range_constraints:
             allowed &= constraint.holds({n: rows[n].to_numpy() for n in constraint.terms})
         return allowed
 
     def sample(self, count: int, seed: int = 0) -> pd.DataFrame:
-        """Different settings, spread over the whole space, that meet its constraints.
+        """Returns different settings, spread over the whole space, that meet its constraints.
 
         Parameters
         ----------
@@ -158,9 +160,9 @@ class SearchSpace:
         if not isinstance(count, int | np.integer) or count < 1:
             raise StudyError(f"The count should be a whole number above 0, not {count!r}.")
         for tries in _TRIES:
-            each = 1 + max(count, min(tries * count, _MOST_TRIED)) // len(self.cases)
-            rows = self.rows(self.spread(each, seed, tries == _TRIES[-1])).infer_objects()
-            turn = pd.Series(np.arange(len(rows)) // each)
+            per_case = 1 + max(count, min(tries * count, _MOST_TRIED)) // len(self.cases)
+            rows = self.rows(self.spread(per_case, seed, tries == _TRIES[-1])).infer_objects()
+            turn = pd.Series(np.arange(len(rows)) // per_case)
             rows = rows[self.allows(rows)].drop_duplicates()
             if len(rows) >= count:
                 break
@@ -169,12 +171,22 @@ class SearchSpace:
         order = rows.groupby(turn).cumcount().argsort(kind="stable")
         return rows.iloc[order.to_numpy()[:count]].reset_index(drop=True)
 
-    def spread(self, each: int, seed: int, cornered: bool) -> np.ndarray:
-        """A mixture of many parts lies in one corner of the cube, which an even spread misses."""
+    def spread(self, per_case: int, seed: int, cornered: bool) -> np.ndarray:
+        """Returns `each` points for every case, spread evenly over the unit cube.
+
+        If `cornered`, constrained inputs are drawn towards a corner: a mixture of many parts lies
+        in one, which an even spread misses.
+        """
         cases, names = len(self.cases), list(self.cases[0].parameters)
-        drawn = qmc.Halton(len(names) + 2, rng=seed).random(cases * each).reshape(cases, each, -1)
+        drawn = (
+            qmc.Halton(len(names) + 2, rng=seed)
+            .random(cases * per_case)
+            .reshape(cases, per_case, -1)
+        )
         points, corner, reach = drawn[..., :-2], drawn[..., -2:-1].round(), drawn[..., -1:]
-        bound = [cornered and any(name in own.terms for own in self.constraints) for name in names]
+        bound = [
+            cornered and any(name in limit.terms for limit in self.constraints) for name in names
+        ]
         return np.where(bound, corner + (points - corner) * reach, points)
 
     def around(self, centres: np.ndarray, seed: int) -> np.ndarray:
@@ -182,18 +194,18 @@ class SearchSpace:
         cases, count, dimensions = centres.shape
         if dimensions == 0:
             return centres[:, :1]
-        each, generator = max(_FEWEST, _IN_ALL // cases), np.random.default_rng(seed)
-        chosen = centres[:, (count * generator.random(2 * each // 3) ** 4).astype(int)]
+        per_case, generator = max(_FEWEST, _IN_ALL // cases), np.random.default_rng(seed)
+        chosen = centres[:, (count * generator.random(2 * per_case // 3) ** 4).astype(int)]
         sizes = generator.choice(_SCATTERS, (*chosen.shape[:2], 1))
         # Among clustered rows, a point that moves in many inputs at once is out of reach.
         moving = generator.random(chosen.shape) < max(0.3, 3 / dimensions)
         near = np.clip(chosen + generator.normal(size=chosen.shape) * sizes * moving, 0, 1)
-        return np.hstack([centres, near, self.spread(each // 3, seed, cornered=True)])
+        return np.hstack([centres, near, self.spread(per_case // 3, seed, cornered=True)])
 
-    def units(self, each: Sequence[pd.DataFrame]) -> np.ndarray:
+    def units(self, rows_by_case: Sequence[pd.DataFrame]) -> np.ndarray:
         """Puts each case's rows into its cube, repeated to make as many for every case."""
-        shape = max(map(len, each)), len(self.cases[0].parameters)
-        pairs = zip(self.cases, each, strict=True)
+        shape = max(map(len, rows_by_case)), len(self.cases[0].parameters)
+        pairs = zip(self.cases, rows_by_case, strict=True)
         return np.array([np.resize(case.units(rows), shape) for case, rows in pairs])
 
     @property
@@ -203,9 +215,11 @@ class SearchSpace:
             every = [case.parameters.get(name, self.following.get(name)) for case in self.cases]
             line: dict[str, object] = {"input": name, "part": part}
             values = [case.constants[name] for case in self.cases if name in case.constants]
-            if numeric := [own for own in every if isinstance(own, NumericParameter)]:
-                line["low"] = min(own.scale.low for own in numeric)
-                line["high"] = max(own.scale.high for own in numeric)
+            if numeric := [
+                parameter for parameter in every if isinstance(parameter, NumericParameter)
+            ]:
+                line["low"] = min(parameter.scale.low for parameter in numeric)
+                line["high"] = max(parameter.scale.high for parameter in numeric)
                 line["step"] = numeric[0].step
             else:
                 values += getattr(every[0], "labels", [])
