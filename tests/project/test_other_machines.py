@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import redoxlab
-from redoxlab.project import latest, room
+from redoxlab.project import disk_space, latest
 from redoxlab.project.new_study import draft_study
 from redoxlab.project.shell import as_an_argument
 from redoxlab.project.yaml_text import load_yaml
@@ -40,7 +40,9 @@ def test_no_path_is_longer_than_the_room_that_is_checked(tmp_path):
     lab.run()
     folder = lab.latest.parent
     names = [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
-    assert max(len(name.replace("latest", ".latest-new")) for name in names) < room.LONGEST_PATH
+    assert (
+        max(len(name.replace("latest", ".latest-new")) for name in names) < disk_space.LONGEST_PATH
+    )
     assert list(lab.latest.glob("figures/kinetics_01_removal_curves_*.svg"))
 
 
