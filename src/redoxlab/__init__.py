@@ -1,4 +1,4 @@
-"""From a table of electrochemical experiments to models, explanations and best conditions.
+"""Turns a table of electrochemical experiments into models, explanations and best conditions.
 
 Start with `analyse`. docs/python.md describes every name here.
 """

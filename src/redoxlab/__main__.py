@@ -1,4 +1,4 @@
-"""The `redoxlab` command."""
+"""Starts the `redoxlab` command."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""The error that a user can put right, shown as a message with no traceback."""
+"""Defines the error that a user can put right, shown as a message with no traceback."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -10,15 +10,15 @@ _MOST_CHOICES_LISTED = 20
 
 
 class StudyError(Exception):
-    """A setting or a file is wrong. The message names it and says what to do."""
+    """Says that a setting or a file is wrong. The message names it and says what to do."""
 
 
 class NoModel(StudyError):
-    """The table cannot be modelled, and yet what it measured may be described."""
+    """Says that the table cannot be modelled, and yet what it measured may be described."""
 
 
 class WrongKind(StudyError):
-    """A target's column does not behave as its `kind` says."""
+    """Says that a target's column does not behave as its `kind` says."""
 
     def __init__(self, target: str, reason: str) -> None:
         super().__init__(target, reason)
@@ -29,7 +29,7 @@ class WrongKind(StudyError):
 
 
 class RowError(StudyError):
-    """One that names rows, so that it can be told again by their place in the user's own sheet."""
+    """Names the rows at fault, so that it can be told again by their place in the user's sheet."""
 
     def __init__(self, before: str, rows: Iterable[int], after: str) -> None:
         self.before, self.rows, self.after = before, [int(row) for row in rows], after
@@ -43,12 +43,12 @@ class RowError(StudyError):
 
 
 class Unsupported(ValueError):
-    """A model does not suit the table and steps aside. The message says why."""
+    """Says that a model does not suit the table and steps aside. The message says why."""
 
 
 @dataclass(frozen=True)
 class FitFailure:
-    """Why a model has no result, where the run goes on without it."""
+    """Records why a model has no result, where the run goes on without it."""
 
     reason: str
     unsuited: bool  # it does not suit the table, as against failed
@@ -60,7 +60,7 @@ class FitFailure:
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:
-    """A sentence with the choice nearest to `name`, or with the choices when none is near."""
+    """Returns a sentence with the choice nearest to `name`, or with the choices if none is near."""
     by_lower = {choice.lower(): choice for choice in choices}
     if not by_lower:
         return ""
@@ -73,13 +73,13 @@ def suggest(name: str, choices: Iterable[str]) -> str:
 
 
 def first_line(error: BaseException) -> str:
-    """A library's error, cut to one line."""
+    """Returns a library's error, cut to one line."""
     lines = str(error).strip().splitlines()
     return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
 
 
 def rows_text(rows: Sequence[int], most: int | None = None) -> str:
-    """'2-5, 9' for rows 2, 3, 4, 5 and 9."""
+    """Returns '2-5, 9' for rows 2, 3, 4, 5 and 9."""
     spans = [
         [row for _, row in span] for _, span in groupby(enumerate(rows), lambda p: p[1] - p[0])
     ]

@@ -1,4 +1,4 @@
-"""What was dropped, changed, noticed or left in doubt, and where."""
+"""Records what was dropped, changed, noticed or left in doubt, and where."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ TO_FILL_IN = "?"
 
 @dataclass(frozen=True)
 class Answer:
-    """One way to settle a question, and the one line of a study file that does so."""
+    """Holds one way to settle a question, and the one line of a study file that does so."""
 
     label: str
     setting: str
@@ -67,7 +67,7 @@ class Finding:
 def about_rows(
     kind: str, message: str, rows: Iterable[int], *columns: object, setting: str = ""
 ) -> list[Finding]:
-    """One finding, or none if it concerns no row."""
+    """Returns a list of one finding about these rows, or an empty list if there is no row."""
     numbers = tuple(sorted({int(row) for row in rows}))
     return [Finding(kind, message, numbers, tuple(map(str, columns)), setting)] if numbers else []
 
@@ -86,7 +86,7 @@ def question(
 
 
 def setting_line(path: str, value: Any) -> str:
-    """'columns: {keep: ["pH"]}' for the path "columns.keep"."""
+    """Returns a line of a study file, as 'columns: {keep: ["pH"]}' for the path "columns.keep"."""
     *parents, last = path.split(".")
     line = f"{last}: {flow_yaml(value)}"
     for parent in reversed(parents):
@@ -95,7 +95,10 @@ def setting_line(path: str, value: Any) -> str:
 
 
 def flow_yaml(value: Any) -> str:
-    """On one line, with any text in quotes: a header may hold ':', '#' or a line break."""
+    """Returns a value as YAML on one line.
+
+    Any text is in quotes, since a header may hold ':', '#' or a line break.
+    """
     if isinstance(value, dict):
         return "{" + ", ".join(f"{flow_yaml(k)}: {flow_yaml(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
@@ -106,7 +109,7 @@ def flow_yaml(value: Any) -> str:
 
 
 def listed(texts: Iterable[str], most: int = 4) -> str:
-    """The first few distinct texts, for a message."""
+    """Joins the first few distinct texts, for a message."""
     distinct = list(dict.fromkeys(texts))
     return ", ".join(distinct[:most]) + (", ..." if len(distinct) > most else "")
 

@@ -1,4 +1,4 @@
-"""The project's pipelines."""
+"""Registers the project's pipelines."""
 
 from kedro.pipeline import Pipeline
 

@@ -1,4 +1,4 @@
-"""Kedro's project settings."""
+"""Holds Kedro's project settings."""
 
 import warnings
 

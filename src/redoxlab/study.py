@@ -1,4 +1,4 @@
-"""The typed settings of a study. This module imports no modelling library."""
+"""Defines the typed settings of a study. This module imports no modelling library."""
 
 import math
 from collections.abc import Mapping
@@ -43,7 +43,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _without_nulls(value: Any) -> Any:
-    """`null` takes back an entry that an earlier layer of settings gave."""
+    """Drops each entry that is `null`, which takes back what an earlier layer of settings gave."""
     if isinstance(value, Mapping):
         return {key: entry for key, entry in value.items() if entry is not None}
     return {} if value is None else value
@@ -86,7 +86,7 @@ class Download(Section):
 
 
 class Notation(Section):
-    """How a file is written, where it does not show that."""
+    """Says how a file is written, where the file does not show that."""
 
     encoding: str | None = None
     decimal: Literal["point", "comma"] | None = None
@@ -98,7 +98,7 @@ class TableFormat(Notation):
 
 
 class Rectangle(Section):
-    """Where some readings stand, and where each finds its conditions.
+    """Says where some readings stand, and where each finds its conditions.
 
     Without `holds` it is an ordinary table, whose `header` rows name its columns.
     """
@@ -169,7 +169,7 @@ class Target(Section):
 
 
 class Role(Section):
-    """Where a physical quantity is found: in a column, or as one value for all rows."""
+    """Says where a physical quantity is found: in a column, or as one value for all rows."""
 
     column: str | None = None
     value: float | None = Field(default=None, gt=0)
@@ -208,7 +208,7 @@ class PhysicalRoles(Section):
 
 
 class Meaning(Section):
-    """What one column is. Any other setting that names the column counts before it."""
+    """Says what one column is. Any other setting that names the column counts before it."""
 
     role: StatedRole | None = None
     unit: str | None = Field(default=None, min_length=1)
@@ -284,7 +284,7 @@ class Swarm(Section):
 
     @property
     def constriction_factor(self) -> float:
-        """The given factor, or Clerc's K = 2 / |2 - φ - √(φ² - 4φ)| with φ = c1 + c2."""
+        """Returns the given factor, or Clerc's K = 2 / |2 - φ - √(φ² - 4φ)| with φ = c1 + c2."""
         if self.constriction != "auto":
             return self.constriction
         phi = self.c1 + self.c2
@@ -292,7 +292,7 @@ class Swarm(Section):
 
 
 class Constraint(Section):
-    """A weighted sum of inputs, targets, charge or energy, held above `min` or below `max`."""
+    """Keeps a weighted sum of inputs, targets, charge or energy above `min` or below `max`."""
 
     terms: dict[str, float] = Field(min_length=1)
     min: float | None = None
@@ -308,7 +308,7 @@ class Constraint(Section):
 
 
 class Desirability(Section):
-    """From 0 at the `worst` value that is of use, to 1 at the `best` that is worth having.
+    """Scores a result from 0 at the `worst` value of any use, to 1 at the `best` worth having.
 
     A goal that is a value is the best, and may have a worst on either side.
     """
@@ -344,12 +344,15 @@ class Optimization(Section):
 
     @property
     def deviations(self) -> float:
-        """The caution, in standard deviations. The swarm paper's search of the box has none."""
+        """Returns the caution, in standard deviations.
+
+        The swarm paper's search of the box has none.
+        """
         return float(self.near_data) if self.caution is None else self.caution
 
 
 class Planning(Section):
-    """The section `design`. Its factors are `optimization.bounds` and `.categories`."""
+    """Holds the section `design`. Its factors are `optimization.bounds` and `.categories`."""
 
     kind: DesignKind | None = None
     runs: int | None = Field(default=None, ge=1, le=MOST_RUNS)
@@ -370,7 +373,7 @@ class ScaleUp(Section):
 
 
 class Description(Section):
-    """What a description needs beyond the table."""
+    """Holds what a description needs beyond the table."""
 
     price: float | None = Field(default=None, gt=0)  # of a kWh
     formula: str | None = None
@@ -435,7 +438,7 @@ class Study(Section):
 
 
 def parse_study(settings: Mapping[str, Any]) -> Study:
-    """Check merged settings. Each wrong setting gets one line in the error."""
+    """Checks merged settings, and returns their study. Each wrong one gets a line in the error."""
     try:
         return Study.model_validate(settings)
     except ValidationError as error:

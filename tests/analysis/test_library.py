@@ -89,12 +89,12 @@ def test_it_saves_the_report_workbook_and_figures_of_kedro_run(both, tmp_path):
     figures = result.save_figures(tmp_path)
     assert page.count("<figure>") == len(figures)
     assert {f.name for f in figures} == {f.name for f in lab.latest.glob("figures/*.png")}
-    ours, theirs = (
+    by_library, by_kedro = (
         pd.read_excel(file, None, engine="calamine")
         for file in (result.save_workbook(tmp_path / "a.xlsx"), lab.latest / "results.xlsx")
     )
-    assert list(ours) == list(theirs) == list(result.tables)
-    assert [name for name in ours if not ours[name].equals(theirs[name])] == ["About"]
+    assert list(by_library) == list(by_kedro) == list(result.tables)
+    assert [name for name in by_library if not by_library[name].equals(by_kedro[name])] == ["About"]
 
 
 @pytest.mark.slow
@@ -135,7 +135,7 @@ def test_a_named_index_is_a_column_and_a_duration_is_a_time():
     frame = treatments()
     minutes = pd.to_timedelta(frame[TIME], unit="min")
     odd = frame.assign(**{TIME: minutes}).set_index("Pollutant")
-    spaces = [redoxlab.search_space(own, "y").frame for own in (frame, odd)]
+    spaces = [redoxlab.search_space(table, "y").frame for table in (frame, odd)]
     assert spaces[0].equals(spaces[1])
 
 

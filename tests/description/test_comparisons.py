@@ -22,14 +22,14 @@ def test_one_series_agrees_with_scipy():
     levels = np.repeat([1.0, 2, 3, 4], list(map(len, groups)))
     found = replicates({"pH": levels}, np.concatenate(groups))
     (test,) = compare_levels(found, "k", pd.Series(True, found.values.index))
-    theirs = stats.tukey_hsd(*map(np.log, groups))
-    interval = theirs.confidence_interval()
-    assert test.levels["p"].iloc[1:3].tolist() == pytest.approx(theirs.pvalue[1:3, 0], rel=1e-4)
+    by_scipy = stats.tukey_hsd(*map(np.log, groups))
+    interval = by_scipy.confidence_interval()
+    assert test.levels["p"].iloc[1:3].tolist() == pytest.approx(by_scipy.pvalue[1:3, 0], rel=1e-4)
     assert test.levels["low"].iloc[1:].tolist() == pytest.approx(np.exp(interval.low[1:, 0]))
     assert test.levels["high"].iloc[1:].tolist() == pytest.approx(np.exp(interval.high[1:, 0]))
     letters = test.levels["letters"].map(set).tolist()
     shared = [[bool(a & b) for a in letters] for b in letters]
-    assert shared == (theirs.pvalue >= 0.05).tolist()
+    assert shared == (by_scipy.pvalue >= 0.05).tolist()
 
 
 def test_equal_levels_differ_in_one_series_of_twenty():
@@ -46,7 +46,7 @@ def test_equal_levels_differ_in_one_series_of_twenty():
 
 def test_each_anode_has_its_own_baseline_and_series():
     around = [(7, 30), (3, 30), (11, 30), (7, 10), (7, 50)]
-    rows = [(anode, *each) for anode in ("BDD", "Pt") for each in around] * 2
+    rows = [(anode, *levels) for anode in ("BDD", "Pt") for levels in around] * 2
     settings = pd.DataFrame(rows, columns=["Anode", "pH", "j"]).astype({"pH": float, "j": float})
     tests = compare_levels(replicates(settings, np.arange(20.0) + 1), "k")
     series = {(t.series.factor, *t.within.values(), *t.levels["level"]) for t in tests}

@@ -34,9 +34,9 @@ def test_each_fed_cycle_has_its_true_charge_and_efficiency(truth):
     assert cycles["reactor"].tolist() == truth["Reactor"].tolist()
     whole = cycles["state"] != "gap"
     assert whole.mean() > 0.8
-    for ours, theirs in [("charge (C)", "Q (C)"), (EFFICIENCY, "CE"), ("duration (h)", "h")]:
-        assert cycles[ours][whole].tolist() == pytest.approx(
-            truth[theirs][whole].tolist(), rel=0.02
+    for header, true_header in [("charge (C)", "Q (C)"), (EFFICIENCY, "CE"), ("duration (h)", "h")]:
+        assert cycles[header][whole].tolist() == pytest.approx(
+            truth[true_header][whole].tolist(), rel=0.02
         )
     assert set(cycles.query("cycle == 1")["state"]) == {"start-up"}
 
@@ -79,7 +79,7 @@ def in_seconds_with_swapped_leads(log):
 )
 def test_a_logger_gives_the_same_cycles_however_it_writes_them(saved, log, tmp_path):
     (file := tmp_path / "log.txt").write_bytes(saved(log).encode("cp1252"))
-    found, expected = (cycles_of(each)["charge (C)"].tolist() for each in (file, LOGGER))
+    found, expected = (cycles_of(path)["charge (C)"].tolist() for path in (file, LOGGER))
     assert found == pytest.approx(expected, rel=1e-6)
 
 

@@ -35,8 +35,8 @@ def load(tmp_path, monkeypatch):
 
 def test_the_defaults_in_conf_base_are_those_of_the_python_api(load):
     study = load(text=MINIMAL).study
-    own = {name: getattr(study, name) for name in ("study", "data", "targets", "output_dir")}
-    assert study == Study(**own)
+    given = {name: getattr(study, name) for name in ("study", "data", "targets", "output_dir")}
+    assert study == Study(**given)
 
 
 def test_layers_merge_in_order_and_keep_their_siblings(load):

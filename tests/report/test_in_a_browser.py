@@ -17,8 +17,8 @@ A4_PIXELS = 673  # between the margins
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as own:
-        yield own
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -145,7 +145,7 @@ def test_after_back_the_boxes_and_the_numbers_are_of_one_case(lab, opened):
 def test_on_a_narrow_screen_rows_keep_their_names_and_figures_grow(lab, opened):
     page = opened(lab)
     page.set_viewport_size({"width": 390, "height": 800})
-    page.evaluate("document.querySelectorAll('details').forEach((own) => own.open = true)")
+    page.evaluate("document.querySelectorAll('details').forEach((section) => section.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     table = page.locator(".scroll:has(.runs)").first
     assert table.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 0

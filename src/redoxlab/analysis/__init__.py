@@ -1,4 +1,4 @@
-"""The stages as plain calls, and the library on top of them. The Kedro nodes call the same."""
+"""Offers the stages as plain calls, and the library on top. The Kedro nodes call the same."""
 
 import warnings
 

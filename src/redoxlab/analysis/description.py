@@ -1,4 +1,4 @@
-"""What was measured, for a Python user."""
+"""Describes what was measured, for a Python user."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,7 +19,7 @@ from redoxlab.tables.instruments.recordings import read_recordings
 
 
 class Described:
-    """What `describe` found. Print it for the main figures.
+    """Holds what `describe` found. Print it for the main figures.
 
     Attributes
     ----------

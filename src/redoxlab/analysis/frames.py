@@ -1,4 +1,4 @@
-"""Tables as a Python user gives them, and gets them back."""
+"""Converts tables as a Python user gives them, and gets them back."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -36,7 +36,10 @@ def as_file(table: Table, what: str = "table") -> TableFile:
 
 
 def as_files(tables: Tables) -> list[TableFile]:
-    """A list is of several runs or laboratories. A mapping gives them their names."""
+    """Returns a file for each table.
+
+    A list is of several runs or laboratories, and a mapping gives them their names.
+    """
     if isinstance(tables, Mapping) and tables and all(map(_is_a_table, tables.values())):
         return [replace(as_file(table), name=str(name)) for name, table in tables.items()]
     if isinstance(tables, list | tuple) and tables and all(map(_is_a_table, tables)):
@@ -49,7 +52,10 @@ def _is_a_table(table: object) -> bool:
 
 
 def apart_from_candidates(optimization: Any) -> tuple[Any, TableFile | None]:
-    """The settings, and the list. Here it may be a DataFrame, which no study can hold."""
+    """Splits the settings of `optimization` from their list of candidates.
+
+    Here the list may be a DataFrame, which no study can hold.
+    """
     if not isinstance(optimization, Mapping) or optimization.get("candidates") is None:
         return optimization, None
     rest = {key: value for key, value in optimization.items() if key != "candidates"}
@@ -62,7 +68,7 @@ def finding_texts(findings: Sequence[Finding]) -> list[str]:
 
 
 def flags_of(table: CleanTable) -> list[str]:
-    return [name for name, own in table.labels.items() if set(own) <= set(_FLAGS)]
+    return [name for name, labels in table.labels.items() if set(labels) <= set(_FLAGS)]
 
 
 def typed_batch(sheet: pd.DataFrame, table: CleanTable) -> pd.DataFrame:
@@ -70,7 +76,7 @@ def typed_batch(sheet: pd.DataFrame, table: CleanTable) -> pd.DataFrame:
 
 
 def typed(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """A copy, in which those columns hold numbers or booleans if all their cells are such."""
+    """Returns a copy whose named columns hold numbers or booleans, if all their cells are such."""
     frame = frame.copy()
     for name in frame.columns.intersection(list(names)):
         texts = frame[name].astype(str)

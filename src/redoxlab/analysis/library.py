@@ -1,4 +1,4 @@
-"""The ways in from Python. They need no study file and no Kedro, and write nothing."""
+"""Offers the ways in from Python. They need no study file and no Kedro, and write nothing."""
 
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -195,7 +195,7 @@ def design(targets: Targets, table: Table | None = None, **settings: Any) -> Des
 def search_space(
     table: Tables | None = None, targets: Targets = (), **settings: Any
 ) -> SearchSpace:
-    """The conditions that may be proposed, as declared or as a table gives them. Trains nothing.
+    """Return the conditions that may be proposed, as declared or from a table. It trains nothing.
 
     Parameters
     ----------

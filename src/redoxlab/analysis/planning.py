@@ -1,4 +1,4 @@
-"""What `design` returns."""
+"""Defines `Design`, the planned experiment that `design` returns."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from redoxlab.tables.reshaping.records import read_records
 
 
 class Design:
-    """A planned experiment. Print it for what it can show.
+    """Holds a planned experiment. Print it for what it can show.
 
     Attributes
     ----------

@@ -1,4 +1,4 @@
-"""A table as redoxlab reads it, before any model."""
+"""Shows a table as redoxlab reads it, before any model."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from redoxlab.tables.reshaping.records import read_records
 
 
 class Reading:
-    """What `read` made of a table.
+    """Holds what `read` made of a table.
 
     Attributes
     ----------
@@ -43,7 +43,9 @@ class Reading:
         findings = cleaned.origins.located(findings_on(cleaned, study))
         self.table, self.columns = cleaned.frame, cleaned.schema.frame
         self.findings, self.questions = findings_table(findings), questions_table(findings)
-        self.tables = [each.model_dump(exclude_defaults=True) for each in cleaned.reshaping.tables]
+        self.tables = [
+            rectangle.model_dump(exclude_defaults=True) for rectangle in cleaned.reshaping.tables
+        ]
 
 
 def read(table: Tables, targets: Targets, **settings: Any) -> Reading:

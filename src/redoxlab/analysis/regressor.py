@@ -1,4 +1,4 @@
-"""The choice of a model, as a scikit-learn regressor."""
+"""Offers the choice of a model, as a scikit-learn regressor."""
 
 from typing import Any, Self
 
@@ -188,7 +188,10 @@ def _unused(name: str, frame: pd.DataFrame) -> str:
 
 
 def _as_cells(frame: pd.DataFrame) -> RawTable:
-    """Every row is an experiment, so there is no header to find and nothing to skip."""
+    """Returns the frame as a raw table.
+
+    Every row is an experiment, so there is no header to find and nothing to skip.
+    """
     file = FrameTable.of(frame)
     rows = pd.RangeIndex(FIRST_ROW, FIRST_ROW + len(frame), name="row")
     cells = pd.DataFrame(file.cells[1:], rows, frame.columns, dtype=object)

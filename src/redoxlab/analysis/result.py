@@ -1,4 +1,4 @@
-"""What `analyse` returns."""
+"""Defines the `Result` that `analyse` returns, and its `Model`."""
 
 import json
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ from redoxlab.tables.reshaping.records import read_table
 
 
 class Model:
-    """The chosen model of each target, fitted on all rows.
+    """Holds the chosen model of each target, fitted on all rows.
 
     Attributes
     ----------
@@ -105,7 +105,7 @@ class Model:
 
 
 class Result:
-    """All that `analyse` found. Print it, or show it in a notebook, for an overview.
+    """Holds all that `analyse` found. Print it, or show it in a notebook, for an overview.
 
     Attributes
     ----------
@@ -149,13 +149,18 @@ class Result:
         self.metrics, self.columns = metrics_table(results.comparisons), results.schema.frame
         self.findings = findings_table(results.findings)
         self.questions = questions_table(results.findings)
-        by_target = {name: own.attribution.importance for name, own in results.explanations.items()}
+        by_target = {
+            name: explanation.attribution.importance
+            for name, explanation in results.explanations.items()
+        }
         self.importance = pd.concat(by_target, axis=1, sort=False)
         self.summary: dict[str, Any] = json.loads(json.dumps(summarise(results, self._methods)))
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {n: own.copy() for n, own in workbook_sheets(self._results, self._methods).items()}
+        return {
+            n: sheet.copy() for n, sheet in workbook_sheets(self._results, self._methods).items()
+        }
 
     def recommend(self, **optimization: Any) -> "Result":
         """Ask for other optima and next experiments, without training again.
@@ -204,13 +209,13 @@ class Result:
         >>> result.save_report(folder / "report.html").name
         'report.html'
         """
-        own = self._results
+        results = self._results
         with writing(path, ".html", ".htm", ".docx") as file, running_on(self._queue):
             if file.suffix.lower() == ".docx":
-                file.write_bytes(write_for_word(own, **self._pictures))
+                file.write_bytes(write_for_word(results, **self._pictures))
                 return file
-            what_if = move_each_input(own.model, own.explanations, own.recommendations)
-            file.write_text(render_page(own, self._methods, what_if, self._pictures), "utf-8")
+            what_if = move_each_input(results.model, results.explanations, results.recommendations)
+            file.write_text(render_page(results, self._methods, what_if, self._pictures), "utf-8")
         return file
 
     def save_workbook(self, path: Place) -> Path:
@@ -272,16 +277,18 @@ class Result:
             return draw_figures(self._results)
 
     def __repr__(self) -> str:
-        own, advice = self._results, self._results.recommendations
-        noted = [f for f in own.findings if f.severity != "question" and f not in advice.findings]
+        results, advice = self._results, self._results.recommendations
+        noted = [
+            f for f in results.findings if f.severity != "question" and f not in advice.findings
+        ]
         lines = [
-            *question_lines(own.findings),
-            own.model.table.description,
+            *question_lines(results.findings),
+            results.model.table.description,
             *finding_lines(findings_table(noted)),
-            *[SIMULATED] * own.study.data.simulated,
-            *measured_lines(own.measured),
-            *result_lines(own.model),
-            *advice_lines(advice, own.model),
+            *[SIMULATED] * results.study.data.simulated,
+            *measured_lines(results.measured),
+            *result_lines(results.model),
+            *advice_lines(advice, results.model),
         ]
         return "\n".join(lines)
 

@@ -1,4 +1,4 @@
-"""The next experiments alone, from a table of any length. No model is trained."""
+"""Proposes the next experiments alone, from a table of any length. No model is trained."""
 
 from dataclasses import dataclass
 
@@ -41,13 +41,16 @@ def suggestion(raw: RawTable | None, study: Study, candidates: TableFile | None)
 
 
 def _bearing_on_a_batch(table: CleanTable, of_the_batch: list[Finding]) -> list[Finding]:
-    """The table's findings. Here nothing is scored, and a pending row is not dropped."""
-    pending = {row for own in of_the_batch if own.kind == "pending" for row in own.rows}
+    """Returns those of the table's findings that bear on a batch.
+
+    Here nothing is scored, and a pending row is not dropped.
+    """
+    pending = {row for finding in of_the_batch if finding.kind == "pending" for row in finding.rows}
     return [
-        own
-        for own in table.findings
-        if not (own.kind == "no_target" and pending >= set(own.rows))
-        and not (own.kind == "runs" and not table.runs.curves)
+        finding
+        for finding in table.findings
+        if not (finding.kind == "no_target" and pending >= set(finding.rows))
+        and not (finding.kind == "runs" and not table.runs.curves)
     ]
 
 

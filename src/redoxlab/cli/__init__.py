@@ -1,4 +1,4 @@
-"""The commands."""
+"""Gathers the commands."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`redoxlab app`: the same work, from a browser."""
+"""Defines `redoxlab app`, which offers the same work from a browser."""
 
 import os
 import threading
@@ -13,7 +13,7 @@ from kedro.utils import find_kedro_project
 from redoxlab.cli.terminal import tolerate_any_character, user_errors
 from redoxlab.project.workspace import BUNDLE, add_launchers, make_workspace
 
-_OWN_WORKSPACE = "redoxlab-workspace"
+_DEFAULT_WORKSPACE = "redoxlab-workspace"
 
 
 @click.command()
@@ -31,7 +31,7 @@ def app(port: int, no_browser: bool) -> None:
 
     tolerate_any_character()
     with user_errors():
-        root = find_kedro_project(Path.cwd()) or Path.cwd() / _OWN_WORKSPACE
+        root = find_kedro_project(Path.cwd()) or Path.cwd() / _DEFAULT_WORKSPACE
         if not (root / "pyproject.toml").exists():
             make_workspace(root)
         elif root != BUNDLE:  # a workspace from before there were any

@@ -1,4 +1,4 @@
-"""Take the answers to a draft's questions at the terminal."""
+"""Takes the answers to a draft's questions at the terminal."""
 
 from collections.abc import Sequence
 

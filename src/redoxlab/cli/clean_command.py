@@ -1,4 +1,4 @@
-"""`redoxlab clean`: delete the runs of a study that nothing needs."""
+"""Defines `redoxlab clean`, which deletes the runs of a study that nothing needs."""
 
 import click
 

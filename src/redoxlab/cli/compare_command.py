@@ -1,4 +1,4 @@
-"""`redoxlab compare`: a study's runs side by side."""
+"""Defines `redoxlab compare`, which shows a study's runs side by side."""
 
 import shutil
 import textwrap
@@ -33,7 +33,10 @@ def compare(study: str | None, params: tuple[str, ...]) -> None:
 
 
 def _side_by_side(cells: list[tuple[str, int]]) -> str:
-    """A long cell wraps, since two long settings may differ only at their ends."""
+    """Lays texts out side by side, each at its width.
+
+    A long one wraps, since two long settings may differ only at their ends.
+    """
     wrapped = [(textwrap.wrap(text, width), width) for text, width in cells]
     return "\n".join(
         "  ".join("".join(lines[n : n + 1]).ljust(width) for lines, width in wrapped).rstrip()

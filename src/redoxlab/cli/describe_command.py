@@ -1,4 +1,4 @@
-"""`redoxlab describe`: what was measured, with no model."""
+"""Defines `redoxlab describe`, which says what was measured, with no model."""
 
 import click
 

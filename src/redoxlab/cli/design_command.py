@@ -1,4 +1,4 @@
-"""`redoxlab design`: a run sheet from a study's factors."""
+"""Defines `redoxlab design`, which writes a run sheet from a study's factors."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`redoxlab init`: a workspace for an installed redoxlab."""
+"""Defines `redoxlab init`, which makes a workspace for an installed redoxlab."""
 
 from pathlib import Path
 

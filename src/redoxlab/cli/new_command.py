@@ -1,4 +1,4 @@
-"""`redoxlab new`: a study file and an audit from a table, without training."""
+"""Defines `redoxlab new`, which drafts a study file and audits its table, without training."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`redoxlab next`: the next experiments alone."""
+"""Defines `redoxlab next`, which only proposes the next experiments."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`kedro run`, with all its options, but with plain messages and a fuller `--params`."""
+"""Wraps `kedro run`, with all its options, but with plain messages and a fuller `--params`."""
 
 import copy
 import errno
@@ -19,12 +19,19 @@ from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.stages import DESCRIPTION, SETTINGS_BEHIND
 
 _PIPELINES = (*SETTINGS_BEHIND, DESCRIPTION)
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
+_UNWRITABLE = (
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EROFS,
+    errno.EACCES,
+    errno.EPERM,
+    errno.ENAMETOOLONG,
+)
 
 
 class _RunCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Join repeated `--params`: click keeps only the last, which could drop `study=`."""
+        """Joins repeated `--params`: click keeps only the last, which could drop `study=`."""
         others, overrides = [], []
         remaining = iter(args)
         for arg in remaining:
@@ -76,7 +83,7 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
         no_such_nodes = isinstance(cause, ValueError) and str(cause).startswith("Pipeline ")
         if no_such_nodes or isinstance(cause, StudyError | MissingConfigException):
             raise click.ClickException(str(cause)) from None
-        if isinstance(cause, OSError) and cause.errno in _NO_ROOM:
+        if isinstance(cause, OSError) and cause.errno in _UNWRITABLE:
             why = cannot_write(cause, cause.filename or "output_dir")
             raise click.ClickException(
                 f"The run stopped: {why} Earlier runs are unharmed."

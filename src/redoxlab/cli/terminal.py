@@ -1,4 +1,4 @@
-"""What the commands need of the terminal that they run in."""
+"""Provides what the commands need of the terminal that they run in."""
 
 import io
 import sys
@@ -27,13 +27,13 @@ def project_root() -> Path:
 
 
 def tolerate_any_character() -> None:
-    """A console may lack some characters of a header."""
+    """Has the console replace the characters that it lacks, as it may lack some of a header."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
 
 
 def study_named(study: str | None, params: tuple[str, ...]) -> Any:
-    """The config loader, which has the `study` and its `study_dir`, with no Kedro session."""
+    """Returns the config loader, which has the `study` and its `study_dir`, with no session."""
     overrides = parse_overrides(",".join(params)) | ({"study": study} if study else {})
     root = bootstrap_project(project_root()).project_path
     return settings.CONFIG_LOADER_CLASS(
@@ -43,7 +43,7 @@ def study_named(study: str | None, params: tuple[str, ...]) -> Any:
 
 @contextmanager
 def user_errors() -> Iterator[None]:
-    """Shown as a message, with no traceback."""
+    """Shows an error that the user can put right as a message, with no traceback."""
     try:
         yield
     except (StudyError, MissingConfigException) as error:

@@ -1,1 +1,1 @@
-"""What was measured, with no model: rates, comparisons, polarisation and fed-batch cycles."""
+"""Describes what was measured, with no model: rates, comparisons, polarisation and cycles."""

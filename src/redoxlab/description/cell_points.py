@@ -1,4 +1,4 @@
-"""A fuel cell's measured current, voltage and power, in units that fit together."""
+"""Gives a fuel cell's measured current, voltage and power, in units that fit together."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
 class _Basis(NamedTuple):
-    """What the current is counted by, as SI units."""
+    """Names the SI units of a current that is counted by area, by volume or as it is."""
 
     current: str
     power: str
@@ -32,7 +32,7 @@ _BASES = [
 
 @dataclass(frozen=True)
 class CellUnits:
-    """Current, voltage and power stay in the table's own units."""
+    """Holds the units of a cell's curves. Current, voltage and power stay in the table's own."""
 
     current: str
     voltage: str
@@ -43,7 +43,10 @@ class CellUnits:
 
 
 def cell_units(amperes: str, volts: str, watts: str | None) -> CellUnits | None:
-    """Never guessed: a resistance that is wrong by a thousand would look right."""
+    """Returns a cell's units, or None unless those given fit together.
+
+    They are never guessed: a resistance that is wrong by a thousand would look right.
+    """
     for basis in _BASES:
         power = f"m{basis.power}" if watts is None else watts
         pairs = [(amperes, basis.current), (volts, "V"), (power, basis.power)]
@@ -66,7 +69,10 @@ def along_a_current(
     voltage: str | None,
     power: str | None,
 ) -> tuple[pd.DataFrame, CellUnits] | None:
-    """`voltage` and `power` are targets. One that is missing follows from P = j V."""
+    """Returns the points of a sweep along a current, and their units if those fit together.
+
+    `voltage` and `power` name targets. One that is missing follows from P = j V.
+    """
     volts, watts = (schema[name].unit or "" if name else None for name in (voltage, power))
     units = cell_units(schema[axis].unit or "", "V" if volts is None else volts, watts)
     current = table.inputs[axis] * discharge_sign(table.inputs[axis])
@@ -82,7 +88,10 @@ def along_a_load(
     voltage: str | None,
     power: str | None,
 ) -> tuple[pd.DataFrame, CellUnits] | None:
-    """By the area or the volume that the power refers to, or else by whichever is known."""
+    """Returns the points of a sweep along a load, and their units if those fit together.
+
+    The current is by the area or volume that the power refers to, or else by whichever is known.
+    """
     readings = _with_the_tables_size(readings.loc[table.inputs.index].copy())
     watts = power and schema[power].unit
     known = [basis for basis in _BASES if readings[basis.reading].notna().any()]
@@ -92,8 +101,12 @@ def along_a_load(
     volts = (voltage and schema[voltage].unit) or "V"
     if basis is None or not converts(volts, "V") or (power and not fitting):
         return None
-    own = [c.unit for c in schema.columns.values() if c.quantity in ("current", "current_density")]
-    amperes = next((unit for unit in own if converts(unit, basis.current)), f"m{basis.current}")
+    current_units = [
+        c.unit for c in schema.columns.values() if c.quantity in ("current", "current_density")
+    ]
+    amperes = next(
+        (unit for unit in current_units if converts(unit, basis.current)), f"m{basis.current}"
+    )
     units = cell_units(str(amperes), volts, watts if basis in fitting else None)
     assert units
     current = readings[basis.reading] * convert(1.0, basis.current, units.current)
@@ -104,7 +117,10 @@ def along_a_load(
 
 
 def _with_the_tables_size(readings: pd.DataFrame) -> pd.DataFrame:
-    """A table that has a power density beside the voltage and the load implies its own area."""
+    """Adds the current by area or by volume, where the table only implies that size.
+
+    A table does so if it has a power density beside the voltage and the load.
+    """
     for size in ("area", "volume"):
         by_size = readings[f"power per {size}"] / readings["cell_voltage"].replace(0, np.nan)
         ratio = (by_size / readings["current"].replace(0, np.nan)).median()
@@ -114,14 +130,19 @@ def _with_the_tables_size(readings: pd.DataFrame) -> pd.DataFrame:
 
 
 def open_circuit_voltages(table: CleanTable, readings: pd.DataFrame, unit: str) -> pd.Series:
-    """By run: each such row belongs to the nearest one that was taken under its conditions."""
-    rows = [row for own in table.findings if own.kind == OPEN_CIRCUIT for row in own.rows]
+    """Returns the measured open-circuit voltage of each run that has one.
+
+    Each open-circuit row belongs to the nearest row that was taken under its conditions.
+    """
+    rows = [
+        row for finding in table.findings if finding.kind == OPEN_CIRCUIT for row in finding.rows
+    ]
     named = [*table.inputs, *table.schema.named("run")]
     steady = table.cells[[n for n in named if n != table.runs.axis and n in table.cells]]
     used, volts = steady.loc[table.inputs.index], {}
     for row in rows:
-        own = steady.loc[row]
-        alike = used.index[((used == own) | (used == "") | (own == "")).all(axis=1)]
+        conditions = steady.loc[row]
+        alike = used.index[((used == conditions) | (used == "") | (conditions == "")).all(axis=1)]
         if len(alike):
             # It is usually read before its sweep.
             nearest = alike[np.abs(alike.to_numpy() - row - 0.25).argmin()]

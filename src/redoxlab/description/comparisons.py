@@ -1,4 +1,4 @@
-"""Whether the levels of a series differ: Tukey's test against the scatter of all replicates."""
+"""Tells whether the levels of a series differ, by Tukey's test on all replicates' scatter."""
 
 import string
 from dataclasses import dataclass
@@ -31,7 +31,10 @@ class SeriesTest:
 def compare_levels(
     replicates: Replicates, measure: str, has_a_logarithm: pd.Series | None = None
 ) -> list[SeriesTest]:
-    """Tests the values themselves or, given which of them have one, their logarithms."""
+    """Tests whether the levels of each series differ in a measure.
+
+    It tests the values themselves or, given which of them have one, their logarithms.
+    """
     condition, values = replicates.condition, replicates.values[measure]
     conditions = replicates.conditions
     if len(conditions) > _MOST_CONDITIONS:
@@ -41,22 +44,22 @@ def compare_levels(
     if has_a_logarithm is not None:
         tested = np.log(values.where(has_a_logarithm.groupby(condition).transform("all")))
     means = tested.groupby(condition).agg(["mean", "count"]).query("count > 0")
-    left = float(((tested - condition.map(means["mean"])) ** 2).sum())
-    error = Squares(left, (means["count"].sum() - len(means)) * (left > 0))
-    plain = values.groupby(condition).agg(runs="count", mean="mean", SD="std")
-    every = find_series(conditions, is_a_test.to_numpy())
-    baselines, found = conditions.loc[[series.baseline for series in every]], []
-    for series in every:
-        levels = plain.loc[series.conditions].query("runs > 0").copy()
+    pure_error = float(((tested - condition.map(means["mean"])) ** 2).sum())
+    error = Squares(pure_error, (means["count"].sum() - len(means)) * (pure_error > 0))
+    summary = values.groupby(condition).agg(runs="count", mean="mean", SD="std")
+    all_series = find_series(conditions, is_a_test.to_numpy())
+    baselines, found = conditions.loc[[series.baseline for series in all_series]], []
+    for series in all_series:
+        levels = summary.loc[series.conditions].query("runs > 0").copy()
         if series.baseline not in levels.index or not 1 < len(levels) <= _MOST_LEVELS:
             continue
         levels["ratio"] = levels["mean"] / (levels.at[series.baseline, "mean"] or np.nan)
-        own = means.loc[levels.index.intersection(means.index, sort=False)]
+        tested_means = means.loc[levels.index.intersection(means.index, sort=False)]
         note = pd.Series(NEAR_ZERO if error.df else NO_TEST, levels.index).mask(
-            levels.index.isin(own.index) & bool(error.df), ""
+            levels.index.isin(tested_means.index) & bool(error.df), ""
         )
-        if error.df and len(own) > 1:
-            tests = _tukey(own, series.baseline, error, has_a_logarithm is not None)
+        if error.df and len(tested_means) > 1:
+            tests = _tukey(tested_means, series.baseline, error, has_a_logarithm is not None)
             levels = tests.combine_first(levels).loc[levels.index]
         level = conditions.loc[levels.index, series.factor].astype(object)
         levels = levels.assign(factor=series.factor, level=level).reindex(columns=COLUMNS)
@@ -129,7 +132,10 @@ def _critical_t(levels: int, df: float) -> float:
 
 
 def _p_of(t: np.ndarray, levels: int, df: float) -> np.ndarray:
-    """Takes Bonferroni's bound where that is already tiny, since the exact value is slow."""
+    """Returns Tukey's p for each t.
+
+    It takes Bonferroni's bound where that is already tiny, since the exact value is slow.
+    """
     p = levels * (levels - 1) * stats.t.sf(t, df)
     if levels > 2:
         p[p > 1e-5] = stats.studentized_range.sf(np.sqrt(2) * t[p > 1e-5], levels, df)

@@ -1,4 +1,4 @@
-"""The replicates of each set of conditions, and their means."""
+"""Gathers the replicates of each set of conditions, and their means."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,7 +29,7 @@ def without_reactors(settings: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Replicates:
-    """Each frame has a row for each experiment that was made apart from the others."""
+    """Holds, in each frame, a row for each experiment that was made apart from the others."""
 
     settings: pd.DataFrame
     values: pd.DataFrame
@@ -38,7 +38,7 @@ class Replicates:
 
     @cached_property
     def condition(self) -> pd.Series:
-        """Numbers each one's set of conditions, from 0 and in the table's order."""
+        """Numbers each replicate's set of conditions, from 0 and in the table's order."""
         return pd.Series(
             pd.factorize(numbered(self.settings.assign(**{"": 0})))[0], self.settings.index
         )
@@ -54,7 +54,9 @@ class Replicates:
         means, deviations = values.mean(), values.std()
         for name in self.values:
             columns |= {name: means[name], deviation_header(name): deviations[name]}
-        names = self.names.groupby(self.condition).agg(lambda each: ", ".join(dict.fromkeys(each)))
+        names = self.names.groupby(self.condition).agg(
+            lambda texts: ", ".join(dict.fromkeys(texts))
+        )
         table = pd.concat(
             [self.conditions, values.size().rename("runs"), pd.DataFrame(columns), names], axis=1
         )

@@ -118,7 +118,7 @@ def _starts_and_feeds(
         fed = np.where(np.abs(nearest - 12 - fed) <= 24, nearest, fed)
     feeds = feeds.set_axis(fed)[np.diff(fed, append=np.inf) > 0]
     # A feed that the sheet lacks would join two cycles, and double their charge.
-    usual = max(np.median(np.diff(each)) if each.size > 1 else 0 for each in (found, fed))
+    usual = max(np.median(np.diff(hours)) if hours.size > 1 else 0 for hours in (found, fed))
     is_unlisted = np.abs(found - fed[:, None]).min(axis=0) > _UNLISTED * (
         usual or np.ptp(smooth.index)
     )

@@ -1,4 +1,4 @@
-"""Of each measured row, the current efficiency, or a fuel cell's use of its COD."""
+"""Gives each measured row its current efficiency, or a fuel cell's use of its COD."""
 
 import pandas as pd
 
@@ -30,7 +30,10 @@ _ABOVE_100 = {
 def find_efficiencies(
     table: CleanTable, schema: Schema, readings: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """By row, those that the table allows. `readings` are a fuel cell's."""
+    """Returns the efficiencies that the table allows, by row, and findings on any above 100 %.
+
+    `readings` are a fuel cell's.
+    """
     found = pd.DataFrame(index=table.inputs.index)
     electricity = read_electricity(table, schema)
     if readings is not None:

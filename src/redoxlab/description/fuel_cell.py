@@ -1,4 +1,4 @@
-"""A table's polarisation curves, and what each says of the cell."""
+"""Finds a table's polarisation curves, and what each says of the cell."""
 
 import math
 from dataclasses import dataclass, replace
@@ -68,7 +68,7 @@ class FuelCell:
         return f"Current{' density' * ('/' in self.units.current)} ({self.units.current})"
 
     def product(self, settings: pd.DataFrame, outcomes: pd.DataFrame) -> pd.Series | None:
-        """j × the predicted voltage, where there is a predicted power to set it against."""
+        """Returns j × the predicted voltage, if there is a predicted power to set it against."""
         if not (self.voltage and self.power) or self.is_by_load:
             return None
         voltage = outcomes.loc[settings.index, f"{self.voltage} predicted"]
@@ -76,7 +76,7 @@ class FuelCell:
 
     @property
     def mismatch(self) -> pd.DataFrame | None:
-        """For each curve, where the power model and j × the voltage model differ most."""
+        """Returns each curve's largest gap between the power model and j × the voltage model."""
         if not (self.voltage and self.power) or self.curves[0].predicted.empty:
             return None
         gaps = [(c.predicted["power"] - c.predicted["j·V"]).abs() for c in self.curves]
@@ -90,7 +90,10 @@ def analyse_cell(
     named: dict[int, NamedRun],
     readings: pd.DataFrame | None,
 ) -> tuple[FuelCell | None, list[Finding]]:
-    """Returns None unless the cell's output is sampled along its load, or along its current."""
+    """Returns a fuel cell's polarisation curves, and the findings about them.
+
+    The cell is None unless its output is sampled along its load, or along its current.
+    """
     axis = table.runs.axis or ""
     voltage, power = _target(schema, "cell_voltage"), _target(schema, "power_density", "power")
     currents = table.inputs.columns.intersection(
@@ -189,7 +192,7 @@ def _not_analysed(why: str) -> list[Finding]:
 
 
 def _disagreement(measured: pd.DataFrame, units: CellUnits) -> float:
-    """The usual ratio of the measured power to j V, or 1 where rounding would explain it."""
+    """Returns the usual ratio of the measured power to j V, or 1 if rounding would explain it."""
     product = units.power_per_product * measured["current"] * measured["voltage"]
     ratio = float((measured["power"] / product.replace(0, np.nan)).median())
     return ratio if abs(ratio - 1) > _ROUNDING else 1.0
@@ -198,20 +201,23 @@ def _disagreement(measured: pd.DataFrame, units: CellUnits) -> float:
 def _sweeps(
     run: NamedRun, rows: pd.DataFrame, table: CleanTable
 ) -> list[tuple[NamedRun, pd.DataFrame]]:
-    """Under set loads, replicate sweeps never share their currents, and cannot be averaged."""
+    """Splits a run into its replicate sweeps, if they do not share their currents.
+
+    Under set loads they never do, and so they cannot be averaged.
+    """
     steps, origins = np.sign(table.inputs.loc[rows.index, table.runs.axis].diff()), table.origins
     number = (steps == -np.sign(steps.sum())).cumsum()
-    passes = [own for _, own in rows.groupby(number)]
+    passes = [sweep for _, sweep in rows.groupby(number)]
     whole = rows["current"].max() - rows["current"].min()
     are_sweeps = all(
-        len(own) >= polarisation.FEWEST_POINTS and np.ptp(own["current"]) > _MOST_OF * whole
-        for own in passes
+        len(sweep) >= polarisation.FEWEST_POINTS and np.ptp(sweep["current"]) > _MOST_OF * whole
+        for sweep in passes
     )
     if len(passes) < 2 or not are_sweeps or rows["current"].nunique() <= max(map(len, passes)):
         return [(run, rows)]
     return [
-        (replace(run, name=f"{run.name}, sweep {n}", place=origins.text(own.index)), own)
-        for n, own in enumerate(passes, 1)
+        (replace(run, name=f"{run.name}, sweep {n}", place=origins.text(sweep.index)), sweep)
+        for n, sweep in enumerate(passes, 1)
     ]
 
 

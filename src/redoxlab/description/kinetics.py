@@ -1,4 +1,4 @@
-"""Each removal run's rate constants."""
+"""Fits each removal run's rate constants."""
 
 import math
 from dataclasses import dataclass, replace
@@ -49,25 +49,25 @@ class RunKinetics:
 
     @property
     def held_out_rmse(self) -> float:
-        """As a share of the whole. NaN for a run that was never held out."""
+        """Returns the held-out RMSE as a share of the whole, or NaN for a run never held out."""
         errors = (self.points["measured"] - self.points["held out"])[self.points["fitted to"]]
         return float(np.sqrt((errors**2).mean())) / self.whole
 
     @property
     def before(self) -> float:
-        return float(np.mean([own.before for own in self.replicates]))
+        return float(np.mean([replicate.before for replicate in self.replicates]))
 
     def rate_constants(self, law: str = FIRST_ORDER) -> pd.Series:
-        return pd.Series([own.fits[law].k for own in self.replicates]).dropna()
+        return pd.Series([replicate.fits[law].k for replicate in self.replicates]).dropna()
 
     def mean_fit(self, law: str = FIRST_ORDER) -> RateFit:
-        """Of those replicates that gave a k. Their AICc add up."""
-        fits = [own.fits[law] for own in self.replicates]
+        """Returns the mean fit of those replicates that gave a k. Their AICc add up."""
+        fits = [replicate.fits[law] for replicate in self.replicates]
         found = [fit for fit in fits if fit.k > 0]
         if len(fits) == 1 or not found:
             return fits[0]
-        each = [(fit.k, fit.plateau, fit.r2, fit.rmse, fit.start) for fit in found]
-        k, plateau, r2, rmse, start = np.mean(each, axis=0)
+        parameters = [(fit.k, fit.plateau, fit.r2, fit.rmse, fit.start) for fit in found]
+        k, plateau, r2, rmse, start = np.mean(parameters, axis=0)
         error = self.rate_constants(law).sem() if found[1:] else found[0].standard_error
         note = "" if r2 >= GOOD_FIT else "poor fit"
         aicc, freedom = sum(fit.aicc for fit in fits), len(found) - 1 or found[0].freedom
@@ -79,7 +79,7 @@ class RunKinetics:
 
     @cached_property
     def best(self) -> RateFit | None:
-        """By AICc. None if there are too few points to tell."""
+        """Returns the fit with the lowest AICc, or None if there are too few points to tell."""
         fits = map(self.mean_fit, self.replicates[0].fits)
         return min((f for f in fits if not math.isnan(f.aicc)), key=lambda f: f.aicc, default=None)
 
@@ -95,18 +95,25 @@ class Kinetics:
 
     @cached_property
     def by_conditions(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Each distinct set of conditions, and the `mean`, `std` and `count` of its curves' k."""
-        each = [(own, k) for own in self.runs for k in own.rate_constants()]
-        conditions = pd.DataFrame([own.run.conditions for own, _ in each], columns=self.factors)
+        """Returns each set of conditions, and the `mean`, `std` and `count` of its curves' k."""
+        rates = [(run, k) for run in self.runs for k in run.rate_constants()]
+        conditions = pd.DataFrame([run.run.conditions for run, _ in rates], columns=self.factors)
         same = numbered(conditions.assign(**{"": 0}))
-        k = pd.Series([k for _, k in each], dtype=float).groupby(same).agg(["mean", "std", "count"])
+        k = (
+            pd.Series([k for _, k in rates], dtype=float)
+            .groupby(same)
+            .agg(["mean", "std", "count"])
+        )
         return conditions[~same.duplicated()].reset_index(drop=True), k
 
 
 def run_kinetics(
     table: CleanTable, sound: pd.DataFrame, name: str, schema: Schema, named: dict[int, NamedRun]
 ) -> Kinetics | None:
-    """Returns None unless the target is a removal, or what remains, sampled along time."""
+    """Fits the rate laws to each run of a target.
+
+    It returns None unless the target is a removal, or what remains, sampled along time.
+    """
     time, column = table.runs.time, schema[name]
     if not ((column.complete_removal or column.start) and time and table.runs.curves):
         return None
@@ -127,20 +134,26 @@ def run_kinetics(
     amounts = amounts * table.strengths.get(name, 1.0)
     curves, runs = dict(iter(points.groupby(table.runs.number))), []
     for number, run in named.items():
-        if (own := curves.get(number)) is None:
+        if (curve := curves.get(number)) is None:
             continue
-        times, is_dark_first = own.loc[own["fitted to"], "time"], number in after_the_dark
-        each = [
+        times, is_dark_first = curve.loc[curve["fitted to"], "time"], number in after_the_dark
+        by_replicate = [
             (str(label), rows) for label, rows in times.groupby(replicate[times.index], sort=False)
         ]
-        if len(each) < 2 or any(rows.nunique() < FEWEST_POINTS for _, rows in each):
-            each = [("", times)]
+        if len(by_replicate) < 2 or any(rows.nunique() < FEWEST_POINTS for _, rows in by_replicate):
+            by_replicate = [("", times)]
         is_measured = is_dark_first or column.start is not None
-        fitted = [_fitted(label, rows, removed[rows.index], is_measured) for label, rows in each]
-        found = RunKinetics(run, own, fitted, wholes[own.index].median(), math.nan, is_dark_first)
-        runs.append(replace(found, concentration=amounts[own.index].median() * (1 - found.before)))
+        fitted = [
+            _fitted(label, rows, removed[rows.index], is_measured) for label, rows in by_replicate
+        ]
+        found = RunKinetics(
+            run, curve, fitted, wholes[curve.index].median(), math.nan, is_dark_first
+        )
+        runs.append(
+            replace(found, concentration=amounts[curve.index].median() * (1 - found.before))
+        )
     unit = schema[time].unit if converts(schema[time].unit, "h") else None
-    steady = pd.DataFrame([own.run.conditions for own in runs])
+    steady = pd.DataFrame([kinetics.run.conditions for kinetics in runs])
     factors = [n for n in steady if steady[n].nunique() > 1 and schema[n].role not in _UNSET]
     amount = column.concentration.unit if column.concentration else None
     return Kinetics(time, unit, amount, column.start is not None, runs, factors)
@@ -152,7 +165,10 @@ def _amounts(initial: Initial | None, table: CleanTable) -> pd.Series:
 
 
 def _replicate_of(table: CleanTable, time: str) -> pd.Series:
-    """By their labels, or else one begins wherever a run's time starts again."""
+    """Returns each row's replicate.
+
+    Unless the table labels them, one begins wherever a run's time starts again.
+    """
     if table.replicate is not None:
         return table.replicate
     times = table.inputs[time].groupby(table.runs.number)
@@ -162,7 +178,10 @@ def _replicate_of(table: CleanTable, time: str) -> pd.Series:
 
 
 def _fitted(name: str, times: pd.Series, removed: pd.Series, start_is_measured: bool) -> Replicate:
-    """A removal's own reading at time zero counts only where it is more than noise."""
+    """Fits the rate laws to one replicate, from time zero on.
+
+    A removal's own reading at time zero counts only where it is more than noise.
+    """
     first = float(removed[times == 0].mean())
     before = first if first < 1 - NOISE and (start_is_measured or first > NOISE) else 0.0
     since = since_time_zero(removed.to_numpy(), before)

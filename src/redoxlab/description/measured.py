@@ -1,4 +1,4 @@
-"""All that a table or an instrument's files say, in a chemist's terms and with no model."""
+"""Gathers all that a table or an instrument's files say, in a chemist's terms and with no model."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,7 +92,7 @@ def describe(source: CleanTable | Recordings, study: Study) -> Measured:
 
 
 def _of_a_table(table: CleanTable, study: Study) -> Measured:
-    """Goes by today's roles, which may have changed since the table was cleaned."""
+    """Describes a clean table by today's roles, which may have changed since it was cleaned."""
     schema = overridden(table.schema, study.targets, study.columns, study.optimization)
     runs, sound = name_runs(table), sound_results(table, study.cleaning)
     kinetics = {n: k for n in table.targets if (k := run_kinetics(table, sound, n, schema, runs))}
@@ -137,7 +137,7 @@ def _of_a_table(table: CleanTable, study: Study) -> Measured:
 
 
 def _is_a_fuel_cell(schema: Schema) -> bool:
-    """Tells it from a cell that is driven, which has no load, and no power to be sought."""
+    """Tells a fuel cell from a driven one, which has no load, and no power to be sought."""
     return "resistance" in schema.meters or any(
         column.quantity in ("load", "power_density")
         or (column.quantity == "power" and column.goal == "maximize")

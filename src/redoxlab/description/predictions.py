@@ -22,7 +22,7 @@ def with_predictions(
         runs = [replace(run, points=run.points.assign(**held_out)) for run in found.runs]
         kinetics[name] = replace(found, runs=runs)
     if cell := measured.cell:
-        curves = [replace(each, predicted=_predicted(model, cell, each)) for each in cell.curves]
+        curves = [replace(curve, predicted=_predicted(model, cell, curve)) for curve in cell.curves]
         cell = replace(cell, curves=curves)
     return replace(measured, kinetics=kinetics, cell=cell)
 

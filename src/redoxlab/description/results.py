@@ -1,4 +1,4 @@
-"""The replicates of a table whose results form no removal curves."""
+"""Finds the replicates of a table whose results form no removal curves."""
 
 import pandas as pd
 
@@ -22,9 +22,9 @@ def single_results(
         columns=schema.named("observed", "property"), errors="ignore"
     )
     is_a_run = table.runs.method == "run column" and table.replicate is None
-    each = table.runs.number[rows] if is_a_run else rows.to_series()
+    experiment = table.runs.number[rows] if is_a_run else rows.to_series()
     units = (
-        pd.DataFrame({"": each})
+        pd.DataFrame({"": experiment})
         .join(settings)
         .groupby(["", *settings], dropna=False, sort=False)
         .ngroup()
@@ -32,7 +32,7 @@ def single_results(
     is_first, values = ~units.duplicated(), sound.loc[rows].groupby(units).transform("mean")
     names = {
         "run names": [named[number].name for number in table.runs.number[rows[is_first]]],
-        "cells": [table.origins.text(some.index) for _, some in units.groupby(units)],
+        "cells": [table.origins.text(readings.index) for _, readings in units.groupby(units)],
     }
     settings = without_reactors(settings[is_first].reset_index(drop=True))
     drive = table.apparatus.drive

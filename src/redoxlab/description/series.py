@@ -10,7 +10,7 @@ _REPEATED = 0.25  # of the conditions
 
 @dataclass(frozen=True)
 class Series:
-    """Its conditions are given by their number, in the order of the factor's levels."""
+    """Holds the conditions that vary one factor, by their number and in its levels' order."""
 
     factor: str
     baseline: int
@@ -18,9 +18,10 @@ class Series:
 
 
 def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]:
-    """Starts where most series cross, and then from each neighbour that leads further.
+    """Returns each series of conditions that varies one factor from a baseline.
 
-    So a second anode, or the best level of one series, becomes the baseline of its own series.
+    It starts where most series cross, and then from each neighbour that leads further. So a second
+    anode, or the best level of one series, becomes the baseline of its own series.
     """
     factors = _factors(conditions)
     if not factors:
@@ -45,7 +46,10 @@ def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]
 
 
 def _factors(conditions: pd.DataFrame) -> list[str]:
-    """Leaves out a column that follows from another, as a scavenger's dose does from its name."""
+    """Returns the columns that vary, but for any that follows from another.
+
+    A scavenger's dose, for one, follows from its name.
+    """
     factors = [name for name in conditions if conditions[name].nunique(dropna=False) > 1]
     # Of two that go together, a sheet gives first the one that was set.
     for name in sorted(factors, key=lambda n: (conditions[n].dtype.kind != "f", -factors.index(n))):
@@ -55,7 +59,10 @@ def _factors(conditions: pd.DataFrame) -> list[str]:
 
 
 def _follows(column: pd.Series, leader: pd.Series) -> bool:
-    """Asks for evidence, since a number that is new in every row would fix any other column."""
+    """Tells whether the leader's value fixes the column's.
+
+    It asks for evidence, since a number that is new in every row would fix any other column.
+    """
     if column.groupby(leader, dropna=False).nunique(dropna=False).max() > 1:
         return False
     if leader.dtype.kind != "f" or leader.duplicated().mean() >= _REPEATED:

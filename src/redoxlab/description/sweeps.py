@@ -1,4 +1,4 @@
-"""A potentiostat's sweeps of a fuel cell, as polarisation curves."""
+"""Turns a potentiostat's sweeps of a fuel cell into polarisation curves."""
 
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ _POINTS = 40  # to which a sweep is averaged, since single readings of a current
 
 
 def describe_sweeps(sweeps: dict[str, pd.DataFrame], area: Role | None) -> FuelCell:
-    """Takes either sign of the current and of the voltage. Each pass gives a curve."""
+    """Returns a polarisation curve for each pass, whatever the signs of current and voltage."""
     square_metres = area and area.value and convert(area.value, area.unit or "", "m²")
     units = cell_units("mA/m²" if square_metres else "mA", "V", None)
     assert units
@@ -36,13 +36,15 @@ def describe_sweeps(sweeps: dict[str, pd.DataFrame], area: Role | None) -> FuelC
         turns = (find_peaks(side * volts, prominence=np.ptp(volts) / 2)[0] for side in (1, -1))
         passes = list(pairwise(sorted({0, *np.concatenate(list(turns)), len(volts) - 1})))
         for number, (first, last) in enumerate(passes, 1):
-            one = points.iloc[first : last + 1]
+            pass_points = points.iloc[first : last + 1]
             # A median passes over the surge that follows each step of the voltage.
-            mean = one.groupby(pd.cut(-one["voltage"], _POINTS), observed=True).median()
+            mean = pass_points.groupby(
+                pd.cut(-pass_points["voltage"], _POINTS), observed=True
+            ).median()
             mean = mean[(mean >= 0).all(axis=1)].set_index("current")
             mean["power"] = units.power_per_product * mean.index * mean["voltage"]
             is_open = mean.index[0] < _AT_REST * mean.index.max()
-            at_rest = float(one["voltage"].max()) if is_open else None
+            at_rest = float(pass_points["voltage"].max()) if is_open else None
             name = file + f", pass {number}" * (len(passes) > 1)
             cell.curves.append(curve_of(cell, NamedRun(name, (), "", {}, {}), mean, at_rest))
     return cell

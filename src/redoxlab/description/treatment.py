@@ -1,4 +1,4 @@
-"""Each removal run's rate, time to 90 %, charge, energy and mineralisation."""
+"""Computes each removal run's rate, time to 90 %, charge, energy and mineralisation."""
 
 import math
 from dataclasses import dataclass
@@ -69,15 +69,15 @@ def treatment_of(
     name = min(found, key=is_organic_carbon)
     kinetics = found[name]
     # A curve that is listed twice counts once.
-    every = {
+    distinct = {
         (repr(run.run.conditions), curve.removed.tobytes()): (run, curve)
         for run in kinetics.runs
         for curve in run.replicates
         if len(curve.times)
     }
-    if not every:
+    if not distinct:
         return None
-    runs, curves = map(list, zip(*every.values(), strict=True))
+    runs, curves = map(list, zip(*distinct.values(), strict=True))
     settings = pd.DataFrame(
         [run.run.conditions for run in runs], range(len(runs)), kinetics.factors
     )
@@ -113,8 +113,8 @@ def treatment_of(
         PER_ORDER: pd.Series(per_order).where(~is_idle),
     }
     values["cost per order (/m³)"] = values[PER_ORDER] * (asked.price or np.nan)
-    for other, theirs in found.items():
-        values |= _at_the_end(other, theirs, runs, curves, supply, asked, other != name)
+    for other, other_kinetics in found.items():
+        values |= _at_the_end(other, other_kinetics, runs, curves, supply, asked, other != name)
     if asked.formula and not any(map(is_organic_carbon, found)):
         raise StudyError("description.formula: mineralisation needs the TOC among the targets.")
     names = pd.DataFrame(
@@ -146,17 +146,17 @@ def _at_the_end(
     is_another: bool,
 ) -> dict[str, object]:
     """Returns a target's removal at its last sample and, for the TOC, what that cost."""
-    theirs = {
+    ends_by_curve = {
         (run.run.rows, curve.name): (_final(curve), curve.times.max(), run.concentration)
         for run in kinetics.runs
         for curve in run.replicates
         if np.any(curve.times > 0)
     }
-    each = [
-        theirs.get((run.run.rows, curve.name), (np.nan,) * 3)
+    ends = [
+        ends_by_curve.get((run.run.rows, curve.name), (np.nan,) * 3)
         for run, curve in zip(runs, curves, strict=True)
     ]
-    removed, time, start = np.transpose(each)
+    removed, time, start = np.transpose(ends)
     values: dict[str, object] = {f"removal of {name} (%)": 100 * removed} if is_another else {}
     if not is_organic_carbon(name):
         return values

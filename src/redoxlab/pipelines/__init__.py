@@ -1,1 +1,1 @@
-"""Kedro wiring and thin nodes, one folder for each pipeline."""
+"""Holds Kedro's wiring and thin nodes, in one folder for each pipeline."""

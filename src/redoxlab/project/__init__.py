@@ -1,1 +1,1 @@
-"""The Kedro glue: study loader, run records, hooks and datasets."""
+"""Holds the Kedro glue: study loader, run records, hooks and datasets."""

@@ -1,4 +1,4 @@
-"""Which of a study's runs can go, and their deletion."""
+"""Finds which of a study's runs can go, and deletes them."""
 
 import shutil
 from collections.abc import Collection
@@ -19,7 +19,7 @@ from redoxlab.project.records import (
 
 @dataclass(frozen=True)
 class Spare:
-    """A run that nothing needs."""
+    """Holds the files of a run that nothing needs."""
 
     record: Path
     versions: list[Path]
@@ -31,9 +31,10 @@ class Spare:
 
 
 def spare_runs(study_dir: Path, tables: Collection[Path] = ()) -> tuple[list[Spare], int]:
-    """Returns them, and how many are kept. A run stays if it holds one of the study's `tables`.
+    """Returns the runs that nothing needs, and how many are kept.
 
-    Files with no record may be of a run that is under way, and stay too.
+    A run stays if it holds one of the study's `tables`. Files with no record may be of a run that
+    is under way, and stay too.
     """
     records = run_records(study_dir)
     kept = {record.run_id for record in records if record.settings.get("experiment")}
@@ -53,7 +54,7 @@ def spare_runs(study_dir: Path, tables: Collection[Path] = ()) -> tuple[list[Spa
 
 
 def delete(runs: list[Spare]) -> None:
-    """The newest first, and each one's record before its files, so that none is left half."""
+    """Deletes the runs, newest first and each record before its files, so none is left half."""
     for run in reversed(runs):
         with FileLock(run.record.with_name(".lock")):
             run.record.unlink()
@@ -62,4 +63,6 @@ def delete(runs: list[Spare]) -> None:
 
 
 def _built_on(records: list[RunRecord]) -> set[str]:
-    return {run for own in records for run in [own.builds_on, *own.datasets.values()] if run}
+    return {
+        run for record in records for run in [record.builds_on, *record.datasets.values()] if run
+    }

@@ -1,4 +1,4 @@
-"""The context that kedro-viz and notebooks get."""
+"""Defines the context that kedro-viz and notebooks get."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Before any work: can the study's folder take all that a run writes?"""
+"""Checks, before any work, that the study's folder can take all that a run writes."""
 
 import errno
 import shutil
@@ -13,7 +13,10 @@ _PROBE = ".probe-"
 
 
 def check_disk_space(study_dir: Path) -> None:
-    """By trying, since only the system knows whether it allows paths of over 259 characters."""
+    """Raises a `StudyError` unless the folder is writable, short enough and has free space.
+
+    It tries writing, since only the system knows whether it allows paths of over 259 characters.
+    """
     try:
         study_dir.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_PROBE, dir=study_dir) as folder:

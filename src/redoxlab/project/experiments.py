@@ -1,4 +1,4 @@
-"""A study's runs side by side: the settings that differ, and the scores."""
+"""Sets a study's runs side by side: the settings that differ, and the scores."""
 
 import json
 from pathlib import Path
@@ -21,7 +21,7 @@ _GROUNDS = {
 
 
 def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
-    """A column for each run that has a model, oldest first, and notes on the marked scores.
+    """Returns a column for each run with a model, oldest first, and notes on the marked scores.
 
     `model` is the catalog's entry.
     """
@@ -36,13 +36,13 @@ def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, 
     targets = [_targets(versioned_path(model, record.datasets["model"])) for record in records]
     scores: list[dict[str, str]] = [{} for _ in records]
     notes = []
-    for name in dict.fromkeys(name for own in targets for name in own):
-        known = {number: own[name] for number, own in enumerate(targets) if name in own}
-        assessments = {number: own["assessment"] for number, own in known.items()}
+    for name in dict.fromkeys(name for cards in targets for name in cards):
+        known = {number: cards[name] for number, cards in enumerate(targets) if name in cards}
+        assessments = {number: card["assessment"] for number, card in known.items()}
         marks, note = _marks(assessments)
         notes += [f"{name}: {note}"] if note else []
-        for number, own in known.items():
-            lines = {"best model": own["model"]} | _scores(own["assessment"], marks[number])
+        for number, card in known.items():
+            lines = {"best model": card["model"]} | _scores(card["assessment"], marks[number])
             scores[number] |= {f"{name}: {line}": text for line, text in lines.items()}
     names = pd.DataFrame(
         {"experiment": record.settings.get("experiment") or "–", "run": record.run_id}
@@ -55,7 +55,7 @@ def compare_runs(study_dir: Path, model: dict[str, Any]) -> tuple[pd.DataFrame, 
 
 def _settings(record: RunRecord) -> dict[str, str]:
     paths = record.settings["data"]["path"] or "download"
-    table = ", ".join(Path(own).name for own in (paths if isinstance(paths, list) else [paths]))
+    table = ", ".join(Path(path).name for path in (paths if isinstance(paths, list) else [paths]))
     return {"table": f"{table} ({record.data_sha256[:8]})"} | {
         key: f"[{', '.join(map(str, value))}]" if isinstance(value, list) else str(value)
         for key, value in flatten(record.settings)
@@ -64,7 +64,10 @@ def _settings(record: RunRecord) -> dict[str, str]:
 
 
 def _targets(folder: Path) -> dict[str, Any]:
-    """From the model's open formats, which need no modelling library. A deleted one has none."""
+    """Returns a stored model's targets, or none if it was deleted.
+
+    It reads the open formats, which need no modelling library.
+    """
     try:
         return json.loads((folder / CARD).read_bytes())["targets"]
     except (OSError, ValueError, KeyError):
@@ -84,8 +87,13 @@ def _scores(assessment: dict[str, Any], mark: str) -> dict[str, str]:
 
 
 def _marks(assessments: dict[int, dict[str, Any]]) -> tuple[dict[int, str], str]:
-    """A number for each set of runs whose scores can be compared, if there are several."""
-    bases = {n: tuple(own[ground] for ground in _GROUNDS) for n, own in assessments.items()}
+    """Returns a letter for each run, and a note, unless all their scores can be compared.
+
+    Runs that can be compared share a letter.
+    """
+    bases = {
+        n: tuple(assessment[ground] for ground in _GROUNDS) for n, assessment in assessments.items()
+    }
     distinct = list(dict.fromkeys(bases.values()))
     if len(distinct) == 1:
         return dict.fromkeys(bases, ""), ""
@@ -94,6 +102,6 @@ def _marks(assessments: dict[int, dict[str, Any]]) -> tuple[dict[int, str], str]
     }
     lines = ["scores with different letters are not comparable. Against [a],"]
     for basis in distinct[1:]:
-        differs = [own != first for own, first in zip(basis, distinct[0], strict=True)]
+        differs = [value != first for value, first in zip(basis, distinct[0], strict=True)]
         lines.append(f"  in {marks[basis]} {list(_GROUNDS.values())[differs.index(True)]}.")
     return {number: f" {marks[basis]}" for number, basis in bases.items()}, "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Begin and end each run, and tell the user what it found."""
+"""Begins and ends each run, and tells the user what it found."""
 
 import atexit
 import logging
@@ -37,7 +37,10 @@ def _tell_progress(work: str, done: int, total: int) -> None:
 
 
 class RunHooks:
-    """Imports are late, so that a wrong setting is reported before scikit-learn loads."""
+    """Prepares each run, announces its steps, and publishes its results.
+
+    Imports are late, so that a wrong setting is reported before scikit-learn loads.
+    """
 
     @hook_impl
     def after_context_created(self, context: KedroContext) -> None:

@@ -1,4 +1,4 @@
-"""The folder `latest`: copies of one run's files, under plain names."""
+"""Keeps the folder `latest`: copies of one run's files, under plain names."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ _LIST = ".files.json"  # the SHA-256 of each copy, which tells ours from the use
 
 
 def publish(run: Run) -> tuple[dict[str, Path], list[str]]:
-    """Where to find each of a complete run's files, and anything to tell the user about that.
+    """Copies a complete run's files into `latest`, and returns their paths and any notes.
 
     A run on an older model, or on none, leaves the folder alone. A description takes it only
     while the study has no model.
@@ -71,7 +71,12 @@ def _tables_in(latest: Path) -> set[str]:
     given = (
         record.settings.get("data", {}).get("path") for record in run_records(latest.parent, [])
     )
-    paths = [Path(p) for each in given for p in (each if isinstance(each, list) else [each]) if p]
+    paths = [
+        Path(p)
+        for setting in given
+        for p in (setting if isinstance(setting, list) else [setting])
+        if p
+    ]
     return {path.name for path in paths if path.parent.parts[-2:] == latest.parts[-2:]}
 
 
@@ -84,7 +89,7 @@ def _apart_from(name: str, taken: Collection[str]) -> str:
 def replace_latest(
     study_dir: Path, files: Mapping[str, Path], tables: Collection[str] = ()
 ) -> list[str]:
-    """Swap the whole folder, so that it never mixes two runs. Returns what to tell the user.
+    """Swaps the whole folder, so that it never mixes two runs, and returns what to tell the user.
 
     People fill in next_experiments.csv where they find it, so all that they wrote is carried over.
     """
@@ -117,7 +122,10 @@ def replace_latest(
 
 
 def _rename(source: Path, target: Path) -> None:
-    """On Windows an antivirus or OneDrive holds a new file for a moment."""
+    """Renames a path, and tries again after a pause if that is refused.
+
+    On Windows an antivirus or OneDrive holds a new file for a moment.
+    """
     for pause in _PAUSES:
         with suppress(PermissionError):
             source.rename(target)
@@ -139,17 +147,17 @@ def _carry_over(old: Path, latest: Path, tables: Collection[str]) -> list[Path]:
     if not old.exists():
         return []
     try:
-        ours = json.loads((old / _LIST).read_bytes())
+        checksums = json.loads((old / _LIST).read_bytes())
     except (OSError, ValueError):
-        ours = {}
-    ours, edited = {name: ours[name] for name in ours if name not in tables}, []
+        checksums = {}
+    checksums, edited = {name: checksums[name] for name in checksums if name not in tables}, []
     for file in sorted(old.rglob("*")):
         name = file.relative_to(old).as_posix()
         if name == _LIST or (file.is_dir() and not file.is_symlink()):
             continue
-        if name in ours and file.is_file() and ours[name] == _sha256(file):
+        if name in checksums and file.is_file() and checksums[name] == _sha256(file):
             continue
-        place, taken = latest / name, name in ours
+        place, taken = latest / name, name in checksums
         while taken or place.exists():
             place, taken = place.with_stem(f"{place.stem} (edited)"), False
         place.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The config loader. It is not a hook, because kedro-viz runs without hooks."""
+"""Defines the config loader. It is not a hook, because kedro-viz runs without hooks."""
 
 import glob
 from functools import partial
@@ -22,7 +22,10 @@ LOADER_ARGUMENTS: dict[str, Any] = {
 
 
 class _FilesUnder(LocalFileSystem):
-    """Kedro would take the brackets of a folder such as `data [2026]` for a pattern."""
+    """Finds the files under a folder whose name is taken literally.
+
+    Kedro would take the brackets of a folder such as `data [2026]` for a pattern.
+    """
 
     cachable = False
 
@@ -69,11 +72,14 @@ class StudyConfigLoader(OmegaConfigLoader):
             self["catalog"] = self._bundled_catalog()
 
     def if_it_read(self, text: str) -> Study:
-        """The study, if its file had that text."""
+        """Returns the study as it would be if its file had that text."""
         return self._load(text)[0]
 
     def _bundled_catalog(self) -> dict[str, Any]:
-        """For a workspace. A copy of its own would no longer fit the pipelines after an upgrade."""
+        """Returns the bundled catalog, with any entries that the workspace adds.
+
+        A workspace's own copy would no longer fit the pipelines after an upgrade.
+        """
         bundled: Any = OmegaConf.load(BUNDLE / "conf" / "base" / "catalog.yml")
         entries: Any = OmegaConf.to_container(bundled, resolve=True)
         try:

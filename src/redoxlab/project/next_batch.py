@@ -1,4 +1,4 @@
-"""The next experiments of a study file, in a folder of their own."""
+"""Writes the next experiments of a study file, in a folder of their own."""
 
 from pathlib import Path
 
@@ -18,11 +18,14 @@ from redoxlab.tables.reshaping.records import read_records
 
 
 def write_next_batch(study: Study, study_dir: Path) -> list[str]:
-    """Returns the lines for the terminal. No earlier batch is replaced: it may hold results."""
+    """Writes the next experiments, and returns the lines for the terminal.
+
+    No earlier batch is replaced: it may hold results.
+    """
     listed = study.optimization.candidates
     raw = read_records(_tables_of(study), study, may_be_empty=True)
     found = suggestion(raw, study, open_file(listed, "optimization.candidates") if listed else None)
-    noted = [own for own in found.findings if own.severity != "question"]
+    noted = [finding for finding in found.findings if finding.severity != "question"]
     lines = [
         *question_lines(found.findings),
         found.table.description if found.table else f"{raw.file_name} has no results yet.",
@@ -42,7 +45,10 @@ def write_next_batch(study: Study, study_dir: Path) -> list[str]:
 
 
 def _tables_of(study: Study) -> list[TableFile]:
-    """Stands in headers alone for a table that is still to be made, if the study has factors."""
+    """Returns the study's tables.
+
+    If the study has factors, headers alone stand in for a table that is still to be made.
+    """
     data, asked = study.data, study.optimization
     factors = [*asked.bounds, *asked.categories]
     if factors and isinstance(data.path, Path) and not data.path.exists():

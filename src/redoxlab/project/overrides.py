@@ -1,4 +1,4 @@
-"""Parse `--params`. Kedro's own parser cannot carry a list, a label with a comma, or NO."""
+"""Parses `--params`. Kedro's own parser cannot carry a list, a label with a comma, or NO."""
 
 import re
 from typing import Any
@@ -17,7 +17,7 @@ _BY_COLUMN = re.compile(
 
 
 def parse_overrides(text: str) -> dict[str, Any]:
-    """'seed=3,modelling.models=[linear,knn]' as nested settings."""
+    """Returns 'seed=3,modelling.models=[linear,knn]' as nested settings."""
     items: list[str] = []
     for piece in text.split(","):
         if items and ("=" not in piece or "=" not in items[-1] or _is_open(items[-1])):

@@ -1,4 +1,4 @@
-"""The record of a complete run. It is written last, so a run without one never counts."""
+"""Keeps the record of a complete run. It is written last, so a run without one never counts."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ def check_format(found: object, known: int, file: Path) -> None:
 
 
 def versioned_path(entry: Mapping[str, Any], version: str) -> Path:
-    """Where Kedro keeps a version of this catalog entry."""
+    """Returns where Kedro keeps a version of this catalog entry."""
     return Path(entry["filepath"], version, Path(entry["filepath"]).name)
 
 
@@ -66,7 +66,10 @@ def write_record(study_dir: Path, record: RunRecord) -> None:
 
 
 def run_records(study_dir: Path, damaged: list[Path] | None = None) -> list[RunRecord]:
-    """Oldest first. One that is damaged is an error, unless there is a list to put it in."""
+    """Returns the study's run records, oldest first.
+
+    One that is damaged is an error, unless there is a list to put it in.
+    """
     records = []
     for file in sorted((study_dir / "runs").glob("[0-9]*.json")):
         try:
@@ -89,7 +92,7 @@ def last_run_with(
 
 
 def _newest(records: list[RunRecord], datasets: Collection[str]) -> RunRecord | None:
-    """The complete run with the newest of these datasets.
+    """Returns the complete run with the newest of these datasets.
 
     A slow prediction may finish after a newer training run; its older model must not win.
     """
@@ -106,7 +109,7 @@ def labelled_run(study_dir: Path, label: str, datasets: Collection[str]) -> RunR
 
 
 def named_run(study_dir: Path, name: str, setting: str) -> RunRecord:
-    """The newest model under a label, or the run whose id begins so."""
+    """Returns the run of the newest model under a label, or the run whose id begins so."""
     if labelled := labelled_run(study_dir, name, ["model"]):
         return labelled
     records = [record for record in run_records(study_dir) if "model" in record.datasets]

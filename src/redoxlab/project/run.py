@@ -1,4 +1,4 @@
-"""One run of some pipelines: what it builds on, which versions it reads, and its record."""
+"""Tracks one run of some pipelines: what it builds on, which versions it reads, and its record."""
 
 import shutil
 from contextlib import suppress
@@ -27,7 +27,10 @@ from redoxlab.tables.files.opening import checksum, open_file
 
 
 class Run:
-    """Left alone, each versioned dataset would load its own latest file, from whichever run."""
+    """Pins the version of each dataset that one run reads and writes, and records the run.
+
+    Left alone, each versioned dataset would load its own latest file, from whichever run.
+    """
 
     def __init__(
         self, run_id: str, study: Study, study_dir: Path, pipeline: Pipeline, catalog: DataCatalog
@@ -45,8 +48,10 @@ class Run:
         self._base = self._find_base()
         if self._base and self.stages == ["prediction"]:
             # To predict changes nothing else, so the record keeps the settings behind the rest.
-            own = {name: getattr(study, name) for name in ("prediction", "compute", "output_dir")}
-            self.study = parse_study(self._base.settings).model_copy(update=own)
+            for_prediction = {
+                name: getattr(study, name) for name in ("prediction", "compute", "output_dir")
+            }
+            self.study = parse_study(self._base.settings).model_copy(update=for_prediction)
         self.versions = self._inherited() | dict.fromkeys(self.written, run_id)
         for name, version in self.versions.items():
             # Kedro has no public way to pin a load version once the catalog exists.
@@ -80,7 +85,7 @@ class Run:
         write_record(self.study_dir, record)
 
     def discard(self) -> None:
-        """Remove what a failed run wrote, so that nobody takes it for a result."""
+        """Removes what a failed run wrote, so that nobody takes it for a result."""
         if record_file(self.study_dir, self.run_id).exists():
             return
         record_file(self.study_dir, self.run_id).with_suffix(".draft").unlink(missing_ok=True)
@@ -147,7 +152,10 @@ class Run:
         return checksum([open_file(path) for path in data.paths])
 
     def _inherited(self) -> dict[str, str]:
-        """The base run's datasets that still hold: same settings, and nothing upstream redone."""
+        """Returns the base run's datasets that still hold.
+
+        Those have the same settings behind them, and nothing upstream of them was redone.
+        """
         if self._base is None:
             return {}
         everything = sum((pipelines[stage] for stage in SETTINGS_BEHIND), Pipeline([]))

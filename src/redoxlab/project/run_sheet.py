@@ -1,4 +1,4 @@
-"""The run sheet of a study file, at its `data.path`."""
+"""Writes the run sheet of a study file, at its `data.path`."""
 
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,10 @@ from redoxlab.tables.files.opening import open_file
 
 
 def write_run_sheet(study: Study, study_dir: Path) -> list[str]:
-    """Returns the lines for the terminal. Runs that are added go into a copy of the table."""
+    """Writes the run sheet, and returns the lines for the terminal.
+
+    Runs that are added go into a copy of the table.
+    """
     path, adds = study.data.path, study.design.add is not None
     if not isinstance(path, Path):
         raise StudyError("data.path must name one run sheet, such as runs.xlsx.")

@@ -1,4 +1,4 @@
-"""Commands as the user would type them."""
+"""Spells commands as the user would type them."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import sys
 
 
 def as_an_argument(text: str) -> str:
-    """Quoted for this system's shells. cmd.exe knows no single quotes."""
+    """Returns the text, quoted for this system's shells. cmd.exe knows no single quotes."""
     if sys.platform != "win32":
         return shlex.quote(text)
     return text if re.fullmatch(r"[\w=:./\\-]+", text) else f'"{text}"'

@@ -1,4 +1,4 @@
-"""Which settings each stage's results depend on, and whether they have changed."""
+"""Says which settings each stage's results depend on, and whether they have changed."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -35,12 +35,12 @@ TELL_PROGRESS = "REDOXLAB_TELL_PROGRESS"
 
 
 def step_title(node_name: str) -> str:
-    """The line that a run prints when it begins that node."""
+    """Returns the line that a run prints when it begins that node."""
     return node_name.replace("_", " ").capitalize()
 
 
 def changes(stage: str, before: Study, now: Study) -> list[str]:
-    """A phrase for each setting behind the stage that differs."""
+    """Returns a phrase for each setting behind the stage that differs."""
     old, new = _settings_behind(stage, before), _settings_behind(stage, now)
     return [
         f"{key} was {old.get(key, 'not set')} and is now {new.get(key, 'not set')}"

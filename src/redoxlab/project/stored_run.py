@@ -1,4 +1,4 @@
-"""The newest results of a study, as its run store holds them."""
+"""Loads the newest results of a study, as its run store holds them."""
 
 from contextlib import suppress
 from functools import cache
@@ -21,7 +21,7 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 class StoredRun:
     def __init__(self, record: RunRecord, entries: dict[str, Any]) -> None:
-        """`entries` are the catalog's."""
+        """Takes a run's record, and the catalog's `entries`."""
         self.record, self._entries = record, entries
         self.load = cache(self._load)
 
@@ -47,12 +47,12 @@ class StoredRun:
 
     @property
     def ranked_inputs(self) -> list[str]:
-        """The most important first, if that is known."""
+        """Returns the inputs, with the most important first if that is known."""
         explanations = self._pickled("explanations")
         return ranked_inputs(explanations) if explanations else self.load("model").inputs
 
     def holds_for(self, stage: str, study: Study, table: CleanTable) -> bool:
-        """Whether that stage would start from the same table and settings today."""
+        """Tells whether that stage would start from the same table and settings today."""
         return (
             self.record.data_sha256 == table.sha256
             and self._is_of_this_release
@@ -61,7 +61,7 @@ class StoredRun:
         )
 
     def chose_among(self, listed: CandidateList | None) -> bool:
-        """Whether its candidates were these. The record has only their file's name."""
+        """Tells whether the run's candidates were these. Its record has only their file's name."""
         if listed is None:
             return True
         plan = self._pickled("search_space")
@@ -72,7 +72,10 @@ class StoredRun:
         return self.record.libraries.get("redoxlab") == library_versions().get("redoxlab")
 
     def _pickled(self, name: str) -> Any:
-        """Unlike the model, such a dataset does not outlast an upgrade."""
+        """Returns a pickled dataset, or None if it is missing, damaged or of another release.
+
+        Unlike the model, such a dataset does not outlast an upgrade.
+        """
         with suppress(StudyError):
             return self.load(name) if self._is_of_this_release and self.has(name) else None
         return None

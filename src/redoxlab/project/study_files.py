@@ -1,4 +1,4 @@
-"""Find a study's file, and merge it with the defaults and the overrides."""
+"""Finds a study's file, and merges it with the defaults and the overrides."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ _PATHS = [("output_dir",), ("data", "path"), ("prediction", "path"), ("optimizat
 def load_study(
     conf: Path, defaults: Settings, overrides: Settings, unsaved: str | None = None
 ) -> tuple[Study, Path]:
-    """The checked study, with absolute paths, and the folder for all that its runs write.
+    """Returns the checked study, with absolute paths, and the folder for all that its runs write.
 
     An `unsaved` text stands in for that of the study's file.
     """
@@ -79,7 +79,7 @@ def _read(file: Path, unsaved: str | None) -> Settings:
 
 
 def _anchored(settings: Settings, folder: Path) -> Settings:
-    """Each layer's relative paths start from its own folder."""
+    """Returns one layer of settings, with its relative paths started from its own folder."""
     for *parents, key in _PATHS:
         section = settings.get(parents[0]) if parents else settings
         if isinstance(section, Mapping) and key in section:
@@ -90,7 +90,7 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
 
 def _from(folder: Path, path: Any) -> Any:
     if isinstance(path, list):
-        return [_from(folder, each) for each in path]
+        return [_from(folder, entry) for entry in path]
     if isinstance(path, str) and any(
         ord(character) < 32 or character in "\x85\u2028\u2029" for character in path
     ):
@@ -112,14 +112,14 @@ def _merge(under: Settings, over: Settings, path: tuple[str, ...] = ()) -> Setti
 
 
 def _forget_replaced_table(settings: Settings, written: Settings, overrides: Settings) -> None:
-    """What a study says about its own table is not true of one that replaces it."""
+    """Drops what a study says about its own table, if the overrides replace that table."""
     old, new = written.get("data"), overrides.get("data")
     if not (
         isinstance(old, dict) and isinstance(new, dict) and old.get("path") and new.get("path")
     ):
         return
     name, before = (
-        ", ".join(Path(str(each)).name for each in (path if isinstance(path, list) else [path]))
+        ", ".join(Path(str(file)).name for file in (path if isinstance(path, list) else [path]))
         for path in (new["path"], old["path"])
     )
     if name != before:
@@ -139,7 +139,10 @@ def _forget_replaced_table(settings: Settings, written: Settings, overrides: Set
 
 
 def _fingerprint(file: Path, output_dir: Path) -> str:
-    """Tells a/study.yml from b/study.yml, and holds when both folders are moved together."""
+    """Returns a short hash of the way from `output_dir` to a study's file.
+
+    It tells a/study.yml from b/study.yml, and holds when both folders are moved together.
+    """
     same_drive = file.drive == output_dir.drive
     route = Path(os.path.relpath(file, output_dir)) if same_drive else file
     return hashlib.sha256(route.as_posix().encode()).hexdigest()[:6]

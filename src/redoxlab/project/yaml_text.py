@@ -1,4 +1,4 @@
-"""YAML as a chemist means it: NO is nitric oxide, 1:2 is a ratio, and 1e-3 is a number."""
+"""Reads yAML as a chemist means it: NO is nitric oxide, 1:2 is a ratio, and 1e-3 is a number."""
 
 import re
 from typing import Any, ClassVar
@@ -7,12 +7,15 @@ import yaml
 
 
 class _Loader(yaml.SafeLoader):
-    """Plain scalars follow YAML 1.2, not the YAML 1.1 of PyYAML and OmegaConf."""
+    """Reads plain scalars by YAML 1.2, not by the YAML 1.1 of PyYAML and OmegaConf."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Keys are always text, and a repeated one would silently replace the first."""
+        """Builds a mapping whose keys are always text.
+
+        A repeated key is joined or refused, where PyYAML would silently replace the first.
+        """
         mapping: dict[Any, Any] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
@@ -27,13 +30,18 @@ class _Loader(yaml.SafeLoader):
 
 
 def _joined(first: Any, second: Any, key: yaml.Node, name: str | None = None) -> Any:
-    """A section may come again, so that an answer can be pasted at the end of the file."""
+    """Joins the two values of a repeated key, or raises an error if they clash.
+
+    A section may come again, so that an answer can be pasted at the end of the file.
+    """
     if name and second is None:  # an answer may take a setting back
         return None
     if isinstance(second, dict) and (first is None or isinstance(first, dict)):
         joined = dict(first or {})
-        for own, entry in second.items():
-            joined[own] = _joined(joined[own], entry, key, own) if own in joined else entry
+        for setting, entry in second.items():
+            joined[setting] = (
+                _joined(joined[setting], entry, key, setting) if setting in joined else entry
+            )
         return joined
     are_lists = isinstance(first, list) and isinstance(second, list)
     if name and are_lists and all(isinstance(entry, str) for entry in first + second):

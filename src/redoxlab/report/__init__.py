@@ -1,1 +1,1 @@
-"""Figures, tables and pages. This layer shows results and computes none."""
+"""Makes figures, tables and pages. This layer shows results and computes none."""

@@ -1,4 +1,4 @@
-"""report.docx: the tables, figures, captions and methods, to paste into a paper."""
+"""Writes report.docx: the tables, figures, captions and methods, to paste into a paper."""
 
 import io
 from itertools import count
@@ -57,9 +57,13 @@ def of_the_models(results: Results) -> list[Passage]:
     found += [Passage("", "", figures="design")]
     for name, target in results.model.targets.items():
         scores = [
-            {"model": title(model), "R²": each.scores["cv"].r2, "RMSE": each.scores["cv"].rmse}
-            for model, each in results.comparisons[name].contenders.items()
-            if each.scores["cv"].rmse is not None
+            {
+                "model": title(model),
+                "R²": contender.scores["cv"].r2,
+                "RMSE": contender.scores["cv"].rmse,
+            }
+            for model, contender in results.comparisons[name].contenders.items()
+            if contender.scores["cv"].rmse is not None
         ]
         lines = [NOT_SCORED] if target.is_untested else level_lines(target)
         text = " ".join([f"Best model: {model_text(target)}.", *lines, target.verdict or ""])

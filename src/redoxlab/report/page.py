@@ -1,4 +1,4 @@
-"""report.html, which is one file with its figures inside, and its first screen alone."""
+"""Renders report.html, which is one file with its figures inside, and its first screen alone."""
 
 import base64
 from itertools import count
@@ -62,12 +62,12 @@ def render_description(
 
 
 def render_overview(results: Results) -> str:
-    """The page's first screen, for a notebook."""
+    """Returns the page's first screen, for a notebook."""
     return _template("overview", results).render()
 
 
 def page_environment(*others: jinja2.BaseLoader) -> jinja2.Environment:
-    """With the report's own templates and formats, which the app shares."""
+    """Returns a Jinja environment with the report's templates and formats, which the app shares."""
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([*others, jinja2.PackageLoader("redoxlab.report")]),
         autoescape=True,

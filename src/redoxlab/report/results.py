@@ -1,4 +1,4 @@
-"""Everything that a run found, gathered for the summary, the workbook and the page."""
+"""Gathers everything that a run found, gathered for the summary, the workbook and the page."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,7 +34,7 @@ class Results:
 
     @property
     def splits(self) -> Splits:
-        """Returns those that the models were compared on."""
+        """Returns the splits that the models were compared on."""
         return next(iter(self.comparisons.values())).search.splits
 
     @cached_property
@@ -44,25 +44,29 @@ class Results:
 
     @property
     def designs(self) -> dict[str, DesignAnalysis]:
-        return {name: own.design for name, own in self.explanations.items() if own.design}
+        return {
+            name: explanation.design
+            for name, explanation in self.explanations.items()
+            if explanation.design
+        }
 
     @property
     def is_by_equations(self) -> bool:
-        """Whether every target's model is the equation of a design."""
+        """Tells whether every target's model is the equation of a design."""
         return all(target.equation for target in self.model.targets.values())
 
     @cached_property
     def rate_constants(self) -> dict[str, pd.DataFrame]:
-        return {name: kinetics_table(own) for name, own in self.measured.kinetics.items()}
+        return {name: kinetics_table(kinetics) for name, kinetics in self.measured.kinetics.items()}
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """By the rows of the user's own sheets."""
+        """Returns the findings, by the rows of the user's own sheets."""
         return self.model.table.origins.located(self.findings_by_long_row)
 
     @cached_property
     def findings_by_long_row(self) -> list[Finding]:
-        """From every stage, with the rows of equal ones joined."""
+        """Returns the findings of every stage, with the rows of equal ones joined."""
         rows: dict[Finding, set[int]] = {}
         for finding in [
             *self.schema.findings,
@@ -80,7 +84,9 @@ class Results:
 
     def _about_fonts(self) -> list[Finding]:
         table = self.model.table
-        boxed = without_a_font([*table.frame, *(n for own in table.labels.values() for n in own)])
+        boxed = without_a_font(
+            [*table.frame, *(n for labels in table.labels.values() for n in labels)]
+        )
         message = (
             f"No font on this computer has every character of {quoted(boxed)}, so the figures show "
             "boxes. Install one, such as Noto Sans CJK SC, and delete matplotlib's font list, "

@@ -1,1 +1,1 @@
-"""From the user's file to a clean table and its splits."""
+"""Turns the user's file into a clean table and its splits."""

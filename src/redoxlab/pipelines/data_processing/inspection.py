@@ -1,4 +1,4 @@
-"""Each step of the preparation, for people to look at. Modelling repeats them inside every fold."""
+"""Tabulates each step of the preparation for people. Modelling repeats them inside every fold."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""From the user's files to a clean table and its splits."""
+"""Holds the nodes that read the user's files and clean their table."""
 
 import pandas as pd
 
@@ -34,6 +34,9 @@ def long_table(raw: RawTable) -> pd.DataFrame:
 
 
 def clean(raw: RawTable, candidates: TableFile | None, study: Study) -> tuple[CleanTable, Schema]:
-    """Takes the whole study, since nearly every section can say what a column is."""
+    """Returns the clean table and its schema.
+
+    It takes the whole study, since nearly every section can say what a column is.
+    """
     table = clean_table(raw, study, read_list(candidates, study.data, list(raw.frame)))
     return table, table.schema

@@ -1,1 +1,1 @@
-"""From the user's files to the tables, tests and figures of what was measured."""
+"""Turns the user's files into the tables, tests and figures of what was measured."""

@@ -1,4 +1,4 @@
-"""From the user's files to the tables, figures and pages of what was measured."""
+"""Holds the nodes that read, tabulate, draw and write up what was measured."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ from redoxlab.tables.reshaping.records import read_records
 
 
 def read_measurements(files: list[TableFile], study: Study) -> CleanTable | Recordings:
-    """Takes an instrument's files, or a table however small."""
+    """Reads an instrument's files, or else cleans a table however small."""
     return read_recordings(files, study) or clean_table(
         read_records(files, study), study, to_model=False
     )
@@ -53,7 +53,7 @@ def draw_for_a_journal(measured: Measured, reporting: Reporting) -> dict[str, by
 
 
 def write_pages(measured: Measured, study: Study, **pictures: list[Picture]) -> dict[str, Any]:
-    """Takes the pictures by their kind."""
+    """Returns the findings, the page and the Word file. `pictures` are given by their kind."""
     findings, methods = findings_of(measured, study), methods_text(measured, study.description)
     return {
         "findings": findings_table(findings),

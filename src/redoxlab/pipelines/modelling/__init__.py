@@ -1,1 +1,1 @@
-"""Tune the zoo, choose a model, and fit it on all rows."""
+"""Tunes the zoo, chooses a model, and fits it on all rows."""

@@ -1,4 +1,4 @@
-"""From a clean table and its splits to a model of each target."""
+"""Holds the nodes that lead from a clean table and its splits to a model of each target."""
 
 import pandas as pd
 

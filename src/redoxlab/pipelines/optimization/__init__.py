@@ -1,1 +1,1 @@
-"""Find the best conditions."""
+"""Finds the best conditions."""

@@ -1,4 +1,4 @@
-"""From a model to its optima, the trade-off between them, and the next experiments."""
+"""Holds the nodes that lead from a model to its optima, their trade-off and the next runs."""
 
 import pandas as pd
 
@@ -25,7 +25,10 @@ def plan_of(
     listed: CandidateList | None = None,
     schema: Schema | None = None,
 ) -> Plan:
-    """Checks what the study asks with no model, so a misspelt column stops it before training."""
+    """Returns the plan of the search, checked against what the study asks.
+
+    It needs no model, so a misspelt column stops the run before training.
+    """
     plan = make_plan(table, schema or table.schema, study, listed)
     plan.choices.check_some_were_tried(table.inputs)
     for objective in plan.objectives if plan.desirability else []:

@@ -1,1 +1,1 @@
-"""Apply the last complete run's model to a new file."""
+"""Applies the last complete run's model to a new file."""

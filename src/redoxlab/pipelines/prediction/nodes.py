@@ -1,4 +1,4 @@
-"""From a model and a file of new conditions to their predictions."""
+"""Holds the node that predicts a file of new conditions."""
 
 import pandas as pd
 

@@ -1,1 +1,1 @@
-"""Explain the chosen models, draw the figures and write the report."""
+"""Explains the chosen models, draws the figures and writes the report."""

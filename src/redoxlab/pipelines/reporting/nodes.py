@@ -1,4 +1,4 @@
-"""From a model and its advice to explanations, tables, figures and the page."""
+"""Holds the nodes that turn a model and its advice into explanations, tables and the report."""
 
 from typing import Any
 
@@ -60,12 +60,12 @@ def tabulate(results: Results) -> dict[str, Any]:
 
 
 def write_report(results: Results, what_if: WhatIf, **pictures: list[Picture]) -> str:
-    """Takes the pictures by their kind."""
+    """Returns the report as HTML. `pictures` are given by their kind."""
     return render_page(results, checklist(results), what_if, pictures)
 
 
 def write_for_word(results: Results, **pictures: list[Picture]) -> bytes:
-    """Takes the pictures by their kind."""
+    """Returns the report as a Word file. `pictures` are given by their kind."""
     parts = of_the_measurements(results.measured, results.study) + of_the_models(results)
     return write_document(results.study, parts, pictures, " ".join(checklist(results).values()))
 

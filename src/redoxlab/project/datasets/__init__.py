@@ -1,1 +1,1 @@
-"""The catalog's dataset types."""
+"""Holds the catalog's dataset types."""

@@ -1,4 +1,4 @@
-"""A versioned file or folder on the local disk."""
+"""Defines the base of the datasets that are a versioned file or folder on the local disk."""
 
 import json
 from pathlib import Path, PurePosixPath
@@ -41,7 +41,7 @@ class LocalDataset(AbstractVersionedDataset[T, T]):
 
 
 class TabularDataset(LocalDataset[T]):
-    """kedro-viz shows the first rows of what it holds, or of that thing's `frame`."""
+    """Lets kedro-viz show the first rows of what it holds, or of that thing's `frame`."""
 
     def preview(self) -> TablePreview:
         held: Any = self.load()

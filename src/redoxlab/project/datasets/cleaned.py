@@ -1,4 +1,7 @@
-"""The table as read, as cleaned and as split, in open formats. A stored model holds the second."""
+"""Stores the raw table, the clean one and the splits in open formats.
+
+A stored model holds the clean table too.
+"""
 
 import json
 from dataclasses import fields
@@ -24,7 +27,7 @@ _FINDINGS = TypeAdapter(list[Finding])
 
 
 class _Facts(BaseModel):
-    """The fields of a `CleanTable` that are no columns."""
+    """Holds the fields of a `CleanTable` that are no columns."""
 
     # BaseModel has a `schema` of its own.
     columns: Schema = Field(validation_alias="schema", serialization_alias="schema")
@@ -46,7 +49,7 @@ class TableCard(BaseModel):
 
 
 def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
-    """Writes its columns, and returns the rest."""
+    """Writes the table's columns into the folder, and returns the rest as a card."""
     (folder / _CELLS).write_bytes(to_json(table.cells.to_dict("split")))
     grouping = {
         "group": table.group,
@@ -55,7 +58,9 @@ def write_clean_table(table: CleanTable, folder: Path) -> TableCard:
         "block": table.block,
         "replicate": table.replicate,
     }
-    runs = {"run": table.runs.number} | {n: own for n, own in grouping.items() if own is not None}
+    runs = {"run": table.runs.number} | {
+        n: column for n, column in grouping.items() if column is not None
+    }
     write_frame(table.frame, folder, "training_table")
     write_frame(pd.DataFrame(runs), folder, "runs")
     return TableCard(
@@ -92,7 +97,7 @@ def read_frame(folder: Path, name: str) -> pd.DataFrame:
 
 
 def read_cells(folder: Path) -> pd.DataFrame:
-    """Cells are JSON, since one column may hold both numbers and text."""
+    """Reads the table's cells. They are JSON, since one column may hold both numbers and text."""
     cells = json.loads((folder / _CELLS).read_bytes())
     return pd.DataFrame(**cells, dtype=object).rename_axis("row")
 

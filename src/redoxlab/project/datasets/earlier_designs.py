@@ -1,4 +1,4 @@
-"""The equation that format 2 gave a design, so that a stored model predicts as it did."""
+"""Fits the equation that format 2 gave a design, so that a stored model predicts as it did."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -66,7 +66,7 @@ def _with_clear_interactions(main: Equation) -> list[Term]:
     products = [term for order in orders for term in combinations(coding.factors, order)]
     for term in sorted(products, key=lambda t: (len(t), -np.prod([strength[name] for name in t]))):
         columns, size = coding.columns(main.coded, term), known.shape[1]
-        has_room = size + columns.shape[1] < len(known) and np.ptp(columns, axis=0).min() > 1e-9
-        if has_room and np.abs(np.corrcoef(known.T, columns.T)[:size, size:]).max() < _CLEAR:
+        is_estimable = size + columns.shape[1] < len(known) and np.ptp(columns, axis=0).min() > 1e-9
+        if is_estimable and np.abs(np.corrcoef(known.T, columns.T)[:size, size:]).max() < _CLEAR:
             terms, known = [*terms, term], np.hstack([known, columns])
     return terms

@@ -1,4 +1,4 @@
-"""The intervals of a model of format 1 or 2, which stay as its user may have published them.
+"""Gives a model of format 1 or 2 its old intervals, since its user may have published them.
 
 Such a model stores other signs of its held-out errors: the prediction, the disagreement within its
 blend, and the distance to the nearest row. A ridge regression gives the width from those.

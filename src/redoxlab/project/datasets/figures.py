@@ -1,4 +1,4 @@
-"""A folder of figures: a PNG and an SVG for each, and their captions in `captions.json`."""
+"""Stores a folder of figures: a PNG and an SVG for each, and their captions in `captions.json`."""
 
 import base64
 import json
@@ -32,17 +32,17 @@ class FiguresDataset(LocalDataset[list[Picture]]):
         captions = json.loads((folder / _CAPTIONS).read_text())
         for number, (name, entry) in enumerate(captions.items(), 1):
             files = {field: _file(folder, number, name, end) for field, end in _SUFFIXES.items()}
-            pictures.append(Picture(**entry | {f: own.read_bytes() for f, own in files.items()}))
+            pictures.append(Picture(**entry | {f: file.read_bytes() for f, file in files.items()}))
         return pictures
 
     def preview(self) -> ImagePreview:
-        """The first figure, if there is any."""
+        """Shows the first figure, if there is any."""
         pictures = self.load()
         return ImagePreview(base64.b64encode(pictures[0].page_png).decode() if pictures else "")
 
 
 class FilesDataset(LocalDataset[dict[str, bytes]]):
-    """A folder, as the content of each file by its name."""
+    """Stores a folder, as the content of each file by its name."""
 
     def save(self, data: dict[str, bytes]) -> None:
         folder = self.folder_to_save()
@@ -54,7 +54,7 @@ class FilesDataset(LocalDataset[dict[str, bytes]]):
 
 
 def figure_files(folder: Path) -> dict[str, Path]:
-    """Each PNG and SVG, by a name that tells what it shows."""
+    """Returns each PNG and SVG, by a name that tells what it shows."""
     names = json.loads((folder / _CAPTIONS).read_text()) if folder.exists() else []
     return {
         f"{name}.{kind}": file
@@ -69,6 +69,6 @@ def figure_titles(folder: Path) -> list[str]:
 
 
 def _file(folder: Path, number: int, name: str, suffix: str) -> Path:
-    """A run of format 1 stored it under its whole name."""
+    """Returns a figure's file, which goes by its number or, in format 1, by its whole name."""
     short = folder / f"{number:02}.{suffix}"
     return short if short.exists() else folder / f"{name}.{suffix}"

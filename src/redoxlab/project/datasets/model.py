@@ -1,4 +1,4 @@
-"""A stored model: a pickle for speed, and open formats for when the pickle no longer serves."""
+"""Stores a model as a pickle for speed, and in open formats for when that no longer serves."""
 
 import gzip
 import json

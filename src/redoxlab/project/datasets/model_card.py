@@ -1,4 +1,4 @@
-"""A model in open formats: enough to rebuild it with one fit, under any later release."""
+"""Stores a model in open formats: enough to rebuild it with one fit, under any later release."""
 
 import math
 from dataclasses import replace
@@ -74,7 +74,7 @@ def write_open_formats(model: FittedModel, folder: Path) -> None:
 
 
 def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The card in the present format. Format 1 has no schema, so its table is given one.
+    """Returns the card in the present format. Format 1 has no schema, so its table is given one.
 
     Its inputs and runs stay as they were, whatever would be made of that table today.
     """
@@ -86,8 +86,8 @@ def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     study, table = parse_study(content["settings"]), content["table"]
     frame, cells = read_frame(folder, "training_table"), cleaned.read_cells(folder)
     inputs, targets = frame[content["inputs"]], frame[list(content["targets"])]
-    numeric = {name: holds_numbers(own) for name, own in cells.items()}
-    numeric |= {name: pd.api.types.is_float_dtype(own) for name, own in inputs.items()}
+    numeric = {name: holds_numbers(column) for name, column in cells.items()}
+    numeric |= {name: pd.api.types.is_float_dtype(column) for name, column in inputs.items()}
     unused = dict.fromkeys(
         cells.columns.difference(list(frame)), "the model was trained without it"
     )
@@ -99,14 +99,16 @@ def migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def rebuild(card: Card, folder: Path) -> tuple[FittedModel, dict[str, float]]:
-    """The model, and for each target the largest change in a prediction of its training rows."""
+    """Refits the model, and returns it with each target's largest change on its training rows."""
     study, table = parse_study(card.settings), cleaned.read_clean_table(card, folder)
     held_out, fitted = (read_frame(folder, n).groupby("target") for n in ("held_out", "fitted"))
     targets, changes = {}, {}
-    for name, own in card.targets.items():
+    for name, target_card in card.targets.items():
         before, forecasts = fitted.get_group(name), held_out.get_group(name).drop(columns="target")
-        blueprint = Blueprint(own.choice, own.process, own.assessment, forecasts)
-        targets[name] = _refit(name, own, blueprint, table, study.cleaning, card.format)
+        blueprint = Blueprint(
+            target_card.choice, target_card.process, target_card.assessment, forecasts
+        )
+        targets[name] = _refit(name, target_card, blueprint, table, study.cleaning, card.format)
         changes[name] = float((_on_its_rows(targets[name]) - before["predicted"]).abs().max())
     return FittedModel(targets, table, study, card.libraries), changes
 
@@ -137,7 +139,7 @@ def _refit(
     cleaning: Cleaning,
     stored_format: int,
 ) -> TargetModel:
-    """On the very rows of the first fit, whatever a later release would call an outlier."""
+    """Refits a target on the very rows of its first fit, whatever would be an outlier today."""
     low, high = card.limits
     limits = (-math.inf if low is None else low, math.inf if high is None else high)
     y, fitter = (

@@ -1,4 +1,4 @@
-"""What one stage hands to the next. Unlike a model, it need not outlast an upgrade."""
+"""Stores what one stage hands to the next. Unlike a model, it need not outlast an upgrade."""
 
 import pickle
 from typing import Any

@@ -1,4 +1,4 @@
-"""Tables that users give, and tables that they open in a spreadsheet."""
+"""Defines the datasets of tables that users give, and tables that they open in a spreadsheet."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from redoxlab.tables.files.opening import TableFile, download_file, open_file
 
 
 class RecordsDataset(AbstractDataset[None, list[TableFile]]):
-    """The user's own files, which are only ever read."""
+    """Loads the user's own files, which are only ever read."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class RecordsDataset(AbstractDataset[None, list[TableFile]]):
 
 
 class OptionalFileDataset(AbstractDataset[None, TableFile | None]):
-    """The one file that a setting names, or none."""
+    """Loads the one file that a setting names, or none."""
 
     def __init__(self, setting: str, path: str | None, metadata: dict[str, Any] | None = None):
         self._setting, self._path, self.metadata = setting, path, metadata
@@ -57,7 +57,7 @@ class OptionalFileDataset(AbstractDataset[None, TableFile | None]):
 
 
 class TableFileDataset(OptionalFileDataset):
-    """The one file that a setting must name."""
+    """Loads the one file that a setting must name."""
 
     def load(self) -> TableFile:
         if self._path is None:

@@ -1,1 +1,1 @@
-"""Each function draws figures from plain data. `drawing` says which ones a run gets."""
+"""Draws figures, each by a function of plain data. `drawing` says which ones a run gets."""

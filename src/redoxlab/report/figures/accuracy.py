@@ -1,4 +1,4 @@
-"""How well the models predict: parity plots, residuals, and the course of each search."""
+"""Draws how well the models predict: parity plots, residuals, and the course of each search."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The small figures that stand beside the report's first answers."""
+"""Draws the small figures that stand beside the report's first answers."""
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,23 @@ _MOST_DRIVERS = 6
 def winner_charts(
     measured: pd.Series, in_folds: pd.Series, in_the_test: pd.Series, level: str, splits_runs: bool
 ) -> list[Chart]:
-    """The very predictions behind the headline, and none of a row that the model had seen."""
+    """Draws the predictions behind the headline against the measured values.
+
+    None is of a row that the model had seen.
+    """
     figure, (ax,) = panels(1, 1, 3.2, 2.9)
     everything = pd.concat([measured, in_folds, in_the_test])
     margin = 0.04 * (everything.max() - everything.min())
     limits = (everything.min() - margin, everything.max() + margin)
     ax.plot(limits, limits, color=GREY, lw=0.8, zorder=0)
     size, alpha = (5, 0.45) if len(measured) > 200 else (18, 0.8)
-    for own, label, colour, marker in [
+    for predicted, label, colour, marker in [
         (in_folds, "Folds", BLUE, "o"),
         (in_the_test, "Test rows", ORANGE, "^"),
     ]:
-        dots = ax.scatter(measured[own.index], own, size, colour, marker=marker, alpha=alpha, lw=0)
+        dots = ax.scatter(
+            measured[predicted.index], predicted, size, colour, marker=marker, alpha=alpha, lw=0
+        )
         dots.set(label=label, rasterized=len(measured) > MANY_DOTS)
     ax.set(xlim=limits, ylim=limits, aspect="equal", ylabel="Predicted")
     ax.set_xlabel(wrapped(f"Measured {measured.name}", 40, 2))

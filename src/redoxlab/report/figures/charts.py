@@ -1,4 +1,4 @@
-"""A figure with its title and caption, and the layouts that several share."""
+"""Defines a figure with its title and caption, and the layouts that several share."""
 
 import io
 import re
@@ -42,7 +42,7 @@ class Picture:
 
     @property
     def is_tall(self) -> bool:
-        """Too tall to be read on half a printed page."""
+        """Tells whether it is too tall to be read on half a printed page."""
         width, height = Image.open(io.BytesIO(self.page_png)).size
         return self.screen_width * height / width > _HALF_A_PAGE / _SMALLEST_SCALE
 
@@ -51,7 +51,10 @@ class Picture:
 
 
 def file_stem(title: str, number: int) -> str:
-    """Keeps only letters and digits of a title, which holds the user's headers."""
+    """Returns a figure's file name, without an ending.
+
+    It keeps only the letters and digits of the title, which holds the user's headers.
+    """
     return f"{number:02}_{'_'.join(re.findall('[a-z0-9]+', title.lower()))[:50]}"
 
 
@@ -62,7 +65,7 @@ class Chart:
     figure: Figure
 
     def on_screen(self) -> Picture:
-        """Quickly, for a page alone."""
+        """Renders the figure quickly, for a page alone."""
         png = io.BytesIO()
         with despite_missing_glyphs():
             self.figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 1})
@@ -95,7 +98,7 @@ class Chart:
 
 @contextmanager
 def despite_missing_glyphs() -> Iterator[None]:
-    """A character that no font has shows as a box; a warning for each one adds nothing."""
+    """Silences the warning for each character that no font has. It shows as a box anyway."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
@@ -112,13 +115,13 @@ def on_a_page_of(inches: float | None) -> Iterator[None]:
 
 
 def fitting(columns: int, inches: float) -> int:
-    """Returns how many of these columns, each so wide, the page has room for."""
+    """Returns how many of these columns, each so wide, fit on the page."""
     page = _PAGE_WIDTH.get()
     return columns if page is None else int(np.clip(page // inches, 1, columns))
 
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
-    """A grid of `count` panels, each of the given size in inches."""
+    """Returns a grid of `count` panels, each of the given size in inches."""
     columns = fitting(min(columns, count), _LEAST_PANEL * min(width, 3.3))
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows))
@@ -126,7 +129,7 @@ def panels(count: int, columns: int, width: float, height: float) -> tuple[Figur
 
 
 def pages(items: Sequence[T], title: str, most: int = 12) -> Iterator[tuple[str, Sequence[T]]]:
-    """Split panels over several figures where one would be unreadable."""
+    """Splits panels over several figures where one would be unreadable."""
     starts = range(0, len(items), most)
     for number, start in enumerate(starts, 1):
         suffix = f" ({number} of {len(starts)})" if len(starts) > 1 else ""
@@ -134,7 +137,7 @@ def pages(items: Sequence[T], title: str, most: int = 12) -> Iterator[tuple[str,
 
 
 def label_axis(axis: Axis, scale: Scale, name: str, width: int = 34) -> None:
-    """Label an axis on which `scale.warp` of the values was plotted."""
+    """Labels an axis on which `scale.warp` of the values was plotted."""
     if scale.knee is None:
         axis.set_label_text(wrapped(name, width))
         return
@@ -160,7 +163,7 @@ def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> Non
 
 
 def label_sides(figure: Figure, across: str | None, up: str) -> None:
-    """One label for each side of a grid of panels."""
+    """Writes one label for each side of a grid of panels."""
     width, height = figure.get_size_inches()
     if across:
         figure.supxlabel(wrapped(across, int(12 * width)), fontsize=10)
@@ -170,7 +173,7 @@ def label_sides(figure: Figure, across: str | None, up: str) -> None:
 def bar_panels(
     bars: Sequence[pd.Series], titles: Sequence[str], unit: str, label_width: int = 48
 ) -> Figure:
-    """Horizontal bars of one thickness, a panel for each series, stacked."""
+    """Draws horizontal bars of one thickness, in a stack with a panel for each series."""
     heights = [len(values) + 2 for values in bars]
     figure = Figure(figsize=(7.5, 0.2 * sum(heights) + 0.7))
     axes = figure.subplots(

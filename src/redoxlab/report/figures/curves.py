@@ -1,4 +1,4 @@
-"""A fuel cell's polarisation curves, and each reactor's history."""
+"""Draws a fuel cell's polarisation curves, and each reactor's history."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,10 @@ _MOST_CURVES = 24
 
 
 def polarisation_charts(cell: FuelCell, current: str, conditions: list[int]) -> list[Chart]:
-    """Gives one colour to the curves that have the same number among the `conditions`."""
+    """Draws the measured polarisation and power curves, and any predicted ones.
+
+    Curves that have the same number among the `conditions` get one colour.
+    """
     curves, note = cell.curves, ""
     kinds = dict(zip(map(id, curves), conditions, strict=True))
     if len(curves) > _MOST_CURVES:

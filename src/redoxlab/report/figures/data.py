@@ -1,4 +1,4 @@
-"""Figures of the table itself."""
+"""Draws figures of the table itself."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Partial dependence with individual curves, and accumulated local effects."""
+"""Draws partial dependence with individual curves, and accumulated local effects."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The figures of a designed experiment: its points, effects, residuals and contours."""
+"""Draws the figures of a designed experiment: its points, effects, residuals and contours."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -20,7 +20,7 @@ _CORNERS = np.array([[0.5, 0.75**0.5], [0, 0], [1, 0]])
 
 
 def points_chart(runs: pd.DataFrame) -> Chart:
-    """Draws runs that have the factors alone."""
+    """Draws a design's runs for each pair of factors. `runs` has the factors alone."""
     shown = runs.iloc[:, :_MOST_FACTORS]
     shown = shown if shown.shape[1] > 1 else shown.assign(**{" ": ""})
     pairs = list(combinations(shown, 2))
@@ -73,7 +73,7 @@ def effect_charts(target: str, effects: pd.DataFrame, df: float) -> list[Chart]:
 
 
 def level_charts(target: str, means: Mapping[str, pd.Series], has_two_levels: bool) -> list[Chart]:
-    charts, every = [], pd.concat(means.values(), ignore_index=True)
+    charts, all_means = [], pd.concat(means.values(), ignore_index=True)
     for title, names in pages(list(means), f"Main effects: {target}"):
         figure, axes = panels(len(names), 4, 2.3, 2.5)
         for ax, name in zip(axes, names, strict=True):
@@ -82,7 +82,7 @@ def level_charts(target: str, means: Mapping[str, pd.Series], has_two_levels: bo
             values, step = means[name].to_numpy(), len(levels) - 1 if has_two_levels else 1
             ax.plot(levels, values, "o", color=BLUE, ms=4)
             ax.plot(levels[::step], values[::step], color=BLUE, lw=1.2)
-            ax.update_datalim([(0, every.min()), (0, every.max())], updatex=False)
+            ax.update_datalim([(0, all_means.min()), (0, all_means.max())], updatex=False)
             ax.autoscale_view()
             ax.set_xlabel(wrapped(name, 26))
         label_sides(figure, None, target)
@@ -124,7 +124,7 @@ def diagnostic_charts(target: str, runs: pd.DataFrame, limit: float) -> list[Cha
 
 def contour_charts(target: str, contours: list[Contour], labels: Mapping[str, str]) -> list[Chart]:
     figure, axes = panels(len(contours), 3, *((3.3, 3.4) if contours[1:] else (5.5, 4.4)))
-    values = np.concatenate([each.z[np.isfinite(each.z)] for each in contours])
+    values = np.concatenate([panel.z[np.isfinite(panel.z)] for panel in contours])
     levels = MaxNLocator(12).tick_values(values.min(), values.max())
     for ax, contour in zip(axes, contours, strict=True):
         filled = ax.contourf(contour.x, contour.y, contour.z, levels, cmap="viridis")
@@ -157,7 +157,7 @@ def contour_charts(target: str, contours: list[Contour], labels: Mapping[str, st
 
 def ternary_charts(target: str, ternaries: list[Ternary], labels: Mapping[str, str]) -> list[Chart]:
     figure, axes = panels(len(ternaries), 2, *((4.4, 4.0) if ternaries[1:] else (6.2, 5.0)))
-    values = np.concatenate([each.z[np.isfinite(each.z)] for each in ternaries])
+    values = np.concatenate([panel.z[np.isfinite(panel.z)] for panel in ternaries])
     levels = MaxNLocator(12).tick_values(values.min(), values.max())
     for ax, ternary in zip(axes, ternaries, strict=True):
         mesh, z = Triangulation(*(ternary.blends @ _CORNERS).T), np.nan_to_num(ternary.z)

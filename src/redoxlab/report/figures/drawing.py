@@ -1,4 +1,7 @@
-"""Which figures a run gets. Each is a task of plain data, so an unchanged one is not redrawn."""
+"""Says which figures a run gets.
+
+Each is a task of plain data, so an unchanged one is not redrawn.
+"""
 
 from dataclasses import replace
 
@@ -43,7 +46,9 @@ def draw_for_a_journal(results: Results) -> dict[str, bytes]:
 def jobs_of(results: Results) -> list[Job]:
     """Lists the figures of a whole run. They share one queue, the grids of many panels first."""
     model, explained = results.model, results.explanations.items()
-    levels: dict[str, str] = {name: each.assessment.level for name, each in model.targets.items()}
+    levels: dict[str, str] = {
+        name: target.assessment.level for name, target in model.targets.items()
+    }
     is_planned = bool(model.table.design or results.measured.tests)
     return [
         *_models(model, results.comparisons, results.residuals),
@@ -92,8 +97,8 @@ def _models(
             model.targets[name].assessment.splits_runs,
         )
         jobs.append(("winner", winner_charts, measured, *held_out))
-        own = residuals[residuals["target"] == name]
-        jobs.append(("residual", residual_charts, label, own, level))
+        target_residuals = residuals[residuals["target"] == name]
+        jobs.append(("residual", residual_charts, label, target_residuals, level))
         if model.study.modelling.search not in (["race"], ["grid"]):
             jobs.append(("search", search_charts, label, comparison.search.histories))
     return jobs
@@ -106,10 +111,10 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
     rows = model.table.inputs.loc[y.index, list(found.curves)].rename(columns=label)
     numeric = {label(n): curve for n, curve in found.curves.items() if label(n) in scales}
     labelled = {n: curve for n, curve in found.curves.items() if n not in model.scales}
-    effects = {label(name): own for name, own in found.local_effects.items()}
+    effects = {label(name): effect for name, effect in found.local_effects.items()}
     pairs, slices = (
-        [replace(s, x=s.x.rename(label(s.x.name)), y=s.y.rename(label(s.y.name))) for s in some]
-        for some in (found.surfaces, found.interactions.slices)
+        [replace(s, x=s.x.rename(label(s.x.name)), y=s.y.rename(label(s.y.name))) for s in plotted]
+        for plotted in (found.surfaces, found.interactions.slices)
     )
     interactions = replace(found.interactions, slices=slices)
     proxies = model.table.audit.source_proxies
@@ -125,7 +130,7 @@ def _explaining(model: TargetModel, found: Explanation) -> list[Job]:
         ("dependence", dependence.local_effect_charts, target, effects, rows, scales),
         ("dependence", dependence.label_dependence_charts, target, labelled),
         ("interaction", surfaces.interaction_charts, target, interactions, scales),
-        *(("surface", surfaces.surface_charts, own, rows, y, scales) for own in pairs),
+        *(("surface", surfaces.surface_charts, surface, rows, y, scales) for surface in pairs),
     ]
 
 
@@ -136,8 +141,12 @@ def _design(model: TargetModel, found: DesignAnalysis | None) -> list[Job]:
     by_level = (
         found.levels.means.set_index("level").groupby("factor", sort=False) if found.levels else []
     )
-    ratios = {labels[n]: each[SIGNAL_TO_NOISE] for n, each in by_level if SIGNAL_TO_NOISE in each}
-    means = {labels[factor]: each for factor, each in found.means.items()}
+    ratios = {
+        labels[n]: level_means[SIGNAL_TO_NOISE]
+        for n, level_means in by_level
+        if SIGNAL_TO_NOISE in level_means
+    }
+    means = {labels[factor]: level_means for factor, level_means in found.means.items()}
     is_charted = len(found.effects) and found.effects["p"].notna().all()
     tested = found.effects if is_charted and not found.fit.equation.coding.knots else []
     jobs: list[Job] = [
@@ -151,14 +160,14 @@ def _design(model: TargetModel, found: DesignAnalysis | None) -> list[Job]:
     return [job for job in jobs if len(job[3])]
 
 
-def _recommendations(made: Recommendations, table: CleanTable) -> list[Job]:
+def _recommendations(advice: Recommendations, table: CleanTable) -> list[Job]:
     jobs: list[Job] = [
-        ("convergence", convergence_charts, name, own.convergence, len(own.settings))
-        for own in made.optima.values()
-        for name in [table.with_unit(own.header.removesuffix(" predicted"))]
-        if len(np.unique(own.convergence[np.isfinite(own.convergence)])) > 1
+        ("convergence", convergence_charts, name, optima.convergence, len(optima.settings))
+        for optima in advice.optima.values()
+        for name in [table.with_unit(optima.header.removesuffix(" predicted"))]
+        if len(np.unique(optima.convergence[np.isfinite(optima.convergence)])) > 1
     ]
-    if made.front:
+    if advice.front:
         labels = {name: table.with_unit(name) for name in table.frame}
-        jobs.append(("front", front_charts, made.front, labels))
+        jobs.append(("front", front_charts, advice.front, labels))
     return jobs

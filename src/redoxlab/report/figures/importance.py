@@ -1,4 +1,4 @@
-"""SHAP bars and beeswarm."""
+"""Draws the SHAP bars and beeswarm."""
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ def _beeswarm(target: str, attribution: Attribution, names: dict[str, str]) -> F
 
 
 def _offsets(values: pd.Series, bin_width: float) -> np.ndarray:
-    """Stack dots that would overlap, alternately above and below the line."""
+    """Returns offsets that stack overlapping dots alternately above and below the line."""
     place = values.groupby((values / bin_width).round()).cumcount().to_numpy()
     layer = (place + 1) // 2 * np.where(place % 2, 1, -1)
     return layer * 0.4 / max(4, np.abs(layer).max())

@@ -1,4 +1,4 @@
-"""Any figure at a journal's width, in its formats, with the numbers that it shows."""
+"""Saves any figure at a journal's width, in its formats, with the numbers that it shows."""
 
 import io
 import string
@@ -35,7 +35,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 def journal_files(chart: Chart, journal: Journal) -> dict[str, bytes]:
-    """Returns the content of each file by its ending."""
+    """Fits a chart to the journal's width, and returns the content of each file by its ending."""
     figure, width = chart.figure, journal.width / 25.4
     axes = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
     shrink = np.clip(width / figure.get_figwidth(), _LEAST_SHRINK, 1.2)
@@ -62,7 +62,7 @@ def _lettered(axes: list[Axes]) -> list[tuple[str, Axes]]:
 
 
 def _add_a_letter(ax: Axes, letter: str) -> None:
-    """Puts it before the panel's title or, clear of any legend, over the labels of its ticks."""
+    """Puts a panel's letter before its title or, clear of any legend, over its ticks' labels."""
     if ax.get_title():  # which keeps its height
         ax.title.set(text=f"({letter}) {ax.get_title()}", x=0, ha="left")
     elif title := ax.get_title("left"):
@@ -101,8 +101,8 @@ def _tell_lines_apart(ax: Axes) -> None:
         handles = (
             h for legend in keys for h in legend.get_lines() if h.get_label() == line.get_label()
         )
-        for each in [line, *handles]:
-            each.set_linestyle(dashes)
+        for artist in [line, *handles]:
+            artist.set_linestyle(dashes)
 
 
 def _numbers_in(ax: Axes) -> pd.DataFrame:
@@ -126,13 +126,16 @@ def _numbers_in(ax: Axes) -> pd.DataFrame:
                 dict(zip("xy", np.transpose(line.get_xydata()), strict=True)),
             )
         )
-    for each in ax.collections:
-        if isinstance(each, PathCollection):
+    for collection in ax.collections:
+        if isinstance(collection, PathCollection):
             found.append(
-                (each.get_label(), dict(zip("xy", np.transpose(each.get_offsets()), strict=True)))
+                (
+                    collection.get_label(),
+                    dict(zip("xy", np.transpose(collection.get_offsets()), strict=True)),
+                )
             )
-        elif isinstance(each, ContourSet):
-            for level, path in zip(each.levels, each.get_paths(), strict=False):
+        elif isinstance(collection, ContourSet):
+            for level, path in zip(collection.levels, collection.get_paths(), strict=False):
                 found.append(
                     (
                         "contour",
@@ -140,7 +143,10 @@ def _numbers_in(ax: Axes) -> pd.DataFrame:
                         | {"value": level},
                     )
                 )
-    for image in [*ax.images, *(each for each in ax.collections if isinstance(each, QuadMesh))]:
+    for image in [
+        *ax.images,
+        *(collection for collection in ax.collections if isinstance(collection, QuadMesh)),
+    ]:
         values: np.ndarray = np.ma.asarray(image.get_array(), float).filled(np.nan)
         y, x = np.indices(values.shape[:2]).reshape(2, -1)
         found.append(("map", {"x": x, "y": y, "value": values.reshape(len(x), -1)[:, 0]}))

@@ -1,4 +1,4 @@
-"""Removal curves beside their fits and predictions, and their rate constants."""
+"""Draws removal curves beside their fits and predictions, and their rate constants."""
 
 import numpy as np
 import pandas as pd
@@ -90,7 +90,9 @@ def log_charts(kinetics: Kinetics, target: str, time: str) -> list[Chart]:
     figure, axes = panels(len(starts), 2, 5 if starts[1:] else 6.5, 4.4)
     for ax, start in zip(axes, starts, strict=True):
         for run, (colour, marker) in zip(runs[start:], SERIES, strict=False):
-            left = pd.concat(pd.Series(1 - own.removed, own.times) for own in run.replicates)
+            left = pd.concat(
+                pd.Series(1 - replicate.removed, replicate.times) for replicate in run.replicates
+            )
             logs = (-np.log(left[left > SHORT_OF_THE_ENDS])).groupby(level=0).agg(["mean", "std"])
             name = wrapped(run_text(run.run), 80, 1)
             ax.errorbar(
@@ -125,7 +127,7 @@ def factor_charts(kinetics: Kinetics, target: str, labels: dict[str, str]) -> li
             x = x.map({label: position for position, label in enumerate(shown)})
             ax.set_xticks(
                 range(len(shown)),
-                [wrapped(own, 16, 1) for own in shown],
+                [wrapped(label, 16, 1) for label in shown],
                 rotation=35,
                 ha="right",
                 fontsize=7.5,
@@ -152,7 +154,7 @@ def factor_charts(kinetics: Kinetics, target: str, labels: dict[str, str]) -> li
 
 
 def _plain_log_ticks(ax: Axes) -> None:
-    """The usual ones are mathematics, which is switched off."""
+    """Labels logarithmic axes with plain numbers, since Matplotlib's mathtext is switched off."""
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":
             axis.set_major_formatter("{x:g}")

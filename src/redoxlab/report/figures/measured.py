@@ -1,4 +1,4 @@
-"""Which figures show what was measured."""
+"""Says which figures show what was measured."""
 
 from redoxlab.description.measured import Measured
 from redoxlab.report.figures.curves import history_charts, polarisation_charts
@@ -11,18 +11,21 @@ _MOST_SERIES = 24
 
 
 def measured_jobs(measured: Measured, levels: dict[str, str]) -> list[Job]:
-    """Takes, for each target that has a model, what was held out of its predictions."""
+    """Lists the figures of what was measured.
+
+    `levels` says, for each target that has a model, what was held out of its predictions.
+    """
     label, table, tests = measured.label, measured.table, measured.tests[:_MOST_SERIES]
     labels = {test.series.factor: label(test.series.factor) for test in tests}
     jobs: list[Job] = []
     if table and (treatment := measured.treatment):
         for factor, title in labels.items():
-            some, time = (
+            factor_tests, time = (
                 [t for t in tests if t.series.factor == factor],
                 label(str(table.runs.time)),
             )
             jobs.append(
-                ("series", rate_charts, some, treatment, title, time, table.apparatus.drive)
+                ("series", rate_charts, factor_tests, treatment, title, time, table.apparatus.drive)
             )
     elif tests:
         jobs.append(("series", bar_charts, tests, labels))

@@ -1,4 +1,4 @@
-"""The swarms' convergence, and the trade-off between objectives."""
+"""Draws the swarms' convergence, and the trade-off between objectives."""
 
 from itertools import combinations
 
@@ -44,7 +44,7 @@ def convergence_charts(target: str, convergence: np.ndarray, cases: int) -> list
 
 
 def front_charts(front: Front, labels: dict[str, str], only: int | None = None) -> list[Chart]:
-    """`only` is the number of a case."""
+    """Draws the trade-off for each case and pair of objectives. `only` is a case's number."""
     cases = np.unique(front.case) if only is None else [only]
     # A result goes up the page and a cost along it.
     order = sorted(range(len(front.headers)), key=lambda a: front.headers[a].endswith(" predicted"))

@@ -42,7 +42,10 @@ def _on_the_workers(jobs: list[Job], journal: Journal | None) -> list[Any]:
 def _render(
     fonts: tuple[str, ...], journal: Journal | None, draw: Callable[..., list[Chart]], *given: Any
 ) -> list[Any]:
-    """Takes `fonts` for the cache alone: a figure is drawn again once a font is installed."""
+    """Draws one job's charts, and renders them for the report or for a journal.
+
+    It takes `fonts` for the cache alone: a figure is drawn again once a font is installed.
+    """
     with styled(), on_a_page_of(journal.width / 25.4 if journal else None):
         if journal:
             return [(chart.title, journal_files(chart, journal)) for chart in draw(*given)]

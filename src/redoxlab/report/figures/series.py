@@ -1,4 +1,4 @@
-"""The figures of a paper: each series' curves and bars, and a fuel cell's voltage trace."""
+"""Draws the figures of a paper: each series' curves and bars, and a fuel cell's voltage trace."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -27,18 +27,18 @@ def rate_charts(
 ) -> list[Chart]:
     """Draws the series of one factor: a panel of curves for each, and their rate constants."""
     charts = []
-    for title, some in pages(tests, f"Effect of {factor}", len(_FILLS)):
-        figure, axes = panels(len(some) + 1, 3 if len(some) < 3 else 2, 3.1, 2.9)
-        for ax, test in zip(axes, some, strict=False):
+    for title, shown in pages(tests, f"Effect of {factor}", len(_FILLS)):
+        figure, axes = panels(len(shown) + 1, 3 if len(shown) < 3 else 2, 3.1, 2.9)
+        for ax, test in zip(axes, shown, strict=False):
             _draw_curves(ax, test, treatment, factor, drive)
             ax.set(
                 xlabel=wrapped(time),
                 ylabel="C/C₀",
                 title=wrapped(conditions_text(test.within), 36, 2),
             )
-        _draw_bars(axes[-1], list(some), factor)
-        held = [_held(test, treatment) for test in some]
-        caption = f"Points are means ± SD, and lines are first-order fits. {_bars_text(some)}"
+        _draw_bars(axes[-1], list(shown), factor)
+        held = [_held(test, treatment) for test in shown]
+        caption = f"Points are means ± SD, and lines are first-order fits. {_bars_text(shown)}"
         charts.append(
             Chart(title, caption + f" Held: {series_text(held[:1])}." * bool(held[0]), figure)
         )
@@ -50,14 +50,18 @@ def bar_charts(tests: list[SeriesTest], labels: dict[str, str]) -> list[Chart]:
     alike: dict[tuple[str, str], list[SeriesTest]] = {}
     for test in tests:
         alike.setdefault((test.measure, test.series.factor), []).append(test)
-    groups = [list(some) for each in alike.values() for _, some in pages(each, "", len(_FILLS))]
+    groups = [
+        list(panel_tests)
+        for factor_tests in alike.values()
+        for _, panel_tests in pages(factor_tests, "", len(_FILLS))
+    ]
     charts = []
     for title, shown in pages(groups, "Comparisons", 6):
         figure, axes = panels(
             len(shown), 3 if len(shown) != 4 else 2, 3.1 if shown[1:] else 4.5, 2.9
         )
-        for ax, some in zip(axes, shown, strict=True):
-            _draw_bars(ax, some, labels[some[0].series.factor])
+        for ax, panel_tests in zip(axes, shown, strict=True):
+            _draw_bars(ax, panel_tests, labels[panel_tests[0].series.factor])
         charts.append(Chart(title, _bars_text(tests), figure))
     return charts
 

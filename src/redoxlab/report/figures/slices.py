@@ -1,4 +1,4 @@
-"""One target of the model along one input or two, and the best result of each round."""
+"""Draws one target of the model along one input or two, and the best result of each round."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -28,15 +28,18 @@ def _slice_chart(
     scales: Mapping[str, Scale],
     labels: Mapping[str, str],
 ) -> Chart:
-    """`grid` begins with the moved inputs, and `point` has its prediction too."""
+    """Draws one target along the one or two inputs that were moved.
+
+    `grid` begins with the moved inputs, and `point` has its prediction too.
+    """
     across, *up = [name for name in grid if name in measured]
     figure, (ax,) = panels(1, 1, *_SIZE)
     result = wrapped(labels[target], 34, 2)
     if up:
         x, y = (scales[name] for name in (across, up[0]))
         z, inside = (
-            grid.pivot(index=up[0], columns=across, values=own)
-            for own in (f"{target} predicted", IN_DOMAIN)
+            grid.pivot(index=up[0], columns=across, values=header)
+            for header in (f"{target} predicted", IN_DOMAIN)
         )
         sides = x.warp(z.columns), y.warp(z.index)
         figure.colorbar(ax.contourf(*sides, z, 12, cmap="viridis"), ax=ax, label=result)
@@ -86,9 +89,9 @@ def rounds_charts(lines: pd.DataFrame, labels: Mapping[str, str]) -> list[Chart]
 def _rounds_chart(target: str, lines: pd.DataFrame) -> Chart:
     figure, (ax,) = panels(1, 1, *_SIZE)
     cases = lines.groupby("case")
-    for (case, own), (colour, marker) in zip(cases, SERIES, strict=False):
-        ax.plot(own["round"], own["best so far"], color=colour, lw=1.2)
-        ax.plot(own["round"], own["best"], marker, color=colour, label=wrapped(case, 24, 1))
+    for (case, rounds), (colour, marker) in zip(cases, SERIES, strict=False):
+        ax.plot(rounds["round"], rounds["best so far"], color=colour, lw=1.2)
+        ax.plot(rounds["round"], rounds["best"], marker, color=colour, label=wrapped(case, 24, 1))
     ax.set(xlabel="Round", ylabel=wrapped(target, 34, 2), xticks=lines["round"].unique())
     if (lines["case"] != "").any():
         shared_legend(figure, [ax], 2)

@@ -1,4 +1,4 @@
-"""The colours, fonts and text of every figure."""
+"""Sets the colours, fonts and text of every figure."""
 
 import textwrap
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def styled() -> AbstractContextManager[None]:
-    """From matplotlib's defaults, not from the user's matplotlibrc."""
+    """Applies our style on top of Matplotlib's defaults, not of the user's matplotlibrc."""
     return matplotlib.style.context(["default", _STYLE])
 
 
@@ -50,7 +50,7 @@ def wrapped(text: object, width: int = 34, lines: int = 3) -> str:
 
 
 def without_a_font(texts: Iterable[str]) -> list[str]:
-    """The texts with a character that would be drawn as a box."""
+    """Returns the texts with a character that would be drawn as a box."""
     unusual = [text for text in dict.fromkeys(texts) if not text.isascii()]
     files = [font_manager.findfont(name, fallback_to_default=False) for name in FONTS if unusual]
     known = {code for file in files for code in font_manager.get_font(file).get_charmap()}

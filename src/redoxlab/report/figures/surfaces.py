@@ -1,4 +1,4 @@
-"""Two inputs at a time: response surfaces and interactions."""
+"""Draws two inputs at a time: response surfaces and interactions."""
 
 from typing import Any
 
@@ -26,9 +26,9 @@ def surface_charts(
     ax: Any = figure.add_axes((0.15, 0.06, 0.7, 0.96), projection="3d", computed_zorder=False)
     x, y = np.meshgrid(x_scale.warp(surface.x), y_scale.warp(surface.y))
     ax.plot_surface(x, y, surface.z, cmap="viridis", alpha=0.85, lw=0.2, edgecolor="white")
-    every = -(-len(rows) // MANY_DOTS) or 1  # Matplotlib cannot hold 3-D dots as an image
-    shown = rows.iloc[::every]
-    points = x_scale.warp(shown[first]), y_scale.warp(shown[second]), measured.iloc[::every]
+    step = -(-len(rows) // MANY_DOTS) or 1  # Matplotlib cannot hold 3-D dots as an image
+    shown = rows.iloc[::step]
+    points = x_scale.warp(shown[first]), y_scale.warp(shown[second]), measured.iloc[::step]
     dots = ax.scatter(*points, s=4 if len(rows) > 200 else 16, color=ORANGE, depthshade=False)
     dots.set(linewidth=0, alpha=0.7)
     ax.locator_params(nbins=5)
@@ -45,7 +45,7 @@ def surface_charts(
 
 
 def _facing_uphill(z: np.ndarray) -> float:
-    """The azimuth that puts the lowest corner in front, so that the surface hides nothing."""
+    """Returns the azimuth that puts the lowest corner in front, so the surface hides nothing."""
     corners = {-130.0: z[0, 0], -50.0: z[0, -1], 130.0: z[-1, 0], 50.0: z[-1, -1]}
     return min(corners, key=corners.__getitem__)
 

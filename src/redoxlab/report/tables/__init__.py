@@ -1,1 +1,1 @@
-"""Results as tables and plain values, for the files and the page."""
+"""Gives results as tables and plain values, for the files and the page."""

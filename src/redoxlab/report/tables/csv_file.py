@@ -1,4 +1,4 @@
-"""A CSV that Excel opens correctly: marked as UTF-8, with no text taken for a formula."""
+"""Writes a CSV that Excel opens correctly: marked as UTF-8, with no text taken for a formula."""
 
 from pathlib import Path
 

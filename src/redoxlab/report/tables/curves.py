@@ -1,4 +1,4 @@
-"""Polarisation, efficiencies and logs as tables, for the page, the workbook and the summary."""
+"""Tabulates polarisation, efficiencies and logs, for the page, the workbook and the summary."""
 
 import math
 
@@ -63,22 +63,22 @@ def polarisation_table(cell: FuelCell | None) -> pd.DataFrame:
 
 def history_table(histories: list[History]) -> pd.DataFrame:
     return pd.DataFrame(
-        run_cells(own.run)
-        | {"first day": own.readings.index[0], "last day": own.readings.index[-1]}
-        | {"start-up ended": own.started}
-        | {"mean since": own.after_the_start.mean(), "SD": own.after_the_start.std()}
-        for own in histories
+        run_cells(history.run)
+        | {"first day": history.readings.index[0], "last day": history.readings.index[-1]}
+        | {"start-up ended": history.started}
+        | {"mean since": history.after_the_start.mean(), "SD": history.after_the_start.std()}
+        for history in histories
     )
 
 
 def efficiency_table(found: Measured, table: CleanTable) -> pd.DataFrame:
-    """For each run: at the end of a treatment, at the best load, or the median of a log."""
+    """Returns each run's efficiencies: at a treatment's end, at the best load, or the median."""
     lines, runs = [], table.runs
-    for number, own in found.efficiencies.groupby(runs.number, sort=False):
+    for number, efficiencies in found.efficiencies.groupby(runs.number, sort=False):
         if runs.time:
-            times = table.inputs.loc[own.index, runs.time]
-            own = own[times == times.max()]
-        values = own.max() if runs.curves and not runs.time else own.median()
+            times = table.inputs.loc[efficiencies.index, runs.time]
+            efficiencies = efficiencies[times == times.max()]
+        values = efficiencies.max() if runs.curves and not runs.time else efficiencies.median()
         lines.append(run_cells(found.runs[number]) | values.to_dict())
     return pd.DataFrame(lines)
 
@@ -89,11 +89,15 @@ def curve_sheets(found: Measured, table: CleanTable) -> dict[str, pd.DataFrame]:
         "Comparisons": found.comparisons,
         "Scale-up": found.scale_up,
     }
-    sheets = {name: each for name, each in described.items() if len(each) and found.leads}
-    if len(own := found.efficiencies):
-        sheets["Efficiencies"] = table.origins.frame(own.index).join(own).reset_index()
+    sheets = {name: sheet for name, sheet in described.items() if len(sheet) and found.leads}
+    if len(efficiencies := found.efficiencies):
+        sheets["Efficiencies"] = (
+            table.origins.frame(efficiencies.index).join(efficiencies).reset_index()
+        )
     if found.histories:
-        sheets["Reactors"] = stacked({n: history_table(own) for n, own in found.histories.items()})
+        sheets["Reactors"] = stacked(
+            {n: history_table(histories) for n, histories in found.histories.items()}
+        )
     if cell := found.cell:
         sheets["Polarisation"] = polarisation_table(cell)
         for title, part in [

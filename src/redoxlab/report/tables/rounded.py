@@ -1,4 +1,4 @@
-"""Tables as a paper prints them: as text, with each mean beside its deviation."""
+"""Gives tables as a paper prints them: as text, with each mean beside its deviation."""
 
 import math
 from collections.abc import Collection
@@ -26,7 +26,10 @@ def with_deviation(mean: float, deviation: float) -> str:
 
 
 def rounded(table: pd.DataFrame, exact: Collection[str] = ()) -> pd.DataFrame:
-    """Leaves out blank columns. The `exact` ones are settings, and keep all their digits."""
+    """Returns a table as rounded text, without its blank columns.
+
+    The `exact` ones are settings, and keep all their digits.
+    """
     deviations = {deviation_header(name) for name in table if name not in exact}
     shown = {}
     for name, column in table.items():
@@ -51,9 +54,9 @@ def in_parts(conditions: pd.DataFrame, settings: list[str]) -> list[pd.DataFrame
     values = [name for name in table if name not in (*keys, "note")]
     parts = []
     for start in range(0, len(values), _MOST_VALUES):
-        some, note = (
+        headers, note = (
             values[start : start + _MOST_VALUES],
             ["note"] * ("note" in table and not start),
         )
-        parts.append(table.loc[(table[some] != "–").any(axis=1), keys + some + note])
+        parts.append(table.loc[(table[headers] != "–").any(axis=1), keys + headers + note])
     return parts

@@ -1,4 +1,4 @@
-"""Scores and recommendations as flat tables."""
+"""Gives scores and recommendations as flat tables."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -44,7 +44,7 @@ def level_scores(result: LevelResult) -> dict[str, Any]:
 
 
 def search_lines(comparison: Comparison) -> list[dict[str, Any]]:
-    """How each strategy did for each model, by the polarisation paper's log(1 + MSE)."""
+    """Lists how each strategy did for each model, by the polarisation paper's log(1 + MSE)."""
     lines = []
     for (model, strategy), errors in comparison.search.histories.items():
         scored = bool(np.isfinite(errors).any())

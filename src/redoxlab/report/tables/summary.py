@@ -1,4 +1,4 @@
-"""summary.json: a run's results for programs to read."""
+"""Builds summary.json: a run's results for programs to read."""
 
 from dataclasses import asdict
 from typing import Any
@@ -35,7 +35,7 @@ def summarise(results: Results, methods: dict[str, str]) -> dict[str, Any]:
             "test": len(splits.test_rows),
         },
         "inputs": results.model.inputs,
-        "columns": {name: _column(own) for name, own in results.schema.columns.items()},
+        "columns": {name: _column(column) for name, column in results.schema.columns.items()},
         "source_proxies": table.audit.source_proxies,
         "runs": {
             "count": table.runs.number.nunique(),

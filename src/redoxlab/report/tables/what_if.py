@@ -1,4 +1,4 @@
-"""What the page's what-if panel reads, as plain values."""
+"""Gives what the page's what-if panel reads, as plain values."""
 
 from typing import Any
 
@@ -16,7 +16,10 @@ _PARTS = ("predicted", "low", "high")
 
 
 def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
-    """Each move is a list of columns: values, domain notes by number, and three for each target."""
+    """Returns the data of the what-if panel.
+
+    Each move is a list of columns: values, domain notes by number, and three for each target.
+    """
     model, table, notes = results.model, results.model.table, {"": 0}
 
     def entry(start: Start, name: str, measured: list[float | None] | None) -> dict[str, Any]:
@@ -32,12 +35,12 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         return {"name": name, "settings": settings, "measured": measured, "moves": moves}
 
     columns = list(dict.fromkeys(found.inputs + model.inputs))
-    made, starts = results.recommendations, iter(found.optima)
+    advice, starts = results.recommendations, iter(found.optima)
     contexts = {
-        objective_text(own.objective, own.header): own.settings[own.context]
-        for own in made.optima.values()
+        objective_text(optima.objective, optima.header): optima.settings[optima.context]
+        for optima in advice.optima.values()
     }
-    if front := made.front:
+    if front := advice.front:
         contexts = {"Compromise": front.settings.loc[front.compromise, front.context]} | contexts
     groups = {
         goal: [
@@ -59,7 +62,10 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
         "inputs": [table.with_unit(name) for name in columns],
         "knees": [scales[name].knee if name in scales else None for name in found.inputs],
         "properties": [
-            [[columns.index(own.name), own.by_label] for own in table.schema.properties_of(name)]
+            [
+                [columns.index(column.name), column.by_label]
+                for column in table.schema.properties_of(name)
+            ]
             for name in found.inputs
         ],
         "targets": [
@@ -68,9 +74,9 @@ def panel_data(results: Results, found: WhatIf) -> dict[str, Any]:
             for name, target in model.targets.items()
         ],
         "groups": [
-            {"name": name, "starts": own}
-            for name, own in [*groups.items(), ("Measured", measured)]
-            if own
+            {"name": name, "starts": entries}
+            for name, entries in [*groups.items(), ("Measured", measured)]
+            if entries
         ],
         "notes": list(notes),
     }

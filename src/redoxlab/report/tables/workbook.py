@@ -1,4 +1,4 @@
-"""results.xlsx: every table."""
+"""Writes results.xlsx, which holds every table."""
 
 import io
 from dataclasses import asdict
@@ -128,8 +128,8 @@ def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
             else {"from": window[0], "to": window[1]}
         )
         for name, optima in recommendations.optima.items()
-        for row, own in zip(optima.settings.to_dict("records"), optima.windows, strict=True)
-        for column, window in own.items()
+        for row, by_input in zip(optima.settings.to_dict("records"), optima.windows, strict=True)
+        for column, window in by_input.items()
     ]
     optional = {
         "Nearly as good": pd.DataFrame(windows),
@@ -141,18 +141,24 @@ def _advice_sheets(recommendations: Recommendations) -> dict[str, pd.DataFrame]:
 
 
 def _equation_sheets(results: Results) -> dict[str, pd.DataFrame]:
-    full = {name: own.quadratic for name, own in results.explanations.items() if own.quadratic}
-    reduced = {name: own.reduced for name, own in results.designs.items() if own.reduced}
+    full = {
+        name: explanation.quadratic
+        for name, explanation in results.explanations.items()
+        if explanation.quadratic
+    }
+    reduced = {name: design.reduced for name, design in results.designs.items() if design.reduced}
     sheets = _surface_sheets(full, "Quadratic", "ANOVA")
     sheets |= _surface_sheets(reduced, "Reduced", "Reduced ANOVA")
     titles = {"effects": "Effects", "path": "Steepest path", "orders": "Orders in turn"}
     titles |= {"diagnostics": "Run diagnostics", "confirmation": "Confirmation"}
     for field, title in titles.items():
-        tables = {n: t for n, own in results.designs.items() if len(t := getattr(own, field))}
+        tables = {n: t for n, design in results.designs.items() if len(t := getattr(design, field))}
         sheets |= {title: stacked(tables)} if tables else {}
     if levels := {name: found.levels for name, found in results.designs.items() if found.levels}:
-        sheets["Level means"] = stacked({name: each.means for name, each in levels.items()})
-        sheets["Factor ranks"] = stacked({name: each.factors for name, each in levels.items()})
+        sheets["Level means"] = stacked({name: by_level.means for name, by_level in levels.items()})
+        sheets["Factor ranks"] = stacked(
+            {name: by_level.factors for name, by_level in levels.items()}
+        )
     return sheets
 
 
@@ -199,7 +205,11 @@ def _explanation_sheets(results: Results) -> dict[str, pd.DataFrame]:
         for value, effect in found.curve.items()
     ]
     by_target = results.residuals.groupby("target", sort=False)
-    sources = {name: by_source(own).reset_index() for name, own in by_target if "source" in own}
+    sources = {
+        name: by_source(residuals).reset_index()
+        for name, residuals in by_target
+        if "source" in residuals
+    }
     sheets = {
         "Importance": pd.DataFrame(importance),
         "Partial dependence": pd.DataFrame(dependence),

@@ -6,10 +6,10 @@
   const columnsOfTheCase = () => all("[data-of-case]").filter((head) => head.dataset.ofCase === picker?.value);
 
   function showCase(name) {
-    for (const each of all(".case-picker")) {
-      if ([...each.options].some((option) => option.value === name)) each.value = name;
-      all("[data-case]", each.closest(".cases")).forEach((part) => {
-        part.hidden = part.dataset.case !== each.value;
+    for (const box of all(".case-picker")) {
+      if ([...box.options].some((option) => option.value === name)) box.value = name;
+      all("[data-case]", box.closest(".cases")).forEach((part) => {
+        part.hidden = part.dataset.case !== box.value;
       });
     }
     all("[data-of-case]").forEach((head) => head.classList.toggle("your-case", head.dataset.ofCase === picker.value));
@@ -21,7 +21,7 @@
     remember();
     document.dispatchEvent(new CustomEvent("casechosen", { detail: picker.value }));
   }
-  all(".case-picker").forEach((each) => each.addEventListener("change", () => chooseCase(each.value)));
+  all(".case-picker").forEach((box) => box.addEventListener("change", () => chooseCase(box.value)));
   if (picker) addEventListener("pageshow", () => chooseCase(history.state?.case ?? picker.value));
   addEventListener("hashchange", remember);
 

@@ -64,7 +64,7 @@
     const start = starts[startBox.selectedIndex];
     const [values, notes, ...columns] = move();
     const at = Number(slider.value);
-    const isOwn = values[at] === start.settings[inputBox.selectedIndex];
+    const isAtTheStart = values[at] === start.settings[inputBox.selectedIndex];
     part("setting").textContent = setting(values[at]);
     slider.setAttribute("aria-valuetext", setting(values[at]));
     const note = data.notes[notes[at]];
@@ -72,20 +72,20 @@
     part("domain").className = note ? "warning" : "";
     part("results").replaceChildren();
     data.targets.forEach((target, number) => {
-      const own = columns.slice(3 * number, 3 * number + 3);
+      const withInterval = columns.slice(3 * number, 3 * number + 3);
       const box = add(part("results"), "div");
       const text = add(box, "p", `${target.name}: `);
-      add(text, "b", rounded(own[0][at]), "predicted");
+      add(text, "b", rounded(withInterval[0][at]), "predicted");
       text.append(` ${target.unit} (90 % interval `);
-      add(text, "span", rounded(own[1][at]), "low");
+      add(text, "span", rounded(withInterval[1][at]), "low");
       text.append(" to ");
-      add(text, "span", rounded(own[2][at]), "high");
-      const measured = isOwn ? start.measured?.[number] : null;
+      add(text, "span", rounded(withInterval[2][at]), "high");
+      const measured = isAtTheStart ? start.measured?.[number] : null;
       text.append(measured == null ? ")" : `); measured ${rounded(measured)}`);
       if (target.verdict) add(box, "p", target.verdict, "warning");
-      const predicted = (series) => series.filter((_, n) => own[0][n] !== null);
+      const predicted = (series) => series.filter((_, n) => withInterval[0][n] !== null);
       const shown = predicted(values);
-      if (shown.includes(values[at])) plot(box, target.axis, shown, predicted(notes), own.map(predicted), shown.indexOf(values[at]));
+      if (shown.includes(values[at])) plot(box, target.axis, shown, predicted(notes), withInterval.map(predicted), shown.indexOf(values[at]));
     });
     part("held").replaceChildren();
     const held = [...start.settings];
@@ -100,9 +100,9 @@
 
   function reset() {
     const values = move()[0];
-    const own = values.indexOf(starts[startBox.selectedIndex].settings[inputBox.selectedIndex]);
+    const startAt = values.indexOf(starts[startBox.selectedIndex].settings[inputBox.selectedIndex]);
     slider.max = values.length - 1;
-    slider.value = own < 0 ? values.length >> 1 : own;
+    slider.value = startAt < 0 ? values.length >> 1 : startAt;
     show();
   }
 

@@ -1,1 +1,1 @@
-"""The sentences of the terminal, the page and the workbook."""
+"""Writes the sentences of the terminal, the page and the workbook."""

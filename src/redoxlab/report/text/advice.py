@@ -1,4 +1,4 @@
-"""The sentences about recommendations that the terminal and the page share."""
+"""Writes the sentences about recommendations that the terminal and the page share."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,7 @@ def measured_text(objective: Objective) -> str:
 
 
 def range_text(row: pd.Series, header: str) -> str:
-    """The 90 % interval of a column's value, or "" for one that is known exactly."""
+    """Returns the 90 % interval of a column's value, or "" for one that is known exactly."""
     ends = [row.get(f"{header.removesuffix(' predicted')} {end}") for end in ("low", "high")]
     return (
         ""
@@ -57,7 +57,7 @@ def value_text(row: pd.Series, header: str, units: Units) -> str:
 
 
 def alternatives_text(window: tuple[float, float] | list[str], chosen: object) -> str:
-    """What else is nearly as good as the chosen setting, briefly."""
+    """Says briefly what else is nearly as good as the chosen setting."""
     if isinstance(window, list):
         others = [label for label in window if label != chosen]
         return f"or {others[0]}" if len(others) == 1 else f"or {len(others)} others" * bool(others)
@@ -65,7 +65,7 @@ def alternatives_text(window: tuple[float, float] | list[str], chosen: object) -
 
 
 def outcome_text(optima: Optima, units: Units, position: int = 0) -> str:
-    """What one recommendation is predicted to give."""
+    """Says what one recommendation is predicted to give."""
     row = pd.concat([optima.settings.iloc[position], optima.outcomes.iloc[position]])
     evidence = optima.evidence.iloc[position]
     predicted = "predicted " * bool(range_text(row, optima.header))
@@ -125,14 +125,14 @@ def outcome_text(optima: Optima, units: Units, position: int = 0) -> str:
 
 
 def repeat_text(evidence: pd.Series) -> str:
-    """For an optimum that is a measured run, and otherwise ""."""
+    """Advises repeating the run if the optimum is a measured one, and otherwise returns ""."""
     if pd.isna(row := evidence[REPEAT_ROW]):
         return ""
     return f"No setting can be counted on to do better than row {row}: repeat that run."
 
 
 def hazard_text(notes: pd.Series, noun: str) -> str:
-    """The warning for some recommendations, with how many of them need it, or ""."""
+    """Returns the warning for some recommendations, with how many of them need it, or ""."""
     needed = notes[notes != ""]
     if needed.empty:
         return ""
@@ -155,7 +155,7 @@ def front_text(front: Front, units: Units, case: int) -> str:
 
 
 def batch_text(batch: Batch, names: Sequence[str] = ()) -> str:
-    """Calls the runs by their `names` on the sheet, if those are given."""
+    """Says why the next runs are proposed. It calls them by their `names`, if those are given."""
     runs = f"{len(batch.settings)} run{'s are' if len(batch.settings) > 1 else ' is'} proposed"
     if batch.lacks_a_goal:
         return f"{runs} to explore where the result is least certain, since it has no goal yet."
@@ -170,7 +170,7 @@ def batch_text(batch: Batch, names: Sequence[str] = ()) -> str:
     return text
 
 
-def demands_text(made: Recommendations) -> str:
+def demands_text(advice: Recommendations) -> str:
     """States what was sought and all that it had to keep to, or nothing if there is no limit."""
-    sought = series_text(["the " + o.text(f"'{o.name}'") for o in made.objectives])
-    return f"Sought: {sought}, with {'; '.join(made.demands)}." * bool(sought and made.demands)
+    sought = series_text(["the " + o.text(f"'{o.name}'") for o in advice.objectives])
+    return f"Sought: {sought}, with {'; '.join(advice.demands)}." * bool(sought and advice.demands)

@@ -1,4 +1,4 @@
-"""The report's first screen: a few questions, answered in plain sentences."""
+"""Writes the report's first screen: a few questions, answered in plain sentences."""
 
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
@@ -50,8 +50,11 @@ def answers(results: Results) -> list[KeyAnswer]:
     accuracy = [
         _accuracy(model, results.comparisons[name], units[name]) for name, model in targets.items()
     ]
-    drivers = [_drivers(targets[n], own, units[n]) for n, own in results.explanations.items()]
-    accuracy = [replace(own, figure=("winner", n)) for n, own in enumerate(accuracy)]
+    drivers = [
+        _drivers(targets[n], explanation, units[n])
+        for n, explanation in results.explanations.items()
+    ]
+    accuracy = [replace(sentence, figure=("winner", n)) for n, sentence in enumerate(accuracy)]
     known = [n for n, model in enumerate(targets.values()) if not model.verdict]
     for number in known:
         caveat = " These are associations, not causes." * (number == known[-1])
@@ -60,10 +63,10 @@ def answers(results: Results) -> list[KeyAnswer]:
         Sentence(
             f"{targets[name].modelled_name}: "
             * bool(targets[name].training.transform.start or len(targets) > 1)
-            + findings_text(own.design, own.quadratic)
+            + findings_text(explanation.design, explanation.quadratic)
         )
-        for name, own in results.explanations.items()
-        if own.design
+        for name, explanation in results.explanations.items()
+        if explanation.design
     ]
     return [
         *[KeyAnswer("What does the design show?", "design", shown)] * bool(shown),
@@ -82,7 +85,10 @@ def measured_answers(measured: Measured) -> list[KeyAnswer]:
 
 
 def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Sentence:
-    """A new experiment is a new run, whichever level the study takes for its headline."""
+    """Says how well a target's model predicts a new experiment.
+
+    A new experiment is a new run, whichever level the study takes for its headline.
+    """
     assessment = model.assessment
     if model.verdict:
         return Sentence(f"{model.verdict} Nothing is recommended for it.", warns=True)
@@ -91,21 +97,21 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Sentence
     level = (
         "runs" if "runs" in assessment.results and assessment.level != "days" else assessment.level
     )
-    own, sentences = assessment.results[level], []
+    at_level, sentences = assessment.results[level], []
     if assessment.splits_runs and level == "rows":
         sentences.append(f"{model.name}: not known, since {assessment.unscored['runs']}.")
     else:
         what = {"sources": "sources", "days": "later days"}.get(level, "experiments")
         sentences.append(
             f"{model.name}: on {what} that the model had not seen, its typical error (RMSE) was "
-            f"{difference_text(own.scores.rmse, unit)} (R² {r2_text(own.scores.r2)}), against "
-            f"{number_text(own.baseline.rmse)} for guessing the mean"
-            + ("." if own.beats_the_mean else ": not clearly better.")
+            f"{difference_text(at_level.scores.rmse, unit)} (R² {r2_text(at_level.scores.r2)}), "
+            f"against {number_text(at_level.baseline.rmse)} for guessing the mean"
+            + ("." if at_level.beats_the_mean else ": not clearly better.")
         )
-    if own.r2_of_the_removal is not None:
+    if at_level.r2_of_the_removal is not None:
         sentences.append(
             "That R² includes knowing the initial amount. For the removal, it is "
-            f"{r2_text(own.r2_of_the_removal)}."
+            f"{r2_text(at_level.r2_of_the_removal)}."
         )
     if level == "days":
         other = assessment.results.get("runs")
@@ -120,7 +126,7 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Sentence
             f"For another point of a run that it knows, the error was {error}, and the intervals "
             "hold for those only."
         )
-    if assessment.passes_its_tests and not own.beats_the_mean:
+    if assessment.passes_its_tests and not at_level.beats_the_mean:
         sentences.append("A design has no run to spare, so it is judged by its equation's tests.")
     if not (assessment.has_runs or model.table.design):
         sentences.append("That takes each row for an experiment of its own.")
@@ -137,7 +143,7 @@ def _accuracy(model: TargetModel, comparison: Comparison, unit: str) -> Sentence
         f"For a new {column}, expect {difference_text(result.scores.rmse, unit)}."
         for column, result in assessment.on_new_labels.items()
     ]
-    warns = assessment.splits_runs or is_worse or not own.beats_the_mean
+    warns = assessment.splits_runs or is_worse or not at_level.beats_the_mean
     return Sentence(" ".join(sentences), warns=warns)
 
 
@@ -176,30 +182,41 @@ def _note(model: TargetModel, explanation: Explanation, name: str) -> str:
 
 
 def _best(results: Results) -> KeyAnswer:
-    made = results.recommendations
-    advice = best_conditions(results.model, made, ranked_inputs(results.explanations))
-    advice = [replace(own, cases=[_with_power(c, results) for c in own.cases]) for own in advice]
-    is_open = any(optima.objective.is_open for optima in made.optima.values())
+    recommendations = results.recommendations
+    advice = best_conditions(results.model, recommendations, ranked_inputs(results.explanations))
+    advice = [
+        replace(goal_advice, cases=[_with_power(c, results) for c in goal_advice.cases])
+        for goal_advice in advice
+    ]
+    is_open = any(optima.objective.is_open for optima in recommendations.optima.values())
     statements = [Sentence(BOTH_ENDS, warns=True)] * is_open
     is_untested = any(target.is_untested for target in results.model.targets.values())
     statements += [Sentence(TO_CONFIRM, warns=True)] * bool(advice and is_untested)
-    statements += [Sentence(text) for text in [demands_text(made)] if text]
+    statements += [Sentence(text) for text in [demands_text(recommendations)] if text]
     if not advice:
         nothing = "No target has a goal, so nothing is optimised."
-        statements.append(Sentence("Nothing is recommended." if made.objectives else nothing))
+        statements.append(
+            Sentence("Nothing is recommended." if recommendations.objectives else nothing)
+        )
     if (cell := results.measured.cell) and cell.is_by_load:
         statements.append(Sentence(peak_text(cell)))
-    shifted = [blocks_text(target) for target in results.model.targets.values() if made.optima]
+    shifted = [
+        blocks_text(target) for target in results.model.targets.values() if recommendations.optima
+    ]
     statements += [Sentence(text) for text in shifted if text]
-    warnings = [finding for finding in made.findings if finding.kind in ("no_optimum", "unopposed")]
+    warnings = [
+        finding
+        for finding in recommendations.findings
+        if finding.kind in ("no_optimum", "unopposed")
+    ]
     statements += [Sentence(finding.message, warns=True) for finding in warnings]
-    evidence = "trade-off" if made.front else "conditions"
+    evidence = "trade-off" if recommendations.front else "conditions"
     return KeyAnswer("Which conditions are best?", evidence, statements, advice=advice)
 
 
 def _with_power(case: CaseAdvice, results: Results) -> CaseAdvice:
     cell = results.measured.cell
-    rows = (own.to_frame().T.infer_objects() for own in (case.settings, case.outcomes))
+    rows = (values.to_frame().T.infer_objects() for values in (case.settings, case.outcomes))
     if cell is None or (product := cell.product(*rows)) is None:
         return case
     power = f"{number_text(product.iloc[0])} {cell.units.power}"
@@ -215,9 +232,9 @@ def _next(results: Results) -> list[Sentence]:
     statement = _with_settings(text, first, batch.context, results)
     designs = results.designs.values()
     is_unconfirmed = any(
-        (each.fit.is_whole or each.fit.support.form == "additive" or each.fit.is_saturated)
-        and each.confirmation.empty
-        for each in designs
+        (design.fit.is_whole or design.fit.support.form == "additive" or design.fit.is_saturated)
+        and design.confirmation.empty
+        for design in designs
     )
     before = [Sentence(CONFIRM)] * bool(is_unconfirmed and results.recommendations.optima)
     return [*before, statement, *_hazards(results, batch.settings, "runs")]
@@ -229,7 +246,7 @@ def _hazards(results: Results, settings: pd.DataFrame, noun: str) -> list[Senten
 
 
 def _with_settings(text: str, row: pd.Series, given: list[str], results: Results) -> Sentence:
-    """What is given comes first, and then the inputs that matter most."""
+    """Returns a sentence with a row's settings: those given, then those that matter most."""
     others = [name for name in ranked_inputs(results.explanations) if name not in given]
     settings = {
         results.model.table.with_unit(name): setting_text(row[name])
@@ -246,7 +263,9 @@ def _faults(results: Results) -> list[Sentence]:
     if not faults:
         return [Sentence("The audit found no fault.")]
     by_kind = groupby(faults, key=lambda finding: finding.kind)
-    shown = [finding for _, own in by_kind for finding in islice(own, _OF_A_KIND)][:_FAULTS_SHOWN]
+    shown = [finding for _, of_a_kind in by_kind for finding in islice(of_a_kind, _OF_A_KIND)][
+        :_FAULTS_SHOWN
+    ]
     texts = [
         finding.message
         + (

@@ -1,4 +1,4 @@
-"""What the page says about kinetics and polarisation."""
+"""Writes what the page says about kinetics and polarisation."""
 
 from collections import Counter
 
@@ -26,8 +26,8 @@ def kinetics_text(kinetics: Kinetics) -> str:
             f"a half-life of {half_life}."
         )
     if laws := Counter(run.best.law for run in kinetics.runs if run.best):
-        each = series_text([f"{law} for {count}" for law, count in laws.most_common()])
-        text += f" By AICc, the best law is {each}."
+        tally = series_text([f"{law} for {count}" for law, count in laws.most_common()])
+        text += f" By AICc, the best law is {tally}."
     return text
 
 

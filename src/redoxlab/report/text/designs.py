@@ -1,4 +1,4 @@
-"""What a designed experiment shows, in sentences."""
+"""Says what a designed experiment shows, in sentences."""
 
 import math
 
@@ -132,8 +132,8 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
 
 def ranks_text(levels: Levels) -> str:
     ranked = levels.factors.sort_values("rank", kind="stable")[["factor", "range"]].to_numpy()
-    each = [f"{factor} ({number_text(size)})" for factor, size in ranked[:_EFFECTS_NAMED]]
-    return f"The largest effects, from the worst level to the best: {series_text(each)}."
+    effects = [f"{factor} ({number_text(size)})" for factor, size in ranked[:_EFFECTS_NAMED]]
+    return f"The largest effects, from the worst level to the best: {series_text(effects)}."
 
 
 def additive_text(levels: Levels) -> str:
@@ -188,10 +188,10 @@ def blocks_text(target: TargetModel) -> str:
     shifts = by_row[by_row != 0].groupby(block).mean().to_dict()
     if not (shifts := training.design.block_shifts if training.design else shifts):
         return ""
-    each = series_text([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
+    by_block = series_text([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
     return (
-        f"The blocks differ from their mean: {each}. Predictions, and the best measured row beside "
-        "them, are for that mean. A run on another day may be shifted as much."
+        f"The blocks differ from their mean: {by_block}. Predictions, and the best measured "
+        "row beside them, are for that mean. A run on another day may be shifted as much."
     )
 
 

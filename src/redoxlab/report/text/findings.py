@@ -1,4 +1,4 @@
-"""Findings and the schema, as tables and as lines for the terminal. No modelling library loads."""
+"""Gives findings and the schema as tables and terminal lines. No modelling library loads."""
 
 import textwrap
 import unicodedata
@@ -36,7 +36,9 @@ def questions_among(findings: Sequence[Finding]) -> list[Finding]:
 
 def questions_table(findings: Sequence[Finding]) -> pd.DataFrame:
     questions = questions_among(findings)
-    answers = [{answer.label: answer.setting for answer in each.answers} for each in questions]
+    answers = [
+        {answer.label: answer.setting for answer in question.answers} for question in questions
+    ]
     return findings_table(questions).assign(answers=answers)
 
 
@@ -81,5 +83,5 @@ def schema_lines(schema: Schema) -> list[str]:
 
 
 def _width(text: str) -> int:
-    """A terminal gives a Chinese character two places."""
+    """Returns a text's width in a terminal, which gives a Chinese character two places."""
     return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)

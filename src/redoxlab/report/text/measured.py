@@ -1,4 +1,4 @@
-"""What was measured, as the passages that the page and the Word file share."""
+"""Writes up what was measured, as the passages that the page and the Word file share."""
 
 from dataclasses import dataclass, field
 
@@ -161,8 +161,8 @@ def _of_the_rates(treatment: Treatment) -> list[str]:
 def _of_the_cycles(log: Log) -> list[str]:
     states, values = log.cycles["state"], log.stable.values
     ranges = [
-        f"{name} " + " to ".join(dict.fromkeys(map(number_text, [each.min(), each.max()])))
-        for name, each in values.items()
+        f"{name} " + " to ".join(dict.fromkeys(map(number_text, [means.min(), means.max()])))
+        for name, means in values.items()
     ]
     return [
         f"{counted(len(log.traces), 'reactor')} ran {counted(len(states), 'cycle')}, "
@@ -180,16 +180,16 @@ def _of_the_tests(tests: list[SeriesTest]) -> str:
         return "No condition was run twice, so there is no test of whether they differ."
     differs: dict[str, bool] = {}
     for test in tests:
-        letters = [set(each) for each in test.levels["letters"] if each]
+        letters = [set(text) for text in test.levels["letters"] if text]
         if letters:
-            does = any(not a & b for a in letters for b in letters)
-            differs[test.series.factor] = differs.get(test.series.factor, False) or does
-    name, some, none = (
+            has_a_difference = any(not a & b for a in letters for b in letters)
+            differs[test.series.factor] = differs.get(test.series.factor, False) or has_a_difference
+    name, differing, alike = (
         tests[0].measure,
-        *([n for n in differs if differs[n] == it] for it in (True, False)),
+        *([n for n in differs if differs[n] == verdict] for verdict in (True, False)),
     )
-    parts = [f"differs with {series_text(some)}"] * bool(some)
-    parts += [f"shows no clear difference with {series_text(none)}"] * bool(none)
+    parts = [f"differs with {series_text(differing)}"] * bool(differing)
+    parts += [f"shows no clear difference with {series_text(alike)}"] * bool(alike)
     return (
         f"At the {100 * SIGNIFICANT:g} % level, {name} {', and '.join(parts or ['has no test'])}."
     )

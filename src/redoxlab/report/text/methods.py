@@ -1,4 +1,4 @@
-"""A methods paragraph, and the EMBRACE checklist's questions, from what this run really did."""
+"""Writes a methods paragraph, and answers the EMBRACE checklist, from what this run really did."""
 
 from redoxlab.compute.environment import library_versions
 from redoxlab.models.blend import BLEND
@@ -39,8 +39,8 @@ _IN_FOLDS = (
 
 
 def checklist(results: Results) -> dict[str, str]:
-    """The answers, one after the other, are the methods paragraph."""
-    designs = [method_text(name, own) for name, own in results.designs.items()]
+    """Returns the checklist's answers, which one after the other are the methods paragraph."""
+    designs = [method_text(name, design) for name, design in results.designs.items()]
     return {
         "Data": _data(results),
         **({"Design": " ".join(designs)} if designs else {}),
@@ -217,9 +217,10 @@ def _scores(results: Results, name: str) -> str:
         return f"For {name}, the design was saturated, so its equation was not tested or scored."
     levels = sorted(assessment.results.items(), key=lambda item: item[0] != assessment.level)
     scores = [
-        f"{difference_text(own.scores.rmse, unit)} on held-out {level} (R² "
-        f"{r2_text(own.scores.r2)}; predicting the mean gave {number_text(own.baseline.rmse)})"
-        for level, own in levels
+        f"{difference_text(result.scores.rmse, unit)} on held-out {level} (R² "
+        f"{r2_text(result.scores.r2)}; predicting the mean gave "
+        f"{number_text(result.baseline.rmse)})"
+        for level, result in levels
     ]
     scores += [
         f"{number_text(result.scores.rmse)} on held-out labels of {column}"
@@ -249,8 +250,8 @@ def _explanation(results: Results) -> str:
         list(dict.fromkeys(f"permutation SHAP on {len(a.rows)} rows" for a in attributions))
     )
     kinds = [
-        "those of least squares" if own.equation else "conformal, from held-out errors"
-        for own in results.model.targets.values()
+        "those of least squares" if target.equation else "conformal, from held-out errors"
+        for target in results.model.targets.values()
     ]
     text = (
         f"The 90 % prediction intervals are {' or '.join(dict.fromkeys(kinds))}. Importance is the "
@@ -260,8 +261,8 @@ def _explanation(results: Results) -> str:
 
 
 def _optimisation(results: Results) -> str:
-    made, settings = results.recommendations, results.study.optimization
-    if not made.optima:
+    advice, settings = results.recommendations, results.study.optimization
+    if not advice.optima:
         return "No optimum was recommended."
     swarm = settings.swarm
     where = "near the measured rows" if settings.near_data else "anywhere within the bounds"
@@ -275,16 +276,16 @@ def _optimisation(results: Results) -> str:
         f"by particle swarm ({counted(swarm.restarts, 'swarm')} of {swarm.particles} particles, up "
         f"to {swarm.iterations} iterations)"
     )
-    how = "among a list of candidates" if made.from_a_list else how
-    is_checked = any(len(own.confirmation) for own in results.designs.values())
-    repeats = any(own.evidence["repeat_row"].notna().any() for own in made.optima.values())
-    sought = series_text([f"the {each.text(each.name)}" for each in made.searched])
-    subject_to = f", subject to {series_text(made.demands)}," if made.demands else ""
+    how = "among a list of candidates" if advice.from_a_list else how
+    is_checked = any(len(design.confirmation) for design in results.designs.values())
+    repeats = any(optima.evidence["repeat_row"].notna().any() for optima in advice.optima.values())
+    sought = series_text([f"the {objective.text(objective.name)}" for objective in advice.searched])
+    subject_to = f", subject to {series_text(advice.demands)}," if advice.demands else ""
     return (
         f"Conditions were optimised for {sought}{subject_to} {where} {how} on {judged}"
-        + ", and the trade-off by NSGA-II" * bool(made.front and not made.from_a_list)
+        + ", and the trade-off by NSGA-II" * bool(advice.front and not advice.from_a_list)
         + ", on which the highest Derringer-Suich desirability was chosen"
-        * bool(made.front and made.front.is_by_desirability)
+        * bool(advice.front and advice.front.is_by_desirability)
         + ". A measured run was kept where nothing could be counted on to do better" * repeats
         + ". The optima are predictions"
         + ("." if is_checked else ", and were not confirmed by experiment in this analysis.")
@@ -292,7 +293,7 @@ def _optimisation(results: Results) -> str:
 
 
 def _software(results: Results) -> str:
-    used = {model for own in results.comparisons.values() for model in own.contenders}
+    used = {model for comparison in results.comparisons.values() for model in comparison.contenders}
     unused = {"kedro-datasets", "matplotlib", *({"lightgbm", "catboost", "xgboost"} - used)}
     for name, is_used in [
         ("optuna", {"random", "bayesian"} & set(results.study.modelling.search)),

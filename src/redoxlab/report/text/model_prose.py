@@ -1,4 +1,4 @@
-"""A model as a journal would name it: in words, with no name from the code."""
+"""Names a model as a journal would: in words, with no name from the code."""
 
 from redoxlab.models.blend import Blend, Choice
 from redoxlab.models.recipe import Recipe
@@ -88,6 +88,6 @@ def _value_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | tuple):
-        return series_text([_value_text(each) for each in value])
+        return series_text([_value_text(part) for part in value])
     text = f"{value:.3g}" if isinstance(value, float) else str(value)
     return _VALUES.get(text, text.replace("_", " "))

@@ -1,4 +1,4 @@
-"""What the terminal, the page and the workbook say about models and their scores."""
+"""Writes what the terminal, the page and the workbook say about models and their scores."""
 
 import math
 
@@ -47,7 +47,7 @@ def model_text(target: TargetModel) -> str:
 
 
 def settings_text(choice: Choice) -> str:
-    """A blend's members, or a model's hyperparameters."""
+    """Lists a blend's members, or a model's hyperparameters."""
     if isinstance(choice, Blend):
         members = zip(choice.members, choice.weights, strict=True)
         return ", ".join(f"{100 * weight:.0f} % {choice_text(m)}" for m, weight in members)
@@ -63,7 +63,7 @@ def params_text(params: Params) -> str:
 
 
 def level_lines(model: TargetModel) -> list[str]:
-    """A sentence for each level, the headline first."""
+    """Returns a sentence for each level, the headline first."""
     assessment = model.assessment
     levels = sorted(assessment.results, key=lambda level: level != assessment.level)
     lines = [_level_text(f"new {level}", assessment.results[level]) for level in levels]
@@ -147,7 +147,7 @@ def time_course_text(course: TimeCourse) -> str:
 
 
 def equation_text(surface: ResponseSurface, units: str) -> str:
-    """`units` is "actual" or "coded"."""
+    """Returns a surface's equation as text. `units` is "actual" or "coded"."""
     terms = surface.coefficients[["symbol", units]].dropna().to_numpy()
     text = " ".join(f"{'−' if c < 0 else '+'} {abs(c):.7g} {symbol}".strip() for symbol, c in terms)
     return f"y = {text.removeprefix('+ ')}"

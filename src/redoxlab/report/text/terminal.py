@@ -1,4 +1,4 @@
-"""The lines that a run prints when it ends."""
+"""Writes the lines that a run prints when it ends."""
 
 import pandas as pd
 
@@ -30,7 +30,9 @@ from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
 
 def measured_lines(measured: Measured) -> list[str]:
     sentences = headlines(measured) if measured.leads else []
-    return ["", "What was measured", *(f"  {each}" for each in sentences)] if sentences else []
+    return (
+        ["", "What was measured", *(f"  {sentence}" for sentence in sentences)] if sentences else []
+    )
 
 
 def description_lines(measured: Measured, findings: list[Finding], study: Study) -> list[str]:
@@ -89,7 +91,7 @@ def advice_lines(recommendations: Recommendations, model: FittedModel) -> list[s
 
 
 def sheet_lines(sheet: pd.DataFrame, batch: Batch | None) -> list[str]:
-    """Each run of next_experiments.csv. With no `batch`, these are the first runs of a study."""
+    """Lists each run of next_experiments.csv. With no `batch`, they are a study's first runs."""
     if batch is None:
         lines = [f"{counted(len(sheet), 'run')}, spread over all that may be tried:"]
         settings = sheet.loc[:, (sheet != "").any() & (sheet != EXPLORATION).any()]

@@ -1,4 +1,4 @@
-"""The sentences and number formats that the terminal and the page share."""
+"""Holds the sentences and number formats that the terminal and the page share."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ SOURCE_PROXY = (
 
 
 def number_text(value: float | None, digits: int = 3) -> str:
-    """Rounded to significant digits, but never within the whole number: 1484, not 1.48e+03."""
+    """Rounds to significant digits, but never within the whole number: 1484, not 1.48e+03."""
     if value is None or math.isnan(value):
         return "–"
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
@@ -21,7 +21,10 @@ def with_units(text: str, unit: str) -> str:
 
 
 def difference_text(value: float | None, unit: str) -> str:
-    """Two percentages differ by points: an error of "5 %" would be read as a relative one."""
+    """Returns a difference with its unit.
+
+    Two percentages differ by points: an error of "5 %" would be read as a relative one.
+    """
     return with_units(number_text(value), "percentage points" if unit == "%" else unit)
 
 
@@ -30,12 +33,12 @@ def counted(count: int, noun: str) -> str:
 
 
 def series_text(items: Sequence[str]) -> str:
-    """'a, b and c'."""
+    """Joins texts as 'a, b and c'."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def error_text(value: float | None, size: float) -> str:
-    """An error to the decimals that give `size` four digits, so that a column lines up."""
+    """Rounds an error to the decimals that give `size` four digits, so that a column lines up."""
     decimals = max(0, 3 - math.floor(math.log10(size))) if size > 0 else 3
     if value is None or decimals > 7:
         return number_text(value)
