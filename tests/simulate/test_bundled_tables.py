@@ -1,5 +1,4 @@
 import pandas as pd
-import pytest
 from click.testing import CliRunner
 
 import redoxlab

@@ -1,4 +1,4 @@
-"""Draft a study file from a table alone. It states only what the schema is sure of."""
+"""Drafts a study file from a table alone. The draft states only what the schema is sure of."""
 
 import os
 from dataclasses import dataclass
@@ -55,11 +55,9 @@ class Draft:
 
 
 def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: Path) -> Draft:
-    """The study file will lie in `folder`. `form` holds any of sheet, encoding and decimal."""
-    routes, files = (
-        [_route(path, folder) for path in paths],
-        [open_file(own, "FILE") for own in paths],
-    )
+    """Drafts a study file for `folder`. `form` holds any of sheet, encoding and decimal."""
+    routes = [_route(path, folder) for path in paths]
+    files = [open_file(path, "FILE") for path in paths]
     data = {"path": routes if routes[1:] else routes[0]} | form
     settings: Settings = {"data": data, "targets": targets}
     raw = read_records(files, parse_study(settings))
@@ -119,10 +117,9 @@ def draft_for_an_instrument(
 
 
 def _plainest_names(targets: list[str], raw: RawTable) -> list[str]:
-    """What the columns hold, where a target names only one of them and that is known."""
-    unknown = [
-        name for own in raw.findings if own.kind == "doubtful_layout" for name in own.columns
-    ]
+    """Names each target by what its columns hold, where that is known."""
+    doubts = [finding for finding in raw.findings if finding.kind == "doubtful_layout"]
+    unknown = [name for doubt in doubts for name in doubt.columns]
     names = []
     for target in targets:
         name = find_column(raw.reshaping.targets.get(target, target), raw.frame.columns, "--target")
@@ -136,7 +133,7 @@ def _route(path: Path, folder: Path) -> str:
 
 
 def _kinds(table: CleanTable) -> tuple[Settings, list[Finding]]:
-    """Each target's kind, where its column behaves as that kind does."""
+    """Returns each target's kind, where its column behaves as that kind does."""
     kinds: Settings = {}
     findings = []
     for name, y in table.targets.items():
@@ -166,7 +163,7 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
         *(f"  {key}: {flow_yaml(value)}" for key, value in data.items() if key != "path"),
         "  # Where the readings are. A range with no end takes the rows that you add below.",
         "  tables:",
-        *(line for each in table.reshaping.tables for line in _table_lines(each)),
+        *(line for area in table.reshaping.tables for line in _table_lines(area)),
         "  exclude: []  # rows or cells not to use, as [12, C9]",
         "  corrections: {}  # as {D12: 25.5}. Your file is never changed",
         "",
@@ -209,7 +206,7 @@ def _as_text(data: Settings, kinds: Settings, table: CleanTable) -> str:
 
 
 def _as_typed(path: str | list[str]) -> str:
-    """In single quotes, so that the backslashes of a Windows path that is pasted there stay."""
+    """Puts a path in single quotes, so that a pasted Windows path keeps its backslashes."""
     if isinstance(path, list):
         return f"[{', '.join(map(_as_typed, path))}]"
     return "'{}'".format(path.replace("'", "''")) if path.isprintable() else flow_yaml(path)
@@ -240,7 +237,7 @@ def _target_line(column: Column, kind: str | None) -> str:
 
 
 def _structure(table: CleanTable) -> dict[str, str]:
-    """An axis that only the rows' pattern suggests stays a guess, to be made afresh in each run."""
+    """Names the columns that surely shape the table. A guess is made afresh in each run."""
     schema, runs = table.schema, table.runs
     named = {"time" if runs.time else "sweep": runs.axis} if runs.curves else {}
     named = {key: name for key, name in named.items() if name and schema[name].role == key}
@@ -250,7 +247,7 @@ def _structure(table: CleanTable) -> dict[str, str]:
 
 
 def _role_lines(schema: Schema) -> list[str]:
-    """A role is written only if one column surely holds it and gives its unit."""
+    """Writes a role only if one column surely holds it and gives its unit."""
     lines = []
     for role, (like, _) in ROLE_UNITS.items():
         found = [column for column in schema.columns.values() if column.quantity == role]

@@ -1,4 +1,4 @@
-"""A folder in which an installed redoxlab runs as it does in its own checkout."""
+"""Makes a folder in which an installed redoxlab runs as it does in its own checkout."""
 
 import shlex
 import sys
@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries `conf` and `data` inside the package. In a checkout they stand at its root.
 BUNDLE = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
 
-_OWN_FILES = {
+_PROJECT_FILES = {
     "pyproject.toml": """\
 # This marks the folder as a Kedro project. Its pipelines and catalog come from the installed
 # redoxlab, so the folder needs no change after an upgrade.
@@ -48,9 +48,9 @@ _COPIED = ("conf/logging.yml", "conf/studies/*.yml", "data/01_raw/*.*")
 
 
 def make_workspace(folder: Path) -> None:
-    """The folder may hold other files, but none is ever replaced."""
+    """Makes the folder a workspace. It may hold other files, but none is ever replaced."""
     kedro = metadata.version("kedro")
-    files = {name: text.format(kedro=kedro).encode() for name, text in _OWN_FILES.items()}
+    files = {name: text.format(kedro=kedro).encode() for name, text in _PROJECT_FILES.items()}
     for file in (file for pattern in _COPIED for file in BUNDLE.glob(pattern)):
         files[file.relative_to(BUNDLE).as_posix()] = file.read_bytes()
     try:

@@ -1,1 +1,1 @@
-"""Seeded generators of the bundled simulated tables. Nothing here is a measurement."""
+"""Generates the bundled simulated tables from seeds. Nothing here is a measurement."""

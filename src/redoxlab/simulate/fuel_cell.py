@@ -1,4 +1,4 @@
-"""Simulated fuel-cell experiments within the ranges of the swarm paper's Table 1.
+"""Simulates fuel-cell experiments within the ranges of the swarm paper's Table 1.
 
 The paper's own rows are not public. These smooth surfaces are invented and fit nothing.
 """
@@ -10,14 +10,14 @@ _ROWS = 226
 
 
 def power_density(sulfonation: np.ndarray, platinum: np.ndarray, air: np.ndarray) -> np.ndarray:
-    """In mW/m², without noise."""
+    """Returns the power density in mW/m², without noise."""
     membrane = 0.55 + 0.45 * np.exp(-(((sulfonation - 62) / 28) ** 2))
     catalyst = 1 - np.exp(-platinum / 0.13)
     return 57 * membrane * catalyst * (1 - 0.3 * ((air - 105) / 95) ** 2)
 
 
 def cod_removal(sulfonation: np.ndarray, platinum: np.ndarray, air: np.ndarray) -> np.ndarray:
-    """In percent, without noise."""
+    """Returns the COD removal in percent, without noise."""
     membrane = 0.2 + 0.8 * np.exp(-(((sulfonation - 70) / 42) ** 2))
     catalyst = 1 - 0.3 * ((platinum - 0.36) / 0.26) ** 2
     return 87 * membrane * catalyst * (1 - 0.08 * ((air - 85) / 75) ** 2)

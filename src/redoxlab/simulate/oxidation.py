@@ -1,4 +1,4 @@
-"""Simulated removal runs on carbon anodes, in the columns of the oxidation paper's table.
+"""Simulates removal runs on carbon anodes, in the columns of the oxidation paper's table.
 
 Each run decays by pseudo-first-order kinetics. The rate constant rises with current density up
 to a mass-transport limit, with area over volume, and with chloride; it peaks at a mildly acid
@@ -28,7 +28,7 @@ _SOURCES, _RUNS_PER_SOURCE = 8, 10
 
 
 def rate_constant(run: dict[str, Any]) -> float:
-    """The true rate constant, per minute, before the scatter between sources and runs."""
+    """Returns the true rate constant, per minute, before the scatter between sources and runs."""
     current = run["Current density (mA/cm²)"]
     salt = run["Electrolyte Concentration (mM)"]
     return float(
@@ -85,7 +85,7 @@ def simulate_oxidation(seed: int = 0) -> pd.DataFrame:
 
 
 def _with_faults(table: pd.DataFrame) -> pd.DataFrame:
-    """What a real compilation has: gaps, slips, a stray spelling and a line entered twice."""
+    """Adds what a real compilation has: gaps, slips, a stray spelling and a doubled line."""
     table = table.astype(object)
     table.loc[table["Source"] == "Simulated lab 3", "Spacing (cm)"] = None
     table.loc[[*range(70, 76), 301, 402], "Initial pH"] = None

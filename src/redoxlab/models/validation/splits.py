@@ -233,9 +233,8 @@ def _check_size(table: CleanTable, splits: Splits) -> None:
                 "validation.by: rows would score new points of the same experiments only. "
                 + _MEANWHILE
             )
-        if len(folds) < (FEWEST_RUNS if table.design else FEWEST_TRAINING_ROWS):
+        if len(folds) < (fewest := FEWEST_RUNS if table.design else FEWEST_TRAINING_ROWS):
             raise NoModel(
                 f"Too few rows to validate '{name}': {len(known)} have a result, {len(folds)} of "
-                f"them for training. At least {FEWEST_TRAINING_ROWS} training rows are needed. "
-                + _MEANWHILE
+                f"them for training. At least {fewest} training rows are needed. {_MEANWHILE}"
             )

@@ -32,12 +32,12 @@ _EVIDENCE = (
     *("on_a_bound", "nearly_as_good", "thin_margin", "compromise", DIRECTION),
     *(REPEAT_ROW, CANDIDATE_ROW, SAFETY_NOTE, DESIRABILITY, DESIGN_KIND, *ORIGIN_HEADERS),
 )
-OURS = " (redoxlab)"
+ADDED_MARK = " (redoxlab)"
 
 
 def apart_from(name: str, users: Collection[str]) -> str:
     """Returns the header for a column of ours, which yields to one of the user's."""
-    return name + OURS if name in users else name
+    return name + ADDED_MARK if name in users else name
 
 
 def removal_header(target: str) -> str:
@@ -60,10 +60,10 @@ def added_earlier(cells: pd.DataFrame, targets: Iterable[str]) -> list[str]:
         name
         for name in map(str, cells.columns)
         if name in certain
-        or name.endswith(OURS)
+        or name.endswith(ADDED_MARK)
         or (
             name in possible
-            and name + OURS not in cells
+            and name + ADDED_MARK not in cells
             and ("_" in name or (is_proposed.any() and (cells.loc[~is_proposed, name] == "").all()))
         )
     ]

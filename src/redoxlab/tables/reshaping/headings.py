@@ -9,7 +9,7 @@ from redoxlab.schema.inference.logs import OUTPUTS
 from redoxlab.schema.inference.moments import looks_like_a_moment
 from redoxlab.tables.cells.numbers import possible_values
 from redoxlab.tables.files.grids import column_letters
-from redoxlab.tables.layout.added_columns import OURS
+from redoxlab.tables.layout.added_columns import ADDED_MARK
 from redoxlab.tables.layout.captions import Caption, is_a_name, read_caption
 from redoxlab.tables.layout.sheets import NUMBER
 from redoxlab.tables.layout.wording import is_a_kind, is_a_setting
@@ -117,7 +117,7 @@ def conditions_beside(
         if column == table.block.columns[0] and not (name and table.heads_its_column(column)):
             names = _names_in_labels(table, column) or names
         suffix = (
-            OURS if table.added_columns else " mean" if names[0] == held else f" (column {letter})"
+            ADDED_MARK if table.added_columns else " mean" if names[0] == held else f" (column {letter})"
         )
         beside[letter] = [name + suffix if name in taken else name for name in names]
         taken += beside[letter]

@@ -15,7 +15,7 @@ from redoxlab.tables.cells.numbers import cell_text, is_a_word
 from redoxlab.tables.cells.typed_columns import with_typed_columns
 from redoxlab.tables.files.opening import TableFile, checksum
 from redoxlab.tables.files.size_limits import check_extent
-from redoxlab.tables.layout.added_columns import added_earlier
+from redoxlab.tables.layout.added_columns import ADDED_MARK, added_earlier
 from redoxlab.tables.layout.captions import read_caption, words_sought
 from redoxlab.tables.layout.origins import Origins
 from redoxlab.tables.layout.raw_table import RawTable, Reshaping
@@ -164,4 +164,4 @@ def _sheet_headers(parts: Sequence[Part], frame: pd.DataFrame, results: list[str
                 time = f"{cell_text(row[axis])} {read_header(axis or '').unit or ''}"
                 marks = [f"rep {cell_text(row[name])}" for name in part.above if name != axis]
                 names[row[COLUMN]] = " ".join([str(part.holds), time.strip(), *marks])
-    return [name for name in names.values() if name and not {name, f"{name} (redoxlab)"} & {*added}]
+    return [name for name in names.values() if name and not {name, name + ADDED_MARK} & {*added}]
