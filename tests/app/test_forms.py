@@ -4,6 +4,7 @@ import io
 import shutil
 import time
 import zipfile
+from string import ascii_uppercase
 
 import docx
 import numpy as np
@@ -227,6 +228,42 @@ def test_a_loggers_questions_are_settled_with_buttons_and_fields(app):
     assert "coulombic efficiency (%) differs with Anode" in study.page("measured").text
     for name in ("run", "explore", "decide", "rounds", "changes"):
         assert errors_on(study.page(name)) == ""
+
+
+def test_a_logger_goes_on_in_a_file_of_its_name_and_its_feeds_can_be_corrected(app):
+    header, *lines = (LAB / "logger.csv").read_bytes().splitlines(True)
+    study = Screens.dropped(app, {"log.csv": b"".join([header, *lines[:1500]])}, "Voltage (mV)")
+    assert study.bring("log.csv", b"".join([header, *lines[:2000]])).startswith("Use log.csv")
+    assert study.bring("log.csv", b"".join([header, *lines[2000:]])).startswith("Add log.csv")
+    assert len(study.reading.recordings.log) == len(lines)
+    feeds = (LAB / "cod.xlsx").read_bytes()
+    assert study.bring("cod.xlsx", feeds).startswith("Add")
+    assert study.bring("mended.xlsx", feeds).startswith("Use mended.xlsx in place of cod.xlsx")
+
+
+@pytest.mark.parametrize("is_a_slip", [True, False])
+def test_fractions_among_percentages_are_multiplied_or_confirmed(app, is_a_slip):
+    table = treatments(60).round({"y": 1})
+    typed = table.assign(y=table["y"].mask(table.index >= 45, (table["y"] / 100).round(3)))
+    study = Screens.dropped(
+        app, {"a.csv": typed.rename(columns={"y": "Removal (%)"})}, "Removal (%)"
+    )
+    assert "fractions among percentages" in errors_on(study.page("table"))
+    column = ascii_uppercase[list(table).index("y")]
+    for _ in range(2 * is_a_slip):
+        study.cells("multiply", f"{column}47:{column}61", factor="100")
+    if not is_a_slip:
+        study.submit("table", "#way-out form")
+    assert list(study.reading.table.targets["Removal (%)"]) == list(
+        (table if is_a_slip else typed)["y"]
+    )
+
+
+def test_a_decimal_mark_that_nothing_shows_is_settled_with_a_button(app):
+    text = "Dose (g);Yield\n" + "".join(f"{n},250;{20 + n * n}\n" for n in range(1, 13))
+    study = Screens.dropped(app, {"a.csv": text.encode()}, "Yield")
+    assert errors_on(study.submit("table", "#way-out form")) == ""
+    assert study.reading.table.inputs["Dose (g)"].min() == 1.25
 
 
 @pytest.fixture(scope="module")

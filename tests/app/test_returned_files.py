@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -132,6 +133,74 @@ def test_a_growing_table_keeps_its_rounds_and_what_was_left_out(app):
     assert "Take that back first" in study.take_back(study.changes[1])
 
 
+LONGER = pd.concat([TABLE[:2], TABLE[40:41], TABLE[2:40]])
+
+
+@pytest.mark.parametrize(
+    ("name", "copy"),
+    [
+        ("a.xlsx", LONGER),
+        ("a.xlsx", LONGER.sort_values(REMOVAL)[list(TABLE)[::-1]]),
+        ("all.csv", LONGER.to_csv(sep=";", decimal=",", index=False).encode()),
+    ],
+    ids=["inserted", "sorted", "decimal commas"],
+)
+def test_what_was_left_out_or_corrected_follows_its_row_into_a_copy(app, name, copy):
+    study = Screens.dropped(app, {"a.xlsx": TABLE[:30]}, REMOVAL)
+    study.bring("b.csv", TABLE[27:40])
+    study.cells("exclude", "9", "a.xlsx!Sheet1")
+    study.cells("correct", f"{ascii_uppercase[list(TABLE).index(REMOVAL)]}8", "b.csv", value="33,3")
+    assert study.bring(name, copy).endswith("a.xlsx, b.csv: 1 row added")
+    expected = [33.3, *TABLE[REMOVAL][:41].drop([7, 33])]
+    assert sorted(study.reading.table.targets[REMOVAL]) == pytest.approx(sorted(expected))
+
+
+def test_a_row_that_was_left_out_and_has_changed_is_named(app):
+    study = Screens.dropped(app, {"a.csv": TABLE}, REMOVAL)
+    study.cells("exclude", "9")
+    preview = study.preview("a.csv", TABLE.replace({REMOVAL: {TABLE[REMOVAL][7]: 33.3}}))
+    assert "is used as typed: a.csv, 9." in preview.text
+
+
+def test_three_decimals_are_the_same_under_either_mark(app):
+    table = TABLE.assign(**{REMOVAL: (TABLE[REMOVAL].round(1) * 0.9 + 1.001).round(3)})
+    study = Screens.dropped(app, {"a.xlsx": table}, REMOVAL)
+    copy = table.to_csv(sep=";", decimal=",", index=False).encode()
+    assert study.bring("b.csv", copy).endswith("no row or cell changes")
+
+
+def test_a_file_that_is_dropped_twice_at_the_start_counts_once(app):
+    page = (study := Screens(app)).upload("drop", {"a (1).csv": TABLE, "a.csv": TABLE})
+    assert "another of these files: a (1).csv." in page.text
+    study.submit(page, "form", target=REMOVAL)
+    assert len(study.reading.table.inputs) == len(TABLE)
+
+
+def test_a_refused_file_holds_up_no_other(app):
+    study = Screens.dropped(app, {"a.csv": TABLE[:30]}, REMOVAL)
+    blank = TABLE[30:40].assign(**{REMOVAL: None})
+    preview = study.upload("bring", {"blank.csv": blank, "b.csv": TABLE[40:]})
+    assert "Skipped: blank.csv has no results" in preview.text
+    assert "Add b.csv: 10 rows added" in preview.text
+
+
+def test_a_later_sample_is_of_the_round_of_its_run(app):
+    runs = pd.concat(curve(ph).assign(pH=ph) for ph in (3, 5, 7, 9))
+    early = runs[runs["Time (min)"] < 60]
+    study = Screens.dropped(app, {"a.csv": early[early["pH"] < 9]}, REMOVAL)
+    study.bring("a.csv", early)
+    study.bring("a.csv", runs)
+    assert rounds_of(study) == [(1, 3), (2, 1)]
+
+
+def test_the_rest_of_a_run_sheet_does_not_replace_its_first_runs(app):
+    study, sheet, results = planned(app)
+    study.bring("runs.xlsx", sheet.assign(**{REMOVAL: results[:4]}))
+    assert study.bring("rest.xlsx", sheet.assign(**{REMOVAL: results})[3:]).startswith("Add")
+    assert sorted(study.reading.table.targets[REMOVAL]) == sorted(results)
+    assert rounds_of(study) == [(1, len(sheet))]
+
+
 def test_rows_that_are_there_already_count_once_unless_they_are_repeats(app):
     study = Screens.dropped(app, {"a.csv": TABLE[:40]}, REMOVAL)
     preview = study.preview("b.csv", TABLE[32:])
@@ -165,6 +234,8 @@ def test_some_of_the_planned_runs_alone_leave_the_others_planned(app):
     assert sorted(reading.table.targets[REMOVAL]) == sorted(results)
     assert reading.table.design is not None
     assert rounds_of(study) == [(1, len(sheet))]
+    more = pd.DataFrame({"pH": [4, 5], "Dose (g/L)": [2.1, 1.9], REMOVAL: [88.1, 90.2]})
+    assert study.bring("more.csv", more) == "Add more.csv: 2 rows added"
 
 
 def test_a_blank_sheet_is_refused_and_a_second_click_changes_nothing(app):

@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 
 from redoxlab.study import Study
-from redoxlab.tables.cells.numbers import cell_text, possible_values
+from redoxlab.tables.cells.numbers import NumberReader, possible_values
 from redoxlab.tables.cleaning.steps import declared_for
 from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.layout.added_columns import added_earlier
@@ -32,7 +32,8 @@ class Rows:
         results = [n for n in result_columns(frame, targets) if n not in shape.worked_out]
         made_up = [n for n in shape.roles if n.startswith((RUN, SOURCE))]
         ours = [*added_earlier(frame, targets), *shape.worked_out, *made_up]
-        cells = frame.drop(columns=ours, errors="ignore").map(_comparable)
+        cells = frame.drop(columns=ours, errors="ignore")
+        cells = comparable(cells, study.data.decimal)
         return cls(cells, places_of(shape.origins, frame.index, files), results or list(cells))
 
     @cached_property
@@ -155,7 +156,15 @@ def places_of(origins: Origins, rows: pd.Index, files: Sequence[str]) -> pd.Data
     return pd.DataFrame(map(place, rows), rows, columns)
 
 
-def _comparable(cell: str | float) -> str:
-    text = cell_text(cell)
-    values = possible_values(text) if not text.strip("0123456789.,+-eE") else []
-    return f"{values[0]:.10g}" if len(values) == 1 else text
+def comparable(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """Returns the cells as texts, with each number written in one way."""
+    mark = decimal or NumberReader(cells, None, "data").usual
+
+    def text_of(cell: str | float) -> str:
+        if not isinstance(cell, str):
+            return f"{cell:.10g}"
+        values = [] if cell.strip("0123456789.,+-eE") else possible_values(cell)
+        has_a_comma = mark == "comma" if mark else "," in cell
+        return f"{values[-1 if has_a_comma else 0]:.10g}" if values else cell
+
+    return cells.map(text_of)

@@ -4,6 +4,7 @@ import re
 
 from pydantic import BaseModel
 
+from redoxlab.findings import Finding, question, setting_line
 from redoxlab.study import Study
 
 _SECTIONS = {
@@ -22,6 +23,9 @@ _LEAD = re.compile(
 )
 _ASIDE = re.compile(rf" \((?:{_SETTINGS})[^)]*\)")
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z']|[a-z]+\.[a-z]|redoxlab )")
+_LINE_ON_OFFER = re.compile(r"If ([^.]+), add this line to the study file: (.+)")
+_A_NAME = re.compile(r"\S*[._A-Z]\w")  # as pH or runs.csv, whose first letter must stay
+_DECIMAL_MARKS = {"Commas are decimal marks": "comma", "Points are decimal marks": "point"}
 _ONLY_LEADS_IN = ("If ", "To ", "For ", "Until ", "Otherwise")
 # Where the app has a control for a setting that a message names.
 _PLACES = {
@@ -41,11 +45,27 @@ def plain(message: str, screen: str = "") -> str:
     return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
+def as_a_question(problem: str) -> Finding:
+    """Returns an error with an answer for each setting that it offers as a way out."""
+    answers = {_capitalised(case): line for case, line in _LINE_ON_OFFER.findall(problem)}
+    if "data.decimal" in problem:
+        answers |= {text: setting_line("data.decimal", m) for text, m in _DECIMAL_MARKS.items()}
+    return question("problem", problem, answers)
+
+
+def first_sentence(message: str) -> str:
+    return _SENTENCE_END.split(plain(message))[0]
+
+
+def _capitalised(text: str) -> str:
+    return text if _A_NAME.match(text) else text[:1].upper() + text[1:]
+
+
 def _plain_line(line: str, screen: str) -> str:
     line = _ASIDE.sub("", line)
     if lead := _LEAD.match(line):
         subject, rest = (lead[1] or "").removesuffix(".kind"), line[lead.end() :]
-        line = f"{subject}: {rest}" if subject else rest[:1].upper() + rest[1:]
+        line = f"{subject}: {rest}" if subject else _capitalised(rest)
     kept, places = [], []
     for sentence in _SENTENCE_END.split(line):
         if (named := _SETTING.search(sentence)) is None:

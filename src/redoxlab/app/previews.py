@@ -31,6 +31,7 @@ class Preview:
     brought: Brought | None = None
     undoes: Change | None = None
     waiting: list[TableFile] = field(default_factory=list)  # that were dropped with it
+    refusals: list[str] = field(default_factory=list)  # of files that were dropped before it
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @cached_property

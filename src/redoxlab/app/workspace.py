@@ -16,7 +16,7 @@ from redoxlab.project.workspace import BUNDLE
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.tables.files.opening import TableFile
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (".csv", ".tsv", ".txt", ".mpt", ".xlsx", ".xlsm", ".xls", ".ods")
 STUDIES = (".yml", ".yaml")
 _NOT_THE_USERS = ("conf", "src", "tests", "docs", "build", "dist")
 _DEEPEST, _LONGEST_NAME = 3, 40

@@ -4,12 +4,16 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+import pandas as pd
+
+from redoxlab.analysis.row_changes import comparable
 from redoxlab.errors import StudyError
 from redoxlab.project.open_table import OpenTable
 from redoxlab.project.study_edits import Edits, rectangle_settings
 from redoxlab.study import Data, Rectangle
+from redoxlab.tables.files.grids import column_letters
 from redoxlab.tables.layout.sheets import Span
-from redoxlab.tables.reshaping.cell_uses import SheetUses
+from redoxlab.tables.reshaping.cell_uses import HEADER, SheetUses
 from redoxlab.tables.reshaping.corrections import find_cells
 
 TABLES = ("data", "tables")
@@ -45,13 +49,13 @@ def table_edits(tables: Sequence[Rectangle]) -> Edits:
 
 
 def without_the_cells_of(
-    names: Collection[str], data: Data, kept: dict[str, str] | None = None
+    names: Collection[str], data: Data, kept: dict[str, list[str]] | None = None
 ) -> Edits:
     """Takes out what is excluded or corrected in these files, but for addresses that are `kept`."""
     addresses = [*data.exclude, *data.corrections]
-    moved = {a: a for a in addresses if file_of(a, data) not in names} | (kept or {})
-    exclude = [moved[address] for address in data.exclude if address in moved]
-    corrections = {moved[a]: value for a, value in data.corrections.items() if a in moved}
+    moved = {a: [a] * (file_of(a, data) not in names) for a in addresses} | (kept or {})
+    exclude = [new for address in data.exclude for new in moved[address]]
+    corrections = {new: value for a, value in data.corrections.items() for new in moved[a]}
     edits: Edits = {("data", "exclude"): exclude} if exclude != data.exclude else {}
     return edits | (
         {("data", "corrections"): corrections} if corrections != data.corrections else {}
@@ -76,6 +80,23 @@ def correcting(reading: OpenTable, shown: SheetUses, cell: str, value: float | s
     if (span.top, span.left) != (span.bottom, span.right):
         raise StudyError("Choose one cell to correct.")
     return restoring(reading, shown, cell) | {("data", "corrections", address): value}
+
+
+def multiplying(reading: OpenTable, shown: SheetUses, cells: str, factor: float) -> Edits:
+    """Corrects each number from what the file says, so that a second click does no harm."""
+    span = _address(shown, cells)[1]
+    if span.right is None:
+        raise StudyError("Choose the cells to multiply, not their whole rows.")
+    typed = pd.DataFrame(shown.sheet.rows, dtype=object).fillna("")
+    texts = comparable(typed, reading.study.data.decimal).iloc[span.slices].stack()
+    corrections = {
+        f"{shown.name}!{column_letters(column)}{row + 1}": float(f"{number * factor:.10g}")
+        for (row, column), number in pd.to_numeric(texts, errors="coerce").dropna().items()
+        if shown.uses[row, column] != HEADER
+    }
+    if not corrections:
+        raise StudyError("Those cells hold no number.")
+    return {("data", "corrections"): reading.study.data.corrections | corrections}
 
 
 def restoring(reading: OpenTable, shown: SheetUses, cells: str) -> Edits:

@@ -21,12 +21,13 @@ from redoxlab.project.data_edits import (
     table_edits,
     without_the_cells_of,
 )
-from redoxlab.project.later_copies import addresses_that_hold, header_edits, renamed_headers
+from redoxlab.project.later_copies import addresses_in_the_copy, header_edits, renamed_headers
 from redoxlab.project.open_table import OpenTable, if_possible
 from redoxlab.project.round_files import earlier_rounds, next_round, round_folder, round_of
 from redoxlab.project.study_edits import Edits
 from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.opening import TableFile
+from redoxlab.tables.instruments.recordings import Recordings, read_recordings
 
 Trial = Callable[
     [Edits, Mapping[Path, bytes]], OpenTable
@@ -51,6 +52,7 @@ class Joined:
     headers: dict[str, str]  # that it spells anew
     doubles: int  # rows that stand in it and in an earlier file
     lacks: list[str]  # factors
+    lapsed: list[str]  # addresses that were left out or corrected, and have changed in it
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class _Attempt:
     path: Path
     replaces: list[str]
     headers: dict[str, str]
+    lapsed: list[str]
 
     @property
     def new_rows(self) -> Rows:
@@ -96,24 +99,44 @@ class Joining:
         files = {file: self._new.content} | {folder / name: rounds[name] for name in rounds}
         edits |= path_edits(placed, self._folder)
         return Joined(
-            edits, files, file.name, attempt.replaces, attempt.headers, len(doubles), lacks
+            edits,
+            files,
+            file.name,
+            attempt.replaces,
+            attempt.headers,
+            len(doubles),
+            lacks,
+            attempt.lapsed,
         )
 
     def _likely_replaced(self) -> list[str]:
-        """Returns the files of which it has most rows, and of which it drops no planned run."""
+        """Returns the files of which it has most results, and of which it drops no planned run."""
         namesakes = [name for name in self._names if _stem(name) == _stem(self._new.name)]
-        is_no_table = self._today.unreadable or self._today.recordings
-        if is_no_table or not (added := if_possible(lambda: self._read([], None))):
-            return namesakes or self._names * (len(self._names) == 1 and not self._today.recordings)
+        if not self._today.unreadable and self._today.recordings:
+            return [f.name for f in self._today.files if self._records_again(f, namesakes)]
+        if self._today.unreadable or not (added := if_possible(lambda: self._read([], None))):
+            return namesakes or self._names * (len(self._names) == 1)
         new, found = added.new_rows, []
         for name in self._names:
             old = added.reading.rows.of_files([name])
             pairs = paired(old, new, self._conditions, ["place"])
-            agreeing = sum(_is_within(old, twin, new, row) for row, twin in pairs.items())
-            is_a_copy = 2 * (len(pairs) if name in namesakes else agreeing) >= len(old.cells)
+            kept = [t for r, t in pairs.items() if name in namesakes or _is_within(old, t, new, r)]
+            lost = old.is_measured.drop(kept).sum()
+            is_a_copy = lost < old.is_measured[kept].sum() if lost else kept or name in namesakes
             if is_a_copy and old.is_measured.drop(list(pairs.values())).all():
                 found.append(name)
         return found
+
+    def _records_again(self, file: TableFile, namesakes: list[str]) -> bool:
+        """Tells a copy of an instrument's file from the next one, which often has the same name."""
+        old, new = (self._recorded_in(each) for each in (file, self._new))
+        if not (old and new):
+            return old is new  # both list the feeds
+        has_its_times = 2 * old.log.index.isin(new.log.index).sum() >= len(old.log)
+        return file.content == self._new.content or (file.name in namesakes and has_its_times)
+
+    def _recorded_in(self, file: TableFile) -> Recordings | None:
+        return read_recordings([file], self._today.study)
 
     def _read(self, replaces: list[str], sheets: list[str] | None) -> _Attempt:
         """Tries each way to find the readings, and takes the first that leaves nothing to ask."""
@@ -124,13 +147,14 @@ class Joining:
         copy = [shown for shown in plain.sheets if shown.sheet.file.name == path.name]
         headers = renamed_headers(self._today, replaces, copy)
         edits |= header_edits(self._text, headers)
-        holding = addresses_that_hold(self._today, replaces, copy)
+        holding = addresses_in_the_copy(self._today, replaces, copy)
+        lapsed = [address for address, places in holding.items() if not places]
         edits |= without_the_cells_of(replaces, data, holding)
         edits |= self._sheet_edits(replaces, [str(s.sheet.grid.sheet) for s in copy], sheets)
         attempts = []
         for tables in self._readings(replaces, path.name, has_other_sheets=sheets is not None):
             reading = self._trial(edits | tables, {path: self._new.content})
-            attempts.append(_Attempt(edits | tables, reading, path, replaces, headers))
+            attempts.append(_Attempt(edits | tables, reading, path, replaces, headers, lapsed))
             if not reading.unreadable and _unused_cells(reading) <= _unused_cells(self._today):
                 break
         best = next((each for each in attempts[::-1] if not each.reading.unreadable), None)
@@ -232,10 +256,13 @@ class Joining:
             is_new &= (~curve.isin(curve[list(pairs)]) | is_repeated).to_numpy()
         paths = self._data.paths
         if not replaced:
-            is_a_plan = not is_new.any() and not old.is_measured[list(pairs.values())].any()
+            is_a_plan = not is_new.any() and not old.is_measured[list(pairs.values())].all()
             return number - is_a_plan, {}
         has_grown = len(new.cells) > len(old.cells) and is_new.any() and old.is_measured.any()
         number = next_round(paths) if has_grown else number
+        if curve is not None:  # a further sample is of the round of its run
+            of_curves = {curve[row]: twin for row, twin in pairs.items()}
+            pairs = {row: of_curves[curve[row]] for row in curve.index[~is_new]} | pairs
         twins = old.places.loc[list(pairs.values())].set_axis(new.places.loc[list(pairs), "place"])
         return number, earlier_rounds(attempt.path.name, number, twins, paths)
 

@@ -6,7 +6,14 @@ from redoxlab.app.pages import table
 from redoxlab.app.typed_text import FormError, number_in
 from redoxlab.app.visit import Visit
 from redoxlab.errors import StudyError
-from redoxlab.project.data_edits import correcting, excluding, pointing, restoring, table_edits
+from redoxlab.project.data_edits import (
+    correcting,
+    excluding,
+    multiplying,
+    pointing,
+    restoring,
+    table_edits,
+)
 from redoxlab.project.study_edits import Edits
 from redoxlab.study import Rectangle
 from redoxlab.tables.files.grids import column_letters
@@ -38,6 +45,11 @@ def change(visit: Visit) -> Response:
                 f"Read {where} as {visit.text('value')}",
                 correcting(reading, shown, cells, value),
             )
+        elif action == "multiply":
+            if (factor := visit.number("factor")) is None:
+                raise StudyError("Type the number to multiply by, such as 100.")
+            title = f"Multiply {where} by {factor:g}"
+            edits = multiplying(reading, shown, cells, factor)
         elif action == "restore":
             title, edits = f"Use {where} as typed", restoring(reading, shown, cells)
         else:

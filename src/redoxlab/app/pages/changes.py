@@ -23,9 +23,20 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
 
 def bring(visit: Visit) -> Response:
     try:
-        return _preview_of(visit, visit.tables, Choice())
+        return _first_that_joins(visit, visit.tables)
     except StudyError as error:
         return show(visit, {"tables": str(error)})
+
+
+def _first_that_joins(visit: Visit, files: Sequence[TableFile]) -> Response:
+    """Shows what the next file would change. One that is refused holds up no other."""
+    refusals = list[str]()
+    for number in range(len(files)):
+        try:
+            return _preview_of(visit, files[number:], Choice(), refusals=refusals)
+        except StudyError as error:
+            refusals.append(str(error))
+    return show(visit, {"tables": "\n".join(refusals)})
 
 
 def choose(visit: Visit) -> Response:
@@ -42,7 +53,7 @@ def choose(visit: Visit) -> Response:
         return visit.show("preview", {"choice": str(error)}, opened=visit.opened, preview=preview)
 
 
-def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice) -> Response:
+def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice, **more: Any) -> Response:
     opened, (file, *waiting) = visit.opened, files
     joining = Joining(file, opened.reading, opened.text, opened.file.parent, opened.trial)
     joined = joining.joined(choice)
@@ -52,7 +63,7 @@ def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice) -> Res
         opened.fitted(joined.edits, joined.files),
         Brought(file, choice, joined),
     )
-    return visit.show_first(title, text, after, "rounds", brought=brought, waiting=waiting)
+    return visit.show_first(title, text, after, "rounds", brought=brought, waiting=waiting, **more)
 
 
 def take_out(visit: Visit) -> Response:
@@ -100,12 +111,8 @@ def confirm(visit: Visit) -> Response:
         opened.take_back(shown.undoes, shown.text, shown.after)
     else:
         told = {"saved": opened.save(_title_of(shown), shown.text, shown.after).number}
-    try:
-        if shown.waiting:
-            return _preview_of(visit, shown.waiting, Choice())
-    except StudyError as error:
-        rest = ", ".join(file.name for file in shown.waiting[1:])
-        return show(visit, {"tables": str(error) + f" Drop these again: {rest}." * bool(rest)})
+    if shown.waiting:
+        return _first_that_joins(visit, shown.waiting)
     return visit.go_to(shown.then, **told)
 
 

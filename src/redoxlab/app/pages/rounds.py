@@ -14,7 +14,6 @@ from redoxlab.project.run_sheet import outlook_beside
 from redoxlab.report.figures.drawing import KINDS
 from redoxlab.report.figures.rendering import Job
 from redoxlab.report.figures.slices import rounds_charts
-from redoxlab.tables.cells.numbers import cell_text
 
 STORED_FILES = {
     "report": "the report",
@@ -33,7 +32,7 @@ def show(visit: Visit) -> Response:
     if reading.unreadable:
         return visit.go_to("table")
     waiting = reading.pending
-    runs = reading.raw.frame.loc[waiting.index].map(cell_text) if len(waiting) else pd.DataFrame()
+    runs = reading.rows.cells.loc[waiting.index] if len(waiting) else pd.DataFrame()
     can_redraw = stored and stored.has_explanations
     return visit.show(
         "rounds",

@@ -32,9 +32,13 @@ def drop(visit: Visit) -> Response:
     except StudyError as error:
         return show(visit, {"tables": str(error)})
     folder = visit.workspace.new_folder(Path(tables[0].name).stem)
-    for table in tables:
+    # A file that was saved twice would count each measurement twice.
+    by_length = sorted(tables, key=lambda table: len(table.name), reverse=True)
+    distinct = {table.content: table for table in by_length}
+    for table in distinct.values():
         unused(folder / table.name).write_bytes(table.content)
-    return visit.go_to("results", folder=visit.workspace.name_of(folder))
+    copies = ", ".join(table.name for table in tables if distinct[table.content] is not table)
+    return visit.go_to("results", folder=visit.workspace.name_of(folder), copies=copies)
 
 
 def open_example(visit: Visit) -> Response:

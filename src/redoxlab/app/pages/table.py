@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from redoxlab.app.plain_words import as_a_question, first_sentence
 from redoxlab.app.rig_form import channel_edits, channel_fields, rig_edits, rig_fields
 from redoxlab.app.sheet_view import SheetView
 from redoxlab.app.typed_text import FormError, number_in
@@ -42,6 +43,7 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         opened=opened,
         table=table,
         origins=origins,
+        way_out=as_a_question(reading.problem),
         numbered=numbered,
         view=view,
         marks=view.marks(numbered, origins) if view else {},
@@ -104,13 +106,14 @@ def answer(visit: Visit) -> Response:
     """Takes only a line that one of today's questions offers."""
     opened, line = visit.opened, visit.given.get("line")
     asked = opened.reading.findings + (opened.advice.findings if opened.advice else [])
+    asked += [as_a_question(opened.reading.problem)]
     offered = {each.setting: (question, each) for question in asked for each in question.answers}
     if line not in offered:
         return visit.go_to("table")
     question, chosen = offered[line]
     try:
         edits = edits_in(chosen.filled_in(visit.text("value")), opened.text)
-        title = f"Answer '{chosen.label}' to: {question.message.partition('? ')[0]}?"
+        title = f"Answer '{chosen.label}' to: {first_sentence(question.message)}"
         return visit.go_on("table", opened.edit(title, edits, may_stop_a_run=True))
     except StudyError as error:
         return show(visit, {f"line:{line}": str(error)})
