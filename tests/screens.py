@@ -1,4 +1,4 @@
-"""A study in the app, worked through its forms without a browser."""
+"""Works a study through the app's forms, without a browser."""
 
 import re
 from itertools import count
@@ -18,7 +18,7 @@ A_SETTING_OR_COMMAND = re.compile(
 
 
 def content_of(table, name):
-    """A dict of frames is a workbook's sheets."""
+    """Returns a table as a file's bytes. A dict of frames is a workbook's sheets."""
     if isinstance(table, bytes):
         return table
     if name.endswith(".xlsx"):
@@ -31,7 +31,7 @@ def errors_on(page):
 
 
 def words_on(page):
-    """All that a reader can see or unfold, but for the part that is meant for a terminal."""
+    """Returns all that a reader can see or unfold, but for the part meant for a terminal."""
     copy = BeautifulSoup(str(page), "html.parser")
     for part in copy.select("#for-a-terminal"):
         part.decompose()
@@ -52,7 +52,7 @@ class Screens:
 
     @classmethod
     def dropped(cls, app, tables, *targets, **fields):
-        """Begun on the first screen, from tables by the names of their files."""
+        """Begins a study on the first screen, from tables by the names of their files."""
         study = cls(app)
         page = study.submit(study.upload("drop", tables), "form", target=targets, **fields)
         assert study.name, errors_on(page)
@@ -87,7 +87,7 @@ class Screens:
         return page
 
     def submit(self, page, selector, **changes):
-        """As a browser would. `page` is one that is shown, or the name of one."""
+        """Sends a form as a browser would. `page` is one that is shown, or the name of one."""
         form, fields = (self.page(page) if isinstance(page, str) else page).select_one(selector), {}
         for field in form.select("input[name]:not([type=checkbox]), input[checked], select"):
             chosen = field.select_one("[selected]") or field.select_one("option") or field
@@ -118,7 +118,7 @@ class Screens:
 
     @property
     def changes(self):
-        """Their numbers, the oldest first."""
+        """Returns the numbers of the changes, the oldest first."""
         return [int(f["value"]) for f in self.page("changes").select("[name=change]")][::-1]
 
     def take_back(self, number):

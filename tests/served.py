@@ -1,4 +1,4 @@
-"""`redoxlab app` as a process of its own, on loopback."""
+"""Runs `redoxlab app` as a process of its own, on loopback."""
 
 import http.client
 import json
@@ -22,7 +22,7 @@ QUICKLY = {
 
 
 def quick_workspace(folder):
-    """With small models as the user's own defaults."""
+    """Makes a workspace with small models as the user's own defaults."""
     make_workspace(folder)
     (folder / "conf/local/parameters.yml").write_text(json.dumps(QUICKLY))
     return folder
@@ -38,7 +38,7 @@ class Served:
         return f"/{page}?{urlencode({'token': self.token} | query)}"
 
     def ask(self, path, headers=(), form=None, body=None):
-        """The status, the text and the headers. A redirect is not followed."""
+        """Returns the status, the text and the headers. A redirect is not followed."""
         headers = dict(headers)
         if form is not None:
             body = urlencode(form, doseq=True)
@@ -49,7 +49,7 @@ class Served:
             return answer.status, answer.read().decode(errors="replace"), answer.headers
 
     def fetch(self, path):
-        """The content of a download."""
+        """Returns the content of a download."""
         with build_opener(ProxyHandler({})).open(self.origin + path, timeout=120) as answer:
             assert "attachment" in answer.headers.get("Content-Disposition", ""), answer.read()
             return answer.read()

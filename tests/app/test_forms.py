@@ -1,4 +1,4 @@
-"""What the forms write to a study, and what the pages then show."""
+"""Tests what the forms write to a study, and what the pages then show."""
 
 import io
 import shutil
@@ -251,7 +251,7 @@ def test_fractions_among_percentages_are_multiplied_or_confirmed(app, is_a_slip)
     assert "fractions among percentages" in errors_on(study.page("table"))
     column = ascii_uppercase[list(table).index("y")]
     for _ in range(2 * is_a_slip):
-        study.cells("multiply", f"{column}47:{column}61", factor="100")
+        study.cells("multiply", f"{column}47:{column}61", multiplier="100")
     if not is_a_slip:
         study.submit("table", "#way-out form")
     assert list(study.reading.table.targets["Removal (%)"]) == list(

@@ -1,4 +1,4 @@
-"""What the app refuses, tried on loopback."""
+"""Tests what the app refuses, on loopback."""
 
 import json
 import pickle
@@ -34,8 +34,14 @@ def files_around(app):
 
 
 def test_it_listens_on_loopback_alone(app):
-    listening = [own for own in psutil.net_connections() if own.status == psutil.CONN_LISTEN]
-    assert [own.laddr.ip for own in listening if own.laddr.port == app.port] == ["127.0.0.1"]
+    listening = [
+        connection
+        for connection in psutil.net_connections()
+        if connection.status == psutil.CONN_LISTEN
+    ]
+    assert [
+        connection.laddr.ip for connection in listening if connection.laddr.port == app.port
+    ] == ["127.0.0.1"]
 
 
 @pytest.mark.parametrize("path", ["/", "/?token=", "/?token=%C3%A9", "/static/app.js", "/table"])

@@ -1,4 +1,4 @@
-"""The app as a researcher uses it, in headless Chromium."""
+"""Tests the app as a researcher uses it, in headless Chromium."""
 
 import json
 import shlex
@@ -34,8 +34,8 @@ def app(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as own:
-        yield own
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def page(app, browser):
     for event in ("console", "weberror"):
         context.on(event, lambda what: trouble.append(str(what)))
     context.on("dialog", lambda box: box.type == "beforeunload" or trouble.append(box.message))
-    context.on("request", lambda own: own.url.startswith(app.origin) or trouble.append(own.url))
+    context.on("request", lambda sent: sent.url.startswith(app.origin) or trouble.append(sent.url))
     page = context.new_page()
     page.goto(app.address)
     yield page
@@ -171,7 +171,7 @@ def test_from_a_workbook_to_a_second_round(app, page, tmp_path):
         expect(page.locator("#prediction")).to_have_attribute("aria-busy", "false")
         fields = page.evaluate("Object.fromEntries(new FormData(conditions))")
         shown = {part: float(page.inner_text(f".{part}")) for part in ("predicted", "low", "high")}
-        seen.append({name.removeprefix("value:"): own for name, own in fields.items()} | shown)
+        seen.append({name.removeprefix("value:"): value for name, value in fields.items()} | shown)
     expect(page.locator("#domain")).to_contain_text("pH 13 is outside")
     page.reload()
     assert float(page.inner_text(".predicted")) == seen[-1]["predicted"]

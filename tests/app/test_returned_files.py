@@ -1,4 +1,4 @@
-"""Files that come back from the bench: what is shown first, what joins, and what is undone."""
+"""Tests how files that come back from the bench are shown first, join, and are taken back."""
 
 import random
 from collections import Counter

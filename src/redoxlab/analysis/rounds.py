@@ -1,4 +1,4 @@
-"""The best result of each round of a campaign."""
+"""Finds the best result of each round of a campaign."""
 
 import pandas as pd
 

@@ -19,7 +19,7 @@ from redoxlab.tables.reshaping.conditions import RUN, SOURCE
 
 @dataclass(frozen=True)
 class Rows:
-    """The user's own cells of a long table, as texts in which 1,50 equals 1.5."""
+    """Holds the user's own cells of a long table, as texts in which 1,50 equals 1.5."""
 
     cells: pd.DataFrame
     places: pd.DataFrame

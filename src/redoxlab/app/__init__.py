@@ -1,1 +1,1 @@
-"""The local app: pages that write study files, start `kedro run`, and show what it stored."""
+"""Serves local pages that write study files, start `kedro run`, and show what it stored."""

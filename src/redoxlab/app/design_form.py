@@ -1,4 +1,4 @@
-"""The form of a design, from what was typed to a study's settings and back."""
+"""Turns the form of a design into a study's settings, and back."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""A page's figures: drawn for the screen, and each for a journal on request."""
+"""Draws a page's figures for the screen, and each for a journal on request."""
 
 import io
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The form of goals and limits, from a study and back to its settings."""
+"""Fills the form of goals and limits from a study, and turns it back into settings."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class GoalsForm:
             name: sorted({*known, *self._listed("categories", name)} - {BLANK}, key=str.casefold)
             for name, known in table.labels.items()
         }
-        self.boxes = [name for name, own in self.labels.items() if len(own) <= _MOST_BOXES]
+        self.boxes = [name for name, labels in self.labels.items() if len(labels) <= _MOST_BOXES]
         self.measured = table.inputs.loc[sound_rows(table, study.cleaning)]
         self.values = self._values()
 
@@ -42,8 +42,8 @@ class GoalsForm:
         values = {"batch_size": [str(self._asked.batch_size)]}
         for name in self.results:
             limits = self._limits_on(name)
-            least = max((own.min for own in limits if own.min is not None), default=None)
-            most = min((own.max for own in limits if own.max is not None), default=None)
+            least = max((limit.min for limit in limits if limit.min is not None), default=None)
+            most = min((limit.max for limit in limits if limit.max is not None), default=None)
             values[f"goal:{name}"] = [self._goal(name)]
             values |= {f"least:{name}": [_text(least)], f"most:{name}": [_text(most)]}
         for name in self.inputs:
@@ -98,7 +98,7 @@ class GoalsForm:
         return ", ".join(dict.fromkeys(names)) or "the results or the batch"
 
     def field_of(self, message: str) -> str:
-        """The input or the result that a message is about, by the setting that it begins with."""
+        """Returns the field that a message is about, by the setting that it begins with."""
         names = sorted([*self.inputs, *self.results], key=len, reverse=True)
         for pattern in (".{}:", ".{}.", ": {} =", "'{}'"):
             if found := next((name for name in names if pattern.format(name) in message), None):
@@ -120,9 +120,9 @@ class GoalsForm:
         return goal_edits(self._study, goals, targets)
 
     def _constraints(self, visit: Visit, changed: list[str]) -> list[dict[str, Any]]:
-        replaced = [own for name in changed for own in self._limits_on(name)]
-        kept = [own for own in self._asked.constraints if own not in replaced]
-        constraints = [own.model_dump(exclude_none=True) for own in kept]
+        replaced = [limit for name in changed for limit in self._limits_on(name)]
+        kept = [limit for limit in self._asked.constraints if limit not in replaced]
+        constraints = [limit.model_dump(exclude_none=True) for limit in kept]
         for name in changed:
             ends = {"min": visit.number(f"least:{name}"), "max": visit.number(f"most:{name}")}
             if ends := {end: value for end, value in ends.items() if value is not None}:
@@ -130,8 +130,8 @@ class GoalsForm:
         return constraints
 
     def _limits_on(self, name: str) -> list[Constraint]:
-        alone = [own for own in self._asked.constraints if list(own.terms.values()) == [1]]
-        return [own for own in alone if self._names(next(iter(own.terms)), name)]
+        alone = [limit for limit in self._asked.constraints if list(limit.terms.values()) == [1]]
+        return [limit for limit in alone if self._names(next(iter(limit.terms)), name)]
 
     def _names(self, key: str, name: str) -> bool:
         return (
@@ -142,7 +142,7 @@ class GoalsForm:
         entries = getattr(self._asked, section)
         value = entries.get(spelt_in(entries, name), [])
         return [
-            setting_text(own) for own in (value if isinstance(value, list | tuple) else [value])
+            setting_text(entry) for entry in (value if isinstance(value, list | tuple) else [value])
         ]
 
 

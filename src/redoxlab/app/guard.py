@@ -1,4 +1,4 @@
-"""Who may talk to the app: a page of its own, opened from the address that it printed."""
+"""Admits only the app's own pages, opened from the address that it printed."""
 
 import secrets
 
@@ -42,8 +42,8 @@ class Guard:
 
     def _refusal(self, asked: HTTPConnection) -> ASGIApp | None:
         host = asked.headers.get("host")
-        own = f"http://{host}"
-        if host not in self._hosts or asked.headers.get("origin", own) != own:
+        origin = f"http://{host}"
+        if host not in self._hosts or asked.headers.get("origin", origin) != origin:
             return PlainTextResponse("redoxlab answers only its own pages, on this computer.", 403)
         if not secrets.compare_digest(asked.query_params.get("token", "").encode(), self._token):
             return PlainTextResponse("Open the whole address that `redoxlab app` printed.", 403)

@@ -1,4 +1,4 @@
-"""`kedro run` as a process of its own, which goes on whatever the browser does."""
+"""Starts `kedro run` as a process of its own, which goes on whatever the browser does."""
 
 import os
 import re
@@ -39,13 +39,13 @@ class Job:
         self._begun, self._since_the_step = list[str](), list[str]()
         self._steps = {
             stage: [
-                step_title(own.name)
-                for own in pipelines[stage].nodes
-                if "inspection" not in own.tags
+                step_title(node.name)
+                for node in pipelines[stage].nodes
+                if "inspection" not in node.tags
             ]
             for stage in stages or STAGES
         }
-        self._titles = {step_title(own.name) for own in pipelines["__default__"].nodes}
+        self._titles = {step_title(node.name) for node in pipelines["__default__"].nodes}
         self._start = self._end = time.monotonic()
         # With -P, no file of the workspace is taken for a module.
         self._process = subprocess.Popen(
@@ -71,7 +71,7 @@ class Job:
 
     @property
     def progress(self) -> dict[str, tuple[float, int]]:
-        """By stage, the steps that are done and all its steps.
+        """Returns for each stage the steps that are done, and all its steps.
 
         Kedro runs a few steps of the last two stages early. They count once there is a model.
         """
@@ -92,11 +92,11 @@ class Job:
 
     @property
     def ending(self) -> str:
-        """What the terminal would show after the last step: the results, or the error."""
+        """Returns the results or the error, as the terminal would show them at the end."""
         return "\n".join(self._since_the_step).strip()
 
     def cancel(self) -> None:
-        """As Ctrl-C, after which a run removes its files. Windows can only end it."""
+        """Acts as Ctrl-C, after which a run removes its files. Windows can only end it."""
         if self.is_running:
             self.is_cancelled = True
             self._process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)

@@ -1,4 +1,4 @@
-"""One study as it stands on the disk: its settings, its table, its changes and its results."""
+"""Opens one study from the disk, with its settings, its table, its changes and its results."""
 
 from collections.abc import Mapping
 from functools import cached_property

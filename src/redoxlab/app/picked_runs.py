@@ -1,4 +1,4 @@
-"""The run sheet: the proposed batch, and the points of the trade-off that the user has picked."""
+"""Makes the run sheet from the proposed batch and the picked points of the trade-off."""
 
 import json
 from dataclasses import dataclass

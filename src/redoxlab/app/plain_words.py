@@ -1,4 +1,4 @@
-"""Messages for a screen, whose reader knows no setting and no command."""
+"""Rewords messages for a screen, whose reader knows no setting and no command."""
 
 import re
 

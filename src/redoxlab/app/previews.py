@@ -1,4 +1,4 @@
-"""A change to a study's rows, held back until the user has seen what it does."""
+"""Holds back a change to a study's rows until the user has seen what it does."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from redoxlab.tables.files.opening import TableFile
 
 @dataclass(frozen=True)
 class Brought:
-    """A file that the user dropped, and how it would join the study."""
+    """Holds a file that the user dropped, and how it would join the study."""
 
     file: TableFile
     choice: Choice
@@ -36,7 +36,7 @@ class Preview:
 
     @cached_property
     def changes(self) -> RowChanges | None:
-        """Returns None where one of the two makes no table."""
+        """Compares the rows before and after, or returns None where either makes no table."""
         if any(each.unreadable or each.recordings for each in (self.before, self.after)):
             return None
         headers = self.brought.joined.headers if self.brought else {}

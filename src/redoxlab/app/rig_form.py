@@ -1,4 +1,4 @@
-"""The fields for what no column holds: the rig's size, a logger's channels, a price, a scale-up."""
+"""Asks for what no column holds: the rig's size, a logger's channels, a price, a scale-up."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The app's addresses, and the server behind them."""
+"""Serves each page of the app at its address."""
 
 import logging
 import mimetypes
@@ -89,7 +89,7 @@ MultiPartParser.spool_max_size = MOST_FILE_BYTES  # or an upload would pass thro
 
 
 def serve(root: Path, port: int, when_ready: Callable[[str], object]) -> None:
-    """Until Ctrl-C. `when_ready` is given the address."""
+    """Serves the app until Ctrl-C. `when_ready` is given the address."""
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:

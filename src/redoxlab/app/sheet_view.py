@@ -1,4 +1,4 @@
-"""One page of a user's sheet, with each cell coloured by how it was read."""
+"""Shows one page of a user's sheet, with each cell coloured by how it was read."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The studies of a workspace, each with its date and how far it has come."""
+"""Lists the studies of a workspace, each with its date and how far it has come."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Numbers and lists as people type them into a form, with a decimal point or a decimal comma."""
+"""Reads numbers and lists as people type them, with a decimal point or a decimal comma."""
 
 import re
 
@@ -18,7 +18,7 @@ class FormError(StudyError):
 
 
 def number_in(text: str, field: str) -> float | None:
-    """Returns None for a blank."""
+    """Returns the number that was typed, or None for a blank."""
     if not (typed := text.strip().replace("−", "-")):
         return None
     if _MAY_BE_THOUSANDS.fullmatch(typed):

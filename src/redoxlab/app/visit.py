@@ -1,4 +1,4 @@
-"""One request, with what every page needs to answer it."""
+"""Holds one request, with what every page needs to answer it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -31,7 +31,7 @@ _SCREENS = {"table": "Check", "decide": "Decide"}  # to which a message may refe
 
 @dataclass
 class Shared:
-    """What outlasts a request. All else is on the disk."""
+    """Holds what outlasts a request. All else is on the disk."""
 
     workspace: Workspace
     token: str
@@ -61,7 +61,7 @@ class Visit:
 
     @property
     def if_opened(self) -> dict[str, OpenStudy]:
-        """For a page that is shown whether or not the study could be opened."""
+        """Returns the study by its name in a template, or nothing if it could not be opened."""
         return {"opened": self.opened} if "opened" in vars(self) else {}
 
     @property
@@ -121,7 +121,7 @@ class Visit:
         return self.go_to("preview", key=preview.key)
 
     def show(self, template: str, errors: dict[str, str] | None = None, **values: Any) -> Response:
-        """`errors` are by the name of the field beside which they stand."""
+        """Renders a page. Each of the `errors` stands beside the field of its name."""
         shared = {"visit": self, "link": self.link, "given": self.given, "errors": errors or {}}
         shared |= {"screen": _SCREENS.get(template, "")}
         shared |= {"endings": ",".join(TABLES), "command": kedro_command(self.text("study"))}

@@ -1,4 +1,4 @@
-"""The files that the app may touch. All lie in the workspace, and none is ever replaced."""
+"""Finds the files that the app may touch. All lie in the workspace, and none is replaced."""
 
 import os
 import re
@@ -39,17 +39,17 @@ class Workspace:
         return path.relative_to(self.root).as_posix()
 
     def studies(self) -> dict[str, str]:
-        """The title of each by its path, the newest first."""
+        """Returns the title of each by its path, the newest first."""
         files = sorted(self._yaml_files(), key=lambda file: -file.stat().st_mtime)
         found = {file: _settings(file) for file in files}
         return {
-            self.name_of(file): str(own.get("title") or file.stem)
-            for file, own in found.items()
-            if "targets" in own
+            self.name_of(file): str(settings.get("title") or file.stem)
+            for file, settings in found.items()
+            if "targets" in settings
         }
 
     def new_folder(self, name: str) -> Path:
-        """For one study and its tables."""
+        """Makes a folder for one study and its tables."""
         plain = re.sub(r"[^\w-]+", "_", name)[:_LONGEST_NAME].strip("_-") or "study"
         folder = unused(self.inside("lab", "The folder for studies") / plain)
         folder.mkdir(parents=True)
@@ -82,10 +82,12 @@ class Workspace:
 
 
 def examples() -> dict[str, str]:
-    """The titles of the bundled studies that need no download."""
+    """Returns the titles of the bundled studies that need no download."""
     files = sorted(BUNDLE.glob("conf/studies/*.yml"), reverse=True)
     found = {file.stem: _settings(file) for file in files}
-    return {name: own["title"] for name, own in found.items() if own["data"].get("path")}
+    return {
+        name: settings["title"] for name, settings in found.items() if settings["data"].get("path")
+    }
 
 
 def study_file_in(folder: Path) -> Path:
@@ -93,7 +95,7 @@ def study_file_in(folder: Path) -> Path:
 
 
 def dropped_table(name: str, content: bytes) -> TableFile:
-    """Only a table is taken. A study file or a pickle could make a run do anything."""
+    """Takes only a table. A study file or a pickle could make a run do anything."""
     given = PureWindowsPath(name)  # it knows both slashes
     if given.suffix.lower() not in TABLES:
         raise StudyError(
@@ -105,7 +107,7 @@ def dropped_table(name: str, content: bytes) -> TableFile:
 
 def unused(path: Path) -> Path:
     others = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
-    return next(own for own in others if not own.exists()) if os.path.lexists(path) else path
+    return next(other for other in others if not other.exists()) if os.path.lexists(path) else path
 
 
 def _settings(file: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The settings that say what one column is."""
+"""Edits the settings that say what one column is."""
 
 from collections.abc import Collection, Iterable
 from functools import reduce
@@ -64,7 +64,7 @@ def _goal_of(text: str) -> str | float | None:
 def column_edits(
     column: Column, study: Study, wanted: ColumnFields, settles: bool = False
 ) -> Edits:
-    """With `settles`, the role is declared even if it is the one that was guessed."""
+    """Returns the edits for one column. With `settles`, even a role that was guessed is stated."""
     now, name, edits = meaning_of(column, study), column.name, Edits()
     key = spelt_in(study.targets, column.key or name) or name
     if wanted.role != now.role or (settles and wanted.role != "target"):
@@ -93,7 +93,7 @@ def column_edits(
 
 
 def goal_edits(study: Study, goals: dict[str, str], targets: dict[str, str]) -> Edits:
-    """The goals that change, and the study's key for each target. A blank goal is not known.
+    """Takes the goals that change, and the study's key for each target. A blank goal is unknown.
 
     The targets' own goals serve until something else is sought too. Objectives then replace them.
     """
@@ -126,26 +126,26 @@ def _check_not_limited(study: Study, name: str) -> None:
 
 
 def spelt_in(names: Iterable[str], header: str) -> str | None:
-    """The study's own spelling of a header."""
+    """Returns the study's own spelling of a header."""
     return match_column(header, list(names))
 
 
 def _role_edits(column: Column, study: Study, role: str, target: str) -> Edits:
     name, edits = column.name, Edits()
     role = "unused" if role == "result" else role
-    for own, key in _LISTED.items():
-        edits |= _listed(study, key, name, own == role)
+    for each_role, key in _LISTED.items():
+        edits |= _listed(study, key, name, each_role == role)
     if role not in ("setting", "context", "observed", "time", "sweep", INFERRED):
         _check_not_limited(study, name)
     becomes_an_input = role in ("setting", "context", "observed")
     if not (becomes_an_input and column.is_input):
         edits |= _listed(study, ("columns", "keep"), name, becomes_an_input)
-    for own in (*_SINGLE, "day"):
-        if own == role or spelt_in([getattr(study.columns, own) or ""], name):
-            edits["columns", own] = name if own == role else None
+    for each_role in (*_SINGLE, "day"):
+        if each_role == role or spelt_in([getattr(study.columns, each_role) or ""], name):
+            edits["columns", each_role] = name if each_role == role else None
     for label, properties in study.columns.properties.items():
-        if own_name := spelt_in(properties, name):
-            edits["columns", "properties", label] = [n for n in properties if n != own_name] or None
+        if spelt := spelt_in(properties, name):
+            edits["columns", "properties", label] = [n for n in properties if n != spelt] or None
     if (role == "target") != (column.role == "target"):
         edits["targets", target] = {} if role == "target" else None
     return edits
@@ -153,10 +153,10 @@ def _role_edits(column: Column, study: Study, role: str, target: str) -> Edits:
 
 def _listed(study: Study, key: tuple[str, str], name: str, is_in: bool) -> Edits:
     names: Any = reduce(getattr, key, study)
-    own = spelt_in(names, name)
-    if bool(own) == is_in:
+    spelt = spelt_in(names, name)
+    if bool(spelt) == is_in:
         return {}
-    return {key: [*names, name] if is_in else [other for other in names if other != own]}
+    return {key: [*names, name] if is_in else [other for other in names if other != spelt]}
 
 
 def forgetting(names: Collection[str], text: str) -> Edits:

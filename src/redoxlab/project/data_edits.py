@@ -1,4 +1,4 @@
-"""The settings that say which files a study has, and which of their cells it reads."""
+"""Edits the settings that say which files a study has, and which of their cells it reads."""
 
 import os
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""Files that have no study yet: what they hold, and the study for the results that are ticked."""
+"""Looks into files that have no study yet, and drafts one for the results that are ticked."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The changes that the app made to a study, and what it takes to undo each.
+"""Records the changes that the app made to a study, and undoes any of them.
 
 A study is its file and the tables that the file names. No table is ever overwritten, so every
 change is one of that file's text.

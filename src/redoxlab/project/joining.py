@@ -1,4 +1,4 @@
-"""How a file that comes back from the bench joins a study, with each measurement counted once.
+"""Joins a file that comes back from the bench to a study, with each measurement counted once.
 
 People bring the new runs alone, or a sheet again with more results, or their whole table.
 """
@@ -36,7 +36,7 @@ Trial = Callable[
 
 @dataclass(frozen=True)
 class Choice:
-    """What the user says of a file. Where they say nothing, it is worked out."""
+    """Holds what the user says of a file. Where they say nothing, it is worked out."""
 
     replaces: list[str] | None = None
     sheets: list[str] | None = None

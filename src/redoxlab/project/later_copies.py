@@ -1,4 +1,4 @@
-"""What a study says of a file, carried over to a later copy of that file."""
+"""Carries what a study says of a file over to a later copy of that file."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A study's table under some settings, read step by step as far as anyone asks."""
+"""Reads a study's table under some settings, step by step as far as anyone asks."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress

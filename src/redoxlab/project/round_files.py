@@ -1,4 +1,4 @@
-"""The rounds of a campaign. A file that came back lies in a folder such as round_2."""
+"""Keeps the rounds of a campaign. A file that came back lies in a folder such as round_2."""
 
 import json
 import re

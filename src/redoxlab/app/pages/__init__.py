@@ -1,1 +1,1 @@
-"""A module for each screen."""
+"""Holds a module for each screen."""

@@ -1,4 +1,4 @@
-"""What the user says by pointing at cells: leave out, correct, or find the readings there."""
+"""Leaves out, corrects or takes for readings the cells at which the user points."""
 
 from starlette.responses import Response
 
@@ -46,7 +46,7 @@ def change(visit: Visit) -> Response:
                 correcting(reading, shown, cells, value),
             )
         elif action == "multiply":
-            if (factor := visit.number("factor")) is None:
+            if (factor := visit.number("multiplier")) is None:
                 raise StudyError("Type the number to multiply by, such as 100.")
             title = f"Multiply {where} by {factor:g}"
             edits = multiplying(reading, shown, cells, factor)

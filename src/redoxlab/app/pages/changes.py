@@ -1,4 +1,4 @@
-"""The study's files and changes: see what one will do, confirm it, and take it back."""
+"""Lists the study's files and changes, and shows, saves or takes back a change."""
 
 from collections.abc import Sequence
 from typing import Any

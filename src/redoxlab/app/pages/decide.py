@@ -1,4 +1,4 @@
-"""Set goals and limits, and get advice from the model that is already trained."""
+"""Takes goals and limits, and shows advice from the model that is already trained."""
 
 from dataclasses import replace
 

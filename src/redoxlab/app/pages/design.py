@@ -1,4 +1,4 @@
-"""From factors and ranges to a study and its run sheet, or to another plan for that study."""
+"""Makes a study and its run sheet from factors and ranges, or plans that study anew."""
 
 from dataclasses import replace
 from typing import Any, get_args

@@ -1,4 +1,4 @@
-"""All that the user takes away: run sheets, reports, tables and figures."""
+"""Serves all that the user takes away: run sheets, reports, tables and figures."""
 
 from collections.abc import Callable
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""Move any inputs, and ask the stored model."""
+"""Shows what the stored model predicts as the user moves its inputs."""
 
 from typing import Any
 
@@ -91,7 +91,7 @@ def _as_typed(value: float | str) -> str:
 
 
 class _View:
-    """The inputs that can be moved, and those along which the figure is drawn."""
+    """Holds the inputs that can be moved, and those along which the figure is drawn."""
 
     def __init__(self, visit: Visit, stored: StoredRun) -> None:
         self.model: FittedModel = stored.load("model")

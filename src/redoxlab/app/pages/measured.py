@@ -1,4 +1,4 @@
-"""What was measured, before any model: tables, tests and figures."""
+"""Shows what was measured, before any model, in tables, tests and figures."""
 
 from functools import lru_cache
 

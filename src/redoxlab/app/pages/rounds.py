@@ -1,4 +1,4 @@
-"""Take the run sheet to the bench, see what each round gained, and take the results away."""
+"""Offers the run sheet and the results, and shows what each round gained."""
 
 import pandas as pd
 from starlette.responses import Response

@@ -1,4 +1,4 @@
-"""Start a run, follow it, and cancel it."""
+"""Starts a run, follows it, and cancels it."""
 
 from starlette.responses import Response
 

@@ -1,4 +1,4 @@
-"""The first screen, and the one question that a new table raises: which cells are results?"""
+"""Shows the first screen, and asks which cells of a new table are results."""
 
 import secrets
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The sheets as they were read, the questions on them, and what each column was taken for."""
+"""Shows the sheets as they were read, their questions, and what each column was taken for."""
 
 from starlette.responses import Response
 

@@ -1,4 +1,4 @@
-"""What each cell of the user's sheets was taken for, to show it in colour."""
+"""Tells what each cell of the user's sheets was taken for, to show it in colour."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The rectangle that a user means by pointing at some cells."""
+"""Finds the rectangle that a user means by pointing at some cells."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +17,7 @@ _MOST_HEADER_ROWS = 5
 
 
 class LabelLine(NamedTuple):
-    """A row above some readings, or a column beside them."""
+    """Holds a row above some readings, or a column beside them."""
 
     texts: list[str]
     name: str  # a guess at the condition that they give
