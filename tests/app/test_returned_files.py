@@ -48,6 +48,7 @@ def rounds_of(study):
 def test_a_corrected_file_keeps_the_condition_in_its_name(app):
     files = {f"pH {ph}.csv": curve(ph) for ph in (3, 5, 7, 9, 11)}
     study = Screens.dropped(app, files, REMOVAL)
+    assert not study.page("table").select(".repeated")
     before, corrected = study.file.read_bytes(), curve(5)
     corrected.loc[2, REMOVAL] = 56.0
     preview = study.preview("pH 5 (1).csv", corrected)
@@ -174,6 +175,13 @@ def test_a_file_that_is_dropped_twice_at_the_start_counts_once(app):
     assert "another of these files: a (1).csv." in page.text
     study.submit(page, "form", target=REMOVAL)
     assert len(study.reading.table.inputs) == len(TABLE)
+
+
+def test_a_file_within_another_at_the_start_is_named_and_can_be_taken_out(app):
+    study = Screens.dropped(app, {"march.csv": TABLE[:30], "all.csv": TABLE}, REMOVAL)
+    study.confirm(study.submit("table", ".repeated", file="march.csv"))
+    assert not study.page("table").select(".repeated")
+    assert sorted(study.reading.table.targets[REMOVAL]) == sorted(TABLE[REMOVAL])
 
 
 def test_a_refused_file_holds_up_no_other(app):

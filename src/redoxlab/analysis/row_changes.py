@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import pandas as pd
 
 from redoxlab.study import Study
-from redoxlab.tables.cells.numbers import NumberReader, possible_values
+from redoxlab.tables.cells.numbers import NumberReader, holds_numbers, possible_values
 from redoxlab.tables.cleaning.steps import declared_for
 from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.layout.added_columns import added_earlier
@@ -44,6 +45,25 @@ class Rows:
     def filled(self) -> list[str]:
         """Returns the columns that hold anything."""
         return [name for name in self.cells if (self.cells[name] != "").any()]
+
+    def repeated_files(self) -> dict[str, str]:
+        """Returns for each file whose readings mostly stand in a larger one, that larger file."""
+        cells, files = self.cells[self.is_measured], self.places["file"][self.is_measured]
+        # A label that is the same throughout each file may be only that file's name.
+        names = [
+            n
+            for n in cells
+            if holds_numbers(cells[n]) or cells[n].groupby(files).nunique().max() > 1
+        ]
+        rows = {
+            file: set(part.itertuples(index=False)) for file, part in cells[names].groupby(files)
+        }
+        by_size = sorted(rows, key=lambda file: len(rows[file]))
+        return {
+            small: large
+            for small, large in combinations(by_size, 2)
+            if 2 * len(rows[small] & rows[large]) > len(rows[small])
+        }
 
     def of_files(self, names: Collection[str]) -> Self:
         rows = self.places["file"].isin(list(names))

@@ -43,6 +43,7 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         opened=opened,
         table=table,
         origins=origins,
+        repeated=reading.rows.repeated_files() if raw and opened.study.data.paths[1:] else {},
         way_out=as_a_question(reading.problem),
         numbered=numbered,
         view=view,
