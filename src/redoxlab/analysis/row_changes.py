@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import pandas as pd
 
 from redoxlab.study import Study
-from redoxlab.tables.cells.numbers import cell_text, possible_values
+from redoxlab.tables.cells.numbers import NumberReader, holds_numbers, possible_values
 from redoxlab.tables.cleaning.steps import declared_for
 from redoxlab.tables.cleaning.targets import result_columns
 from redoxlab.tables.layout.added_columns import added_earlier
@@ -19,7 +20,7 @@ from redoxlab.tables.reshaping.conditions import RUN, SOURCE
 
 @dataclass(frozen=True)
 class Rows:
-    """Holds the user's cells of a long table, as texts in which 1,50 equals 1.5."""
+    """Holds the user's own cells of a long table, as texts in which 1,50 equals 1.5."""
 
     cells: pd.DataFrame
     places: pd.DataFrame
@@ -32,7 +33,8 @@ class Rows:
         results = [n for n in result_columns(frame, targets) if n not in shape.worked_out]
         made_up = [n for n in shape.roles if n.startswith((RUN, SOURCE))]
         ours = [*added_earlier(frame, targets), *shape.worked_out, *made_up]
-        cells = frame.drop(columns=ours, errors="ignore").map(_comparable)
+        cells = frame.drop(columns=ours, errors="ignore")
+        cells = comparable(cells, study.data.decimal)
         return cls(cells, places_of(shape.origins, frame.index, files), results or list(cells))
 
     @cached_property
@@ -43,6 +45,25 @@ class Rows:
     def filled(self) -> list[str]:
         """Returns the columns that hold anything."""
         return [name for name in self.cells if (self.cells[name] != "").any()]
+
+    def repeated_files(self) -> dict[str, str]:
+        """Returns for each file whose readings mostly stand in a larger one, that larger file."""
+        cells, files = self.cells[self.is_measured], self.places["file"][self.is_measured]
+        # A label that is the same throughout each file may be only that file's name.
+        names = [
+            n
+            for n in cells
+            if holds_numbers(cells[n]) or cells[n].groupby(files).nunique().max() > 1
+        ]
+        rows = {
+            file: set(part.itertuples(index=False)) for file, part in cells[names].groupby(files)
+        }
+        by_size = sorted(rows, key=lambda file: len(rows[file]))
+        return {
+            small: large
+            for small, large in combinations(by_size, 2)
+            if 2 * len(rows[small] & rows[large]) > len(rows[small])
+        }
 
     def of_files(self, names: Collection[str]) -> Self:
         rows = self.places["file"].isin(list(names))
@@ -155,7 +176,15 @@ def places_of(origins: Origins, rows: pd.Index, files: Sequence[str]) -> pd.Data
     return pd.DataFrame(map(place, rows), rows, columns)
 
 
-def _comparable(cell: str | float) -> str:
-    text = cell_text(cell)
-    values = possible_values(text) if not text.strip("0123456789.,+-eE") else []
-    return f"{values[0]:.10g}" if len(values) == 1 else text
+def comparable(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """Returns the cells as texts, with each number written in one way."""
+    mark = decimal or NumberReader(cells, None, "data").usual
+
+    def text_of(cell: str | float) -> str:
+        if not isinstance(cell, str):
+            return f"{cell:.10g}"
+        values = [] if cell.strip("0123456789.,+-eE") else possible_values(cell)
+        has_a_comma = mark == "comma" if mark else "," in cell
+        return f"{values[-1 if has_a_comma else 0]:.10g}" if values else cell
+
+    return cells.map(text_of)

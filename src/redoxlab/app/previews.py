@@ -1,4 +1,4 @@
-"""A change to a study's rows, held back until the user has seen what it does."""
+"""Holds back a change to a study's rows until the user has seen what it does."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from redoxlab.tables.files.opening import TableFile
 
 @dataclass(frozen=True)
 class Brought:
-    """A file that the user dropped, and how it would join the study."""
+    """Holds a file that the user dropped, and how it would join the study."""
 
     file: TableFile
     choice: Choice
@@ -31,11 +31,12 @@ class Preview:
     brought: Brought | None = None
     undoes: Change | None = None
     waiting: list[TableFile] = field(default_factory=list)  # that were dropped with it
+    refusals: list[str] = field(default_factory=list)  # of files that were dropped before it
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @cached_property
     def changes(self) -> RowChanges | None:
-        """Returns None where one of the two makes no table."""
+        """Compares the rows before and after, or returns None where either makes no table."""
         if any(each.unreadable or each.recordings for each in (self.before, self.after)):
             return None
         headers = self.brought.joined.headers if self.brought else {}

@@ -117,7 +117,11 @@ def conditions_beside(
         if column == table.block.columns[0] and not (name and table.heads_its_column(column)):
             names = _names_in_labels(table, column) or names
         suffix = (
-            ADDED_MARK if table.added_columns else " mean" if names[0] == held else f" (column {letter})"
+            ADDED_MARK
+            if table.added_columns
+            else " mean"
+            if names[0] == held
+            else f" (column {letter})"
         )
         beside[letter] = [name + suffix if name in taken else name for name in names]
         taken += beside[letter]
