@@ -19,7 +19,7 @@ _MOST_BOXES = 40
 
 
 class GoalsForm:
-    """A field is named as "low:pH". Only what differs from the study is written to it."""
+    """Reads fields named as "low:pH", and writes only what differs from the study."""
 
     def __init__(self, study: Study, table: CleanTable) -> None:
         self._study, self._asked, self.table = study, study.optimization, table

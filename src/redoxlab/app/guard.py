@@ -21,7 +21,7 @@ _HEADERS = {
 
 
 class Guard:
-    """The token goes in each address. A cookie would be sent to every other port as well."""
+    """Asks for the token in each address, since a cookie would go to every other port too."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token.encode()

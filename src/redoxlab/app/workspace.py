@@ -59,13 +59,18 @@ class Workspace:
         if name not in examples():
             raise StudyError(f"There is no example '{name}'.")
         source = BUNDLE / "conf" / "studies" / f"{name}.yml"
-        table = source.parent / _settings(source)["data"]["path"]
-        text = edited(source.read_text("utf-8"), {("data", "path"): table.name})
+        paths = _settings(source)["data"]["path"]
+        tables = [source.parent / path for path in ([paths] if isinstance(paths, str) else paths)]
+        names = [table.name for table in tables]
+        text = edited(
+            source.read_text("utf-8"), {("data", "path"): names if names[1:] else names[0]}
+        )
         for copy in (self.root / "lab").glob(f"{name}*/{name}*.yml"):
             if copy.read_bytes().replace(b"\r\n", b"\n") == text.encode():  # it is as good as new
                 return copy
         folder = self.new_folder(name)
-        (folder / table.name).write_bytes(table.read_bytes())
+        for table in tables:
+            (folder / table.name).write_bytes(table.read_bytes())
         study_file_in(folder).write_text(text, "utf-8")
         return study_file_in(folder)
 

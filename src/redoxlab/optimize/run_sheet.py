@@ -61,8 +61,8 @@ def first_sheet(study: Study) -> RunSheet:
     for position, header in enumerate(headers):
         if match_column(header, headers[:position]):
             raise StudyError(
-                f"The run sheet would have '{header}' twice. A factor cannot also be a target, the "
-                "run, the block or the time of design.times."
+                f"The run sheet would have '{header}' twice. Give each factor a name that no "
+                "result has, and that is not the run, the block or the sampling time."
             )
     frame = _sampled(frame, time, asked.times).assign(**dict.fromkeys(results, ""))
     return _sheet(frame, layout, points, block)

@@ -38,7 +38,7 @@ def if_possible(step: Callable[[], T]) -> T | None:
 
 
 class OpenTable:
-    """Each part raises the error that a run would."""
+    """Reads a study's table on demand. Each part raises the error that a run would."""
 
     def __init__(self, study: Study, unsaved: Mapping[Path, bytes] | None = None) -> None:
         self.study, self.unsaved = study, unsaved or {}

@@ -117,4 +117,4 @@ def _check_count(
 
 
 def _unsuited(kind: DesignKind, why: str) -> StudyError:
-    return StudyError(f"design.kind: {TITLES[kind]} {why}. Leave kind out, and one is chosen.")
+    return StudyError(f"design.kind: {TITLES[kind]} {why}. Name no kind, and one is chosen.")
