@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from redoxlab.app.workspace import examples
 from tests.helpers import AREA, PROJECT, TIME, VOLUME, J, curves, scattered, treatments
 from tests.screens import Screens, errors_on
 from tests.served import quick_workspace, served
@@ -175,6 +176,27 @@ def test_all_the_columns_of_one_result_are_that_result_along_time(app):
     study = Screens.dropped(app, {"wide.csv": wide}, *wide.columns[2:])
     table = study.reading.table
     assert (list(table.targets), len(table.targets), table.time) == (["C"], 40, "Time (min)")
+
+
+def test_under_headers_that_are_conditions_the_titles_are_offered_as_results(app):
+    block = "pH,0 min,10 min,20 min\n3,0,{},{}\n7,0,{},{}\n"
+    sheet = "COD removal (%),,,\n" + block.format(21, 38, 15, 27)
+    sheet += ",,,\nTOC removal (%),,,\n" + block.format(9, 17, 6, 12)
+    study = Screens(app)
+    asked = study.upload("drop", {"blocks.csv": sheet.encode()})
+    offered = [box["value"] for box in asked.select("[type=checkbox][name=target]")]
+    assert offered == ["COD removal (%)", "TOC removal (%)", "pH"]
+    study.submit(asked, "form", target=offered[:2])
+    assert study.reading.table.targets.max().tolist() == [38, 17]
+
+
+@pytest.mark.parametrize("name", examples())
+def test_every_example_opens_from_its_copy(app, name):
+    study = Screens(app)
+    page = study.follow(app.ask(app.path("example"), form={"example": name}))
+    assert not errors_on(page)
+    assert not errors_on(study.page("measured"))
+    assert all(path.parent == study.file.parent for path in study.reading.study.data.paths)
 
 
 def test_back_and_a_second_click_make_no_second_study(app):
