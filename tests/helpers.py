@@ -22,7 +22,7 @@ from redoxlab.pipelines.optimization.nodes import plan_of, recommend
 from redoxlab.study import parse_study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile, open_file
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 PROJECT = Path(__file__).parents[1]
 SHARED = PROJECT.parent / "shared" / "data"
@@ -161,7 +161,7 @@ def as_file(content, name="table.csv"):
 
 def cleaned(content, name="table.csv", **settings):
     study = study_of(**settings)
-    return clean_table(read_records([as_file(content, name)], study), study)
+    return clean_table(read_long_table([as_file(content, name)], study), study)
 
 
 def on_queue_of(study):

@@ -59,7 +59,7 @@ class FitFailure:
         return cls(str(error) if unsuited else first_line(error), unsuited)
 
 
-def suggest(name: str, choices: Iterable[str]) -> str:
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """Returns a sentence with the choice nearest to `name`, or with the choices if none is near."""
     by_lower = {choice.lower(): choice for choice in choices}
     if not by_lower:

@@ -48,6 +48,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Finding:
+    """Holds one message about a table, with the rows and the columns that it concerns."""
+
     kind: str
     message: str
     rows: tuple[int, ...] = ()  # numbered as the user's spreadsheet shows them

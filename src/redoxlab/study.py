@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 
 Aim = Annotated[float, Field(strict=True)]  # a result is to come as near to this as it can
 Goal = Literal["maximize", "minimize", "none"] | Aim
@@ -63,6 +63,8 @@ Entries = BeforeValidator(_without_nulls)
 
 
 class Section(BaseModel):
+    """Is the base of every group of settings."""
+
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
     )
@@ -75,12 +77,14 @@ class Section(BaseModel):
         if isinstance(given, Mapping):
             for key in given:
                 if key not in cls.model_fields:
-                    hint = suggest(str(key), cls.model_fields)
+                    hint = did_you_mean(str(key), cls.model_fields)
                     raise ValueError(f"unknown setting '{key}'. {hint}")
         return given
 
 
 class Download(Section):
+    """Says where a public table is fetched from."""
+
     url: str
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
@@ -93,6 +97,8 @@ class Notation(Section):
 
 
 class TableFormat(Notation):
+    """Says where a plain table is, and how it is written."""
+
     path: Path | None = None
     sheet: str | None = None
 
@@ -124,6 +130,8 @@ class Rectangle(Section):
 
 
 class Data(Notation):
+    """Says which files hold the readings, and how to read them."""
+
     path: Path | Annotated[list[Path], Field(min_length=1)] | None = None
     sheet: str | list[str] | None = None
     tables: Annotated[list[Rectangle], OneOrMore] = []
@@ -152,6 +160,8 @@ class Data(Notation):
 
 
 class Target(Section):
+    """Describes one result, and which way is better."""
+
     goal: Goal | None = None
     kind: Kind | None = None
     range: Interval | None = None
@@ -190,6 +200,8 @@ class Role(Section):
 
 
 class PhysicalRoles(Section):
+    """Gives the column or the constant of each physical quantity."""
+
     current: Role | None = None
     current_density: Role | None = None
     area: Role | None = None
@@ -215,6 +227,8 @@ class Meaning(Section):
 
 
 class Columns(Section):
+    """Says what the columns are, where that should not be inferred."""
+
     meanings: Annotated[dict[str, Meaning], Entries] = {}
     ignore: Names = []
     keep: Names = []
@@ -245,6 +259,8 @@ class Columns(Section):
 
 
 class Cleaning(Section):
+    """Says what becomes of duplicates, outliers and blanks."""
+
     duplicates: Literal["within_curve", "all", "none"] = "within_curve"
     outliers: Literal["slips", "three_sigma", "none"] = "slips"
     sigma: float = Field(default=3.0, gt=0)
@@ -252,12 +268,16 @@ class Cleaning(Section):
 
 
 class Validation(Section):
+    """Says how the rows are split for scoring."""
+
     by: Literal["auto", Level] = "auto"
     test_size: float = Field(default=0.2, gt=0, le=0.5)
     folds: int = Field(default=5, ge=3)
 
 
 class Modelling(Section):
+    """Says which models compete, and how they are tuned."""
+
     models: Annotated[Names, Field(min_length=1)] | None = None
     search: Annotated[list[Strategy], OneOrMore, Field(min_length=1)] = ["race"]
     evaluations: int | None = Field(default=None, ge=1)
@@ -267,6 +287,8 @@ class Modelling(Section):
 
 
 class Swarm(Section):
+    """Holds the settings of the particle swarms."""
+
     particles: int = Field(default=30, ge=2)
     iterations: int = Field(default=60, ge=1)
     restarts: int = Field(default=3, ge=1)
@@ -320,6 +342,8 @@ class Desirability(Section):
 
 
 class Optimization(Section):
+    """Says what may be changed, within which limits, and to what end."""
+
     fixed: Annotated[dict[str, Value], Entries] = {}
     context: Names = []
     free: Names = []
@@ -367,6 +391,8 @@ class Planning(Section):
 
 
 class ScaleUp(Section):
+    """Describes the larger batch that is to be sized."""
+
     volume: float = Field(gt=0)  # in litres
     removal: float = Field(gt=0, lt=100)
     time: float = Field(gt=0)  # in minutes
@@ -383,27 +409,37 @@ class Description(Section):
 
 
 class Journal(Section):
+    """Gives the width and the formats of the figures for a journal."""
+
     width: Literal[90, 140, 190]  # in millimetres
     formats: Annotated[list[Literal["pdf", "svg", "tiff", "png"]], OneOrMore] = ["pdf", "tiff"]
 
 
 class Reporting(Section):
+    """Says how much is explained and drawn."""
+
     journal: Journal | None = None
     shap_rows: int = Field(default=300, ge=10)
     surfaces: int = Field(default=3, ge=0)
 
 
 class Compute(Section):
+    """Says where the work runs, and how much of it is cached."""
+
     workers: int | None = Field(default=None, ge=1)
     scheduler: str | None = Field(default=None, min_length=1)
     cache_mb: float = Field(default=1000, ge=0)
 
 
 class Prediction(TableFormat):
+    """Says which rows to predict, and by which run's model."""
+
     run: str | None = Field(default=None, min_length=1)
 
 
 class Study(Section):
+    """Holds all the settings of a study."""
+
     study: str = "study"
     title: str | None = None
     experiment: str | None = Field(default=None, min_length=1)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from redoxlab.explain.description import describe_table
 from redoxlab.explain.explanation import explain
+from redoxlab.explain.table_statistics import describe_table
 from tests.helpers import Trained, cleaned, quick, scattered
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from redoxlab.project.datasets.model import ModelDataset
 from redoxlab.project.datasets.model_card import MODEL_FORMAT
-from redoxlab.project.experiments import compare_runs
+from redoxlab.project.run_comparison import compare_runs
 from tests.helpers import Trained, curves, quick
 from tests.lab import Lab
 

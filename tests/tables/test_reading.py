@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from redoxlab.errors import StudyError
 from redoxlab.tables.cleaning.new_rows import read_inputs
 from redoxlab.tables.files.grids import guard_formula
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 from tests.helpers import as_file, cleaned, rows_of, study_of
 from tests.tables.books import BOOKS, xlsx
 

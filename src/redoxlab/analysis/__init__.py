@@ -1,7 +1,7 @@
-"""Offers the stages as plain calls, and the library on top. The Kedro nodes call the same."""
+"""Offers the library, whose calls run the functions of `pipelines/*/nodes.py` without Kedro."""
 
 import warnings
 
-# pooch, Optuna and shap import this, which in a notebook asks for widgets that we never use.
+# pooch and Optuna import this, which in a notebook asks for widgets that we never use.
 with warnings.catch_warnings(action="ignore"):
     import tqdm.auto  # noqa: F401

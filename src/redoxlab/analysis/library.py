@@ -30,7 +30,7 @@ from redoxlab.pipelines.modelling.nodes import train
 from redoxlab.pipelines.optimization.nodes import plan_of, recommend
 from redoxlab.pipelines.reporting.nodes import explain_models, results_of
 from redoxlab.study import parse_study
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 def analyse(
@@ -148,7 +148,7 @@ def suggest(
     study, named = study_from(files, targets, settings)
     if named and candidates is not None:
         raise StudyError("Give candidates or optimization.candidates, not both.")
-    raw = read_records(files, study, may_be_empty=True) if files else None
+    raw = read_long_table(files, study, may_be_empty=True) if files else None
     if raw:
         study = with_their_labels(study, files, raw)
     found = suggestion(

@@ -15,7 +15,7 @@ from redoxlab.report.text.run_sheet import sheet_text
 from redoxlab.study import Study
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 class Design:
@@ -38,7 +38,7 @@ class Design:
         if table is None:
             self._sheet = sheet = first_sheet(study)
         else:
-            raw = read_records([table], study)
+            raw = read_long_table([table], study)
             cleaned = clean_table(raw, study, to_model=False)
             self._sheet = sheet = longer_sheet(raw, cleaned, study)
             self._has_commas = cleaned.decimal == "comma"

@@ -16,7 +16,7 @@ from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 class Reading:
@@ -89,7 +89,7 @@ def cleaned_from(
     """Returns the clean table of a Python user's arguments, its study and any candidates."""
     files = as_files(table)
     study, candidates = study_from(files, targets, settings)
-    raw = read_records(files, study)
+    raw = read_long_table(files, study)
     study = with_their_labels(study, files, raw)
     listed = read_list(candidates, study.data, list(raw.frame))
     return clean_table(raw, study, listed, to_model), study, listed

@@ -49,7 +49,7 @@ from redoxlab.tables.cleaning.candidates import read_list
 from redoxlab.tables.cleaning.new_rows import beside
 from redoxlab.tables.files.frames import FIRST_ROW
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 
 
 class Model:

@@ -81,6 +81,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class RowChanges:
+    """Holds the rows, cells and columns in which a new table differs from the old one."""
+
     added: pd.DataFrame
     gone: pd.DataFrame
     cells: pd.DataFrame  # where, column, from, to

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.findings import Finding
-from redoxlab.optimize.experiments.alone import batch_alone
 from redoxlab.optimize.experiments.batch import Batch
 from redoxlab.optimize.experiments.first import first_batch
+from redoxlab.optimize.experiments.without_model import batch_alone
 from redoxlab.optimize.sheets import batch_sheet
 from redoxlab.optimize.space.plan import make_plan
 from redoxlab.study import Study
@@ -21,6 +21,8 @@ from redoxlab.tables.layout.raw_table import RawTable
 
 @dataclass(frozen=True)
 class Suggestion:
+    """Holds the next experiments, with the table that they were chosen from."""
+
     sheet: pd.DataFrame  # next_experiments.csv
     findings: list[Finding]
     # Neither is there before the first result.

@@ -33,6 +33,8 @@ def kedro_command(study: str, stages: tuple[str, ...] = ()) -> str:
 
 
 class Job:
+    """Follows one `kedro run` that the app has started."""
+
     def __init__(self, root: Path, study: str, stages: tuple[str, ...] = ()) -> None:
         self.command, self.is_cancelled = kedro_command(study, stages), False
         self.trains, self.work, self._share = not stages, "", 0.0

@@ -21,6 +21,8 @@ from redoxlab.study import Study
 
 
 class OpenStudy:
+    """Gives the pages the study that is open."""
+
     def __init__(self, workspace: Workspace, name: str) -> None:
         self._workspace, self.file = workspace, workspace.inside(name, "study")
         if self.file.suffix.lower() not in STUDIES or not self.file.is_file():

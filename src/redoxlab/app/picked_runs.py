@@ -13,6 +13,8 @@ from redoxlab.optimize.sheets import batch_sheet, run_names
 
 @dataclass(frozen=True)
 class NextRuns:
+    """Holds the runs to make next, and their sheet."""
+
     batch: Batch
     sheet: pd.DataFrame
     names: list[str]  # of the runs, as the sheet has them

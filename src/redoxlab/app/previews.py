@@ -12,7 +12,7 @@ from redoxlab.tables.files.opening import TableFile
 
 
 @dataclass(frozen=True)
-class Brought:
+class DroppedFile:
     """Holds a file that the user dropped, and how it would join the study."""
 
     file: TableFile
@@ -22,13 +22,15 @@ class Brought:
 
 @dataclass(frozen=True)
 class Preview:
+    """Holds a change that waits for the user's yes, with the table before and after it."""
+
     title: str
     based_on: str  # the study file as it was
     text: str  # and as it would be
     before: OpenTable
     after: OpenTable
     then: str  # the page to go on to
-    brought: Brought | None = None
+    brought: DroppedFile | None = None
     undoes: Change | None = None
     waiting: list[TableFile] = field(default_factory=list)  # that were dropped with it
     refusals: list[str] = field(default_factory=list)  # of files that were dropped before it

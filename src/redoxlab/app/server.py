@@ -33,7 +33,7 @@ from redoxlab.app.pages import (
     start,
     table,
 )
-from redoxlab.app.visit import Shared, Visit
+from redoxlab.app.visit import AppState, Visit
 from redoxlab.app.workspace import Workspace
 from redoxlab.errors import StudyError, first_line
 from redoxlab.tables.files.size_limits import MOST_FILE_BYTES
@@ -94,7 +94,7 @@ def serve(root: Path, port: int, when_ready: Callable[[str], object]) -> None:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         raise StudyError(f"--port: cannot use {port} ({error.strerror}). Try another.") from None
-    shared, port = Shared(Workspace(root), secrets.token_urlsafe(24)), listener.getsockname()[1]
+    shared, port = AppState(Workspace(root), secrets.token_urlsafe(24)), listener.getsockname()[1]
     for ending, kind in {".js": "text/javascript", ".css": "text/css"}.items():
         mimetypes.add_type(kind, ending)  # the Windows registry often has them as plain text
     routes = [
@@ -114,7 +114,7 @@ def serve(root: Path, port: int, when_ready: Callable[[str], object]) -> None:
             job.cancel()
 
 
-def _route(shared: Shared, name: str, page: Page, method: str) -> Route:
+def _route(shared: AppState, name: str, page: Page, method: str) -> Route:
     async def endpoint(request: Request) -> Response:
         given, uploads = request.query_params.multi_items(), []
         async with request.form(max_fields=_MOST_FIELDS) as form:

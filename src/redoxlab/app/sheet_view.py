@@ -19,6 +19,8 @@ Marks = Mapping[tuple[int, int], list[int]]  # the findings by row and column. C
 
 @dataclass(frozen=True)
 class ShownCell:
+    """Holds one cell as the page shows it."""
+
     text: str
     use: str
     typed: str | None  # what the file says, where the study corrects it
@@ -26,6 +28,8 @@ class ShownCell:
 
 
 class SheetView:
+    """Gives the rows of a sheet that one page shows."""
+
     def __init__(self, sheets: Sequence[SheetUses], name: str, row: int) -> None:
         """Shows the sheet of that name, or the first that is read, from the page with that row."""
         self.sheets, usual = sheets, next((each for each in sheets if each.parts), sheets[0])

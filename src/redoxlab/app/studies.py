@@ -14,6 +14,8 @@ from redoxlab.tables.files.opening import checksum
 
 @dataclass(frozen=True)
 class Listed:
+    """Holds one line of the list of studies."""
+
     name: str
     title: str
     changed: datetime

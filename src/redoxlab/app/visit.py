@@ -30,7 +30,7 @@ _SCREENS = {"table": "Check", "decide": "Decide"}  # to which a message may refe
 
 
 @dataclass
-class Shared:
+class AppState:
     """Holds what outlasts a request. All else is on the disk."""
 
     workspace: Workspace
@@ -43,7 +43,9 @@ class Shared:
 
 @dataclass
 class Visit:
-    shared: Shared
+    """Gives a page its request's fields and files, and the state of the app."""
+
+    shared: AppState
     page: str
     given: ImmutableMultiDict[str, str]  # in the address, or in a form
     uploads: list[tuple[str, bytes]]

@@ -23,6 +23,8 @@ _DEEPEST, _LONGEST_NAME = 3, 40
 
 
 class Workspace:
+    """Stands for the folder in which the app keeps its studies."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
 

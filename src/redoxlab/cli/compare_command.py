@@ -15,7 +15,7 @@ _WIDEST_CELL, _WIDEST_NAME = 26, 44
 @click.option("--params", multiple=True, help="As for run. Only study and output_dir matter.")
 def compare(study: str | None, params: tuple[str, ...]) -> None:
     """List the runs of STUDY, a file or a bundled name, with their scores and what differs."""
-    from redoxlab.project.experiments import compare_runs
+    from redoxlab.project.run_comparison import compare_runs
 
     tolerate_any_character()
     with user_errors():

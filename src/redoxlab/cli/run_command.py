@@ -13,7 +13,7 @@ from kedro.io import DatasetError
 
 from redoxlab.cli.terminal import project_root, tolerate_any_character
 from redoxlab.compute.local import collect_seldom
-from redoxlab.errors import NoModel, StudyError, suggest
+from redoxlab.errors import NoModel, StudyError, did_you_mean
 from redoxlab.project.disk_space import cannot_write
 from redoxlab.project.overrides import parse_overrides
 from redoxlab.project.stages import DESCRIPTION, SETTINGS_BEHIND
@@ -62,7 +62,7 @@ def run(params: str | dict[str, Any], **options: Any) -> None:
         project = project_root()
         for name in filter(None, [*options["pipelines"], options["pipeline"]]):
             if name not in (*_PIPELINES, "__default__"):
-                raise StudyError(f"There is no pipeline '{name}'. {suggest(name, _PIPELINES)}")
+                raise StudyError(f"There is no pipeline '{name}'. {did_you_mean(name, _PIPELINES)}")
         if DESCRIPTION in options["pipelines"] and options["pipelines"][1:]:
             raise StudyError("Run description alone: reporting includes what it finds.")
         overrides = parse_overrides(params) if isinstance(params, str) else params

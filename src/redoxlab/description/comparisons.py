@@ -11,7 +11,7 @@ from scipy import stats
 
 from redoxlab.description.conditions import Replicates
 from redoxlab.description.series import Series, find_series
-from redoxlab.designs.least_squares import Squares
+from redoxlab.designs.least_squares import SumOfSquares
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.schema.columns import conditions_text
 
@@ -22,6 +22,8 @@ _MOST_CONDITIONS, _MOST_LEVELS = 300, len(string.ascii_lowercase)
 
 @dataclass(frozen=True)
 class SeriesTest:
+    """Holds the test of one series: each level's ratio to the baseline, and its letters."""
+
     measure: str
     series: Series
     within: dict[str, object]  # what sets its baseline apart from those of other series
@@ -45,7 +47,7 @@ def compare_levels(
         tested = np.log(values.where(has_a_logarithm.groupby(condition).transform("all")))
     means = tested.groupby(condition).agg(["mean", "count"]).query("count > 0")
     pure_error = float(((tested - condition.map(means["mean"])) ** 2).sum())
-    error = Squares(pure_error, (means["count"].sum() - len(means)) * (pure_error > 0))
+    error = SumOfSquares(pure_error, (means["count"].sum() - len(means)) * (pure_error > 0))
     summary = values.groupby(condition).agg(runs="count", mean="mean", SD="std")
     all_series = find_series(conditions, is_a_test.to_numpy())
     baselines, found = conditions.loc[[series.baseline for series in all_series]], []
@@ -95,7 +97,7 @@ def comparisons_table(tests: list[SeriesTest]) -> pd.DataFrame:
 
 
 def _tukey(
-    means: pd.DataFrame, baseline: int, error: Squares, is_a_logarithm: bool
+    means: pd.DataFrame, baseline: int, error: SumOfSquares, is_a_logarithm: bool
 ) -> pd.DataFrame:
     """Returns letters, and each level against the baseline, by Tukey and Kramer's method."""
     mean, variance = means["mean"], error.mean / means["count"]

@@ -7,8 +7,7 @@ import pandas as pd
 
 from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.schema.groups import numbered
-from redoxlab.schema.headers import read_header
-from redoxlab.schema.inference.logs import names_a_reactor
+from redoxlab.schema.inference.logs import numbers_the_reactors
 
 
 def deviation_header(header: str) -> str:
@@ -18,9 +17,7 @@ def deviation_header(header: str) -> str:
 def without_reactors(settings: pd.DataFrame) -> pd.DataFrame:
     """Leaves out a column that only numbers the reactors, since each of them is a replicate."""
     numbering = [
-        name
-        for name, labels in settings.items()
-        if names_a_reactor(read_header(str(name))) and labels.astype(str).str.contains(r"\d$").all()
+        name for name, labels in settings.items() if numbers_the_reactors(str(name), labels)
     ]
     others = settings.drop(columns=numbering)
     # Several runs of one reactor are not apart from each other, as replicates must be.

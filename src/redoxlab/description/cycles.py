@@ -31,6 +31,8 @@ _HOUR = pd.Timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Log:
+    """Holds the cycles of every reactor in a logger's file."""
+
     cycles: pd.DataFrame
     traces: dict[str, pd.Series]  # by reactor: mV by hours since the start, thinned
     starts: dict[str, np.ndarray]  # of its cycles, in those hours

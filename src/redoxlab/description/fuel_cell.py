@@ -27,6 +27,8 @@ _MOST_OF = 0.6  # of a run's currents, that each of its sweeps spans
 
 @dataclass(frozen=True)
 class CellCurve:
+    """Holds one polarisation curve, with its peak power and its ohmic resistance."""
+
     run: NamedRun
     points: pd.DataFrame  # by current, from the open circuit on: voltage, power and any load
     predicted: pd.DataFrame  # by current: voltage, power and j·V, as far as they are modelled
@@ -54,6 +56,8 @@ class CellCurve:
 
 @dataclass(frozen=True)
 class FuelCell:
+    """Holds all the polarisation curves of a table."""
+
     axis: str
     is_by_load: bool  # or the axis is the current
     voltage: str | None  # the target, if it is one

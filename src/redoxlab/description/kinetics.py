@@ -27,6 +27,8 @@ _UNSET = ("observed", "property")
 
 @dataclass(frozen=True)
 class Replicate:
+    """Holds one removal curve as it was sampled, and the rate laws fitted to it."""
+
     name: str
     times: np.ndarray
     removed: np.ndarray  # as a fraction of what was there at time zero
@@ -36,6 +38,8 @@ class Replicate:
 
 @dataclass(frozen=True)
 class RunKinetics:
+    """Holds the points of one run, and the fits of each of its replicates."""
+
     run: NamedRun
     points: pd.DataFrame  # by row, in order of time: time, measured, held out, fitted to
     replicates: list[Replicate]
@@ -86,6 +90,8 @@ class RunKinetics:
 
 @dataclass(frozen=True)
 class Kinetics:
+    """Holds the rate constants of all the runs of one target."""
+
     time: str
     time_unit: str | None
     concentration_unit: str | None

@@ -33,6 +33,8 @@ _WITH_SERIES = ("one_at_a_time", "multilevel")  # any other design has an analys
 
 @dataclass(frozen=True)
 class Measured:
+    """Holds all that `redoxlab describe` reports."""
+
     origin: str  # the files, and how much was read
     sha256: str
     table: CleanTable | None  # an instrument's files make none
@@ -50,7 +52,7 @@ class Measured:
     is_of_one_lab: bool = True
 
     @property
-    def leads(self) -> bool:
+    def opens_the_report(self) -> bool:
         """Tells whether it says more than the sheet itself, so that a report begins with it."""
         return self.is_of_one_lab and bool(self.tests or self.treatment or self.cell or self.log)
 

@@ -26,6 +26,8 @@ LATE, T90 = "t90 beyond the last sample", "t90 (min)"
 
 @dataclass(frozen=True)
 class Treatment:
+    """Holds the rate, charge and energy of every replicate of a removal study."""
+
     replicates: Replicates
     curves: list[Replicate]  # one for each of those
     rate: str  # the header of k

@@ -10,19 +10,21 @@ import pandas as pd
 
 from redoxlab.designs.aliasing import twins
 from redoxlab.designs.kinds import RecognisedDesign
-from redoxlab.designs.least_squares import Equation, Squares
+from redoxlab.designs.least_squares import Equation, SumOfSquares
 from redoxlab.designs.significance import SIGNIFICANT, chance_of_noise
-from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, Support
+from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, SupportedTerms
 from redoxlab.designs.terms import CURVATURE, Term
 
 
 @dataclass(frozen=True)
 class DesignFit:
+    """Holds the equation of one target, and the tests of its terms."""
+
     design: RecognisedDesign
-    support: Support
+    support: SupportedTerms
     equation: Equation  # the one that predicts
     tested: Equation  # with every term that was tested
-    error: Squares  # against which they were
+    error: SumOfSquares  # against which they were
     is_by_lenth: bool = False
     # Of curves, all the above is at the last sample. Each earlier one has a fit of its own.
     time: str | None = None
@@ -56,13 +58,13 @@ class DesignFit:
         return self.tested.lost_without(term).test(self.error)[1]
 
     @property
-    def scatter(self) -> Squares:
+    def scatter(self) -> SumOfSquares:
         """Returns that of a new run. Terms chosen by the results leave too small a residual."""
         residual = self.equation.residual
         if not self.error.df:  # for all that the runs show, they differ by nothing else
             return self.equation.with_terms(self.equation.coding.base).residual
         df = max(residual.df, self.error.df)
-        return Squares(float(np.fmax(residual.mean, self.error.mean)) * df, df)
+        return SumOfSquares(float(np.fmax(residual.mean, self.error.mean)) * df, df)
 
     def predict(self, rows: Any) -> np.ndarray:
         return self._along_time(rows, lambda fit: fit.equation.predict(rows))

@@ -8,9 +8,9 @@ import pandas as pd
 from redoxlab.designs.aliasing import MOST_INFLATION, twins
 from redoxlab.designs.fit import DesignFit
 from redoxlab.designs.kinds import RecognisedDesign
-from redoxlab.designs.least_squares import Equation, Squares
+from redoxlab.designs.least_squares import Equation, SumOfSquares
 from redoxlab.designs.significance import SIGNIFICANT
-from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, Support, support_of
+from redoxlab.designs.support import FEWEST_FOR_AN_ERROR, SupportedTerms, support_of
 from redoxlab.designs.terms import CURVATURE, Term
 
 Fitter = Callable[[RecognisedDesign, pd.DataFrame, pd.Series, pd.Series | None], DesignFit | None]
@@ -30,7 +30,7 @@ def fit_design(
     if len(main.effects) < 2 - bool(main.residual.df):
         return None
     if support.lost:
-        return DesignFit(design, support, main, main, Squares(0, 0))
+        return DesignFit(design, support, main, main, SumOfSquares(0, 0))
     if support.form == "effects":
         strength = {name: main.lost_without((name,)).total for name in coding.factors}
         return _screened(design, support_of(design, rows, block, strength), main)
@@ -43,7 +43,7 @@ def fit_design(
         return DesignFit(design, support, _without_idle_curvature(chosen, error), chosen, error)
     is_untested = support.is_saturated and widest.residual.df < FEWEST_FOR_AN_ERROR
     if is_untested:
-        return DesignFit(design, support, widest, widest, Squares(0, 0))
+        return DesignFit(design, support, widest, widest, SumOfSquares(0, 0))
     equation = _highest_needed(widest) if support.form == "mixture" else widest
     return DesignFit(design, support, equation, equation, equation.residual)
 
@@ -75,7 +75,7 @@ def _highest_needed(widest: Equation) -> Equation:
     return models[0]
 
 
-def _screened(design: RecognisedDesign, support: Support, main: Equation) -> DesignFit:
+def _screened(design: RecognisedDesign, support: SupportedTerms, main: Equation) -> DesignFit:
     """Keeps the main effects, and the significant terms of the second order."""
     tested = main.with_terms(support.terms)
     if len(main.y) > support.planned_runs:
@@ -86,7 +86,7 @@ def _screened(design: RecognisedDesign, support: Support, main: Equation) -> Des
     return DesignFit(design, support, tested.with_terms(terms), tested, error, is_by_lenth)
 
 
-def _with_the_better_twins(tested: Equation, support: Support) -> Equation:
+def _with_the_better_twins(tested: Equation, support: SupportedTerms) -> Equation:
     """Lets runs that were added to a fraction say which of two aliased interactions is at work."""
 
     def swapped(term: Term, twin: Term) -> Equation:
@@ -104,14 +104,14 @@ def _with_the_better_twins(tested: Equation, support: Support) -> Equation:
     return tested
 
 
-def error_of(tested: Equation) -> tuple[Squares, bool]:
+def error_of(tested: Equation) -> tuple[SumOfSquares, bool]:
     """Returns the residual or, with no runs to spare, the small effects' error (Lenth 1989)."""
     if tested.residual.df >= FEWEST_FOR_AN_ERROR and tested.residual.total:
         return tested.residual, False
     sizes = np.sqrt([tested.lost_without(term).mean for term in tested.effects])
     sizes = sizes.clip(1e-9 * sizes.max())
     deviation, df = 1.5 * np.median(sizes[sizes <= 3.75 * np.median(sizes)]), len(sizes) / 3
-    return Squares(float(deviation**2 * df), df), True
+    return SumOfSquares(float(deviation**2 * df), df), True
 
 
 def forward(main: Equation, most_inflation: float = MOST_INFLATION) -> Equation:
@@ -135,7 +135,7 @@ def forward(main: Equation, most_inflation: float = MOST_INFLATION) -> Equation:
     return min(path, key=aicc)
 
 
-def _without_idle_curvature(equation: Equation, error: Squares) -> Equation:
+def _without_idle_curvature(equation: Equation, error: SumOfSquares) -> Equation:
     if (
         CURVATURE not in equation.terms
         or equation.lost_without(CURVATURE).test(error)[1] < SIGNIFICANT

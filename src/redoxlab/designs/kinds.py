@@ -36,6 +36,8 @@ FEWEST_RUNS = 4
 
 @dataclass(frozen=True)
 class RecognisedDesign:
+    """Says which design a table is, and how its factors are coded."""
+
     kind: Kind
     factors: list[str]
     coding: dict[str, tuple[float, float]]  # for each number, the values that count as -1 and 1

@@ -18,7 +18,7 @@ _MUCH_MISFIT = 0.02  # likewise. Very close repeats make the least misfit signif
 _PLAINLY = 0.01  # as a p value
 
 
-class Squares(NamedTuple):
+class SumOfSquares(NamedTuple):
     """Holds a sum of squares, and its degrees of freedom."""
 
     total: float
@@ -28,7 +28,7 @@ class Squares(NamedTuple):
     def mean(self) -> float:
         return self.total / self.df if self.df else np.nan
 
-    def test(self, error: "Squares") -> tuple[float, float]:
+    def test(self, error: "SumOfSquares") -> tuple[float, float]:
         """Returns F and p, which are NaN where there is nothing to test or to test against."""
         if not (self.df and error.df and error.total):
             return np.nan, np.nan
@@ -39,8 +39,8 @@ class Squares(NamedTuple):
         """Returns half the width of an interval, with this as the error."""
         return stdtrit(self.df, (1 + coverage) / 2) * np.sqrt(self.mean * unscaled_variance)
 
-    def less(self, other: "Squares") -> "Squares":
-        return Squares(max(0.0, self.total - other.total), self.df - other.df)
+    def less(self, other: "SumOfSquares") -> "SumOfSquares":
+        return SumOfSquares(max(0.0, self.total - other.total), self.df - other.df)
 
 
 class Equation:
@@ -70,10 +70,10 @@ class Equation:
         self.coefficients, self.unscaled = root @ (q.T @ y), root @ root.T
         self._basis, self.squares_in_turn = q, (q.T @ y) ** 2
         self.leverage, self.residuals = (q**2).sum(axis=1), y - q @ (q.T @ y)
-        self.total = Squares(float(((y - y.mean()) ** 2).sum()), len(y) - 1)
+        self.total = SumOfSquares(float(((y - y.mean()) ** 2).sum()), len(y) - 1)
         left = float(self.residuals @ self.residuals)
         is_exact = left <= _ROUNDING * (self.total.total or y @ y)
-        self.residual = Squares(0.0 if is_exact else left, len(y) - len(self.parts))
+        self.residual = SumOfSquares(0.0 if is_exact else left, len(y) - len(self.parts))
 
     def with_terms(self, terms: list[Term]) -> "Equation":
         return Equation(self.coding, terms, self.coded, self.y)
@@ -81,14 +81,16 @@ class Equation:
     def with_result(self, y: np.ndarray) -> "Equation":
         return Equation(self.coding, self._asked, self.coded, y)
 
-    def residual_with(self, term: Term, most_inflation: float) -> Squares:
+    def residual_with(self, term: Term, most_inflation: float) -> SumOfSquares:
         """Returns the residual with one more term. An aliased one leaves no degree of freedom."""
         columns = self.coding.columns(self.coded, term)
         rest, sizes = np.linalg.qr(columns - self._basis @ (self._basis.T @ columns))
         spreads = len(columns) * columns.var(axis=0)
         if not spreads.all() or (most_inflation * sizes.diagonal() ** 2 < spreads).any():
-            return Squares(0, 0)
-        return self.residual.less(Squares(float(((self.y @ rest) ** 2).sum()), columns.shape[1]))
+            return SumOfSquares(0, 0)
+        return self.residual.less(
+            SumOfSquares(float(((self.y @ rest) ** 2).sum()), columns.shape[1])
+        )
 
     def coefficient(self, term: Term) -> float:
         return float(self.coefficients[self.owners.index(term)])
@@ -116,11 +118,11 @@ class Equation:
         x = self.matrix(self.coding.coded(rows))
         return ((x @ self.unscaled) * x).sum(axis=1)
 
-    def lost_without(self, *terms: Term) -> Squares:
+    def lost_without(self, *terms: Term) -> SumOfSquares:
         """Returns the sum of squares of type III."""
         at = [position for position, owner in enumerate(self.owners) if owner in terms]
         sizes, unscaled = self.coefficients[at], self.unscaled[np.ix_(at, at)]
-        return Squares(float(sizes @ np.linalg.solve(unscaled, sizes)), len(at))
+        return SumOfSquares(float(sizes @ np.linalg.solve(unscaled, sizes)), len(at))
 
     @property
     def effects(self) -> list[Term]:
@@ -132,13 +134,15 @@ class Equation:
         return self.lost_without(*self.effects).test(self.residual)[1]
 
     @cached_property
-    def pure_error(self) -> Squares:
+    def pure_error(self) -> SumOfSquares:
         """Returns the scatter among runs with the same settings in the same block."""
         settings = np.hstack(list(self.coded.values())).round(9) + 0.0
         same = np.unique(settings, axis=0, return_inverse=True)[1].ravel()
         means = np.bincount(same, self.y) / np.bincount(same)
         squares = float(((self.y - means[same]) ** 2).sum())
-        return Squares(squares * (squares > _ROUNDING * self.total.total), len(same) - len(means))
+        return SumOfSquares(
+            squares * (squares > _ROUNDING * self.total.total), len(same) - len(means)
+        )
 
     @property
     def lack_of_fit_p(self) -> float:

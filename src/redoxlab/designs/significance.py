@@ -6,13 +6,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from redoxlab.designs.least_squares import Equation
-from redoxlab.designs.support import Support
+from redoxlab.designs.support import SupportedTerms
 
 SIGNIFICANT = 0.05
 _SHEETS_OF_NOISE = 4000
 
 
-def chance_of_noise(support: Support, widest: Equation) -> float:
+def chance_of_noise(support: SupportedTerms, widest: Equation) -> float:
     """Returns the p value of the runs, given the equation with every term that they support.
 
     A whole quadratic has its F test. A screening has few runs to spare and few terms that act, so

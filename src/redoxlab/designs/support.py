@@ -26,7 +26,9 @@ _FOLLOWS_THE_FACTORS = 0.01  # as a p value
 
 
 @dataclass(frozen=True)
-class Support:
+class SupportedTerms:
+    """Holds the terms that a design's points can tell apart."""
+
     form: Form
     coding: Coding
     points: Coded  # the planned ones, once each and at their nominal levels
@@ -68,7 +70,7 @@ def support_of(
     rows: pd.DataFrame,
     block: pd.Series | None,
     strength: Mapping[str, float] | None = None,
-) -> Support:
+) -> SupportedTerms:
     """Chooses the terms by rank. Of aliased interactions, that of the strongest factors stays."""
     nominal, name = design.nominal(rows[design.factors]), None
     if block is not None:
@@ -110,7 +112,7 @@ def support_of(
         nominal[n].nunique() - 1 for n in design.factors
     )
     lost = tied if is_short and design.kind in GRIDS else ()
-    return Support(
+    return SupportedTerms(
         form, coding, coding.coded(planned.drop_duplicates()), main, further, len(planned), lost
     )
 

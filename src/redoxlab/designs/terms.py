@@ -20,6 +20,8 @@ CURVATURE: Term = ("",)
 
 @dataclass(frozen=True)
 class Coding:
+    """Converts settings to coded units, and back."""
+
     factors: list[str]
     ends: Ends  # the values of each number that count as -1 and 1 or, in a mixture, as 0 and 1
     labels: dict[str, list[str]]  # of the other factors, and of the block

@@ -21,6 +21,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class LocalEffects:
+    """Holds the accumulated local effects of an input that moves with another."""
+
     curve: pd.Series  # by the input's value, with a mean of zero over the rows
     partner: str  # the input that it moves with most
     correlation: float
@@ -28,6 +30,8 @@ class LocalEffects:
 
 @dataclass(frozen=True)
 class TimeCourse:
+    """Holds predicted curves along time, and how far any of them falls."""
+
     curves: int
     times: int
     falling: int  # curves that lie below an earlier point of their own somewhere
@@ -36,6 +40,8 @@ class TimeCourse:
 
 @dataclass(frozen=True)
 class Dependence:
+    """Holds the partial dependence of a target on one input."""
+
     mean: pd.Series  # by the input's value
     individual: np.ndarray  # a row for each value, a column for each sampled row
     local_effects: LocalEffects | None  # for a number that moves with another input
@@ -44,6 +50,8 @@ class Dependence:
 
 @dataclass(frozen=True)
 class Surface:
+    """Holds the mean prediction on a grid of two inputs."""
+
     x: pd.Series  # grid values, named after their input
     y: pd.Series
     z: np.ndarray  # a row for each y, a column for each x

@@ -33,6 +33,8 @@ _INTERACTING_INPUTS = 8
 
 @dataclass(frozen=True)
 class Explanation:
+    """Holds the importances, curves and surfaces of one target."""
+
     attribution: Attribution
     fold_importance: pd.DataFrame  # a row for each input, a column for each fold
     curves: dict[str, Dependence]  # most important input first

@@ -16,6 +16,8 @@ _NEGLIGIBLE = 0.01  # of the predictions' spread
 
 @dataclass(frozen=True)
 class Interactions:
+    """Holds how strongly each pair of inputs acts together."""
+
     strengths: pd.DataFrame  # first, second and strength, the strongest first
     slices: list[Surface]  # of the strongest pairs: along one input, at a few levels of the other
 

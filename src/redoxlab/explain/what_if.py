@@ -31,6 +31,8 @@ class Start:
 
 @dataclass(frozen=True)
 class WhatIf:
+    """Holds the curves that the report's panel moves along."""
+
     inputs: list[str]  # those that can be moved
     optima: list[Start]
     measured: list[Start]

@@ -26,6 +26,8 @@ BLEND = "blend"
 
 @dataclass(frozen=True)
 class Blend:
+    """Describes a weighted mean of recipes, and fits them all."""
+
     members: tuple[Recipe, ...]  # heaviest first
     weights: tuple[float, ...]  # positive, with a sum of 1
 

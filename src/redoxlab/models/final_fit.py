@@ -16,7 +16,7 @@ from redoxlab.models.search.comparison import Comparison
 from redoxlab.models.search.race import SMOOTH
 from redoxlab.models.training import TrainingSet, prepare
 from redoxlab.models.uncertainty.domain import Domain
-from redoxlab.models.uncertainty.held_out import HeldOutUncertainty, doubts_of, fit_process
+from redoxlab.models.uncertainty.held_out import HeldOutUncertainty, fit_process, mean_uncertainty
 from redoxlab.models.validation.assessment import Assessment
 from redoxlab.models.zoo import GAUSSIAN_PROCESS
 from redoxlab.study import Cleaning
@@ -99,7 +99,7 @@ def _fit_fold(
     planned, disagreement = fitted.vote(imputed)
     value = transform.to_modelled(imputed, planned)
     error = transform.to_modelled(imputed, transform.to_planned(readings)) - value
-    below, above = doubts_of(fitted_process, imputed, value)
+    below, above = mean_uncertainty(fitted_process, imputed, value)
     frame = pd.DataFrame({"predicted": value, "error": error, "below": below, "above": above})
     frame["disagreement"] = disagreement / transform.per_point(imputed)
     is_modelled = needs_a_model(choice.clock, imputed) & ~training.is_idle(imputed)

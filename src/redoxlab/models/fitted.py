@@ -119,6 +119,8 @@ class TargetModel:
 
 @dataclass(frozen=True)
 class FittedModel:
+    """Predicts every target of a study. This is the model that a run stores."""
+
     targets: dict[str, TargetModel]
     table: CleanTable
     study: Study

@@ -21,6 +21,8 @@ INTERVAL = (0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2)  # the value, its low e
 
 
 class Uncertainty(Protocol):
+    """Gives the spread of the errors at some rows."""
+
     def deviations(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -23,6 +23,8 @@ _RANGE, _DECIMALS = 100.0, 9
 
 @dataclass(frozen=True)
 class Recipe:
+    """Names one model of the zoo, with all that is needed to fit it again."""
+
     model: str
     params: Params
     seed: int

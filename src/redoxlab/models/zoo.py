@@ -1,4 +1,4 @@
-"""Lists the models that compete. A new model is one entry in `ZOO`.
+"""Lists the models that compete. Each is an `Entry` in `ZOO`.
 
 Libraries are imported on first use, so that checking a study stays quick.
 """
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.study import FormName, Modelling
 
 if TYPE_CHECKING:
@@ -35,23 +35,27 @@ Space = dict[str, SearchRange | list[Any]]
 
 @dataclass(frozen=True)
 class Entry:
+    """Says how to build one kind of model, and which hyperparameters to try."""
+
     title: str
     estimator: str  # import path of a scikit-learn style regressor
     encoding: "Encoding"
     grid: dict[str, list[Any]]  # the first value of each is used to compare the forms
     space: Space  # for random and Bayesian search
     fixed: Params = field(default_factory=dict)
-    seed: str | None = "random_state"
+    seed: str | None = "random_state"  # the parameter that takes the seed, if it has one
     label_columns: str | None = None  # the parameter that lists the categorical columns
     column_groups: str | None = None  # the parameter that says which one-hot columns go together
     skips: tuple[FormName, ...] = ()  # forms in which it does not compete
     # A kinetic form weights each row by its precision to this power. Full weights would leave
-    # most models, but not a Gaussian process, with too few rows near 0 and 100 %.
+    # most models, but not a Gaussian process, with too few rows near 0 and 100 %. Above 0, the
+    # estimator's `fit` must take `sample_weight`.
     weighting: float = 0.0
     effort: float = 0.1  # a guess at the time of a fit, or of 100 trees, to order the queue
     predict: Callable[[Any, Any], np.ndarray] = lambda model, x: model.predict(x)
     most_rows: int | None = None  # beyond this, it learns from a random sample
-    # One fit of the largest ensemble scores all sizes: `stages` predicts with its first members.
+    # One fit of the largest ensemble scores all sizes. Give both or neither: `size` names the
+    # parameter that counts its members, and `stages` predicts with the first so many.
     size: str | None = None
     stages: Stages | None = None
     # It fits a z-scored target, so that one grid suits volts and mW/m².
@@ -439,14 +443,14 @@ def models_for(modelling: Modelling) -> list[str]:
         for name in names:
             if name not in ZOO:
                 raise StudyError(
-                    f"modelling.{setting}: unknown model '{name}'. {suggest(name, ZOO)}"
+                    f"modelling.{setting}: unknown model '{name}'. {did_you_mean(name, ZOO)}"
                 )
     for name, grid in modelling.grids.items():
         # LightGBM and XGBoost would accept a misspelt hyperparameter and ignore it.
         known = ZOO[name].hyperparameters()
         for key, values in grid.items():
             if key not in known:
-                hint = suggest(key, known)
+                hint = did_you_mean(key, known)
                 raise StudyError(f"modelling.grids.{name}: unknown hyperparameter '{key}'. {hint}")
             if ZOO[name].synonyms.get(key) in grid:
                 other = ZOO[name].synonyms[key]

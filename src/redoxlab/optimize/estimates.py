@@ -29,6 +29,8 @@ def meets(constraint: SumLimit, columns: Columns, electricity: Electricity) -> n
 
 @dataclass(frozen=True)
 class Estimates:
+    """Holds the forecasts of every target at some settings."""
+
     columns: dict[str, np.ndarray]  # the settings, and each target as predicted
     forecasts: dict[str, Forecast]
     deviations: float  # how far a conservative estimate lies from the prediction

@@ -12,7 +12,7 @@ from redoxlab.optimize.space.parameters import CategoricalParameter, NumericPara
 from redoxlab.optimize.space.plan import Plan
 from redoxlab.optimize.space.search_space import Case, Part
 from redoxlab.schema.columns import Schema
-from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, apart_from, removal_header
+from redoxlab.tables.layout.added_columns import QUANTITY_HEADERS, removal_header, unclashing_header
 from redoxlab.tables.quantities.electricity import Removed, numbers_of
 
 NEIGHBOURS = 3
@@ -24,7 +24,7 @@ def header_of(name: str, plan: Plan) -> str:
     if plan.is_computed(name) and name == "removal":
         return removal_header(plan.electricity.removals[name].target.name)
     if plan.is_computed(name):
-        return apart_from(QUANTITY_HEADERS[name], [*plan.table.headers, *plan.table.targets])
+        return unclashing_header(QUANTITY_HEADERS[name], [*plan.table.headers, *plan.table.targets])
     return f"{name} predicted" if name in plan.table.targets else name
 
 

@@ -42,6 +42,8 @@ with _logging_left_alone():
 
 @dataclass(frozen=True)
 class SwarmResult:
+    """Holds where each swarm ended, and how it got there."""
+
     positions: np.ndarray  # the best of each swarm
     costs: np.ndarray  # of those
     history: np.ndarray  # the best cost so far, by swarm and iteration; NaN once it has stopped

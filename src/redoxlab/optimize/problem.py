@@ -41,6 +41,8 @@ class Scored:
 
 @dataclass(frozen=True)
 class Problem:
+    """Turns a plan and its predictors into the costs that a swarm or NSGA-II lowers."""
+
     plan: Plan
     space: SearchSpace
     objectives: list[Objective]

@@ -17,7 +17,7 @@ from redoxlab.optimize.experiments.advisor import Advisor
 from redoxlab.optimize.experiments.batch import Batch, propose, sought_in_a_batch
 from redoxlab.optimize.experiments.campaign import Campaign
 from redoxlab.optimize.front import Front, find_front
-from redoxlab.optimize.last_check import GIVEN_AWAY, beyond_a_limit, too_good
+from redoxlab.optimize.leak_check import GIVEN_AWAY, beyond_a_limit, too_good
 from redoxlab.optimize.optima import Optima, solve
 from redoxlab.optimize.problem import Problem, build_problem
 from redoxlab.optimize.sheets import Sheets

@@ -7,7 +7,7 @@ import pandas as pd
 from redoxlab.designs.kinds import MIXTURES, TITLES, TWO_LEVELS, Kind
 from redoxlab.designs.planning.additions import around_the_cube, best_further
 from redoxlab.designs.planning.new_design import Layout, in_random_order, new_design
-from redoxlab.designs.planning.outlook import Outlook, outlook
+from redoxlab.designs.planning.outlook import DesignCapability, outlook
 from redoxlab.designs.recognition.recognise import as_stated, recognise
 from redoxlab.errors import StudyError
 from redoxlab.optimize.sheets import to_fill_in
@@ -27,13 +27,15 @@ _RUN, _BLOCK, _TIME = "Run", "Block", "Time (min)"
 
 @dataclass(frozen=True)
 class RunSheet:
+    """Holds a design's sheet, and what the design can show."""
+
     frame: pd.DataFrame
     kind: Kind
     why: str  # the kind was chosen, if the study named none
     points: pd.DataFrame  # the factors of every run, old or new
     new_runs: int
     blocks: int
-    outlook: Outlook
+    outlook: DesignCapability
     hazard: str
 
 

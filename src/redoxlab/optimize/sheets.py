@@ -23,13 +23,15 @@ from redoxlab.tables.layout.added_columns import (
     NEAREST_ROWS,
     OBJECTIVE,
     SAFETY_NOTE,
-    apart_from,
+    unclashing_header,
 )
 
 NEW_SOURCE = "New experiments"
 
 
 class Sheets:
+    """Builds the tables of optima, of the front and of the next experiments."""
+
     def __init__(self, plan: Plan, model: FittedModel) -> None:
         self._plan, self._model = plan, model
 
@@ -135,6 +137,6 @@ def _table(
 ) -> pd.DataFrame:
     user_headers = plan.table.headers
     name = " and ".join(objective.name for objective in objectives) or EXPLORATION
-    objective = pd.Series(name, settings.index, name=apart_from(OBJECTIVE, user_headers))
-    evidence = evidence.rename(columns=lambda column: apart_from(column, user_headers))
+    objective = pd.Series(name, settings.index, name=unclashing_header(OBJECTIVE, user_headers))
+    evidence = evidence.rename(columns=lambda column: unclashing_header(column, user_headers))
     return pd.concat([objective, settings, predicted, evidence], axis=1)

@@ -1,1 +1,1 @@
-"""Holds the Kedro glue: study loader, run records, hooks and datasets."""
+"""Keeps a study on the disk: its file and the edits to it, its runs, and their Kedro datasets."""

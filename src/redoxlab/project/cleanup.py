@@ -18,7 +18,7 @@ from redoxlab.project.records import (
 
 
 @dataclass(frozen=True)
-class Spare:
+class UnneededRun:
     """Holds the files of a run that nothing needs."""
 
     record: Path
@@ -30,7 +30,7 @@ class Spare:
         return sum(file.stat().st_size for file in files) / 1e6
 
 
-def spare_runs(study_dir: Path, tables: Collection[Path] = ()) -> tuple[list[Spare], int]:
+def spare_runs(study_dir: Path, tables: Collection[Path] = ()) -> tuple[list[UnneededRun], int]:
     """Returns the runs that nothing needs, and how many are kept.
 
     A run stays if it holds one of the study's `tables`. Files with no record may be of a run that
@@ -46,14 +46,14 @@ def spare_runs(study_dir: Path, tables: Collection[Path] = ()) -> tuple[list[Spa
     while needed := _built_on([record for record in records if record.run_id in kept]) - kept:
         kept |= needed
     spare = [
-        Spare(record_file(study_dir, record.run_id), versions_of(study_dir, record.run_id))
+        UnneededRun(record_file(study_dir, record.run_id), versions_of(study_dir, record.run_id))
         for record in records
         if record.run_id not in kept
     ]
     return spare, len(records) - len(spare)
 
 
-def delete(runs: list[Spare]) -> None:
+def delete(runs: list[UnneededRun]) -> None:
     """Deletes the runs, newest first and each record before its files, so none is left half."""
     for run in reversed(runs):
         with FileLock(run.record.with_name(".lock")):

@@ -25,6 +25,8 @@ DECLARABLE = ("setting", "context", "observed", "target", "unused", *_SINGLE, IN
 
 
 class ColumnFields(NamedTuple):
+    """Holds what the app's form says of one column."""
+
     role: str
     measures: str  # one of `columns.roles`, or ""
     unit: str

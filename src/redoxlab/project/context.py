@@ -12,6 +12,8 @@ _NO_RUN = "no-complete-run"
 
 
 class StudyContext(KedroContext):
+    """Gives Kedro a catalog whose paths are those of the chosen study."""
+
     @property
     def catalog(self) -> CatalogProtocol:
         """Loads the last complete run, never a file of one that failed or is still going."""

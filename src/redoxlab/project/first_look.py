@@ -14,13 +14,15 @@ from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.opening import open_file
 from redoxlab.tables.layout.captions import read_caption, shared_name
 from redoxlab.tables.reshaping.cell_uses import SheetUses
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 
 _OF_AN_INSTRUMENT = "Voltage (mV)"
 _COLUMN_OF_A_TWIN = re.compile(r" \(column [A-Z]+\)$")
 
 
 class FirstLook:
+    """Offers the results that some dropped files may hold."""
+
     def __init__(self, paths: list[Path], form: Settings, ticked: Sequence[str]) -> None:
         """Colours the sheets as they would be read for the results that are `ticked` so far."""
         targets = one_for_each_result(paths, [name for name in ticked if name], form)

@@ -16,6 +16,8 @@ from redoxlab.project.yaml_text import load_yaml
 
 
 class Change(BaseModel, frozen=True):
+    """Records one change, with the study file before and after it."""
+
     number: int
     when: datetime
     title: str
@@ -26,6 +28,8 @@ class Change(BaseModel, frozen=True):
 
 
 class ChangeList(BaseModel):
+    """Lists the changes to one study, as they are stored beside it."""
+
     format: int = 1
     is_put_away: bool = False
     count: int = 0  # of all changes so far, so that no number comes twice

@@ -45,6 +45,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Joined:
+    """Holds the files to write and the edits to make, for a file to join a study."""
+
     edits: Edits
     files: dict[Path, bytes]  # to write
     name: str  # of the new file in the study
@@ -70,6 +72,8 @@ class _Attempt:
 
 
 class Joining:
+    """Works out whether a returned file adds to a study or replaces one of its files."""
+
     def __init__(
         self, new: TableFile, today: OpenTable, text: str, folder: Path, trial: Trial
     ) -> None:

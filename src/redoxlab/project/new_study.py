@@ -25,7 +25,7 @@ from redoxlab.tables.files.opening import open_file
 from redoxlab.tables.instruments.feeds import reactors_of
 from redoxlab.tables.instruments.recordings import read_recordings
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 Settings = dict[str, Any]
 
@@ -49,6 +49,8 @@ validation:
 
 @dataclass(frozen=True)
 class Draft:
+    """Holds the text of a new study file, and the table as that text reads it."""
+
     text: str
     table: CleanTable
     findings: list[Finding]
@@ -60,10 +62,10 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
     files = [open_file(path, "FILE") for path in paths]
     data = {"path": routes if routes[1:] else routes[0]} | form
     settings: Settings = {"data": data, "targets": targets}
-    raw = read_records(files, parse_study(settings))
+    raw = read_long_table(files, parse_study(settings))
     settings["targets"] = _plainest_names(targets, raw)
     study = parse_study(settings)
-    raw = raw if settings["targets"] == targets else read_records(files, study)
+    raw = raw if settings["targets"] == targets else read_long_table(files, study)
     table = clean_table(raw, study)
     kinds, findings = _kinds(table)
     if splits := [c.name for c in table.schema.columns.values() if c.quantity == "split"]:

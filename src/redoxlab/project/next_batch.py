@@ -14,7 +14,7 @@ from redoxlab.report.text.terminal import sheet_lines
 from redoxlab.report.text.wording import SIMULATED
 from redoxlab.study import Study
 from redoxlab.tables.files.opening import TableFile, download_file, open_file
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 def write_next_batch(study: Study, study_dir: Path) -> list[str]:
@@ -23,7 +23,7 @@ def write_next_batch(study: Study, study_dir: Path) -> list[str]:
     No earlier batch is replaced: it may hold results.
     """
     listed = study.optimization.candidates
-    raw = read_records(_tables_of(study), study, may_be_empty=True)
+    raw = read_long_table(_tables_of(study), study, may_be_empty=True)
     found = suggestion(raw, study, open_file(listed, "optimization.candidates") if listed else None)
     noted = [finding for finding in found.findings if finding.severity != "question"]
     lines = [

@@ -25,7 +25,7 @@ from redoxlab.tables.instruments.recordings import Recordings, read_recordings
 from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.reshaping.cell_uses import SheetUses, uses_of_cells
 from redoxlab.tables.reshaping.part import Part
-from redoxlab.tables.reshaping.records import read_with_parts
+from redoxlab.tables.reshaping.reading import read_with_parts
 
 T = TypeVar("T")
 

@@ -8,13 +8,15 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 
 RECORD_FORMAT = 1
 CARD = "model.json"  # in the folder of a stored model
 
 
 class RunRecord(BaseModel, frozen=True):
+    """Says what a run was given, and which version of each dataset belongs to it."""
+
     format: int = RECORD_FORMAT
     run_id: str
     pipelines: list[str]
@@ -121,6 +123,6 @@ def named_run(study_dir: Path, name: str, setting: str) -> RunRecord:
     if not matches:
         names = [record.settings.get("experiment") or record.run_id for record in records]
         raise StudyError(
-            f"{setting}: this study has no run '{name}' with a model. {suggest(name, names)}"
+            f"{setting}: this study has no run '{name}' with a model. {did_you_mean(name, names)}"
         )
     return matches[0]

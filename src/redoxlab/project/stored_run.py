@@ -20,6 +20,8 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 
 
 class StoredRun:
+    """Loads the datasets of one complete run when they are asked for."""
+
     def __init__(self, record: RunRecord, entries: dict[str, Any]) -> None:
         """Takes a run's record, and the catalog's `entries`."""
         self.record, self._entries = record, entries

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.models.zoo import models_for
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.study import Study, parse_study
@@ -54,7 +54,7 @@ def _find(name: str, bundled: Path, folder: Path) -> Path:
     if Path(name).suffix or Path(name).name != name:
         raise StudyError(f"study: there is no file {name}.")
     names = sorted(file.stem for file in bundled.glob("*.yml"))
-    raise StudyError(f"study: there is no study '{name}'. {suggest(name, names)}")
+    raise StudyError(f"study: there is no study '{name}'. {did_you_mean(name, names)}")
 
 
 def _read(file: Path, unsaved: str | None) -> Settings:

@@ -1,4 +1,4 @@
-"""Reads yAML as a chemist means it: NO is nitric oxide, 1:2 is a ratio, and 1e-3 is a number."""
+"""Reads YAML as a chemist means it: NO is nitric oxide, 1:2 is a ratio, and 1e-3 is a number."""
 
 import re
 from typing import Any, ClassVar

@@ -32,8 +32,8 @@ _MOST_ROWS = 250
 _NOT_IN_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], " ")
 
 
-def of_the_measurements(measured: Measured, study: Study) -> list[Passage]:
-    if not measured.leads:
+def measured_passages(measured: Measured, study: Study) -> list[Passage]:
+    if not measured.opens_the_report:
         return []
     found = [Passage("What was measured", " ".join(headlines(measured)))]
     found += passages(measured, study.description)
@@ -47,7 +47,7 @@ def of_the_measurements(measured: Measured, study: Study) -> list[Passage]:
     return found
 
 
-def of_the_models(results: Results) -> list[Passage]:
+def model_passages(results: Results) -> list[Passage]:
     found, units = [], results.model.table.target_units
     for name, design in results.designs.items():
         surface = results.explanations[name].quadratic

@@ -115,7 +115,7 @@ def _with_what_was_measured(
         "next_figure": count(1).__next__,
         "study": study,
         "measured": measured,
-        "passages": passages(measured, study.description) if measured.leads else [],
+        "passages": passages(measured, study.description) if measured.opens_the_report else [],
         "table": measured.table,
         "findings": findings,
         "questions": questions_among(findings),

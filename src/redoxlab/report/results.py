@@ -1,4 +1,4 @@
-"""Gathers everything that a run found, gathered for the summary, the workbook and the page."""
+"""Gathers everything that a run found, for the summary, the workbook and the page."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +22,8 @@ from redoxlab.study import Study
 
 @dataclass(frozen=True)
 class Results:
+    """Holds the outputs of every stage of one run."""
+
     study: Study
     comparisons: dict[str, Comparison]
     model: FittedModel

@@ -1,1 +1,1 @@
-"""Says what each column means. This is the one place that guesses it; all the rest asks."""
+"""Works out what each column means, and which rows form a run. No later layer guesses either."""

@@ -25,6 +25,8 @@ _SALT = re.compile(
 
 
 class Chloride(Presence):
+    """Knows in which rows chloride is present."""
+
     @classmethod
     def of(cls, schema: Schema, constants: Mapping[str, object]) -> Self:
         """Finds none in a fuel cell, whose anode never reaches the potential of chlorine."""

@@ -93,6 +93,8 @@ class Initial:
 
 @dataclass(frozen=True)
 class Column:
+    """Says what one column is, and why."""
+
     name: str
     role: Role
     why: str
@@ -157,6 +159,8 @@ class Meter:
 
 @dataclass(frozen=True)
 class Schema:
+    """Says what all the columns of a table are."""
+
     columns: dict[str, Column]  # in the table's order, and then any computed target
     inferred: dict[str, Column]  # the same, without the settings that may change after training
     meters: dict[str, Meter] = field(default_factory=dict)  # by the names of `columns.roles`

@@ -13,6 +13,8 @@ from redoxlab.study import Columns, Target
 
 @dataclass(frozen=True)
 class Declared:
+    """Holds the roles that the study gives, which no inference may change."""
+
     targets: dict[str, Target]
     roles: dict[str, tuple[Role, str]]  # by column, with the setting that gives it
     label_of: dict[str, str]  # by property

@@ -63,6 +63,8 @@ _TELLING = ("preparation", "fit", "error", "changed", "consumption", "produced",
 
 @dataclass(frozen=True)
 class Header:
+    """Holds the name, the unit and the concepts that one header states."""
+
     name: str
     unit: str | None
     dimension: str | None

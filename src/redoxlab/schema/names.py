@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Collection
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 
 
 def header_key(name: str) -> str:
@@ -25,5 +25,5 @@ def match_column(name: str, headers: Collection[str]) -> str | None:
 def find_column(name: str, headers: Collection[str], setting: str, noun: str = "column") -> str:
     header = match_column(name, headers)
     if header is None:
-        raise StudyError(f"{setting}: there is no {noun} '{name}'. {suggest(name, headers)}")
+        raise StudyError(f"{setting}: there is no {noun} '{name}'. {did_you_mean(name, headers)}")
     return header

@@ -17,6 +17,8 @@ _ELECTRICAL = ("current", "current_density", "voltage", "potential", "electrolyt
 
 @dataclass(frozen=True)
 class Presence:
+    """Knows which columns and labels show that a substance is there."""
+
     throughout: bool = False  # as a column with one value shows
     amounts: tuple[str, ...] = ()  # the columns that hold how much of it there is
     labels: tuple[str, ...] = ()  # those whose labels may name it

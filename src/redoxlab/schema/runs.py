@@ -19,6 +19,8 @@ _FEWEST_SETTINGS = 4  # replicated settings, to validate by
 
 @dataclass(frozen=True)
 class Runs:
+    """Gives each row the number of its run."""
+
     number: pd.Series  # of each row's run
     method: Method
     axis: str | None  # the column along which curves are sampled

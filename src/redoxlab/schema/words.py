@@ -19,6 +19,8 @@ _APART = ("symbols", "capitals", "units", "cells", "chloride", "topics")
 
 @dataclass(frozen=True)
 class Words:
+    """Holds the concepts that some text names."""
+
     concepts: frozenset[str]
     unknown: tuple[str, ...]  # the words that no entry touched
 

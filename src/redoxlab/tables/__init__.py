@@ -1,1 +1,1 @@
-"""Reads and cleans tables, and finds the runs in them."""
+"""Reads a user's files into one long table, and cleans it."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from redoxlab.app.previews import Brought, Preview
+from redoxlab.app.previews import DroppedFile, Preview
 from redoxlab.app.visit import Visit
 from redoxlab.errors import StudyError
 from redoxlab.project.data_edits import taking_out
@@ -61,7 +61,7 @@ def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice, **more
     title = f"Use {title}" if joined.replaces else f"Add {file.name}"
     (text, after), brought = (
         opened.fitted(joined.edits, joined.files),
-        Brought(file, choice, joined),
+        DroppedFile(file, choice, joined),
     )
     return visit.show_first(title, text, after, "rounds", brought=brought, waiting=waiting, **more)
 

@@ -11,7 +11,7 @@ from redoxlab.app.visit import Visit
 from redoxlab.errors import StudyError
 from redoxlab.pipelines.description.nodes import tabulate
 from redoxlab.project.open_table import OpenTable
-from redoxlab.report.document import of_the_measurements
+from redoxlab.report.document import measured_passages
 from redoxlab.report.figures.measured import measured_jobs
 from redoxlab.report.figures.rendering import Job
 from redoxlab.report.text.findings import questions_among
@@ -35,7 +35,7 @@ def show(visit: Visit, errors: dict[str, str] | None = None) -> Response:
         errors,
         opened=opened,
         measured=measured,
-        passages=of_the_measurements(measured, study) or passages(measured, study.description),
+        passages=measured_passages(measured, study) or passages(measured, study.description),
         pictures=_pictures(reading),
         tables=[name for name, frame in tabulate(measured).items() if len(frame)],
         questions=questions_among(reading.findings),

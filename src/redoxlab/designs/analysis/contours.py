@@ -14,6 +14,8 @@ _POINTS, _ALONG_A_SIDE, _MOST_FACTORS = 61, 100, 4
 
 @dataclass(frozen=True)
 class Contour:
+    """Holds the equation's values on a grid of two factors."""
+
     x: pd.Series
     y: pd.Series
     z: np.ndarray  # by y and x, and NaN beyond the design

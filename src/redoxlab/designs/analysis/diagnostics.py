@@ -15,6 +15,8 @@ _ROUND_POWERS = (1.0, 0.5, 0.0, 2.0, -0.5, -1.0)
 
 @dataclass(frozen=True)
 class BoxCox:
+    """Holds the power of the result that fits best, and its confidence interval."""
+
     best: float
     low: float
     high: float

@@ -17,6 +17,8 @@ _RATIOS = {1: "larger is better", -1: "smaller is better", 0: "nominal is best"}
 
 @dataclass(frozen=True)
 class Levels:
+    """Holds the mean at each level of each factor, and the optimum that they add up to."""
+
     means: pd.DataFrame  # factor, level, mean and, with repeats, S/N (dB)
     factors: pd.DataFrame  # factor, range, rank, share (%) and, with repeats, S/N range and rank
     ratio: str | None  # which S/N ratio that is

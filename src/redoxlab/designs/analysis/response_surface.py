@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.analysis.stationary import Stationary, stationary_point
-from redoxlab.designs.least_squares import Equation, Squares
+from redoxlab.designs.least_squares import Equation, SumOfSquares
 from redoxlab.designs.terms import Coding, Part, part_name, term_name
 
 CONFIDENCE = 0.95
@@ -19,6 +19,8 @@ BLOCKS = "Blocks"
 
 @dataclass(frozen=True)
 class ResponseSurface:
+    """Holds an equation's coefficients, its ANOVA and its measures of fit."""
+
     rows: int
     # term, symbol, actual, coded, and the error, interval and VIF of that
     coefficients: pd.DataFrame
@@ -141,7 +143,7 @@ def _anova(equation: Equation) -> pd.DataFrame:
     The blocks come first, with no test: runs were not dealt to them at random.
     """
     coding, residual, pure = equation.coding, equation.residual, equation.pure_error
-    lines, untested = [], Squares(0, 0)
+    lines, untested = [], SumOfSquares(0, 0)
     if coding.block:
         within = equation.with_terms([(), (coding.block,)]).residual
         lines.append((BLOCKS, equation.total.less(within), untested))

@@ -11,6 +11,8 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Mixture:
+    """Holds the parts of a mixture, which add up to a fixed whole."""
+
     bounds: dict[str, tuple[float, float]]  # of each part
     whole: float
     step: float

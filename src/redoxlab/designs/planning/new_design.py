@@ -26,6 +26,8 @@ _CHOICE = 8  # settings looked at for each run that is to fill a constrained spa
 
 @dataclass(frozen=True)
 class Layout:
+    """Holds the runs of a new design, and why its kind was chosen."""
+
     kind: Kind
     runs: pd.DataFrame  # every input, in the order in which to run them
     block: np.ndarray  # from 0

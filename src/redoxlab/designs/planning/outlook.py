@@ -18,7 +18,9 @@ _BEND = "curvature"
 
 
 @dataclass(frozen=True)
-class Outlook:
+class DesignCapability:
+    """Says which terms a design can estimate, and how small an effect it can find."""
+
     form: Form
     is_saturated: bool
     highest_order: int
@@ -31,7 +33,7 @@ class Outlook:
     hidden: dict[str, float]  # the share of each term that the blocks hide
 
 
-def outlook(design: RecognisedDesign, runs: pd.DataFrame, block: pd.Series) -> Outlook:
+def outlook(design: RecognisedDesign, runs: pd.DataFrame, block: pd.Series) -> DesignCapability:
     support = support_of(design, runs, block)
     coding, form = support.coding, support.form
     # Forward selection finds a few of the further terms, and no plan can promise which.
@@ -55,7 +57,7 @@ def outlook(design: RecognisedDesign, runs: pd.DataFrame, block: pd.Series) -> O
     lost = [term for term in support.hidden if term not in equation.terms and len(term) < 3]
     lines += [(term_name(term), np.nan, str(block.name)) for term in lost]
     pure = int(equation.pure_error.df)
-    return Outlook(
+    return DesignCapability(
         form,
         support.is_saturated,
         max(map(len, terms)),

@@ -7,7 +7,7 @@ import numpy as np
 from redoxlab.designs.recognition.grids import (
     COMPLETE,
     LOOSELY,
-    Found,
+    BlockProposal,
     grid_among,
     largest_correlation,
 )
@@ -16,7 +16,7 @@ _CENTRES_TRIED = 3
 _EDGES = {2: lambda k: 2 * k * (k - 1), 3: lambda k: 8 * k, 4: lambda k: 12 * k}  # Box-Behnken's
 
 
-def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[Found]:
+def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[BlockProposal]:
     """Yields each design around a centre, with the points that belong to it.
 
     The `points` are distinct, and their levels are numbered in order.
@@ -42,7 +42,9 @@ def _is_even(levels: np.ndarray) -> bool:
     return len(counts) > 1 and counts.min() >= COMPLETE * counts.mean()
 
 
-def _around(points: np.ndarray, is_centred: np.ndarray, centre: np.ndarray) -> Iterator[Found]:
+def _around(
+    points: np.ndarray, is_centred: np.ndarray, centre: np.ndarray
+) -> Iterator[BlockProposal]:
     offsets = points[:, is_centred] - centre
     count, moved, signs = len(centre), np.count_nonzero(offsets, axis=1), np.sign(offsets)
     is_on_the_cube = np.all([_is_usual(column) for column in offsets.T], axis=0)

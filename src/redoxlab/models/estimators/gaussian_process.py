@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from redoxlab.errors import Unsupported, suggest
+from redoxlab.errors import Unsupported, did_you_mean
 
 Kernel = Callable[[np.ndarray], tuple[np.ndarray, Callable[[], np.ndarray]]]
 BASES = ("none", "constant", "linear", "quadratic")
@@ -117,7 +117,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         for name, known in [("kernel", KERNELS), ("basis", BASES)]:
             if (value := getattr(self, name)) not in known:
-                raise ValueError(f"unknown {name} '{value}'. {suggest(str(value), known)}")
+                raise ValueError(f"unknown {name} '{value}'. {did_you_mean(str(value), known)}")
         x, y = validate_data(self, x, y, dtype=float, y_numeric=True)
         if self.log_result:
             if y.max() <= 0:

@@ -17,6 +17,8 @@ _LEAST_SCATTER = 0.015  # of complete removal: however little is removed, readin
 
 @dataclass(frozen=True)
 class Bridge:
+    """Links each row that was asked for to one on a measured rig, at a measured current."""
+
     known: pd.DataFrame
     scaling: Scaling
     stretch: np.ndarray  # each row's equivalent time over the known one

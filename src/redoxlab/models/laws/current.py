@@ -22,6 +22,8 @@ _USUAL_ORDER, _ORDERS = 0.5, (0.2, 1.0)
 
 
 class CurrentLaw:
+    """Knows the lowest measured current, and what is removed without any."""
+
     @classmethod
     def of(
         cls, table: CleanTable, imputed: pd.DataFrame, y: pd.Series, complete: float

@@ -17,6 +17,8 @@ _ROUNDING = 0.5  # in points
 
 @dataclass(frozen=True)
 class FaradayLimit:
+    """Computes the most COD that a row's charge can remove."""
+
     target: Column
     electricity: Electricity
     apparatus: Apparatus

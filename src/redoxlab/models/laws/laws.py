@@ -24,6 +24,8 @@ _ASSUMED = "by area over volume, which assumes the same gap, voltage and mass tr
 
 @dataclass(frozen=True)
 class Laws:
+    """Applies the laws of rig size, current and charge to one target's forecasts."""
+
     table: CleanTable
     training: TrainingSet
     rig: RigLaw | None

@@ -35,6 +35,8 @@ class Scaling:
 
 
 class RigLaw:
+    """Finds the nearest measured rig, and the equivalent time on it."""
+
     @classmethod
     def of(cls, table: CleanTable, rows: pd.Index) -> Self | None:
         """Learns the rigs of these rows, and returns None if the table gives no size."""

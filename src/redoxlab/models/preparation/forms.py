@@ -47,6 +47,8 @@ class Form:
 
 @dataclass(frozen=True)
 class FittedForm:
+    """Transforms inputs and results into one form, and predictions back from it."""
+
     form: Form
     scales: dict[str, Scale]
     earliest: float  # the first time after the origin that was trained on

@@ -17,6 +17,8 @@ _FEWEST_TURNING = 2
 
 @dataclass(frozen=True)
 class Growth:
+    """Says that removal only grows with time, but for the labels that it lists."""
+
     but_for: dict[str, list[str]]  # by column, the labels whose curves turn down
     is_a_factor: bool  # no curve is longer than the three levels of a design
 

@@ -10,7 +10,13 @@ from sklearn.preprocessing import StandardScaler
 
 from redoxlab.models.preparation.neighbours import filled_from_neighbours
 
-Encoding = Literal["one_hot", "scaled", "label", "category", "named"]
+Encoding = Literal[
+    "one_hot",  # an array, with a column for each label
+    "scaled",  # the same, with z-scored numbers
+    "label",  # a frame, with the labels as whole numbers
+    "category",  # a frame, with the labels as pandas categories
+    "named",  # a frame as the user has it, only imputed
+]
 
 MOST_DONORS = 4000  # rows that a blank is filled from
 _MEGABYTES_AT_ONCE = 32
@@ -18,6 +24,8 @@ _SIZE = 100.0  # of a number that is freed of its unit
 
 
 class Labels(NamedTuple):
+    """Holds a column of labels as positions in a list of their names."""
+
     codes: np.ndarray
     names: list[str]
 

@@ -21,6 +21,8 @@ _BEFORE, _BEYOND = 3.0, 100.0  # how many times they pass the first and the last
 
 
 class Rising:
+    """Makes the predictions along one curve rise with time."""
+
     def __init__(self, times: pd.Series, growth: Growth) -> None:
         self.time, self.growth = str(times.name), growth
         self._knots = knots = _knots_for(times)

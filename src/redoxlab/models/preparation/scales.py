@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Scale:
+    """Converts between the range of one input and 0 to 1."""
+
     low: float
     high: float
     knee: float | None = None  # the scale is linear below this value and logarithmic above

@@ -34,6 +34,8 @@ PARTS = ("train", "cv", "test")
 
 @dataclass(frozen=True)
 class Contender:
+    """Holds one line of the table of scores, and the predictions behind it."""
+
     recipe: Choice | None = None
     predictions: dict[str, pd.Series] = field(default_factory=dict)  # by part, of the scored rows
     scores: dict[str, Scores] = field(default_factory=lambda: dict.fromkeys(PARTS, Scores()))
@@ -42,6 +44,8 @@ class Contender:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Holds the scores of all the models of one target."""
+
     target: str
     search: Search
     best: Choice

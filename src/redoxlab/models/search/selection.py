@@ -36,6 +36,8 @@ class CrossFit:
 
 
 class Selection:
+    """Chooses a model or a blend from the candidates' out-of-fold predictions."""
+
     def __init__(self, search: Search, models: Collection[str]) -> None:
         """Prepares to choose among the search's candidates of `models` alone."""
         self._search, rows, self._errors = search, search.measured.index, search.errors

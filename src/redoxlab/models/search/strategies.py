@@ -24,6 +24,8 @@ _FRESH_TRIES = 1000
 
 @dataclass(frozen=True)
 class SearchPlan:
+    """Says which hyperparameters of one model are tried, and in how many rounds."""
+
     candidates: int
     rounds: Rounds
 

@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances_argmin_min, pairwise_distances_ch
 from redoxlab.models.preparation.axes import Axes
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.models.training import TrainingSet
-from redoxlab.models.uncertainty.ranges import Ties
+from redoxlab.models.uncertainty.ranges import DependentRanges
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
 _SHORTEST_REACH = 0.25  # a quarter of one input's range
@@ -24,7 +24,7 @@ class Domain:
         imputed, fit = training.inputs, training.design
         self._design = fit if fit and fit.design.is_made_for_an_equation else None
         measured, group = table.inputs.loc[imputed.index], table.group[imputed.index]
-        self.ties, self._time = Ties.of(table, imputed.index), table.time
+        self.ties, self._time = DependentRanges.of(table, imputed.index), table.time
         self._axes, self._day, self._columns = Axes.over(measured), table.runs.day, list(measured)
         self._sometimes_blank = set(measured.columns[measured.isna().any()])
         self._most_blanks = int(measured.isna().sum(axis=1).max())

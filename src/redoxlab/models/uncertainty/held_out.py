@@ -32,7 +32,7 @@ def fit_process(recipe: Recipe, training: TrainingSet) -> FittedRecipe:
     return replace(recipe.fit(training, MOST_PROCESS_ROWS), rising=None)
 
 
-def doubts_of(process: FittedRecipe, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
+def mean_uncertainty(process: FittedRecipe, imputed: pd.DataFrame, value: np.ndarray) -> np.ndarray:
     """Returns how far the true mean may lie below and above each value, as two rows.
 
     That is the process's own standard deviation, and more on the side where it expects the mean:
@@ -80,7 +80,7 @@ class HeldOutUncertainty:
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         scatter, doubt, discord = self._factors
-        doubts = doubt * doubts_of(self._process, imputed, value)
+        doubts = doubt * mean_uncertainty(self._process, imputed, value)
         # These grow towards any real optimum as well, so a search must not shy from them.
         overshoot = [
             share * (side * value - knee).clip(min=0)

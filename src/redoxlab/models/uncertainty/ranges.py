@@ -108,12 +108,14 @@ def subject_of(table: CleanTable) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Ties:
+class DependentRanges:
+    """Holds the range that a number was measured over beside each value of another input."""
+
     of_the_pollutant: list[RangesByLabel]  # its times and currents, which experiments may pass
     of_the_settings: list[Ranges]  # beyond these, a setting is not known to exist
 
     @classmethod
-    def of(cls, table: CleanTable, rows: pd.Index) -> "Ties":
+    def of(cls, table: CleanTable, rows: pd.Index) -> "DependentRanges":
         measured, schema, axis = table.inputs.loc[rows], table.schema, table.runs.axis
         currents, subject = schema.measuring("current_density", "current"), subject_of(table)
         treatment = [n for n in [table.time, *(currents if schema.drive else [])] if n in measured]

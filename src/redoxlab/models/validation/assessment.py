@@ -32,6 +32,8 @@ _ABSENT: dict[Level, str] = {
 
 @dataclass(frozen=True)
 class LevelResult:
+    """Holds the held-out scores at one level: new rows, new runs or new sources."""
+
     scores: Scores
     spread: Spread
     baseline: Scores  # of predicting the mean of the other folds
@@ -53,6 +55,8 @@ class LevelResult:
 
 @dataclass(frozen=True)
 class Assessment:
+    """Holds one target's scores at every level, and whether it counts as predictable."""
+
     level: Level  # the study's own, which gives the headline
     results: dict[Level, LevelResult]
     unscored: dict[Level, str]  # why the other levels have no result

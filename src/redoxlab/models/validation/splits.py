@@ -29,6 +29,8 @@ SMALL_TABLE_ROWS = 60  # below this, a fifth of the rows is too few to score on
 
 @dataclass(frozen=True)
 class Splits:
+    """Says which rows are the test rows, and to which fold each other row belongs."""
+
     level: Level
     group: pd.Series  # for every row: what stays whole
     fold: pd.Series  # for training rows only

@@ -19,6 +19,8 @@ _MOST_RIVALS = 200
 
 @dataclass(frozen=True)
 class Advisor:
+    """Judges proposed runs by the trained model."""
+
     plan: Plan
     predictors: dict[str, Predictor]  # of the targets that can be predicted
     objectives: list[Objective]  # none if the batch only explores

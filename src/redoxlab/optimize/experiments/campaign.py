@@ -37,6 +37,8 @@ def about_pending(rows: Collection[int]) -> list[Finding]:
 
 
 class Campaign:
+    """Holds the runs so far, and the surrogates that were fitted to them."""
+
     def __init__(self, plan: Plan, trainings: dict[str, TrainingSet], guides: list[str]) -> None:
         """Sets up a campaign whose search spans the rows of the `guides`, which are targets."""
         self.plan, self.trainings, self._guide = plan, trainings, trainings[guides[0]]

@@ -26,6 +26,8 @@ _SPACING = 0.15  # between two runs that come from no list
 
 
 class Chooser:
+    """Builds one batch of next experiments."""
+
     def __init__(
         self, campaign: Campaign, objectives: list[Objective], advisor: Advisor | None
     ) -> None:

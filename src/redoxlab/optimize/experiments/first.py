@@ -21,7 +21,7 @@ from redoxlab.tables.layout.added_columns import (
     EXPLORATION,
     OBJECTIVE,
     added_earlier,
-    apart_from,
+    unclashing_header,
 )
 
 # Settings looked at for each that is wanted. With many more, all would lie in the corners.
@@ -56,7 +56,7 @@ def first_batch(
     targets = [name for name in study.targets if not match_column(name, cells.columns)]
     headers = dict.fromkeys([*cells, *pool, *targets])
     sheet = chosen.reindex(columns=list(headers), fill_value="")
-    sheet[apart_from(OBJECTIVE, headers)] = EXPLORATION
+    sheet[unclashing_header(OBJECTIVE, headers)] = EXPLORATION
     if listed:
         sheet[CANDIDATE_ROW] = sheet.index
     findings, hazard = about_pending(pending.index), warning_for(chosen, list(headers))

@@ -49,6 +49,8 @@ class ProposedRuns:
 
 
 class Improvement:
+    """Scores a run by its expected improvement, given the runs already in the batch."""
+
     def __init__(
         self,
         plan: Plan,

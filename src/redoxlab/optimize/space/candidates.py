@@ -20,6 +20,8 @@ from redoxlab.tables.cleaning.new_rows import read_inputs
 
 @dataclass(frozen=True)
 class Candidates:
+    """Holds the listed settings among which a search must choose."""
+
     listed: CandidateList
     rows: pd.DataFrame  # by their row in the list: those that the study allows, in its inputs
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.optimize.space.parameters import (
     CategoricalParameter,
@@ -101,7 +101,9 @@ class Choices:
                 _check_possible(self.schema[name], end, f"optimization.bounds.{name}")
         if name in self.log_scale:
             if low < 0 or high <= 0:
-                raise StudyError(f"optimization.log_scale: '{name}' must be positive.")
+                raise StudyError(
+                    f"optimization.log_scale: '{name}' must be positive, or start at 0."
+                )
             scale = Scale(low, high, low / 10 or float(np.min(column[column > 0], initial=high)))
         is_whole = self.schema[name].quantity == "count" or set(column.dropna()) == {0.0, 1.0}
         step = self.steps.get(name, 1.0 if is_whole else None)
@@ -259,7 +261,7 @@ def _label_text(value: Value) -> str:
 
 
 def _never_measured(column: pd.Series, label: str, section: str) -> str:
-    hint = suggest(label, column.unique())
+    hint = did_you_mean(label, column.unique())
     return f"optimization.{section}.{column.name}: '{label}' was never measured. {hint}"
 
 

@@ -54,6 +54,8 @@ class ByArea:
 
 
 class Circuit:
+    """Works out the electrical inputs that follow from the one that is set."""
+
     def __init__(self, plan: Plan, measured: pd.DataFrame) -> None:
         self._plan, self._measured = plan, measured
         schema, choices, inputs = plan.schema, plan.choices, plan.table.inputs.columns

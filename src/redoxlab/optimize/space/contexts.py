@@ -18,6 +18,8 @@ MOST_CONTEXTS = 100
 
 @dataclass(frozen=True)
 class Context:
+    """Holds one case that gets advice of its own, such as one pollutant."""
+
     values: dict[str, Setting]  # what tells this case from the others
     held: dict[str, Setting]
     pollutant_rows: pd.Index  # the measured rows with the labels of its context

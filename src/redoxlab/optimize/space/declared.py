@@ -65,7 +65,7 @@ def _ranges(asked: Optimization, keeps_the_ends: bool) -> dict[str, Parameter]:
         if name in asked.categories:
             raise StudyError(f"optimization: give '{name}' bounds or categories, not both.")
         if name in logarithmic and low <= 0:
-            raise StudyError(f"optimization.log_scale: '{name}' must be positive.")
+            raise StudyError(f"optimization.log_scale: the bounds of '{name}' must be above 0.")
         scale = Scale(low, high, low / 10 if name in logarithmic else None)
         least, most = limits_by_header(name, (low, high))
         if low < least or high > most:

@@ -21,6 +21,8 @@ _STEPS_IN_A_MIXTURE = 1000
 
 
 class DeclaredFactors(Factors):
+    """Gives the planning of a design the bounds, labels and constraints of a study."""
+
     def __init__(self, asked: Optimization, targets: Collection[str]) -> None:
         """Reads the factors, and takes a context such as the pollutant for one like any other."""
         if not (asked.bounds or asked.categories):

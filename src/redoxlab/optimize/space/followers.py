@@ -15,6 +15,8 @@ Rows = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class ByLabel:
+    """Gives a property the value that goes with each row's label."""
+
     column: Column
 
     def values(self, rows: Rows, case: np.ndarray) -> Rows:
@@ -23,6 +25,8 @@ class ByLabel:
 
 @dataclass(frozen=True)
 class WorkedOut:
+    """Computes an input from the others by a formula."""
+
     name: str
     formula: Product | Total
 

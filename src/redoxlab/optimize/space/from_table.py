@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from redoxlab.errors import suggest
+from redoxlab.errors import did_you_mean
 from redoxlab.findings import Finding, about_columns, quoted
 from redoxlab.models.preparation.preprocessing import neutral_order
 from redoxlab.models.preparation.scales import Scale
-from redoxlab.models.uncertainty.ranges import Ties
+from redoxlab.models.uncertainty.ranges import DependentRanges
 from redoxlab.optimize.space.assembly import assemble
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
@@ -110,7 +110,7 @@ def _within_their_ties(
     A bound or a fixed value beyond all that was measured is the user's word, and opens that end.
     """
     found, fixed = [], plan.choices.fixed
-    for tie in Ties.of(plan.table, rows).of_the_settings:
+    for tie in DependentRanges.of(plan.table, rows).of_the_settings:
         (name,), measured = tie.names, plan.table.inputs.loc[rows, tie.names[0]]
         if {name, *tie.keys} <= set(fixed) or {name, *tie.keys} & set(following):
             continue
@@ -162,7 +162,7 @@ def _untried_labels(plan: Plan, measured: pd.DataFrame, free: Iterable[str]) -> 
             if name in [*free, *plan.choices.fixed]
             else f"To try what is new, name it under optimization.fixed.{name} as well."
         )
-        hint = suggest(labels[0], measured[name].unique())
+        hint = did_you_mean(labels[0], measured[name].unique())
         message += f" {hint}" * hint.endswith("?")
         findings.append(about_columns("untried_label", message, name))
     return findings

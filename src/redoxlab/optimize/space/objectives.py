@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, about_columns
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.names import header_key, match_column
@@ -22,6 +22,8 @@ _DIRECTIONS = {"maximize": 1, "minimize": -1}
 
 @dataclass(frozen=True)
 class Objective:
+    """Names something to make as high or as low as possible, or to bring to a value."""
+
     name: str  # a target, an input or a quantity such as charge
     direction: int  # 1 for the highest, -1 for the lowest
     is_open: bool = False  # nobody has said which way is better, so both are sought
@@ -99,7 +101,9 @@ class Names:
                 "List it under targets, with goal: none."
             )
         if column is None:
-            hint = suggest(name, [*self._columns, *(q for q in QUANTITY_HEADERS if q != quantity)])
+            hint = did_you_mean(
+                name, [*self._columns, *(q for q in QUANTITY_HEADERS if q != quantity)]
+            )
             raise StudyError(f"{setting}: there is no target, input or quantity '{name}'. {hint}")
         if not pd.api.types.is_float_dtype(self._columns[column]):
             raise StudyError(

@@ -17,6 +17,8 @@ _EXACT_POWERS = 22  # of ten, as a float holds them. NumPy's rounding multiplies
 
 @dataclass(frozen=True)
 class NumericParameter:
+    """Stands for a number that the lab sets, within bounds and perhaps in steps."""
+
     scale: Scale
     step: float | None = None
     origin: float = 0.0  # from which the steps count
@@ -64,6 +66,8 @@ class NumericParameter:
 
 @dataclass(frozen=True)
 class CategoricalParameter:
+    """Stands for a choice among labels."""
+
     labels: Sequence[Setting]
 
     def to_unit(self, values: pd.Series) -> np.ndarray:

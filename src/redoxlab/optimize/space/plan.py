@@ -49,6 +49,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Plan:
+    """Holds what is to be searched and to what end, as checked against the table."""
+
     table: CleanTable
     settings: Optimization
     seed: int

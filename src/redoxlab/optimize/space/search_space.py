@@ -23,6 +23,8 @@ _SCATTERS = [0.03, 0.08, 0.2]
 
 
 class Follower(Protocol):
+    """Gives the values of an input that follows from the others."""
+
     def values(self, rows: dict[str, np.ndarray], case: np.ndarray) -> dict[str, np.ndarray]:
         """Returns the columns that follow from the others, for rows of the numbered cases."""
 

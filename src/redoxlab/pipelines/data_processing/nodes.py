@@ -13,7 +13,7 @@ from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.instruments.recordings import read_recordings
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 def read_table(files: list[TableFile], study: Study) -> RawTable:
@@ -21,7 +21,7 @@ def read_table(files: list[TableFile], study: Study) -> RawTable:
         raise NoModel(
             f"{recordings.name} holds an instrument's readings, and no experiments to model."
         )
-    return read_records(files, study)
+    return read_long_table(files, study)
 
 
 def long_table(raw: RawTable) -> pd.DataFrame:

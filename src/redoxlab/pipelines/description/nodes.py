@@ -7,7 +7,7 @@ import pandas as pd
 from redoxlab.description.measured import Measured
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import slips_in
-from redoxlab.report.document import of_the_measurements, write_document
+from redoxlab.report.document import measured_passages, write_document
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.figures.measured import MEASURED_KINDS, measured_jobs
 from redoxlab.report.figures.rendering import Pictures, for_a_journal, rendered
@@ -19,13 +19,13 @@ from redoxlab.tables.cleaning.clean_table import CleanTable
 from redoxlab.tables.cleaning.steps import clean_table
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.instruments.recordings import Recordings, read_recordings
-from redoxlab.tables.reshaping.records import read_records
+from redoxlab.tables.reshaping.reading import read_long_table
 
 
 def read_measurements(files: list[TableFile], study: Study) -> CleanTable | Recordings:
     """Reads an instrument's files, or else cleans a table however small."""
     return read_recordings(files, study) or clean_table(
-        read_records(files, study), study, to_model=False
+        read_long_table(files, study), study, to_model=False
     )
 
 
@@ -58,5 +58,5 @@ def write_pages(measured: Measured, study: Study, **pictures: list[Picture]) -> 
     return {
         "findings": findings_table(findings),
         "report": render_description(measured, study, findings, methods, pictures),
-        "document": write_document(study, of_the_measurements(measured, study), pictures, methods),
+        "document": write_document(study, measured_passages(measured, study), pictures, methods),
     }

@@ -11,7 +11,7 @@ from redoxlab.tables.cleaning.new_rows import beside, read_inputs
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.added_columns import IN_DOMAIN
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 
 
 def predict(

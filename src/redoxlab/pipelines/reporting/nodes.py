@@ -6,15 +6,15 @@ import pandas as pd
 
 from redoxlab.description.measured import describe
 from redoxlab.description.predictions import with_predictions
-from redoxlab.explain.description import describe_table
 from redoxlab.explain.explanation import Explanation, explain, ranked_inputs
 from redoxlab.explain.residuals import find_residuals
+from redoxlab.explain.table_statistics import describe_table
 from redoxlab.explain.what_if import WhatIf, what_if
 from redoxlab.models.fitted import FittedModel
 from redoxlab.models.zoo import QUADRATIC
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.pipelines.modelling.nodes import Comparisons, FoldImportance
-from redoxlab.report.document import of_the_measurements, of_the_models, write_document
+from redoxlab.report.document import measured_passages, model_passages, write_document
 from redoxlab.report.figures.charts import Picture
 from redoxlab.report.page import render_page
 from redoxlab.report.results import Results
@@ -66,7 +66,7 @@ def write_report(results: Results, what_if: WhatIf, **pictures: list[Picture]) -
 
 def write_for_word(results: Results, **pictures: list[Picture]) -> bytes:
     """Returns the report as a Word file. `pictures` are given by their kind."""
-    parts = of_the_measurements(results.measured, results.study) + of_the_models(results)
+    parts = measured_passages(results.measured, results.study) + model_passages(results)
     return write_document(results.study, parts, pictures, " ".join(checklist(results).values()))
 
 

@@ -3,8 +3,8 @@ from dataclasses import fields
 from kedro.pipeline import Node, Pipeline
 
 from redoxlab.description.predictions import with_predictions
-from redoxlab.explain.description import describe_table
 from redoxlab.explain.residuals import find_residuals
+from redoxlab.explain.table_statistics import describe_table
 from redoxlab.pipelines.description.pipeline import describing
 from redoxlab.pipelines.reporting.nodes import (
     explain_models,

@@ -14,6 +14,8 @@ _PREVIEW_ROWS = 100
 
 
 class LocalDataset(AbstractVersionedDataset[T, T]):
+    """Finds the path of the version to load or to save."""
+
     def __init__(
         self, filepath: str, version: Version | None = None, metadata: dict[str, Any] | None = None
     ) -> None:

@@ -43,6 +43,8 @@ class _Facts(BaseModel):
 
 
 class TableCard(BaseModel):
+    """Holds, as JSON, what a clean table knows besides its cells."""
+
     inputs: list[str]
     runs: dict[str, Any]
     table: _Facts
@@ -103,6 +105,8 @@ def read_cells(folder: Path) -> pd.DataFrame:
 
 
 class RawTableDataset(TabularDataset[RawTable]):
+    """Stores the long table with its cells as they were typed."""
+
     def save(self, data: RawTable) -> None:
         folder = self.folder_to_save()
         (folder / _CELLS).write_bytes(to_json(data.frame.to_dict("split")))
@@ -117,6 +121,8 @@ class RawTableDataset(TabularDataset[RawTable]):
 
 
 class CleanTableDataset(TabularDataset[CleanTable]):
+    """Stores the clean table with its schema and its runs."""
+
     def save(self, data: CleanTable) -> None:
         folder = self.folder_to_save()
         (folder / "table.json").write_bytes(to_json(write_clean_table(data, folder), by_alias=True))
@@ -127,6 +133,8 @@ class CleanTableDataset(TabularDataset[CleanTable]):
 
 
 class SplitsDataset(TabularDataset[Splits]):
+    """Stores the test rows and the folds."""
+
     def save(self, data: Splits) -> None:
         frame = data.frame
         frame.attrs = json.loads(to_json(vars(data), exclude={"group", "fold", "test_rows"}))

@@ -10,7 +10,7 @@ from redoxlab.designs.fit import DesignFit
 from redoxlab.designs.fitting import error_of, forward
 from redoxlab.designs.kinds import TWO_LEVELS, RecognisedDesign
 from redoxlab.designs.least_squares import Equation
-from redoxlab.designs.support import Form, Support
+from redoxlab.designs.support import Form, SupportedTerms
 from redoxlab.designs.terms import CURVATURE, Coding, Term
 
 _CLEAR = 0.25  # the correlation below which it told two terms apart
@@ -32,7 +32,7 @@ def fit_as_in_format_2(
 
     def fitted(form: Form, equation: Equation, tested: Equation) -> DesignFit:
         further = [term for term in tested.terms if term not in coding.linear]
-        support = Support(form, coding, main.coded, coding.linear, further, len(y))
+        support = SupportedTerms(form, coding, main.coded, coding.linear, further, len(y))
         return DesignFit(design, support, equation, tested, tested.residual)
 
     for with_labels, spare in [] if design.kind in TWO_LEVELS else [(True, 3), (False, 1)]:

@@ -20,8 +20,8 @@ from redoxlab.models.uncertainty.domain import Domain
 from redoxlab.models.uncertainty.held_out import (
     NORMAL_REACH,
     conformal_quantile,
-    doubts_of,
     fit_process,
+    mean_uncertainty,
 )
 from redoxlab.tables.cleaning.clean_table import CleanTable
 
@@ -29,6 +29,8 @@ _FEWEST_TO_ADAPT, _ENOUGH_TO_VOUCH, _SHRINKAGE = 20, 8, 10.0
 
 
 class EarlierUncertainty:
+    """Computes the spread of the errors as formats 1 and 2 did."""
+
     def __init__(
         self,
         blueprint: Blueprint,
@@ -61,7 +63,7 @@ class EarlierUncertainty:
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         margins = self._margins(rows, imputed, value, disagreement)
-        return doubts_of(self._process, imputed, value), margins / NORMAL_REACH
+        return mean_uncertainty(self._process, imputed, value), margins / NORMAL_REACH
 
     def _margins(
         self, rows: pd.DataFrame, imputed: pd.DataFrame, value: np.ndarray, disagreement: np.ndarray

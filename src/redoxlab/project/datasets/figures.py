@@ -16,6 +16,8 @@ _CAPTIONS = "captions.json"
 
 
 class FiguresDataset(LocalDataset[list[Picture]]):
+    """Stores the pictures of one kind."""
+
     def save(self, data: list[Picture]) -> None:
         folder = self.folder_to_save()
         captions = {}

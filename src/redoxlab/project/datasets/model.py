@@ -26,6 +26,8 @@ _ROUNDING = 1e-9
 
 
 class ModelDataset(LocalDataset[FittedModel]):
+    """Stores a model, and rebuilds it on loading if its pickle cannot be trusted."""
+
     # Many nodes load it, and a rebuild should happen, and be announced, once.
     _held: tuple[Path, FittedModel] | None = None
 

@@ -46,6 +46,8 @@ class _TargetCard(BaseModel):
 
 
 class Card(TableCard):
+    """Holds the content of `model.json`."""
+
     format: int = MODEL_FORMAT
     libraries: dict[str, str]
     environment: dict[str, str]

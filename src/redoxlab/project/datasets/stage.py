@@ -14,6 +14,8 @@ from redoxlab.schema.columns import Schema
 
 
 class StageDataset(LocalDataset[Any]):
+    """Stores any stage's result as a pickle."""
+
     def save(self, data: Any) -> None:
         self.path_to_save().write_bytes(pickle.dumps(data))
 
@@ -29,10 +31,12 @@ class StageDataset(LocalDataset[Any]):
 
 
 class PreviewedStageDataset(StageDataset, TabularDataset[Any]):
-    pass
+    """Stores a stage's result, and shows Kedro-Viz a table of it."""
 
 
 class SchemaDataset(TabularDataset[Schema]):
+    """Stores the role and the unit of each column."""
+
     def save(self, data: Schema) -> None:
         self.path_to_save().write_bytes(to_json(data, indent=2))
 
@@ -41,6 +45,8 @@ class SchemaDataset(TabularDataset[Schema]):
 
 
 class AssessmentsDataset(LocalDataset[dict[str, Assessment]]):
+    """Stores the held-out scores of each target."""
+
     def save(self, data: dict[str, Assessment]) -> None:
         self.path_to_save().write_bytes(to_json(data, indent=2))
 

@@ -66,6 +66,8 @@ class TableFileDataset(OptionalFileDataset):
 
 
 class ParquetDataset(TabularDataset[pd.DataFrame]):
+    """Stores a table that a later stage reads."""
+
     def save(self, data: pd.DataFrame) -> None:
         data.to_parquet(self.path_to_save())
 
@@ -74,6 +76,8 @@ class ParquetDataset(TabularDataset[pd.DataFrame]):
 
 
 class CsvDataset(TabularDataset[pd.DataFrame]):
+    """Stores a table that the user opens as a CSV file."""
+
     def save(self, data: pd.DataFrame) -> None:
         frame = data.reset_index(allow_duplicates=True) if data.index.name else data
         write_csv(frame, self.path_to_save())
@@ -84,6 +88,8 @@ class CsvDataset(TabularDataset[pd.DataFrame]):
 
 
 class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame]]):
+    """Stores several tables as the sheets of one workbook."""
+
     def save(self, data: dict[str, pd.DataFrame]) -> None:
         write_workbook(data, self.path_to_save())
 
@@ -94,6 +100,8 @@ class WorkbookDataset(LocalDataset[dict[str, pd.DataFrame]]):
 
 
 class DocumentDataset(LocalDataset[bytes]):
+    """Stores the bytes of a finished file."""
+
     def save(self, data: bytes) -> None:
         self.path_to_save().write_bytes(data)
 

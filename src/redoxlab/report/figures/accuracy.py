@@ -7,7 +7,13 @@ from matplotlib.figure import Figure
 from redoxlab.explain.residuals import by_source
 from redoxlab.models.search.comparison import Contender
 from redoxlab.models.search.tuning import Histories
-from redoxlab.report.figures.charts import Chart, fitting, label_sides, panels, shared_legend
+from redoxlab.report.figures.charts import (
+    Chart,
+    columns_that_fit,
+    label_sides,
+    panels,
+    shared_legend,
+)
 from redoxlab.report.figures.style import BLUE, GREEN, GREY, MANY_DOTS, ORANGE, wrapped
 from redoxlab.report.text.models import title
 from redoxlab.report.text.wording import r2_text
@@ -46,7 +52,7 @@ def parity_charts(measured: pd.Series, contenders: dict[str, Contender]) -> list
             dots.set(label=label, rasterized=len(everything) > MANY_DOTS)
         ax.set(xlim=limits, ylim=limits, aspect="equal")
         ax.locator_params(nbins=4)
-        across = fitting(2, 2.0)  # on a narrow page, one score stands over the other
+        across = columns_that_fit(2, 2.0)  # on a narrow page, one score stands over the other
         ax.set_title(title(name), fontweight="bold", fontsize=9, pad=5 + 20 / across, y=1)
         ax.legend(
             loc="lower center",

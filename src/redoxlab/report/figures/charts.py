@@ -33,6 +33,8 @@ _LEGEND_KEY, _LETTER = 0.55, 0.062  # in inches
 
 @dataclass(frozen=True)
 class Picture:
+    """Holds a figure that has been rendered."""
+
     title: str
     caption: str
     screen_width: int  # in CSS pixels
@@ -60,6 +62,8 @@ def file_stem(title: str, number: int) -> str:
 
 @dataclass(frozen=True)
 class Chart:
+    """Holds a figure that has been drawn, and is yet to be rendered."""
+
     title: str
     caption: str
     figure: Figure
@@ -114,7 +118,7 @@ def on_a_page_of(inches: float | None) -> Iterator[None]:
         _PAGE_WIDTH.reset(token)
 
 
-def fitting(columns: int, inches: float) -> int:
+def columns_that_fit(columns: int, inches: float) -> int:
     """Returns how many of these columns, each so wide, fit on the page."""
     page = _PAGE_WIDTH.get()
     return columns if page is None else int(np.clip(page // inches, 1, columns))
@@ -122,7 +126,7 @@ def fitting(columns: int, inches: float) -> int:
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
     """Returns a grid of `count` panels, each of the given size in inches."""
-    columns = fitting(min(columns, count), _LEAST_PANEL * min(width, 3.3))
+    columns = columns_that_fit(min(columns, count), _LEAST_PANEL * min(width, 3.3))
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows))
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
@@ -158,7 +162,7 @@ def shared_legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> Non
         for ax in axes
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
-    columns = fitting(columns, _LEGEND_KEY + _LETTER * max(map(len, entries), default=0))
+    columns = columns_that_fit(columns, _LEGEND_KEY + _LETTER * max(map(len, entries), default=0))
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 

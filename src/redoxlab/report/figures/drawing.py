@@ -11,9 +11,9 @@ import pandas as pd
 from redoxlab.designs.analysis.analyse import DesignAnalysis
 from redoxlab.designs.analysis.levels import SIGNAL_TO_NOISE
 from redoxlab.designs.kinds import TWO_LEVELS
-from redoxlab.explain.description import CORRELATIONS
 from redoxlab.explain.explanation import Explanation, ranked_inputs
 from redoxlab.explain.sampling import LEADING_INPUTS
+from redoxlab.explain.table_statistics import CORRELATIONS
 from redoxlab.models.fitted import FittedModel, TargetModel
 from redoxlab.models.search.comparison import Comparison
 from redoxlab.optimize.recommend import Recommendations

@@ -8,7 +8,14 @@ from redoxlab.chemistry.kinetics import SHORT_OF_THE_ENDS
 from redoxlab.chemistry.rate_laws import FIRST_ORDER, RateFit
 from redoxlab.description.kinetics import Kinetics, RunKinetics
 from redoxlab.explain.sampling import evenly_spaced
-from redoxlab.report.figures.charts import Chart, fitting, label_sides, pages, panels, shared_legend
+from redoxlab.report.figures.charts import (
+    Chart,
+    columns_that_fit,
+    label_sides,
+    pages,
+    panels,
+    shared_legend,
+)
 from redoxlab.report.figures.style import BLUE, GREEN, GREY, ORANGE, SERIES, wrapped
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.tables.kinetics import rate_unit
@@ -32,7 +39,7 @@ def kinetics_charts(kinetics: Kinetics, target: str, time: str, level: str | Non
         order = "best predicted to the worst" if level else "fastest to the slowest"
         caption += f" Of {len(runs)} curves, these {_MOST_RUNS} are evenly spaced from the {order}."
         runs = evenly_spaced(ranked, _MOST_RUNS)
-    charts, columns = [], fitting(4 if len(runs) > 9 else 3, 2.45)  # as wide as its title
+    charts, columns = [], columns_that_fit(4 if len(runs) > 9 else 3, 2.45)  # as wide as its title
     for title, shown in pages(runs, f"Removal curves: {target}", 4 * columns):
         figure, axes = panels(len(shown), columns, 2.45, 2.25)
         figure.set_size_inches(np.maximum(figure.get_size_inches(), (6.5, 3.2)))

@@ -10,7 +10,7 @@ from redoxlab.report.figures.journal import journal_files
 from redoxlab.report.figures.style import FONTS, styled
 from redoxlab.study import Journal
 
-# A kind of figure, a function that draws some, and its arguments.
+# One of `drawing.KINDS`, a function that draws some charts, and then its arguments.
 Job = tuple[str, Callable[..., list[Chart]], *tuple[Any, ...]]
 Pictures = dict[str, list[Picture]]
 

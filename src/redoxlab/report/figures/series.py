@@ -14,7 +14,7 @@ from redoxlab.description.cycles import Log
 from redoxlab.description.treatment import Treatment
 from redoxlab.report.figures.charts import Chart, label_sides, pages, panels
 from redoxlab.report.figures.style import BLUE, GREY, SERIES, wrapped
-from redoxlab.report.text.wording import series_text
+from redoxlab.report.text.wording import joined_with_and
 from redoxlab.schema.columns import conditions_text, setting_text
 
 _FILLS = ("#9ecae1", "#fdae6b", "#d9d9d9")
@@ -40,7 +40,7 @@ def rate_charts(
         held = [_held(test, treatment) for test in shown]
         caption = f"Points are means ± SD, and lines are first-order fits. {_bars_text(shown)}"
         charts.append(
-            Chart(title, caption + f" Held: {series_text(held[:1])}." * bool(held[0]), figure)
+            Chart(title, caption + f" Held: {joined_with_and(held[:1])}." * bool(held[0]), figure)
         )
     return charts
 

@@ -89,7 +89,9 @@ def curve_sheets(found: Measured, table: CleanTable) -> dict[str, pd.DataFrame]:
         "Comparisons": found.comparisons,
         "Scale-up": found.scale_up,
     }
-    sheets = {name: sheet for name, sheet in described.items() if len(sheet) and found.leads}
+    sheets = {
+        name: sheet for name, sheet in described.items() if len(sheet) and found.opens_the_report
+    }
     if len(efficiencies := found.efficiencies):
         sheets["Efficiencies"] = (
             table.origins.frame(efficiencies.index).join(efficiencies).reset_index()

@@ -9,8 +9,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from redoxlab.designs.analysis.response_surface import ResponseSurface
-from redoxlab.explain.description import CORRELATIONS
 from redoxlab.explain.residuals import by_source
+from redoxlab.explain.table_statistics import CORRELATIONS
 from redoxlab.optimize.operating_window import window_text
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.report.results import Results

@@ -12,7 +12,7 @@ from redoxlab.optimize.optima import Optima
 from redoxlab.optimize.recommend import Recommendations
 from redoxlab.optimize.space.objectives import Objective
 from redoxlab.optimize.space.search_space import Part
-from redoxlab.report.text.wording import difference_text, number_text, series_text, with_units
+from redoxlab.report.text.wording import difference_text, joined_with_and, number_text, with_units
 from redoxlab.tables.layout.added_columns import REPEAT_ROW, removal_header
 
 Units = Mapping[str, str]  # by target
@@ -165,12 +165,12 @@ def batch_text(batch: Batch, names: Sequence[str] = ()) -> str:
     text += " The first is the optimum, to confirm it." * batch.confirms
     names = names or [str(number + 1) for number in range(len(batch.explores))]
     if exploring := [name for name, it_does in zip(names, batch.explores, strict=False) if it_does]:
-        which = f"run{'s' * (len(exploring) > 1)} {series_text(exploring)}"
+        which = f"run{'s' * (len(exploring) > 1)} {joined_with_and(exploring)}"
         text += f" To explore, with next to no chance of that: {which}."
     return text
 
 
 def demands_text(advice: Recommendations) -> str:
     """States what was sought and all that it had to keep to, or nothing if there is no limit."""
-    sought = series_text(["the " + o.text(f"'{o.name}'") for o in advice.objectives])
+    sought = joined_with_and(["the " + o.text(f"'{o.name}'") for o in advice.objectives])
     return f"Sought: {sought}, with {'; '.join(advice.demands)}." * bool(sought and advice.demands)

@@ -18,7 +18,13 @@ from redoxlab.report.text.best_conditions import Advice, CaseAdvice, best_condit
 from redoxlab.report.text.curves import peak_text
 from redoxlab.report.text.designs import CONFIRM, NOT_SCORED, TO_CONFIRM, blocks_text, findings_text
 from redoxlab.report.text.measured import headlines
-from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
+from redoxlab.report.text.wording import (
+    counted,
+    difference_text,
+    joined_with_and,
+    number_text,
+    r2_text,
+)
 from redoxlab.schema.columns import setting_text
 
 _DRIVERS = 3
@@ -31,6 +37,8 @@ _MINOR = 0.1  # of the leading input's importance
 
 @dataclass(frozen=True)
 class Sentence:
+    """Holds one statement of an answer."""
+
     text: str
     settings: dict[str, str] = field(default_factory=dict)
     warns: bool = False
@@ -39,6 +47,8 @@ class Sentence:
 
 @dataclass(frozen=True)
 class KeyAnswer:
+    """Holds a question of the first screen, and its answer."""
+
     question: str
     anchor: str  # of the evidence
     statements: list[Sentence]
@@ -80,7 +90,7 @@ def answers(results: Results) -> list[KeyAnswer]:
 
 
 def measured_answers(measured: Measured) -> list[KeyAnswer]:
-    sentences = [Sentence(" ".join(headlines(measured)))] if measured.leads else []
+    sentences = [Sentence(" ".join(headlines(measured)))] if measured.opens_the_report else []
     return [KeyAnswer("What was measured?", "measured", sentences)] * bool(sentences)
 
 
@@ -163,7 +173,7 @@ def _drivers(model: TargetModel, explanation: Explanation, unit: str) -> Sentenc
         f"{difference_text(size, unit)} on average{notes[first]}."
     )
     if others:
-        rest = series_text([f"{name} with {number_text(s)}{notes[name]}" for name, s in others])
+        rest = joined_with_and([f"{name} with {number_text(s)}{notes[name]}" for name, s in others])
         text += f" Next {'come' if others[1:] else 'comes'} {rest}."
     return Sentence(text)
 

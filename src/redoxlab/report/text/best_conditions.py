@@ -41,6 +41,8 @@ class Gauge:
 
 @dataclass(frozen=True)
 class CaseAdvice:
+    """Holds the recommended settings of one case, and what to expect of them."""
+
     number: int  # of the optimum, or of the front's case
     name: str
     context: dict[str, object]
@@ -56,6 +58,8 @@ class CaseAdvice:
 
 @dataclass(frozen=True)
 class Advice:
+    """Holds the advice on every case, for one aim."""
+
     title: str
     cases: list[CaseAdvice]  # by name
 

@@ -9,7 +9,7 @@ from redoxlab.description.fuel_cell import FuelCell
 from redoxlab.description.kinetics import Kinetics
 from redoxlab.report.tables.curves import run_text
 from redoxlab.report.tables.kinetics import rate_unit
-from redoxlab.report.text.wording import counted, number_text, series_text, with_units
+from redoxlab.report.text.wording import counted, joined_with_and, number_text, with_units
 
 
 def kinetics_text(kinetics: Kinetics) -> str:
@@ -26,7 +26,7 @@ def kinetics_text(kinetics: Kinetics) -> str:
             f"a half-life of {half_life}."
         )
     if laws := Counter(run.best.law for run in kinetics.runs if run.best):
-        tally = series_text([f"{law} for {count}" for law, count in laws.most_common()])
+        tally = joined_with_and([f"{law} for {count}" for law, count in laws.most_common()])
         text += f" By AICc, the best law is {tally}."
     return text
 
@@ -46,7 +46,7 @@ def peak_text(cell: FuelCell) -> str:
             "power was highest at an end of the sweep, so the peak was not reached."
         )
     if doubling := [run_text(curve.run) for curve in cell.curves if curve.overshoots]:
-        text += f" There is a power overshoot in {series_text(doubling)}."
+        text += f" There is a power overshoot in {joined_with_and(doubling)}."
     return text
 
 

@@ -13,7 +13,7 @@ from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.designs.terms import CURVATURE
 from redoxlab.models.fitted import TargetModel
 from redoxlab.report.text.models import p_text
-from redoxlab.report.text.wording import counted, number_text, r2_text, series_text
+from redoxlab.report.text.wording import counted, joined_with_and, number_text, r2_text
 from redoxlab.schema.columns import setting_text
 
 REPLICATES = (
@@ -118,7 +118,7 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
             for term, effect in active[["term", "effect"]].to_numpy()[:_EFFECTS_NAMED]
         ]
         named += [f"{len(active) - len(named)} more"] * (len(active) > len(named))
-        sentences.append(f"Significant effects: {series_text(named)}." * bool(named))
+        sentences.append(f"Significant effects: {joined_with_and(named)}." * bool(named))
     sentences += [verdict_text(found.fit), hidden_text(found.hidden), coding_text(found.fit)]
     if surface and surface.stationary and found.fit.is_significant and not len(found.effects):
         sentences.append(stationary_text(surface.stationary))
@@ -133,13 +133,13 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
 def ranks_text(levels: Levels) -> str:
     ranked = levels.factors.sort_values("rank", kind="stable")[["factor", "range"]].to_numpy()
     effects = [f"{factor} ({number_text(size)})" for factor, size in ranked[:_EFFECTS_NAMED]]
-    return f"The largest effects, from the worst level to the best: {series_text(effects)}."
+    return f"The largest effects, from the worst level to the best: {joined_with_and(effects)}."
 
 
 def additive_text(levels: Levels) -> str:
     if levels.additive_optimum is None:
         return ""
-    best = series_text([f"{name} {setting_text(level)}" for name, level in levels.best.items()])
+    best = joined_with_and([f"{name} {setting_text(level)}" for name, level in levels.best.items()])
     optimum = number_text(levels.additive_optimum)
     return f"If the effects add up, the best levels give {optimum}: {best}."
 
@@ -147,20 +147,21 @@ def additive_text(levels: Levels) -> str:
 def hidden_text(shares: dict[str, float]) -> str:
     wholly = [term for term, share in shares.items() if share == 1]
     partly = [term for term, share in shares.items() if share < 1]
-    sentences = [f"The blocks hide {series_text(wholly)}."] * bool(wholly)
+    sentences = [f"The blocks hide {joined_with_and(wholly)}."] * bool(wholly)
     return " ".join(
-        sentences + [f"The blocks hide a part of {series_text(partly)}."] * bool(partly)
+        sentences + [f"The blocks hide a part of {joined_with_and(partly)}."] * bool(partly)
     )
 
 
 def coding_text(fit: DesignFit) -> str:
     names = list(fit.equation.coding.covariates)
     logged = list(fit.equation.coding.logarithmic)
-    sentences = [f"The effects allow for {series_text(names)}, as measured in each run."] * bool(
-        names
-    )
+    sentences = [
+        f"The effects allow for {joined_with_and(names)}, as measured in each run."
+    ] * bool(names)
     return " ".join(
-        sentences + [f"The equation takes the logarithm of {series_text(logged)}."] * bool(logged)
+        sentences
+        + [f"The equation takes the logarithm of {joined_with_and(logged)}."] * bool(logged)
     )
 
 
@@ -173,7 +174,9 @@ def sample_text(sampled_at: tuple[str, float] | None) -> str:
 def stationary_text(point: Stationary) -> str:
     if not point.is_inside:
         return f"Its stationary point, a {point.kind}, lies beyond the runs, and is no optimum."
-    where = series_text([f"{name} {number_text(value, 5)}" for name, value in point.point.items()])
+    where = joined_with_and(
+        [f"{name} {number_text(value, 5)}" for name, value in point.point.items()]
+    )
     ridge = (
         " It lies on a ridge, along which other settings do much the same." * point.is_on_a_ridge
     )
@@ -188,7 +191,7 @@ def blocks_text(target: TargetModel) -> str:
     shifts = by_row[by_row != 0].groupby(block).mean().to_dict()
     if not (shifts := training.design.block_shifts if training.design else shifts):
         return ""
-    by_block = series_text([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
+    by_block = joined_with_and([f"'{name}' by {shift:+.3g}" for name, shift in shifts.items()])
     return (
         f"The blocks differ from their mean: {by_block}. Predictions, and the best measured "
         "row beside them, are for that mean. A run on another day may be shifted as much."
@@ -216,6 +219,6 @@ def method_text(name: str, found: DesignAnalysis) -> str:
         error = "Lenth's pseudo standard error" if fit.is_by_lenth else "the residual mean square"
         how = f"the effects were estimated by least squares, and tested against {error}"
     additive = [*["the blocks"] * bool(coding.block), *coding.covariates]
-    beside = f", with an additive term for {series_text(additive)}" * bool(additive)
+    beside = f", with an additive term for {joined_with_and(additive)}" * bool(additive)
     text = f"For {name}, the runs formed {design_text(fit)}; {how}{beside}."
     return f"{text} {sample_text(found.sampled_at)}".strip()

@@ -12,7 +12,7 @@ from redoxlab.description.treatment import PER_ORDER, Treatment
 from redoxlab.designs.significance import SIGNIFICANT
 from redoxlab.report.tables.rounded import in_parts, rounded
 from redoxlab.report.text.curves import peak_text
-from redoxlab.report.text.wording import counted, number_text, series_text
+from redoxlab.report.text.wording import counted, joined_with_and, number_text
 from redoxlab.schema.columns import conditions_text, setting_text
 from redoxlab.study import Description
 
@@ -25,6 +25,8 @@ _LETTERS = (
 
 @dataclass(frozen=True)
 class Passage:
+    """Holds a heading with its text, its tables and its figures."""
+
     heading: str
     text: str
     tables: list[pd.DataFrame] = field(default_factory=list)  # of text, rounded
@@ -49,7 +51,9 @@ def headlines(measured: Measured) -> list[str]:
         .to_numpy()
     ]
     if 0 < len(inhibited) <= _MOST_NAMED:
-        sentences.append(f"The controls and scavenger tests slow it by {series_text(inhibited)}.")
+        sentences.append(
+            f"The controls and scavenger tests slow it by {joined_with_and(inhibited)}."
+        )
     return list(dict.fromkeys(sentences))
 
 
@@ -101,7 +105,7 @@ def methods_text(measured: Measured, asked: Description) -> str:
         sentences.append(
             "Rate constants are least-squares fits of C = C₀ exp(−k t), with C₀ fitted too."
         )
-    if measured.leads and PER_ORDER in columns:
+    if measured.opens_the_report and PER_ORDER in columns:
         sentences.append("The energy per order is U I t₉₀ / V, with t₉₀ = ln 10 / k.")
     if "MCE (%)" in columns:
         sentences.append(
@@ -188,8 +192,8 @@ def _of_the_tests(tests: list[SeriesTest]) -> str:
         tests[0].measure,
         *([n for n in differs if differs[n] == verdict] for verdict in (True, False)),
     )
-    parts = [f"differs with {series_text(differing)}"] * bool(differing)
-    parts += [f"shows no clear difference with {series_text(alike)}"] * bool(alike)
+    parts = [f"differs with {joined_with_and(differing)}"] * bool(differing)
+    parts += [f"shows no clear difference with {joined_with_and(alike)}"] * bool(alike)
     return (
         f"At the {100 * SIGNIFICANT:g} % level, {name} {', and '.join(parts or ['has no test'])}."
     )

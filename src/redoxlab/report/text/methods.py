@@ -8,7 +8,13 @@ from redoxlab.report.text.designs import method_text
 from redoxlab.report.text.measured import methods_text
 from redoxlab.report.text.model_prose import FORM_PHRASES, in_prose, model_name
 from redoxlab.report.text.models import folds_text
-from redoxlab.report.text.wording import counted, difference_text, number_text, r2_text, series_text
+from redoxlab.report.text.wording import (
+    counted,
+    difference_text,
+    joined_with_and,
+    number_text,
+    r2_text,
+)
 from redoxlab.schema.columns import BLANK
 from redoxlab.tables.cells.censored import CENSORED
 
@@ -180,10 +186,10 @@ def _search(results: Results) -> str:
     tried = [recipe for comparison in comparisons for recipe in comparison.search.recipes]
     models = [model_name(model) for model in ZOO if any(recipe.model == model for recipe in tried)]
     forms = [text for form, text in FORM_PHRASES.items() if any(r.form.name == form for r in tried)]
-    searches = series_text(list(dict.fromkeys(_SEARCHES[name] for name in modelling.search)))
+    searches = joined_with_and(list(dict.fromkeys(_SEARCHES[name] for name in modelling.search)))
     left_out = sum(comparison.search.left_out for comparison in comparisons)
     text = (
-        f"The hyperparameters of {counted(len(models), 'model')} ({series_text(models)}) were "
+        f"The hyperparameters of {counted(len(models), 'model')} ({joined_with_and(models)}) were "
         f"tuned by {searches} on the cross-validated root-mean-square error (RMSE), over "
         f"{counted(len(tried), 'candidate')}."
     )
@@ -230,7 +236,7 @@ def _scores(results: Results, name: str) -> str:
     if test.rmse is not None:
         scores.append(f"{number_text(test.rmse)} on the test set (R² {r2_text(test.r2)})")
     text = f"For {name}, the selected model was {in_prose(comparison.best)}. "
-    text += f"Its RMSE was {series_text(scores)}."
+    text += f"Its RMSE was {joined_with_and(scores)}."
     if beside := assessment.with_impossible_rows:
         text += (
             f" With {counted(assessment.impossible_rows, 'physically impossible row')} included, "
@@ -246,7 +252,7 @@ def _scores(results: Results, name: str) -> str:
 
 def _explanation(results: Results) -> str:
     attributions = [explanation.attribution for explanation in results.explanations.values()]
-    how = series_text(
+    how = joined_with_and(
         list(dict.fromkeys(f"permutation SHAP on {len(a.rows)} rows" for a in attributions))
     )
     kinds = [
@@ -279,8 +285,10 @@ def _optimisation(results: Results) -> str:
     how = "among a list of candidates" if advice.from_a_list else how
     is_checked = any(len(design.confirmation) for design in results.designs.values())
     repeats = any(optima.evidence["repeat_row"].notna().any() for optima in advice.optima.values())
-    sought = series_text([f"the {objective.text(objective.name)}" for objective in advice.searched])
-    subject_to = f", subject to {series_text(advice.demands)}," if advice.demands else ""
+    sought = joined_with_and(
+        [f"the {objective.text(objective.name)}" for objective in advice.searched]
+    )
+    subject_to = f", subject to {joined_with_and(advice.demands)}," if advice.demands else ""
     return (
         f"Conditions were optimised for {sought}{subject_to} {where} {how} on {judged}"
         + ", and the trade-off by NSGA-II" * bool(advice.front and not advice.from_a_list)
@@ -308,4 +316,4 @@ def _software(results: Results) -> str:
         for name, version in trained.items()
         if name.removesuffix("-cpu") not in unused
     ]
-    return f"The analysis used {series_text(versions)}, with random seed {results.study.seed}."
+    return f"The analysis used {joined_with_and(versions)}, with random seed {results.study.seed}."

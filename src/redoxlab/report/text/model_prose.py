@@ -3,7 +3,7 @@
 from redoxlab.models.blend import Blend, Choice
 from redoxlab.models.recipe import Recipe
 from redoxlab.models.zoo import ZOO
-from redoxlab.report.text.wording import series_text
+from redoxlab.report.text.wording import joined_with_and
 
 FORM_PHRASES = {
     "plain": "untransformed variables",
@@ -72,7 +72,7 @@ def in_prose(choice: Choice) -> str:
     if isinstance(choice, Blend):
         members = zip(choice.members, choice.weights, strict=True)
         shares = [f"{100 * weight:.0f} % {in_prose(member)}" for member, weight in members]
-        return f"a weighted mean of {series_text(shares)}"
+        return f"a weighted mean of {joined_with_and(shares)}"
     settings = ", ".join(
         _HYPERPARAMETERS.get(name, name.replace("_", " ") + " {}").format(_value_text(value))
         for name, value in choice.params.items()
@@ -88,6 +88,6 @@ def _value_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | tuple):
-        return series_text([_value_text(part) for part in value])
+        return joined_with_and([_value_text(part) for part in value])
     text = f"{value:.3g}" if isinstance(value, float) else str(value)
     return _VALUES.get(text, text.replace("_", " "))

@@ -1,10 +1,10 @@
 """Says what a planned design is, and what it can show."""
 
 from redoxlab.designs.kinds import TITLES
-from redoxlab.designs.planning.outlook import POWER, Outlook
+from redoxlab.designs.planning.outlook import POWER, DesignCapability
 from redoxlab.optimize.run_sheet import RunSheet
 from redoxlab.report.text.designs import hidden_text
-from redoxlab.report.text.wording import counted, number_text, series_text
+from redoxlab.report.text.wording import counted, joined_with_and, number_text
 
 _MOST_ALIASES = 15
 
@@ -37,13 +37,13 @@ def sheet_text(sheet: RunSheet, scatter: float | None) -> str:
     unit = f"if repeats scatter by {scatter:g}" if scatter else "in standard deviations of a repeat"
     if sizes:
         found = f"The smallest effect that it finds {100 * POWER:g} % of the time"
-        lines.append(f"{found}, {unit}: {series_text(sizes)}.")
+        lines.append(f"{found}, {unit}: {joined_with_and(sizes)}.")
     return "\n".join(
         lines + _alias_lines(outlook) + [f"Take care. {sheet.hazard}"] * bool(sheet.hazard)
     )
 
 
-def _purpose(outlook: Outlook) -> str:
+def _purpose(outlook: DesignCapability) -> str:
     if outlook.form == "surface":
         return "It gives the full quadratic, and so can place an optimum."
     if outlook.form == "mixture":
@@ -54,7 +54,7 @@ def _purpose(outlook: Outlook) -> str:
     return "It shows which factors matter, but cannot place an optimum between its levels."
 
 
-def _alias_lines(outlook: Outlook) -> list[str]:
+def _alias_lines(outlook: DesignCapability) -> list[str]:
     terms = outlook.terms[
         ~outlook.terms["term"].isin(outlook.hidden) | outlook.terms["smallest effect"].notna()
     ]

@@ -29,7 +29,7 @@ from redoxlab.tables.layout.added_columns import EXPLORATION, SAFETY_NOTE
 
 
 def measured_lines(measured: Measured) -> list[str]:
-    sentences = headlines(measured) if measured.leads else []
+    sentences = headlines(measured) if measured.opens_the_report else []
     return (
         ["", "What was measured", *(f"  {sentence}" for sentence in sentences)] if sentences else []
     )

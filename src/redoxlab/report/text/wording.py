@@ -32,7 +32,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def series_text(items: Sequence[str]) -> str:
+def joined_with_and(items: Sequence[str]) -> str:
     """Joins texts as 'a, b and c'."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 

@@ -9,7 +9,7 @@ from redoxlab.schema.headers import Header, read_header
 from redoxlab.schema.inference.electrical import CURRENTS
 from redoxlab.schema.inference.experiments import runs_in, sampled_along, time_of
 from redoxlab.schema.inference.inputs import describe_input, doubt_about_rig
-from redoxlab.schema.inference.precedence import UsersWord, judged
+from redoxlab.schema.inference.precedence import DeclaredInputs, judged
 from redoxlab.schema.inference.products import worked_out
 from redoxlab.schema.inference.properties import values_by_label
 from redoxlab.schema.inference.survey import Survey, TypedTable, Verdict
@@ -104,7 +104,7 @@ def _inferred(
     )
     ranged = {match_column(n, names) for n in [*asked.bounds, *asked.categories, *table.offered]}
     prices = (*CURRENTS, "cell_voltage", "energy")
-    word = UsersWord(
+    word = DeclaredInputs(
         {*named_as_inputs(asked, names), *table.offered, *stated},
         [name for name in names if name in ranged and table.values[name].nunique() == 1],
         [name for name in weighed_in(asked, names) if survey.headers[name].quantity in prices],

@@ -7,7 +7,7 @@ import pandas as pd
 
 from redoxlab.chemistry.units import convert
 from redoxlab.schema.groups import numbered
-from redoxlab.schema.headers import Header
+from redoxlab.schema.headers import Header, read_header
 from redoxlab.schema.inference.electrical import CURRENTS
 from redoxlab.schema.inference.survey import Survey, Verdict, Verdicts
 
@@ -22,6 +22,13 @@ _FROM_THE_START = 0.1  # of the range
 def names_a_reactor(header: Header) -> bool:
     rest = header.concepts - {"vessel", "number", "run"}
     return header.is_about("reactor") and not (header.unit or rest or header.unknown[1:])
+
+
+def numbers_the_reactors(name: str, labels: pd.Series) -> bool:
+    """Tells whether a column only says which reactor it was, as R1, R2 and R3 do."""
+    return names_a_reactor(read_header(name)) and bool(
+        labels.astype(str).str.contains(r"\d$").all()
+    )
 
 
 def is_in_days(header: Header) -> bool:

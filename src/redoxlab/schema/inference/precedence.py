@@ -35,7 +35,7 @@ PRECEDENCE: tuple[Callable[[Survey], Verdicts], ...] = (
 
 
 @dataclass(frozen=True)
-class UsersWord:
+class DeclaredInputs:
     """Holds the columns that the study treats as inputs. That counts before all but a proof."""
 
     named: Collection[str]
@@ -55,7 +55,7 @@ class UsersWord:
         return None
 
 
-def judged(survey: Survey, word: UsersWord) -> Survey:
+def judged(survey: Survey, word: DeclaredInputs) -> Survey:
     """Returns the survey with a verdict on each column that is no setting."""
     for test in PRECEDENCE:
         said = {name: word.on(name, verdict, survey) for name, verdict in test(survey).items()}

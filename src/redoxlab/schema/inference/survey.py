@@ -53,6 +53,8 @@ class TypedTable:
 
 @dataclass(frozen=True)
 class Survey:
+    """Holds a table's columns, and the verdicts on them so far."""
+
     table: TypedTable
     declared: Declared
     headers: dict[str, Header]  # of every column

@@ -14,6 +14,8 @@ from redoxlab.tables.audit.physical import SET_ASIDE, check_course, impossible_r
 
 @dataclass(frozen=True)
 class Audit:
+    """Holds what the checks of a table found."""
+
     noise_floors: dict[str, float | None]  # by target
     source_proxies: list[str]
     findings: list[Finding]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, about_rows, quoted
 from redoxlab.schema.columns import BLANK, FORMULA
 from redoxlab.schema.names import find_column, match_column
@@ -71,7 +71,7 @@ def check_aliases(cells: pd.DataFrame, aliases: Aliases) -> None:
         labels = label_texts(cells[find_column(name, cells.columns, "columns.aliases")]).unique()
         for synonym in synonyms:
             if match_label(synonym, labels) is None:
-                hint = suggest(synonym, labels)
+                hint = did_you_mean(synonym, labels)
                 raise StudyError(f"columns.aliases.{name}: no row says '{synonym}'. {hint}")
 
 

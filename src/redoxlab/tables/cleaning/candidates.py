@@ -9,11 +9,13 @@ from redoxlab.schema.names import match_column
 from redoxlab.study import Data, TableFormat
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 
 
 @dataclass(frozen=True)
 class CandidateList:
+    """Holds the list that `optimization.candidates` names."""
+
     raw: RawTable  # under the table's own spelling of each header that the two share
 
     @property

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from redoxlab.chemistry.units import unit_in_header
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, about_columns, about_rows, quoted
 from redoxlab.schema.names import match_column
 from redoxlab.tables.cells.labels import Aliases, label_texts, match_label, merge_aliases
@@ -28,7 +28,7 @@ def read_inputs(
     headers = {n: n if n in raw.frame.columns else match_column(n, spare) for n in names}
     if missing := [name for name, header in headers.items() if header is None]:
         unused = [header for header in spare if header not in headers.values()]
-        hint = suggest(missing[0], unused)
+        hint = did_you_mean(missing[0], unused)
         raise StudyError(
             f"{raw.file_name} lacks the input {quoted(missing, most=10)}. "
             + (hint if hint.endswith("?") else "Add it; cells that you do not know may be blank.")

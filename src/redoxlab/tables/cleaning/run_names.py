@@ -18,6 +18,8 @@ _FEW_CONDITIONS = 4
 
 @dataclass(frozen=True)
 class NamedRun:
+    """Holds the name of one run, and where its rows stand."""
+
     name: str  # its label in the run column, or its number in the table's order
     rows: tuple[int, ...]
     place: str  # those rows, as the user's own sheets have them

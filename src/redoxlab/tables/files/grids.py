@@ -11,6 +11,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 
 
 class Grid(Protocol):
+    """Gives the rows of one sheet or text file."""
+
     sheet: str | None
     hidden: bool
     is_windows_text: bool  # taken for Windows-1252, as which nearly any bytes can be read

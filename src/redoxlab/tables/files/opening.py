@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pooch
 
-from redoxlab.errors import StudyError, first_line, suggest
+from redoxlab.errors import StudyError, did_you_mean, first_line
 from redoxlab.study import Download
 from redoxlab.tables.files.size_limits import MOST_FILE_BYTES, check_bytes
 
@@ -37,7 +37,7 @@ def open_file(path: Path, setting: str = "data.path") -> TableFile:
         return TableFile(path.name, path.read_bytes())
     except FileNotFoundError:
         tables = [near.name for near in path.parent.glob(f"*{path.suffix}") if near.is_file()]
-        hint = suggest(path.name, sorted(tables))
+        hint = did_you_mean(path.name, sorted(tables))
         raise StudyError(f"{setting}: there is no file {path}. {hint}".strip()) from None
     except OSError as error:
         raise StudyError(f"{setting}: cannot read {path}: {error.strerror}.") from None

@@ -42,6 +42,8 @@ _CHUNK_BYTES = 2**24
 
 
 class Markup:
+    """Finds a workbook's percent formats, merged cells and hidden lines."""
+
     def percent_cells(self, sheet: str) -> Iterator[Position]:
         return iter([])
 

@@ -17,6 +17,8 @@ _FEWEST_LINES = 5
 
 @dataclass(frozen=True)
 class Body:
+    """Says where the numbers of an instrument's file begin, and how they are written."""
+
     text: str
     start: int  # where its first line of numbers begins
     delimiter: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from redoxlab.chemistry.units import BRACKETED_END
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, question, setting_line
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.inference.logs import names_a_reactor
@@ -23,6 +23,8 @@ _READINGS = ["resistance", "area", "volume", "COD in", "COD out", "COD removal"]
 
 @dataclass(frozen=True)
 class Reactor:
+    """Holds the conditions and the feeds of one logged reactor."""
+
     name: str
     channel: str
     conditions: dict[str, object]
@@ -92,7 +94,7 @@ def _channels(
             header := match_column(key, headers) or short.get(match_column(key, short) or "")
         ) is None:
             raise StudyError(
-                f"description.channels: there is no channel '{key}'. {suggest(key, short)}"
+                f"description.channels: there is no channel '{key}'. {did_you_mean(key, short)}"
             )
         conditions: dict[str, object] = (
             dict(given) if isinstance(given, dict) else {"reactor": given}
@@ -106,7 +108,7 @@ def _channels(
     ):
         raise StudyError(
             f"description.channels: the sheet of feeds has no reactor '{unknown[0]}'. "
-            + suggest(unknown[0], listed)
+            + did_you_mean(unknown[0], listed)
         )
     if found or not listed or any(match_label(name, listed) for name in short):
         return found or {header: (name, {}) for name, header in short.items()}, []

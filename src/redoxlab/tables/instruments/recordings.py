@@ -23,7 +23,7 @@ from redoxlab.tables.files.opening import TableFile, checksum
 from redoxlab.tables.files.text_files import decoded
 from redoxlab.tables.instruments.bodies import Body, bodies_in, numbers_in
 from redoxlab.tables.layout.raw_table import RawTable
-from redoxlab.tables.reshaping.records import read_table
+from redoxlab.tables.reshaping.reading import read_table
 
 _FEWEST_OF_A_LOG, _FEWEST_OF_A_SWEEP = 200, 50  # readings
 _LONGEST_INTERVAL, _SHORTEST_LOG = 2.0, 3.0  # hours
@@ -35,6 +35,8 @@ _OF_A_CELL = ("cell_voltage", "potential", "current", "current_density", "power"
 
 @dataclass(frozen=True)
 class Recordings:
+    """Holds all that a study's instrument files recorded."""
+
     name: str
     sha256: str
     log: pd.DataFrame  # volts by channel, and by the moment or the hours since the start

@@ -35,7 +35,7 @@ _EVIDENCE = (
 ADDED_MARK = " (redoxlab)"
 
 
-def apart_from(name: str, users: Collection[str]) -> str:
+def unclashing_header(name: str, users: Collection[str]) -> str:
     """Returns the header for a column of ours, which yields to one of the user's."""
     return name + ADDED_MARK if name in users else name
 

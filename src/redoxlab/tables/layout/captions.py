@@ -67,6 +67,8 @@ class Measurand:
 
 @dataclass(frozen=True)
 class Caption:
+    """Holds what one header, label or title says."""
+
     text: str
     statements: tuple[Statement, ...] = ()
     mark: str = ""  # the 2 of "rep 2", of "BDD 2" or of a bare 2

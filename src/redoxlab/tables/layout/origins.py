@@ -14,6 +14,8 @@ _MOST_CELLS = 6
 
 
 class Origin(NamedTuple):
+    """Says in which sheet, row and column one reading stood."""
+
     sheet: str  # or file; "" if there is only one
     row: int
     letters: str = ""  # of the result's column, where several were put under one another

@@ -35,6 +35,8 @@ class Reshaping:
 
 @dataclass(frozen=True)
 class RawTable:
+    """Holds a row for each measurement, with the findings of its reading."""
+
     frame: pd.DataFrame  # indexed by the row number that a spreadsheet shows
     units: dict[str, str]  # as declared, or from a row of units under the header
     findings: list[Finding]

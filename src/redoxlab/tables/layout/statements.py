@@ -45,6 +45,8 @@ _LONGEST_NAME = 3  # words
 
 
 class Statement(NamedTuple):
+    """Holds one stated condition: its word, its value and its unit."""
+
     word: str
     value: Cell
     unit: str

@@ -32,6 +32,8 @@ def numbers_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
 
 @dataclass(frozen=True)
 class RoleReading:
+    """Reads one physical quantity from a column, or gives its constant."""
+
     column: str | None
     factor: float  # to the formulas' unit; with no column, the value itself
     text: str
@@ -67,6 +69,8 @@ class Removed:
 
 @dataclass(frozen=True)
 class Electricity:
+    """Computes the charge and the energy of rows."""
+
     meters: dict[str, RoleReading]
     removals: dict[str, Removed]  # for each quantity that rests on one, if the table has it
     lacking: dict[str, str]  # for each role with no meter, what the study would have to say

@@ -14,6 +14,8 @@ _SMOOTHED_OVER = 3  # readings
 
 @dataclass(frozen=True)
 class History:
+    """Holds the readings of one reactor, by day."""
+
     run: NamedRun
     readings: pd.Series  # by day
     started: float  # the day on which its start-up ended, or NaN if none is seen

@@ -23,6 +23,8 @@ READING, CONDITION, HEADER, UNUSED, LEFT_OUT = (
 
 @dataclass(frozen=True)
 class SheetUses:
+    """Holds the use of every cell of one sheet."""
+
     sheet: Sheet
     uses: np.ndarray  # of each cell
     parts: list[Part]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding
 from redoxlab.schema.columns import Role
 from redoxlab.schema.declared import declared_units
@@ -20,13 +20,13 @@ from redoxlab.tables.layout.captions import read_caption, words_sought
 from redoxlab.tables.layout.origins import Origins
 from redoxlab.tables.layout.raw_table import RawTable, Reshaping
 from redoxlab.tables.reshaping.conditions import CONDITION
-from redoxlab.tables.reshaping.descriptions import (
+from redoxlab.tables.reshaping.experiments import with_runs
+from redoxlab.tables.reshaping.layout_findings import (
     described,
     doubts,
     lacking_columns,
     unlike_replicates,
 )
-from redoxlab.tables.reshaping.experiments import with_runs
 from redoxlab.tables.reshaping.matching import SILENT, match_of
 from redoxlab.tables.reshaping.numbering import numbered_rows
 from redoxlab.tables.reshaping.part import (
@@ -115,7 +115,7 @@ def _name_of(target: str, parts: Sequence[Part], held: list[str]) -> str | None:
 def _check_for_results(parts: Sequence[Part], results: list[str]) -> None:
     for part in parts:
         if part.holds is None and part.frame.columns.intersection(results).empty:
-            hint = suggest(results[0], part.frame.columns.drop(PLACE))
+            hint = did_you_mean(results[0], part.frame.columns.drop(PLACE))
             place = part.sheet.place or part.table.cells
             raise StudyError(f"'{place}' has no column '{results[0]}', as the others do. {hint}")
 

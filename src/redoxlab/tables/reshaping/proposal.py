@@ -17,7 +17,6 @@ from redoxlab.tables.layout.sheets import NUMBER, Sheet, without_ending
 from redoxlab.tables.layout.wording import as_a_unit, is_sought
 from redoxlab.tables.quantities.worked_out import results_behind
 from redoxlab.tables.reshaping.captioned import Captioned
-from redoxlab.tables.reshaping.carrying_out import carried_out
 from redoxlab.tables.reshaping.matching import (
     NAMED,
     OF_AN_ANALYTE,
@@ -26,8 +25,9 @@ from redoxlab.tables.reshaping.matching import (
     no_such_readings,
 )
 from redoxlab.tables.reshaping.placing import placed
-from redoxlab.tables.reshaping.rectangles import Found, find_rectangles, ordinary
+from redoxlab.tables.reshaping.rectangles import BlockProposal, find_rectangles, ordinary
 from redoxlab.tables.reshaping.titles import titled_conditions
+from redoxlab.tables.reshaping.unpivoting import unpivoted
 
 _LONGEST_NAME = 4  # words of a title that only names a statistic
 
@@ -58,7 +58,7 @@ class SheetSearch:
             places = [(find.tables[0], find.block.sheet) for find in found]
             starts = {sheet: [t for t, other in places if other is sheet] for sheet in sheets}
             parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
-            parts = [carried_out(part, self.expected, keeps_every_row=True) for part in parts]
+            parts = [unpivoted(part, self.expected, keeps_every_row=True) for part in parts]
             titled = titled_conditions(
                 parts, _titles_of(found), self.targets, words_sought(self.targets)
             )
@@ -71,7 +71,7 @@ class SheetSearch:
                 ]
         return tables
 
-    def among(self, blocks: Sequence[Block]) -> list[Found]:
+    def among(self, blocks: Sequence[Block]) -> list[BlockProposal]:
         """Returns what these blocks of one file hold, or else their likeliest table."""
         headed = [block for block in blocks if block.header]
         has_rivals = self.has_several_files or len({block.sheet for block in headed}) > 1
@@ -95,7 +95,7 @@ class SheetSearch:
         ]
         return list(map(ordinary, alike))
 
-    def _found_in(self, block: Block, has_rivals: bool) -> Found | None:
+    def _found_in(self, block: Block, has_rivals: bool) -> BlockProposal | None:
         """Reads one block. A sheet's name may be anything, so it counts only against others."""
         headers = [text for row in block.header for text in block.texts(row)]
         wanted = results_behind(list(self.targets), headers)
@@ -111,7 +111,7 @@ def _place_of(block: Block) -> str:
     return block.sheet.grid.sheet or without_ending(block.sheet.file.name)
 
 
-def _usable(found: list[Found]) -> list[Found]:
+def _usable(found: list[BlockProposal]) -> list[BlockProposal]:
     """Returns the blocks that may hold readings. Means count only where nothing else does."""
     usable = [find for find in found if find.match > OTHER]
     for is_better in (
@@ -142,7 +142,9 @@ def _is_a_copy(block: Block, other: Block) -> bool:
     return block.sheet is not other.sheet and np.array_equal(cells, other_cells)
 
 
-def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> list[Found]:
+def _of_one_quantity(
+    found: list[BlockProposal], usable: list[BlockProposal], target: str
+) -> list[BlockProposal]:
     """Returns the blocks that name the target best, and those like them that name nothing."""
     named = [option for option in usable if option.match == NAMED]
     lead = (named or usable)[0]
@@ -163,7 +165,7 @@ def _of_one_quantity(found: list[Found], usable: list[Found], target: str) -> li
     return kept
 
 
-def _is_like(found: Found, lead: Found, sought: frozenset[str]) -> bool:
+def _is_like(found: BlockProposal, lead: BlockProposal, sought: frozenset[str]) -> bool:
     """Tells whether a block that names no quantity goes with one that names the target.
 
     Where that one's title is only the target's name, another word in its place is another result.
@@ -179,7 +181,7 @@ def _is_like(found: Found, lead: Found, sought: frozenset[str]) -> bool:
     return _labels_of(found) == _labels_of(lead)
 
 
-def _labels_of(found: Found) -> set[str]:
+def _labels_of(found: BlockProposal) -> set[str]:
     """Returns the quantities beside its readings, or all those of an ordinary table."""
     table, block = found.tables[0], found.block
     names = [name for names in table.beside.values() for name in names]
@@ -187,7 +189,7 @@ def _labels_of(found: Found) -> set[str]:
     return {read_header(name).quantity or name for name in names if name and not as_a_unit(name)}
 
 
-def _titles_of(found: list[Found]) -> list[list[str]]:
+def _titles_of(found: list[BlockProposal]) -> list[list[str]]:
     """Returns each block's titles. A line among the rows is a note, unless the first have one."""
     titles: list[list[str]] = []
     for find in found:

@@ -44,7 +44,7 @@ _NO_LABELS = ("removal", "final", "remaining", "notes", "error", "fit")  # so a 
 
 
 @dataclass(eq=False)
-class Found:
+class BlockProposal:
     """Says what one block holds of the targets."""
 
     block: Block
@@ -55,7 +55,7 @@ class Found:
     is_spread: bool = False  # of another quantity: whether it looks like a wide sheet's readings
 
 
-def ordinary(block: Block, match: int = NAMED) -> Found:
+def ordinary(block: Block, match: int = NAMED) -> BlockProposal:
     """Returns the block as a table with a header over each column."""
     sheet, top = block.sheet, block.header[-1] + 1
     if block.rows and (block.is_a_section or block.rows[0] < top):
@@ -68,10 +68,10 @@ def ordinary(block: Block, match: int = NAMED) -> Found:
         header=[row + 1 for row in block.header],
         continues=list(map(column_letters, written_once(sheet, block.rows, labels))),
     )
-    return Found(block, [table], match, titles=block.titles)
+    return BlockProposal(block, [table], match, titles=block.titles)
 
 
-def find_rectangles(table: Captioned, targets: Sequence[str]) -> Found | None:
+def find_rectangles(table: Captioned, targets: Sequence[str]) -> BlockProposal | None:
     """Returns the best that the block has for the targets, even if that is another quantity."""
     block, families = table.block, families_in(table)
     chosen = {t: found for t in targets if (found := readings_of(table, t, families))}
@@ -88,7 +88,9 @@ def find_rectangles(table: Captioned, targets: Sequence[str]) -> Found | None:
             other := max(chosen.values(), key=lambda readings: len(readings.columns), default=None)
         ):
             return None
-        return Found(block, [], OTHER, other.quantity, is_spread=is_another_spread(table, other))
+        return BlockProposal(
+            block, [], OTHER, other.quantity, is_spread=is_another_spread(table, other)
+        )
     target, first = next(iter(spread.items()))
     is_one_column = not (first.columns[1:] or first.labels)
     if is_one_column and not is_sought(table.quantity(first.columns[0]).words, table.sought):
@@ -102,7 +104,7 @@ def find_rectangles(table: Captioned, targets: Sequence[str]) -> Found | None:
         if family.place not in taken and goes_with(table, family, first):
             held[unused(family.quantity.name, held)] = family
     titles = block.titles + spanning_headers(table, first)
-    return Found(block, _rectangles(table, held), first.match, first.quantity, titles)
+    return BlockProposal(block, _rectangles(table, held), first.match, first.quantity, titles)
 
 
 def _name_for(table: Captioned, target: str, readings: Readings) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from redoxlab.errors import StudyError, suggest
+from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, question, quoted, setting_line
 from redoxlab.study import Data, Rectangle
 from redoxlab.tables.files.grids import Grid
@@ -18,7 +18,7 @@ def sheets_to_read(
     """Returns each with the rectangles that the study gives it, and a finding on the others."""
     names = [file.name for file in files]
     for name in (table.file for table in data.tables if table.file and table.file not in names):
-        raise StudyError(f"data.tables: '{name}' is not in data.path. {suggest(name, names)}")
+        raise StudyError(f"data.tables: '{name}' is not in data.path. {did_you_mean(name, names)}")
     sheets, findings, titles = dict[Sheet, list[Rectangle]](), list[Finding](), list[str]()
     for number, file in enumerate(files, 1):
         # A rectangle that names no file is of the first, and likewise of a file's first sheet.
@@ -44,7 +44,7 @@ def sheets_to_read(
     for title in (title for title in data.sheets if titles and title not in titles):
         where = f"{names[0]} has no" if len(files) == 1 else "no file has a"
         raise StudyError(
-            f"{search.section}.sheet: {where} sheet '{title}'. {suggest(title, titles)}"
+            f"{search.section}.sheet: {where} sheet '{title}'. {did_you_mean(title, titles)}"
         )
     return sheets, findings
 
@@ -83,7 +83,7 @@ def _chosen(
     named = [name for name in asked if name in by_name] or [t.sheet for t in tables if t.sheet]
     for name in (name for name in named if name not in by_name):
         raise StudyError(
-            f"data.tables: {file.name} has no sheet '{name}'. {suggest(name, by_name)}"
+            f"data.tables: {file.name} has no sheet '{name}'. {did_you_mean(name, by_name)}"
         )
     if named or len(grids) == 1:
         return [by_name[name] for name in dict.fromkeys(named)] or grids

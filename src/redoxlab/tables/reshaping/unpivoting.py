@@ -23,7 +23,7 @@ from redoxlab.tables.reshaping.other_rows import (
 from redoxlab.tables.reshaping.part import COLUMN, HEADER, PART, ROW, Part, axis_among, misfit
 
 
-def carried_out(part: Part, expected: Collection[str], keeps_every_row: bool = False) -> Part:
+def unpivoted(part: Part, expected: Collection[str], keeps_every_row: bool = False) -> Part:
     """Returns the part with its readings. The header of an ordinary table has `expected` names."""
     table, rows = part.table, rows_with_readings(part, keeps_every_row)
     if table.holds is None:

@@ -12,17 +12,19 @@ from redoxlab.tables.layout.raw_table import RawTable
 from redoxlab.tables.layout.sheets import Sheet
 from redoxlab.tables.quantities.worked_out import with_worked_out
 from redoxlab.tables.reshaping.accounting import account_for
-from redoxlab.tables.reshaping.carrying_out import carried_out
 from redoxlab.tables.reshaping.corrections import apply_changes
-from redoxlab.tables.reshaping.fit import check_fit
 from redoxlab.tables.reshaping.long_table import long_table
 from redoxlab.tables.reshaping.part import Part
 from redoxlab.tables.reshaping.placing import placed
 from redoxlab.tables.reshaping.proposal import SheetSearch
+from redoxlab.tables.reshaping.sheet_changes import check_fit
 from redoxlab.tables.reshaping.sheets_to_read import sheets_to_read
+from redoxlab.tables.reshaping.unpivoting import unpivoted
 
 
-def read_records(files: Sequence[TableFile], study: Study, may_be_empty: bool = False) -> RawTable:
+def read_long_table(
+    files: Sequence[TableFile], study: Study, may_be_empty: bool = False
+) -> RawTable:
     """Returns the long table of these files. The next experiments may start from a header alone."""
     return read_with_parts(files, study, may_be_empty)[0]
 
@@ -53,7 +55,7 @@ def read_with_parts(
             _without_conditions(table, left_out) for table in proposed.get(sheet, [])
         ]
         blocks = search.blocks_of(sheet)
-        read = [carried_out(placed(t, sheet, blocks, tables), search.expected) for t in tables]
+        read = [unpivoted(placed(t, sheet, blocks, tables), search.expected) for t in tables]
         check_fit(read if given else [], blocks)
         sheet.findings += account_for(sheet, blocks, read, measured, bool(given))
         parts += read
@@ -76,7 +78,7 @@ def read_table(
     tables = [
         found.tables[0].model_copy(update={"continues": []}) for found in search.among(blocks)
     ]
-    parts = [carried_out(placed(table, sheet, blocks, tables), expected, True) for table in tables]
+    parts = [unpivoted(placed(table, sheet, blocks, tables), expected, True) for table in tables]
     _check_for_rows(parts)
     table = long_table([file], parts, findings, {}, Columns())
     _check_encoding([sheet], table, search)
