@@ -22,7 +22,7 @@ from tests.helpers import study_of
             "targets.y.goal: should be 'maximize', 'minimize' or",
         ),
         ({"targets": {"y": {"range": [9, 1]}}}, "targets.y.range: write it as [low, high]"),
-        ({"seed": "abc"}, "seed: should be a valid integer"),
+        ({"seed": "abc"}, "seed: should be a whole number"),
         ({"data": "table.csv"}, "data: should be a group of"),
         ({"targets": None}, "targets is missing"),
         ({"validation": {"by": "sources"}}, "needs columns.source"),

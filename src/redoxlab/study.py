@@ -485,6 +485,13 @@ def parse_study(settings: Mapping[str, Any]) -> Study:
         raise StudyError("\n".join(problems.values())) from None
 
 
+_IN_PLAIN_WORDS = {
+    **dict.fromkeys(["model_type", "dict_type"], "should be a group of 'name: value' lines"),
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], "should be a whole number"),
+    **dict.fromkeys(["float_type", "float_parsing"], "should be a number"),
+}
+
+
 def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
     # pydantic adds the name of each failed member of a union to the path.
     members = ("bool", "float", "str", "constrained-", "literal[", "function-")
@@ -504,6 +511,5 @@ def _describe(detail: Mapping[str, Any]) -> tuple[str, str]:
     wanted = detail["msg"].replace("Input should", "should")
     if detail["type"] == "literal_error" and "'maximize'" in wanted:
         wanted += ", or a number to aim at"
-    if detail["type"] in ("model_type", "dict_type"):
-        wanted = "should be a group of 'name: value' lines"
+    wanted = _IN_PLAIN_WORDS.get(detail["type"], wanted)
     return ".".join(path), f"{wanted} (given: {detail['input']!r})"

@@ -86,3 +86,29 @@ def test_a_reactors_resistor_comes_before_that_of_the_study():
 
 def test_a_log_without_cycles_says_why_nothing_is_compared():
     assert "continuous flow" in repr(described(LOG.iloc[:, :1].assign(**{"CH1 (mV)": 500})))
+
+
+def workbook(path, sheets):
+    with pd.ExcelWriter(path) as book:
+        for name, cells in sheets.items():
+            cells.to_excel(book, sheet_name=name, index=False)
+    return path
+
+
+def test_the_sheets_of_a_workbook_are_read_as_files_would_be(tmp_path):
+    notes = pd.DataFrame({"Setting": ["Range", "Filter"], "Value": ["1 V", "off"]})
+    sheets = {"Week 1": LOG[:500], "Setup": notes, "Empty": pd.DataFrame()}
+    sheets |= {"Week 2": LOG[500:], "Feeds": FEEDS}
+    cycles = described(workbook(tmp_path / "cells.xlsx", sheets)).cycles
+    assert cycles["coulombic efficiency (%)"].tolist() == pytest.approx([EFFICIENCY] * 10, rel=0.01)
+
+
+def test_each_sheet_of_sweeps_is_a_curve(tmp_path):
+    volts = np.linspace(0.6, 0, 121)
+    sheets = {
+        name: pd.DataFrame({"Voltage (V)": volts, "Current (mA)": 1000 * (0.6 - volts) / ohms})
+        for name, ohms in [("0.5 M", 100), ("0.1 M", 200)]
+    }
+    found = redoxlab.describe(workbook(tmp_path / "sweeps.xlsx", sheets), "Voltage (V)").conditions
+    assert found.iloc[:, 0].tolist() == ["0.5 M", "0.1 M"]
+    assert found["peak power (mW)"].tolist() == pytest.approx([0.9, 0.45])

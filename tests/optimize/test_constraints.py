@@ -77,7 +77,7 @@ def test_removal_beyond_complete_is_refused(lab):
     [
         ({"terms": {"a": 1}}, "constraints, number 2: give min, max or both"),
         ("a + b < 3", "constraints, number 2: should be a group of"),
-        ({"terms": {"a": "2*x"}, "min": 0}, "valid number"),
+        ({"terms": {"a": "2*x"}, "min": 0}, "should be a number"),
         ({"terms": {"a": 1}, "mini": 0}, "Did you mean 'min'"),
     ],
 )

@@ -3,7 +3,8 @@
 import io
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import PurePath
@@ -14,10 +15,11 @@ from pandas.tseries.api import guess_datetime_format
 
 from redoxlab.chemistry.units import convert
 from redoxlab.errors import StudyError
+from redoxlab.schema.cell_meters import cell_meters
 from redoxlab.schema.headers import Header, read_header
 from redoxlab.schema.inference.moments import CLOCK, DATE, moments
 from redoxlab.schema.names import match_column
-from redoxlab.study import Study, TableFormat
+from redoxlab.study import PhysicalRoles, Study, TableFormat
 from redoxlab.tables.files.frames import FrameTable
 from redoxlab.tables.files.opening import TableFile, checksum
 from redoxlab.tables.files.text_files import decoded
@@ -57,30 +59,38 @@ def read_recordings(files: Sequence[TableFile], study: Study) -> Recordings | No
     )
     if study.data.tables or study.columns.day or not is_of_a_cell:
         return None
-    logs, sweeps, others = {}, {}, []
+    logs, prefixes, sweeps, others, beside = [], [], {}, [], []
     for number, file in enumerate(files, 1):
         # Files of different folders may share a name.
         name = f"{number} " * (sum(other.name == file.name for other in files) > 1) + file.name
-        for body in bodies_in(_text_of(file, study, headers)):
-            if (sweep := _sweep_in(body, list(study.targets))) is not None:
-                sweeps[name] = sweep
+        recorded = {}
+        for sheet, text in _texts_of(file, study, headers):
+            if (found := _recording_in(text, list(study.targets), headers)) is not None:
+                recorded[sheet] = found
+            elif recorded:
+                beside.append((file, sheet))
+            else:  # its first sheet says whether a workbook is an instrument's
                 break
-            if (log := _log_in(body, headers)) is not None:
-                logs[name] = log
-                break
-        else:
-            others.append(file)
+        others += [] if recorded else [file]
+        for sheet, (is_a_sweep, readings) in recorded.items():
+            stem = PurePath(name).stem
+            title = f"{stem} " * (len(files) > 1) + sheet if len(recorded) > 1 else None
+            if is_a_sweep:
+                sweeps[title or name] = readings
+            else:
+                logs.append(readings)
+                prefixes.append(f"{title or stem} ")
     if not (logs or sweeps):
         return None
-    if others[bool(logs) :] or len({log.index.dtype.kind for log in logs.values()}) > 1:
+    if others[bool(logs) :] or len({log.index.dtype.kind for log in logs}) > 1:
         raise StudyError(
             "data.path: beside a logger's files may stand one sheet of feeds, and beside sweeps "
             "only other sweeps. Give any other table a study of its own."
         )
-    if any(_ran_side_by_side(*pair) for pair in combinations(logs.values(), 2)):
-        logs = {name: log.add_prefix(f"{PurePath(name).stem} ") for name, log in logs.items()}
-    log = pd.concat(logs.values()).groupby(level=0).mean() if logs else pd.DataFrame()
-    feeds = read_table(others[0], TableFormat(), []) if others else None
+    if any(_ran_side_by_side(*pair) for pair in combinations(logs, 2)):
+        logs = [log.add_prefix(prefix) for log, prefix in zip(logs, prefixes, strict=True)]
+    log = pd.concat(logs).groupby(level=0).mean() if logs else pd.DataFrame()
+    feeds = read_table(others[0], TableFormat(), []) if others else _feeds_among(beside)
     return Recordings(", ".join(f.name for f in files), checksum(files), log, sweeps, feeds)
 
 
@@ -92,19 +102,47 @@ def _ran_side_by_side(one: pd.DataFrame, other: pd.DataFrame) -> bool:
     return is_new.any(axis=1).sum() > min(len(one), len(other)) / 2
 
 
-def _text_of(file: TableFile, study: Study, targets: list[Header]) -> str:
+def _texts_of(file: TableFile, study: Study, targets: list[Header]) -> Iterator[tuple[str, str]]:
+    """Yields the name of each sheet, and its cells as delimited text."""
     if not (isinstance(file, FrameTable) or file.content.startswith(_WORKBOOKS)):
-        return decoded(file, study.data.encoding)[0]
-    if not any(target.quantity or target.dimension == "voltage" for target in targets):
-        return ""
-    if isinstance(file, FrameTable):
-        return pd.DataFrame(file.cells).to_csv(index=False, header=False)
-    try:
-        sheet = next(iter(study.data.sheets), 0)
-        cells = pd.read_excel(io.BytesIO(file.content), sheet, header=None, engine="calamine")
-    except Exception:  # the reader of tables says what is wrong with it
-        return ""
-    return cells.to_csv(index=False, header=False)
+        yield "", decoded(file, study.data.encoding)[0]
+    elif not any(target.quantity or target.dimension == "voltage" for target in targets):
+        return
+    elif isinstance(file, FrameTable):
+        yield "", pd.DataFrame(file.cells).to_csv(index=False, header=False)
+    else:
+        try:
+            book = pd.ExcelFile(io.BytesIO(file.content), "calamine")
+        except Exception:  # the reader of tables says what is wrong, as it does of a missing sheet
+            return
+        with book:
+            sheets = study.data.sheets or book.sheet_names
+            for sheet in sheets if set(sheets) <= set(book.sheet_names) else []:
+                cells = pd.read_excel(book, sheet, header=None)
+                yield str(sheet), cells.to_csv(index=False, header=False)
+
+
+def _recording_in(
+    text: str, names: list[str], targets: list[Header]
+) -> tuple[bool, pd.DataFrame] | None:
+    """Returns whether the text holds a sweep and not a log, and its readings."""
+    for body in bodies_in(text):
+        if (sweep := _sweep_in(body, names)) is not None:
+            return True, sweep
+        if (log := _log_in(body, targets)) is not None:
+            return False, log
+    return None
+
+
+def _feeds_among(sheets: list[tuple[TableFile, str]]) -> RawTable | None:
+    """Returns the first sheet that gives a COD. The others hold notes or the logger's settings."""
+    for file, sheet in sheets:
+        with suppress(StudyError):
+            table = read_table(file, TableFormat(sheet=sheet), [])
+            meters = cell_meters({n: table.units.get(n) for n in table.frame}, PhysicalRoles())
+            if meters.keys() & {"COD in", "COD out", "COD removal"}:
+                return table
+    return None
 
 
 def _sweep_in(body: Body, targets: list[str]) -> pd.DataFrame | None:
