@@ -162,8 +162,7 @@ def test_three_factors_lead_to_a_confirmed_optimum(clone):
     (clone / "lab/plan.yml").write_text(study, encoding="utf-8")
     defaults = {"modelling": quick("quadratic", "linear", "knn"), "compute": {"workers": 1}}
     (clone / "conf/local/parameters.yml").write_text(json.dumps(defaults))
-    sheet, generator = clone / "lab/runs.xlsx", np.random.default_rng(0)
-    sheet.unlink()  # the tutorial's
+    sheet, generator = clone / "lab/plan.xlsx", np.random.default_rng(0)
     commands = (command for _, _, *command in commands_in(page))
 
     def run():

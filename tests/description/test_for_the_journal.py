@@ -1,6 +1,7 @@
 """The Word file, the figures at a journal's size, and the commands that write them."""
 
 import re
+from dataclasses import replace
 
 import docx
 import numpy as np
@@ -12,8 +13,10 @@ from PIL import Image
 import redoxlab
 from redoxlab.chemistry.notation import typeset
 from redoxlab.cli import commands
+from redoxlab.description.measured import describe
+from redoxlab.report.figures.series import rate_charts
 from redoxlab.report.tables.rounded import with_deviation
-from tests.helpers import curves, quick
+from tests.helpers import cleaned, curves, quick, study_of
 from tests.lab import Lab
 
 ONE_CORE = {"workers": 1}
@@ -125,3 +128,17 @@ def test_a_whole_run_adds_its_scores_drivers_and_optimum(tmp_path):
 
 def test_a_small_deviation_is_not_printed_as_none():
     assert with_deviation(0.0617, 0.000004).split() == ["0.0617", "±", "0.0001"]
+
+
+def test_each_series_has_its_own_letters_and_each_label_one_colour():
+    measured = describe(cleaned(in_duplicate(), targets="C (mg/L)"), study_of(targets="C (mg/L)"))
+    (test,) = measured.tests
+    tests = [test, replace(test, levels=test.levels[::-1])]
+    tests = [replace(test, within={"pH": ph}) for test, ph in zip(tests, (3, 7), strict=True)]
+    (chart,) = rate_charts(tests, measured.treatment, "Anode", "Time (min)", None)
+    *panels, bars = chart.figure.axes
+    first, second = (
+        {c.get_label(): c.lines[0].get_color() for c in ax.containers} for ax in panels
+    )
+    assert first == second
+    assert sorted(text.get_text() for text in bars.texts) == ["A", "B", "a", "b"]

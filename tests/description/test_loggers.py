@@ -112,3 +112,9 @@ def test_each_sheet_of_sweeps_is_a_curve(tmp_path):
     found = redoxlab.describe(workbook(tmp_path / "sweeps.xlsx", sheets), "Voltage (V)").conditions
     assert found.iloc[:, 0].tolist() == ["0.5 M", "0.1 M"]
     assert found["peak power (mW)"].tolist() == pytest.approx([0.9, 0.45])
+
+
+def test_a_channel_that_the_study_does_not_list_is_named():
+    found = described(LOG, description={"channels": {"CH1": "R1"}})
+    assert set(found.cycles["reactor"]) == {"R1"}
+    assert "left out: 'CH2 (mV)'" in repr(found)

@@ -96,7 +96,7 @@ def test_a_scale_up_keeps_the_rate_per_area_and_volume():
 
 def test_a_scale_up_without_a_rig_says_what_it_needs():
     asked = {"scale_up": {"volume": 1000, "removal": 90, "time": 120}}
-    with pytest.raises(redoxlab.StudyError, match="volume and area"):
+    with pytest.raises(redoxlab.StudyError, match="needs the anode's area"):
         redoxlab.describe(one_curve().drop(columns="Anode area (cm2)"), TARGETS, description=asked)
 
 
@@ -195,3 +195,9 @@ def test_one_treatment_beside_its_control_gets_a_rate():
     runs = [one_curve(), one_curve(k=0.0005).assign(**{"Current (A)": 0})]
     found = redoxlab.describe(pd.concat(runs).drop(columns="TOC (mg/L)"), "C (mg/L)")
     assert found.conditions["k (/min)"][0] == pytest.approx(0.05, rel=1e-3)
+
+
+def test_an_electrolysis_is_told_what_its_energies_lack():
+    assert "For energies" not in repr(redoxlab.describe(one_curve(), TARGETS))
+    found = redoxlab.describe(one_curve().drop(columns="Cell voltage (V)"), TARGETS)
+    assert "the study needs the cell voltage." in repr(found)

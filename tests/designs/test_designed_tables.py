@@ -422,3 +422,15 @@ def test_levels_a_decade_apart_are_coded_by_their_logarithm():
     result, found = analysed(grid.assign(y=truth + np.random.default_rng(0).normal(0, 0.1, 18)))
     assert found["quadratic"]["coding"]["log₁₀ of Dose (g/L)"] == pytest.approx([-1, 1])
     assert result.optima["Dose (g/L)"][0] == pytest.approx(2, rel=0.1)
+
+
+@pytest.mark.parametrize("levels", [(4, 3), (4, 4), (3, 3)])
+def test_runs_scattered_over_a_few_levels_are_no_composite_design(levels):
+    generator, kinds = np.random.default_rng(0), []
+    for count in range(12, 30):
+        runs = {
+            f"x{n}": 5.0 * generator.integers(1, top + 1, count) for n, top in enumerate(levels)
+        }
+        design = recognise(pd.DataFrame(runs | {"Salt": generator.choice(["a", "b"], count)}))
+        kinds.append(design and design.kind)
+    assert "central_composite" not in kinds

@@ -160,6 +160,14 @@ def test_a_fixed_rig_gets_its_own_times_and_charge(bench):
         bench.advice(fixed={AREA: 0})
 
 
+def test_a_declared_rig_can_be_fixed_at_another_size(table):
+    roles = {"volume": {"value": 0.25, "unit": "L"}, "area": {"value": 10, "unit": "cm^2"}}
+    declared = trained_on(table.drop(columns=[AREA, VOLUME]), columns={"roles": roles})
+    best = declared.advice(roles, fixed={"Volume (L)": 50, AREA: 500}).frame
+    pilot = best.assign(**{VOLUME: 50_000, AREA: 500})
+    assert best[VALUE].tolist() == pytest.approx(cells.truth(pilot).tolist(), abs=5)
+
+
 def test_next_experiments_alone_are_scaled_too(table):
     batch = redoxlab.suggest(table, TARGETS, optimization={"fixed": {VOLUME: 2500}})
     assert (batch[TIME] > 90).all()

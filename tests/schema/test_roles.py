@@ -346,3 +346,31 @@ def test_the_schemas_of_the_measured_tables(file, target, others):
     assert [finding.columns for finding in schema.findings] == [("toughness",)] * (
         "barrels" in file
     )
+
+
+@pytest.mark.parametrize(("header", "label"), [("Curve", "{}"), ("Taken from", "Fig. {}")])
+def test_a_curves_number_within_its_paper_is_no_setting(header, label, tmp_path):
+    table = curves()
+    number = table.index // 5
+    table.insert(0, "Paper", [f"Author et al. {2010 + n // 4}" for n in number])
+    table.insert(1, header, [label.format(2 + n % 4) for n in number])
+    drafted = Drafted(table, folder=tmp_path)
+    assert drafted.roles[header] == "unused"
+    assert drafted.table.runs.number.nunique() == number.nunique()
+
+
+def test_a_draft_of_three_curves_is_not_left_to_score_on_rows(tmp_path):
+    drafted = Drafted(curves()[:15], folder=tmp_path)
+    assert "validation" not in drafted.settings
+    assert "too_small" in {finding.kind for finding in drafted.draft.findings}
+
+
+def test_a_batch_pasted_under_a_wide_sheet_raises_no_question(tmp_path):
+    times = {f"C {t} min (mg/L)": 50 * np.exp(-0.02 * t * np.arange(1, 9)) for t in (0, 10, 30, 60)}
+    sheet = pd.DataFrame({"pH": [3, 5, 7, 9] * 2, J: [10] * 4 + [20] * 4} | times).round(2)
+    drafted = Drafted(sheet[:6], "C (mg/L)", tmp_path)
+    ours = {"objective": "C (mg/L)", "Time (min)": 60, "C (mg/L) predicted": 2.5, "in_domain": True}
+    pd.concat([sheet[:6], sheet[6:].assign(**ours)]).to_csv(drafted.path, index=False)
+    table = cleaned(drafted.path, **drafted.settings)
+    assert len(table.frame) == 32
+    assert "unused_cells" not in {finding.kind for finding in table.findings}

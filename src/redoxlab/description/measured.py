@@ -13,7 +13,12 @@ from redoxlab.description.fuel_cell import FuelCell, analyse_cell, peaks_of
 from redoxlab.description.kinetics import Kinetics, run_kinetics
 from redoxlab.description.results import single_results
 from redoxlab.description.sweeps import describe_sweeps
-from redoxlab.description.treatment import Treatment, scaled_up, treatment_of
+from redoxlab.description.treatment import (
+    Treatment,
+    about_missing_energies,
+    scaled_up,
+    treatment_of,
+)
 from redoxlab.findings import Finding
 from redoxlab.models.preparation.outliers import sound_results
 from redoxlab.schema.columns import Schema
@@ -116,6 +121,8 @@ def _of_a_table(table: CleanTable, study: Study) -> Measured:
     has_sources = table.source is not None and schema.first("source") not in table.reshaping.roles
     rigs = table.inputs[table.as_inferred("rig")].assign(_=0).drop_duplicates()
     is_of_one_lab = len(runs) <= _MOST_RUNS and len(rigs) <= _MOST_RIGS and not has_sources
+    if treatment and is_of_one_lab:
+        findings += about_missing_energies(treatment, table)
     tests = []
     if replicates and is_of_one_lab and (not table.design or table.design.kind in _WITH_SERIES):
         for measure in [treatment.rate] if treatment else replicates.values:

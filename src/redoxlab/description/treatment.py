@@ -13,6 +13,7 @@ from redoxlab.chemistry.units import convert, without_substance
 from redoxlab.description.conditions import Replicates, without_reactors
 from redoxlab.description.kinetics import Kinetics, Replicate, RunKinetics
 from redoxlab.errors import StudyError
+from redoxlab.findings import Finding
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.presence import is_organic_carbon
 from redoxlab.study import Description
@@ -22,6 +23,14 @@ from redoxlab.tables.quantities.electricity import supply_of
 
 FINAL, CHARGE, PER_ORDER = "final removal (%)", "charge (Ah/L)", "energy per order (kWh/m³)"
 LATE, T90 = "t90 beyond the last sample", "t90 (min)"
+_SUPPLIED = {
+    "minutes": "the unit of the time",
+    "A": "the current (or its density and the anode's area)",
+    "V": "the cell voltage",
+    "L": "the volume",
+    "cm²": "the anode's area",
+}
+_HOW_TO_SUPPLY = "Give each a column with its unit, or a value under columns.roles."
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,10 @@ class Treatment:
     has_a_logarithm: pd.Series
     supply: pd.DataFrame  # for each replicate: its run; A, V, L and cm², as far as they are known
     target: str  # the one that k is of
+
+    def lacks(self, *units: str) -> list[str]:
+        """Names those of these columns of `supply` that no replicate has."""
+        return [_SUPPLIED[unit] for unit in units if self.supply[unit].isna().all()]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -180,6 +193,14 @@ def _at_the_end(
     return values
 
 
+def about_missing_energies(treatment: Treatment, table: CleanTable) -> list[Finding]:
+    """Says what an electrolysis lacks for its energy per order."""
+    if not (table.apparatus.drive and (lacking := treatment.lacks("minutes", "A", "V", "L"))):
+        return []
+    message = f"For energies and costs, the study needs {'; '.join(lacking)}. {_HOW_TO_SUPPLY}"
+    return [Finding("no_energy", message)]
+
+
 def scaled_up(treatment: Treatment, table: CleanTable, asked: Description) -> pd.DataFrame:
     """Sizes a batch at each set of conditions, whose rate goes with its area over its volume."""
     if (wanted := asked.scale_up) is None:
@@ -187,15 +208,10 @@ def scaled_up(treatment: Treatment, table: CleanTable, asked: Description) -> pd
     replicates = treatment.replicates
     supply = treatment.supply.groupby(replicates.condition).mean()
     means = replicates.means
-    if (
-        T90 not in means
-        or supply[["A", "L", "cm²"]].isna().all().any()
-        or not table.apparatus.is_a_batch
-    ):
-        raise StudyError(
-            "description.scale_up needs batch curves with their time, current, volume and area. "
-            "Give each a column with its unit, or a value under columns.roles."
-        )
+    if lacking := treatment.lacks("minutes", "A", "L", "cm²"):
+        raise StudyError(f"description.scale_up needs {'; '.join(lacking)}. {_HOW_TO_SUPPLY}")
+    if T90 not in means or not table.apparatus.is_a_batch:
+        raise StudyError("description.scale_up needs batch curves that show a clear removal.")
     minutes = -math.log(1 - wanted.removal / 100) / means[treatment.rate].where(means[T90].notna())
     factor = wanted.volume / supply["L"] * minutes / wanted.time
     amperes = supply["A"].abs() * factor

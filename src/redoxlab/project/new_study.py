@@ -9,7 +9,7 @@ from redoxlab.chemistry.units import ROLE_UNITS, converts
 from redoxlab.errors import StudyError, WrongKind
 from redoxlab.findings import Finding, about_columns, flow_yaml
 from redoxlab.models.preparation.outliers import slips_in
-from redoxlab.models.validation.splits import FEWEST_FOLDS, make_splits
+from redoxlab.models.validation.splits import make_splits
 from redoxlab.project.study_edits import rectangle_settings, yaml_line
 from redoxlab.report.text.findings import question_lines
 from redoxlab.schema.columns import Column, Schema
@@ -37,14 +37,6 @@ _MEANINGS = {
     "source": "rows of one paper or laboratory",
     "split": "a given train/test split",
 }
-_FEW_CURVES = (
-    "There are too few curves to test a model on a new one. So the study scores other points of "
-    "the same curves, which flatters: trust its rate constants, but not advice between the runs."
-)
-_BY_ROWS = """
-validation:
-  by: rows  # too few curves to hold one out. Delete this once you have four or more
-"""
 
 
 @dataclass(frozen=True)
@@ -73,13 +65,11 @@ def draft_study(paths: list[Path], targets: list[str], form: Settings, folder: P
         study = parse_study(settings)
         table = clean_table(raw, study)
     findings = table.schema.findings + findings + table.findings + slips_in(table, study.cleaning)
-    has_few_curves = table.runs.curves and table.group.nunique() <= FEWEST_FOLDS
     try:
         findings += make_splits(table, study.validation, study.seed).findings
-        has_few_curves = False
     except StudyError as error:
-        findings.append(Finding("too_small", _FEW_CURVES if has_few_curves else str(error)))
-    text = _as_text(settings["data"], kinds, table) + _BY_ROWS * has_few_curves
+        findings.append(Finding("too_small", str(error)))
+    text = _as_text(settings["data"], kinds, table)
     return Draft(text, table, table.origins.located(dict.fromkeys(findings)))
 
 

@@ -7,19 +7,22 @@ import numpy as np
 from redoxlab.designs.recognition.grids import (
     COMPLETE,
     LOOSELY,
-    BlockProposal,
+    DesignProposal,
     grid_among,
     largest_correlation,
 )
 
 _CENTRES_TRIED = 3
+_REGULAR = 0.75  # of the points: of eight, one may have failed and one been repeated
 _EDGES = {2: lambda k: 2 * k * (k - 1), 3: lambda k: 8 * k, 4: lambda k: 12 * k}  # Box-Behnken's
 
 
-def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[BlockProposal]:
+def centred_among(
+    points: np.ndarray, repeats: np.ndarray, is_a_number: np.ndarray
+) -> Iterator[DesignProposal]:
     """Yields each design around a centre, with the points that belong to it.
 
-    The `points` are distinct, and their levels are numbered in order.
+    The `points` are distinct, and their levels are numbered in order. Each was run `repeats` times.
     """
     numbers = points[:, is_a_number]
     apart = np.abs(numbers - np.median(numbers, axis=0)).sum(axis=1)
@@ -33,6 +36,8 @@ def centred_among(points: np.ndarray, is_a_number: np.ndarray) -> Iterator[Block
                 signs = np.sign(planned[:, is_centred] - centre[is_inner])
                 is_even = all(map(_is_even, planned[:, ~is_centred].T))
                 is_even &= all(len(set(c)) == 2 for c in planned[:, is_a_number & ~is_centred].T)
+                if kind in ("central_composite", "box_behnken"):
+                    is_even &= _is_run_evenly(signs, planned[:, ~is_centred], repeats[is_planned])
                 if is_even and largest_correlation(signs) <= max(LOOSELY, 1 / (len(signs) - 3)):
                     yield kind, is_planned
 
@@ -42,9 +47,20 @@ def _is_even(levels: np.ndarray) -> bool:
     return len(counts) > 1 and counts.min() >= COMPLETE * counts.mean()
 
 
+def _is_run_evenly(signs: np.ndarray, labels: np.ndarray, repeats: np.ndarray) -> bool:
+    """Tells whether most points were run with every label, and as often as others of their shell.
+
+    Runs that are scattered over a few levels hit a design's points too, but never evenly.
+    """
+    shell, crossings = np.count_nonzero(signs, axis=1), max([1, *(len(set(c)) for c in labels.T)])
+    regular = sum(np.bincount(repeats[shell == moved]).max() for moved in set(shell) - {0})
+    positions = max(len(np.unique(signs[shell > 0], axis=0)), 4 * signs.shape[1])
+    return bool(regular >= _REGULAR * max(int((shell > 0).sum()), crossings * positions))
+
+
 def _around(
     points: np.ndarray, is_centred: np.ndarray, centre: np.ndarray
-) -> Iterator[BlockProposal]:
+) -> Iterator[DesignProposal]:
     offsets = points[:, is_centred] - centre
     count, moved, signs = len(centre), np.count_nonzero(offsets, axis=1), np.sign(offsets)
     is_on_the_cube = np.all([_is_usual(column) for column in offsets.T], axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from redoxlab.designs.kinds import FEWEST_RUNS, Kind
 
-BlockProposal = tuple[Kind, np.ndarray]  # with whether each point belongs to it
+DesignProposal = tuple[Kind, np.ndarray]  # with whether each point belongs to it
 
 COMPLETE = 0.8  # of a design's points: a run may have failed
 LOOSELY = 0.35  # the correlation that such a failure may leave
@@ -17,7 +17,7 @@ _MOSTLY_FILLED = 0.7
 _MOST_LEVELS, _MOST_ADDED = 5, 12
 
 
-def grid_among(points: np.ndarray) -> BlockProposal | None:
+def grid_among(points: np.ndarray) -> DesignProposal | None:
     """Returns the kind of grid that the points form, and which of them belong to it, or None.
 
     The `points` are distinct, and their levels are numbered. At most a third of them were added.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from redoxlab.designs.kinds import Kind
-from redoxlab.designs.recognition.grids import COMPLETE, BlockProposal
+from redoxlab.designs.recognition.grids import COMPLETE, DesignProposal
 from redoxlab.designs.simplex import face_centres, on_bounds, vertices_of
 
 MOST_PARTS = 10
@@ -27,7 +27,7 @@ def parts_among(runs: pd.DataFrame) -> list[str]:
     return list(parts) if is_a_mixture else []
 
 
-def mixture_among(amounts: np.ndarray) -> BlockProposal | None:
+def mixture_among(amounts: np.ndarray) -> DesignProposal | None:
     """Finds a design if the blends include the vertices of the region that they span."""
     blends = amounts / np.median(amounts.sum(axis=1))
     low, high = blends.min(axis=0), blends.max(axis=0)

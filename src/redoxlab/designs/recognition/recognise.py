@@ -10,7 +10,7 @@ from redoxlab.designs.kinds import FEWEST_RUNS, GRIDS, SURFACES, TWO_LEVELS, Kin
 from redoxlab.designs.recognition.centred import centred_among
 from redoxlab.designs.recognition.grids import (
     LOOSELY,
-    BlockProposal,
+    DesignProposal,
     grid_among,
     is_orthogonal,
     largest_correlation,
@@ -79,7 +79,7 @@ def _textbook_designs(runs: pd.DataFrame) -> Iterator[RecognisedDesign]:
         yield _design("one_at_a_time", runs, np.ones(len(runs), bool))
         return
     is_a_number = runs.columns.isin(runs.select_dtypes("number"))
-    found: list[BlockProposal] = list(centred_among(points, is_a_number))
+    found: list[DesignProposal] = list(centred_among(points, repeats, is_a_number))
     if grid := grid_among(points):
         # Three levels of two factors are a composite design only if its centre is repeated.
         if grid[0] == "multilevel" and repeats.max() > repeats.min():

@@ -65,7 +65,7 @@ def find_contexts(
         findings.append(about_columns("assumed_held", message, *amounts, *rig, setting=line))
 
     telling = {
-        n: v for n, v in choices.fixed.items() if isinstance(v, str) or schema[n].role == "rig"
+        n: v for n, v in choices.fixed.items() if isinstance(v, str) or n in schema.named("rig")
     }
     contexts = []
     for context in combinations:

@@ -1,6 +1,6 @@
 """Draws the figures of a paper: each series' curves and bars, and a fuel cell's voltage trace."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -19,6 +19,9 @@ from redoxlab.schema.columns import conditions_text, setting_text
 
 _FILLS = ("#9ecae1", "#fdae6b", "#d9d9d9")
 _HATCHES = ("", "////", "....")
+# Each series is tested alone, so its letters must not be taken for another's.
+_ALPHABETS: tuple[Callable[[str], str], ...] = (str, str.upper, lambda text: text and f"{text}′")
+_LEGEND_WIDTH = 32  # letters
 _BARS = "Bars are means ± SD. In a series, those with a letter in common do not differ (Tukey)."
 
 
@@ -30,7 +33,7 @@ def rate_charts(
     for title, shown in pages(tests, f"Effect of {factor}", len(_FILLS)):
         figure, axes = panels(len(shown) + 1, 3 if len(shown) < 3 else 2, 3.1, 2.9)
         for ax, test in zip(axes, shown, strict=False):
-            _draw_curves(ax, test, treatment, factor, drive)
+            _draw_curves(ax, test, treatment, factor, drive, _levels_of(tests))
             ax.set(
                 xlabel=wrapped(time),
                 ylabel="C/C₀",
@@ -77,7 +80,12 @@ def _held(test: SeriesTest, treatment: Treatment) -> str:
 
 
 def _draw_curves(
-    ax: Axes, test: SeriesTest, treatment: Treatment, factor: str, drive: str | None
+    ax: Axes,
+    test: SeriesTest,
+    treatment: Treatment,
+    factor: str,
+    drive: str | None,
+    levels: pd.Index,
 ) -> None:
     replicates = treatment.replicates
     shown = {number: setting_text(level) for number, level in test.levels["level"].items()}
@@ -85,7 +93,9 @@ def _draw_curves(
     if drive in conditions and drive != test.series.factor:
         wanted = conditions.loc[test.series.baseline].mask(conditions.columns == drive, 0)
         control = next(iter(conditions.index[(conditions == wanted).all(axis=1)]), None)
-    styles = dict(zip(shown, cycle(SERIES))) | {control: (GREY, "x")}
+    by_level = dict(zip(levels, cycle(SERIES)))  # the same in every panel
+    styles = {number: by_level[level] for number, level in test.levels["level"].items()}
+    styles[control] = GREY, "x"
     for number, label in (shown | ({} if control is None else {control: "no current"})).items():
         curves = [treatment.curves[at] for at in np.flatnonzero(replicates.condition == number)]
         left = pd.concat(pd.Series(1 - curve.removed, curve.times) for curve in curves)
@@ -117,14 +127,17 @@ def _draw_curves(
     )
 
 
-def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
+def _levels_of(tests: list[SeriesTest]) -> pd.Index:
     levels = pd.concat(test.levels["level"] for test in tests).drop_duplicates().infer_objects()
-    levels = pd.Index(levels.sort_values() if levels.dtype.kind == "f" else levels)
-    width = 0.8 / len(tests)
+    return pd.Index(levels.sort_values() if levels.dtype.kind == "f" else levels)
+
+
+def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
+    levels, width = _levels_of(tests), 0.8 / len(tests)
+    series = [wrapped(conditions_text(test.within), _LEGEND_WIDTH, 2) for test in tests]
     for number, (test, fill, hatch) in enumerate(zip(tests, _FILLS, _HATCHES, strict=False)):
         found = test.levels
         x = levels.get_indexer(found["level"]) + (number - (len(tests) - 1) / 2) * width
-        name, style = wrapped(conditions_text(test.within), 24, 1), {"lw": 0.7, "capsize": 2}
         ax.bar(
             x,
             found["mean"],
@@ -134,11 +147,13 @@ def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
             hatch=hatch,
             edgecolor="black",
             lw=0.6,
-            label=name,
-            error_kw=style,
+            label=series[number],
+            error_kw={"lw": 0.7, "capsize": 2},
         )
         tops = (found["mean"] + found["SD"].fillna(0)).clip(lower=0)
-        for across, top, letters in zip(x, tops, found["letters"], strict=True):
+        for across, top, letters in zip(
+            x, tops, found["letters"].map(_ALPHABETS[number]), strict=True
+        ):
             ax.annotate(
                 letters, (across, top), (0, 2), textcoords="offset points", ha="center", size=7
             )
@@ -148,12 +163,18 @@ def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
         range(len(names)), names, rotation=35 * is_crowded, ha="right" if is_crowded else "center"
     )
     ax.set(xlabel=wrapped(factor), ylabel=wrapped(tests[0].measure))
-    ax.margins(y=0.25 if tests[1:] else 0.1)
+    is_in_a_row = sum(len(name) + 6 for name in series) <= _LEGEND_WIDTH + 6
+    lines = 1 if is_in_a_row else sum(name.count("\n") + 1 for name in series)
+    ax.margins(y=0.1 + 0.15 * lines * bool(tests[1:]))
     if all(test.levels["mean"].min() >= 0 for test in tests):
         ax.set_ylim(bottom=0)
     if tests[1:]:
         ax.legend(
-            loc="upper center", ncols=len(tests), fontsize=7, columnspacing=0.8, borderaxespad=0
+            loc="upper center",
+            ncols=len(tests) if is_in_a_row else 1,
+            fontsize=7,
+            columnspacing=0.8,
+            borderaxespad=0,
         )
 
 

@@ -103,7 +103,7 @@ def outcome_text(optima: Optima, units: Units, position: int = 0) -> str:
         elif gain > 0:
             sentences.append(f"That is {difference_text(gain, unit)} better than {measured}.")
         else:
-            sentences.append(f"That does not beat {measured}.")
+            sentences.append(f"The prediction does not beat {measured}.")
         if (
             gain < 0
             and not repeat
@@ -166,7 +166,7 @@ def batch_text(batch: Batch, names: Sequence[str] = ()) -> str:
     names = names or [str(number + 1) for number in range(len(batch.explores))]
     if exploring := [name for name, it_does in zip(names, batch.explores, strict=False) if it_does]:
         which = f"run{'s' * (len(exploring) > 1)} {joined_with_and(exploring)}"
-        text += f" To explore, with next to no chance of that: {which}."
+        text += f" Meant to explore, and very unlikely to beat those rows: {which}."
     return text
 
 

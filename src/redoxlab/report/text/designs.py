@@ -41,7 +41,7 @@ def p_is(p: float) -> str:
 def design_text(fit: DesignFit) -> str:
     coding, design = fit.equation.coding, fit.design
     blocks = f", in {len(coding.labels[coding.block])} blocks" if coding.block else ""
-    later = f", {fit.added_runs} of them added later" * bool(fit.added_runs)
+    later = f", {fit.added_runs} of them beyond the design" * bool(fit.added_runs)
     size = f"{counted(len(design.factors), 'factor')} and {len(fit.equation.y)} runs"
     return f"{TITLES[design.kind]} of {size}{later}{blocks}"
 
@@ -124,8 +124,8 @@ def findings_text(found: DesignAnalysis, surface: ResponseSurface | None) -> str
         sentences.append(stationary_text(surface.stationary))
     if len(checked := found.confirmation):
         sentences.append(
-            f"Of the {counted(len(checked), 'run')} added later, {checked['confirmed'].sum()} fell "
-            "within the 90 % interval that the design's own runs gave."
+            f"Of the {counted(len(checked), 'run')} beyond the design, "
+            f"{checked['confirmed'].sum()} fell within the 90 % interval that its own runs gave."
         )
     return " ".join(filter(None, sentences))
 

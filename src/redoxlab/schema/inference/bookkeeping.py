@@ -202,6 +202,8 @@ def _unfit_labels(survey: Survey, name: str, known: pd.Series) -> Verdict | None
     if "test" in said and said <= {"train", "test"}:
         why = "it splits the rows, which belongs under columns.split"
         return Verdict("unused", why, quantity="split")
+    if survey.labels_are(name, _numbers_a_record):
+        return Verdict("unused", "its labels number figures, tables or the like")
     if header.says("notes"):
         return Verdict("unused", "it holds notes")
     if known.nunique() <= max(10, 0.7 * len(known)):
@@ -212,6 +214,10 @@ def _unfit_labels(survey: Survey, name: str, known: pd.Series) -> Verdict | None
     if header.says(*things) or survey.labels_say(name, *things):
         return None
     return in_doubt(name, "unused", "its labels hardly repeat, as with names or free text")
+
+
+def _numbers_a_record(label: Header) -> bool:
+    return label.concepts == {"records"} and any(word[0].isdigit() for word in label.unknown)
 
 
 def _names_a_series(survey: Survey, name: str, known: pd.Series) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from redoxlab.chemistry.units import BRACKETED_END
 from redoxlab.errors import StudyError, did_you_mean
-from redoxlab.findings import Finding, question, setting_line
+from redoxlab.findings import Finding, question, quoted, setting_line
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.inference.logs import names_a_reactor
 from redoxlab.schema.inference.moments import CLOCK, moments
@@ -110,6 +110,11 @@ def _channels(
             f"description.channels: the sheet of feeds has no reactor '{unknown[0]}'. "
             + did_you_mean(unknown[0], listed)
         )
+    if found and (unlisted := [header for header in headers if header not in found]):
+        message = (
+            f"The study does not list these channels, which are left out: {quoted(unlisted, 10)}."
+        )
+        return found, [Finding("unlisted_channel", message)]
     if found or not listed or any(match_label(name, listed) for name in short):
         return found or {header: (name, {}) for name, header in short.items()}, []
     guess = dict(zip(short, listed, strict=False))

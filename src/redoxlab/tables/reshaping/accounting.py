@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
 from redoxlab.findings import (
     Finding,
@@ -15,6 +16,7 @@ from redoxlab.findings import (
 )
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says
+from redoxlab.tables.layout.added_columns import added_earlier
 from redoxlab.tables.layout.blocks import Block
 from redoxlab.tables.layout.captions import read_caption, words_sought
 from redoxlab.tables.layout.sheets import EMPTY, NUMBER, WORD, Sheet, Span, column_number
@@ -41,6 +43,7 @@ def account_for(
     results = [*targets, *(part.holds for part in parts if part.holds)]
     doubtful, plain = [span for part in parts for span in _unused_headers(part)], list[Span]()
     for block in blocks:
+        used[:, _from_a_run_sheet(block, parts, results)] = True
         place = np.ix_(block.rows + block.footer, block.columns)
         if (spare := ~used[place] & (sheet.kinds[place] == NUMBER)).any():
             is_known = _are_explained(block, results, bool(used[place].any()))
@@ -60,11 +63,22 @@ def account_for(
     return findings + [_question(sheet, doubtful, is_written)] * bool(doubtful)
 
 
+def _from_a_run_sheet(block: Block, parts: Sequence[Part], results: Collection[str]) -> list[int]:
+    """Returns the columns that came with our next experiments, and the time that they are for."""
+    if not (block.header and any(part.holds for part in parts)):
+        return []
+    columns = {block.sheet.text(block.header[-1], column): column for column in block.columns}
+    cells = block.sheet.cells[np.ix_(block.rows, list(columns.values()))]
+    added = added_earlier(pd.DataFrame(cells, columns=list(columns)), results)
+    along = [name for part in parts for name in part.above if added and name in columns]
+    return [columns[name] for name in added + along]
+
+
 def _question(sheet: Sheet, spans: list[Span], is_written: bool) -> Finding:
     ranges = [sheet.address(str(span)) for span in spans]
     message = (
-        f"Are the cells {listed(ranges, _RANGES_NAMED)} of {sheet.file.name} readings or their "
-        "conditions? They are not used. To use them, give their range under data.tables."
+        f"Are the cells {listed(ranges, _RANGES_NAMED)} of {sheet.file.name} part of the "
+        "experiments? They are not used. To use them, give their range under data.tables."
     )
     answers = {"No, leave them out": setting_line("data.exclude", ranges)}
     if is_written:
