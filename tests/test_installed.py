@@ -83,7 +83,8 @@ def check_the_default_study(workspace, printed):
     assert "This table is simulated" in (latest / "report.html").read_text(encoding="utf-8")
     assert "This table is simulated" in printed
     assert {path.name for path in workspace.iterdir()} <= {
-        *("conf", "data", "pyproject.toml", ".telemetry", ".viz")
+        *("conf", "data", "pyproject.toml", ".telemetry", ".viz"),
+        *("Start redoxlab.bat", "Start redoxlab.command"),
     }
 
 

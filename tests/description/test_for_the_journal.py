@@ -133,8 +133,7 @@ def test_a_small_deviation_is_not_printed_as_none():
 def test_each_series_has_its_own_letters_and_each_label_one_colour():
     measured = describe(cleaned(in_duplicate(), targets="C (mg/L)"), study_of(targets="C (mg/L)"))
     (test,) = measured.tests
-    tests = [test, replace(test, levels=test.levels[::-1])]
-    tests = [replace(test, within={"pH": ph}) for test, ph in zip(tests, (3, 7), strict=True)]
+    tests = [replace(test, levels=test.levels[::step], within={"Anode": "any"}) for step in (1, -1)]
     (chart,) = rate_charts(tests, measured.treatment, "Anode", "Time (min)", None)
     *panels, bars = chart.figure.axes
     first, second = (
