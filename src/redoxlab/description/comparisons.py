@@ -1,5 +1,6 @@
 """Tells whether the levels of a series differ, by Tukey's test on all replicates' scatter."""
 
+import math
 import string
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +9,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.optimize import brentq
 
 from redoxlab.description.conditions import Replicates
 from redoxlab.description.series import Series, find_series
@@ -128,9 +130,15 @@ def _tukey(
 
 @cache
 def _critical_t(levels: int, df: float) -> float:
+    alone, bonferroni = stats.t.isf([SIGNIFICANT / 2, SIGNIFICANT / (levels * (levels - 1))], df)
     if levels == 2:
-        return float(stats.t.isf(SIGNIFICANT / 2, df))
-    return float(stats.studentized_range.isf(SIGNIFICANT, levels, df)) / np.sqrt(2)
+        return float(alone)
+
+    def excess(t: float) -> float:
+        return math.log(stats.studentized_range.sf(math.sqrt(2) * t, levels, df) / SIGNIFICANT)
+
+    # SciPy's own inverse searches from afar, and takes several times as long.
+    return float(brentq(excess, alone, bonferroni, rtol=1e-7))
 
 
 def _p_of(t: np.ndarray, levels: int, df: float) -> np.ndarray:

@@ -27,7 +27,8 @@ class Body:
 
     def read(self) -> pd.DataFrame:
         """Returns its cells by the column's position. A line of another length is skipped."""
-        lines = io.BytesIO(self.text[self.start :].encode())
+        lines = io.BytesIO(self.text.encode())
+        lines.seek(len(self.text[: self.start].encode()))
         return pd.read_csv(
             lines,
             sep=self.delimiter,

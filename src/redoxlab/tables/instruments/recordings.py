@@ -213,15 +213,19 @@ def _log_in(body: Body, targets: list[Header]) -> pd.DataFrame | None:
     ):
         return None
     volts = {
-        headers[n].name: numbers_in(cells[n], body.has_decimal_commas)
-        * convert(1.0, str(unit), "V")
+        headers[n].name: _within_range(
+            numbers_in(cells.pop(n), body.has_decimal_commas) * convert(1.0, str(unit), "V")
+        )
         for n, unit in units.items()
     }
-    log = pd.DataFrame(volts).set_index(when)[when.notna().to_numpy()]
-    # Out of its range, a logger writes a number such as 9999 or 9.9E+37.
-    log = log.mask(log.abs() > (3 * log.abs().quantile(0.9)).clip(lower=_MOST_OF_A_CELL))
+    log = pd.DataFrame(volts, copy=False).set_index(when)[when.notna().to_numpy()]
     is_a_channel = log.notna().any() | log.columns.isin([h.name for h in body.headers if h.unit])
     return log.loc[:, is_a_channel] if log.count().any() else None
+
+
+def _within_range(volts: pd.Series) -> pd.Series:
+    """Blanks the numbers, such as 9999 or 9.9E+37, that a logger writes when out of its range."""
+    return volts.mask(volts.abs() > max(_MOST_OF_A_CELL, 3 * volts.abs().quantile(0.9)))
 
 
 def _times(cells: pd.DataFrame, header: Header, body: Body) -> pd.Series | None:
