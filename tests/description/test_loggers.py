@@ -18,6 +18,10 @@ FEEDS = pd.DataFrame(
     for reactor in ("CH1", "CH2")
     for day in range(0, 10, 2)
 )
+LINES = LOG.melt("Timestamp", var_name="Channel", value_name="Voltage (mV)").assign(
+    Channel=lambda lines: lines["Channel"].str[:3]
+)
+LAG = pd.to_timedelta(LINES["Channel"].eq("CH2") * 2, "s")  # a logger scans its channels in turn
 
 
 def described(*tables, **settings):
@@ -33,8 +37,15 @@ def described(*tables, **settings):
         ),
         LOG.assign(Alarm="LLLL"),
         LOG.assign(**{"CH1 (mV)": LOG["CH1 (mV)"].mask(LOG.index.isin([50, 51, 52]), 9.9e37)}),
+        LINES,
+        LINES.sort_values("Timestamp", kind="stable").assign(Status="OK"),
+        LINES.assign(Timestamp=LINES["Timestamp"] + LAG).sort_values("Timestamp"),
+        LINES.rename(columns={"Voltage (mV)": "Value"}),
     ],
-    ids=["time zone", "unix seconds", "alarms", "out of range"],
+    ids=[
+        *("time zone", "unix seconds", "alarms", "out of range"),
+        *("stacked", "in turn", "lagging", "no unit"),
+    ],
 )
 def test_a_log_meets_its_feeds_however_it_is_written(log):
     cycles = described(log, FEEDS).cycles
@@ -88,6 +99,27 @@ def test_a_log_without_cycles_says_why_nothing_is_compared():
     assert "continuous flow" in repr(described(LOG.iloc[:, :1].assign(**{"CH1 (mV)": 500})))
 
 
+def test_numbered_channels_are_no_voltages():
+    numbered = LINES.assign(Channel=LINES["Channel"].map({"CH1": 101, "CH2": 102}))
+    cycles = described(numbered.rename(columns={"Voltage (mV)": "Reading"})).cycles
+    assert cycles["reactor"].tolist() == ["101"] * 5 + ["102"] * 5
+    assert cycles["charge (C)"].tolist() == pytest.approx([CHARGE] * 10, rel=0.01)
+
+
+def test_a_dead_channel_names_no_channels():
+    noise = np.random.default_rng(0).integers(-1, 2, len(LOG))
+    log = pd.DataFrame({"Timestamp": WHEN, "Channel 1": noise, "Channel 2": MILLIVOLTS})
+    assert described(log).cycles["reactor"].tolist() == ["Channel 2"] * 5
+
+
+def test_a_table_of_reactors_with_their_conditions_stays_a_table():
+    rows = LINES.assign(Anode=LINES["Channel"].map({"CH1": "Felt", "CH2": "Cloth"}))
+    found = described(rows.assign(Timestamp=rows["Timestamp"] + LAG).sort_values("Timestamp"))
+    assert found.cycles.empty
+    assert "a log of 2 reactors" in repr(found)
+    assert repr(found).endswith("each reactor, day by day.")
+
+
 def workbook(path, sheets):
     with pd.ExcelWriter(path) as book:
         for name, cells in sheets.items():
@@ -95,12 +127,23 @@ def workbook(path, sheets):
     return path
 
 
-def test_the_sheets_of_a_workbook_are_read_as_files_would_be(tmp_path):
-    notes = pd.DataFrame({"Setting": ["Range", "Filter"], "Value": ["1 V", "off"]})
+@pytest.mark.parametrize("first", ["Week 1", "Setup", "Empty", "Feeds"])
+def test_the_sheets_of_a_workbook_are_read_as_files_would_be(tmp_path, first):
+    notes = pd.DataFrame({"Setting": ["Function", "Range"], "Value": ["DC Voltage", "1 V"]})
     sheets = {"Week 1": LOG[:500], "Setup": notes, "Empty": pd.DataFrame()}
     sheets |= {"Week 2": LOG[500:], "Feeds": FEEDS}
+    sheets = {first: sheets[first]} | sheets
     cycles = described(workbook(tmp_path / "cells.xlsx", sheets)).cycles
     assert cycles["coulombic efficiency (%)"].tolist() == pytest.approx([EFFICIENCY] * 10, rel=0.01)
+
+
+def test_a_table_of_results_comes_before_the_log_behind_it(tmp_path):
+    ohms = np.array([50, 100, 200, 500, 1000, 2000])
+    loads = pd.DataFrame({"Resistance (ohm)": ohms, "Voltage (mV)": 600 * ohms / (ohms + 100)})
+    file = workbook(tmp_path / "cell.xlsx", {"Polarisation": loads, "Raw": LOG})
+    found = redoxlab.describe(file, "Voltage (mV)")
+    assert found.cycles.empty
+    assert found.conditions["peak power (mW)"].tolist() == pytest.approx([0.9], rel=0.02)
 
 
 def test_each_sheet_of_sweeps_is_a_curve(tmp_path):

@@ -38,12 +38,21 @@ def measured_lines(measured: Measured) -> list[str]:
 def description_lines(measured: Measured, findings: list[Finding], study: Study) -> list[str]:
     noted = findings_table([finding for finding in findings if finding.severity != "question"])
     lines = [*question_lines(findings), measured.origin, *finding_lines(noted)]
-    nothing = ["", "It has no curves or series to describe. conditions.csv has its means."]
     return [
         *lines,
         *[SIMULATED] * study.data.simulated,
-        *(measured_lines(measured) or nothing * (not measured.kinetics)),
+        *(measured_lines(measured) or _without_headlines(measured)),
     ]
+
+
+def _without_headlines(measured: Measured) -> list[str]:
+    """Says where to look when no sentence sums up what was measured."""
+    if measured.kinetics:
+        return []
+    if measured.histories:
+        return ["", "The report shows each reactor, day by day."]
+    means = " conditions.csv has its means." * (not measured.conditions.empty)
+    return ["", f"It has no curves or series to describe.{means}"]
 
 
 def result_lines(model: FittedModel) -> list[str]:

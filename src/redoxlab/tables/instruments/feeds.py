@@ -15,7 +15,8 @@ from redoxlab.study import Study
 from redoxlab.tables.cells.labels import match_label
 from redoxlab.tables.cells.numbers import cell_text, holds_numbers
 from redoxlab.tables.cleaning.bookkeeping import fill_down
-from redoxlab.tables.instruments.recordings import Recordings, by_the_clock
+from redoxlab.tables.instruments.logs import by_the_clock
+from redoxlab.tables.instruments.recordings import Recordings
 from redoxlab.tables.quantities.cell_readings import cell_readings
 
 _READINGS = ["resistance", "area", "volume", "COD in", "COD out", "COD removal"]
