@@ -149,6 +149,21 @@ def test_results_in_the_list_of_candidates_are_never_looked_at(library):
     pd.testing.assert_frame_equal(*batches)
 
 
+@pytest.mark.parametrize("count", [9, 12], ids=["a factorial", "scattered levels"])
+def test_a_column_that_looks_measured_is_chosen_if_the_list_offers_it(count):
+    generator = np.random.default_rng(0)
+    levels = [*product([2, 4, 6], [10, 20, 30]), (2, 10), (2, 20), (2, 10)]
+    frame = pd.DataFrame(levels[:count], columns=["a", "b"])
+    frame["r"] = generator.permutation(np.linspace(1.13, 2.47, count)).round(2)
+    frame["y"] = frame["a"] + 10 * frame["r"] + generator.normal(0, 0.2, count)
+    assert any("Do you set 'r'" in text for text in redoxlab.suggest(frame, MOST).attrs["findings"])
+    listed = pd.DataFrame(product([5], [20], [1.2, 1.6, 2.0, 2.4]), columns=["a", "b", "r"])
+    batch = redoxlab.suggest(frame, MOST, pd.concat([listed, listed.assign(a=3)]))
+    assert batch[["a", "r"]].iloc[0].tolist() == [5, 2.4]
+    assert len(batch) == 5
+    assert not any("'r'" in text for text in batch.attrs["findings"])
+
+
 def test_a_list_that_runs_out_gives_a_shorter_batch_and_says_so(library):
     batch = redoxlab.suggest(scattered(hill, 15), MOST, library[:2])
     assert sorted(batch["candidate_row"]) == [2, 3]

@@ -208,8 +208,15 @@ def test_other_designs_are_recognised_and_other_tables_are_not():
     assert kind_of(pd.DataFrame(l9, columns=[*"abcd"]) * 10 + 5) == "orthogonal_array"
     hexagon = [(7, 20), (3, 20), (6, 28.7), (4, 28.7), (6, 11.3), (4, 11.3), *[(5, 20)] * 3]
     assert kind_of(pd.DataFrame(hexagon, columns=["pH", "j (mA/cm2)"])) == "balanced"
+    assert recognise(pd.DataFrame([(10.0**ph, j) for ph, j in hexagon], columns=["a", "b"]))
     assert kind_of(scattered(np.add, 20)) is None
     assert cleaned(curves()).design is None
+
+
+def test_runs_that_crowd_towards_one_end_are_no_design():
+    campaign = [(1, 1), (1, 5), (5, 1), (2, 3), (4, 5), (5, 4), (5, 2), (3, 5), (4, 4)]
+    campaign += [(5, 5)] * 3 + [(5, 3), (5, 4), (4, 5)]
+    assert recognise(pd.DataFrame(campaign, columns=["a", "b"], dtype=float)) is None
 
 
 def test_three_times_at_each_setting_are_curves_only_if_they_follow_each_other():

@@ -179,8 +179,11 @@ def _is_balanced(runs: pd.DataFrame) -> bool:
     tried = (column.value_counts() for _, column in labels.items())
     if any(len(counts) > _MOST_LABELS or counts.min() < _EVENLY * counts.max() for counts in tried):
         return False
+    coded = 2 * (numbers.rank(method="dense") - 1) / (levels - 1) - 1  # on any scale
+    if coded.mean().abs().max() > LOOSELY:  # the runs of a campaign crowd towards the better end
+        return False
     tie = largest_correlation(numbers.to_numpy(float))
     is_centred = (numbers == numbers.median()).all(axis=1).any() and levels.min() > 2
-    at_the_ends = ((numbers == numbers.min()) | (numbers == numbers.max())).mean(axis=None)
+    at_the_ends = coded.abs().eq(1).mean(axis=None)
     is_a_shell = is_centred and levels.max() <= _MOST_LEVELS and tie <= _UNCORRELATED
     return bool(is_a_shell or (at_the_ends >= _AT_THE_ENDS and tie <= LOOSELY))

@@ -229,11 +229,15 @@ def _without_tests(
 def _with_the_lists_choices(
     asked: Optimization, schema: Schema, listed: CandidateList
 ) -> Optimization:
-    """Frees each amount or part of the rig in which the listed candidates differ."""
+    """Frees each amount or part of the rig in which the listed candidates differ.
+
+    What the list gives before a run is made is chosen with its row, even if it looked measured.
+    """
+    seem_measured = [name for name in schema.named("observed") if not schema[name].declared]
     given = {match_column(name, schema.columns) for name in [*asked.fixed, *asked.context]}
     chosen = [
         name
-        for name in schema.named("context", "rig")
+        for name in [*schema.named("context", "rig"), *seem_measured]
         if name in listed.cells and listed.cells[name].nunique() > 1 and name not in given
     ]
     free = [name for name in chosen if schema[name].numeric or schema[name].role == "rig"]
