@@ -217,6 +217,64 @@ def test_rows_that_are_there_already_count_once_unless_they_are_repeats(app):
     assert "18 rows added" in repeats.select_one("#summary").text
 
 
+@pytest.mark.parametrize("name", ["march.csv", "april.csv"])
+def test_new_curves_that_start_and_end_alike_are_no_copy_of_the_old_ones(app, name):
+    def curves(middles):
+        samples = {f"{REMOVAL} at pH {ph}": [0, *two, 100, 100] for ph, two in middles.items()}
+        return pd.DataFrame({"Time (min)": [0, 10, 20, 40, 60]} | samples)
+
+    march, april = {3: (61, 90), 4: (55, 84), 5: (47, 80)}, {6: (42, 77), 7: (39, 72), 8: (31, 66)}
+    study = Screens.dropped(app, {"march.csv": curves(march)}, REMOVAL)
+    assert study.bring(name, curves(april)) == f"Add {name}: 15 readings added"
+    assert rounds_of(study) == [(1, 3), (2, 3)]
+
+
+def test_a_curve_whose_condition_is_corrected_keeps_its_first_sample(app):
+    table = pd.concat([curve(ph).assign(pH=ph) for ph in (2, 3, 5, 7)])
+    study = Screens.dropped(app, {"a.csv": table}, REMOVAL)
+    assert study.bring("a.csv", table.replace({"pH": {7: 8}})).endswith(": 6 cells changed")
+
+
+def take_out(study, name):
+    study.confirm(study.submit("changes", "form[action^='/take_out']", file=name))
+
+
+def test_rows_that_two_files_have_stay_when_either_is_taken_out(app):
+    for name, kept in {"a.csv": TABLE[32:], "b.csv": TABLE[:40]}.items():
+        study = Screens.dropped(app, {"a.csv": TABLE[:40]}, REMOVAL)
+        study.bring("b.csv", TABLE[32:])
+        take_out(study, name)
+        assert sorted(study.reading.table.targets[REMOVAL]) == sorted(kept[REMOVAL])
+
+
+def test_a_row_of_three_files_counts_once_and_one_that_was_left_out_stays_out(app):
+    study = Screens.dropped(app, {"a.csv": TABLE[:30]}, REMOVAL)
+    study.bring("b.csv", TABLE[26:40])
+    study.bring("c.csv", pd.concat([TABLE[27:30], TABLE[40:]]))
+    study.cells("exclude", "15", "b.csv")
+    take_out(study, "a.csv")
+    assert sorted(study.reading.table.targets[REMOVAL]) == sorted(TABLE[26:].drop(39)[REMOVAL])
+
+
+def test_planned_runs_wait_again_when_their_results_are_taken_out(app):
+    study, sheet, results = planned(app)
+    study.bring("monday.xlsx", sheet.assign(**{REMOVAL: results})[:9])
+    take_out(study, "monday.xlsx")
+    assert len(study.reading.pending) == len(sheet)
+
+
+def test_a_curve_that_two_wide_sheets_have_stays_when_one_is_taken_out(app):
+    def wide(*levels):
+        curves = {f"pH {ph}": curve(ph).set_index("Time (min)")[REMOVAL] for ph in levels}
+        return pd.DataFrame(curves).add_prefix(f"{REMOVAL} at ").reset_index()
+
+    study = Screens.dropped(app, {"a.csv": wide(2, 3, 5, 7)}, REMOVAL)
+    study.bring("b.csv", wide(7, 8, 11, 13))
+    assert len(study.reading.rows.cells) == 7 * 6
+    take_out(study, "a.csv")
+    assert Counter(study.reading.cleaned.inputs["pH"]) == dict.fromkeys([7, 8, 11, 13], 6)
+
+
 @pytest.mark.parametrize("filled", [1, 6])
 def test_a_half_filled_design_keeps_its_sheet_and_its_remaining_runs(app, filled):
     study, sheet, results = planned(app, **{"result:1": "Sludge (g)"})

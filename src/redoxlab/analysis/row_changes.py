@@ -66,8 +66,10 @@ class Rows:
         }
 
     def of_files(self, names: Collection[str]) -> Self:
-        rows = self.places["file"].isin(list(names))
-        return replace(self, cells=self.cells[rows], places=self.places[rows])
+        return self.where(self.places["file"].isin(list(names)))
+
+    def where(self, is_wanted: pd.Series) -> Self:
+        return replace(self, cells=self.cells[is_wanted], places=self.places[is_wanted])
 
     def renamed(self, headers: dict[str, str]) -> Self:
         results = [headers.get(name, name) for name in self.results]
@@ -154,8 +156,13 @@ def paired(
     every = list(shared)
     for columns in (every + where, every, settings + results, settings + where, settings):
         pairs |= unpaired(columns) if settings else {}
-    for columns in (results + where, results):
-        pairs |= unpaired(columns, before.is_measured) if results else {}
+    # A result that several runs share, as at time zero, marks a row only if most others are found.
+    is_unique = before.is_measured & ~before.cells.duplicated(before.results, keep=False)
+    for among in (is_unique, before.is_measured):
+        for columns in (results + where, results):
+            pairs |= unpaired(columns, among) if results else {}
+        if 2 * is_unique.loc[list(pairs.values())].sum() <= is_unique.sum():
+            break
     # A planned run may have been made a little off its plan.
     for row, twin in unpaired(where, ~before.is_measured).items():
         if (old.loc[twin, settings] != new.loc[row, settings]).sum() <= len(settings) / 2:

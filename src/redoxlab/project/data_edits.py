@@ -8,6 +8,7 @@ import pandas as pd
 
 from redoxlab.analysis.row_changes import comparable
 from redoxlab.errors import StudyError
+from redoxlab.project.doubles import left_out_for
 from redoxlab.project.open_table import OpenTable
 from redoxlab.project.study_edits import Edits, rectangle_settings
 from redoxlab.study import Data, Rectangle
@@ -62,12 +63,18 @@ def without_the_cells_of(
     )
 
 
-def taking_out(name: str, data: Data, folder: Path) -> Edits:
-    """Returns the edits that take a file out of the study."""
+def taking_out(name: str, today: OpenTable, whole: OpenTable, folder: Path) -> Edits:
+    """Returns the edits that take a file out. Any of its rows that another file has count there.
+
+    `whole` is today's table with nothing left out.
+    """
+    data = today.study.data
     if not (paths := [path for path in data.paths if path.name != name]):
         raise StudyError("A study needs one file at least.")
     tables = [table for table in data.tables if file_of(table.file, data) != name]
-    return path_edits(paths, folder) | table_edits(tables) | without_the_cells_of([name], data)
+    restored: dict[str, list[str]] = {address: [] for address in left_out_for(name, today, whole)}
+    cells = without_the_cells_of([name], data, restored)
+    return path_edits(paths, folder) | table_edits(tables) | cells
 
 
 def excluding(reading: OpenTable, shown: SheetUses, cells: str) -> Edits:

@@ -9,9 +9,6 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from redoxlab.analysis.row_changes import Rows, paired
 from redoxlab.errors import StudyError
 from redoxlab.findings import quoted
@@ -21,11 +18,11 @@ from redoxlab.project.data_edits import (
     table_edits,
     without_the_cells_of,
 )
+from redoxlab.project.doubles import addresses_of, curves_of, doubles_of, is_within
 from redoxlab.project.later_copies import addresses_in_the_copy, header_edits, renamed_headers
 from redoxlab.project.open_table import OpenTable, if_possible
 from redoxlab.project.round_files import earlier_rounds, next_round, round_folder, round_of
 from redoxlab.project.study_edits import Edits
-from redoxlab.tables.cells.numbers import holds_numbers
 from redoxlab.tables.files.opening import TableFile
 from redoxlab.tables.instruments.recordings import Recordings, read_recordings
 
@@ -92,7 +89,7 @@ class Joining:
         if not attempt.reading.recordings:
             lacks, doubles = self._checked(attempt), self._doubles(attempt)
             if doubles and not choice.counts_twice:
-                left_out = _addresses(attempt.reading.rows.places, doubles)
+                left_out = addresses_of(attempt.reading.rows.places, doubles)
                 edits["data", "exclude"] = attempt.reading.study.data.exclude + left_out
             number, rounds = self._round(attempt, replaced, number)
             # Written down, the reading of these files no longer depends on those that follow.
@@ -124,7 +121,7 @@ class Joining:
         for name in self._names:
             old = added.reading.rows.of_files([name])
             pairs = paired(old, new, self._conditions, ["place"])
-            kept = [t for r, t in pairs.items() if name in namesakes or _is_within(old, t, new, r)]
+            kept = [t for r, t in pairs.items() if name in namesakes or is_within(old, t, new, r)]
             lost = old.is_measured.drop(kept).sum()
             is_a_copy = lost < old.is_measured[kept].sum() if lost else kept or name in namesakes
             if is_a_copy and old.is_measured.drop(list(pairs.values())).all():
@@ -219,25 +216,8 @@ class Joining:
         """Returns the emptier of each two rows that stand in the new file and in an earlier one."""
         rows, new = attempt.reading.rows, attempt.new_rows
         old = rows.of_files(set(rows.places["file"]) - {attempt.path.name})
-        # Files with rows in common get their names as a label, which must not tell those apart.
-        conditions = [
-            name
-            for name in rows.cells.columns.intersection(attempt.reading.conditions)
-            if name in self._conditions or holds_numbers(rows.cells[name])
-        ]
-        pairs = {
-            row: twin
-            for row, twin in paired(old, new, conditions, ["place"]).items()
-            if old.cells.loc[twin, conditions].equals(new.cells.loc[row, conditions])
-        }
-        doubles = {row: twin for row, twin in pairs.items() if _is_within(old, twin, new, row)}
-        table = if_possible(lambda: attempt.reading.cleaned)
-        if table and (axis := table.runs.axis) in conditions:
-            # Every curve starts alike, so a curve is a double only if no sample differs.
-            curve = _curves(new, conditions, axis)
-            repeated = set(curve[[row for row in pairs if row not in doubles]])
-            doubles = {row: twin for row, twin in doubles.items() if curve[row] not in repeated}
-        return [row if _is_within(new, row, old, twin) else twin for row, twin in doubles.items()]
+        doubles = doubles_of(attempt.reading, old, new, self._conditions)
+        return [row if is_within(new, row, old, twin) else twin for row, twin in doubles.items()]
 
     def _round(
         self, attempt: _Attempt, replaced: list[Path], number: int
@@ -252,7 +232,7 @@ class Joining:
             paired(old, new, conditions, ["place"]),
             if_possible(lambda: self._today.cleaned),
         )
-        curve = _curves(new, conditions, table.runs.axis or table.time) if table else None
+        curve = curves_of(new, conditions, table.runs.axis or table.time) if table else None
         is_new = ~new.cells.index.isin(list(pairs))
         if curve is not None:  # more samples of a known run are no new run, but a repeat is one
             known = new.cells.columns.intersection(conditions)
@@ -278,26 +258,3 @@ def _stem(name: str) -> str:
 def _unused_cells(reading: OpenTable) -> int:
     findings = [] if reading.unreadable or reading.recordings else reading.raw.findings
     return sum(finding.kind == "unused_cells" for finding in findings)
-
-
-def _is_within(rows: Rows, row: int, others: Rows, other: int) -> bool:
-    """Tells whether the other row has every result that this one has."""
-    results, theirs = rows.cells.loc[row, rows.results], others.cells.loc[other, rows.results]
-    return bool(((results == theirs) | (results == "")).all())
-
-
-def _curves(rows: Rows, conditions: list[str], axis: str | None) -> pd.Series:
-    """Numbers the rows that differ only along the axis. With no axis, each is alone."""
-    steady = [name for name in rows.cells if name in conditions and name != axis]
-    if axis is None:
-        return pd.Series(np.arange(len(rows.cells)), rows.cells.index)
-    return rows.cells[steady].assign(**{"\n": ""}).groupby([*steady, "\n"]).ngroup()
-
-
-def _addresses(places: pd.DataFrame, rows: list[int]) -> list[str]:
-    """Returns a sheet's whole row where all its readings are meant, and otherwise their cells."""
-    is_meant = pd.Series(places.index.isin(rows), places.index)
-    is_whole = is_meant.groupby([places[n] for n in ("file", "sheet", "row")]).transform("all")
-    chosen = places.assign(letters=places["letters"].mask(is_whole, ""))[is_meant]
-    cells = chosen[["file", "sheet", "letters", "row"]].to_numpy()
-    return list(dict.fromkeys("!".join(filter(None, [f, s, f"{c}{r}"])) for f, s, c, r in cells))

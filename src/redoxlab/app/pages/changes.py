@@ -69,7 +69,8 @@ def _preview_of(visit: Visit, files: Sequence[TableFile], choice: Choice, **more
 def take_out(visit: Visit) -> Response:
     opened, name = visit.opened, visit.given.get("file", "")
     try:
-        edits = taking_out(name, opened.study.data, opened.file.parent)
+        whole = opened.trial({("data", "exclude"): None}, {})
+        edits = taking_out(name, opened.reading, whole, opened.file.parent)
         return visit.show_first(f"Take out {name}", *opened.fitted(edits), "changes")
     except StudyError as error:
         return show(visit, {"files": str(error)})
