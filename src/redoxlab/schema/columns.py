@@ -34,6 +34,13 @@ _ELEMENTS = (
     "|Ho|Er|Tm|Yb|Lu|Hf|Ta|W|Re|Os|Ir|Pt|Au|Hg|Tl|Pb|Bi|Th|U"
 )
 FORMULA = re.compile(rf"(?:(?:{_ELEMENTS})\d*)+")
+_COUNT = r"[\d₀-₉²³]"
+_ATOM = rf"(?:{_ELEMENTS}){_COUNT}*+"
+_GROUP = rf"[(\[](?:{_ATOM}|\((?:{_ATOM})+\){_COUNT}*)+[)\]]"  # II and VI read as atoms too
+# A formula with its groups, water and charge: Fe2+, Cr(VI), (NH4)2SO4, K3[Fe(CN)6], FeSO4·7H2O
+SPECIES = re.compile(
+    rf"(?<!\w)(?:{_ATOM}|{_GROUP}{_COUNT})(?:{_ATOM}|{_GROUP}{_COUNT}*|·\d*)*[-+⁺⁻]?(?!\w)"
+)
 _INPUT_ROLES = InputRole.__args__  # type: ignore[attr-defined]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from redoxlab.chemistry.units import BRACKETED_END, convert, converts, dimension_of, header_endings
-from redoxlab.schema.columns import FORMULA, Quantity
+from redoxlab.schema.columns import FORMULA, SPECIES, Quantity
 from redoxlab.schema.words import (
     Words,
     found_under,
@@ -19,7 +19,7 @@ from redoxlab.schema.words import (
 
 # C/C0, COD(t)/COD0, [Dye]/[Dye]0, A/A0
 _RATIO = re.compile(r"(?<!\w)\[?([^\W\d_]\w*?)\]?(?:_?t|\(t\))? ?/ ?\[?\1\]?_?[0oi](?!\w)")
-_AMOUNTS = ("mass_concentration", "molarity")
+AMOUNTS = ("mass_concentration", "molarity")
 _OUTCOMES = ("removal", "efficiency", "yield", "of_electrons", "uptake", "rate_constant")
 _BY_WORD: dict[str, Quantity] = {
     "temperature": "temperature",
@@ -48,12 +48,12 @@ _EXPECTED = {
     "spacing": ["length"],
     "stirring": ["frequency"],
     "uptake": ["per_mass"],
-    "dose": [*_AMOUNTS, "mass", "volume", "percent"],
-    "reagent": [*_AMOUNTS, "mass", "volume", "percent"],
+    "dose": [*AMOUNTS, "mass", "volume", "percent"],
+    "reagent": [*AMOUNTS, "mass", "volume", "percent"],
     **dict.fromkeys(["voltage", "potential"], ("voltage",)),
     **dict.fromkeys(["load", "resistance"], ("resistance",)),
     **dict.fromkeys(["removal", "efficiency", "yield", "of_electrons"], ("percent",)),
-    **dict.fromkeys(["concentration", "pollution", "pollutant", "initial", "remaining"], _AMOUNTS),
+    **dict.fromkeys(["concentration", "pollution", "pollutant", "initial", "remaining"], AMOUNTS),
     **{name: [name] for name in ("area", "volume", "temperature", "flow", "power_density")},
 }
 _SWEPT = ("load", "current", "current_density")
@@ -89,7 +89,7 @@ class Header:
     def substance(self) -> set[str]:
         """Returns the words that name what it is an amount of."""
         words = re.findall(r"[^\W_]+", _cut(self.name)[0].casefold())
-        named = {word for word in words if "pollution" in read_words(word).concepts}
+        named = set(filter(_names_a_substance, words))
         return named | {word.casefold() for word in [*self.unknown, *self.formulas] if word[1:]}
 
     def is_about(self, topic: str) -> bool:
@@ -138,6 +138,12 @@ class Header:
         )
 
 
+def _names_a_substance(word: str) -> bool:
+    """Tells "phenol" and "persulfate" from "oxidant", which may be any."""
+    concepts, is_a_kind = read_words(word).concepts, "kind" in found_under("topics", word)
+    return "pollution" in concepts or ("reagent" in concepts and not is_a_kind)
+
+
 @lru_cache(maxsize=2**12)
 def read_header(name: str, unit_below: str | None = None) -> Header:
     """Reads a header's unit, dimension and concepts.
@@ -149,7 +155,7 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
     if unit_below and unit_below.strip("-–—/ ") not in ("", "pH"):
         unit = standard_unit(unit_below, expected_dimensions(stem))
     dimension, symbol = unit and dimension_of(unit), symbol_for(stem)
-    if symbol in ("concentration", "initial", "remaining") and dimension not in _AMOUNTS:
+    if symbol in ("concentration", "initial", "remaining") and dimension not in AMOUNTS:
         symbol = symbol if len(stem.strip()) > 1 and not FORMULA.fullmatch(stem.strip()) else None
     words = Words(frozenset({symbol, "symbol"}), ()) if symbol else read_words(stem)
     if unit == "C" and "charge" not in words.concepts:
@@ -165,7 +171,7 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
         concepts.add("error")
     if _RATIO.search(unicodedata.normalize("NFKC", name)):
         concepts = concepts - {"initial", "reading", "reagent"} | {"remaining"}
-    if re.search(r"(?i)[ _]in$", stem.strip()) and dimension in _AMOUNTS:  # COD in, COD out
+    if re.search(r"(?i)[ _]in$", stem.strip()) and dimension in AMOUNTS:  # COD in, COD out
         concepts.add("initial")
     if "#" in name:
         concepts.add("number")
@@ -176,7 +182,7 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
 def expected_dimensions(words: str) -> tuple[str, ...]:
     """Returns the dimensions in which what these words name may be given."""
     concepts = {symbol_for(words) or "", *read_words(words).concepts}
-    if any(word[1:] and FORMULA.fullmatch(word) for word in words.split()):
+    if any(word[1:] and SPECIES.fullmatch(word) for word in words.split()):
         concepts.add("reagent")
     return tuple(name for concept in sorted(concepts) for name in _EXPECTED.get(concept, []))
 
@@ -251,7 +257,7 @@ def _outcome(header: Header) -> Quantity | None:
 
 def _electrical(header: Header) -> Quantity | None:
     says, dimension = header.says, header.dimension
-    if says("preparation", "property", "ph") or dimension in (*_AMOUNTS, "percent"):
+    if says("preparation", "property", "ph") or dimension in (*AMOUNTS, "percent"):
         return None
     # Designs letter their factors, so the (A) of "Dose (A)" is no ampere.
     unit = None if header.unit == "A" and says("dose", "concentration", *_BY_WORD) else dimension
@@ -286,9 +292,9 @@ def _condition(header: Header) -> Quantity | None:
     if dimension == "volume" or (says("volume") and dimension is None and not says("flow")):
         is_added = says("dose") or (says("reagent") and not says("electrolyte"))
         return "dose" if is_added else "volume"
-    if says("dose") or (says("reagent") and dimension in (*_AMOUNTS, "mass", "percent")):
+    if says("dose") or (says("reagent") and dimension in (*AMOUNTS, "mass", "percent")):
         return "dose"
-    if says("concentration") or dimension in _AMOUNTS:
+    if says("concentration") or dimension in AMOUNTS:
         return "dose" if says("reagent") else "concentration"
     if says("pollution", "pollutant", "remaining", "initial") and not (
         dimension or header.unknown or says(*_BY_WORD, "reading")

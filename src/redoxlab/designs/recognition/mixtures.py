@@ -15,7 +15,8 @@ _NEAR = 0.04  # of the widest part's range
 
 def parts_among(runs: pd.DataFrame) -> list[str]:
     """Returns the three or more numbers that have the same sum in every run."""
-    numbers = runs.select_dtypes("number")
+    numbers = runs.select_dtypes("number").dropna()
+    numbers = numbers.loc[:, numbers.nunique() > 1]
     if not 3 <= numbers.shape[1] < len(numbers):
         return []
     weights = np.abs(np.linalg.svd((numbers - numbers.mean()) / numbers.std(), False)[2][-1])

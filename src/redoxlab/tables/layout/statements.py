@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from redoxlab.chemistry.units import dimension_of, with_unit
-from redoxlab.schema.headers import expected_dimensions, read_header
+from redoxlab.chemistry.units import dimension_of
+from redoxlab.schema.columns import SPECIES
+from redoxlab.schema.headers import AMOUNTS, expected_dimensions, read_header
 from redoxlab.schema.words import standard_unit, units_spelt
 from redoxlab.tables.cells.numbers import possible_values
 from redoxlab.tables.cells.typed_units import UNIT
@@ -38,7 +39,11 @@ _QUALIFIERS = {"initial", "supplied", "treatment", "vessel", "calendar", "electr
 _NUMBER = re.compile(r"(?:(?<![^\s(=:\[])[-+])?(?<![\d.,^/])\d+(?:[.,]\d+)?")
 _UNIT_WORD = r"(?:[^\s,;()\[\]-]|-(?=\d))+"
 _UNIT_AFTER = re.compile(rf"[ -]?({_UNIT_WORD})(?: per| /)?( {_UNIT_WORD})?")
-_WORD_AFTER = re.compile(r" (?:of )?([^\s,;()\[\]]+)(?! ?[\d=:])")
+_WORD_AFTER = re.compile(
+    rf" (?:of )?((?>{SPECIES.pattern}(?![^\s,;)\]])|[^\s,;()\[\]]+))(?! ?[\d=:])"
+)
+_SPECIES_OR_BREAK = re.compile(rf"{SPECIES.pattern}|([,;:()\[\]]|\. )")
+_CONCENTRATION_OF = re.compile(r"(?<![\w)])((?i:initial) )?\[([^\[\]]+)\](_?[0₀oi])?$")
 _RANGE = re.compile(r"\s*(?:[-–]|to\b)\s*\d")
 _NAMED_LABEL = re.compile(r"([^\W\d_][^,;:=]*?)\s*[:=]\s*([^\W\d_][^,;:=]*)")
 _LONGEST_NAME = 3  # words
@@ -57,8 +62,9 @@ class Statement(NamedTuple):
 
     @property
     def name(self) -> str:
-        is_a_word = self.word[1:] or not self.unit
-        return with_unit(self.word if is_a_word else NOUNS.get(self.dimension, ""), self.unit)
+        if not self.unit:
+            return self.word
+        return f"{self.word if self.word[1:] else NOUNS.get(self.dimension, '')} ({self.unit})"
 
 
 def statements_in(text: str, sought: frozenset[str]) -> tuple[list[Statement], str]:
@@ -122,7 +128,13 @@ def _name_before(text: str, unit: str, sought: frozenset[str]) -> tuple[str, str
         is_explicit = is_explicit or is_a_setting(read_header(stem, unit))
         if not is_explicit:
             return "", "", text
-    words = re.split(r"[,;:()\[\]]|\. ", stem)[-1].split()[-_LONGEST_NAME:]
+    square = _CONCENTRATION_OF.search(stem) if dimension_of(unit) in AMOUNTS else None
+    if square and dimension_of(square[2]) not in AMOUNTS:
+        is_treated = read_header(square[2]).says("pollution") or is_sought(square[2], sought)
+        is_initial = bool(square[1] or square[3] or is_treated)
+        return "Initial " * is_initial + square[2], unit, stem[: square.start()]
+    start = max((found.end() for found in _SPECIES_OR_BREAK.finditer(stem) if found[1]), default=0)
+    words = stem[start:].split()[-_LONGEST_NAME:]
     for first, word in enumerate(words):
         header = read_header(name := " ".join(words[first:]))
         is_joined = text.endswith(name) and not unit and header.quantity != "pH"
@@ -142,8 +154,11 @@ def _may_name(name: str, unit: str, sought: frozenset[str], only: tuple[str, ...
     """Tells whether each of these words can be part of the name of an amount in that unit."""
     header, words = read_header(name, unit or None), name.split()
     is_measured = header.is_about("analyte") and not header.says("initial")
-    if header.unknown or is_a_filler(words[0]) or is_sought(name, sought) or is_measured:
+    if is_a_filler(words[0]) or is_sought(name, sought) or is_measured:
         return False
+    if header.unknown:  # beside a concentration, a word of its own is the substance
+        is_a_word = name.isalpha() and name[1:] and not header.concepts
+        return bool(is_a_word or SPECIES.fullmatch(name)) and dimension_of(unit) in AMOUNTS
     if only and not header.says(*only):
         return False
     if not unit:

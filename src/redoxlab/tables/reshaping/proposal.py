@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from redoxlab.tables.layout.sheets import NUMBER, Sheet, without_ending
 from redoxlab.tables.layout.wording import as_a_unit, is_sought
 from redoxlab.tables.quantities.worked_out import results_behind
 from redoxlab.tables.reshaping.captioned import Captioned
+from redoxlab.tables.reshaping.ingredients import fuller_names, renamed
 from redoxlab.tables.reshaping.matching import (
     NAMED,
     OF_AN_ANALYTE,
@@ -24,9 +25,10 @@ from redoxlab.tables.reshaping.matching import (
     SILENT,
     no_such_readings,
 )
+from redoxlab.tables.reshaping.part import Part
 from redoxlab.tables.reshaping.placing import placed
 from redoxlab.tables.reshaping.rectangles import BlockProposal, find_rectangles, ordinary
-from redoxlab.tables.reshaping.titles import titled_conditions
+from redoxlab.tables.reshaping.titles import stated_in, titled_conditions
 from redoxlab.tables.reshaping.unpivoting import unpivoted
 
 _LONGEST_NAME = 4  # words of a title that only names a statistic
@@ -59,9 +61,9 @@ class SheetSearch:
             starts = {sheet: [t for t, other in places if other is sheet] for sheet in sheets}
             parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
             parts = [unpivoted(part, self.expected, keeps_every_row=True) for part in parts]
-            titled = titled_conditions(
-                parts, _titles_of(found), self.targets, words_sought(self.targets)
-            )
+            titles, sought = _titles_of(found), words_sought(self.targets)
+            _name_the_ingredients(found, parts, [list(stated_in(t, sought)) for t in titles])
+            titled = titled_conditions(parts, titles, self.targets, sought)
         tables = defaultdict[Sheet, list[Rectangle]](list)
         for n, (find, conditions) in enumerate(zip(found, titled, strict=True)):
             # Under a line that was only a note, the open range above takes these rows too.
@@ -105,6 +107,17 @@ class SheetSearch:
         elif not has_rivals:
             name = ""
         return find_rectangles(Captioned(block, wanted, self.apart, [name]), wanted)
+
+
+def _name_the_ingredients(
+    found: list[BlockProposal], parts: list[Part], titled: list[list[str]]
+) -> None:
+    """Names each concentration that a block's headers leave open, if the other blocks tell it."""
+    headed = [[*part.above, *chain(*part.beside.values())] for part in parts]
+    for find, part, names in zip(found, parts, fuller_names(headed, titled), strict=True):
+        if names and part.holds:
+            find.tables[:] = [renamed(table, names) for table in find.tables]
+            part.frame = part.frame.rename(columns=names)
 
 
 def _place_of(block: Block) -> str:

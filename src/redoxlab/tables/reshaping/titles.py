@@ -28,6 +28,7 @@ from redoxlab.tables.reshaping.conditions import (
     stated_names,
     unused,
 )
+from redoxlab.tables.reshaping.ingredients import Ingredient, common_ingredients, ingredient_of
 from redoxlab.tables.reshaping.part import PLACE, Part
 
 Conditions = dict[str, Cell]
@@ -58,8 +59,12 @@ def titled_conditions(
 ) -> list[Conditions]:
     """Returns the conditions of each part. A filled sheet of next experiments has none."""
     users = [n for n, part in enumerate(parts) if not (n and added_earlier(part.frame, targets))]
-    lines = _lines([parts[n] for n in users], [titles[n] for n in users], sought)
     frames = [_conditions_within(parts[n], targets) for n in users]
+    given = [stated_in(titles[n], sought) for n in users]
+    common = common_ingredients(
+        [[*frame, *each] for frame, each in zip(frames, given, strict=True)]
+    )
+    lines = _lines([parts[n] for n in users], [titles[n] for n in users], sought, common)
     found: list[Conditions] = [{} for _ in users]
     for line in (line for line in lines if line.stated or not line.is_a_name):
         for caption, frame, conditions in zip(line.captions, frames, found, strict=True):
@@ -67,6 +72,11 @@ def titled_conditions(
             for name, value in zip(names, conditions_in(caption, names), strict=True):
                 if not _the_same(name, frame.columns):  # the block's own cells count first
                     conditions[_the_same(name, conditions) or name] = value
+    for frame, stated_here, conditions in zip(frames, given, found, strict=True):
+        stating = {ingredient_of(name): name for name in stated_here}
+        within = set(map(ingredient_of, frame))
+        for name in (stating[key] for key in common if key in stating and key not in within):
+            conditions[name] = stated_here[name]
     # A nearer title comes first, so that the name of a sheet counts only if it adds to that.
     for line in lines[::-1]:
         whole = [
@@ -80,8 +90,16 @@ def titled_conditions(
     return [found[users.index(n)] if n in users else {} for n in range(len(parts))]
 
 
-def _lines(parts: Sequence[Part], titles: list[list[str]], sought: frozenset[str]) -> list[_Line]:
-    """Returns them from the farthest to the nearest: the file, the sheet, and each title."""
+def _lines(
+    parts: Sequence[Part],
+    titles: list[list[str]],
+    sought: frozenset[str],
+    common: Collection[Ingredient],
+) -> list[_Line]:
+    """Returns them from the farthest to the nearest: the file, the sheet, and each title.
+
+    The titles come without the `common` ingredients, which tell no block from another.
+    """
     files = [without_ending(part.sheet.file.name) for part in parts]
     places = [
         t for t in (files, [part.sheet.grid.sheet or "" for part in parts]) if len(set(t)) > 1
@@ -90,11 +108,18 @@ def _lines(parts: Sequence[Part], titles: list[list[str]], sought: frozenset[str
     padded = [[""] * (depth - len(texts)) + texts for texts in titles]
     for n, texts in enumerate([*places, *zip(*padded, strict=True)]):
         captions = [read_caption(_NUMBERED_TITLE.sub("", text), sought) for text in texts]
+        if n >= len(places):
+            captions = [_without_ingredients(caption, common) for caption in captions]
         stated = stated_names(captions) if len(set(texts)) > 1 else None
         if stated is None and n < len(places):
             captions = [Caption(text, label=text) for text in texts]
         lines.append(_Line(_without_shared_words(captions), stated, n < len(places)))
     return lines
+
+
+def _without_ingredients(caption: Caption, common: Collection[Ingredient]) -> Caption:
+    others = (each for each in caption.statements if ingredient_of(each.name) not in common)
+    return replace(caption, statements=tuple(others))
 
 
 def _the_same(name: str, others: Collection[str]) -> str | None:
