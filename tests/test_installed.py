@@ -95,8 +95,9 @@ def test_from_a_wheel_on_the_newest_python(repository, tmp_path):
     check_the_default_study(workspace, call(commands / "redoxlab", "run", cwd=workspace))
     assert "RMSE" in call(commands / "redoxlab", "compare", cwd=workspace)
     with served(workspace, [commands / "redoxlab"], variables()) as app:
-        for file in ("static/app.js", "static/app.css", "report/base.css"):
-            assert app.ask(app.path(file))[0] == 200
+        static = (f"static/{file.name}" for file in (PROJECT / "src/redoxlab/app/static").iterdir())
+        for file in (*static, "report/base.css"):
+            assert app.ask(app.path(file))[0] == 200, file
         copy = app.ask(app.path("example"), form={"example": "mfc_power"})[2]["Location"]
         assert "What each column was taken for" in app.ask(copy)[1]
         explored = app.path("explore", study="conf/studies/simulated_oxidation.yml")

@@ -127,7 +127,7 @@ def analyse_cell(
             f"the headers {names} need units that fit together, such as {usual}"
         )
     measured, units = found
-    slopes = measured.groupby(table.runs.number)[["current", "voltage"]].cov()
+    slopes = measured.groupby(table.runs.number)[["current", "voltage"]].cov(ddof=0)
     if (slopes.xs("current", level=1)["voltage"] > 0).mean() > 0.5:
         return None, []  # a cell that is driven, as in electrolysis
     is_in_its_unit = power and converts(schema[power].unit, units.power)
