@@ -88,3 +88,13 @@ def test_numbered_reactors_are_the_replicates_of_their_anode():
 @pytest.mark.parametrize("table", [scattered(np.add, 20), treatments(), curves(10)])
 def test_scattered_conditions_form_no_series(table):
     assert redoxlab.describe(table, {"y": {"kind": "removal"}}).comparisons.empty
+
+
+def test_a_blank_is_no_level_of_a_series(tmp_path):
+    doses = pd.DataFrame({"Fe2+ (mM)": [np.nan, 0.1, 0.2, 0.5], "k": [0.01, 0.03, 0.05, 0.04]})
+    table = doses.merge(pd.DataFrame({"Time (min)": [0, 10, 20, 40, 60]}), how="cross")
+    table["Removal (%)"] = (100 - 100 * np.exp(-table.pop("k") * table["Time (min)"])).round(1)
+    described = redoxlab.describe(table, "Removal (%)")
+    described.save_report(tmp_path / "report.html")
+    assert len(described.conditions) == 4
+    assert described.comparisons["level"].tolist() == [0.1, 0.2, 0.5]

@@ -29,6 +29,8 @@ def find_series(conditions: pd.DataFrame, is_a_test: np.ndarray) -> list[Series]
     levels = np.column_stack([pd.factorize(conditions[name])[0] for name in factors])
     differs = levels[:, None] != levels
     is_along = differs & (differs.sum(axis=2) == 1)[..., None]  # by (from, to, factor)
+    is_known = conditions[factors].notna().to_numpy()  # a blank is no level
+    is_along &= is_known[:, None] & is_known
     found, is_covered = list[Series](), np.zeros(len(levels), bool)
     while (is_new := is_along & ~is_covered[:, None] & ~is_a_test[:, None, None]).any():
         crossing, reached = is_new.any(axis=1).sum(axis=1), is_new.sum(axis=(1, 2))
