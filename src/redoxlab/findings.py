@@ -21,7 +21,8 @@ FAULTS = (
     *("impossible", "outlier", "censored", "hidden", "too_small", "kind"),
     *("collapse", "current_mismatch", "power_mismatch", "conflicting_repeats", "drift"),
     *("not_a_number", "similar_labels", "unit_differs", "source_proxy", "duplicate_dropped"),
-    *("no_target", "merged_spelling", "imputed", "blank_label", "column_lacking", "above_faraday"),
+    *("no_target", "no_setting", "merged_spelling", "imputed", "blank_label", "column_lacking"),
+    "above_faraday",
 )
 
 

@@ -182,6 +182,16 @@ def test_noise_is_refused_and_a_failed_run_is_not():
     assert (trained.table.design.kind, trained.target.predictable) == ("box_behnken", True)
 
 
+def test_a_run_with_a_blank_setting_is_left_out_of_a_design():
+    frame = box_behnken()
+    row = frame["pH"].idxmin()
+    result, found = analysed(frame.assign(pH=frame["pH"].drop(row)))
+    assert found["quadratic"]["r2"] == analysed(frame.drop(row))[1]["quadratic"]["r2"] > 0.95
+    assert [f["rows"] for f in result.summary["findings"] if f["kind"] == "no_setting"] == [
+        [row + 2]
+    ]
+
+
 def test_the_compromise_of_a_design_is_the_most_desirable():
     frame = box_behnken().assign(
         z=lambda runs: runs["j (mA/cm2)"] * runs["Time (min)"] / 100 + runs["y"] / 50

@@ -115,3 +115,65 @@ def test_a_factor_that_only_one_sheet_gives_is_blank_in_the_others():
     table = read(sheets)
     assert table.inputs["Fe2+ (mM)"].isna().sum() == 6 * len(TIMES)
     assert "column_lacking" in [finding.kind for finding in table.findings]
+
+
+def curves_under(headers, first_rate=0.01):
+    return series("", headers, first_rate * np.arange(1, len(headers) + 1))[1:]
+
+
+def starts_of(table, *names):
+    starts = table.inputs[table.inputs[table.runs.time] == 0]
+    return sorted(starts[list(names)].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("gap_above", [0, 1])
+@pytest.mark.parametrize("gap_below", [1, 2, None])
+def test_conditions_in_a_footnote_count_as_those_in_a_title(gap_above, gap_below):
+    notes = ["Conditions: [PMS] = 1 mM", "Reaction conditions: pH 7, BDD anode, 25 °C"]
+    blocks = [curves_under(["pH 3", "pH 5"]), curves_under(["0.5 mM", "2 mM"], 0.013)]
+    blocks = [[*rows, *[[]] * gap_above, [note]] for rows, note in zip(blocks, notes, strict=True)]
+    apart = dict(zip("AB", blocks, strict=True))
+    table = read({"A": [*blocks[0], *[[]] * gap_below, *blocks[1]]} if gap_below else apart)
+    assert starts_of(table, "pH", "PMS (mM)") == [(3, 1), (5, 1), (7, 0.5), (7, 2)]
+
+
+def test_a_last_footnote_takes_no_title_from_the_table_beneath_it():
+    first, second = (curves_under(["10 mA", "20 mA"], rate) for rate in (0.01, 0.013))
+    table = read({"A": [["pH 3"], *first, [], ["pH 5"], *second, [], ["Conditions: 25 °C"]]})
+    assert starts_of(table, "pH", "Current (mA)") == [(3, 10), (3, 20), (5, 10), (5, 20)]
+
+
+@pytest.mark.parametrize("note", ["* pH 4", "Run 2 was made at pH 4", "Note: pump failed at pH 4"])
+def test_a_footnote_on_some_readings_gives_no_condition(note):
+    book = xlsx({"A": [*curves_under(["10 mA", "20 mA"]), [], [note]]})
+    assert "pH" not in read_long_table([as_file(book, "a.xlsx")], study_of(targets=[RATIO])).frame
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ["Control", "Cl- 10 mM", "HCO3- 10 mM", "HA 10 mg/L"],
+        ["Tap water", "River water", "Secondary effluent"],
+        ["PS alone", "EO (10 mA)", "EO/PS (10 mA, 2 mM)", "EO/PS (20 mA, 2 mM)"],
+    ],
+)
+def test_a_curve_whose_header_is_unlike_the_others_is_one_of_them(headers):
+    rows = [[RATIO], *curves_under(headers)[1:]]
+    assert starts_of(read({"A": rows}), "Condition") == sorted((header,) for header in headers)
+
+
+@pytest.mark.parametrize(
+    "title", ["Effect of pH on SMX degradation (C/C0)", "Effect of pH on C/C0", "SMX, C/C0"]
+)
+def test_a_ratio_in_a_title_is_no_unit(title):
+    table = read({"A": [[title], *curves_under(["pH 3", "pH 5", "pH 7"])[1:]]})
+    assert starts_of(table, "pH") == [(3,), (5,), (7,)]
+    assert table.schema[RATIO].quantity == "remaining"
+
+
+def test_pairs_of_columns_with_a_row_of_units_and_one_of_comments():
+    heading = [["Time", RATIO] * 2, ["min", None] * 2, [None, "15 °C", None, "25 °C"]]
+    pairs = [[time, cool, time, warm] for time, cool, warm in curves_under("AB")[2:]]
+    table = read({"A": heading + pairs})
+    assert starts_of(table, "Temperature (°C)") == [(15,), (25,)]
+    assert table.schema["Time"].unit == "min"

@@ -171,6 +171,8 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
         concepts.add("error")
     if _RATIO.search(unicodedata.normalize("NFKC", name)):
         concepts = concepts - {"initial", "reading", "reagent"} | {"remaining"}
+        if not re.search(r"1 ?[-−–]", name):  # "Degradation (C/C0)" is what is left
+            concepts.discard("removal")
     if re.search(r"(?i)[ _]in$", stem.strip()) and dimension in AMOUNTS:  # COD in, COD out
         concepts.add("initial")
     if "#" in name:
@@ -202,6 +204,8 @@ def _cut(name: str) -> tuple[str, str | None]:
 
 def _unit_after(stem: str, ending: str, is_bracketed: bool) -> str | None:
     """Returns the unit that the ending spells. To Pint nearly any word is one: Min, mega-inches."""
+    if _RATIO.search(ending):  # C/C0 would be coulombs over the speed of light
+        return None
     expected, spelt = expected_dimensions(stem), units_spelt(ending)
     is_plain = dimension_of(ending) in spelt
     # "Time (m)" is in minutes, but "Catalyst size (mm)" is not in mM.
@@ -213,8 +217,8 @@ def _unit_after(stem: str, ending: str, is_bracketed: bool) -> str | None:
     is_spelt = dimension in spelt and convert(1.0, ending, spelt[dimension]) in (None, 1)
     if dimension and (is_spelt or dimension in expected or not ending.isalpha()):
         return ending
-    # "(C/C0)" and "(pH)" are words, though they look like units.
-    is_a_word = read_words(ending).concepts & {"remaining", "ph"} or _RATIO.search(ending)
+    # "(pH)" is a word, though it looks like a unit.
+    is_a_word = read_words(ending).concepts & {"remaining", "ph"}
     is_known = "/" in ending or dimension or converts(ending, ending)
     is_sure = is_bracketed or dimension in ("turbidity", "money", "energy")
     return ending if is_sure and not is_a_word and (is_known or ending == "C") else None

@@ -191,4 +191,4 @@ def _usual(alike: pd.DataFrame, everything: pd.DataFrame, names: list[str]) -> d
             spread = known.std(ddof=0).replace(0, 1)
             offset = ((common - known.median()) / spread).abs().sum(axis=1)
             return common.loc[offset.idxmin()].to_dict()
-    return everything[names].median().to_dict()
+    return _typical(alike, everything, names)

@@ -27,6 +27,7 @@ _SEARCHES = {
 }
 _DROPPED = {
     "no_target": "without a result",
+    "no_setting": "of the design with a blank setting",
     "duplicate_dropped": "duplicated",
     "summary_row": "totals or averages",
 }

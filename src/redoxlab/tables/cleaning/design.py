@@ -6,6 +6,7 @@ import pandas as pd
 
 from redoxlab.designs.kinds import MIXTURES, SURFACES, TWO_LEVELS, RecognisedDesign
 from redoxlab.designs.recognition.recognise import recognise
+from redoxlab.findings import Finding, about_rows, quoted
 from redoxlab.schema.columns import Schema
 from redoxlab.schema.runs import ON_SCHEDULE, Runs
 
@@ -44,3 +45,16 @@ def design_of(
         further=tuple(map(int, inputs.index[is_later])),
         is_made_for_an_equation=bool(design.is_made_for_an_equation and suits and runs.time),
     )
+
+
+def with_every_setting(
+    inputs: pd.DataFrame, design: RecognisedDesign | None
+) -> tuple[pd.Index, list[Finding]]:
+    """Returns the rows to keep. In a design's equation, an estimated setting bends every term."""
+    is_blank = inputs[design.factors if design and design.is_made_for_an_equation else []].isna()
+    rows = inputs.index[is_blank.any(axis=1)]
+    message = (
+        f"These runs of the design have no {quoted(is_blank.columns[is_blank.any()])}, and are "
+        "left out. Fill it in to use them."
+    )
+    return inputs.index.drop(rows), about_rows("no_setting", message, rows)

@@ -31,7 +31,7 @@ from redoxlab.tables.cleaning.bookkeeping import (
 from redoxlab.tables.cleaning.candidates import CandidateList
 from redoxlab.tables.cleaning.clean_table import CleanTable, time_among
 from redoxlab.tables.cleaning.controls import find_controls
-from redoxlab.tables.cleaning.design import design_of
+from redoxlab.tables.cleaning.design import design_of, with_every_setting
 from redoxlab.tables.cleaning.initial_amounts import with_initial_amounts
 from redoxlab.tables.cleaning.input_columns import (
     check_inputs,
@@ -161,6 +161,7 @@ def _cleaned(
     findings += find_controls(inputs, schema, study.columns.controls).questions
     group = link_repeats(runs, inputs.drop(columns=schema.named("observed")), targets)
     kept = noted(without_duplicates(inputs, targets, runs, replicate, study.cleaning.duplicates))
+    kept = noted(with_every_setting(inputs.loc[kept], design))
     if (design and not runs.curves) or replicate is not None:  # rows are repeated on purpose
         findings[:] = [finding for finding in findings if finding.kind != "duplicate_kept"]
     inputs, targets = inputs.loc[kept], targets.loc[kept]

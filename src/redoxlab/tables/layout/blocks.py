@@ -15,6 +15,7 @@ class Block:
     sheet: Sheet
     columns: list[int]
     titles: list[str] = field(default_factory=list)  # from the farthest to the nearest
+    footnote: str = ""  # that states its conditions
     header: list[int] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
     footer: list[int] = field(default_factory=list)  # rows with a name, such as "k (1/min)"

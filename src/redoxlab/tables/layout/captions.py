@@ -34,6 +34,7 @@ _OF_LABELS = {
     *("substance", "vessel", "run", "number", "counter", "replicate", "block", "supplied"),
     *("treatment", "preparation", "source", "reference", "records", "verdict", "notes", "series"),
 }
+_EFFLUENT = {"water", "remaining"}
 _MARK = re.compile(r"(?:([^\W\d_]*)[ .#-]*?(\d{1,3}(?:[.,]\d+)?)|(?<!\S)([a-fA-F]))$")
 _COUNTED = re.compile(r"\b([^\W\d_]+?)(?:[ .#-]*(?=\d)| )(\d{1,3}[a-f]?|[A-F])\b")
 _PROPORTION = re.compile(r"[\d.]+(?::[\d.]+)+")
@@ -190,7 +191,9 @@ def _with_words(caption: Caption, clause: str, sought: frozenset[str]) -> Captio
             is_a_measure = read_words(word).concepts - _OF_LABELS or key in ("nm", "od")
             (measures if is_a_measure else labels).append(word)
     quantity = Measurand(" ".join(measures), " ".join(analytes), unit)
-    if not _is_measurable(quantity.words, sought):
+    # "Secondary effluent" is a kind of water, where "Effluent (mg/L)" is a reading.
+    is_a_water = labels and not unit and read_header(quantity.words).concepts == _EFFLUENT
+    if is_a_water or not _is_measurable(quantity.words, sought):
         labels, quantity = [w for w in text.split() if w in labels + measures], Measurand(unit=unit)
     labels = [*dropwhile(is_a_filler, [*dropwhile(is_a_filler, labels)][::-1])][::-1]
     label = ", ".join(filter(None, [caption.label, " ".join(labels)]))

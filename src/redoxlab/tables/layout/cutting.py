@@ -82,7 +82,7 @@ def _side_by_side(block: Block) -> Iterator[Block]:
         for row in block.header[::-1]:
             if (sheet.kinds[row, piece] != EMPTY).any():
                 strip.take(part, row, part.rows)
-        yield replace(part, titles=block.titles + part.titles)
+        yield replace(part, titles=block.titles + part.titles, footnote=block.footnote)
 
 
 def _with_its_corner(block: Block, keys: set[str]) -> Block:

@@ -1,9 +1,11 @@
 """Makes titles of cells that state a condition as a name and its value, such as "pH | 3"."""
 
+import re
+
 import numpy as np
 
 from redoxlab.schema.names import header_key
-from redoxlab.tables.layout.captions import is_a_name
+from redoxlab.tables.layout.captions import is_a_name, read_caption
 from redoxlab.tables.layout.sheets import AMOUNT, EMPTY, NUMBER, WORD, Sheet
 from redoxlab.tables.layout.wording import as_a_unit
 
@@ -53,3 +55,16 @@ def listed_conditions(sheet: Sheet, columns: list[int], keys: set[str]) -> dict[
 def _title(names: list[str], values: list[str]) -> str:
     pairs = zip(names, values, strict=True)
     return "; ".join(f"{name.rstrip(':= ')}: {value}" for name, value in pairs)
+
+
+def conditions_noted(text: str) -> str:
+    """Returns a footnote without its heading if it mostly states conditions, and otherwise "".
+
+    "Conditions: pH 7" does. "* pH 7" and "The pump failed at 40 °C" are of some readings only.
+    """
+    heading, _, listed = text.partition(":")
+    listed = text if not listed or is_a_name(heading) or re.search(r"[\d\[]", heading) else listed
+    caption = read_caption(listed)
+    other_words = f"{caption.label} {caption.quantity.words} {caption.mark}".split()
+    is_of_all = re.match(r"[\w(\[]", text) and len(other_words) < 2 * len(caption.statements) - 1
+    return listed.strip() if is_of_all else ""

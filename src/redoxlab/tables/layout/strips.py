@@ -10,7 +10,7 @@ from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.layout.blocks import Block, are_numeric
 from redoxlab.tables.layout.captions import is_a_name, read_caption
 from redoxlab.tables.layout.sheets import AMOUNT, EMPTY, GAP, NUMBER, WORD, Sheet
-from redoxlab.tables.layout.stated_cells import stated_along, stated_beneath
+from redoxlab.tables.layout.stated_cells import conditions_noted, stated_along, stated_beneath
 from redoxlab.tables.layout.wording import as_a_unit, is_a_setting
 
 ROWS_TO_TELL = 30
@@ -48,6 +48,8 @@ class Strip:
             (rows if has_a_number[row] or not is_new else heading).append(row)
         if rows or (heading and not self._blocks):
             self._close(heading, rows)
+        else:
+            self._take_as_footnotes(heading)
         return self._blocks
 
     def _starts_with_a_word(self, row: int) -> bool:
@@ -124,10 +126,9 @@ class Strip:
 
     def _close(self, heading: list[int], rows: list[int]) -> None:
         above = self._blocks[-1] if self._blocks else None
-        if above and heading and not self._follows_a_gap(heading[0]):
-            # Between a table and an empty row, a line of text is a footnote.
-            is_a_footnote = not self._is_filled[heading[0] + 1 : heading[0] + 2].any()
-            heading = heading[is_a_footnote and not self._is_a_line(heading[0]) :]
+        if above and heading and self._begins_with_a_footnote(heading, above):
+            self._take_as_footnotes(heading[:1])
+            heading = heading[1:]
         block = Block(self._sheet, self._columns)
         heading, rows = self._with_numbered_headers(heading, rows, above)
         stated = {row: title for row in heading[:-2] if (title := self._stated_beneath(row))}
@@ -143,12 +144,37 @@ class Strip:
             block.header, rows = [first], [row for row in heading if row > first]
         block.rows, block.footer = self._apart_from_the_footer(rows)
         if above and self._goes_on(above, block):
-            if not block.titles:
+            if not (block.titles or above.footnote):
                 above.rows += above.footer + block.rows
                 above.footer = block.footer
                 return
             block.header, block.is_a_section = block.header or above.header, not block.header
         self._blocks.append(block)
+
+    def _begins_with_a_footnote(self, heading: list[int], above: Block) -> bool:
+        """Tells whether the first line of text between two tables belongs to the upper one.
+
+        It does if it stands nearer to that. It does too if it states conditions that no title is
+        wanted for, and the last table has its own beneath it.
+        """
+        row, last = heading[0], int(np.flatnonzero(self._is_filled.any(axis=1))[-1])
+        is_nearer = not (self._follows_a_gap(row) or self._is_filled[row + 1 : row + 2].any())
+        stated = sum(bool(self._conditions_noted(line)) for line in heading)
+        is_spare = stated > sum(bool(conditions_noted(title)) for title in above.titles)
+        is_like_the_last = is_spare and all(map(self._conditions_noted, (row, last)))
+        return not self._is_a_line(row) and (is_nearer or is_like_the_last)
+
+    def _conditions_noted(self, row: int) -> str:
+        return "" if self._is_a_line(row) else conditions_noted(self._lead(row))
+
+    def _take_as_footnotes(self, rows: list[int]) -> None:
+        """Gives the conditions that these rows state to the last table, in all its sections."""
+        for block in self._blocks[::-1]:
+            block.footnote = block.footnote or ", ".join(
+                filter(None, map(self._conditions_noted, rows))
+            )
+            if not block.is_a_section:
+                break
 
     def _goes_on(self, above: Block, block: Block) -> bool:
         """Tells whether it has the header of the block above, or none and the same columns."""
@@ -176,7 +202,8 @@ class Strip:
         else:
             is_a_header = as_a_unit(lead) or is_a_setting(read_header(lead))
             is_a_header = is_a_header and not read_caption(lead).statements
-            has_a_column = self._is_filled[rows, first].any() and not block.titles
+            has_a_column = self._is_filled[rows, first].any()
+            has_a_column &= not block.titles or bool(as_a_unit(lead))
             if is_headed or not (has_a_column and (is_a_header or (first > 0 and block.header))):
                 block.titles.insert(0, lead)
                 return

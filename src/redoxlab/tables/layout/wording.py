@@ -43,7 +43,8 @@ def as_a_unit(text: str) -> str:
     """Returns the unit that a whole cell is, or ""."""
     unit = text.strip("()[] ")
     is_spelt = units_spelt(unit) and unit[1:] and not FORMULA.fullmatch(unit)
-    is_a_quotient = "/" in unit and " " not in unit and dimension_of(unit)
+    is_a_quotient = "/" in unit and " " not in unit and bool(dimension_of(unit))
+    is_a_quotient = is_a_quotient and not read_header(unit).is_a_ratio
     is_in_brackets = text[:1] in "([" and BRACKETS.fullmatch(text)
     return unit if UNIT.fullmatch(unit) or is_spelt or is_a_quotient or is_in_brackets else ""
 

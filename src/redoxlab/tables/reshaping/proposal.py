@@ -56,7 +56,7 @@ class SheetSearch:
         each_file = [[b for sheet in group for b in self.blocks_of(sheet)] for _, group in groups]
         found = [find for blocks in each_file for find in self.among(blocks)]
         titled: list[dict[str, float | str]] = [{}]
-        if found[1:] or found[0].titles:
+        if found[1:] or found[0].titles or found[0].block.footnote:
             places = [(find.tables[0], find.block.sheet) for find in found]
             starts = {sheet: [t for t, other in places if other is sheet] for sheet in sheets}
             parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
@@ -203,7 +203,10 @@ def _labels_of(found: BlockProposal) -> set[str]:
 
 
 def _titles_of(found: list[BlockProposal]) -> list[list[str]]:
-    """Returns each block's titles. A line among the rows is a note, unless the first have one."""
+    """Returns each block's titles, and last its footnote.
+
+    A line among the rows is no title, unless the first rows have one too.
+    """
     titles: list[list[str]] = []
     for find in found:
         if not find.block.is_a_section or not titles:
@@ -212,4 +215,4 @@ def _titles_of(found: list[BlockProposal]) -> list[list[str]]:
         is_stated = any(read_caption(title).statements for title in first.titles[-1:])
         is_a_note = find.block is not first and not (is_under_the_header or is_stated)
         titles.append(titles[-1] if is_a_note else find.titles)
-    return titles
+    return [[*texts, find.block.footnote] for texts, find in zip(titles, found, strict=True)]

@@ -111,7 +111,9 @@ def _alike(table: Captioned, columns: list[int]) -> list[int]:
     if usual := max(counts, key=lambda f: (counts[f] > 1 and f != (), counts[f]), default=()):
         is_sampled = "time" in usual or "resistance" in usual
         controls = [n for n in forms if read_header(table.names[n]).is_about("absent")]
-        return [n for n, form in forms.items() if form == usual or (n in controls) > is_sampled]
+        alike = [n for n, form in forms.items() if form == usual]
+        others = [] if is_sampled else controls + _starting_as(table, alike, list(forms))
+        return sorted({*alike, *others})
     # With nothing stated, the first column labels the rows.
     columns = [column for column in forms if column != table.block.columns[0]]
     in_one_unit = [list(run) for _, run in groupby(columns, lambda n: table.quantity(n).unit)]
@@ -119,6 +121,21 @@ def _alike(table: Captioned, columns: list[int]) -> list[int]:
     while columns[1:] and table.naming is None and _is_set(table, columns[0]):
         columns = columns[1:]
     return columns
+
+
+def _starting_as(table: Captioned, curves: list[int], columns: list[int]) -> list[int]:
+    """Returns the columns that leave the value at which all these curves start, in their unit."""
+    values, unit = table.values(columns), table.quantity(curves[0]).unit
+    starts = values.head(1).dropna(axis=1)
+    if not (set(curves) <= set(starts) and starts[curves].nunique(axis=1).sum() == 1):
+        return []
+    return [
+        column
+        for column in starts.columns.drop(table.block.columns[0], errors="ignore")
+        if starts[column].equals(starts[curves[0]])
+        and values[column].nunique() > len(values) / 2
+        and table.quantity(column).unit == unit
+    ]
 
 
 def _may_be_read(table: Captioned, column: int) -> bool:

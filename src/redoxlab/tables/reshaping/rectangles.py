@@ -58,7 +58,8 @@ class BlockProposal:
 def ordinary(block: Block, match: int = NAMED) -> BlockProposal:
     """Returns the block as a table with a header over each column."""
     sheet, top = block.sheet, block.header[-1] + 1
-    if block.rows and (block.is_a_section or block.rows[0] < top):
+    is_under_a_title = (sheet.kinds[top : top + 1, block.columns[1:]] != EMPTY).any()
+    if block.rows and (block.is_a_section or block.rows[0] < top or is_under_a_title):
         top = block.rows[0]
     is_last = not (sheet.kinds[block.rows, block.columns[-1] + 1 :] != EMPTY).any()
     names = {n: " ".join(sheet.text(row, n) for row in block.header) for n in block.columns[:-1]}
