@@ -123,8 +123,12 @@ def to_fill_in(plan: Plan, settings: pd.DataFrame) -> pd.DataFrame:
             columns[name] = settings[name]
         elif schema[name].role in ("target", "result") or schema[name].quantity == "date":
             columns[name] = ""
-        else:  # one run does not show what stays the same
-            columns[name] = table.constant(name) if table.runs.number.nunique() > 1 else ""
+        else:  # neither one run nor a few cells show what stays the same
+            is_filled = table.cells.loc[table.inputs.index, name] != ""
+            is_shown = (
+                table.runs.number.nunique() > 1 and is_filled.groupby(table.runs.number).any().all()
+            )
+            columns[name] = table.constant(name) if is_shown else ""
     return pd.DataFrame(columns, settings.index)
 
 

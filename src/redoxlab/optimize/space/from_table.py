@@ -12,12 +12,13 @@ from redoxlab.models.preparation.preprocessing import neutral_order
 from redoxlab.models.preparation.scales import Scale
 from redoxlab.models.uncertainty.ranges import DependentRanges
 from redoxlab.optimize.space.assembly import assemble
+from redoxlab.optimize.space.blanks import LeftBlank, left_blank
 from redoxlab.optimize.space.circuit import Circuit
 from redoxlab.optimize.space.contexts import Context, find_contexts
 from redoxlab.optimize.space.followers import ByLabel, Within
 from redoxlab.optimize.space.parameters import NumericParameter, Parameter
 from redoxlab.optimize.space.plan import Plan
-from redoxlab.optimize.space.search_space import Case, Part, SearchSpace
+from redoxlab.optimize.space.search_space import Case, Follower, Part, SearchSpace
 
 _FEWEST_SHARED_ROWS = 8
 _LEAST_SHARE = 0.05  # of its upper bound: the least time or current, where bounds start at zero
@@ -88,7 +89,13 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     within = (
         _within_their_ties(plan, rows, ranges, following) if choices.near_data or exploring else []
     )
-    space = assemble(by_part, ranges, cases, plan.constraints, [*by_label, *within, *followers])
+    every_follower: list[Follower] = [
+        *_left_blank(plan, measured, ranges, following),
+        *by_label,
+        *within,
+        *followers,
+    ]
+    space = assemble(by_part, ranges, cases, plan.constraints, every_follower)
     allowed = {follower.ranges.names[0]: follower.parameter for follower in within}
     space = replace(space, following=space.following | allowed)
     parameters = space.cases[0].parameters
@@ -100,6 +107,18 @@ def _build(plan: Plan, rows: pd.Index, exploring: bool) -> SearchSpace:
     if plan.candidates:
         plan.candidates.check_gives(parameters)
     return replace(space, findings=findings)
+
+
+def _left_blank(
+    plan: Plan, measured: pd.DataFrame, ranges: dict[str, Parameter], following: list[str]
+) -> list[LeftBlank]:
+    """Finds the labels to leave blank, among those for which the study lists no choices."""
+    table, labels = (
+        plan.table,
+        measured.drop(columns=following, errors="ignore").select_dtypes(exclude="number"),
+    )
+    chosen = [name for name in labels if name in ranges and name not in plan.choices.categories]
+    return left_blank(labels, chosen, table.runs.number if table.source is None else table.source)
 
 
 def _within_their_ties(

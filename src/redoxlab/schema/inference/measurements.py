@@ -20,7 +20,7 @@ from redoxlab.schema.inference.evidence import (
     moves_within_runs,
     round_share,
 )
-from redoxlab.schema.inference.experiments import runs_in
+from redoxlab.schema.inference.experiments import runs_in, sampled_along
 from redoxlab.schema.inference.results import (
     ALWAYS_SET,
     OFTEN_RESULTS,
@@ -35,6 +35,19 @@ _MOST_TESTED = 40
 _ROUND_BY_CHANCE = 0.4  # of a few readings. With more, the rest may have been imputed
 _MOST_REPEATS = 3  # of each set of levels, on average, for those levels to be the study's plan
 _SPARE_RUNS = 4  # in which a column could have been varied alone, and was not
+
+
+def output_of_a_fuel_cell(survey: Survey) -> Verdicts:
+    """Returns its voltages and currents that stand at no levels, and along which no curves run."""
+    has_a_load = any(header.quantity == "load" for header in survey.headers.values())
+    if not (has_a_load or survey.predicts("power", "power_density")):
+        return {}
+    sure = {*survey.levelled, sampled_along(survey, runs_in(survey))}
+    return {
+        name: in_doubt(name, "result", "a fuel cell gives it")
+        for name in survey.measuring("cell_voltage", *CURRENTS)
+        if name not in {*sure, load_of(survey)} and not survey.headers[name].says("supplied")
+    }
 
 
 def measured_afresh(survey: Survey) -> Verdicts:

@@ -27,6 +27,7 @@ PRECEDENCE: tuple[Callable[[Survey], Verdicts], ...] = (
     properties,
     results.named_as_results,
     worked_out,
+    measurements.output_of_a_fuel_cell,
     measurements.measured_afresh,
     bookkeeping.run_by_its_values,
     measurements.logged_along_runs,

@@ -23,6 +23,7 @@ ALWAYS_SET = (
 )
 SET_OR_MEASURED = ("potential", "volume", "dose", "pH", "temperature", "flow", "pressure")
 OFTEN_RESULTS = ("waste", "reading", "capacity", "pollution", "changed")
+_ELECTRICAL = ("cell_voltage", "current", "current_density")
 _SAMPLED = ("concentration", "turbidity", "pH")
 _RELATED, _TRACKS = 0.3, 0.8  # as rank correlations with a target
 _FEWEST_ROWS, _MOST_CROSSED_LEVELS = 8, 6
@@ -70,6 +71,8 @@ def reads_like_a_result(header: Header) -> bool:
     if header.says(*SET_ON_PURPOSE, "property") or header.quantity in ("duration", "area"):
         return False
     if re.search(r"[1-9]\d* ?(min|h)\b", header.name) and header.quantity in _SAMPLED:
+        return True
+    if header.quantity in _ELECTRICAL and (header.is_about("peak") or header.is_about("mean")):
         return True
     if header.says("fit"):
         return not is_a_known_setting(header)

@@ -10,7 +10,10 @@ from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, about_rows, quoted
 from redoxlab.schema.columns import BLANK, FORMULA
 from redoxlab.schema.names import find_column, match_column
+from redoxlab.schema.words import cell_says
 from redoxlab.tables.cells.numbers import cell_text
+
+_ABBREVIATED = 4  # letters at most
 
 Aliases = Mapping[str, Mapping[str, str]]  # by column, then by synonym
 
@@ -36,6 +39,16 @@ def match_label(label: str, known: Iterable[str]) -> str | None:
 
 def label_texts(cells: pd.Series) -> pd.Series:
     return cells.map(lambda cell: cell_text(cell) or BLANK).astype(str)
+
+
+def without_gaps(cells: pd.Series, numbers: pd.DataFrame) -> pd.Series:
+    """Blanks the labels that say "not reported".
+
+    NR may also be neutral red, so an abbreviation counts only if it stands among the `numbers` too.
+    """
+    gaps = [text for text in label_texts(cells).unique() if cell_says(text) == "missing"]
+    sure = [text for text in gaps if text[_ABBREVIATED:] or (numbers == text).any(axis=None)]
+    return cells.mask(cells.isin(sure), "") if sure else cells
 
 
 def read_labels(cells: pd.Series) -> tuple[pd.Series, list[Finding]]:

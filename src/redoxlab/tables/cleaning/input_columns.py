@@ -8,7 +8,7 @@ from redoxlab.schema.columns import BLANK, Schema, property_values
 from redoxlab.schema.declared import Declared
 from redoxlab.schema.headers import read_header
 from redoxlab.schema.runs import Runs
-from redoxlab.tables.cells.labels import label_texts, read_labels
+from redoxlab.tables.cells.labels import label_texts, read_labels, without_gaps
 from redoxlab.tables.cells.numbers import NumberReader, holds_numbers
 from redoxlab.tables.files.size_limits import MOST_LABELS
 
@@ -26,14 +26,19 @@ def read_columns(
     has_another_clock = any(
         h.says("date") or (h.is_a_sure_time and holds_numbers(cells[h.name])) for h in headers
     )
+    numbers = [n for n in cells if n not in declared.categorical and holds_numbers(cells[n])]
     for name in cells:
-        numeric = name not in declared.categorical and holds_numbers(cells[name])
+        numeric = name in numbers
         if not (numeric or name in declared.categorical or has_another_clock):
             _check_for_clock_times(cells[name])
         if name == declared.first("time", "sweep") and not numeric and len(cells):
             why = f"'{name}' is the time or sweep column, so it must hold numbers, but"
             raise RowError(why, cells.index[-1:], f" says '{cells[name].iloc[-1]}'.")
-        columns[name], findings[name] = (reader.read if numeric else read_labels)(cells[name])
+        columns[name], findings[name] = (
+            reader.read(cells[name])
+            if numeric
+            else read_labels(without_gaps(cells[name], cells[numbers]))
+        )
     return pd.DataFrame(columns, index=cells.index), findings
 
 

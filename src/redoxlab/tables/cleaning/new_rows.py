@@ -5,7 +5,9 @@ import pandas as pd
 from redoxlab.chemistry.units import unit_in_header
 from redoxlab.errors import StudyError, did_you_mean
 from redoxlab.findings import Finding, about_columns, about_rows, quoted
+from redoxlab.schema.columns import BLANK
 from redoxlab.schema.names import match_column
+from redoxlab.schema.words import cell_says
 from redoxlab.tables.cells.labels import Aliases, label_texts, match_label, merge_aliases
 from redoxlab.tables.cells.numbers import NumberReader
 from redoxlab.tables.cells.typed_units import in_unit
@@ -50,7 +52,11 @@ def read_inputs(
     for name, header in headers.items():
         if name in labels:
             typed = label_texts(cells[header])
-            known = {label: match_label(label, labels[name]) or label for label in typed.unique()}
+            gaps = {label: BLANK for label in typed.unique() if cell_says(label) == "missing"}
+            known = {
+                label: match_label(label, labels[name]) or gaps.get(label, label)
+                for label in typed.unique()
+            }
             columns[name] = typed.map(known)
             respelt = typed[typed != columns[name]]
             message = f"In '{name}', {quoted(respelt)} was read in the training table's spelling."

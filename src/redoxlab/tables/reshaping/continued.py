@@ -8,7 +8,7 @@ from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.sheets import EMPTY, WORD, Sheet
 
-_MOSTLY = 0.75
+_MOSTLY, _FEWEST_GROUPS = 0.75, 3
 
 
 def continued_right(
@@ -56,7 +56,20 @@ def written_once(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
         restarts = any(_restarts(sheet.cells[rows, other], starts) for other in others)
         if np.ptp(sizes) == 0 or (never_repeats and (is_outer or restarts)):
             found.append(column)
-    return found
+    return sorted({*found, *_blank_together(sheet, rows, labels)})
+
+
+def _blank_together(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
+    """Returns the columns of words that are typed just where the first of them has a new name.
+
+    So a paper's cathode and substrate stand beside its reference, though two papers share them.
+    """
+    kinds = sheet.kinds[rows][:, labels]
+    words = np.flatnonzero((kinds[:1] == WORD).any(axis=0)).tolist()
+    together = [labels[n] for n in words if (kinds[:, n] == kinds[:, words[0]]).all()]
+    names = [cell for cell in sheet.cells[rows][:, together[:1]].ravel() if cell != ""]
+    are_groups = _FEWEST_GROUPS <= len(names) == len(set(names)) <= _MOSTLY * len(rows)
+    return together if together[1:] and are_groups else []
 
 
 def _is_a_total(cell: Cell) -> bool:
