@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import redoxlab
+from redoxlab.project.yaml_text import load_yaml
 from redoxlab.schema.columns import BLANK
 from tests.helpers import cleaned, quick
+from tests.records.sheets import drafted, written
 
 POWER = "Power density (mW/m2)"
 OF_A_PAPER = ["Reference", "MFC type", "Cathode"]
@@ -47,6 +49,12 @@ def test_a_peak_or_a_mean_voltage_is_a_result_and_no_sweep(header):
     table = cleaned(factorial().rename(columns={"output": header}), targets=[POWER])
     assert list(table.inputs) == ["Substrate", "pH", "Initial COD (mg/L)"]
     assert table.runs.number.nunique() == 27
+
+
+def test_a_draft_does_not_take_the_internal_resistance_for_the_load(tmp_path):
+    table = factorial().rename(columns={"output": "Internal resistance (ohm)"})
+    settings = load_yaml(drafted(written(tmp_path, "a.csv", table), POWER).text)
+    assert "resistance" not in (settings["columns"]["roles"] or {})
 
 
 def test_the_current_that_each_paper_reports_is_no_setting():

@@ -243,7 +243,8 @@ def _role_lines(schema: Schema) -> list[str]:
     lines = []
     for role, (like, _) in ROLE_UNITS.items():
         found = [column for column in schema.columns.values() if column.quantity == role]
-        for column in found:
+        # A load is found by its header. What has the quantity "resistance" is the cell's own.
+        for column in found if role != "resistance" else []:
             has_a_unit = converts(column.unit, like)  # which stands under meanings
             unit = "" if has_a_unit else ", unit: UNIT"
             line = f"{role}: {{column: {flow_yaml(column.name)}{unit}}}"
