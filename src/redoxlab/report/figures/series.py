@@ -168,7 +168,7 @@ def _draw_bars(ax: Axes, tests: list[SeriesTest], factor: str) -> None:
     ax.margins(y=0.1 + 0.15 * lines * bool(tests[1:]))
     if all(test.levels["mean"].min() >= 0 for test in tests):
         ax.set_ylim(bottom=0)
-    if tests[1:]:
+    if tests[1:] and any(series):
         ax.legend(
             loc="upper center",
             ncols=len(tests) if is_in_a_row else 1,
