@@ -9,7 +9,7 @@ import pytest
 import redoxlab
 from redoxlab.project.yaml_text import load_yaml
 from redoxlab.schema.columns import BLANK
-from tests.helpers import cleaned, quick
+from tests.helpers import J, cleaned, quick, treatments
 from tests.records.sheets import drafted, written
 
 POWER = "Power density (mW/m2)"
@@ -51,6 +51,11 @@ def test_a_peak_or_a_mean_voltage_is_a_result_and_no_sweep(header):
     assert table.runs.number.nunique() == 27
 
 
+def test_the_peak_current_of_a_pulsed_supply_is_a_setting():
+    frame = treatments(25).rename(columns={J: "Peak current density (mA/cm2)"})
+    assert cleaned(frame).schema["Peak current density (mA/cm2)"].role == "setting"
+
+
 def test_a_draft_does_not_take_the_internal_resistance_for_the_load(tmp_path):
     table = factorial().rename(columns={"output": "Internal resistance (ohm)"})
     settings = load_yaml(drafted(written(tmp_path, "a.csv", table), POWER).text)
@@ -79,6 +84,12 @@ def test_labels_that_are_typed_once_for_each_paper_go_on_beneath():
     typed = frame.copy()
     typed.loc[frame["Reference"].duplicated(), OF_A_PAPER] = None
     assert cleaned(typed, targets=[POWER]).inputs.equals(cleaned(frame, targets=[POWER]).inputs)
+
+
+def test_runs_without_an_additive_do_not_get_the_last_one():
+    additives = pd.DataFrame({"Additive": ["EDTA", "Citrate", "Oxalate"], "Type": ["a", "b", "b"]})
+    frame = additives.join(treatments(8), how="right")
+    assert list(cleaned(frame).inputs["Additive"])[2:] == ["Oxalate", *[BLANK] * 5]
 
 
 @pytest.mark.slow

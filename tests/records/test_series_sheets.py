@@ -98,6 +98,25 @@ def test_a_header_that_every_block_has_is_not_of_the_salt_that_one_block_lacks()
     assert set(raw.frame["NaCl (mg/L)"]) == {500, 900, ""}
 
 
+@pytest.mark.parametrize(
+    ("title", "unit"),
+    [("Effect of NaCl, pH 3", "mM"), ("Initial dye concentration", "mM"), ("pH 3", "µM")],
+)
+def test_a_bare_header_is_not_of_an_ingredient_that_its_title_or_unit_speaks_against(title, unit):
+    sheets = {
+        "A": series("Na2SO4 50 mM, pH 3", ["10 mA", "20 mA"], [0.01, 0.02]),
+        "B": series("Na2SO4 50 mM, 10 mA", ["pH 5", "pH 7"], [0.03, 0.04]),
+        "C": series(title, [f"5 {unit}", f"9 {unit}"], [0.05, 0.06]),
+    }
+    assert set(read(sheets).frame.get(f"Concentration ({unit})").dropna()) == {5, 9}
+
+
+def test_dyes_with_names_of_two_words_stay_apart():
+    dyes = ["Crystal violet", "Methyl orange", "Methylene blue"]
+    table = read({"A": curves_under([f"{dye} 20 mg/L" for dye in dyes])})
+    assert starts_of(table, "Pollutant") == [(dye,) for dye in dyes]
+
+
 def test_two_reagents_in_two_files_stay_two_columns():
     files = [
         as_file(pd.DataFrame({name: [1, 2, 3], "pH": [3, 5, 4], "y": [4, 5, 9 + n]}), f"{n}.csv")
@@ -137,13 +156,17 @@ def test_conditions_in_a_footnote_count_as_those_in_a_title(gap_above, gap_below
     assert starts_of(table, "pH", "PMS (mM)") == [(3, 1), (5, 1), (7, 0.5), (7, 2)]
 
 
-def test_a_last_footnote_takes_no_title_from_the_table_beneath_it():
+@pytest.mark.parametrize("title", ["pH 3", "Run 1, pH 3"])
+@pytest.mark.parametrize("note", ["Conditions: 25 °C", "Conditions: pH 7"])
+def test_a_last_footnote_neither_takes_nor_overrules_a_title(title, note):
     first, second = (curves_under(["10 mA", "20 mA"], rate) for rate in (0.01, 0.013))
-    table = read({"A": [["pH 3"], *first, [], ["pH 5"], *second, [], ["Conditions: 25 °C"]]})
+    table = read({"A": [[title], *first, [], ["pH 5"], *second, [], [note]]})
     assert starts_of(table, "pH", "Current (mA)") == [(3, 10), (3, 20), (5, 10), (5, 20)]
 
 
-@pytest.mark.parametrize("note", ["* pH 4", "Run 2 was made at pH 4", "Note: pump failed at pH 4"])
+@pytest.mark.parametrize(
+    "note", ["* pH 4", "Run 2 was made at pH 4", "Note: pump failed at pH 4", "HPLC: pH 4, 40 °C"]
+)
 def test_a_footnote_on_some_readings_gives_no_condition(note):
     book = xlsx({"A": [*curves_under(["10 mA", "20 mA"]), [], [note]]})
     assert "pH" not in read_long_table([as_file(book, "a.xlsx")], study_of(targets=[RATIO])).frame

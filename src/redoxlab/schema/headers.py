@@ -169,9 +169,10 @@ def read_header(name: str, unit_below: str | None = None) -> Header:
             unknown = [other for other in unknown if other != word.casefold()]
     if re.search(r"±(?! ?\d)", name):
         concepts.add("error")
-    if _RATIO.search(unicodedata.normalize("NFKC", name)):
+    if ratio := _RATIO.search(unicodedata.normalize("NFKC", name)):
         concepts = concepts - {"initial", "reading", "reagent"} | {"remaining"}
-        if not re.search(r"1 ?[-−–]", name):  # "Degradation (C/C0)" is what is left
+        # "Degradation (C/C0)" is what is left, and "Degradation (1 - C/C0)" is not.
+        if not re.search(r"%|[-−–—][ (]*$", ratio.string[: ratio.start()]):
             concepts.discard("removal")
     if re.search(r"(?i)[ _]in$", stem.strip()) and dimension in AMOUNTS:  # COD in, COD out
         concepts.add("initial")

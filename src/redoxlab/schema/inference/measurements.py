@@ -39,8 +39,7 @@ _SPARE_RUNS = 4  # in which a column could have been varied alone, and was not
 
 def output_of_a_fuel_cell(survey: Survey) -> Verdicts:
     """Returns its voltages and currents that stand at no levels, and along which no curves run."""
-    has_a_load = any(header.quantity == "load" for header in survey.headers.values())
-    if not (has_a_load or survey.predicts("power", "power_density")):
+    if not survey.is_of_a_fuel_cell:
         return {}
     sure = {*survey.levelled, sampled_along(survey, runs_in(survey))}
     return {

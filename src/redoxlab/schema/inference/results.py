@@ -42,7 +42,7 @@ def named_as_results(survey: Survey) -> Verdicts:
     for name in survey.values:
         header = survey.headers[name]
         if name not in survey.labels:
-            named += [name] * reads_like_a_result(header)
+            named += [name] * (reads_like_a_result(header) or _sums_up_a_cycle(survey, header))
         elif header.says("final") and not header.says("treatment", "material", "reagent", "water"):
             verdicts[name] = in_doubt(name, "result", "its header reads like a result")
     settings = survey.without([*named, *verdicts])
@@ -72,8 +72,6 @@ def reads_like_a_result(header: Header) -> bool:
         return False
     if re.search(r"[1-9]\d* ?(min|h)\b", header.name) and header.quantity in _SAMPLED:
         return True
-    if header.quantity in _ELECTRICAL and (header.is_about("peak") or header.is_about("mean")):
-        return True
     if header.says("fit"):
         return not is_a_known_setting(header)
     if header.quantity in ("volume", "flow", "length", "spacing"):
@@ -81,6 +79,14 @@ def reads_like_a_result(header: Header) -> bool:
     # The mW/cm² of a lamp and the J/cm² of a pulse are set, so the unit alone does not do.
     is_named = header.says("energy", "power", "power_density", "cost") or not header.unknown
     return (header.quantity in _RESULTS and is_named) or header.says(*_RESULT_WORDS)
+
+
+def _sums_up_a_cycle(survey: Survey, header: Header) -> bool:
+    """Tells a fuel cell's peak or mean output from the peak that a pulsed supply was set to."""
+    is_a_summary = header.is_about("peak") or header.is_about("mean")
+    if not is_a_summary or header.quantity not in _ELECTRICAL or header.name in survey.levelled:
+        return False
+    return survey.is_of_a_fuel_cell or any(h.says("of_electrons") for h in survey.headers.values())
 
 
 def _is_crossed(column: pd.Series, settings: Survey) -> bool:

@@ -144,6 +144,11 @@ class Survey:
     def predicts(self, *quantities: Quantity | None) -> bool:
         return any(column.quantity in quantities for column in self.described.values())
 
+    @property
+    def is_of_a_fuel_cell(self) -> bool:
+        has_a_load = any(header.quantity == "load" for header in self.headers.values())
+        return has_a_load or self.predicts("power", "power_density")
+
     def labels_say(self, name: str, *concepts: str) -> bool:
         """Tells whether most labels say a concept, as 'Phenol' and 'Atrazine' say "pollution"."""
         return self.labels_are(name, lambda header: header.says(*concepts))

@@ -1,9 +1,8 @@
 """Makes titles of cells that state a condition as a name and its value, such as "pH | 3"."""
 
-import re
-
 import numpy as np
 
+from redoxlab.schema.headers import read_header
 from redoxlab.schema.names import header_key
 from redoxlab.tables.layout.captions import is_a_name, read_caption
 from redoxlab.tables.layout.sheets import AMOUNT, EMPTY, NUMBER, WORD, Sheet
@@ -58,13 +57,15 @@ def _title(names: list[str], values: list[str]) -> str:
 
 
 def conditions_noted(text: str) -> str:
-    """Returns a footnote without its heading if it mostly states conditions, and otherwise "".
+    """Returns a footnote without its heading if it states the conditions of all the readings.
 
-    "Conditions: pH 7" does. "* pH 7" and "The pump failed at 40 °C" are of some readings only.
+    "Conditions: pH 7" does. "HPLC: 40 °C" and "Note: the pump failed at 40 °C" do not.
     """
-    heading, _, listed = text.partition(":")
-    listed = text if not listed or is_a_name(heading) or re.search(r"[\d\[]", heading) else listed
-    caption = read_caption(listed)
-    other_words = f"{caption.label} {caption.quantity.words} {caption.mark}".split()
-    is_of_all = re.match(r"[\w(\[]", text) and len(other_words) < 2 * len(caption.statements) - 1
-    return listed.strip() if is_of_all else ""
+    heading, colon, listed = text.partition(":")
+    header = read_header(heading)
+    is_headed = bool(colon) and (header.is_about("conditions") or header.says_only("notes"))
+    caption = read_caption(listed if is_headed else text)
+    other_words = len(f"{caption.label} {caption.quantity.words} {caption.mark}".split())
+    stated = len(caption.statements)
+    is_a_list = other_words < 2 * stated - 1 if is_headed else stated > 1 and not other_words
+    return caption.text if is_a_list else ""

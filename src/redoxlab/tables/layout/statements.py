@@ -44,6 +44,7 @@ _WORD_AFTER = re.compile(
 )
 _SPECIES_OR_BREAK = re.compile(rf"{SPECIES.pattern}|([,;:()\[\]]|\. )")
 _CONCENTRATION_OF = re.compile(r"(?<![\w)])((?i:initial) )?\[([^\[\]]+)\](_?[0₀oi])?$")
+_NEXT_WORD = re.compile(r" [^\W\d]")
 _RANGE = re.compile(r"\s*(?:[-–]|to\b)\s*\d")
 _NAMED_LABEL = re.compile(r"([^\W\d_][^,;:=]*?)\s*[:=]\s*([^\W\d_][^,;:=]*)")
 _LONGEST_NAME = 3  # words
@@ -97,7 +98,8 @@ def _amounts(text: str, sought: frozenset[str]) -> tuple[list[Statement], str]:
         if ends_a_word or text[end : end + 1].isalpha() or not is_an_amount:
             continue
         after = None if word else _WORD_AFTER.match(text, end)
-        if after and _may_name(after[1], unit, sought, only=("reagent", "pollution")):
+        is_alone = not (after and _NEXT_WORD.match(text, after.end()))
+        if after and _may_name(after[1], unit, sought, is_alone, only=("reagent", "pollution")):
             word, end = after[1], after.end()
         if word or dimension_of(unit) in NOUNS:
             found.append(Statement(word, possible_values(number[0])[0], unit))
@@ -138,7 +140,7 @@ def _name_before(text: str, unit: str, sought: frozenset[str]) -> tuple[str, str
     for first, word in enumerate(words):
         header = read_header(name := " ".join(words[first:]))
         is_joined = text.endswith(name) and not unit and header.quantity != "pH"
-        if is_joined or not _may_name(name, unit, sought):
+        if is_joined or not _may_name(name, unit, sought, is_alone=not words[1:]):
             continue
         kept = stem[: stem.rindex(word, 0, len(stem) - len(name) + len(word))]
         if not unit and header.says("calendar") and header.says_only("calendar", "time"):
@@ -150,14 +152,16 @@ def _name_before(text: str, unit: str, sought: frozenset[str]) -> tuple[str, str
     return "", unit if stem == whole else "", text.rstrip("@= ")
 
 
-def _may_name(name: str, unit: str, sought: frozenset[str], only: tuple[str, ...] = ()) -> bool:
+def _may_name(
+    name: str, unit: str, sought: frozenset[str], is_alone: bool, only: tuple[str, ...] = ()
+) -> bool:
     """Tells whether each of these words can be part of the name of an amount in that unit."""
     header, words = read_header(name, unit or None), name.split()
     is_measured = header.is_about("analyte") and not header.says("initial")
     if is_a_filler(words[0]) or is_sought(name, sought) or is_measured:
         return False
     if header.unknown:  # beside a concentration, a word of its own is the substance
-        is_a_word = name.isalpha() and name[1:] and not header.concepts
+        is_a_word = is_alone and name.isalpha() and name[1:] and not header.concepts
         return bool(is_a_word or SPECIES.fullmatch(name)) and dimension_of(unit) in AMOUNTS
     if only and not header.says(*only):
         return False

@@ -154,15 +154,15 @@ class Strip:
     def _begins_with_a_footnote(self, heading: list[int], above: Block) -> bool:
         """Tells whether the first line of text between two tables belongs to the upper one.
 
-        It does if it stands nearer to that. It does too if it states conditions that no title is
-        wanted for, and the last table has its own beneath it.
+        An empty row must follow it. If one stands above it too, it must list conditions as the
+        sheet's last line does, and as no title of the upper table does.
         """
         row, last = heading[0], int(np.flatnonzero(self._is_filled.any(axis=1))[-1])
-        is_nearer = not (self._follows_a_gap(row) or self._is_filled[row + 1 : row + 2].any())
-        stated = sum(bool(self._conditions_noted(line)) for line in heading)
-        is_spare = stated > sum(bool(conditions_noted(title)) for title in above.titles)
-        is_like_the_last = is_spare and all(map(self._conditions_noted, (row, last)))
-        return not self._is_a_line(row) and (is_nearer or is_like_the_last)
+        if self._is_a_line(row) or self._is_filled[row + 1 : row + 2].any():
+            return False
+        is_titled = any(read_caption(title).statements for title in above.titles)
+        is_like_the_last = not is_titled and all(map(self._conditions_noted, (row, last)))
+        return is_like_the_last or not self._follows_a_gap(row)
 
     def _conditions_noted(self, row: int) -> str:
         return "" if self._is_a_line(row) else conditions_noted(self._lead(row))

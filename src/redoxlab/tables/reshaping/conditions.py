@@ -115,7 +115,9 @@ def _label(caption: Caption, taken: Collection[Statement], names: Sequence[str])
         for statement in taken
         if statement.unit and not any(_is_in(statement.word, n) for n in names)
     ]
-    substances = [h.name for h in map(read_header, words) if h.substance or h.says("reagent")]
+    substances = [
+        h.name for h in map(read_header, words) if h.substance or h.says("reagent", "pollution")
+    ]
     return ", ".join(filter(None, [caption.label, *substances]))
 
 

@@ -68,8 +68,11 @@ def _blank_together(sheet: Sheet, rows: list[int], labels: list[int]) -> list[in
     words = np.flatnonzero((kinds[:1] == WORD).any(axis=0)).tolist()
     together = [labels[n] for n in words if (kinds[:, n] == kinds[:, words[0]]).all()]
     names = [cell for cell in sheet.cells[rows][:, together[:1]].ravel() if cell != ""]
-    are_groups = _FEWEST_GROUPS <= len(names) == len(set(names)) <= _MOSTLY * len(rows)
-    return together if together[1:] and are_groups else []
+    are_groups = _FEWEST_GROUPS <= len(names) == len(set(names))
+    if not (together[1:] and are_groups):
+        return []
+    sizes = np.diff([*np.flatnonzero(kinds[:, words[0]] == WORD), len(rows)])
+    return together if (sizes > 1).mean() >= 0.5 else []
 
 
 def _is_a_total(cell: Cell) -> bool:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
-from redoxlab.chemistry.units import with_unit
+from redoxlab.chemistry.units import BRACKETED_END, convert, with_unit
 from redoxlab.schema.headers import AMOUNTS, Header, read_header
 from redoxlab.study import Rectangle
+from redoxlab.tables.layout.captions import Caption
 from redoxlab.tables.layout.statements import NOUNS
 
 
@@ -49,12 +50,15 @@ def common_ingredients(blocks: Sequence[Iterable[str]]) -> dict[Ingredient, str]
     return {key: block[key] for block in named[::-1] for key in block if key in usual - swapped}
 
 
-def fuller_names(headed: Sequence[list[str]], titled: Sequence[list[str]]) -> list[dict[str, str]]:
+def fuller_names(
+    headed: Sequence[list[str]], titles: Sequence[list[Caption]]
+) -> list[dict[str, str]]:
     """Returns for each block the ingredients that its headers mean, where they do not say which.
 
-    It takes the names of the conditions that each block's headers give, and those of its titles.
+    It takes the names of the conditions that each block's headers give, and its titles.
     """
-    blocks = [[*headers, *titles] for headers, titles in zip(headed, titled, strict=True)]
+    stated = [[each.name for title in texts for each in title.statements] for texts in titles]
+    blocks = [[*headers, *more] for headers, more in zip(headed, stated, strict=True)]
     common, found = common_ingredients(blocks), [dict[str, str]() for _ in blocks]
     for header in map(read_header, dict.fromkeys(chain(*headed))):
         having = [n for n, names in enumerate(headed) if header.name in names]
@@ -63,7 +67,10 @@ def fuller_names(headed: Sequence[list[str]], titled: Sequence[list[str]]) -> li
         # Two blocks with the same headers may well be of two salts.
         if len(having) == len(blocks) <= 2:
             continue
-        meant = {n: _lacking_in(n, blocks, header) for n in having}
+        meant = {
+            n: [name for name in _lacking_in(n, blocks, header) if _bear_out(titles[n], name)]
+            for n in having
+        }
         if all(len(names) == 1 for names in meant.values()):
             for n, (name,) in meant.items():
                 found[n][header.name] = with_unit(name, header.unit)
@@ -88,6 +95,19 @@ def _lacking_in(block: int, blocks: list[list[str]], header: Header) -> list[str
         name
         for key, name in common_ingredients(blocks[:block] + blocks[block + 1 :]).items()
         if key not in given
-        and key.dimension == header.dimension
+        and convert(1.0, str(header.unit), str(read_header(name).unit)) == 1
         and (_is_nameless(header) or header.is_the_same_as(read_header(name)))
     ]
+
+
+def _bear_out(titles: list[Caption], name: str) -> bool:
+    """Tells whether the titles name this ingredient, or else list the others and name no rival."""
+    texts = (f"{title.label} {title.quantity.words} {title.setting}" for title in titles)
+    words = [read_header(word) for text in texts for word in text.replace(",", " ").split()]
+    reagents = [word for word in words if word.says("reagent")]
+    named = BRACKETED_END.sub("", name).casefold().split()
+    if any(part.startswith(word.name.casefold()) for word in reagents for part in named):
+        return True
+    is_of_the_water = read_header(name).quantity == "dose" and any(w.says("initial") for w in words)
+    has_a_rival = is_of_the_water or any(word.substance for word in reagents)
+    return any(title.statements for title in titles) and not has_a_rival

@@ -28,7 +28,7 @@ from redoxlab.tables.reshaping.matching import (
 from redoxlab.tables.reshaping.part import Part
 from redoxlab.tables.reshaping.placing import placed
 from redoxlab.tables.reshaping.rectangles import BlockProposal, find_rectangles, ordinary
-from redoxlab.tables.reshaping.titles import stated_in, titled_conditions
+from redoxlab.tables.reshaping.titles import titled_conditions
 from redoxlab.tables.reshaping.unpivoting import unpivoted
 
 _LONGEST_NAME = 4  # words of a title that only names a statistic
@@ -62,7 +62,7 @@ class SheetSearch:
             parts = [placed(t, sheet, self.blocks_of(sheet), starts[sheet]) for t, sheet in places]
             parts = [unpivoted(part, self.expected, keeps_every_row=True) for part in parts]
             titles, sought = _titles_of(found), words_sought(self.targets)
-            _name_the_ingredients(found, parts, [list(stated_in(t, sought)) for t in titles])
+            _name_the_ingredients(found, parts, titles, sought)
             titled = titled_conditions(parts, titles, self.targets, sought)
         tables = defaultdict[Sheet, list[Rectangle]](list)
         for n, (find, conditions) in enumerate(zip(found, titled, strict=True)):
@@ -110,11 +110,15 @@ class SheetSearch:
 
 
 def _name_the_ingredients(
-    found: list[BlockProposal], parts: list[Part], titled: list[list[str]]
+    found: list[BlockProposal], parts: list[Part], titles: list[list[str]], sought: frozenset[str]
 ) -> None:
     """Names each concentration that a block's headers leave open, if the other blocks tell it."""
     headed = [[*part.above, *chain(*part.beside.values())] for part in parts]
-    for find, part, names in zip(found, parts, fuller_names(headed, titled), strict=True):
+    captions = [
+        [read_caption(text, sought) for text in [_place_of(find.block), *texts]]
+        for find, texts in zip(found, titles, strict=True)
+    ]
+    for find, part, names in zip(found, parts, fuller_names(headed, captions), strict=True):
         if names and part.holds:
             find.tables[:] = [renamed(table, names) for table in find.tables]
             part.frame = part.frame.rename(columns=names)
@@ -203,7 +207,7 @@ def _labels_of(found: BlockProposal) -> set[str]:
 
 
 def _titles_of(found: list[BlockProposal]) -> list[list[str]]:
-    """Returns each block's titles, and last its footnote.
+    """Returns each block's footnote and then its titles, which count before that.
 
     A line among the rows is no title, unless the first rows have one too.
     """
@@ -215,4 +219,8 @@ def _titles_of(found: list[BlockProposal]) -> list[list[str]]:
         is_stated = any(read_caption(title).statements for title in first.titles[-1:])
         is_a_note = find.block is not first and not (is_under_the_header or is_stated)
         titles.append(titles[-1] if is_a_note else find.titles)
-    return [[*texts, find.block.footnote] for texts, find in zip(titles, found, strict=True)]
+    depth = max(map(len, titles))
+    return [
+        [find.block.footnote, *[""] * (depth - len(texts)), *texts]
+        for texts, find in zip(titles, found, strict=True)
+    ]

@@ -112,7 +112,11 @@ def _alike(table: Captioned, columns: list[int]) -> list[int]:
         is_sampled = "time" in usual or "resistance" in usual
         controls = [n for n in forms if read_header(table.names[n]).is_about("absent")]
         alike = [n for n, form in forms.items() if form == usual]
-        others = [] if is_sampled else controls + _starting_as(table, alike, list(forms))
+        # A column that states no condition may be a model's curve.
+        conditioned = [
+            n for n in forms if forms[n] or read_header(table.names[n]).is_about("alone")
+        ]
+        others = [] if is_sampled else controls + _starting_as(table, alike, conditioned)
         return sorted({*alike, *others})
     # With nothing stated, the first column labels the rows.
     columns = [column for column in forms if column != table.block.columns[0]]

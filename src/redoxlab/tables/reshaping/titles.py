@@ -61,9 +61,7 @@ def titled_conditions(
     users = [n for n, part in enumerate(parts) if not (n and added_earlier(part.frame, targets))]
     frames = [_conditions_within(parts[n], targets) for n in users]
     given = [stated_in(titles[n], sought) for n in users]
-    common = common_ingredients(
-        [[*frame, *each] for frame, each in zip(frames, given, strict=True)]
-    )
+    common = _factors_among(frames, given)
     lines = _lines([parts[n] for n in users], [titles[n] for n in users], sought, common)
     found: list[Conditions] = [{} for _ in users]
     for line in (line for line in lines if line.stated or not line.is_a_name):
@@ -88,6 +86,18 @@ def titled_conditions(
             values = conditions_in(caption, [*stated, *names, *[RUN] * is_a_run], is_as_typed=False)
             conditions |= dict(zip(names, values[len(stated) :], strict=False))
     return [found[users.index(n)] if n in users else {} for n in range(len(parts))]
+
+
+def _factors_among(frames: list[pd.DataFrame], given: list[Conditions]) -> list[Ingredient]:
+    """Returns the common ingredients that some block varies, or that every title states."""
+    blocks = [[*frame, *stated] for frame, stated in zip(frames, given, strict=True)]
+    varied = {ingredient_of(name) for frame in frames for name in frame}
+    stating = [set(map(ingredient_of, stated)) for stated in given]
+    return [
+        key
+        for key in common_ingredients(blocks)
+        if key in varied or all(key in keys for keys in stating)
+    ]
 
 
 def _lines(
