@@ -115,6 +115,11 @@ def test_dyes_with_names_of_two_words_stay_apart():
     dyes = ["Crystal violet", "Methyl orange", "Methylene blue"]
     table = read({"A": curves_under([f"{dye} 20 mg/L" for dye in dyes])})
     assert starts_of(table, "Pollutant") == [(dye,) for dye in dyes]
+    sheets = {
+        f"Fig {n}": series(f"{dye} 20 mg/L", ["10 mA", "20 mA"], [0.01 * n, 0.017 * n])
+        for n, dye in enumerate(dyes, 1)
+    }
+    assert set(read(sheets).inputs.select_dtypes(exclude="number").squeeze()) == set(dyes)
 
 
 def test_two_reagents_in_two_files_stay_two_columns():

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from redoxlab.schema.headers import read_header
 from redoxlab.schema.words import cell_says
 from redoxlab.tables.cells.numbers import rough_number
 from redoxlab.tables.files.grids import Cell
 from redoxlab.tables.layout.sheets import EMPTY, WORD, Sheet
 
-_MOSTLY, _FEWEST_GROUPS = 0.75, 3
+_MOSTLY = 0.75
 
 
 def continued_right(
@@ -56,23 +57,20 @@ def written_once(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
         restarts = any(_restarts(sheet.cells[rows, other], starts) for other in others)
         if np.ptp(sizes) == 0 or (never_repeats and (is_outer or restarts)):
             found.append(column)
-    return sorted({*found, *_blank_together(sheet, rows, labels)})
+    return sorted({*found, *_typed_with_the_paper(sheet, rows, labels)})
 
 
-def _blank_together(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
-    """Returns the columns of words that are typed just where the first of them has a new name.
+def _typed_with_the_paper(sheet: Sheet, rows: list[int], labels: list[int]) -> list[int]:
+    """Returns the columns of words that are typed just where the reference is, and that one too.
 
-    So a paper's cathode and substrate stand beside its reference, though two papers share them.
+    So a paper's cathode and substrate go on beneath, though the next paper has the same.
     """
-    kinds = sheet.kinds[rows][:, labels]
-    words = np.flatnonzero((kinds[:1] == WORD).any(axis=0)).tolist()
-    together = [labels[n] for n in words if (kinds[:, n] == kinds[:, words[0]]).all()]
-    names = [cell for cell in sheet.cells[rows][:, together[:1]].ravel() if cell != ""]
-    are_groups = _FEWEST_GROUPS <= len(names) == len(set(names))
-    if not (together[1:] and are_groups):
+    above = {n: sheet.text(rows[0] - 1, n) for n in labels if rows and rows[0]}
+    papers = [n for n, text in above.items() if read_header(text).says_only("source", "reference")]
+    kinds = sheet.kinds[rows][:, papers[:1]]
+    if not papers or kinds[0, 0] != WORD or (kinds != EMPTY).mean() > _MOSTLY:
         return []
-    sizes = np.diff([*np.flatnonzero(kinds[:, words[0]] == WORD), len(rows)])
-    return together if (sizes > 1).mean() >= 0.5 else []
+    return [n for n in labels if (sheet.kinds[rows, n] == kinds[:, 0]).all()]
 
 
 def _is_a_total(cell: Cell) -> bool:

@@ -30,7 +30,10 @@ def ingredient_of(name: str) -> Ingredient | None:
     header = read_header(name)
     if header.dimension not in AMOUNTS or _is_nameless(header):
         return None
-    return Ingredient(frozenset(header.substance), header.quantity, header.dimension)
+    words = set(BRACKETED_END.sub("", name).casefold().split()) - {"initial"}
+    # No one word of "methyl orange" names a substance.
+    substance = header.substance or (words if header.says("pollution") else set())
+    return Ingredient(frozenset(substance), header.quantity, header.dimension)
 
 
 def common_ingredients(blocks: Sequence[Iterable[str]]) -> dict[Ingredient, str]:
