@@ -56,6 +56,11 @@ def test_the_peak_current_of_a_pulsed_supply_is_a_setting():
     assert cleaned(frame).schema["Peak current density (mA/cm2)"].role == "setting"
 
 
+def test_a_current_that_was_drawn_as_the_other_inputs_were_is_a_setting():
+    table = cleaned(treatments(60).rename(columns={"y": POWER}), targets=[POWER])
+    assert table.schema[J].role == "setting"
+
+
 def test_a_draft_does_not_take_the_internal_resistance_for_the_load(tmp_path):
     table = factorial().rename(columns={"output": "Internal resistance (ohm)"})
     settings = load_yaml(drafted(written(tmp_path, "a.csv", table), POWER).text)

@@ -39,12 +39,16 @@ _SPARE_RUNS = 4  # in which a column could have been varied alone, and was not
 
 def output_of_a_fuel_cell(survey: Survey) -> Verdicts:
     """Returns its voltages and currents that stand at no levels, and along which no curves run."""
-    if not survey.is_of_a_fuel_cell:
+    outputs = survey.measuring("cell_voltage", *CURRENTS)
+    others = survey.numbers.columns.difference([*survey.levelled, *outputs])
+    # Where another setting was drawn afresh for each experiment, a current may have been too.
+    is_sampled = any(is_a_known_setting(survey.headers[name]) for name in others)
+    if is_sampled or not (survey.is_of_a_fuel_cell and survey.levelled):
         return {}
     sure = {*survey.levelled, sampled_along(survey, runs_in(survey))}
     return {
         name: in_doubt(name, "result", "a fuel cell gives it")
-        for name in survey.measuring("cell_voltage", *CURRENTS)
+        for name in outputs
         if name not in {*sure, load_of(survey)} and not survey.headers[name].says("supplied")
     }
 
