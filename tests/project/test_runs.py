@@ -192,6 +192,10 @@ def test_ctrl_c_leaves_no_worker_and_no_result_but_keeps_the_finished_fits(lab):
         os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[0]
     assert process.returncode != 0
+    # A process closes its output a moment before it is gone.
+    deadline = time.monotonic() + 5
+    while members_of(process) and time.monotonic() < deadline:
+        time.sleep(0.1)
     assert members_of(process) == []
     assert len(lab.versions("splits.parquet")) == len(lab.records()) == 1
     assert sorted(lab.latest.parent.rglob("*")) == before
