@@ -113,10 +113,8 @@ def _left_blank(
     plan: Plan, measured: pd.DataFrame, ranges: dict[str, Parameter], following: list[str]
 ) -> list[LeftBlank]:
     """Finds the labels to leave blank, among those for which the study lists no choices."""
-    table, labels = (
-        plan.table,
-        measured.drop(columns=following, errors="ignore").select_dtypes(exclude="number"),
-    )
+    table = plan.table
+    labels = measured.drop(columns=following, errors="ignore").select_dtypes(exclude="number")
     chosen = [name for name in labels if name in ranges and name not in plan.choices.categories]
     return left_blank(labels, chosen, table.runs.number if table.source is None else table.source)
 

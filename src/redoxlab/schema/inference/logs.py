@@ -89,9 +89,7 @@ def measured_daily(survey: Survey) -> Verdicts:
     """Returns a logged cell's own output, whichever result is asked for."""
     if not survey.day:
         return {}
-    is_a_cell = survey.predicts(*OUTPUTS) or any(
-        h.quantity == "load" for h in survey.headers.values()
-    )
+    is_a_cell = survey.predicts(*OUTPUTS) or survey.is_of_a_fuel_cell
     return {
         name: Verdict("result", "it is what the reactor gave that day", is_proven=True)
         for name in survey.measuring(*OUTPUTS)

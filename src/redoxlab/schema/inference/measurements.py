@@ -45,11 +45,11 @@ def output_of_a_fuel_cell(survey: Survey) -> Verdicts:
     is_sampled = any(is_a_known_setting(survey.headers[name]) for name in others)
     if is_sampled or not (survey.is_of_a_fuel_cell and survey.levelled):
         return {}
-    sure = {*survey.levelled, sampled_along(survey, runs_in(survey))}
+    sure = {*survey.levelled, sampled_along(survey, runs_in(survey)), load_of(survey)}
     return {
         name: in_doubt(name, "result", "a fuel cell gives it")
         for name in outputs
-        if name not in {*sure, load_of(survey)} and not survey.headers[name].says("supplied")
+        if name not in sure and not survey.headers[name].says("supplied")
     }
 
 

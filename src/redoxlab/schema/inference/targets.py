@@ -19,7 +19,7 @@ from redoxlab.chemistry.limits import (
     impossible,
 )
 from redoxlab.schema.columns import Column, Quantity
-from redoxlab.schema.headers import Header, read_header
+from redoxlab.schema.headers import AMOUNTS, Header, read_header
 from redoxlab.schema.runs import Runs, curve_sizes
 from redoxlab.study import Goal, Kind, Target
 
@@ -34,7 +34,7 @@ _WIDEST_CODE = 3.0  # the star points of a composite design
 _CLEAR_FALL = 0.1
 _GROWS = 0.3  # as a rank correlation
 FEW_STARTS = 3
-_CONTENTS = ("mass_concentration", "molarity", "turbidity")
+_CONTENTS = (*AMOUNTS, "turbidity")
 _AN_AMOUNT_BY_SOMETHING = re.compile(r"[kmμµun]?(g|mol|M|ppm)\b|1/|min|h\b")
 _PER_MONEY = re.compile(r".*/ ?(US)?[$€£¥]")
 _OF_A_TREATMENT = ("removal", "pollution", "pollutant", "treatment", "volume", "water", "substance")

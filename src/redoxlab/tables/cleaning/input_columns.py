@@ -26,7 +26,7 @@ def read_columns(
     has_another_clock = any(
         h.says("date") or (h.is_a_sure_time and holds_numbers(cells[h.name])) for h in headers
     )
-    numbers = [n for n in cells if n not in declared.categorical and holds_numbers(cells[n])]
+    numbers = cells[[n for n in cells if n not in declared.categorical and holds_numbers(cells[n])]]
     for name in cells:
         numeric = name in numbers
         if not (numeric or name in declared.categorical or has_another_clock):
@@ -35,9 +35,7 @@ def read_columns(
             why = f"'{name}' is the time or sweep column, so it must hold numbers, but"
             raise RowError(why, cells.index[-1:], f" says '{cells[name].iloc[-1]}'.")
         columns[name], findings[name] = (
-            reader.read(cells[name])
-            if numeric
-            else read_labels(without_gaps(cells[name], cells[numbers]))
+            reader.read(cells[name]) if numeric else read_labels(without_gaps(cells[name], numbers))
         )
     return pd.DataFrame(columns, index=cells.index), findings
 

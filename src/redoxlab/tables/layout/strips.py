@@ -157,9 +157,10 @@ class Strip:
         An empty row must follow it. If one stands above it too, it must list conditions as the
         sheet's last line does, and as no title of the upper table does.
         """
-        row, last = heading[0], int(np.flatnonzero(self._is_filled.any(axis=1))[-1])
+        row = heading[0]
         if self._is_a_line(row) or self._is_filled[row + 1 : row + 2].any():
             return False
+        last = int(np.flatnonzero(self._is_filled.any(axis=1))[-1])
         is_titled = any(read_caption(title).statements for title in above.titles)
         is_like_the_last = not is_titled and all(map(self._conditions_noted, (row, last)))
         return is_like_the_last or not self._follows_a_gap(row)
@@ -169,10 +170,9 @@ class Strip:
 
     def _take_as_footnotes(self, rows: list[int]) -> None:
         """Gives the conditions that these rows state to the last table, in all its sections."""
+        footnote = ", ".join(filter(None, map(self._conditions_noted, rows)))
         for block in self._blocks[::-1]:
-            block.footnote = block.footnote or ", ".join(
-                filter(None, map(self._conditions_noted, rows))
-            )
+            block.footnote = block.footnote or footnote
             if not block.is_a_section:
                 break
 

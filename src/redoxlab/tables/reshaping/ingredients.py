@@ -50,7 +50,8 @@ def common_ingredients(blocks: Sequence[Iterable[str]]) -> dict[Ingredient, str]
         for key, rarer in product(usual - block.keys(), block.keys() - usual)
         if (key.quantity, key.dimension) == (rarer.quantity, rarer.dimension)
     }
-    return {key: block[key] for block in named[::-1] for key in block if key in usual - swapped}
+    common = usual - swapped
+    return {key: block[key] for block in named[::-1] for key in block if key in common}
 
 
 def fuller_names(
